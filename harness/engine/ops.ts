@@ -1,0 +1,46 @@
+// The instructions of the table engine. `internals.ts` translates XState's actions and guards into them.
+
+export const Do = {
+  custom: 0,
+  assign: 1,
+  sendTo: 2,
+  raise: 3,
+  cancel: 4,
+  enqueue: 5,
+  emit: 6,
+  log: 7,
+  /** Raises a state's done event; `what` is its output. */
+  doneState: 8,
+  /** Finishes the machine; `what` is the root's output, and `to` the `doneState` that feeds it. */
+  finish: 9,
+} as const;
+
+/** One action. All have one shape, which keeps the interpreter's property reads fast. */
+export class Op {
+  /** Static parameters, or a function that makes them. */
+  params: unknown = undefined;
+
+  constructor(
+    readonly kind: (typeof Do)[keyof typeof Do],
+    /** The function, assignment, event or value: whatever the action is about. */
+    readonly what: unknown,
+    readonly to?: unknown,
+    readonly id?: string,
+    readonly delay?: unknown,
+  ) {}
+}
+
+export interface GuardArgs {
+  readonly context: unknown;
+  readonly event: unknown;
+}
+
+/** The active states, as `stateIn` asks about them. */
+export interface ActiveStates {
+  isIn(state: unknown): boolean;
+}
+
+export type Guard = (args: GuardArgs, active: ActiveStates) => unknown;
+
+/** The machine did something that the tables do not cover. From now on it runs on stock actors. */
+export class Unsupported extends Error {}

@@ -1,0 +1,139 @@
+import {
+  type AnyActorRef,
+  type AnyEventObject,
+  type AnyMachineSnapshot,
+  type AnyActor,
+  createActor,
+  type InspectionEvent,
+  type Snapshot,
+} from 'xstate';
+import type { Chart, StateInfo } from './chart.ts';
+import { type DelayedEvent, EndlessLoop, type Host, MAX_MICROSTEPS, type Origin, type Runner } from './runner.ts';
+
+export type Inspector = (event: InspectionEvent) => void;
+
+/** Every XState 5 system has these two members, which its published types leave out. */
+type ActorSystem = AnyActor['system'] & {
+  _relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void;
+  _bookId(): string;
+};
+
+/** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
+export class StockRunner implements Runner {
+  self!: AnyActor;
+  private microsteps = 0;
+  private starting = true;
+  /** The id that the latest `system.get` failed to find. XState would send to `self` in its place. */
+  private missed: string | undefined;
+  private scheduling: { event: AnyEventObject; delayed: DelayedEvent | undefined } | undefined;
+
+  constructor(
+    private readonly chart: Chart,
+    private readonly host: Host,
+    private readonly origin: Origin,
+    private readonly inspector?: Inspector,
+  ) {}
+
+  get state(): StateInfo | undefined {
+    const snapshot = this.snapshot();
+    return snapshot.value === undefined ? undefined : this.chart.stateOf(snapshot);
+  }
+
+  get context(): unknown {
+    return this.snapshot().context;
+  }
+
+  get status(): Runner['status'] {
+    return this.snapshot().status;
+  }
+
+  start(): void {
+    const { host, origin } = this;
+    const actor = createActor(this.chart.machine, {
+      id: host.id,
+      ...('input' in origin ? { input: origin.input } : { snapshot: origin.persisted as Snapshot<unknown> }),
+      clock: {
+        setTimeout: (fire: () => void, delay: number) => host.setTimer(delay, { ...this.scheduling!, fire }),
+        clearTimeout: (timer: object) => host.clearTimer(timer),
+      },
+      logger: (...args: unknown[]) => host.log(args),
+      inspect: (event) => this.observe(event),
+    });
+    actor.subscribe({ error: (error) => host.fail(error) });
+    actor.start();
+    this.starting = false;
+  }
+
+  deliver(event: AnyEventObject, from?: AnyActorRef, child?: AnyActorRef): void {
+    const target = child ?? this.self;
+    if ((target.getSnapshot() as Snapshot<unknown>).status === 'active')
+      (this.self.system as ActorSystem)._relay(from, target, event);
+  }
+
+  schedule({ event, id, to }: DelayedEvent, delay: number): void {
+    this.self.system.scheduler.schedule(this.self, to ?? this.self, event, delay, id);
+  }
+
+  beginStep(): void {
+    this.microsteps = 0;
+    this.missed = undefined;
+  }
+
+  snapshot(): AnyMachineSnapshot {
+    return this.self.getSnapshot() as AnyMachineSnapshot;
+  }
+
+  persist(): unknown {
+    return this.self.getPersistedSnapshot();
+  }
+
+  private observe(event: InspectionEvent): void {
+    // The first event comes from the root's constructor, before any of the machine's code has run.
+    if (!this.self) this.adopt(event.actorRef as AnyActor);
+    if (event.type === '@xstate.microstep') {
+      if (++this.microsteps > MAX_MICROSTEPS) {
+        const loop = new EndlessLoop();
+        this.host.fail(loop);
+        throw loop;
+      }
+      if (event.actorRef === this.self && event._transitions.length > 0) {
+        for (const transition of event._transitions) this.host.took(this.chart.transitions.get(transition)!);
+        this.host.reached(this.chart.stateOf(event.snapshot as AnyMachineSnapshot));
+      }
+    } else if (event.type === '@xstate.action' && this.missed !== undefined) {
+      const { type, params } = event.action as { type: string; params?: { to?: unknown } };
+      if (type === 'xstate.sendTo' && params?.to === event.actorRef) this.host.failUnknownNode(this.missed);
+      // The actions of the first step are all resolved before any is executed.
+      if (!this.starting) this.missed = undefined;
+    }
+    // A message is shown once, when it arrives.
+    if (this.inspector && !this.host.isAddress(event.actorRef)) this.inspector(event);
+  }
+
+  /** Joins the actor's system to the bus, and removes the two ways in which XState itself is not deterministic. */
+  private adopt(root: AnyActor): void {
+    const { host } = this;
+    const system = root.system as ActorSystem;
+    this.self = root;
+
+    const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
+    system.get = ((id: string) => {
+      const found = getLocal(id) ?? (id === host.id ? root : host.address(id));
+      if (!found) this.missed = id;
+      else if (!this.starting) this.missed = undefined;
+      return found;
+    }) as ActorSystem['get'];
+
+    // Session ids would come from a process-wide counter, and ids of delayed events from Math.random.
+    let sessions = 0;
+    let anonymous = 0;
+    root.sessionId = host.id;
+    system._bookId = () => `${host.id}:${++sessions}`;
+    const schedule = system.scheduler.schedule.bind(system.scheduler);
+    system.scheduler.schedule = (source, target, event, delay, id) => {
+      const own = source === root && (target === root || host.isAddress(target));
+      this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
+      schedule(source, target, event, delay, id ?? `statequake.${++anonymous}`);
+    };
+  }
+}

@@ -1,0 +1,18 @@
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
+
+/** Every state node of a machine, in document order, the root first. */
+export function stateNodesOf(machine: AnyStateMachine): AnyStateNode[] {
+  const below = (node: AnyStateNode): AnyStateNode[] => [node, ...Object.values(node.states).flatMap(below)];
+  return below(machine.root);
+}
+
+/** The transitions of a state node: one list of guarded alternatives for each event, and one for `always`. */
+export function transitionsOf(node: AnyStateNode): AnyTransitionDefinition[][] {
+  return [...node.transitions.values(), node.always ?? []];
+}
+
+/** A new machine with its own state nodes, like `machine` except for its context. */
+export function rebuild(machine: AnyStateMachine, context: unknown): AnyStateMachine {
+  const Machine = machine.constructor as new (config: unknown, implementations: unknown) => AnyStateMachine;
+  return new Machine({ ...machine.config, context }, machine.implementations);
+}

@@ -1,0 +1,24 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A mistake in a scenario, an option or a file. The message names the cause and the fix; the command exits with 2. */
+export class InputError extends Error {
+  override name = 'InputError';
+}
+
+/** Goes by name, because a scenario file may have loaded its own copy of this package. */
+export function isInputError(error: unknown): error is InputError {
+  return error instanceof Error && error.name === 'InputError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** "Unknown node "p3". Did you mean "p1"?", or the list of choices when none is near. */
+export function unknownName(what: string, name: string, choices: readonly string[]): string {
+  const unknown = `Unknown ${what} "${name}".`;
+  if (choices.length === 0) return `${unknown} There are none.`;
+  const nearest = closest(name, [...choices]);
+  if (distance(name, nearest) <= Math.max(2, name.length / 2)) return `${unknown} Did you mean "${nearest}"?`;
+  return `${unknown} Choose from ${choices.slice(0, 20).join(', ')}${choices.length > 20 ? ', …' : '.'}`;
+}

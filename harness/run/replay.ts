@@ -1,0 +1,125 @@
+import type { InspectionEvent, Observer } from 'xstate';
+import { z } from 'zod';
+import { InputError } from '../errors.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import { loadScenario, ownModule } from '../scenario/load.ts';
+import { requireScenario } from '../scenario/plan.ts';
+import { eventLabel, ms } from '../schedule/describe.ts';
+import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from '../schedule/file.ts';
+import { requireShape, strict } from '../shape.ts';
+import { type Departure, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
+import { printable } from '../trace/text.ts';
+import { withVirtualGlobals } from '../world/globals.ts';
+import { running } from '../world/scope.ts';
+import type { Engine } from '../world/simulation.ts';
+import { breachOf } from './execute.ts';
+import { narrate, type TracedResult } from './result.ts';
+import { completeSchedule, engineSchema, record } from './run.ts';
+
+export interface ReplayOptions {
+  /** The scenario to run. Default: the one that the file names, from `catalogue` or from the current project. */
+  readonly scenario?: AnyScenario;
+  readonly catalogue?: readonly AnyScenario[];
+  readonly engine?: Engine;
+  /** XState's own `inspect` option. It sees every actor of every node, which then all run on stock actors. */
+  readonly inspect?: Observer<InspectionEvent> | ((event: InspectionEvent) => void);
+}
+
+const replayOptions = strict({
+  scenario: z.unknown().optional(),
+  catalogue: z.array(z.unknown()).optional(),
+  engine: engineSchema,
+  inspect: z.unknown().optional(),
+});
+
+export interface ReplayResult extends TracedResult {
+  readonly scenario: AnyScenario;
+  /** Where the run first differs from the saved one, which means that the scenario or its machines have changed. */
+  readonly departure?: Departure;
+  /** The story, after whatever differs from the saved run. */
+  readonly report: string;
+}
+
+function printText(print: StepPrint | undefined): string {
+  if (!print) return 'the run is over';
+  const [at, node, event, state] = print;
+  return `at ${ms(at)}, ${node}: ${eventLabel(event)} → ${state}`;
+}
+
+/** How two runs differ at a step. */
+export function departureLines({ expected, actual }: Departure, [first, second]: [string, string]): string[] {
+  const [was, is] = [printText(expected), printText(actual)];
+  if (was === is) return [`  ${is}, but with another context or other messages`];
+  return [`  ${first}: ${was}`, `  ${second}: ${is}`];
+}
+
+async function scenarioOf(file: string, saved: SavedSchedule, options: ReplayOptions): Promise<AnyScenario> {
+  const { scenario, catalogue } = options;
+  if (scenario) {
+    requireScenario(scenario);
+    if (scenario.name === saved.scenario) return scenario;
+    throw new InputError(
+      `${file} belongs to another scenario: "${saved.scenario}", not "${scenario.name}". Replay it with its own.`,
+    );
+  }
+  const listed = saved.module === undefined && catalogue?.find(({ name }) => name === saved.scenario);
+  if (listed) return listed;
+  const module = saved.module !== undefined && ownModule(saved.module);
+  if (module) return loadScenario({ module, name: saved.scenario });
+  const where =
+    saved.module === undefined
+      ? 'is not in the catalogue'
+      : `comes from ${saved.module}, which is not a module of this project`;
+  throw new InputError(`The scenario "${saved.scenario}" of ${file} ${where}. Say where it is with --scenario <file>.`);
+}
+
+/** An inspector is the user's tool, not node code, so it keeps the real clock and timers. */
+function outsideNodes({ inspect }: ReplayOptions): ((event: InspectionEvent) => void) | undefined {
+  return (
+    inspect &&
+    ((event) => {
+      const { scope } = running;
+      running.scope = undefined;
+      try {
+        if (typeof inspect === 'function') inspect(event);
+        else inspect.next?.(event);
+      } finally {
+        running.scope = scope;
+      }
+    })
+  );
+}
+
+/** Runs a saved schedule once. If the machines have changed, it applies the faults that it still can. */
+export async function replay(file: string, options: ReplayOptions = {}): Promise<ReplayResult> {
+  if (typeof file !== 'string')
+    throw new InputError('replay takes the path of a schedule file. To run a schedule, use run.');
+  requireShape(replayOptions, options, 'The options of replay');
+  const saved = await readSchedule(file);
+  const scenario = await scenarioOf(file, saved, options);
+  const params = Object.entries(saved.schedule.params);
+  const retired = params.filter(([name]) => !Object.hasOwn(scenario.params, name));
+  const schedule = completeSchedule(scenario, {
+    ...saved.schedule,
+    params: Object.fromEntries(params.filter((param) => !retired.includes(param))),
+  });
+  const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
+  return withVirtualGlobals(async () => {
+    let sim = await record(scenario, schedule, engine, outsideNodes(options));
+    if (engine !== 'xstate' && breachOf(sim)) sim = await record(scenario, schedule, 'xstate');
+    const result = narrate(sim);
+    const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;
+    const departure = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));
+    const notes = [
+      ...(departure ? [`The run departs from the saved one at step ${departure.step}:`] : []),
+      ...(departure ? departureLines(departure, ['saved', '  now']) : []),
+      ...retired.map(([name]) => `The scenario no longer has the parameter "${name}".`),
+      ...result.skipped.map(({ text, reason }) => `Not applied: ${text} (${reason}).`),
+      ...(saved.property !== undefined && saved.property !== result.violation?.property
+        ? [`The saved run violated "${saved.property}"; this one does not.`]
+        : []),
+    ];
+    const report = [...notes.map(printable), ...(notes.length > 0 ? [''] : []), result.story].join('\n');
+    return { ...result, scenario, departure, report };
+  });
+}

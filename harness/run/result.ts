@@ -1,0 +1,97 @@
+import { describeFault } from '../schedule/describe.ts';
+import type { Fault, Schedule } from '../schedule/schedule.ts';
+import { readsOf } from '../trace/reads.ts';
+import type { Recorder } from '../trace/recorder.ts';
+import { relevantSteps } from '../trace/relevance.ts';
+import { tellRun, tellViolation } from '../trace/story.ts';
+import type { Trace } from '../trace/trace.ts';
+import type { World } from '../scenario/world.ts';
+import type { Breach } from '../world/breach.ts';
+import type { Simulation } from '../world/simulation.ts';
+import { breachOf, type Finished } from './execute.ts';
+
+export type Verdict = 'holds' | 'violated' | 'inconclusive';
+
+export interface Violation extends Omit<Breach, 'error'> {
+  /** The faults that struck. */
+  readonly faults: readonly Fault[];
+  /** The indexes in the trace of the steps that led to it. */
+  readonly relevantSteps: readonly number[];
+  readonly story: string;
+}
+
+/** A fault of the schedule that did not strike. */
+export interface SkippedFault {
+  readonly fault: Fault;
+  readonly text: string;
+  readonly reason: string;
+}
+
+export interface RunResult<M = unknown> {
+  /** `inconclusive` if a limit cut the run short. One run says nothing about `reachable`. */
+  readonly verdict: Verdict;
+  /** With every parameter filled in. */
+  readonly schedule: Schedule;
+  readonly steps: number;
+  readonly violation?: Violation;
+  /** The world as the run left it. */
+  readonly world: World<M>;
+  /** The scenario's `metrics`; empty unless the run held. */
+  readonly metrics: Readonly<Record<string, number>>;
+  readonly skipped: readonly SkippedFault[];
+  /** Which limit cut the run short. */
+  readonly limit?: string;
+  readonly trace?: Trace;
+  /** The run in words; there whenever `trace` is. */
+  readonly story?: string;
+}
+
+export type TracedResult<M = unknown> = RunResult<M> & { readonly trace: Trace; readonly story: string };
+
+export function struckFaults({ ledger }: Simulation): Fault[] {
+  return ledger.strikes.map(({ fault }) => fault);
+}
+
+/** The result of a run, without its trace or violation. */
+export function summarise<M>(sim: Simulation): RunResult<M> {
+  const { ending, schedule, steps, world, plan, injector } = sim;
+  const verdict = ending?.kind === 'breach' ? 'violated' : ending?.kind === 'limit' ? 'inconclusive' : 'holds';
+  const measures = verdict === 'holds' ? Object.entries(plan.system.metrics ?? {}) : [];
+  const struck = new Set(struckFaults(sim));
+  const skipped = schedule.faults
+    .filter((fault) => !struck.has(fault))
+    .map((fault) => ({
+      fault,
+      text: describeFault(fault),
+      reason: injector.refusals.get(fault) ?? 'its moment never came',
+    }));
+  return {
+    verdict,
+    schedule,
+    steps,
+    world: world as World<M>,
+    metrics: Object.fromEntries(measures.map(([name, measure]) => [name, measure(world)])),
+    skipped,
+    ...(ending?.kind === 'limit' && { limit: ending.message }),
+  };
+}
+
+/** The whole result of a recorded run. */
+export function narrate<M>(sim: Finished<Recorder>): TracedResult<M> {
+  const trace = sim.watcher.trace(sim);
+  const breach = breachOf(sim);
+  if (!breach) {
+    const everyone = new Map(trace.nodes.map((id) => [id, new Set<string>()]));
+    return { ...summarise(sim), trace, story: tellRun(sim, trace, relevantSteps(trace, everyone, undefined)) };
+  }
+  const reads = readsOf(sim, breach);
+  const relevant = relevantSteps(trace, reads, sim.step?.index);
+  const story = tellViolation(sim, breach, trace, reads, relevant);
+  const { error: _, ...facts } = breach;
+  return {
+    ...summarise(sim),
+    trace,
+    story,
+    violation: { ...facts, faults: struckFaults(sim), relevantSteps: relevant, story },
+  };
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Inspector } from '../engine/stock.ts';
+import type { AnyScenario, Scenario } from '../scenario/define.ts';
+import { checkParams, completeParams } from '../scenario/params.ts';
+import { planFor, requireScenario } from '../scenario/plan.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import { scheduleSchema } from '../schedule/schema.ts';
+import { requireShape, strict } from '../shape.ts';
+import { Recorder } from '../trace/recorder.ts';
+import { withVirtualGlobals } from '../world/globals.ts';
+import type { Engine } from '../world/simulation.ts';
+import { breachOf, execute, type Finished } from './execute.ts';
+import { narrate, type RunResult, summarise, type TracedResult } from './result.ts';
+
+export const engineSchema = z.enum(['tables', 'xstate']).optional();
+
+export interface RunOptions {
+  /** Default `tables`. `xstate` runs every node on stock actors. */
+  readonly engine?: Engine;
+  /** Records the trace and the story even if the run holds. */
+  readonly trace?: boolean;
+}
+
+const runOptions = strict({ engine: engineSchema, trace: z.boolean().optional() });
+
+/** Checks a schedule that came from outside, and fills in what it leaves out. */
+export function completeSchedule(scenario: AnyScenario, partial: Partial<Schedule>): Schedule {
+  requireScenario(scenario);
+  const schedule = requireShape(scheduleSchema, partial, 'The schedule');
+  checkParams(scenario, schedule.params);
+  return { ...schedule, params: completeParams(scenario, schedule.params, schedule.seed) };
+}
+
+/** Runs a complete schedule under a recorder. Call it inside `withVirtualGlobals`. */
+export async function record(
+  scenario: AnyScenario,
+  schedule: Schedule,
+  engine: Engine,
+  inspect?: Inspector,
+): Promise<Finished<Recorder>> {
+  const { graph } = planFor(scenario, schedule.params).system;
+  const sim = await execute(scenario, schedule, { engine, inspect, watch: () => new Recorder(graph) });
+  sim.watcher.close(sim);
+  return sim;
+}
+
+/**
+ * Runs one schedule. What it leaves out is filled in: seed 0, no faults, default parameters, and generated ones drawn
+ * from the seed. A violation is confirmed on stock actors, and comes with the trace and the story.
+ */
+export async function run<M, P>(
+  scenario: Scenario<M, P>,
+  schedule: Partial<Schedule>,
+  options: RunOptions & { trace: true },
+): Promise<TracedResult<M>>;
+export async function run<M, P>(
+  scenario: Scenario<M, P>,
+  schedule?: Partial<Schedule>,
+  options?: RunOptions,
+): Promise<RunResult<M>>;
+export async function run(
+  scenario: AnyScenario,
+  partial: Partial<Schedule> = {},
+  options: RunOptions = {},
+): Promise<RunResult> {
+  const { engine = 'tables', trace } = requireShape(runOptions, options, 'The options of run');
+  const schedule = completeSchedule(scenario, partial);
+  return withVirtualGlobals(async () => {
+    if (trace) return narrate(await record(scenario, schedule, engine));
+    const sim = await execute(scenario, schedule, { engine });
+    return breachOf(sim) ? narrate(await record(scenario, schedule, 'xstate')) : summarise(sim);
+  });
+}

@@ -1,0 +1,70 @@
+import fc from 'fast-check';
+import { InputError, unknownName } from '../errors.ts';
+import type { AnyScenario, Params } from './define.ts';
+
+function isArbitrary(value: unknown): value is fc.Arbitrary<unknown> {
+  return typeof value === 'object' && value !== null && 'generate' in value && 'shrink' in value;
+}
+
+function kindOf(value: unknown): string {
+  if (Array.isArray(value)) return 'a list';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
+
+/** Some values that the parameter takes when it is left alone. */
+export function examplesOf(declared: unknown): unknown[] {
+  return isArbitrary(declared) ? fc.sample(declared, { seed: 0, numRuns: 20 }) : [declared];
+}
+
+/** Rejects names that the scenario does not have, and values of another type than its own. A null default takes any. */
+export function checkParams(scenario: AnyScenario, given: Params): void {
+  for (const [name, value] of Object.entries(given)) {
+    if (!Object.hasOwn(scenario.params, name)) {
+      throw new InputError(unknownName(`parameter of "${scenario.name}":`, name, Object.keys(scenario.params)));
+    }
+    const examples = examplesOf(scenario.params[name]);
+    if (!examples.some((example) => example === null || (value !== null && kindOf(example) === kindOf(value)))) {
+      throw new InputError(`Parameter "${name}" must be ${kindOf(examples[0])}, not ${JSON.stringify(value)}.`);
+    }
+  }
+}
+
+/** All of a scenario's parameters: those in `given` are fixed, and the others are generated or take their default. */
+export function paramsArbitrary(scenario: AnyScenario, given: Params = {}): fc.Arbitrary<Params> {
+  const entries = Object.entries({ ...scenario.params, ...given });
+  return fc.record(
+    Object.fromEntries(entries.map(([name, value]) => [name, isArbitrary(value) ? value : fc.constant(value)])),
+    { noNullPrototype: true },
+  );
+}
+
+/** Fills in the parameters that `given` lacks, drawing generated ones from `seed`. */
+export function completeParams(scenario: AnyScenario, given: Params, seed: number): Params {
+  const params = { ...scenario.params, ...given };
+  if (!Object.values(params).some(isArbitrary)) return params;
+  return fc.sample(paramsArbitrary(scenario, given), { seed, numRuns: 1, unbiased: true })[0];
+}
+
+/** For use in `build`: throws an `InputError` that names the parameter and its range unless `value` lies in it. */
+export function requireRange(
+  name: string,
+  value: unknown,
+  { min = -Infinity, max = Infinity, integer = false }: { min?: number; max?: number; integer?: boolean },
+): asserts value is number {
+  if (typeof value === 'number' && value >= min && value <= max && (!integer || Number.isInteger(value))) return;
+  const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
+  throw new InputError(
+    `Parameter "${name}" must be a ${integer ? 'whole ' : ''}number ${range}, not ${JSON.stringify(value)}.`,
+  );
+}
+
+/** For use in `build`: throws an `InputError` with the nearest choice unless `value` is one of `choices`. */
+export function requireOneOf<Choice extends string>(
+  name: string,
+  value: unknown,
+  choices: readonly Choice[],
+): asserts value is Choice {
+  if (!choices.includes(value as Choice)) {
+    throw new InputError(unknownName(`value of parameter "${name}":`, String(value), choices));
+  }
+}

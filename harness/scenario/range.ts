@@ -1,0 +1,27 @@
+/** An inclusive range, or one fixed value. */
+export type Range = number | readonly [min: number, max: number];
+
+export function low(range: Range): number {
+  return typeof range === 'number' ? range : range[0];
+}
+
+export function high(range: Range): number {
+  return typeof range === 'number' ? range : range[1];
+}
+
+export function contains(range: Range, value: number): boolean {
+  return value >= low(range) && value <= high(range);
+}
+
+export function clamp(range: Range, value: number): number {
+  return Math.min(high(range), Math.max(low(range), value));
+}
+
+/** The value a `fraction` in [0, 1) of the way through the range: a whole number if both ends are. */
+export function within(range: Range, fraction: number): number {
+  const min = low(range);
+  const max = high(range);
+  return Number.isInteger(min) && Number.isInteger(max)
+    ? min + Math.floor(fraction * (max - min + 1))
+    : min + fraction * (max - min);
+}

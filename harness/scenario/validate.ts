@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { InputError, unknownName } from '../errors.ts';
+import { requireShape, strict } from '../shape.ts';
+import type { System } from './system.ts';
+
+export const MAX_NODES = 1_000_000;
+export const DETECTOR_ID = 'detector';
+
+const time = z.number().nonnegative();
+const callback = z.custom((value) => typeof value === 'function', 'Expected a function.');
+const ids = z.array(z.string());
+
+/** Says what is wrong with a range of times, if anything. */
+export function rangeMistake(value: unknown): string | undefined {
+  const ends: unknown[] = Array.isArray(value) ? value : [value, value];
+  if (ends.length !== 2 || !ends.every((end) => Number.isFinite(end) && (end as number) >= 0)) {
+    return `Expected [min, max] or one number, in milliseconds and not negative, but got ${JSON.stringify(value)}.`;
+  }
+  const [min, max] = ends as number[];
+  return min > max ? `The range [${min}, ${max}] is inverted. Write [${max}, ${min}].` : undefined;
+}
+
+const rangeError = { error: ({ input }: { input?: unknown }) => rangeMistake(input) };
+const range = z.custom((value) => !rangeMistake(value), rangeError);
+const scope = { nodes: ids.optional(), when: callback.optional() };
+const counted = { ...scope, max: z.int().nonnegative() };
+const onMessages = { ...counted, types: ids.optional() };
+
+const node = strict({
+  machine: z.custom((value) => value !== undefined, 'Expected an XState machine.'),
+  input: z.unknown().optional(),
+  restart: z
+    .custom(
+      (value) => value === 'snapshot' || typeof value === 'function',
+      "Expected 'snapshot' or a function from the last snapshot to a new input.",
+    )
+    .optional(),
+  rearmTimers: z.boolean().optional(),
+  sendsBeforePersisting: z.boolean().optional(),
+  startAt: time.optional(),
+  clockOffset: z.number().optional(),
+});
+
+const property = strict({
+  kind: z.string('Expected the result of safety(), progress(), tolerance(), termination() or reachable().'),
+  name: z.string().min(1),
+  goal: z.custom(
+    (value) => typeof value === 'function',
+    'The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.',
+  ),
+  when: callback.optional(),
+  within: time.optional(),
+  each: ids.optional(),
+  explain: callback.optional(),
+});
+
+const noProperties = 'There is nothing to check. Add a property, such as safety(name, predicate).';
+
+const system = strict({
+  nodes: z.record(z.string().min(1), node),
+  workload: z.array(strict({ at: time, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
+  network: strict({
+    latency: z.custom((value) => typeof value === 'function' || !rangeMistake(value), rangeError).optional(),
+    fifo: z.boolean().optional(),
+    bandwidth: z.union([z.number().positive(), callback]).optional(),
+    size: callback.optional(),
+  }).optional(),
+  faults: strict({
+    until: time.optional(),
+    crash: strict({
+      ...counted,
+      downFor: range.optional(),
+      orForever: z.boolean().optional(),
+      loseInFlight: z.boolean().optional(),
+    }).optional(),
+    delay: strict({ ...onMessages, by: range }).optional(),
+    drop: strict(onMessages).optional(),
+    duplicate: strict(onMessages).optional(),
+    partition: strict({ ...counted, for: range, oneWay: z.boolean().optional() }).optional(),
+    pause: strict({ ...counted, for: range }).optional(),
+    drift: strict({ ...scope, max: counted.max.optional(), rate: z.number().nonnegative().lt(1) }).optional(),
+    suspect: strict({ ...counted, for: range }).optional(),
+  }).optional(),
+  detector: strict({ delay: range }).optional(),
+  horizon: z.number().positive(),
+  properties: z.array(property, noProperties).min(1, noProperties),
+  observers: z.array(strict({ start: callback, update: callback })).optional(),
+  metrics: z.record(z.string(), callback).optional(),
+  graph: callback.optional(),
+  limits: strict({
+    steps: z.int().positive().optional(),
+    stepsPerInstant: z.int().positive().optional(),
+    pending: z.int().positive().optional(),
+  }).optional(),
+});
+
+/** Throws an `InputError` for the first mistake in what a scenario built. */
+export function validateSystem(name: string, built: System): void {
+  const subject = `Scenario "${name}"`;
+  const reject = (place: string, message: string): never => {
+    throw new InputError(`${subject}, at ${place}: ${message}`);
+  };
+  const nodeIds = Object.keys(built?.nodes ?? {});
+  if (nodeIds.length > MAX_NODES) reject('nodes', `${nodeIds.length} nodes is over the limit of ${MAX_NODES}.`);
+  const { nodes, workload, network, faults, detector, horizon, properties } = requireShape(system, built, subject);
+  const requireNode = (place: string, id: string): void => {
+    if (!Object.hasOwn(nodes, id)) reject(place, unknownName('node', id, nodeIds));
+  };
+  const requireInHorizon = (place: string, at = 0): void => {
+    if (at > horizon) reject(place, `${at} is past the horizon, ${horizon}. Lower it or raise the horizon.`);
+  };
+
+  if (nodeIds.length === 0) reject('nodes', 'There are no nodes. Add one, such as { a: { machine } }.');
+  if (detector && DETECTOR_ID in nodes) reject('nodes', `"${DETECTOR_ID}" is the detector's address. Rename the node.`);
+  for (const id of nodeIds) {
+    const { startAt, rearmTimers, restart } = nodes[id];
+    requireInHorizon(`nodes.${id}.startAt`, startAt);
+    if (rearmTimers && restart !== 'snapshot') reject(`nodes.${id}`, "`rearmTimers` needs `restart: 'snapshot'`.");
+  }
+  workload?.forEach(({ at, to }, index) => {
+    requireNode(`workload[${index}].to`, to);
+    requireInHorizon(`workload[${index}].at`, at);
+    if (at < (nodes[to].startAt ?? 0)) reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
+  });
+  if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
+  if (faults?.suspect && !detector) reject('faults.suspect', 'False suspicions need a `detector`.');
+  const { until, ...kinds } = faults ?? {};
+  requireInHorizon('faults.until', until);
+  for (const [kind, declared] of Object.entries(kinds)) {
+    for (const id of declared?.nodes ?? []) requireNode(`faults.${kind}.nodes`, id);
+  }
+  const names = new Set<string>();
+  properties.forEach(({ name: propertyName, each }, index) => {
+    if (names.has(propertyName)) reject(`properties[${index}]`, `Two properties are named "${propertyName}".`);
+    names.add(propertyName);
+    for (const id of each ?? []) requireNode(`properties[${index}].each`, id);
+  });
+}

@@ -1,0 +1,58 @@
+import type { Plan } from '../scenario/plan.ts';
+import { contains } from '../scenario/range.ts';
+import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
+import type { Machines } from '../scenario/world.ts';
+import { type Fault, type FaultKind, isMessageFault } from './schedule.ts';
+
+const scopes = new WeakMap<readonly string[], ReadonlySet<string>>();
+
+export function mayStrikeNode({ nodes }: FaultScope<Machines>, id: string): boolean {
+  if (!nodes) return true;
+  let scope = scopes.get(nodes);
+  if (!scope) scopes.set(nodes, (scope = new Set(nodes)));
+  return scope.has(id);
+}
+
+export function mayStrikeMessage(scope: MessageFaultScope<Machines>, from: string, to: string, type: string): boolean {
+  return (mayStrikeNode(scope, from) || mayStrikeNode(scope, to)) && (scope.types?.includes(type) ?? true);
+}
+
+/** How many faults of a kind one run may have. */
+export function budgetOf(plan: Plan, kind: FaultKind): number {
+  const declared = plan.faults[kind];
+  return declared ? (declared.max ?? declared.nodes?.length ?? plan.nodes.length) : 0;
+}
+
+function fitsRanges({ faults }: Plan, fault: Fault): boolean {
+  switch (fault.kind) {
+    case 'crash': {
+      const { downFor, orForever = false } = faults.crash!;
+      if (fault.downFor === undefined) return downFor === undefined || orForever;
+      return downFor !== undefined && contains(downFor, fault.downFor);
+    }
+    case 'delay':
+      return contains(faults.delay!.by, fault.by);
+    case 'partition':
+      return contains(faults.partition!.for, fault.for) && (!fault.oneWay || faults.partition!.oneWay !== false);
+    case 'pause':
+    case 'suspect':
+      return contains(faults[fault.kind]!.for, fault.for);
+    case 'drift':
+      return Math.abs(fault.rate) <= faults.drift!.rate;
+    default:
+      return true;
+  }
+}
+
+/** Why the scenario's fault model rules a fault out, as far as that can be told before the run. */
+export function objectionTo(plan: Plan, fault: Fault): string | undefined {
+  const declared = plan.faults[fault.kind];
+  if (!declared) return `the scenario does not declare ${fault.kind} faults`;
+  if (!fitsRanges(plan, fault)) return `it is outside what faults.${fault.kind} allows`;
+  if (isMessageFault(fault)) return plan.byId.has(fault.from) ? undefined : `there is no node ${fault.from}`;
+  for (const id of fault.kind === 'partition' ? fault.nodes : [fault.node]) {
+    if (!plan.byId.has(id)) return `there is no node ${id}`;
+    if (!mayStrikeNode(declared, id)) return `${id} is not among faults.${fault.kind}.nodes`;
+  }
+  return undefined;
+}

@@ -1,0 +1,49 @@
+import { AssertionError } from 'node:assert';
+import { isDeepStrictEqual } from 'node:util';
+import { replay } from '../run/replay.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import { requireScenario } from '../scenario/plan.ts';
+import { listSchedules, readSchedule } from '../schedule/file.ts';
+import { check } from './check.ts';
+import { moduleOf, replayCommand } from './counterexample.ts';
+import type { CheckOptions } from './options.ts';
+import type { CheckResult } from './result.ts';
+
+export const DEFAULT_OUT = '.statequake';
+/** Fewer than `check` runs, to fit a test runner's default time-out even on stock actors. */
+const DEFAULT_RUNS = 1000;
+
+function failure(message: string): AssertionError {
+  const error = new AssertionError({ message, stackStartFn: assertScenario });
+  return Object.assign(error, { showDiff: false });
+}
+
+/**
+ * For tests: replays the scenario's saved schedules, then checks it, and throws unless everything holds. The error
+ * tells the story. A violation is saved under `out` (default `.statequake`), where it becomes a regression test.
+ */
+export async function assertScenario(scenario: AnyScenario, options: CheckOptions = {}): Promise<CheckResult> {
+  requireScenario(scenario);
+  const { out = DEFAULT_OUT, params = {}, engine } = options;
+  for (const file of await listSchedules(out, scenario.name)) {
+    const saved = await readSchedule(file);
+    const sameParams = Object.entries(params).every(([name, value]) =>
+      isDeepStrictEqual(saved.schedule.params[name], value),
+    );
+    if (saved.scenario !== scenario.name || !sameParams) continue;
+    const { verdict, report } = await replay(file, { scenario, engine });
+    if (verdict !== 'holds') {
+      const command = replayCommand(file, moduleOf(scenario, options));
+      throw failure(
+        `✗ ${scenario.name}: the saved schedule ${file} still fails.\n\n${report}\n\nReplay it: ${command}`,
+      );
+    }
+  }
+  const result = await check(scenario, {
+    runs: options.timeMs === undefined ? DEFAULT_RUNS : undefined,
+    ...options,
+    out,
+  });
+  if (result.verdict !== 'holds') throw failure(result.report);
+  return result;
+}

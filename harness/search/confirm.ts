@@ -1,0 +1,57 @@
+import { InputError } from '../errors.ts';
+import { breachOf, execute } from '../run/execute.ts';
+import { departureLines } from '../run/replay.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
+import type { Engine, Simulation } from '../world/simulation.ts';
+
+/** A run's prints, and last of all its verdict. */
+export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[] {
+  fingerprint.close(sim);
+  return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', breachOf(sim)?.property ?? 'hold', 0]];
+}
+
+export async function printRun(scenario: AnyScenario, schedule: Schedule, engine: Engine): Promise<StepPrint[]> {
+  const sim = await execute(scenario, schedule, { engine, watch: () => new Fingerprint() });
+  return printsOf(sim, sim.watcher);
+}
+
+export function nondeterminism({ name }: AnyScenario, departure?: Departure): InputError {
+  const where = departure
+    ? [
+        `Scenario "${name}" is not deterministic: two runs of one schedule differ at step ${departure.step}, ` +
+          `at node "${(departure.actual ?? departure.expected)![1]}".`,
+        ...departureLines(departure, [' first', 'second']),
+      ]
+    : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
+  const advice =
+    'Look for state kept in a module or a closure, for crypto randomness, and for real I/O. ' +
+    'Keep state in the context, and draw from Math.random, which is seeded.';
+  return new InputError([...where, advice].join('\n'));
+}
+
+/**
+ * Repeats a run on stock actors. Returns in words how the engines disagree, if they do, and throws an `InputError` if
+ * the fault lies with the scenario, because either engine disagrees with itself.
+ */
+export async function confirm(
+  scenario: AnyScenario,
+  schedule: Schedule,
+  engine: Engine,
+  prints: readonly StepPrint[],
+): Promise<string | undefined> {
+  const reference = await printRun(scenario, schedule, 'xstate');
+  const departure = firstDeparture(prints, reference);
+  if (!departure) return undefined;
+  const unstable =
+    engine === 'xstate'
+      ? departure
+      : (firstDeparture(prints, await printRun(scenario, schedule, engine)) ??
+        firstDeparture(reference, await printRun(scenario, schedule, 'xstate')));
+  if (unstable) throw nondeterminism(scenario, unstable);
+  return [
+    `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors.`,
+    ...departureLines(departure, ['tables', 'xstate']),
+  ].join('\n');
+}

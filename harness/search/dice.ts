@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { high, low, type Range, within } from '../scenario/range.ts';
+
+const STEPS = 2 ** 30;
+
+/** fast-check's source of randomness, with the draws that the search needs. */
+export class Dice {
+  constructor(readonly random: fc.Random) {}
+
+  static seeded(seed: number): Dice {
+    const generator = xoroshiro128plus(seed);
+    generator.jump();
+    return new Dice(new fc.Random(generator));
+  }
+
+  fraction(): number {
+    return this.below(STEPS) / STEPS;
+  }
+
+  below(bound: number): number {
+    return this.random.nextInt(0, bound - 1);
+  }
+
+  seed(): number {
+    return this.below(STEPS);
+  }
+
+  chance(probability: number): boolean {
+    return this.fraction() < probability;
+  }
+
+  pick<T>(items: readonly T[]): T {
+    return items[this.below(items.length)];
+  }
+
+  /** One item, with a chance in proportion to its weight; undefined if no item has any. */
+  weighted<T>(items: readonly T[], weightOf: (item: T) => number): T | undefined {
+    const weights = items.map(weightOf);
+    let rest = this.fraction() * weights.reduce((sum, weight) => sum + weight, 0);
+    return items.find((_, i) => (rest -= weights[i]) < 0);
+  }
+
+  evenly(range: Range): number {
+    return within(range, this.fraction());
+  }
+
+  /** Every order of magnitude in the range is about as likely. */
+  bySize(range: Range): number {
+    const width = high(range) - low(range) + 1;
+    return within(range, (width ** this.fraction() - 1) / width);
+  }
+}

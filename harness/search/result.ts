@@ -1,0 +1,50 @@
+import type { Verdict } from '../run/result.ts';
+import { count, printable } from '../trace/text.ts';
+import type { Counterexample } from './counterexample.ts';
+import { missing, summaryLines } from './summary.ts';
+import type { Tally } from './tally.ts';
+
+/** The facts of a check, from which its verdict and its report follow. */
+export interface Findings extends Tally {
+  readonly scenario: string;
+  readonly seed: number;
+  readonly elapsedMs: number;
+  readonly interrupted: boolean;
+  readonly violation?: Counterexample;
+}
+
+export interface CheckResult extends Findings {
+  readonly verdict: Verdict;
+  /** Why the verdict is `inconclusive`, if it is. */
+  readonly doubts: readonly string[];
+  /** The result in words, as the command prints it. */
+  readonly report: string;
+}
+
+function doubtsOf({ exercised, cuts, interrupted }: Findings): string[] {
+  return [
+    ...(interrupted ? ['The check was interrupted.'] : []),
+    ...new Set(cuts.slice(0, 1)),
+    ...missing(exercised).map((name) => `No run reached or triggered "${name}", so it proves nothing.`),
+  ];
+}
+
+export function conclude(findings: Findings): CheckResult {
+  const { scenario, seed, runs, steps, elapsedMs, violation, notes } = findings;
+  const doubts = violation ? [] : doubtsOf(findings);
+  const verdict = violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds';
+  const effort = `${count(runs, 'run')} and ${count(steps, 'step')} (seed ${seed}, ${(elapsedMs / 1000).toFixed(1)} s)`;
+  const lines = violation
+    ? [
+        `✗ ${scenario}: violated, after ${effort}.`,
+        '',
+        ...violation.story.split('\n'),
+        ...(violation.file ? ['', `Saved as ${violation.file}`, `Replay it: ${violation.replayCommand}`] : []),
+      ]
+    : [
+        `${verdict === 'holds' ? '✓' : '?'} ${scenario}: ${verdict}, over ${effort}.`,
+        ...[...doubts, ...summaryLines(findings)].map((line) => `  ${line}`),
+      ];
+  const report = [...lines, ...notes.flatMap((note) => `Note: ${note}`.split('\n'))].map(printable).join('\n');
+  return { verdict, ...findings, doubts, report };
+}

@@ -1,0 +1,49 @@
+import type { Batch, BatchResult } from './batch.ts';
+import { Corpus } from './corpus.ts';
+import { Dice } from './dice.ts';
+import type { Knowledge } from './features.ts';
+import { addTally, type Tally } from './tally.ts';
+import type { Stop } from './trials.ts';
+
+/** Runs a generation's batches, and yields their results in order. */
+export type Executor = (batches: readonly Batch[], knowledge: Knowledge) => AsyncIterable<BatchResult>;
+
+export interface Budget {
+  readonly runs: number;
+  /** Whether time is up or the user has interrupted. */
+  isOver(): boolean;
+  /** Called after each batch. */
+  report(): void;
+}
+
+/** A search stops once limits have cut this many runs short, since each of them is as slow as a run can be. */
+export const MAX_CUTS = 3;
+
+/** Small generations learn quickly, and large ones keep many threads busy. The size depends only on the runs so far. */
+function shapeOf(runsSoFar: number): { batches: number; runs: number } {
+  if (runsSoFar < 5000) return { batches: 4, runs: 16 };
+  return runsSoFar < 50_000 ? { batches: 32, runs: 32 } : { batches: 64, runs: 64 };
+}
+
+/** Searches in generations. Each is planned from the results of those before it, merged in order, into `tally`. */
+export async function search(seed: number, budget: Budget, execute: Executor, tally: Tally): Promise<Stop | undefined> {
+  const dice = Dice.seeded(seed);
+  const corpus = new Corpus();
+  while (tally.runs < budget.runs) {
+    const shape = shapeOf(tally.runs);
+    const batches: Batch[] = [];
+    for (let firstRun = tally.runs; batches.length < shape.batches && firstRun < budget.runs; firstRun += shape.runs) {
+      const parent = batches.length % 4 === 0 ? undefined : corpus.pick(dice);
+      batches.push({ seed: dice.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent });
+    }
+    const results: BatchResult[] = [];
+    for await (const result of execute(batches, corpus.knowledge)) {
+      results.push(result);
+      addTally(tally, result.tally);
+      budget.report();
+      if (result.stop || tally.cuts.length >= MAX_CUTS || budget.isOver()) return result.stop;
+    }
+    corpus.absorb(results);
+  }
+  return undefined;
+}

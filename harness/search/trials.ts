@@ -1,0 +1,96 @@
+import type { Chart } from '../engine/chart.ts';
+import { tableOf } from '../engine/table.ts';
+import { breachOf, execute, type Finished } from '../run/execute.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import { type Plan, planFor } from '../scenario/plan.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import { Fingerprint } from '../trace/fingerprint.ts';
+import { Coverage } from '../world/coverage.ts';
+import type { Engine } from '../world/simulation.ts';
+import { confirm, printsOf } from './confirm.ts';
+import { Features } from './features.ts';
+import { Scout } from './scout.ts';
+import { describeCoverage, emptyTally, type Tally } from './tally.ts';
+import { unsettledPromises } from './unsettled.ts';
+
+/** A schedule and where its parameters came from, which fast-check needs in order to shrink them. */
+export interface Candidate {
+  readonly schedule: Schedule;
+  readonly paramSeed: number;
+}
+
+/** Why a search cannot go on as it was. */
+export type Stop =
+  | { readonly kind: 'violation'; readonly candidate: Candidate; readonly property: string }
+  | { readonly kind: 'disagreement'; readonly note: string };
+
+/** The first few runs of a check, and then ever fewer. */
+function isSampled(runIndex: number): boolean {
+  return runIndex < 4 || (runIndex & (runIndex - 1)) === 0;
+}
+
+/** Runs the schedules of one check in one thread, and keeps count of what they exercise. */
+export class Trials {
+  readonly features = new Features();
+  tally: Tally = emptyTally();
+  stop: Stop | undefined = undefined;
+  private readonly coverage = new Coverage();
+  private readonly charts = new Map<number, Chart>();
+  private readonly plans = new WeakSet<Plan>();
+  private readonly seen = new Set<string>();
+  private reported = -1;
+
+  constructor(
+    readonly scenario: AnyScenario,
+    private readonly engine: Engine,
+  ) {}
+
+  /** `runIndex` is the run's place in the whole check. */
+  async run(candidate: Candidate, runIndex: number): Promise<Finished<Scout>> {
+    const { scenario, engine, coverage, seen, tally, features } = this;
+    const { schedule } = candidate;
+    const plan = planFor(scenario, schedule.params);
+    const sampled = isSampled(runIndex);
+    const watch = (): Scout => new Scout(plan.nodes.length, features, sampled ? new Fingerprint() : undefined);
+    const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
+    if (!this.plans.has(plan)) this.meet(plan);
+    tally.runs++;
+    tally.steps += sim.steps;
+    for (const { fault } of sim.ledger.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
+    for (const name of sim.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+
+    const breach = breachOf(sim);
+    if (breach) {
+      this.stop = { kind: 'violation', candidate, property: breach.property };
+    } else if (sim.ending?.kind === 'limit') {
+      tally.cuts.push(sim.ending.message);
+    } else if (sampled) {
+      const note = await confirm(scenario, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
+      if (note) this.stop = { kind: 'disagreement', note };
+      else tally.confirmed++;
+    }
+    if (sampled) tally.notes.push(...unsettledPromises(sim));
+    return sim;
+  }
+
+  private meet(plan: Plan): void {
+    this.plans.add(plan);
+    for (const { chart } of plan.nodes) this.charts.set(chart.hash, chart);
+    for (const { kind, name } of plan.properties) {
+      if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
+    }
+  }
+
+  /** Hands over what has been counted since the last call. */
+  takeTally(): Tally {
+    const { tally, coverage, charts } = this;
+    if (coverage.items.size + charts.size > this.reported) tally.coverage = describeCoverage(charts.values(), coverage);
+    this.reported = coverage.items.size + charts.size;
+    for (const chart of this.engine === 'tables' ? charts.values() : []) {
+      const table = tableOf(chart);
+      if (typeof table === 'string') tally.onStockActors[chart.name] = table;
+    }
+    this.tally = emptyTally();
+    return tally;
+  }
+}

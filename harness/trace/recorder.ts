@@ -1,0 +1,107 @@
+import { format } from 'node:util';
+import type { AnyEventObject } from 'xstate';
+import type { TransitionInfo } from '../engine/chart.ts';
+import type { System, WorldGraph } from '../scenario/system.ts';
+import type { World } from '../scenario/world.ts';
+import { describeFault } from '../schedule/describe.ts';
+import type { Simulation } from '../world/simulation.ts';
+import type { Task } from '../world/task.ts';
+import { Fingerprint } from './fingerprint.ts';
+import { plain } from './plain.ts';
+import type { Trace, TraceMessage, TraceStep } from './trace.ts';
+
+interface Posted {
+  readonly index: number;
+  /** Taken as it leaves, since its receiver may change it. */
+  readonly event: AnyEventObject;
+  readonly copyOf?: number;
+}
+
+function defined<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** Records a whole run as a `Trace`. */
+export class Recorder extends Fingerprint {
+  private readonly steps: TraceStep[] = [];
+  private readonly posted = new Map<Task, Posted>();
+  private readonly contexts = new Map<string, unknown>();
+  private transitions: string[] = [];
+  private logs: string[] = [];
+  private graph: unknown = undefined;
+
+  constructor(private readonly graphOf: System['graph']) {
+    super();
+  }
+
+  override took(transition: TransitionInfo): void {
+    this.transitions.push(transition.name);
+  }
+
+  override logged(args: unknown[]): void {
+    this.logs.push(format(...args));
+  }
+
+  override duplicated(copy: Task, original: Task): void {
+    const copyOf = this.post(original);
+    this.posted.set(copy, { index: this.posted.size, event: this.posted.get(original)!.event, copyOf });
+  }
+
+  private post(message: Task): number {
+    if (!this.posted.has(message)) {
+      this.posted.set(message, { index: this.posted.size, event: plain(message.event) as AnyEventObject });
+    }
+    return this.posted.get(message)!.index;
+  }
+
+  override stepped(step: Task, world?: World): void {
+    super.stepped(step);
+    const { node, target } = step;
+    const delivery = this.posted.get(step);
+    const context = plain(target.context, this.contexts.get(node));
+    const graph = this.graphOf && plain(this.graphOf(world!), this.graph);
+    this.steps.push(
+      defined({
+        at: step.at,
+        node,
+        kind: step.kind,
+        event: delivery?.event ?? (plain(step.event) as AnyEventObject),
+        message: delivery?.index,
+        cause: step.cause < 0 ? undefined : step.cause,
+        transitions: this.transitions,
+        value: step.after?.value,
+        state: step.after?.label ?? '',
+        status: target.status,
+        context,
+        sent: step.sent.map((message) => this.post(message)),
+        logs: this.logs.length > 0 ? this.logs : undefined,
+        graph: graph === this.graph ? undefined : (graph as WorldGraph),
+      }),
+    );
+    this.contexts.set(node, context);
+    this.graph = graph;
+    this.transitions = [];
+    this.logs = [];
+  }
+
+  trace({ ledger, plan, now }: Simulation): Trace {
+    const messages = [...this.posted].map(([message, { event, copyOf }]): TraceMessage => {
+      const { from, to, fate, cause, index, strike, order } = message;
+      return defined({
+        from,
+        to,
+        event,
+        sentBy: cause,
+        arrivesAt: order === 0 ? undefined : message.at,
+        receivedBy: index < 0 ? undefined : index,
+        fate,
+        copyOf,
+        fault: strike && ledger.strikes.indexOf(strike),
+      });
+    });
+    const faults = ledger.strikes.map(({ fault, at, endedAt, step, sendsInStep }) =>
+      defined({ fault, text: describeFault(fault, sendsInStep), at, endedAt, step }),
+    );
+    return { nodes: plan.nodes.map(({ id }) => id), steps: this.steps, messages, faults, endedAt: now };
+  }
+}

@@ -1,0 +1,182 @@
+import type { AnyActorRef, AnyEventObject } from 'xstate';
+import type { StateInfo, TransitionInfo } from '../engine/chart.ts';
+import type { Alarm, Host, Origin, Runner } from '../engine/runner.ts';
+import { StockRunner } from '../engine/stock.ts';
+import { tableOf } from '../engine/table.ts';
+import { TableRunner } from '../engine/table-runner.ts';
+import { InputError, unknownName } from '../errors.ts';
+import { mix } from '../hash.ts';
+import { DETECTOR_ID } from '../scenario/validate.ts';
+import { Address } from './address.ts';
+import { copyMessage, explainUncopyable, type Exporter, Uncopyable } from './copy.ts';
+import { Detector } from './detector.ts';
+import { GlobalTimer } from './global-timer.ts';
+import type { Strike } from './ledger.ts';
+import { SimNode } from './node.ts';
+import type { Scope } from './scope.ts';
+import type { Simulation } from './simulation.ts';
+import { NO_TASKS, Task } from './task.ts';
+
+interface ChildTarget {
+  readonly node: SimNode;
+  readonly child: AnyActorRef;
+}
+
+/**
+ * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
+ * only during one of its own steps: that is what silences the promises and children of a node that has crashed.
+ */
+export class Incarnation implements Host, Scope, Exporter {
+  readonly id: string;
+  readonly runner: Runner;
+  readonly onTables: boolean;
+  alive = true;
+  /** What ended it. */
+  crash: Strike | undefined = undefined;
+  /** The step that it is in the middle of. */
+  step: Task | undefined = undefined;
+  private childAddresses: Map<AnyActorRef, Address<ChildTarget>> | undefined = undefined;
+
+  constructor(
+    private readonly sim: Simulation,
+    readonly node: SimNode,
+    origin: Origin,
+  ) {
+    const { chart } = node.planned;
+    const table = sim.options.engine === 'tables' ? tableOf(chart) : 'asked for';
+    this.id = node.id;
+    this.onTables = typeof table !== 'string';
+    this.runner =
+      typeof table === 'string'
+        ? new StockRunner(chart, this, origin, sim.options.inspect)
+        : new TableRunner(table, this, origin);
+  }
+
+  address(id: string): AnyActorRef | undefined {
+    const node = this.sim.nodeById(id);
+    if (node) return node === this.node ? undefined : node.address.ref;
+    return id === DETECTOR_ID ? this.sim.detector?.address.ref : undefined;
+  }
+
+  isAddress(ref: unknown): boolean {
+    return ref instanceof Address;
+  }
+
+  addressOf(ref: AnyActorRef): Address {
+    if (ref === this.runner.self) return this.node.address;
+    const known = (this.childAddresses ??= new Map());
+    if (!known.has(ref)) known.set(ref, new Address(ref.id, { node: this.node, child: ref }));
+    return known.get(ref) as Address;
+  }
+
+  post(to: AnyActorRef, event: AnyEventObject): void {
+    const { step } = this;
+    if (!step) return this.actedBetweenSteps();
+    const target = Address.targetOf(to as unknown as Address<SimNode | ChildTarget | Detector>);
+    if (target instanceof Detector) return target.request(this, event);
+    const message = new Task('message', 0, target instanceof SimNode ? target : target.node, this.copy(event, to));
+    message.owner = this;
+    message.cause = step.index;
+    if (!(target instanceof SimNode)) message.child = target.child;
+    if (step.sent === NO_TASKS) step.sent = [message];
+    else (step.sent as Task[]).push(message);
+  }
+
+  private copy(event: AnyEventObject, to: AnyActorRef): AnyEventObject {
+    try {
+      if (typeof event?.type !== 'string') throw new Uncopyable('not an object with a `type`');
+      return copyMessage(event, this);
+    } catch (error) {
+      if (!(error instanceof Uncopyable)) throw error;
+      const mistake = new InputError(
+        `Node "${this.id}" sent "${to.id}" a ${event?.type ?? 'plain'} message that cannot be copied: ` +
+          `${explainUncopyable('event', error)}. Send only data and actor references.`,
+      );
+      this.fail(mistake);
+      throw mistake;
+    }
+  }
+
+  setTimer(delay: number, alarm: Alarm): Task {
+    const { node, sim, step } = this;
+    const wait = delay > 0 ? delay : 0;
+    const timer = new Task('timer', sim.now + wait / node.rate, node, alarm.event);
+    timer.owner = this;
+    timer.alarm = alarm;
+    timer.localDue = node.localNow + wait;
+    if (step) {
+      timer.cause = step.index;
+      sim.queue.push(timer);
+      sim.watcher?.timerSet(timer);
+    } else this.actedBetweenSteps();
+    return timer;
+  }
+
+  clearTimer(timer: object): void {
+    // Without its alarm it will not fire even if a pause is holding it.
+    (timer as Task).alarm = undefined;
+    this.sim.queue.remove(timer as Task);
+  }
+
+  setGlobalTimer(name: string, callback: () => void, delay: number, repeats: boolean): object {
+    return new GlobalTimer(this, name, callback, delay, repeats);
+  }
+
+  took(transition: TransitionInfo): void {
+    if (!this.step) return this.actedBetweenSteps();
+    this.step.signature = mix(this.step.signature, transition.hash);
+    this.sim.options.coverage?.add(transition);
+    this.sim.watcher?.took(transition);
+  }
+
+  reached(state: StateInfo): void {
+    this.sim.options.coverage?.add(state);
+  }
+
+  log(args: unknown[]): void {
+    if (this.step) this.sim.watcher?.logged(args);
+  }
+
+  localNow(): number {
+    return this.node.localNow;
+  }
+
+  random(): number {
+    const { node } = this;
+    const key = mix(this.sim.seedKey, node.planned.key);
+    const draw = ++node.randomDraws;
+    return ((mix(key, draw) >>> 5) * 2 ** 26 + (mix(mix(draw, node.planned.key), this.sim.seedKey) >>> 6)) / 2 ** 53;
+  }
+
+  wentAsync(): void {
+    if (this.step) this.sim.unsettled = true;
+  }
+
+  touchedRealWorld(what: string): void {
+    const step = this.step ? `, in step ${this.step.index + 1} (${this.step.event.type})` : '';
+    this.fail(
+      new InputError(
+        `Node "${this.id}" started ${what}${step}. A run cannot wait for the real world: ` +
+          'replace that actor or action with machine.provide().',
+      ),
+    );
+  }
+
+  fail(error: unknown): void {
+    if (this.alive) this.sim.nodeFailed(this, error);
+  }
+
+  failUnknownNode(id: string): void {
+    const cause = unknownName('node', id, Object.keys(this.sim.nodes));
+    this.fail(new InputError(`Node "${this.id}" sent a message to nobody: system.get found nothing. ${cause}`));
+  }
+
+  private actedBetweenSteps(): void {
+    this.fail(
+      new InputError(
+        `Node "${this.id}" acted between its steps. One of its promises waited for the real world, or another node ` +
+          'called into it through shared memory. Replace that actor or action with machine.provide().',
+      ),
+    );
+  }
+}

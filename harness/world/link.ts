@@ -1,0 +1,99 @@
+import { InputError } from '../errors.ts';
+import { hashText, mix, unit } from '../hash.ts';
+import { high, low, type Range, within } from '../scenario/range.ts';
+import type { Network } from '../scenario/system.ts';
+import { rangeMistake } from '../scenario/validate.ts';
+import type { Jitter, MessageFault, MessageName, PinnedLatency } from '../schedule/schedule.ts';
+import type { SimNode } from './node.ts';
+import type { Task } from './task.ts';
+
+const DEFAULT_LATENCY: Range = [1, 10];
+
+export function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: string): Range {
+  if (typeof latency !== 'function') return latency;
+  const range = latency(from, to);
+  const mistake = rangeMistake(range);
+  if (mistake) throw new InputError(`network.latency("${from}", "${to}"): ${mistake}`);
+  return range;
+}
+
+/** A part of the schedule that waits for one message of its sender. */
+export class MessageRule {
+  private seen = 0;
+
+  constructor(readonly entry: MessageFault | PinnedLatency) {}
+
+  /** Counts the message if it fits the name, and says whether it is the one meant. */
+  isFor(message: Task): boolean {
+    const { to, type, nth }: MessageName = this.entry;
+    const fits = (to === undefined || to === message.to) && (type === undefined || type === message.event.type);
+    return fits && ++this.seen === nth;
+  }
+}
+
+/** The messages of one type on one link. Each type counts by itself, so that one's loss does not move another's draws. */
+interface Channel {
+  readonly type: string;
+  readonly typeKey: number;
+  count: number;
+  readonly next: Channel | undefined;
+}
+
+/** One direction between two nodes, in one run. */
+export class Link {
+  private readonly key: number;
+  private readonly range: Range;
+  private readonly bandwidth: number | undefined;
+  private channels: Channel | undefined = undefined;
+  private busyUntil = 0;
+  private lastArrival = 0;
+
+  constructor(
+    private readonly network: Network,
+    seedKey: number,
+    from: SimNode,
+    to: SimNode,
+  ) {
+    const { bandwidth } = network;
+    this.key = mix(mix(seedKey, from.planned.key), to.planned.key);
+    this.range = latencyRange(network, from.id, to.id);
+    this.bandwidth = typeof bandwidth === 'function' ? bandwidth(from.id, to.id) : bandwidth;
+    if (this.bandwidth !== undefined && !(this.bandwidth > 0)) {
+      throw new InputError(`network.bandwidth("${from.id}", "${to.id}") must be positive, not ${this.bandwidth}.`);
+    }
+  }
+
+  /** Gives a message its number among those of its type. */
+  number(message: Task): void {
+    const { type } = message.event;
+    let channel = this.channels;
+    while (channel !== undefined && channel.type !== type) channel = channel.next;
+    channel ??= this.channels = { type, typeKey: hashText(type), count: 0, next: this.channels };
+    message.nth = ++channel.count;
+    message.typeKey = channel.typeKey;
+  }
+
+  /** `copy` tells a message's duplicates apart. */
+  latency(message: Task, jitter: Jitter, copy: number): number {
+    if (jitter === 'links' && copy === 0) return this.end(this.key < 0 ? 'min' : 'max');
+    const hash = mix(this.key ^ message.typeKey, message.nth + (copy << 24));
+    return jitter === 'even' ? within(this.range, unit(hash)) : this.end(hash < 0 ? 'min' : 'max');
+  }
+
+  end(which: 'min' | 'max'): number {
+    return which === 'min' ? low(this.range) : high(this.range);
+  }
+
+  /** When the last byte of a message that is handed over `now` has left. */
+  transmit(message: Task, now: number): number {
+    if (this.bandwidth === undefined) return now;
+    const size = this.network.size!(message.event);
+    if (!(size >= 0)) throw new InputError(`network.size gave ${size} for ${message.event.type}. Return its bytes.`);
+    return (this.busyUntil = Math.max(this.busyUntil, now) + size / this.bandwidth);
+  }
+
+  /** When a message that would arrive `at` does: on a FIFO link, not before those ahead of it. */
+  arrival(at: number): number {
+    return this.network.fifo ? (this.lastArrival = Math.max(this.lastArrival, at)) : at;
+  }
+}

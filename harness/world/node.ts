@@ -1,0 +1,72 @@
+import type { StateValue } from 'xstate';
+import type { StateInfo } from '../engine/chart.ts';
+import type { Runner } from '../engine/runner.ts';
+import type { PlannedNode } from '../scenario/plan.ts';
+import { Address } from './address.ts';
+import type { Link, MessageRule } from './link.ts';
+import type { Incarnation } from './incarnation.ts';
+import type { Strike } from './ledger.ts';
+import type { Task } from './task.ts';
+import type { StepTrigger } from './trigger.ts';
+
+/** A node in one run, across its incarnations. Properties see it as a `NodeView`. */
+export class SimNode {
+  readonly id: string;
+  up = false;
+  incarnation = 0;
+  context: unknown = undefined;
+  status: Runner['status'] = 'active';
+  state: StateInfo | undefined = undefined;
+  /** The present incarnation, or the last one if the node is down. */
+  life: Incarnation | undefined = undefined;
+  /** The pause in force, and what it holds back. */
+  pause: { readonly strike: Strike; readonly held: Task[] } | undefined = undefined;
+  /** The crash that it is down from. */
+  crash: Strike | undefined = undefined;
+  /** How fast its clock runs. */
+  rate = 1;
+  /** Its clock never shows less than this, so that rounding cannot make a timer seem early. */
+  clockFloor = -Infinity;
+  randomDraws = 0;
+  steps = 0;
+  links: Map<SimNode, Link> | undefined = undefined;
+  /** The faults that wait for one of its messages or steps. */
+  rules: MessageRule[] | undefined = undefined;
+  triggers: StepTrigger[] | undefined = undefined;
+  private ownAddress: Address<SimNode> | undefined = undefined;
+
+  constructor(
+    readonly planned: PlannedNode,
+    private readonly clock: { readonly now: number },
+  ) {
+    this.id = planned.id;
+  }
+
+  get address(): Address<SimNode> {
+    return (this.ownAddress ??= new Address<SimNode>(this.id, this));
+  }
+
+  get started(): boolean {
+    return this.incarnation > 0;
+  }
+
+  get paused(): boolean {
+    return this.pause !== undefined;
+  }
+
+  get localNow(): number {
+    return Math.max(this.clockFloor, (this.planned.spec.clockOffset ?? 0) + this.clock.now * this.rate);
+  }
+
+  get value(): StateValue | undefined {
+    return this.state?.value;
+  }
+
+  matches(state: StateValue): boolean {
+    return this.state !== undefined && this.state.matches(state);
+  }
+
+  hasTag(tag: string): boolean {
+    return this.state !== undefined && this.state.hasTag(tag);
+  }
+}

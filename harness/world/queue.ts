@@ -1,0 +1,72 @@
+export interface Queued {
+  at: number;
+  /** Breaks ties: of two entries due at once, the one queued first comes first. */
+  order: number;
+  /** Its place in the heap, or -1. */
+  slot: number;
+}
+
+function before(a: Queued, b: Queued): boolean {
+  return a.at < b.at || (a.at === b.at && a.order < b.order);
+}
+
+/** A binary heap by due time, from which any entry can be removed, because most timers are cancelled. */
+export class Queue<T extends Queued> {
+  readonly entries: T[] = [];
+  private count = 0;
+  private countAhead = 0;
+
+  push(entry: T): void {
+    this.insert(entry, this.count++);
+  }
+
+  /** Queues entries in the order given, ahead of all others that are due `at`. */
+  pushAhead(entries: readonly T[], at: number): void {
+    for (const entry of entries.toReversed()) {
+      entry.at = at;
+      this.insert(entry, --this.countAhead);
+    }
+  }
+
+  private insert(entry: T, order: number): void {
+    entry.order = order;
+    this.entries.push(entry);
+    this.siftUp(entry, this.entries.length - 1);
+  }
+
+  remove(entry: T): void {
+    const { slot } = entry;
+    if (slot < 0) return;
+    entry.slot = -1;
+    const last = this.entries.pop()!;
+    if (last === entry) return;
+    if (slot > 0 && before(last, this.entries[(slot - 1) >> 1])) this.siftUp(last, slot);
+    else this.siftDown(last, slot);
+  }
+
+  private siftUp(entry: T, from: number): void {
+    const { entries } = this;
+    let slot = from;
+    while (slot > 0) {
+      const parentSlot = (slot - 1) >> 1;
+      const parent = entries[parentSlot];
+      if (!before(entry, parent)) break;
+      entries[(parent.slot = slot)] = parent;
+      slot = parentSlot;
+    }
+    entries[(entry.slot = slot)] = entry;
+  }
+
+  private siftDown(entry: T, from: number): void {
+    const { entries } = this;
+    let slot = from;
+    for (let childSlot = 2 * slot + 1; childSlot < entries.length; childSlot = 2 * slot + 1) {
+      if (childSlot + 1 < entries.length && before(entries[childSlot + 1], entries[childSlot])) childSlot++;
+      const child = entries[childSlot];
+      if (!before(child, entry)) break;
+      entries[(child.slot = slot)] = child;
+      slot = childSlot;
+    }
+    entries[(entry.slot = slot)] = entry;
+  }
+}

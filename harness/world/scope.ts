@@ -1,0 +1,61 @@
+// Tracks whose code is running. The world sets the scope around each step. Promises and other asynchronous resources
+// remember the scope that made them, so a node's continuations run as that node and everyone else's run as nobody.
+
+import { createHook, executionAsyncResource } from 'node:async_hooks';
+import type { AnyActorRef, AnyEventObject } from 'xstate';
+
+/** One incarnation of a node, as the code that runs in it meets it through globals and addresses. */
+export interface Scope {
+  localNow(): number;
+  random(): number;
+  log(args: unknown[]): void;
+  post(to: AnyActorRef, event: AnyEventObject): void;
+  setGlobalTimer(name: string, callback: () => void, delay: number, repeats: boolean): object;
+  /** Its code has made a promise or queued a callback, so the step is not over when the code returns. */
+  wentAsync(): void;
+  /** Its code has started something that only the real world can finish. */
+  touchedRealWorld(what: string): void;
+  fail(error: unknown): void;
+}
+
+export const running: { scope: Scope | undefined } = { scope: undefined };
+
+const OWNER = Symbol('statequake.owner');
+type Resource = { [OWNER]?: Scope };
+
+const REAL_WORLD: readonly [RegExp, string][] = [
+  [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
+  [/^(TCP|UDP|TLS|HTTP|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT)/, 'network I/O'],
+  [/^(Timeout|Immediate)$/, 'a real timer (such as one from node:timers or AbortSignal.timeout)'],
+  [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
+  [/^ZLIB$/, 'zlib work'],
+];
+
+const outer: (Scope | undefined)[] = [];
+
+export const scopeHook = createHook({
+  init(_id, type, _trigger, resource: Resource) {
+    const { scope } = running;
+    if (!scope) return;
+    const real = type === 'PROMISE' ? undefined : REAL_WORLD.find(([pattern]) => pattern.test(type));
+    if (real) return scope.touchedRealWorld(real[1]);
+    resource[OWNER] = scope;
+    scope.wentAsync();
+  },
+  before() {
+    outer.push(running.scope);
+    running.scope = ownerOf(executionAsyncResource());
+  },
+  after() {
+    running.scope = outer.pop();
+  },
+});
+
+/** Forgets callbacks whose end the hook will not see, because it has been disabled in the middle of them. */
+export function resetScopes(): void {
+  outer.length = 0;
+}
+
+export function ownerOf(resource: object): Scope | undefined {
+  return (resource as Resource)[OWNER];
+}

@@ -1,0 +1,24 @@
+import type { StepName, TimedFault } from '../schedule/schedule.ts';
+import type { Task } from './task.ts';
+
+/** Whether a state is active after a step and was not before it. */
+export function enters(step: Task, path: string): boolean {
+  return step.after !== step.before && step.after!.paths.includes(path) && !step.before?.paths.includes(path);
+}
+
+/** A fault that waits for one step of a node. */
+export class StepTrigger {
+  private seen = 0;
+
+  constructor(
+    readonly fault: TimedFault,
+    private readonly name: StepName,
+  ) {}
+
+  /** Counts the step if it fits the name, and says whether it is the one meant. */
+  isFor(step: Task): boolean {
+    const { name } = this;
+    if (name.handles !== undefined && name.handles !== step.event.type) return false;
+    return (name.enters === undefined || enters(step, name.enters)) && ++this.seen === name.nth;
+  }
+}

@@ -1,0 +1,13 @@
+import type { TransitionInfo } from '../engine/chart.ts';
+import type { World } from '../scenario/world.ts';
+import type { Task } from './task.ts';
+
+/** Follows a run from inside, to trace it, fingerprint it or learn where to aim faults. Override what you need. */
+export class Watcher {
+  /** A step is over: its faults have struck and its messages have left. */
+  stepped(_step: Task, _world: World): void {}
+  took(_transition: TransitionInfo): void {}
+  logged(_args: unknown[]): void {}
+  timerSet(_timer: Task): void {}
+  duplicated(_copy: Task, _original: Task): void {}
+}

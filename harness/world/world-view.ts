@@ -1,0 +1,33 @@
+import type { Observer } from '../scenario/observer.ts';
+import type { Strike } from './ledger.ts';
+import type { SimNode } from './node.ts';
+import type { Simulation } from './simulation.ts';
+import type { Task } from './task.ts';
+
+/** The `World` that properties see: a live window on a simulation. */
+export class WorldView {
+  readonly nodes: Readonly<Record<string, SimNode>>;
+  readonly faults: readonly Strike[];
+  /** A field, so that it can be taken out by destructuring. */
+  readonly read: (observer: Observer<unknown, never>) => unknown;
+  readonly #sim: Simulation;
+
+  constructor(sim: Simulation) {
+    this.#sim = sim;
+    this.nodes = sim.nodes;
+    this.faults = sim.ledger.strikes;
+    this.read = (observer) => sim.monitor.read(observer);
+  }
+
+  get now(): number {
+    return this.#sim.now;
+  }
+
+  get inFlight(): number {
+    return this.#sim.inFlight;
+  }
+
+  get step(): Task | undefined {
+    return this.#sim.step;
+  }
+}
