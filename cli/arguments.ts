@@ -1,0 +1,56 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../harness/errors.ts';
+import type { Params } from '../harness/scenario/define.ts';
+import { examplesOf } from '../harness/scenario/params.ts';
+import { readJson } from '../harness/schedule/file.ts';
+
+export function integer(text: string): number {
+  if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text)))
+    throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}
+
+export function positiveInteger(text: string): number {
+  if (integer(text) < 1) throw new InvalidArgumentError('Expected a whole number of at least 1.');
+  return Number(text);
+}
+
+export const engineOption = (): Option =>
+  new Option('--engine <engine>', 'xstate runs every node on stock actors').choices(['tables', 'xstate']);
+
+export const paramOption = (): Option =>
+  new Option('--param <name=value>', 'fix a parameter; the value is JSON or plain text (repeatable)').argParser(
+    (text: string, earlier: string[] | undefined) => {
+      if (!/^[^=]+=/.test(text)) throw new InvalidArgumentError('Expected name=value, such as holders=3.');
+      return [...(earlier ?? []), text];
+    },
+  );
+
+export const paramsFileOption = (): Option => new Option('--params <file>', 'fix parameters from a JSON file');
+
+export interface ParamFlags {
+  readonly param?: readonly string[];
+  readonly params?: string;
+}
+
+function parseValue(text: string, declared: unknown): unknown {
+  if (examplesOf(declared).every((example) => typeof example === 'string')) return text;
+  try {
+    return JSON.parse(text) as unknown;
+  } catch {
+    return text;
+  }
+}
+
+/** The parameters that `--params` and `--param` give. `declared` tells which of them are text. */
+export async function readParams({ param = [], params }: ParamFlags, declared: Params): Promise<Params> {
+  const fromFile = params === undefined ? {} : await readJson(params, 'parameter file');
+  if (typeof fromFile !== 'object' || fromFile === null || Array.isArray(fromFile)) {
+    throw new InputError(`The parameter file ${params} must hold one JSON object, such as { "holders": 3 }.`);
+  }
+  const fromFlags = param.map((text): [string, unknown] => {
+    const name = text.slice(0, text.indexOf('='));
+    return [name, parseValue(text.slice(name.length + 1), declared[name])];
+  });
+  return { ...fromFile, ...Object.fromEntries(fromFlags) };
+}

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addSizeRepair(_program: Command): void {}

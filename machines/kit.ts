@@ -1,0 +1,8 @@
+// What the catalogue's machines share. They are ordinary XState and know nothing of the testbed.
+
+import type { AnyActorRef } from 'xstate';
+
+/** The node with an id: on the bus in a scenario, or the actor with that `systemId` under plain `createActor`. */
+export function peer(system: { get(id: string): unknown }, id: string): AnyActorRef {
+  return system.get(id) as AnyActorRef;
+}

@@ -1,0 +1,4 @@
+export { grantor, type GrantorInput, publishedGrantor } from './grantor.ts';
+export { holder, type HolderConfig, type HolderContext, type HolderEvent, type HolderInput, terms } from './holder.ts';
+export { type Ask, type Cancel, type Grant, isSameLease, type LeaseId, type Refusal } from './messages.ts';
+export { type Lease, type Policy, type Records, usedKbps } from './table.ts';

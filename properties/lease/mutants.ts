@@ -1,0 +1,48 @@
+import { assign } from 'xstate';
+import { type Grant, grantor, holder, publishedGrantor, terms } from '../../machines/lease/index.ts';
+
+/** The machines of one version of the protocol. */
+export interface Version {
+  readonly grantor?: typeof grantor;
+  readonly holder?: typeof holder;
+  /** The grantor restarts with an empty table. */
+  readonly forgetful?: boolean;
+  /** Judge it by the paper's meaning of a renewal. */
+  readonly renewalsSupersede?: boolean;
+}
+
+/** Mistakes that an implementer could make. Each differs from the sound protocol in one guard, action or restart. */
+export const MUTANTS = {
+  none: {},
+  // L3
+  'shorten-on-renew': { grantor: publishedGrantor },
+  // L5
+  'no-drift-margin': {
+    holder: holder.provide({
+      actions: { trustGrant: assign(({ context, event }) => terms(context.sentAt, (event as Grant).duration, 0)) },
+    }),
+  },
+  // L7
+  'count-from-receipt': {
+    holder: holder.provide({
+      actions: {
+        trustGrant: assign(({ context, event }) => terms(Date.now(), (event as Grant).duration, context.config.drift)),
+      },
+    }),
+  },
+  // L8
+  'create-on-renew': {
+    grantor: grantor.provide({
+      guards: {
+        isLive: ({ context, event }) =>
+          event.type === 'RENEW' || context.leases.some((l) => l.holder === event.holder && l.serial === event.serial),
+      },
+    }),
+  },
+  'forget-ended-ids': { grantor: grantor.provide({ guards: { isSpent: () => false } }) },
+  'extend-on-duplicate': { grantor: grantor.provide({ guards: { isAnswered: () => false } }) },
+  // L9
+  'forget-on-restart': { forgetful: true },
+} satisfies Record<string, Version>;
+
+export type Mutant = keyof typeof MUTANTS;

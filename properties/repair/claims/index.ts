@@ -1,0 +1,3 @@
+import type { ProtocolClaims } from '../../claims/claim.ts';
+
+export const claims: ProtocolClaims = { protocol: 'repair', paper: '', experiments: [] };

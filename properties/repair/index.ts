@@ -1,0 +1,3 @@
+import type { AnyScenario } from '../../harness/index.ts';
+
+export const scenarios: readonly AnyScenario[] = [];

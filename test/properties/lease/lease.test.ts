@@ -1,0 +1,37 @@
+import { check, run } from 'statequake';
+import { expect, test } from 'vitest';
+import { lease, publishedLease } from '../../../properties/lease/scenario.ts';
+
+test('lease holds under all seven kinds of fault', async () => {
+  const { verdict, faults, report } = await check(lease, { runs: 3000, seed: 7 });
+  expect(verdict, report).toBe('holds');
+  expect(Object.keys(faults).toSorted()).toEqual([
+    'crash',
+    'delay',
+    'drift',
+    'drop',
+    'duplicate',
+    'partition',
+    'pause',
+  ]);
+});
+
+test('lease:published revokes early when a short renewal goes unheard (L3)', async () => {
+  const { violation } = await check(publishedLease);
+  expect(violation?.property).toMatch(/^S3/);
+  const { params, faults, seed } = violation!.schedule;
+  expect((await run(lease, { params, faults, seed })).verdict).toBe('holds');
+});
+
+test.each([
+  ['shorten-on-renew', /^S[23]/],
+  ['no-drift-margin', /^S3/],
+  ['count-from-receipt', /^S3/],
+  ['create-on-renew', /^S[45]/],
+  ['forget-ended-ids', /^S4/],
+  ['extend-on-duplicate', /^S5/],
+  ['forget-on-restart', /^S[23]/],
+])('check catches the mutant %s unaided', async (mutant, property) => {
+  const { violation } = await check(lease, { params: { mutant } });
+  expect(violation?.property).toMatch(property);
+});
