@@ -20,7 +20,7 @@ export type { Range } from './scenario/range.ts';
 export type { FaultModel, Limits, Network, NodeSpec, System, WorkloadEvent, WorldGraph } from './scenario/system.ts';
 export type { Machines, MessageView, NodeView, StepView, StruckFault, World } from './scenario/world.ts';
 export { describeFault } from './schedule/describe.ts';
-export { readText } from './schedule/file.ts';
+export { readText, readTextSync } from './schedule/file.ts';
 export type { Fault, FaultKind, MessageName, Moment, Schedule, StepName } from './schedule/schedule.ts';
 export { scheduleArbitrary } from './search/arbitrary.ts';
 export { assertScenario } from './search/assert.ts';

@@ -24,7 +24,7 @@ export class Collector {
       sendTo: (to: unknown, event: unknown, timing?: Timing) =>
         add(new Op(Do.sendTo, event, to, timing?.id, timing?.delay)),
       raise: (event: unknown, timing?: Timing) => add(new Op(Do.raise, event, undefined, timing?.id, timing?.delay)),
-      cancel: (id: unknown) => add(new Op(Do.cancel, id)),
+      cancel: (id: unknown) => add(new Op(Do.cancel, undefined, undefined, id)),
       emit: (event: unknown) => add(new Op(Do.emit, event)),
       sendParent: refuse('sendParent'),
       spawnChild: refuse('spawnChild'),

@@ -78,11 +78,11 @@ function translate(action: Fields): Op {
     case 'xstate.assign':
       return new Op(Do.assign, action.assignment);
     case 'xstate.sendTo':
-      return new Op(Do.sendTo, action.event, action.to, action.id as string | undefined, action.delay);
+      return new Op(Do.sendTo, action.event, action.to, action.id, action.delay);
     case 'xstate.raise':
-      return new Op(Do.raise, action.event, undefined, action.id as string | undefined, action.delay);
+      return new Op(Do.raise, action.event, undefined, action.id, action.delay);
     case 'xstate.cancel':
-      return new Op(Do.cancel, action.sendId);
+      return new Op(Do.cancel, undefined, undefined, action.sendId);
     case 'xstate.enqueueActions':
       return new Op(Do.enqueue, action.collect);
     case 'xstate.emit':
@@ -112,16 +112,18 @@ export function compileGuard(machine: AnyStateMachine, guard: unknown): Guard {
   if (!('check' in resolved)) {
     const test = resolved as (args: GuardArgs, params: unknown) => unknown;
     const params = paramsOf(guard);
+    // Most guards need no wrapper. One that could see the third argument gets one.
+    if (params === undefined && test.length === 1) return test;
     if (typeof params !== 'function') return (args) => test(args, params);
     return (args) => test(args, (params as (args: GuardArgs) => unknown)(args));
   }
   const { check, stateValue, guards } = resolved as unknown as Fields;
-  if (!guards) return (_, active) => active.isIn(stateValue);
+  if (!guards) return (_, __, active) => active.isIn(stateValue);
   const parts = (guards as unknown[]).map((part) => compileGuard(machine, part));
   const checkOf = (built: unknown): unknown => (built as Fields).check;
-  if (check === checkOf(not(() => true))) return (args, active) => !parts[0](args, active);
-  if (check === checkOf(and([]))) return (args, active) => parts.every((part) => part(args, active));
-  if (check === checkOf(or([]))) return (args, active) => parts.some((part) => part(args, active));
+  if (check === checkOf(not(() => true))) return (args, _, active) => !parts[0](args, undefined, active);
+  if (check === checkOf(and([]))) return (args, _, active) => parts.every((part) => part(args, undefined, active));
+  if (check === checkOf(or([]))) return (args, _, active) => parts.some((part) => part(args, undefined, active));
   throw new Unsupported('its guards come from another copy of XState');
 }
 
@@ -185,7 +187,8 @@ export class Probe {
     if (output === undefined) return;
     copy.output = node.parent
       ? () => ({ of: output })
-      : ({ event }: { event: AnyEventObject }) => this.ops.push(new Op(Do.finish, output, doneState(event)));
+      : ({ event }: { event: AnyEventObject }) =>
+          this.ops.push(new Op(Do.finish, output, doneState(event).what, event.type));
   }
 
   /** A built-in action, since only those see the queue of raised events and so where done events fall among actions. */

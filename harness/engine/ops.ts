@@ -11,11 +11,11 @@ export const Do = {
   log: 7,
   /** Raises a state's done event; `what` is its output. */
   doneState: 8,
-  /** Finishes the machine; `what` is the root's output, and `to` the `doneState` that feeds it. */
+  /** Finishes the machine; `what` is the root's output, and `to` that of the final state. */
   finish: 9,
 } as const;
 
-/** One action. All have one shape, which keeps the interpreter's property reads fast. */
+/** One action. */
 export class Op {
   /** Static parameters, or a function that makes them. */
   params: unknown = undefined;
@@ -25,7 +25,8 @@ export class Op {
     /** The function, assignment, event or value: whatever the action is about. */
     readonly what: unknown,
     readonly to?: unknown,
-    readonly id?: string,
+    /** A timer's id, which for `cancel` may be a function; or the type of a done event. */
+    readonly id?: unknown,
     readonly delay?: unknown,
   ) {}
 }
@@ -40,7 +41,7 @@ export interface ActiveStates {
   isIn(state: unknown): boolean;
 }
 
-export type Guard = (args: GuardArgs, active: ActiveStates) => unknown;
+export type Guard = (args: GuardArgs, params: undefined, active: ActiveStates) => unknown;
 
 /** The machine did something that the tables do not cover. From now on it runs on stock actors. */
 export class Unsupported extends Error {}

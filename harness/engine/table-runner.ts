@@ -1,46 +1,13 @@
 import type { AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { StateInfo } from './chart.ts';
-import { type ActiveStates, Do, type Op, Unsupported } from './ops.ts';
-import {
-  type Alarm,
-  type DelayedEvent,
-  EndlessLoop,
-  type Host,
-  MAX_MICROSTEPS,
-  type Origin,
-  type Runner,
-} from './runner.ts';
+import { Effect, Timers } from './effect.ts';
+import { type ActiveStates, type Op, Unsupported } from './ops.ts';
+import { LOOK_UP } from './program.ts';
+import { type DelayedEvent, EndlessLoop, type Host, MAX_MICROSTEPS, type Origin, type Runner } from './runner.ts';
 import type { Configuration, Move, Table } from './table.ts';
 import { TableSelf, TableSystem } from './table-self.ts';
-import { unimplemented } from './validate.ts';
 
 type UserFunction = (args: unknown, params?: unknown) => unknown;
-
-function resolve(value: unknown, args: unknown, params?: unknown): unknown {
-  return typeof value === 'function' ? (value as UserFunction)(args, params) : value;
-}
-
-/** A send, a delayed event or a cancellation. XState resolves these in place and carries them out after the step. */
-class Effect implements Alarm, DelayedEvent {
-  timer: object | undefined = undefined;
-
-  constructor(
-    private readonly runner: TableRunner,
-    /** Undefined for a cancellation. */
-    readonly event: AnyEventObject,
-    readonly to: AnyActorRef | undefined,
-    readonly id: string | undefined,
-    readonly delay: number | undefined,
-  ) {}
-
-  get delayed(): DelayedEvent {
-    return this;
-  }
-
-  fire(): void {
-    this.runner.fire(this);
-  }
-}
 
 /** A node on the table engine. It does what an XState actor does, in the same order, from precomputed moves. */
 export class TableRunner implements Runner {
@@ -48,7 +15,7 @@ export class TableRunner implements Runner {
   readonly self: AnyActorRef;
   readonly system: TableSystem = new TableSystem(this);
   private configuration: Configuration | undefined = undefined;
-  private output: unknown = undefined;
+  output: unknown = undefined;
   /** What `self.getSnapshot()` shows, which changes only when an event has been run to completion. */
   private shown: Configuration | undefined = undefined;
   private shownContext: unknown = undefined;
@@ -57,15 +24,14 @@ export class TableRunner implements Runner {
   private missed: string | undefined = undefined;
   private mailbox: AnyEventObject[] | undefined = undefined;
   private raised: AnyEventObject[] | undefined = undefined;
-  private effects: Effect[] | undefined = undefined;
-  /** The custom actions of the first step, which XState runs only once the whole step is resolved. */
+  private firstEffect: Effect | undefined = undefined;
+  private lastEffect: Effect | undefined = undefined;
   private postponed: (() => void)[] | undefined = undefined;
-  /** By id; a delayed event without one is its own key. */
-  private timers: Map<unknown, Effect> | undefined = undefined;
-  private event!: AnyEventObject;
-  private readonly spawn = (): never => this.refuse('it spawns actors');
-  private readonly check = (guard: unknown): unknown =>
-    this.table.guard(guard)({ context: this.context, event: this.event }, this.activeStates());
+  private readonly timers = new Timers();
+  private event: AnyEventObject = { type: 'xstate.init' };
+  readonly spawn = (): never => this.refuse('it spawns actors');
+  readonly check = (guard: unknown): unknown =>
+    this.table.guard(guard)({ context: this.context, event: this.event }, undefined, this.activeStates());
 
   constructor(
     private readonly table: Table,
@@ -86,10 +52,10 @@ export class TableRunner implements Runner {
   start(): void {
     const { table, origin } = this;
     if ('input' in origin) {
-      const factory: unknown = table.chart.machine.config.context;
+      const factory = table.chart.machine.config.context as UserFunction | undefined;
       this.event = { type: 'xstate.init', input: origin.input };
-      this.context = { ...(resolve(factory, { spawn: this.spawn, input: origin.input, self: this.self }) as object) };
-      this.run(table.initial.ops);
+      this.context = { ...(factory?.({ spawn: this.spawn, input: origin.input, self: this.self }) as object) };
+      table.initial.program?.(this, this.event);
       this.configuration = table.initial.next;
       this.settle();
     } else {
@@ -118,12 +84,12 @@ export class TableRunner implements Runner {
   }
 
   schedule({ event, to, id }: DelayedEvent, delay: number): void {
-    this.carryOut(new Effect(this, event, to, id, delay));
+    this.carryOut(new Effect(this, event, to, delay, id, this.table.slot(id)));
   }
 
   fire(effect: Effect): void {
     // Two timers may share an id. Like XState, forget the later one even if it is the earlier that fired.
-    this.timers!.delete(effect.id ?? effect);
+    this.timers.take(effect);
     this.relay(effect);
   }
 
@@ -191,7 +157,7 @@ export class TableRunner implements Runner {
   }
 
   private microstep(move: Move | undefined): void {
-    if (move) this.run(move.ops);
+    move?.program?.(this, this.event);
     if (++this.microsteps > MAX_MICROSTEPS) throw new EndlessLoop();
     if (!move) return;
     this.configuration = move.next;
@@ -200,139 +166,94 @@ export class TableRunner implements Runner {
   }
 
   private commit(): void {
-    const { postponed, effects } = this;
+    const { postponed, firstEffect } = this;
     this.shown = this.configuration;
     this.shownContext = this.context;
-    this.postponed = this.effects = undefined;
+    this.postponed = this.firstEffect = this.lastEffect = undefined;
     if (postponed) for (const action of postponed) action();
-    if (effects) for (let i = 0; i < effects.length; i++) this.carryOut(effects[i]);
-    if (this.configuration!.done && this.timers) {
-      for (const { timer } of this.timers.values()) this.host.clearTimer(timer!);
-    }
+    for (let effect = firstEffect; effect; effect = effect.unlink()) this.carryOut(effect);
+    if (this.configuration!.done) for (const { timer } of this.timers.all()) this.host.clearTimer(timer!);
   }
 
   private carryOut(effect: Effect): void {
     if (effect.event === undefined) {
-      const cancelled = this.timers?.get(effect.id);
-      if (!cancelled) return;
-      this.timers!.delete(effect.id);
-      this.host.clearTimer(cancelled.timer!);
+      const cancelled = this.timers.take(effect);
+      if (cancelled) this.host.clearTimer(cancelled.timer!);
     } else if (effect.delay === undefined) {
       this.relay(effect);
     } else {
-      effect.timer = this.host.setTimer(effect.delay, effect);
-      (this.timers ??= new Map()).set(effect.id ?? effect, effect);
+      effect.timer = this.host.setTimer(effect.delay, effect.alarm);
+      this.timers.put(effect);
     }
   }
 
   private relay({ to, event }: Effect): void {
-    if (to) this.host.post(to, event);
-    else this.deliver(event);
+    if (to) this.host.post(to, event!);
+    else this.deliver(event!);
   }
 
-  private defer(event: unknown, to: AnyActorRef | undefined, id: string | undefined, delay: number | undefined): void {
-    const effect = new Effect(this, event as AnyEventObject, to, id, delay);
-    if (this.effects) this.effects.push(effect);
-    else this.effects = [effect];
+  private defer(event: Effect['event'], to: Effect['to'], delay: unknown, id: string | undefined, slot: number): void {
+    const place = slot === LOOK_UP ? this.table.slot(id) : slot;
+    const effect = new Effect(this, event, to, typeof delay === 'number' ? delay : undefined, id, place);
+    if (this.lastEffect) this.lastEffect.next = effect;
+    else this.firstEffect = effect;
+    this.lastEffect = effect;
   }
 
-  private run(ops: readonly Op[]): void {
-    const { event, self, system } = this;
-    for (let i = 0; i < ops.length; i++) {
-      const op = ops[i];
-      const { context } = this;
-      const params = op.params === undefined ? undefined : resolve(op.params, { context, event });
-      if (op.kind === Do.assign) {
-        this.assign(op.what, params);
-      } else if (op.kind === Do.enqueue) {
-        const { collector } = this.table;
-        const collected: Op[] = (collector.ops = []);
-        (op.what as UserFunction)(
-          { context, event, enqueue: collector.enqueue, check: this.check, self, system },
-          params,
-        );
-        this.run(collected);
-      } else {
-        this.perform(op, { context, event, self, system }, params);
-      }
-    }
+  // What follows is called by the programs of moves.
+
+  /** False during the first step, whose custom actions XState runs only once the whole step is resolved. */
+  get isRunning(): boolean {
+    return this.shown !== undefined;
   }
 
-  private assign(assignment: unknown, params: unknown): void {
-    const { context, event, spawn, self, system } = this;
-    const args = { context, event, spawn, self, system };
-    let update: Record<string, unknown>;
-    if (typeof assignment === 'function') {
-      update = (assignment as UserFunction)(args, params) as Record<string, unknown>;
-    } else {
-      update = { ...(assignment as object) };
-      for (const key in update) update[key] = resolve(update[key], args, params);
-    }
-    this.context = Object.assign({ ...(context as object) }, update);
+  get enqueue(): unknown {
+    return this.table.collector.enqueue;
   }
 
-  private perform(op: Op, args: object, params: unknown): void {
-    switch (op.kind) {
-      case Do.sendTo: {
-        const event = this.eventOf(op, args, params);
-        const delay = this.delayOf(op, args, params);
-        this.defer(event, this.targetOf(op, args, params), op.id, delay);
-        return;
-      }
-      case Do.raise: {
-        const event = this.eventOf(op, args, params);
-        const delay = this.delayOf(op, args, params);
-        if (delay === undefined) (this.raised ??= []).push(event);
-        else this.defer(event, undefined, op.id, delay);
-        return;
-      }
-      case Do.cancel:
-        return this.defer(undefined, undefined, resolve(op.what, args, params) as string, undefined);
-      case Do.custom:
-        return this.execute(op.what as UserFunction, args, params);
-      case Do.log: {
-        const value = resolve(op.what, args, params);
-        return this.execute(() => this.host.log(op.to ? [op.to, value] : [value]), args, params);
-      }
-      case Do.emit:
-        return void resolve(op.what, args, params);
-      case Do.doneState:
-        return void (this.raised ??= []).push(this.doneEvent(op));
-      case Do.finish:
-        this.output = resolve(op.what, { context: this.context, event: this.doneEvent(op.to as Op), self: this.self });
-    }
+  postpone(action: UserFunction, args: unknown, params: unknown): void {
+    (this.postponed ??= []).push(() => action(args, params));
   }
 
-  private execute(action: UserFunction, args: object, params: unknown): void {
-    if (this.shown) action(args, params);
-    else (this.postponed ??= []).push(() => action(args, params));
+  assign(update: unknown): void {
+    this.context = this.table.merge(this.context, update);
   }
 
-  private doneEvent(op: Op): AnyEventObject {
-    return { type: op.id!, output: resolve(op.what, { context: this.context, event: this.event, self: this.self }) };
-  }
-
-  private eventOf(op: Op, args: object, params: unknown): AnyEventObject {
-    const event = resolve(op.what, args, params) as AnyEventObject | undefined;
-    if (typeof event?.type !== 'string' || event.type === 'xstate.error') this.refuse('it sends an irregular event');
-    return event;
-  }
-
-  private delayOf({ delay }: Op, args: object, params: unknown): number | undefined {
-    if (delay === undefined) return undefined;
-    const { machine } = this.table.chart;
-    const source: unknown = typeof delay === 'string' ? machine.implementations.delays[delay] : delay;
-    if (source === undefined) throw unimplemented(machine, 'delays', delay as string);
-    const resolved = resolve(source, args, params);
-    return typeof resolved === 'number' ? resolved : undefined;
-  }
-
-  /** The address to send to, or undefined for the machine itself. */
-  private targetOf(op: Op, args: object, params: unknown): AnyActorRef | undefined {
-    const target = resolve(op.to, args, params);
-    if (this.host.isAddress(target)) return target as AnyActorRef;
+  sendTo(
+    event: AnyEventObject,
+    delay: unknown,
+    target: AnyActorRef | undefined,
+    id: string | undefined,
+    slot: number,
+  ): void {
+    if (typeof event !== 'object' || event === null) this.refuse('it sends something that is not an event');
+    if (this.host.isAddress(target)) return this.defer(event, target, delay, id, slot);
     if (!target && this.missed !== undefined) this.host.failUnknownNode(this.missed);
     if (target && target !== this.self) this.refuse('it sends to an actor that is not a node');
-    return undefined;
+    this.defer(event, undefined, delay, id, slot);
+  }
+
+  raise(event: AnyEventObject, delay?: unknown, id?: string, slot = -1): void {
+    if (typeof event !== 'object' || event === null) this.refuse('it raises something that is not an event');
+    if (typeof delay === 'number') this.defer(event, undefined, delay, id, slot);
+    else (this.raised ??= []).push(event);
+  }
+
+  cancel(id: string, slot: number): void {
+    this.defer(undefined, undefined, undefined, id, slot);
+  }
+
+  log(value: unknown, label: unknown): void {
+    const write = (): void => this.host.log(label ? [label, value] : [value]);
+    if (this.isRunning) write();
+    else this.postpone(write, undefined, undefined);
+  }
+
+  collect(): Op[] {
+    return (this.table.collector.ops = []);
+  }
+
+  runCollected(ops: readonly Op[]): void {
+    for (let i = 0; i < ops.length; i++) this.table.programFor(ops[i])(this, this.event, ops[i]);
   }
 }

@@ -1,14 +1,17 @@
 import type { AnyMachineSnapshot, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { messageOf } from '../errors.ts';
+import { type Merger, mergerFor } from '../shapes.ts';
 import type { Chart, StateInfo, TransitionInfo } from './chart.ts';
 import { Collector } from './enqueue.ts';
 import { compileAction, compileGuard, internalsAreRecognised, Probe, type Recording } from './internals.ts';
 import { type ActiveStates, type Guard, type GuardArgs, type Op, Unsupported } from './ops.ts';
+import { compile, compileGeneral, type Linker, type Program } from './program.ts';
 import { unimplemented } from './validate.ts';
 
 /** One microstep, ready to run. */
 export interface Move {
-  readonly ops: readonly Op[];
+  /** Undefined if it has no actions. */
+  readonly program: Program | undefined;
   readonly next: Configuration;
   readonly transitions: readonly TransitionInfo[];
   /** Whether XState would make a new snapshot even if no action assigns. */
@@ -45,6 +48,8 @@ interface Row {
 
 /** Event types can be made up at run time, so only this many rows are kept for one configuration. */
 const MAX_ROWS = 1000;
+const MAX_SLOTS = 32;
+const MAX_CONTEXT_SHAPES = 4;
 
 /** A set of active states with its history: one line of the table, filled in as events arrive. */
 export class Configuration implements ActiveStates {
@@ -106,7 +111,7 @@ export class Configuration implements ActiveStates {
     if (choice !== before) return choice;
     for (let i = 0; i < row.candidates.length; i++) {
       const { guard, transition, alone } = row.candidates[i];
-      if (guard === undefined || guard(args, this)) return before ? before.plus(transition) : alone;
+      if (guard === undefined || guard(args, undefined, this)) return before ? before.plus(transition) : alone;
     }
     return before;
   }
@@ -136,12 +141,15 @@ function isEmpty(row: Row): boolean {
 }
 
 /** The transitions of one machine, each resolved once. */
-export class Table {
+export class Table implements Linker {
   readonly probe: Probe;
   readonly initial: Move;
   readonly collector: Collector = new Collector(this);
   private readonly configurations = new Map<string, Configuration>();
   private readonly namedActions = new Map<string, Op>();
+  private readonly general: Program[] = [];
+  private readonly slots = new Map<string, number>();
+  private readonly mergers: Merger[] = [];
   private readonly namedGuards = new Map<string, Guard>();
 
   constructor(readonly chart: Chart) {
@@ -161,7 +169,42 @@ export class Table {
 
   move({ ops, snapshot }: Recording, reported: readonly AnyTransitionDefinition[], changes: boolean): Move {
     const transitions = reported.map((transition) => this.chart.transitions.get(transition)!);
-    return { ops, next: this.configuration(snapshot), transitions, changes };
+    return {
+      program: ops.length > 0 ? compile(ops, this) : undefined,
+      next: this.configuration(snapshot),
+      transitions,
+      changes,
+    };
+  }
+
+  delay(name: string): unknown {
+    const delay: unknown = this.chart.machine.implementations.delays[name];
+    if (delay === undefined) throw unimplemented(this.chart.machine, 'delays', name);
+    return delay;
+  }
+
+  /** -1 if the id has no slot. Ids can be made up at run time, so only the first few get one. */
+  slot(id: string | undefined): number {
+    if (id === undefined) return -1;
+    if (this.slots.size < MAX_SLOTS && !this.slots.has(id)) this.slots.set(id, this.slots.size);
+    return this.slots.get(id) ?? -1;
+  }
+
+  merge(context: unknown, update: unknown): unknown {
+    const { mergers } = this;
+    for (let i = 0; i < mergers.length; i++) {
+      const merged = mergers[i](context, update);
+      if (merged) return merged;
+    }
+    const merged: object = Object.assign({}, context, update);
+    if (mergers.length < MAX_CONTEXT_SHAPES && !mergers.some((merge) => merge(merged, undefined)))
+      mergers.push(mergerFor(merged));
+    return merged;
+  }
+
+  /** The program for an instruction that `enqueueActions` has made. */
+  programFor({ kind }: Op): Program {
+    return (this.general[kind] ??= compileGeneral(kind, this));
   }
 
   /** An action given to `enqueue`. */

@@ -6,7 +6,7 @@ import { loadScenario, ownModule } from '../scenario/load.ts';
 import { requireScenario } from '../scenario/plan.ts';
 import { eventLabel, ms } from '../schedule/describe.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from '../schedule/file.ts';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import { type Departure, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
 import { printable } from '../trace/text.ts';
 import { withVirtualGlobals } from '../world/globals.ts';

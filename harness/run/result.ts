@@ -17,6 +17,8 @@ export interface Violation extends Omit<Breach, 'error'> {
   readonly faults: readonly Fault[];
   /** The indexes in the trace of the steps that led to it. */
   readonly relevantSteps: readonly number[];
+  /** The nodes, and the keys of their contexts, that the property looked at. */
+  readonly reads: readonly { readonly node: string; readonly keys: readonly string[] }[];
   readonly story: string;
 }
 
@@ -92,6 +94,12 @@ export function narrate<M>(sim: Finished<Recorder>): TracedResult<M> {
     ...summarise(sim),
     trace,
     story,
-    violation: { ...facts, faults: struckFaults(sim), relevantSteps: relevant, story },
+    violation: {
+      ...facts,
+      faults: struckFaults(sim),
+      relevantSteps: relevant,
+      reads: [...reads].map(([node, keys]) => ({ node, keys: [...keys] })),
+      story,
+    },
   };
 }

@@ -5,7 +5,7 @@ import { checkParams, completeParams } from '../scenario/params.ts';
 import { planFor, requireScenario } from '../scenario/plan.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import { scheduleSchema } from '../schedule/schema.ts';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import { Recorder } from '../trace/recorder.ts';
 import { withVirtualGlobals } from '../world/globals.ts';
 import type { Engine } from '../world/simulation.ts';

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Arbitrary } from 'fast-check';
 import { z } from 'zod';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import type { System } from './system.ts';
 import type { Machines } from './world.ts';
 

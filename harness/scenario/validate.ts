@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError, unknownName } from '../errors.ts';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import type { System } from './system.ts';
 
 export const MAX_NODES = 1_000_000;

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, readFile, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import type { StepPrint } from '../trace/fingerprint.ts';
 import type { Schedule } from './schedule.ts';
 import { scheduleSchema } from './schema.ts';
@@ -37,11 +38,11 @@ const savedSchema: z.ZodType<SavedSchedule> = strict({
 });
 
 /** Reads a text file of bounded size. `what` names it in errors. */
-export async function readText(file: string, what: string): Promise<string> {
+export function readTextSync(file: string, what: string): string {
   try {
-    if ((await stat(file)).size > MAX_FILE_BYTES)
+    if (statSync(file).size > MAX_FILE_BYTES)
       throw new Error(`it is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: 'there is no such file',
@@ -52,6 +53,10 @@ export async function readText(file: string, what: string): Promise<string> {
       `Cannot read the ${what} ${file}: ${causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}.`,
     );
   }
+}
+
+export async function readText(file: string, what: string): Promise<string> {
+  return readTextSync(file, what);
 }
 
 export async function readJson(file: string, what: string): Promise<unknown> {

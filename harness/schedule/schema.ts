@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strict } from '../shape.ts';
+import { strict } from '../schema.ts';
 import { JITTERS, type Schedule } from './schedule.ts';
 
 const time = z.number().nonnegative();

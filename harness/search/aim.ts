@@ -4,14 +4,15 @@
 import { hashText, mix } from '../hash.ts';
 import type { Plan } from '../scenario/plan.ts';
 import { clamp, contains, high, low, type Range } from '../scenario/range.ts';
-import type { FaultScope } from '../scenario/system.ts';
+import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
 import type { Machines } from '../scenario/world.ts';
 import { mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
 import type { Fault, FaultKind, MessageFault, Moment, PinnedLatency } from '../schedule/schedule.ts';
-import type { Task } from '../world/task.ts';
 import type { Dice } from './dice.ts';
 import type { Features } from './features.ts';
-import { type Group, isOpen, nameMessage, type Sites } from './sites.ts';
+import type { Group, Sites } from './sites.ts';
+
+const MAX_BURST = 20;
 
 export class Aim {
   constructor(
@@ -38,8 +39,10 @@ export class Aim {
   }
 
   latency(): PinnedLatency[] {
-    const message = this.place('latency', this.sites.messages, () => true);
-    return message ? [{ ...nameMessage(message), latency: this.dice.pick(['min', 'max'] as const) }] : [];
+    const message = this.message('latency', undefined);
+    return message === undefined
+      ? []
+      : [{ ...this.sites.nameMessage(message), latency: this.dice.pick(['min', 'max'] as const) }];
   }
 
   /** A length for a fault that starts at a time: an end of its range, or one that ends just past a timer or a step. */
@@ -49,26 +52,23 @@ export class Aim {
     if (choice < 0.15) return low(range);
     if (choice < 0.35) return high(range);
     if (choice < 0.7) {
-      const groups = choice < 0.5 ? sites.timersAt(start) : sites.steps;
-      const marks = groups.flatMap(({ members }) => {
-        const fitting = members.filter(({ at }) => contains(range, at - start));
-        return fitting.length > 0 ? [fitting] : [];
-      });
-      if (marks.length > 0) {
-        const past = dice.pick(dice.pick(marks)).at - start;
+      const groups: readonly Group<unknown>[] = choice < 0.5 ? sites.timersAt(start) : sites.steps;
+      const times = choice < 0.5 ? sites.log.timerAt : sites.log.stepAt;
+      const fits = (index: number): boolean => contains(range, times[index] - start);
+      const fitting = groups.filter(({ members }) => members.some(fits));
+      if (fitting.length > 0) {
+        const past = times[dice.pick(dice.pick(fitting).members.filter(fits))] - start;
         return clamp(range, Math.floor(past) + 1 + dice.bySize([0, Math.ceil(past / 4)]));
       }
     }
     return dice.chance(0.5) ? dice.evenly(range) : dice.bySize(range);
   }
 
-  private place(purpose: string, groups: readonly Group[], fits: (task: Task) => boolean): Task | undefined {
-    const { dice, features, from } = this;
+  private place(purpose: string, groups: readonly Group[], usable: (index: number) => boolean): number | undefined {
+    const { dice, features } = this;
     const salt = hashText(purpose);
-    const usable = (task: Task): boolean =>
-      (groups === this.sites.steps ? task.index : task.cause) >= from && fits(task);
     const group = dice.weighted(groups, ({ key, members }) =>
-      members.findLast(usable) ? 1 / (1 + features.timesAimed(mix(salt, key))) : 0,
+      members.findLastIndex(usable) < 0 ? 0 : 1 / (1 + features.timesAimed(mix(salt, key))),
     );
     if (!group) return undefined;
     features.aimed(mix(salt, group.key));
@@ -76,26 +76,41 @@ export class Aim {
     return members[dice.chance(0.5) ? dice.bySize([0, members.length - 1]) : dice.below(members.length)];
   }
 
+  private covers(scope: MessageFaultScope<Machines> | undefined, message: number): boolean {
+    if (!scope?.nodes && !scope?.types) return true;
+    const { from, to, type } = this.sites.nameMessage(message);
+    return mayStrikeMessage(scope, from, to, type);
+  }
+
+  private message(purpose: string, scope: MessageFaultScope<Machines> | undefined): number | undefined {
+    const { messages, log } = this.sites;
+    return this.place(
+      purpose,
+      messages,
+      (message) => log.messageStep[message] >= this.from && this.covers(scope, message),
+    );
+  }
+
   private onMessages(kind: MessageFault['kind'], room: number): MessageFault[] {
     const { dice, plan, sites } = this;
+    const { log } = sites;
     const scope = plan.faults[kind]!;
-    const fits = (message: Task): boolean => mayStrikeMessage(scope, message.from, message.to, message.event.type);
-    const message = this.place(kind, sites.messages, fits);
-    if (!message) return [];
-    let names = [nameMessage(message)];
+    const message = this.message(kind, scope);
+    if (message === undefined) return [];
+    let names = [sites.nameMessage(message)];
     if (room > 1 && dice.chance(0.3)) {
       const size = dice.chance(0.5) ? room : 2 + dice.below(room - 1);
-      const siblings = sites.all[message.cause].sent.filter(
-        (other) => other !== message && isOpen(other) && fits(other),
-      );
+      const siblings = sites
+        .sentBy(log.messageStep[message])
+        .filter((other) => other !== message && log.messageNth[other] > 0 && this.covers(scope, other));
       // A burst takes one broadcast, or one message and the retries that follow it.
       names =
         siblings.length > 0 && dice.chance(0.5)
-          ? [message, ...siblings].slice(0, size).map(nameMessage)
-          : Array.from({ length: size }, (_, i) => ({ ...names[0], nth: message.nth + i }));
+          ? [message, ...siblings].slice(0, size).map((each) => sites.nameMessage(each))
+          : Array.from({ length: Math.min(size, MAX_BURST) }, (_, i) => ({ ...names[0], nth: names[0].nth + i }));
     }
     if (kind !== 'delay') return names.map((name) => ({ kind, ...name }));
-    const by = this.length(plan.faults.delay!.by, message.at);
+    const by = this.length(plan.faults.delay!.by, log.messageAt[message]);
     return names.map((name) => ({ kind, ...name, by }));
   }
 
@@ -123,38 +138,29 @@ export class Aim {
     const nodes = this.inScope(scope);
     // Mostly the victim is the node that takes the step; otherwise it is one that the step concerns, or any.
     const own = dice.chance(0.75);
-    const step = this.place(
-      own ? kind : `${kind} another`,
-      sites.steps,
-      ({ node }) => !own || mayStrikeNode(scope, node),
-    );
-    if (!step || nodes.length === 0) return [];
-    const concerned = [step.from, ...step.sent.map(({ to }) => to)].filter(
-      (id) => id !== undefined && mayStrikeNode(scope, id),
-    );
-    const node = own ? step.node : dice.pick(concerned.length > 0 && dice.chance(0.7) ? concerned : nodes);
+    const usable = (step: number): boolean => step >= this.from && (!own || mayStrikeNode(scope, sites.nodeOf(step)));
+    const step = this.place(own ? kind : `${kind} another`, sites.steps, usable);
+    if (step === undefined || nodes.length === 0) return [];
+    const concerned = sites.concernedBy(step).filter((id) => mayStrikeNode(scope, id));
+    const node = own ? sites.nodeOf(step) : dice.pick(concerned.length > 0 && dice.chance(0.7) ? concerned : nodes);
     const timed = dice.chance(0.1);
+    const stepAt = sites.log.stepAt[step];
     const time = timed
-      ? Math.ceil(step.at) + dice.bySize([0, Math.max(0, Math.floor(plan.until - step.at - 1))])
-      : step.at;
+      ? Math.ceil(stepAt) + dice.bySize([0, Math.max(0, Math.floor(plan.until - stepAt - 1))])
+      : stepAt;
     const at: Moment = timed ? time : sites.nameStep(step, node);
 
     if (kind === 'crash') {
       const { downFor, orForever } = plan.faults.crash!;
-      const sends = !timed && node === step.node ? dice.below(step.sent.length + 1) : Infinity;
+      const sent = sites.sentBy(step).length;
+      const sends = !timed && node === sites.nodeOf(step) ? dice.below(sent + 1) : sent;
       const returns = downFor !== undefined && !(orForever && dice.chance(0.3));
       return [
-        {
-          kind,
-          node,
-          at,
-          ...(sends < step.sent.length && { sends }),
-          ...(returns && { downFor: this.length(downFor, time) }),
-        },
+        { kind, node, at, ...(sends < sent && { sends }), ...(returns && { downFor: this.length(downFor, time) }) },
       ];
     }
     const length = this.length(plan.faults[kind]!.for, time);
-    const other = dice.pick(concerned.length > 0 && dice.chance(0.5) ? concerned : plan.nodes.map(({ id }) => id));
+    const other = concerned.length > 0 && dice.chance(0.5) ? dice.pick(concerned) : dice.pick(plan.nodes).id;
     if (kind === 'pause') return [{ kind, node, at, for: length }];
     if (kind === 'suspect')
       return [{ kind, node, ...(other !== node && dice.chance(0.5) && { by: other }), at, for: length }];

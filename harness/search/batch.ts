@@ -56,11 +56,12 @@ export async function runBatch(
 
   const goesOn = (): boolean => runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !isOver();
   const attempt = async ({ schedule: tried, paramSeed }: Candidate): Promise<Seen> => {
-    const sim = await trials.run({ schedule: tried, paramSeed }, batch.firstRun + runs++);
+    const log = trials.logs[runs === 0 ? 0 : 1 + (runs % 2)];
+    const sim = await trials.run({ schedule: tried, paramSeed }, batch.firstRun + runs++, log);
     const schedule = { ...tried, faults: struckFaults(sim) };
     const fresh = features.endRun();
     if (fresh.length > 0) finds.push({ candidate: { schedule, paramSeed }, features: fresh });
-    const sites = new Sites(sim.watcher.steps, sim.watcher.timers, sim.plan.until);
+    const sites = new Sites(log, sim.plan);
     const worth = fresh.reduce((most, slot) => Math.max(most, worthOf(slot)), 0);
     return { plan: sim.plan, schedule, strikes: sim.ledger.strikes, sites, paramSeed, worth };
   };

@@ -3,7 +3,7 @@ import { breathe } from '../run/execute.ts';
 import type { AnyScenario } from '../scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../scenario/params.ts';
 import { requireScenario } from '../scenario/plan.ts';
-import { requireShape } from '../shape.ts';
+import { requireShape } from '../schema.ts';
 import { withVirtualGlobals } from '../world/globals.ts';
 import type { Engine } from '../world/simulation.ts';
 import { drawParams, runBatch } from './batch.ts';

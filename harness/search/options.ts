@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { engineSchema } from '../run/run.ts';
 import type { Params } from '../scenario/define.ts';
 import type { ScenarioSource } from '../scenario/load.ts';
-import { strict } from '../shape.ts';
+import { strict } from '../schema.ts';
 import type { Engine } from '../world/simulation.ts';
 
 export interface Progress {

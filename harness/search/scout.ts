@@ -3,12 +3,10 @@ import type { Fingerprint } from '../trace/fingerprint.ts';
 import type { Task } from '../world/task.ts';
 import { Watcher } from '../world/watcher.ts';
 import type { Features } from './features.ts';
-
-/** Faults are aimed only at this many first steps of a run. */
-const MAX_SITES = 200_000;
+import type { Log } from './log.ts';
 
 /** What a step did, whichever node of that machine took it: its transitions, or else what it ignored, and what it sent. */
-export function classOf(step: Task): number {
+function classOf(step: Task): number {
   const { sent, signature } = step;
   const taken = signature === 0 ? mix(step.after?.hash ?? 0, step.typeKey + step.kind.length) : signature;
   return sent.length === 0 ? taken : (taken + sent[0].typeKey + 31 * sent[sent.length - 1].typeKey) | 0;
@@ -16,9 +14,6 @@ export function classOf(step: Task): number {
 
 /** Watches a run of the search: notes what is new in it, and keeps the steps and timers that faults could be aimed at. */
 export class Scout extends Watcher {
-  readonly steps: Task[] = [];
-  /** Timers that were set, whether or not they fired. */
-  readonly timers: Task[] = [];
   /** The sum of the hashes of all nodes' states, which is the same whichever node of a kind is in which state. */
   private combination = 0;
   private readonly states: Int32Array;
@@ -26,24 +21,26 @@ export class Scout extends Watcher {
 
   constructor(
     nodes: number,
+    private readonly log: Log,
     private readonly features: Features,
     readonly fingerprint: Fingerprint | undefined,
   ) {
     super();
     this.states = new Int32Array(nodes);
     this.lastClasses = new Int32Array(nodes);
+    log.clear();
     features.beginRun();
   }
 
   override timerSet(timer: Task): void {
-    if (this.timers.length < MAX_SITES) this.timers.push(timer);
+    this.log.addTimer(timer);
   }
 
   override stepped(step: Task): void {
     const { features, states, lastClasses } = this;
     const { index } = step.target.planned;
     const kind = classOf(step);
-    if (this.steps.length < MAX_SITES) this.steps.push(step);
+    this.log.addStep(step, kind);
     features.step(kind);
     if (kind !== lastClasses[index]) {
       features.pair(kind, lastClasses[index]);

@@ -1,83 +1,91 @@
-import { hashText, mix } from '../hash.ts';
+import type { Plan } from '../scenario/plan.ts';
 import type { MessageName, StepName } from '../schedule/schedule.ts';
-import type { Task } from '../world/task.ts';
 import { enters } from '../world/trigger.ts';
-import { classOf } from './scout.ts';
+import type { Log } from './log.ts';
 
-/** The places of one kind in a run, in order. Aiming at kinds keeps heartbeats from soaking up the budget. */
-export interface Group {
-  readonly key: number;
-  readonly members: Task[];
+/** The indexes of the steps, messages or timers of one kind in a run, in order. */
+export interface Group<Key = number> {
+  readonly key: Key;
+  readonly members: number[];
 }
 
-function grouped(tasks: readonly Task[], keyOf: (task: Task) => number): Group[] {
-  const groups = new Map<number, Group>();
-  for (const task of tasks) {
-    const key = keyOf(task);
-    const group = groups.get(key);
-    if (group) group.members.push(task);
-    else groups.set(key, { key, members: [task] });
+function grouped<Key>(count: number, keys: readonly Key[], include?: (index: number) => boolean): Group<Key>[] {
+  const groups = new Map<Key, Group<Key>>();
+  for (let index = 0; index < count; index++) {
+    if (include && !include(index)) continue;
+    const group = groups.get(keys[index]);
+    if (group) group.members.push(index);
+    else groups.set(keys[index], { key: keys[index], members: [index] });
   }
   return [...groups.values()];
 }
 
 /** The places in a finished run at which one more fault could strike. Each list is made when first needed. */
 export class Sites {
-  /** The steps at which a fault may still start. */
-  readonly early: readonly Task[];
+  /** How many steps come early enough for a fault to start at them. */
+  readonly early: number;
   private stepGroups: Group[] | undefined;
   private messageGroups: Group[] | undefined;
 
   constructor(
-    readonly all: readonly Task[],
-    readonly timers: readonly Task[],
-    until: number,
+    readonly log: Log,
+    private readonly plan: Plan,
   ) {
-    this.early = all.slice(0, all.findLastIndex((step) => step.at <= until) + 1);
+    let early = log.steps;
+    while (early > 0 && log.stepAt[early - 1] > plan.until) early--;
+    this.early = early;
   }
 
+  /** Aiming at kinds of step, not at steps, keeps heartbeats from soaking up the budget. */
   get steps(): readonly Group[] {
-    return (this.stepGroups ??= grouped(this.early, classOf));
+    return (this.stepGroups ??= grouped(this.early, this.log.stepKind));
   }
 
   /** By type and by the kind of step that sent them. */
   get messages(): readonly Group[] {
-    if (!this.messageGroups) {
-      const open: Task[] = [];
-      for (const step of this.early) for (const message of step.sent) if (isOpen(message)) open.push(message);
-      this.messageGroups = grouped(open, ({ typeKey, cause }) => mix(typeKey, this.all[cause].signature));
-    }
-    return this.messageGroups;
+    const { stepSentUpTo, messageKind, messageNth } = this.log;
+    return (this.messageGroups ??= grouped(stepSentUpTo[this.early - 1] ?? 0, messageKind, (m) => messageNth[m] > 0));
   }
 
-  /** The timers that were running at a time, by kind. */
-  timersAt(time: number): Group[] {
-    const pending = this.timers.filter(({ at, cause }) => at >= time && this.all[cause]?.at <= time);
-    return grouped(pending, ({ event }) => hashText(event.type));
+  /** The timers that were running at a time, by event type. */
+  timersAt(time: number): Group<string>[] {
+    const { timers, timerEvent, timerAt, timerStep, stepAt } = this.log;
+    return grouped(timers, timerEvent, (t) => timerAt[t] >= time && stepAt[timerStep[t]] <= time);
+  }
+
+  nodeOf(step: number): string {
+    return this.plan.nodes[this.log.stepNode[step]].id;
+  }
+
+  sentBy(step: number): number[] {
+    const first = step === 0 ? 0 : this.log.stepSentUpTo[step - 1];
+    return Array.from({ length: this.log.stepSentUpTo[step] - first }, (_, k) => first + k);
+  }
+
+  /** The other nodes that a step heard from or sent to. */
+  concernedBy(step: number): string[] {
+    const { stepSender, messageTo } = this.log;
+    const indexes = [stepSender[step], ...this.sentBy(step).map((message) => messageTo[message])];
+    return indexes.filter((index) => index >= 0).map((index) => this.plan.nodes[index].id);
+  }
+
+  nameMessage(message: number): Required<MessageName> {
+    const { messageStep, messageTo, messageType, messageNth } = this.log;
+    const to = this.plan.nodes[messageTo[message]].id;
+    return { from: this.nodeOf(messageStep[message]), to, type: messageType[message], nth: messageNth[message] };
   }
 
   /** Names a step by the state that it enters, or else by the event that it handles. */
-  nameStep(step: Task, victim: string | undefined): StepName {
-    const path = step.after?.paths.findLast((candidate) => enters(step, candidate));
+  nameStep(step: number, victim: string): StepName {
+    const { stepNode, stepEvent, stepBefore, stepAfter } = this.log;
+    const path = stepAfter[step]?.paths.findLast((candidate) => enters(stepBefore[step], stepAfter[step], candidate));
     let nth = 0;
-    for (let index = 0; index <= step.index; index++) {
-      const other = this.all[index];
-      if (other.target !== step.target) continue;
-      if (path === undefined ? other.event.type === step.event.type : enters(other, path)) nth++;
+    for (let other = 0; other <= step; other++) {
+      if (stepNode[other] !== stepNode[step]) continue;
+      if (path === undefined ? stepEvent[other] === stepEvent[step] : enters(stepBefore[other], stepAfter[other], path))
+        nth++;
     }
-    return {
-      ...(step.node !== victim && { node: step.node }),
-      ...(path === undefined ? { handles: step.event.type } : { enters: path }),
-      nth,
-    };
+    const name = path === undefined ? { handles: stepEvent[step], nth } : { enters: path, nth };
+    return this.nodeOf(step) === victim ? name : { node: this.nodeOf(step), ...name };
   }
-}
-
-/** Whether a message went onto the network and no fault has met it there. */
-export function isOpen({ nth, strike, fate }: Task): boolean {
-  return nth > 0 && (strike === undefined || fate === 'lost');
-}
-
-export function nameMessage({ from, to, event, nth }: Task): MessageName {
-  return { from, to, type: event.type, nth };
 }

@@ -9,6 +9,7 @@ import { Coverage } from '../world/coverage.ts';
 import type { Engine } from '../world/simulation.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { Features } from './features.ts';
+import { Log } from './log.ts';
 import { Scout } from './scout.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { unsettledPromises } from './unsettled.ts';
@@ -32,6 +33,8 @@ function isSampled(runIndex: number): boolean {
 /** Runs the schedules of one check in one thread, and keeps count of what they exercise. */
 export class Trials {
   readonly features = new Features();
+  /** Enough for a batch's first run, its latest run and the one in progress. */
+  readonly logs = [new Log(), new Log(), new Log()];
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   private readonly coverage = new Coverage();
@@ -46,12 +49,12 @@ export class Trials {
   ) {}
 
   /** `runIndex` is the run's place in the whole check. */
-  async run(candidate: Candidate, runIndex: number): Promise<Finished<Scout>> {
+  async run(candidate: Candidate, runIndex: number, log: Log): Promise<Finished<Scout>> {
     const { scenario, engine, coverage, seen, tally, features } = this;
     const { schedule } = candidate;
     const plan = planFor(scenario, schedule.params);
     const sampled = isSampled(runIndex);
-    const watch = (): Scout => new Scout(plan.nodes.length, features, sampled ? new Fingerprint() : undefined);
+    const watch = (): Scout => new Scout(plan.nodes.length, log, features, sampled ? new Fingerprint() : undefined);
     const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
     if (!this.plans.has(plan)) this.meet(plan);
     tally.runs++;

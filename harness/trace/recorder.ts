@@ -4,6 +4,7 @@ import type { TransitionInfo } from '../engine/chart.ts';
 import type { System, WorldGraph } from '../scenario/system.ts';
 import type { World } from '../scenario/world.ts';
 import { describeFault } from '../schedule/describe.ts';
+import type { Strike } from '../world/ledger.ts';
 import type { Simulation } from '../world/simulation.ts';
 import type { Task } from '../world/task.ts';
 import { Fingerprint } from './fingerprint.ts';
@@ -85,8 +86,9 @@ export class Recorder extends Fingerprint {
   }
 
   trace({ ledger, plan, now }: Simulation): Trace {
+    const indexes = new Map<Strike | undefined, number>(ledger.strikes.map((strike, index) => [strike, index]));
     const messages = [...this.posted].map(([message, { event, copyOf }]): TraceMessage => {
-      const { from, to, fate, cause, index, strike, order } = message;
+      const { from, to, fate, cause, index, strike, stoppedBy, order } = message;
       return defined({
         from,
         to,
@@ -96,7 +98,8 @@ export class Recorder extends Fingerprint {
         receivedBy: index < 0 ? undefined : index,
         fate,
         copyOf,
-        fault: strike && ledger.strikes.indexOf(strike),
+        fault: indexes.get(stoppedBy ?? strike),
+        delayedBy: strike?.fault.kind === 'delay' ? indexes.get(strike) : undefined,
       });
     });
     const faults = ledger.strikes.map(({ fault, at, endedAt, step, sendsInStep }) =>

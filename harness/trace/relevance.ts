@@ -31,8 +31,8 @@ export function previousSteps({ steps }: Trace): (number | undefined)[] {
 export function faultSteps({ faults, messages, steps }: Trace): Set<number> {
   const marked = new Set<number>();
   for (const { fault, step } of faults) if ('at' in fault && typeof fault.at !== 'number') marked.add(step);
-  for (const { fault, sentBy, receivedBy } of messages) {
-    if (fault === undefined || !('nth' in faults[fault].fault)) continue;
+  for (const { fault, delayedBy, sentBy, receivedBy } of messages) {
+    if (fault === undefined || !('nth' in faults[delayedBy ?? fault].fault)) continue;
     marked.add(sentBy);
     if (receivedBy !== undefined) marked.add(receivedBy);
   }

@@ -13,11 +13,12 @@ interface Line {
   readonly text: string;
 }
 
-function fateOf({ fate, fault }: TraceMessage, { faults }: Trace): string {
+function fateOf({ fate, fault, delayedBy }: TraceMessage, { faults }: Trace): string {
   if (fault === undefined) return fate === 'lost' ? ' (lost)' : '';
   const { kind } = faults[fault].fault;
   const what = fate === 'unsent' ? 'never sent' : kind === 'delay' ? 'delayed' : fate;
-  return ` (${what}: fault ${fault + 1})`;
+  const first = delayedBy === undefined || delayedBy === fault ? '' : `delayed: fault ${delayedBy + 1}; then `;
+  return ` (${first}${what}: fault ${fault + 1})`;
 }
 
 function sendsText(step: TraceStep, trace: Trace): string {

@@ -44,6 +44,8 @@ export interface TraceMessage {
   readonly copyOf?: number;
   /** The index in `faults` of what delayed, duplicated or stopped it. */
   readonly fault?: number;
+  /** The index in `faults` of what delayed it, even if another fault then stopped it. */
+  readonly delayedBy?: number;
 }
 
 export interface TraceFault {

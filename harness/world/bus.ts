@@ -56,7 +56,7 @@ export class Bus {
           const arrival = link.arrival(left + link.latency(message, this.jitter, ++copies));
           this.duplicate(message, ledger.flash(entry), arrival);
         }
-      } else if (!message.strike && injector.allows(entry, message)) {
+      } else if (!message.strike && !message.stoppedBy && injector.allows(entry, message)) {
         if (entry.kind === 'drop') this.stop(message, 'dropped', ledger.flash(entry));
         else [message.strike, delay] = [ledger.begin(entry), entry.by];
       }
@@ -93,7 +93,7 @@ export class Bus {
 
   stop(message: Task, fate: Fate, strike: Strike | undefined): void {
     message.fate = fate;
-    message.strike = strike ?? message.strike;
+    message.stoppedBy = strike;
   }
 
   private isCut(message: Task): boolean {

@@ -8,10 +8,11 @@ import { InputError, unknownName } from '../errors.ts';
 import { mix } from '../hash.ts';
 import { DETECTOR_ID } from '../scenario/validate.ts';
 import { Address } from './address.ts';
-import { copyMessage, explainUncopyable, type Exporter, Uncopyable } from './copy.ts';
+import { explainUncopyable, type Exporter, Uncopyable } from './copy.ts';
 import { Detector } from './detector.ts';
 import { GlobalTimer } from './global-timer.ts';
 import type { Strike } from './ledger.ts';
+import { type MessageType, messageType } from './message-type.ts';
 import { SimNode } from './node.ts';
 import type { Scope } from './scope.ts';
 import type { Simulation } from './simulation.ts';
@@ -74,7 +75,19 @@ export class Incarnation implements Host, Scope, Exporter {
     if (!step) return this.actedBetweenSteps();
     const target = Address.targetOf(to as unknown as Address<SimNode | ChildTarget | Detector>);
     if (target instanceof Detector) return target.request(this, event);
-    const message = new Task('message', 0, target instanceof SimNode ? target : target.node, this.copy(event, to));
+    if (typeof event?.type !== 'string') {
+      return this.fail(
+        new InputError(`Node "${this.id}" sent "${to.id}" something that is not an event. Send { type: … }.`),
+      );
+    }
+    const type = messageType(event.type);
+    const message = new Task(
+      'message',
+      0,
+      target instanceof SimNode ? target : target.node,
+      this.copy(type, event, to),
+    );
+    message.typeKey = type.key;
     message.owner = this;
     message.cause = step.index;
     if (!(target instanceof SimNode)) message.child = target.child;
@@ -82,14 +95,13 @@ export class Incarnation implements Host, Scope, Exporter {
     else (step.sent as Task[]).push(message);
   }
 
-  private copy(event: AnyEventObject, to: AnyActorRef): AnyEventObject {
+  private copy(type: MessageType, event: AnyEventObject, to: AnyActorRef): AnyEventObject {
     try {
-      if (typeof event?.type !== 'string') throw new Uncopyable('not an object with a `type`');
-      return copyMessage(event, this);
+      return type.copy(event, this);
     } catch (error) {
       if (!(error instanceof Uncopyable)) throw error;
       const mistake = new InputError(
-        `Node "${this.id}" sent "${to.id}" a ${event?.type ?? 'plain'} message that cannot be copied: ` +
+        `Node "${this.id}" sent "${to.id}" a ${event.type} message that cannot be copied: ` +
           `${explainUncopyable('event', error)}. Send only data and actor references.`,
       );
       this.fail(mistake);
@@ -134,7 +146,9 @@ export class Incarnation implements Host, Scope, Exporter {
   }
 
   log(args: unknown[]): void {
-    if (this.step) this.sim.watcher?.logged(args);
+    // XState's development build warns of each event for a finished actor, which here is routine.
+    const routine = typeof args[0] === 'string' && args[0].includes('was sent to stopped actor');
+    if (this.step && !routine) this.sim.watcher?.logged(args);
   }
 
   localNow(): number {

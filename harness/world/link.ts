@@ -1,5 +1,5 @@
 import { InputError } from '../errors.ts';
-import { hashText, mix, unit } from '../hash.ts';
+import { mix, unit } from '../hash.ts';
 import { high, low, type Range, within } from '../scenario/range.ts';
 import type { Network } from '../scenario/system.ts';
 import { rangeMistake } from '../scenario/validate.ts';
@@ -33,7 +33,6 @@ export class MessageRule {
 
 /** The messages of one type on one link. Each type counts by itself, so that one's loss does not move another's draws. */
 interface Channel {
-  readonly type: string;
   readonly typeKey: number;
   count: number;
   readonly next: Channel | undefined;
@@ -65,12 +64,11 @@ export class Link {
 
   /** Gives a message its number among those of its type. */
   number(message: Task): void {
-    const { type } = message.event;
+    const { typeKey } = message;
     let channel = this.channels;
-    while (channel !== undefined && channel.type !== type) channel = channel.next;
-    channel ??= this.channels = { type, typeKey: hashText(type), count: 0, next: this.channels };
+    while (channel !== undefined && channel.typeKey !== typeKey) channel = channel.next;
+    channel ??= this.channels = { typeKey, count: 0, next: this.channels };
     message.nth = ++channel.count;
-    message.typeKey = channel.typeKey;
   }
 
   /** `copy` tells a message's duplicates apart. */

@@ -35,8 +35,10 @@ export class Task implements Queued {
   fate: Fate = 'in flight';
   /** It has arrived at a paused node, and the network can do no more to it. */
   held = false;
-  /** The fault that delayed, duplicated or stopped it. */
+  /** The fault that delayed or duplicated it, or that caused it. */
   strike: Strike | undefined = undefined;
+  /** The fault that kept it from arriving. */
+  stoppedBy: Strike | undefined = undefined;
 
   /** Its place among the run's steps, or -1 if it has not run. */
   index = -1;

@@ -1,9 +1,10 @@
+import type { StateInfo } from '../engine/chart.ts';
 import type { StepName, TimedFault } from '../schedule/schedule.ts';
 import type { Task } from './task.ts';
 
 /** Whether a state is active after a step and was not before it. */
-export function enters(step: Task, path: string): boolean {
-  return step.after !== step.before && step.after!.paths.includes(path) && !step.before?.paths.includes(path);
+export function enters(before: StateInfo | undefined, after: StateInfo | undefined, path: string): boolean {
+  return after !== before && after!.paths.includes(path) && !before?.paths.includes(path);
 }
 
 /** A fault that waits for one step of a node. */
@@ -19,6 +20,6 @@ export class StepTrigger {
   isFor(step: Task): boolean {
     const { name } = this;
     if (name.handles !== undefined && name.handles !== step.event.type) return false;
-    return (name.enters === undefined || enters(step, name.enters)) && ++this.seen === name.nth;
+    return (name.enters === undefined || enters(step.before, step.after, name.enters)) && ++this.seen === name.nth;
   }
 }

@@ -20,6 +20,10 @@ export interface Promises {
   readonly accounts: Record<string, Account[]>;
   /** Those of the grantor's streams, after its last step. */
   streaming: Account[];
+  /** The grantor's own list, to notice when it changes. */
+  streams?: readonly LeaseId[];
+  /** The earliest `furthestEnd` among them. */
+  firstEnd: number;
   /** Those whose streams its last step closed. */
   closed: Account[];
   /** Whether its last step denied the first that it had heard of a holder's latest lease. */
@@ -59,15 +63,23 @@ function followGrantor(state: Promises, { step, nodes }: World<Cluster>): void {
       account.furthestEnd = Math.max(account.furthestEnd, now + duration);
     }
   }
-  const streaming = nodes.grantor.context.streams.map(({ holder, serial }) => accountOf(state, holder, serial));
-  state.closed = state.streaming.filter((account) => !streaming.includes(account));
-  state.streaming = streaming;
-  for (const account of state.closed) account.endedAt ??= now;
+  followStreams(state, nodes.grantor.context.streams, now);
+}
+
+function followStreams(state: Promises, streams: readonly LeaseId[], now: number): void {
+  if (state.closed.length > 0) state.closed = [];
+  if (streams !== state.streams) {
+    const streaming = streams.map(({ holder, serial }) => accountOf(state, holder, serial));
+    state.closed = state.streaming.filter((account) => !streaming.includes(account));
+    for (const account of state.closed) account.endedAt ??= now;
+    Object.assign(state, { streams, streaming });
+  }
+  state.firstEnd = state.streaming.reduce((first, { furthestEnd }) => Math.min(first, furthestEnd), Infinity);
 }
 
 /** Keeps an account of each lease from the messages alone, so that the grantor is not judged by its own table. */
 export const promises: Observer<Promises, Cluster> = observer<Promises, Cluster>(
-  () => ({ accounts: {}, streaming: [], closed: [], deniedNew: false }),
+  () => ({ accounts: {}, streaming: [], firstEnd: Infinity, closed: [], deniedNew: false }),
   (state, world) => {
     if (world.step?.node === 'grantor') followGrantor(state, world);
   },

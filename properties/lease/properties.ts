@@ -30,7 +30,14 @@ function isHonoured({ nodes }: W, id: HolderId): boolean {
 }
 
 function safetyProperties({ holders, policy, renewalsSupersede }: Assumptions): Property<Cluster>[] {
-  const deceived = (w: W): HolderId | undefined => holders.find((id) => believes(w, id) && !isHonoured(w, id));
+  const isDeceived = (w: W, id: HolderId): boolean => believes(w, id) && !isHonoured(w, id);
+  /** Only a step in which a holder is granted a lease, or the grantor closes a stream, can deceive anyone. */
+  const deceived = (w: W): HolderId | undefined => {
+    const { step } = w;
+    if (step?.node === 'grantor')
+      return w.read(promises).closed.length > 0 ? holders.find((id) => isDeceived(w, id)) : undefined;
+    return step?.event.type === 'GRANT' && isDeceived(w, step.node as HolderId) ? (step.node as HolderId) : undefined;
+  };
   const revoked = (w: W): Account | undefined =>
     w.read(promises).closed.find((account) => !account.cancelled && account.endedAt! < account.furthestEnd);
   return [
@@ -76,7 +83,7 @@ function safetyProperties({ holders, policy, renewalsSupersede }: Assumptions): 
     ),
     safety('S5 a running grantor closes a stream when its last grant runs out', (w) => {
       const { up, paused, localNow } = w.nodes.grantor;
-      const overdue = w.read(promises).streaming.some(({ furthestEnd }) => localNow > furthestEnd + TICK);
+      const overdue = localNow > w.read(promises).firstEnd + TICK;
       // A grantor that has just resumed has its backlog to go through first.
       return !overdue || !up || paused || w.faults.some(({ endedAt }) => endedAt === w.now);
     }),

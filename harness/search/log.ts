@@ -1,0 +1,74 @@
+import type { StateInfo } from '../engine/chart.ts';
+import type { Task } from '../world/task.ts';
+
+/** Faults are aimed only at this many first steps of a run. */
+const MAX_STEPS = 200_000;
+
+/**
+ * The steps, messages and timers of a run, for aiming faults at. It is kept in columns that are written over by the
+ * next run: holding on to the run's own objects would more than double the work of the garbage collector.
+ */
+export class Log {
+  steps = 0;
+  readonly stepAt: number[] = [];
+  readonly stepNode: number[] = [];
+  readonly stepKind: number[] = [];
+  readonly stepEvent: string[] = [];
+  /** The node whose message it handled, or -1. */
+  readonly stepSender: number[] = [];
+  readonly stepBefore: (StateInfo | undefined)[] = [];
+  readonly stepAfter: (StateInfo | undefined)[] = [];
+  /** The index just past its last message. */
+  readonly stepSentUpTo: number[] = [];
+
+  messages = 0;
+  readonly messageStep: number[] = [];
+  readonly messageTo: number[] = [];
+  readonly messageType: string[] = [];
+  readonly messageKind: number[] = [];
+  /** 0 if it did not go onto the network, or a fault met it as it left. */
+  readonly messageNth: number[] = [];
+  readonly messageAt: number[] = [];
+
+  /** Timers that were set, whether or not they fired. */
+  timers = 0;
+  readonly timerStep: number[] = [];
+  readonly timerEvent: string[] = [];
+  readonly timerAt: number[] = [];
+
+  clear(): void {
+    this.steps = this.messages = this.timers = 0;
+  }
+
+  addTimer({ cause, event, at }: Task): void {
+    if (this.steps === MAX_STEPS) return;
+    const i = this.timers++;
+    this.timerStep[i] = cause;
+    this.timerEvent[i] = event.type;
+    this.timerAt[i] = at;
+  }
+
+  addStep(step: Task, kind: number): void {
+    if (this.steps === MAX_STEPS) return;
+    const i = this.steps++;
+    const { sent } = step;
+    for (let k = 0; k < sent.length; k++) {
+      const message = sent[k];
+      const m = this.messages++;
+      this.messageStep[m] = i;
+      this.messageTo[m] = message.target.planned.index;
+      this.messageType[m] = message.event.type;
+      this.messageKind[m] = (step.signature + message.typeKey) | 0;
+      this.messageNth[m] = message.strike === undefined && message.stoppedBy === undefined ? message.nth : 0;
+      this.messageAt[m] = message.at;
+    }
+    this.stepAt[i] = step.at;
+    this.stepNode[i] = step.target.planned.index;
+    this.stepKind[i] = kind;
+    this.stepEvent[i] = step.event.type;
+    this.stepSender[i] = step.kind === 'message' ? step.owner!.node.planned.index : -1;
+    this.stepBefore[i] = step.before;
+    this.stepAfter[i] = step.after;
+    this.stepSentUpTo[i] = this.messages;
+  }
+}
