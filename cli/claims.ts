@@ -1,3 +1,79 @@
+import { access, constants, mkdir } from 'node:fs/promises';
 import type { Command } from 'commander';
+import { InputError, messageOf } from '../harness/errors.ts';
+import type { AnyScenario } from '../harness/scenario/define.ts';
+import { checkParams } from '../harness/scenario/params.ts';
+import { writeText } from '../harness/schedule/file.ts';
+import { DEFAULT_SEED } from '../harness/search/options.ts';
+import { printable } from '../harness/trace/text.ts';
+import type { ClaimsProgress } from '../properties/claims/index.ts';
+import { integer, type ParamFlags, paramOption, paramsFileOption, positiveInteger, readParams } from './arguments.ts';
+import { print, reserveStdout, statusLine } from './output.ts';
 
-export function addClaims(_program: Command): void {}
+interface Flags extends ParamFlags {
+  readonly seed: number;
+  readonly workers?: number;
+  readonly out: string;
+  readonly json?: boolean;
+}
+
+function progressText({ share, finished, total }: ClaimsProgress): string {
+  return `${Math.floor(share * 100)}%, ${finished} of ${total} experiments, ${process.uptime().toFixed(0)} s`;
+}
+
+/** Finds out before the long work, not after it. */
+async function requireWritable(folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await access(folder, constants.W_OK);
+  } catch (error) {
+    throw new InputError(`Cannot write in the folder "${folder}": ${messageOf(error)}. Choose another with --out.`);
+  }
+}
+
+/** JSON has no infinity, and null would hide it. */
+function keepInfinity(_key: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
+async function claimsCommand(name: string | undefined, flags: Flags): Promise<void> {
+  const { seed, workers, out, json } = flags;
+  reserveStdout(json);
+  // Loaded here, so that other commands do not wait for the experiments' code.
+  const claims = await import('../properties/claims/index.ts');
+  const chosen = name === undefined ? claims.protocols : [claims.protocolNamed(name)];
+  const declared = claims.declaredParams(chosen);
+  const params = await readParams(flags, declared);
+  checkParams({ name: name === undefined ? 'claims' : `claims ${name}`, params: declared } as AnyScenario, params);
+  await requireWritable(out);
+
+  const status = statusLine();
+  const started = performance.now();
+  const onProgress = (progress: ClaimsProgress): void => status.show(() => progressText(progress));
+  const results = await claims.runClaims(chosen, { seed, params, workers, onProgress }).finally(() => status.clear());
+  const elapsedMs = Math.round(performance.now() - started);
+
+  if (!json) print(claims.resultLines(results).map(printable).join('\n'));
+  const report = await writeText(out, 'claims.html', claims.reportHtml(results));
+  const data: string[] = [];
+  for (const [file, text] of Object.entries(claims.csvFiles(results))) data.push(await writeText(out, file, text));
+  if (!json) return print(`\nReport: ${printable(report)}, with its data beside it as CSV.`);
+  const all = results.protocols.flatMap((result) =>
+    claims.claimsOf(result).map((claim) => ({ protocol: result.protocol, ...claim })),
+  );
+  print(JSON.stringify({ seed, params, elapsedMs, report, data, claims: all }, keepInfinity, 2));
+}
+
+export function addClaims(program: Command): void {
+  program
+    .command('claims')
+    .description("measure the papers' figures on the machines, and write a report with plots")
+    .argument('[protocol]', 'a protocol, or a name in the catalogue (default: all protocols)')
+    .option('--seed <n>', 'the same seed gives the same result', integer, DEFAULT_SEED)
+    .addOption(paramOption())
+    .addOption(paramsFileOption())
+    .option('--workers <n>', 'how many threads to use (default: one for each core)', positiveInteger)
+    .option('--out <dir>', 'where to write the report and its data', 'statequake-claims')
+    .option('--json', 'print the result as one JSON object')
+    .action(claimsCommand);
+}

@@ -1,0 +1,112 @@
+import { parse } from 'csv-parse/sync';
+import { parseHTML } from 'linkedom';
+import { expect, test } from 'vitest';
+import type { ProtocolClaims } from '../../../properties/claims/claim.ts';
+import { numberText } from '../../../properties/claims/format.ts';
+import { csvFiles, protocolNamed, reportHtml, resultLines, runClaims } from '../../../properties/claims/index.ts';
+
+const MARKUP = '<script>alert("x")</script>';
+
+const coins: ProtocolClaims = {
+  protocol: 'coins',
+  paper: 'On Coins',
+  params: { label: 'heads', tosses: 100 },
+  experiments: [
+    {
+      title: 'Tossing',
+      run: async ({ seed, params, progress }) => {
+        progress(0.5);
+        const label = params.label as string;
+        const measured = { value: -0.25, interval: [-0.5, 0.125] as const, samples: params.tosses as number };
+        return {
+          claims: [
+            {
+              id: 'gain',
+              quantity: label,
+              paper: `seed ${seed}`,
+              unit: 'p',
+              exact: 0,
+              measured,
+              verdict: 'reproduced',
+            },
+            { id: 'wait', quantity: 'Wait', paper: 'finite', exact: Infinity, verdict: 'refuted', note: label },
+          ],
+          figures: [
+            {
+              id: 'gain/by toss',
+              title: label,
+              rows: [
+                { toss: 1, gain: -1, label },
+                { toss: 2, gain: 2, label, 'p.low': 3 },
+              ],
+              plot: (Plot, rows) => ({
+                color: { legend: true, type: 'categorical' },
+                marks: [
+                  Plot.line(rows, { x: 'toss', y: 'gain', stroke: 'label' }),
+                  Plot.text(rows, { x: 'toss', y: 'gain', text: 'label', title: 'label' }),
+                ],
+              }),
+            },
+          ],
+        };
+      },
+    },
+  ],
+};
+
+test('the text gives the paper, the exact value, the measurement and the verdict of each claim', async () => {
+  const shares: number[] = [];
+  const results = await runClaims([coins], { seed: 7, onProgress: ({ share }) => shares.push(share) });
+  expect(shares).toEqual([0.5, 1]);
+  expect(resultLines(results).join('\n')).toBe(`== coins: On Coins
+
+Tossing
+  gain: heads
+    paper     seed 7
+    exact     0 p
+    measured  -0.25 p (95%: -0.5 to 0.125, n = 100)
+    verdict   reproduced
+  wait: Wait
+    paper     finite
+    exact     ∞
+    measured  not sampled
+    verdict   refuted
+    note      heads
+
+coins  1 reproduced, 1 refuted`);
+});
+
+test("the report holds its plots, loads nothing, and keeps a user's text as text", async () => {
+  const html = reportHtml(await runClaims([coins], { seed: 1, params: { label: MARKUP } }));
+  const { document } = parseHTML(html);
+  expect(html).not.toContain('<script');
+  expect(document.querySelectorAll('[src], link')).toHaveLength(0);
+  expect(document.querySelectorAll('.plot svg [aria-label="line"] path')).toHaveLength(1);
+  expect(document.querySelector('.note')?.textContent).toBe(MARKUP);
+});
+
+test.each(['=1+1', '+1', '-1', '@SUM(A1)', ' =1'])('in CSV, %j stays text and numbers stay numbers', async (label) => {
+  const files = csvFiles(await runClaims([coins], { seed: 1, params: { label } }));
+  const rowsOf = (name: string) => parse(files[name], { bom: true, columns: true });
+  expect(rowsOf('claims.csv')[0]).toMatchObject({ quantity: `'${label}`, measured: '-0.25', low: '-0.5', exact: '0' });
+  expect(rowsOf('coins-gain-by-toss.csv')).toEqual([
+    { toss: '1', gain: '-1', label: `'${label}`, 'p.low': '' },
+    { toss: '2', gain: '2', label: `'${label}`, 'p.low': '3' },
+  ]);
+});
+
+test.each([
+  [0.36787944, '0.3679'],
+  [1234567.8, '1,234,568'],
+  [0.99999731, '0.9999973'],
+  [3.21234e-17, '3.212e-17'],
+  [-0, '0'],
+])('%d is shown as %s', (value, text) => {
+  expect(numberText(value)).toBe(text);
+});
+
+test('a catalogue name stands for its protocol, and a typo gets the nearest name', () => {
+  expect(protocolNamed('lease:published').protocol).toBe('lease');
+  expect(() => protocolNamed('uplod')).toThrow('Did you mean "upload"?');
+  expect(() => protocolNamed('lease:publishd')).toThrow('Did you mean "lease:published"?');
+});
