@@ -2,7 +2,8 @@ import { InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../harness/errors.ts';
 import type { Params } from '../harness/scenario/define.ts';
 import { examplesOf } from '../harness/scenario/params.ts';
-import { readJson } from '../harness/schedule/file.ts';
+import type { Shard } from '../harness/search/options.ts';
+import { readJson } from '../harness/text-file.ts';
 
 export function integer(text: string): number {
   if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text)))
@@ -13,6 +14,26 @@ export function integer(text: string): number {
 export function positiveInteger(text: string): number {
   if (integer(text) < 1) throw new InvalidArgumentError('Expected a whole number of at least 1.');
   return Number(text);
+}
+
+export function wholeNumber(text: string): number {
+  if (integer(text) < 0) throw new InvalidArgumentError('Expected a whole number of at least 0.');
+  return Number(text);
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Milliseconds, from `90s`, `10m` or `1.5h`. */
+export function duration(text: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
+  if (!(Number(amount) > 0)) throw new InvalidArgumentError('Expected a time with its unit, such as 30s, 10m or 2h.');
+  return Number(amount) * UNIT_MS[unit];
+}
+
+export function shard(text: string): Shard {
+  const [, index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).map(Number);
+  if (!(index >= 1 && index <= count)) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
+  return [index, count];
 }
 
 export const engineOption = (): Option =>
@@ -44,7 +65,7 @@ function parseValue(text: string, declared: unknown): unknown {
 
 /** The parameters that `--params` and `--param` give. `declared` tells which of them are text. */
 export async function readParams({ param = [], params }: ParamFlags, declared: Params): Promise<Params> {
-  const fromFile = params === undefined ? {} : await readJson(params, 'parameter file');
+  const fromFile = params === undefined ? {} : readJson(params, 'parameter file');
   if (typeof fromFile !== 'object' || fromFile === null || Array.isArray(fromFile)) {
     throw new InputError(`The parameter file ${params} must hold one JSON object, such as { "holders": 3 }.`);
   }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { check, type Engine, type Progress } from '../harness/index.ts';
-import { DEFAULT_OUT } from '../harness/search/assert.ts';
-import { DEFAULT_RUNS, DEFAULT_SEED } from '../harness/search/options.ts';
+import { DEFAULT_OUT, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from '../harness/search/options.ts';
+import { saveShard } from '../harness/search/shards.ts';
 import { count } from '../harness/trace/text.ts';
 import {
+  duration,
   engineOption,
   integer,
   type ParamFlags,
@@ -11,13 +12,19 @@ import {
   paramsFileOption,
   positiveInteger,
   readParams,
+  shard,
+  wholeNumber,
 } from './arguments.ts';
-import { EXIT, print, printJson, reserveStdout, statusLine } from './output.ts';
+import { printCheck, reserveStdout, statusLine } from './output.ts';
 import { resolveTarget } from './target.ts';
 
 interface Flags extends ParamFlags {
   readonly runs?: number;
   readonly seed?: number;
+  readonly time?: number;
+  readonly exhaustive?: number;
+  readonly workers?: number;
+  readonly shard?: Shard;
   readonly engine?: Engine;
   readonly out: string;
   readonly json?: boolean;
@@ -30,16 +37,24 @@ function progressText({ runs, steps, elapsedMs, shrinking }: Progress): string {
 }
 
 async function checkCommand(argument: string, flags: Flags): Promise<void> {
-  const { runs, seed, engine, out, json } = flags;
+  const { runs, seed, time, exhaustive, workers, engine, out, json } = flags;
   reserveStdout(json);
   const { scenario, source } = await resolveTarget(argument);
   const params = await readParams(flags, scenario.params);
   const status = statusLine();
   const interrupt = new AbortController();
-  process.once('SIGINT', () => interrupt.abort());
+  // A terminal and a launcher such as npx may each pass on one Ctrl-C, so only a later one ends the process.
+  process.on('SIGINT', () => {
+    if (process.uptime() - (interrupt.signal.reason ?? Infinity) > 1) process.exit(130);
+    interrupt.abort(process.uptime());
+  });
   const result = await check(scenario, {
     runs,
     seed,
+    timeMs: time,
+    exhaustive,
+    workers,
+    shard: flags.shard,
     params,
     engine,
     out,
@@ -47,10 +62,8 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
     signal: interrupt.signal,
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
-  const { report, ...facts } = result;
-  if (json) printJson(facts);
-  else print(report);
-  process.exitCode = EXIT[result.verdict];
+  printCheck(result, json);
+  if (flags.shard) console.log(`Result for merge: ${await saveShard(out, result, params)}`);
 }
 
 export function addCheck(program: Command): void {
@@ -60,6 +73,10 @@ export function addCheck(program: Command): void {
     .argument('<scenario>', 'a name in the catalogue, or a .ts, .js or .mjs file with a default export')
     .option('--runs <n>', `how many schedules to run (default: ${DEFAULT_RUNS})`, positiveInteger)
     .option('--seed <n>', `the same seed gives the same result (default: ${DEFAULT_SEED})`, integer)
+    .option('--time <duration>', 'search for this long, such as 30s or 10m', duration)
+    .option('--exhaustive <k>', 'run every placement of up to k faults instead of searching', wholeNumber)
+    .option('--workers <n>', 'how many threads to use (default: all cores once a check proves long)', positiveInteger)
+    .option('--shard <i/n>', 'do one of n shares of the runs, and save the result for merge', shard)
     .addOption(paramOption())
     .addOption(paramsFileOption())
     .addOption(engineOption())

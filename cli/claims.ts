@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { InputError, messageOf } from '../harness/errors.ts';
 import type { AnyScenario } from '../harness/scenario/define.ts';
 import { checkParams } from '../harness/scenario/params.ts';
-import { writeText } from '../harness/schedule/file.ts';
+import { writeText } from '../harness/text-file.ts';
 import { DEFAULT_SEED } from '../harness/search/options.ts';
 import { printable } from '../harness/trace/text.ts';
 import type { ClaimsProgress } from '../properties/claims/index.ts';

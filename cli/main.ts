@@ -8,6 +8,7 @@ import { addClaims } from './claims.ts';
 import { addInspect } from './inspect.ts';
 import { addLdmd } from './ldmd.ts';
 import { addList } from './list.ts';
+import { addMerge } from './merge.ts';
 import { EXIT } from './output.ts';
 import { addPlanPulls } from './plan-pulls.ts';
 import { addReplay } from './replay.ts';
@@ -19,7 +20,7 @@ const program = new Command('statequake')
   .description('Finds the crashes and delays that break XState actors.')
   .version(version)
   .exitOverride();
-for (const add of [addCheck, addReplay, addInspect, addClaims, addList, addLdmd, addSizeRepair, addPlanPulls])
+for (const add of [addCheck, addReplay, addInspect, addMerge, addClaims, addList, addLdmd, addSizeRepair, addPlanPulls])
   add(program);
 
 try {

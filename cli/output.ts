@@ -1,3 +1,5 @@
+import type { CheckResult } from '../harness/index.ts';
+
 export const EXIT = { holds: 0, violated: 1, badInput: 2, inconclusive: 3, crashed: 70 } as const;
 
 /** With `--json`, standard output holds one value, so whatever a user's code logs goes to standard error. */
@@ -11,6 +13,13 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, 2));
+}
+
+/** Prints the result of a check and sets the exit code. */
+export function printCheck({ report, ...facts }: CheckResult, json: boolean | undefined): void {
+  if (json) printJson(facts);
+  else print(report);
+  process.exitCode = EXIT[facts.verdict];
 }
 
 export interface StatusLine {

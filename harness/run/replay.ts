@@ -95,7 +95,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
   if (typeof file !== 'string')
     throw new InputError('replay takes the path of a schedule file. To run a schedule, use run.');
   requireShape(replayOptions, options, 'The options of replay');
-  const saved = await readSchedule(file);
+  const saved = readSchedule(file);
   const scenario = await scenarioOf(file, saved, options);
   const params = Object.entries(saved.schedule.params);
   const retired = params.filter(([name]) => !Object.hasOwn(scenario.params, name));

@@ -14,6 +14,8 @@ export interface ScenarioSource {
 
 export const SCENARIO_FILE = /\.[cm]?[jt]sx?$/;
 
+export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
+
 let typescript: Promise<void> | undefined;
 
 async function enableTypeScript(): Promise<void> {

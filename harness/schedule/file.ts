@@ -1,17 +1,15 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
-import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { InputError, messageOf } from '../errors.ts';
+import { InputError } from '../errors.ts';
 import { requireShape, strict } from '../schema.ts';
+import { readJson, writeText } from '../text-file.ts';
 import type { StepPrint } from '../trace/fingerprint.ts';
 import type { Schedule } from './schedule.ts';
 import { scheduleSchema } from './schema.ts';
 
 export const FORMAT = 1;
-export const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** A longer run is saved with the prints of its first steps only. */
 export const MAX_SAVED_STEPS = 5000;
 
@@ -28,7 +26,7 @@ export interface SavedSchedule {
   readonly steps?: readonly StepPrint[];
 }
 
-const savedSchema: z.ZodType<SavedSchedule> = strict({
+export const savedSchema: z.ZodType<SavedSchedule> = strict({
   format: z.literal(FORMAT, `Expected "format": ${FORMAT}. Is this a schedule file?`),
   scenario: z.string(),
   module: z.string().optional(),
@@ -37,41 +35,8 @@ const savedSchema: z.ZodType<SavedSchedule> = strict({
   steps: z.array(z.tuple([z.number(), z.string(), z.string(), z.string(), z.number()])).optional(),
 });
 
-/** Reads a text file of bounded size. `what` names it in errors. */
-export function readTextSync(file: string, what: string): string {
-  try {
-    if (statSync(file).size > MAX_FILE_BYTES)
-      throw new Error(`it is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    const causes: Record<string, string> = {
-      ENOENT: 'there is no such file',
-      EISDIR: 'it is a folder',
-      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
-    };
-    throw new InputError(
-      `Cannot read the ${what} ${file}: ${causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}.`,
-    );
-  }
-}
-
-export async function readText(file: string, what: string): Promise<string> {
-  return readTextSync(file, what);
-}
-
-export async function readJson(file: string, what: string): Promise<unknown> {
-  const text = await readText(file, what);
-  try {
-    return JSON.parse(text) as unknown;
-  } catch (error) {
-    throw new InputError(
-      `The ${what} ${file} is cut short or is not JSON (${messageOf(error)}). Restore it or make it again.`,
-    );
-  }
-}
-
-export async function readSchedule(file: string): Promise<SavedSchedule> {
-  const data = await readJson(file, 'schedule file');
+export function readSchedule(file: string): SavedSchedule {
+  const data = readJson(file, 'schedule file');
   const format = (data as { format?: unknown } | null)?.format;
   if (typeof format === 'number' && format > FORMAT) {
     throw new InputError(
@@ -101,25 +66,14 @@ function serialise({ schedule, steps, ...head }: SavedSchedule): string {
   return `{\n${[...fields('  ', head), inner, ...fields('  ', { steps })].join(',\n')}\n}\n`;
 }
 
-function stemOf(scenario: string): string {
+/** A scenario's name as the start of a file name. */
+export function stemOf(scenario: string): string {
   return (
     scenario
       .replace(/[^\p{L}\p{N}]+/gu, '-')
       .replace(/^-|-$/g, '')
       .slice(0, 40) || 'scenario'
   );
-}
-
-/** Writes a file whole or not at all, and makes its folder. */
-export async function writeText(folder: string, name: string, text: string): Promise<string> {
-  const file = join(folder, name);
-  try {
-    await mkdir(folder, { recursive: true });
-    await writeFileAtomic(file, text);
-  } catch (error) {
-    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`);
-  }
-  return file;
 }
 
 /** Saves a schedule under a name made from its content, so that it never replaces a different one. Returns the path. */
@@ -140,6 +94,6 @@ export async function listSchedules(folder: string, scenario: string): Promise<s
     if (error.code === 'ENOENT') return [];
     throw new InputError(`Cannot read the folder ${folder}: ${error.message}.`);
   });
-  const own = names.filter((name) => name.startsWith(`${stemOf(scenario)}-`) && name.endsWith('.json'));
+  const own = names.filter((name) => name.startsWith(`${stemOf(scenario)}-`) && /^[^.]+\.json$/.test(name));
   return own.toSorted().map((name) => join(folder, name));
 }

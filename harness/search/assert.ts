@@ -6,10 +6,9 @@ import { requireScenario } from '../scenario/plan.ts';
 import { listSchedules, readSchedule } from '../schedule/file.ts';
 import { check } from './check.ts';
 import { moduleOf, replayCommand } from './counterexample.ts';
-import type { CheckOptions } from './options.ts';
+import { type CheckOptions, DEFAULT_OUT } from './options.ts';
 import type { CheckResult } from './result.ts';
 
-export const DEFAULT_OUT = '.statequake';
 /** Fewer than `check` runs, to fit a test runner's default time-out even on stock actors. */
 const DEFAULT_RUNS = 1000;
 
@@ -26,7 +25,7 @@ export async function assertScenario(scenario: AnyScenario, options: CheckOption
   requireScenario(scenario);
   const { out = DEFAULT_OUT, params = {}, engine } = options;
   for (const file of await listSchedules(out, scenario.name)) {
-    const saved = await readSchedule(file);
+    const saved = readSchedule(file);
     const sameParams = Object.entries(params).every(([name, value]) =>
       isDeepStrictEqual(saved.schedule.params[name], value),
     );
@@ -40,7 +39,7 @@ export async function assertScenario(scenario: AnyScenario, options: CheckOption
     }
   }
   const result = await check(scenario, {
-    runs: options.timeMs === undefined ? DEFAULT_RUNS : undefined,
+    runs: (options.timeMs ?? options.exhaustive) === undefined ? DEFAULT_RUNS : undefined,
     ...options,
     out,
   });

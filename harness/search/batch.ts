@@ -1,4 +1,5 @@
 import type fc from 'fast-check';
+import { isInputError } from '../errors.ts';
 import { struckFaults } from '../run/result.ts';
 import type { Params } from '../scenario/define.ts';
 import { Dice } from './dice.ts';
@@ -41,20 +42,19 @@ interface Seen extends Parent {
   readonly worth: number;
 }
 
-export async function runBatch(
+async function explore(
   trials: Trials,
   params: fc.Arbitrary<Params>,
   batch: Batch,
-  knowledge: Knowledge,
-  isOver: () => boolean = () => false,
-): Promise<BatchResult> {
+  finds: Find[],
+  isOver: () => boolean,
+): Promise<void> {
   const { features } = trials;
   const dice = Dice.seeded(batch.seed);
-  const finds: Find[] = [];
   let runs = 0;
-  features.beginBatch(knowledge);
 
-  const goesOn = (): boolean => runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !isOver();
+  const goesOn = (): boolean =>
+    runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
   const attempt = async ({ schedule: tried, paramSeed }: Candidate): Promise<Seen> => {
     const log = trials.logs[runs === 0 ? 0 : 1 + (runs % 2)];
     const sim = await trials.run({ schedule: tried, paramSeed }, batch.firstRun + runs++, log);
@@ -85,5 +85,20 @@ export async function runBatch(
       for (let depth = dice.bySize([1, 16]); depth > 0 && goesOn(); depth--) last = await extend(last, swarm);
     }
   }
-  return { tally: trials.takeTally(), finds, learnt: features.learnt, stop: trials.stop };
+}
+
+export async function runBatch(
+  trials: Trials,
+  params: fc.Arbitrary<Params>,
+  batch: Batch,
+  knowledge: Knowledge,
+  isOver: () => boolean = () => false,
+): Promise<BatchResult> {
+  const finds: Find[] = [];
+  trials.features.beginBatch(knowledge);
+  await explore(trials, params, batch, finds, isOver).catch((error: unknown) => {
+    if (!isInputError(error)) throw error;
+    trials.stop = { kind: 'mistake', message: error.message };
+  });
+  return { tally: trials.takeTally(), finds, learnt: trials.features.learnt, stop: trials.stop };
 }

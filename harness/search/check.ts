@@ -1,6 +1,8 @@
-import { hashSeed } from '../hash.ts';
+import type fc from 'fast-check';
+import { InputError } from '../errors.ts';
+import { hashSeed, mix } from '../hash.ts';
 import { breathe } from '../run/execute.ts';
-import type { AnyScenario } from '../scenario/define.ts';
+import type { AnyScenario, Params } from '../scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../scenario/params.ts';
 import { requireScenario } from '../scenario/plan.ts';
 import { requireShape } from '../schema.ts';
@@ -9,66 +11,125 @@ import type { Engine } from '../world/simulation.ts';
 import { drawParams, runBatch } from './batch.ts';
 import { confirm, nondeterminism, printRun } from './confirm.ts';
 import { type Counterexample, present } from './counterexample.ts';
-import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED } from './options.ts';
-import { type CheckResult, conclude } from './result.ts';
+import { Crew } from './crew.ts';
+import { exhaust, scopeLines } from './exhaustive.ts';
+import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from './options.ts';
+import { type CheckResult, conclude, type Findings } from './result.ts';
 import { type Budget, type Executor, search } from './search.ts';
 import { shrink } from './shrink.ts';
-import { emptyTally } from './tally.ts';
-import { Trials } from './trials.ts';
+import { emptyTally, type Tally } from './tally.ts';
+import { sourceForWorkers, threadsWanted } from './threads.ts';
+import { type Stop, Trials } from './trials.ts';
 
 /** Real time, even under fake timers, which leave `uptime` alone. */
 const realMs = (): number => process.uptime() * 1000;
 
-async function checkOn(
-  engine: Engine,
-  scenario: AnyScenario,
-  options: CheckOptions,
-  notes: string[],
-): Promise<CheckResult> {
-  const { seed = DEFAULT_SEED, timeMs = Infinity, signal, onProgress } = options;
-  const started = realMs();
-  const params = paramsArbitrary(scenario, options.params);
-  const tally = { ...emptyTally(), notes };
-  const report = (shrinking?: number): void =>
-    onProgress?.({ runs: tally.runs, steps: tally.steps, elapsedMs: realMs() - started, shrinking });
-  const budget: Budget = {
-    runs: options.runs ?? (timeMs === Infinity ? DEFAULT_RUNS : Infinity),
-    isOver: () => signal?.aborted === true || (tally.runs > 0 && realMs() - started > timeMs),
-    report,
-  };
-  const trials = new Trials(scenario, engine);
-  const execute: Executor = async function* (batches, knowledge) {
-    for (const batch of batches) {
-      yield await runBatch(trials, params, batch, knowledge, () => budget.isOver());
-      await breathe();
-    }
-  };
+/** One attempt at a check, on one engine. */
+class Check implements Budget {
+  readonly runs: number;
+  private readonly started = realMs();
+  private readonly seed: number;
+  private readonly shard: Shard;
+  private readonly params: fc.Arbitrary<Params>;
+  private readonly trials: Trials;
+  private readonly tally: Tally = emptyTally();
+  private exhaustive: Findings['exhaustive'];
 
-  const stop = await search(hashSeed(seed), budget, execute, tally);
-  if (stop?.kind === 'disagreement') return checkOn('xstate', scenario, options, [stop.note]);
-  let violation: Counterexample | undefined;
-  if (stop) {
-    const schedule = await shrink(scenario, stop.candidate.schedule, stop.property, {
+  constructor(
+    private readonly scenario: AnyScenario,
+    private readonly options: CheckOptions,
+    private readonly engine: Engine,
+  ) {
+    const open = options.timeMs !== undefined || options.exhaustive !== undefined;
+    const [index, shards] = (this.shard = options.shard ?? [1, 1]);
+    this.runs = Math.max(1, Math.floor(((options.runs ?? (open ? Infinity : DEFAULT_RUNS)) + shards - index) / shards));
+    this.seed = options.seed ?? DEFAULT_SEED;
+    this.params = paramsArbitrary(scenario, options.params);
+    this.trials = new Trials(scenario, engine);
+  }
+
+  private get elapsedMs(): number {
+    return realMs() - this.started;
+  }
+
+  isOver(): boolean {
+    return this.options.signal?.aborted === true || this.elapsedMs > (this.options.timeMs ?? Infinity);
+  }
+
+  report(runs: number, shrinking?: number): void {
+    this.options.onProgress?.({ runs, steps: this.tally.steps, elapsedMs: this.elapsedMs, shrinking });
+  }
+
+  async result(notes: string[]): Promise<CheckResult> {
+    const { scenario, options, tally, seed } = this;
+    tally.notes.push(...notes);
+    const stop = await (options.exhaustive === undefined ? this.search() : this.exhaust(options.exhaustive));
+    if (stop?.kind === 'mistake') throw new InputError(stop.message);
+    const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
+    if (typeof violation === 'string') return new Check(scenario, options, 'xstate').result([violation]);
+    const { exhaustive, elapsedMs } = this;
+    const interrupted = options.signal?.aborted === true;
+    const facts = {
+      scenario: scenario.name,
+      seed,
+      elapsedMs: Math.round(elapsedMs),
+      interrupted,
+      shard: options.shard,
+    };
+    return conclude({ ...facts, ...tally, exhaustive, violation });
+  }
+
+  private async search(): Promise<Stop | undefined> {
+    const { scenario, options, engine, trials, tally } = this;
+    const isOver = (): boolean => this.isOver();
+    const crew = new Crew(async (batch, knowledge) => {
+      const result = await runBatch(trials, this.params, batch, knowledge, isOver);
+      this.report(batch.firstRun + result.tally.runs);
+      await breathe();
+      return result;
+    }, isOver);
+    const execute: Executor = async (batches, knowledge) => {
+      const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
+      if (helpers > crew.size) {
+        await crew.hire(helpers, {
+          source: await sourceForWorkers(scenario, options),
+          params: options.params ?? {},
+          engine,
+        });
+      }
+      return crew.work(batches, knowledge);
+    };
+    return search(mix(hashSeed(this.seed), this.shard[0]), this, execute, tally).finally(() => crew.dismiss());
+  }
+
+  private async exhaust(most: number): Promise<Stop | undefined> {
+    const { seed, trials } = this;
+    const params = drawParams(this.params, seed).value;
+    const base = { schedule: { seed, params, faults: [] }, paramSeed: seed };
+    const complete = await exhaust(trials, base, most, this.shard, this, this.tally);
+    this.exhaustive = { complete, scope: scopeLines(most, params) };
+    return trials.stop;
+  }
+
+  /** Shrinks and confirms a violation. Returns a note instead if the engines disagree about it. */
+  private async counterexample({
+    candidate,
+    property,
+  }: Extract<Stop, { kind: 'violation' }>): Promise<Counterexample | string> {
+    const { scenario, options, engine, params, tally } = this;
+    const schedule = await shrink(scenario, candidate.schedule, property, {
       engine,
       params,
-      paramsValue: drawParams(params, stop.candidate.paramSeed),
-      signal,
-      report: (best) => report(best.faults.length),
+      paramsValue: drawParams(params, candidate.paramSeed),
+      signal: options.signal,
+      report: (best) => this.report(tally.runs, best.faults.length),
     });
     const disagreement = await confirm(scenario, schedule, engine, await printRun(scenario, schedule, engine));
-    if (disagreement) return checkOn('xstate', scenario, options, [disagreement]);
-    violation = await present(scenario, schedule, options, tally.notes);
-    if (violation?.property !== stop.property) throw nondeterminism(scenario);
+    if (disagreement) return disagreement;
+    const violation = await present(scenario, schedule, options, tally.notes);
+    if (violation?.property !== property) throw nondeterminism(scenario);
+    return violation;
   }
-  const elapsedMs = Math.round(realMs() - started);
-  return conclude({
-    scenario: scenario.name,
-    seed,
-    elapsedMs,
-    interrupted: signal?.aborted === true,
-    ...tally,
-    violation,
-  });
 }
 
 /** Searches for a schedule that violates a property, and shrinks the first that does. */
@@ -76,5 +137,5 @@ export async function check(scenario: AnyScenario, options: CheckOptions = {}): 
   requireScenario(scenario);
   requireShape(checkOptions, options, 'The options of check');
   checkParams(scenario, options.params ?? {});
-  return withVirtualGlobals(() => checkOn(options.engine ?? 'tables', scenario, options, []));
+  return withVirtualGlobals(() => new Check(scenario, options, options.engine ?? 'tables').result([]));
 }

@@ -3,7 +3,7 @@ import { isInputError } from '../errors.ts';
 import { narrate, type Violation } from '../run/result.ts';
 import { record } from '../run/run.ts';
 import type { AnyScenario } from '../scenario/define.ts';
-import { ownModule, projectPath } from '../scenario/load.ts';
+import { ownModule, projectPath, TEST_FILE } from '../scenario/load.ts';
 import { FORMAT, type SavedSchedule, writeSchedule } from '../schedule/file.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import type { CheckOptions } from './options.ts';
@@ -16,8 +16,6 @@ export interface Counterexample extends Violation {
   /** The command that replays `file`. */
   readonly replayCommand?: string;
 }
-
-const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
 function shellWord(path: string): string {
   const near = relative(process.cwd(), path);

@@ -36,6 +36,10 @@ export class Log {
   readonly timerEvent: string[] = [];
   readonly timerAt: number[] = [];
 
+  get isWhole(): boolean {
+    return this.steps < MAX_STEPS;
+  }
+
   clear(): void {
     this.steps = this.messages = this.timers = 0;
   }

@@ -13,6 +13,9 @@ export interface Progress {
   readonly shrinking?: number;
 }
 
+/** One of `count` parts of a check, numbered from 1. */
+export type Shard = readonly [index: number, count: number];
+
 export interface CheckOptions {
   /** How many schedules to run. Default 5,000, or as many as fit if `timeMs` is given. */
   readonly runs?: number;
@@ -24,6 +27,12 @@ export interface CheckOptions {
   readonly params?: Params;
   /** Default `tables`. `xstate` runs every node on stock actors. */
   readonly engine?: Engine;
+  /** Instead of searching, runs every placement of up to this many faults. It uses one thread. */
+  readonly exhaustive?: number;
+  /** How many threads to use. Default: one, or the machine's cores if `source` is given and the check is long. */
+  readonly workers?: number;
+  /** Does one share of the runs, with a seed of its own. */
+  readonly shard?: Shard;
   /** The folder to save a violation's schedule in. Without it nothing is written. */
   readonly out?: string;
   /** Where the scenario can be loaded from. Default: the file that defined it. */
@@ -35,6 +44,7 @@ export interface CheckOptions {
 
 export const DEFAULT_RUNS = 5000;
 export const DEFAULT_SEED = 1;
+export const DEFAULT_OUT = '.statequake';
 
 export const checkOptions = strict({
   runs: z.int().positive().optional(),
@@ -42,6 +52,12 @@ export const checkOptions = strict({
   seed: z.int().optional(),
   params: z.record(z.string(), z.unknown()).optional(),
   engine: engineSchema,
+  exhaustive: z.int().nonnegative().optional(),
+  workers: z.int().positive().max(256).optional(),
+  shard: z
+    .tuple([z.int().positive(), z.int().positive()])
+    .refine(([index, count]) => index <= count, 'Expected [index, count], with the index from 1 to the count.')
+    .optional(),
   out: z.string().optional(),
   source: strict({ module: z.string(), name: z.string().optional(), catalogue: z.boolean().optional() }).optional(),
   signal: z.unknown().optional(),

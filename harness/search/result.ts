@@ -1,6 +1,7 @@
 import type { Verdict } from '../run/result.ts';
-import { count, printable } from '../trace/text.ts';
+import { count, printable, some } from '../trace/text.ts';
 import type { Counterexample } from './counterexample.ts';
+import type { Shard } from './options.ts';
 import { missing, summaryLines } from './summary.ts';
 import type { Tally } from './tally.ts';
 
@@ -11,6 +12,12 @@ export interface Findings extends Tally {
   readonly elapsedMs: number;
   readonly interrupted: boolean;
   readonly violation?: Counterexample;
+  /** Which part of a larger check this is. */
+  readonly shard?: Shard;
+  /** For merged shards: those whose results were not there. */
+  readonly missingShards?: readonly number[];
+  /** For an exhaustive search: whether it got to the end, and in words what it covers. */
+  readonly exhaustive?: { readonly complete: boolean; readonly scope: readonly string[] };
 }
 
 export interface CheckResult extends Findings {
@@ -21,16 +28,20 @@ export interface CheckResult extends Findings {
   readonly report: string;
 }
 
-function doubtsOf({ exercised, cuts, interrupted }: Findings): string[] {
+function doubtsOf({ exercised, cuts, interrupted, shard, missingShards = [], exhaustive }: Findings): string[] {
   return [
     ...(interrupted ? ['The check was interrupted.'] : []),
-    ...new Set(cuts.slice(0, 1)),
-    ...missing(exercised).map((name) => `No run reached or triggered "${name}", so it proves nothing.`),
+    ...(missingShards.length > 0 ? [`Missing shards: ${some(missingShards.map(String), 20)}.`] : []),
+    ...(exhaustive?.complete === false ? ['The exhaustive search was stopped before its end.'] : []),
+    ...cuts.slice(0, 1),
+    // What one shard has not seen another may have, so that is left to the merge.
+    ...(shard ? [] : missing(exercised)).map((name) => `No run reached or triggered "${name}", so it proves nothing.`),
   ];
 }
 
 export function conclude(findings: Findings): CheckResult {
-  const { scenario, seed, runs, steps, elapsedMs, violation, notes } = findings;
+  const { seed, runs, steps, elapsedMs, violation, notes, shard, missingShards, exhaustive } = findings;
+  const scenario = shard ? `${findings.scenario}, shard ${shard.join('/')}` : findings.scenario;
   const doubts = violation ? [] : doubtsOf(findings);
   const verdict = violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds';
   const effort = `${count(runs, 'run')} and ${count(steps, 'step')} (seed ${seed}, ${(elapsedMs / 1000).toFixed(1)} s)`;
@@ -43,7 +54,11 @@ export function conclude(findings: Findings): CheckResult {
       ]
     : [
         `${verdict === 'holds' ? '✓' : '?'} ${scenario}: ${verdict}, over ${effort}.`,
-        ...[...doubts, ...summaryLines(findings)].map((line) => `  ${line}`),
+        ...[
+          ...doubts,
+          ...(exhaustive?.complete && !missingShards?.length ? exhaustive.scope : []),
+          ...summaryLines(findings),
+        ].map((line) => `  ${line}`),
       ];
   const report = [...lines, ...notes.flatMap((note) => `Note: ${note}`.split('\n'))].map(printable).join('\n');
   return { verdict, ...findings, doubts, report };

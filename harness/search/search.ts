@@ -5,15 +5,14 @@ import type { Knowledge } from './features.ts';
 import { addTally, type Tally } from './tally.ts';
 import type { Stop } from './trials.ts';
 
-/** Runs a generation's batches, and yields their results in order. */
-export type Executor = (batches: readonly Batch[], knowledge: Knowledge) => AsyncIterable<BatchResult>;
+/** Runs a generation's batches, and returns the results of the first so many, in order. */
+export type Executor = (batches: readonly Batch[], knowledge: Knowledge) => Promise<readonly BatchResult[]>;
 
 export interface Budget {
   readonly runs: number;
   /** Whether time is up or the user has interrupted. */
   isOver(): boolean;
-  /** Called after each batch. */
-  report(): void;
+  report(runs: number): void;
 }
 
 /** A search stops once limits have cut this many runs short, since each of them is as slow as a run can be. */
@@ -29,21 +28,19 @@ function shapeOf(runsSoFar: number): { batches: number; runs: number } {
 export async function search(seed: number, budget: Budget, execute: Executor, tally: Tally): Promise<Stop | undefined> {
   const dice = Dice.seeded(seed);
   const corpus = new Corpus();
-  while (tally.runs < budget.runs) {
+  do {
     const shape = shapeOf(tally.runs);
     const batches: Batch[] = [];
     for (let firstRun = tally.runs; batches.length < shape.batches && firstRun < budget.runs; firstRun += shape.runs) {
       const parent = batches.length % 4 === 0 ? undefined : corpus.pick(dice);
       batches.push({ seed: dice.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent });
     }
-    const results: BatchResult[] = [];
-    for await (const result of execute(batches, corpus.knowledge)) {
-      results.push(result);
+    const results = await execute(batches, corpus.knowledge);
+    for (const result of results) {
       addTally(tally, result.tally);
-      budget.report();
-      if (result.stop || tally.cuts.length >= MAX_CUTS || budget.isOver()) return result.stop;
+      if (result.stop || tally.cuts.length >= MAX_CUTS) return result.stop;
     }
     corpus.absorb(results);
-  }
+  } while (tally.runs < budget.runs && !budget.isOver());
   return undefined;
 }

@@ -23,7 +23,9 @@ export interface Candidate {
 /** Why a search cannot go on as it was. */
 export type Stop =
   | { readonly kind: 'violation'; readonly candidate: Candidate; readonly property: string }
-  | { readonly kind: 'disagreement'; readonly note: string };
+  | { readonly kind: 'disagreement'; readonly note: string }
+  /** An `InputError`, in a form that can pass between threads. */
+  | { readonly kind: 'mistake'; readonly message: string };
 
 /** The first few runs of a check, and then ever fewer. */
 function isSampled(runIndex: number): boolean {
