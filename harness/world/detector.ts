@@ -31,6 +31,7 @@ interface Watch {
 export class Detector {
   readonly address: Address<Detector> = new Address<Detector>(DETECTOR_ID, this);
   private readonly watches = new Map<SimNode, Map<Incarnation, Watch>>();
+  private readonly noticesOf = new WeakMap<Task, Watch>();
   private readonly mistakes = new Set<SuspectFault>();
 
   constructor(
@@ -71,9 +72,10 @@ export class Detector {
     this.review(this.sim.nodeById(fault.node)!, strike);
   }
 
-  /** Whether a notice that is due still concerns its receiver. */
-  isWanted({ owner, event }: Task): boolean {
-    return owner!.alive && this.watches.get(this.sim.nodeById((event as DetectorNotice).node)!)!.has(owner!);
+  /** Whether a notice that is due belongs to a watch that is still kept. */
+  isWanted(notice: Task): boolean {
+    const watchers = this.watches.get(this.sim.nodeById((notice.event as DetectorNotice).node)!)!;
+    return notice.owner!.alive && watchers.get(notice.owner!) === this.noticesOf.get(notice);
   }
 
   private inform(watcher: Incarnation, watch: Watch, node: SimNode, cause: Strike | undefined): void {
@@ -92,6 +94,7 @@ export class Detector {
       incarnation: node.incarnation,
     };
     const notice = Object.assign(new Task('detector', 0, watcher.node, event), { owner: watcher, strike: cause });
+    this.noticesOf.set(notice, watch);
     sim.bus.dispatch(notice, watch.lastNotice);
   }
 }
