@@ -3,7 +3,14 @@ export { replay, type ReplayOptions, type ReplayResult } from './run/replay.ts';
 export type { RunResult, SkippedFault, TracedResult, Verdict, Violation } from './run/result.ts';
 export { run, type RunOptions } from './run/run.ts';
 export { type MessagePattern, type Script, script } from './run/script.ts';
-export { type AnyScenario, defineScenario, type Params, type ParamValues, type Scenario } from './scenario/define.ts';
+export {
+  type AnyScenario,
+  defineScenario,
+  defineSystem,
+  type Params,
+  type ParamValues,
+  type Scenario,
+} from './scenario/define.ts';
 export type { ScenarioSource } from './scenario/load.ts';
 export { messageHistory, type Observer, observer, type SentMessage } from './scenario/observer.ts';
 export { requireOneOf, requireRange } from './scenario/params.ts';

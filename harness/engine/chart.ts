@@ -1,7 +1,7 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { hashText, mix } from '../hash.ts';
 import { copyInput } from '../world/copy.ts';
-import { validateMachine } from './validate.ts';
+import { demanding, validateMachine } from './validate.ts';
 import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 /** Something of a chart that a run can exercise. */
@@ -65,7 +65,7 @@ export class StateInfo implements Coverable {
 
 /** A user's machine with names for its states and transitions, which both engines report in. */
 export class Chart {
-  /** The user's machine, except that each actor gets its own copy of a literal context. */
+  /** The user's machine, except that each actor gets its own copy of a literal context and no name goes missing quietly. */
   readonly machine: AnyStateMachine;
   readonly name: string;
   /** The same for machines that differ only in their implementations. */
@@ -77,11 +77,15 @@ export class Chart {
   constructor(original: AnyStateMachine) {
     const context: unknown = original.config.context;
     const literal = typeof context === 'object' && context !== null;
-    this.machine = literal ? rebuild(original, () => copyInput(context)) : original;
+    this.machine = rebuild(original, literal ? () => copyInput(context) : context, demanding(original));
     const nodes = stateNodesOf(this.machine);
     this.statePaths = nodes.filter((node) => node.parent && node.type !== 'history').map(pathOf);
     this.name = original.id;
-    this.hash = hashText([original.id, ...this.statePaths, ...(original.events as string[])].join());
+    const arrows = nodes
+      .flatMap(transitionsOf)
+      .flat()
+      .map(({ eventType, target }) => [eventType, target?.map(pathOf)]);
+    this.hash = hashText(JSON.stringify([original.id, this.statePaths, arrows]));
     for (const node of nodes) {
       for (const alternatives of transitionsOf(node)) {
         alternatives.forEach((transition, index) =>

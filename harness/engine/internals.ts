@@ -94,11 +94,9 @@ function translate(action: Fields): Op {
   }
 }
 
-/** An action as an instruction, or undefined if it is a name without an implementation. */
-export function compileAction(machine: AnyStateMachine, action: unknown): Op | undefined {
+export function compileAction(machine: AnyStateMachine, action: unknown): Op {
   const resolved: unknown =
     typeof action === 'function' ? action : machine.implementations.actions[nameOf(action as Reference)];
-  if (!resolved) return undefined;
   const op = translate(resolved as Fields);
   op.params = paramsOf(action);
   return op;
@@ -171,7 +169,7 @@ export class Probe {
     const mark = (actions: readonly unknown[], also?: () => void): never[] => [
       this.marker(() => {
         also?.();
-        for (const action of actions) this.ops.push(compileAction(this.machine, action)!);
+        for (const action of actions) this.ops.push(compileAction(this.machine, action));
       }),
     ];
     copy.entry = mark(node.entry);

@@ -6,7 +6,6 @@ import { Collector } from './enqueue.ts';
 import { compileAction, compileGuard, internalsAreRecognised, Probe, type Recording } from './internals.ts';
 import { type ActiveStates, type Guard, type GuardArgs, type Op, Unsupported } from './ops.ts';
 import { compile, compileGeneral, type Linker, type Program } from './program.ts';
-import { unimplemented } from './validate.ts';
 
 /** One microstep, ready to run. */
 export interface Move {
@@ -178,9 +177,7 @@ export class Table implements Linker {
   }
 
   delay(name: string): unknown {
-    const delay: unknown = this.chart.machine.implementations.delays[name];
-    if (delay === undefined) throw unimplemented(this.chart.machine, 'delays', name);
-    return delay;
+    return this.chart.machine.implementations.delays[name];
   }
 
   /** -1 if the id has no slot. Ids can be made up at run time, so only the first few get one. */
@@ -212,7 +209,6 @@ export class Table implements Linker {
     const known = typeof action === 'string' ? this.namedActions.get(action) : undefined;
     if (known) return known;
     const op = compileAction(this.chart.machine, action);
-    if (!op) throw unimplemented(this.chart.machine, 'actions', (action as { type?: string }).type ?? String(action));
     if (typeof action === 'string') this.namedActions.set(action, op);
     return op;
   }

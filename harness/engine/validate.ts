@@ -5,11 +5,22 @@ import { stateNodesOf, transitionsOf } from './walk.ts';
 
 export type ImplementationKind = 'actions' | 'guards' | 'delays' | 'actors';
 
-export function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name: string): InputError {
+function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name: string): InputError {
   return new InputError(
     `Machine "${machine.id}" uses the ${kind.slice(0, -1)} "${name}", which has no implementation. ` +
       `Add it under \`${kind}\` in setup() or machine.provide().`,
   );
+}
+
+/** A machine's implementations, made to throw when a name that only `enqueueActions` knows of is missing. */
+export function demanding(machine: AnyStateMachine): AnyStateMachine['implementations'] {
+  const guarded = (kind: 'actions' | 'delays'): never => {
+    const get = (_: object, name: string | symbol): undefined => {
+      if (typeof name === 'string') throw unimplemented(machine, kind, name);
+    };
+    return Object.setPrototypeOf({ ...machine.implementations[kind] }, new Proxy({}, { get })) as never;
+  };
+  return { ...machine.implementations, actions: guarded('actions'), delays: guarded('delays') };
 }
 
 function isMachine(value: unknown): value is AnyStateMachine {

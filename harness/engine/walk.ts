@@ -11,8 +11,12 @@ export function transitionsOf(node: AnyStateNode): AnyTransitionDefinition[][] {
   return [...node.transitions.values(), node.always ?? []];
 }
 
-/** A new machine with its own state nodes, like `machine` except for its context. */
-export function rebuild(machine: AnyStateMachine, context: unknown): AnyStateMachine {
+/** A new machine with its own state nodes, like `machine` except for its context and implementations. */
+export function rebuild(
+  machine: AnyStateMachine,
+  context: unknown,
+  implementations = machine.implementations,
+): AnyStateMachine {
   const Machine = machine.constructor as new (config: unknown, implementations: unknown) => AnyStateMachine;
-  return new Machine({ ...machine.config, context }, machine.implementations);
+  return new Machine({ ...machine.config, context }, implementations);
 }

@@ -48,6 +48,11 @@ export function defineScenario(
   return { ...definition, params: definition.params ?? {}, definedIn };
 }
 
+/** Wrap what `build` returns in this, and TypeScript infers the nodes for its properties as it does in a fixed scenario. */
+export function defineSystem<M>(system: System<M>): System<M> {
+  return system;
+}
+
 export function isScenario(value: unknown): value is AnyScenario {
   return typeof value === 'object' && value !== null && 'definedIn' in value && 'build' in value;
 }

@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { z } from 'zod';
 import { InputError, unknownName } from '../errors.ts';
 import { requireShape, strict } from '../schema.ts';
@@ -7,7 +8,14 @@ export const MAX_NODES = 1_000_000;
 export const DETECTOR_ID = 'detector';
 
 const time = z.number().nonnegative();
-const callback = z.custom((value) => typeof value === 'function', 'Expected a function.');
+
+/** A promise is truthy whatever it resolves to, so an async predicate could never fail. */
+const synchronous = (missing: string): z.ZodType =>
+  z
+    .custom((value) => typeof value === 'function', missing)
+    .refine((value) => !types.isAsyncFunction(value), 'This function must give its answer at once. Remove `async`.');
+
+const callback = synchronous('Expected a function.');
 const ids = z.array(z.string());
 
 /** Says what is wrong with a range of times, if anything. */
@@ -42,18 +50,17 @@ const node = strict({
 });
 
 const property = strict({
-  kind: z.string('Expected the result of safety(), progress(), tolerance(), termination() or reachable().'),
+  kind: z.string(),
   name: z.string().min(1),
-  goal: z.custom(
-    (value) => typeof value === 'function',
-    'The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.',
-  ),
+  goal: synchronous('The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.'),
   when: callback.optional(),
   within: time.optional(),
   each: ids.optional(),
   explain: callback.optional(),
 });
 
+const isProperty = (value: unknown): boolean => typeof value === 'object' && value !== null && 'kind' in value;
+const notAProperty = 'Expected the result of safety(), progress(), tolerance(), termination() or reachable().';
 const noProperties = 'There is nothing to check. Add a property, such as safety(name, predicate).';
 
 const system = strict({
@@ -83,7 +90,9 @@ const system = strict({
   }).optional(),
   detector: strict({ delay: range }).optional(),
   horizon: z.number().positive(),
-  properties: z.array(property, noProperties).min(1, noProperties),
+  properties: z
+    .array(z.custom((value) => isProperty(value), notAProperty).pipe(property), noProperties)
+    .min(1, noProperties),
   observers: z.array(strict({ start: callback, update: callback })).optional(),
   metrics: z.record(z.string(), callback).optional(),
   graph: callback.optional(),

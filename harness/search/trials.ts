@@ -55,10 +55,10 @@ export class Trials {
     const { scenario, engine, coverage, seen, tally, features } = this;
     const { schedule } = candidate;
     const plan = planFor(scenario, schedule.params);
+    if (!this.plans.has(plan)) this.meet(plan);
     const sampled = isSampled(runIndex);
     const watch = (): Scout => new Scout(plan.nodes.length, log, features, sampled ? new Fingerprint() : undefined);
     const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
-    if (!this.plans.has(plan)) this.meet(plan);
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.ledger.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;

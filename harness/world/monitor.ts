@@ -85,7 +85,7 @@ export class Monitor {
         this.reached[index] ||= property.goal(world, id);
       } else {
         const holds: unknown = property.goal(world, id);
-        if (holds !== true && !isTruthy(holds, property)) return this.breach(property, id, 'It is false');
+        if (!holds) return this.breach(property, id, holds === undefined ? 'It returned undefined' : 'It is false');
       }
     }
     return undefined;
@@ -154,10 +154,4 @@ export class Monitor {
     const detail = `${what}${id === NO_ID ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;
     return { kind: property.kind, property: property.name, detail, at: this.world.now, node: id };
   }
-}
-
-/** A promise is truthy whatever it resolves to, so an async predicate could never fail. */
-function isTruthy(result: unknown, { name }: PropertyData): boolean {
-  if (result instanceof Promise) throw new InputError(`Property "${name}" returned a promise. Remove \`async\`.`);
-  return Boolean(result);
 }

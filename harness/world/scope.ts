@@ -11,7 +11,7 @@ export interface Scope {
   log(args: unknown[]): void;
   post(to: AnyActorRef, event: AnyEventObject): void;
   setGlobalTimer(name: string, callback: () => void, delay: number, repeats: boolean): object;
-  /** Its code has made a promise or queued a callback, so the step is not over when the code returns. */
+  /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */
   wentAsync(): void;
   /** Its code has started something that only the real world can finish. */
   touchedRealWorld(what: string): void;
@@ -41,6 +41,9 @@ export const scopeHook = createHook({
     if (real) return scope.touchedRealWorld(real[1]);
     resource[OWNER] = scope;
     scope.wentAsync();
+  },
+  promiseResolve() {
+    running.scope?.wentAsync();
   },
   before() {
     outer.push(running.scope);

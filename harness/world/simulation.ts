@@ -278,8 +278,8 @@ export class Simulation {
     try {
       monitor.observe();
       if (this.unstarted > 0) {
-        if (node) touched.push(node);
-        if (this.step?.kind !== 'start' || --this.unstarted > 0) return;
+        if (this.step?.kind === 'start') this.unstarted--;
+        if (this.unstarted > 0) return void (node && touched.push(node));
       }
       let breach = node && monitor.checkNode(node);
       if (touched.length > 0) breach ??= this.checkTouched();

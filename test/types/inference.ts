@@ -2,7 +2,15 @@
 
 import fc from 'fast-check';
 import { assign, setup } from 'xstate';
-import { defineScenario, progress, reachable, safety, termination, tolerance } from '../../harness/index.ts';
+import {
+  defineScenario,
+  defineSystem,
+  progress,
+  reachable,
+  safety,
+  termination,
+  tolerance,
+} from '../../harness/index.ts';
 
 const counter = setup({
   types: {
@@ -65,15 +73,27 @@ defineScenario({ ...rest, nodes: { a: { machine: counter, input: { form: 0 } } }
 defineScenario({
   name: 'generated',
   params: { from: fc.nat(), limit: 10 },
-  build: ({ from, limit }) => ({
+  build: ({ from, limit }) =>
+    defineSystem({
+      nodes: { a: { machine: counter, input: { from } } },
+      workload: [{ at: 0, to: 'a', event: { type: 'ADD', amount: limit } }],
+      network: { latency: [1, 10] },
+      horizon: 10,
+      properties: [
+        safety('s', (w) => w.nodes.a.context.count < limit),
+        // @ts-expect-error a misspelt node
+        safety('r', (w) => w.nodes.b.up),
+      ],
+    }),
+});
+
+defineScenario({
+  name: 'without defineSystem',
+  params: { from: fc.nat() },
+  build: ({ from }) => ({
     nodes: { a: { machine: counter, input: { from } } },
-    workload: [{ at: 0, to: 'a', event: { type: 'ADD', amount: limit } }],
-    network: { latency: [1, 10] },
+    workload: [{ at: 0, to: 'a', event: { type: 'ADD', amount: 1 } }],
     horizon: 10,
-    properties: [
-      safety('s', (w) => w.nodes.a.context.count < limit),
-      // @ts-expect-error a misspelt node
-      safety('r', (w) => w.nodes.b.up),
-    ],
+    properties: [safety('s', (w) => w.nodes.a.context.count >= 0)],
   }),
 });
