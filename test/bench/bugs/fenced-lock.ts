@@ -3,7 +3,7 @@
 import { defineScenario, reachable, safety } from 'statequake';
 import { assign, enqueueActions, setup, type SnapshotFrom } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, send } from './kit.ts';
+import { byId, FAULTS, HORIZON, keepContext, send } from './kit.ts';
 
 type Message<Type> = { type: Type; from: string; token: number; value: number };
 
@@ -108,19 +108,17 @@ interface Parts {
   restartStore: (last: SnapshotFrom<typeof store>) => Cell;
 }
 
-const keep = <Context>({ context }: { context: Context }) => context;
-
 const plant = planter('lock', (name, parts: Partial<Parts>) =>
   defineScenario({
     name,
     nodes: {
-      lock: { machine: lock, input: { token: 0 }, restart: keep },
+      lock: { machine: lock, input: { token: 0 }, restart: keepContext },
       store: {
         machine: parts.store ?? store,
         input: { value: 0, fence: 0, writer: 0, writes: 0 },
-        restart: parts.restartStore ?? keep,
+        restart: parts.restartStore ?? keepContext,
       },
-      ...byId(['c1', 'c2'], (from) => ({ machine: client, input: { from, token: 0, value: 0 }, restart: keep })),
+      ...byId(['c1', 'c2'], (from) => ({ machine: client, input: { from, token: 0, value: 0 }, restart: keepContext })),
     },
     faults: FAULTS,
     horizon: HORIZON,

@@ -1,10 +1,25 @@
+import { abdBugs } from './abd.ts';
 import { alternatingBitBugs } from './alternating-bit.ts';
+import { broadcastBugs } from './broadcast.ts';
 import type { Bug } from './bug.ts';
+import { chainBugs } from './chain.ts';
 import { lockBugs } from './fenced-lock.ts';
+import { leaseBugs } from './lease.ts';
 import { paxosBugs } from './paxos.ts';
+import { raftBugs } from './raft.ts';
 import { commitBugs } from './two-phase-commit.ts';
 
 export type { Bug } from './bug.ts';
 export { twoPhaseCommit } from './two-phase-commit.ts';
 
-export const bugs: readonly Bug[] = [...alternatingBitBugs, ...commitBugs, ...lockBugs, ...paxosBugs];
+export const bugs: readonly Bug[] = [
+  ...alternatingBitBugs,
+  ...commitBugs,
+  ...lockBugs,
+  ...paxosBugs,
+  ...raftBugs,
+  ...abdBugs,
+  ...broadcastBugs,
+  ...chainBugs,
+  ...leaseBugs,
+];

@@ -57,3 +57,8 @@ export const FAULTS = {
 } as const;
 
 export const HORIZON = 3000;
+
+/** A restart for a node that persists all of its input. */
+export function keepContext<Context>({ context }: { context: Context }): Context {
+  return context;
+}

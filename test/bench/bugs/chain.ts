@@ -1,0 +1,189 @@
+// Chain replication of a log. A master drops servers that go silent, so that a chain of two is a primary and its backup.
+
+import { defineScenario, reachable, safety } from 'statequake';
+import { and, assign, enqueueActions, setup } from 'xstate';
+import { planter } from './bug.ts';
+import { byId, FAULTS, HORIZON, keepContext, send, without } from './kit.ts';
+
+const SERVERS = ['s1', 's2', 's3'] as const;
+
+type Chain = readonly string[];
+type View = { type: 'VIEW'; chain: Chain };
+type Put = { type: 'PUT'; op: number };
+type Update = { type: 'UPDATE'; from: string; index: number; op: number };
+type Stable = { type: 'STABLE'; length: number };
+
+const silent = ({ chain, heardAt }: { chain: Chain; heardAt: Record<string, number> }) =>
+  chain.find((id) => Date.now() - heardAt[id] > 250);
+
+const master = setup({
+  types: {
+    context: {} as { chain: Chain; heardAt: Record<string, number> },
+    input: {} as { chain: Chain },
+    events: {} as { type: 'ALIVE'; from: string },
+  },
+  guards: { canDropServer: ({ context }) => context.chain.length > 1 && silent(context) !== undefined },
+  actions: {
+    dropServer: assign({ chain: ({ context }) => without(context.chain, silent(context)!) }),
+    hear: assign({ heardAt: ({ context, event }) => ({ ...context.heardAt, [event.from]: Date.now() }) }),
+    publish: enqueueActions((args) => send(args, [...SERVERS, 'client'], { type: 'VIEW', chain: args.context.chain })),
+  },
+}).createMachine({
+  id: 'master',
+  context: ({ input: { chain } }) => ({ chain, heardAt: byId(chain, () => Date.now()) }),
+  initial: 'watching',
+  states: {
+    watching: {
+      entry: 'publish',
+      after: {
+        100: [
+          { guard: 'canDropServer', target: 'watching', reenter: true, actions: 'dropServer' },
+          { target: 'watching', reenter: true },
+        ],
+      },
+      on: { ALIVE: { actions: 'hear' } },
+    },
+  },
+});
+
+interface Replica {
+  id: string;
+  chain: Chain;
+  log: readonly number[];
+  /** How much of the log the tail is known to have. */
+  stable: number;
+  /** The client's latest operation that this server has applied. */
+  latest: number;
+}
+
+/** Chains only ever shrink, so the shorter is the newer. */
+const newer = ({ context, event }: { context: { chain: Chain }; event: unknown }) => {
+  const { chain } = event as View;
+  return chain.length < context.chain.length ? chain : context.chain;
+};
+
+const neighbour = ({ id, chain }: Replica, offset: number) => chain[chain.indexOf(id) + offset] as string | undefined;
+
+const server = setup({
+  types: { context: {} as Replica, input: {} as Replica, events: {} as View | Put | Update | Stable },
+  guards: {
+    isDropped: ({ context }) => !context.chain.includes(context.id),
+    isNewAtHead: ({ context, event }) => context.chain[0] === context.id && (event as Put).op > context.latest,
+    isFinished: ({ context, event }) => context.log.slice(0, context.stable).includes((event as Put).op),
+    isFromPredecessor: ({ context, event }) => (event as Update).from === neighbour(context, -1),
+    isNext: ({ context, event }) => (event as Update).index === context.log.length,
+    isUnsettledTail: ({ context }) => !neighbour(context, 1) && context.stable < context.log.length,
+  },
+  actions: {
+    adoptView: assign({ chain: newer }),
+    reportAlive: enqueueActions((args) => send(args, 'master', { type: 'ALIVE', from: args.context.id })),
+    append: assign({ log: ({ context, event }) => [...context.log, (event as Put).op] }),
+    notePut: assign({ latest: ({ event }) => (event as Put).op }),
+    noteUpdate: assign({ latest: ({ event }) => (event as Update).op }),
+    forward: enqueueActions((args) => {
+      const { id: from, log, stable } = args.context;
+      for (let index = stable; index < log.length; index++) {
+        send(args, neighbour(args.context, 1) ?? [], { type: 'UPDATE', from, index, op: log[index] });
+      }
+    }),
+    settle: assign({ stable: ({ context }) => context.log.length }),
+    noteStable: assign({ stable: ({ context, event }) => Math.max(context.stable, (event as Stable).length) }),
+    acknowledge: enqueueActions((args) => {
+      const { log, stable } = args.context;
+      const predecessor = neighbour(args.context, -1);
+      if (predecessor) send(args, predecessor, { type: 'STABLE', length: stable });
+      else send(args, 'client', { type: 'DONE', op: log[stable - 1] });
+    }),
+    confirm: enqueueActions((args) => send(args, 'client', { type: 'DONE', op: (args.event as Put).op })),
+  },
+}).createMachine({
+  id: 'server',
+  context: ({ input }) => input,
+  initial: 'serving',
+  states: {
+    serving: {
+      always: [
+        { guard: 'isDropped', target: 'dropped' },
+        { guard: 'isUnsettledTail', actions: ['settle', 'acknowledge'] },
+      ],
+      on: {
+        VIEW: { actions: ['adoptView', 'reportAlive', 'forward'] },
+        PUT: [
+          { guard: 'isNewAtHead', actions: ['append', 'notePut', 'forward'] },
+          { guard: 'isFinished', actions: 'confirm' },
+        ],
+        UPDATE: [
+          { guard: and(['isFromPredecessor', 'isNext']), actions: ['append', 'noteUpdate', 'forward'] },
+          { guard: 'isFromPredecessor', actions: 'acknowledge' },
+        ],
+        STABLE: { actions: ['noteStable', 'acknowledge'] },
+      },
+    },
+    dropped: {},
+  },
+});
+
+type Session = { chain: Chain; done: number };
+
+const client = setup({
+  types: { context: {} as Session, input: {} as Session, events: {} as View | { type: 'DONE'; op: number } },
+  guards: { isForThisOp: ({ context, event }) => event.type === 'DONE' && event.op === context.done + 1 },
+  actions: {
+    adoptView: assign({ chain: newer }),
+    put: enqueueActions((args) => send(args, args.context.chain[0], { type: 'PUT', op: args.context.done + 1 })),
+    finish: assign({ done: ({ context }) => context.done + 1 }),
+  },
+}).createMachine({
+  id: 'client',
+  context: ({ input }) => input,
+  initial: 'thinking',
+  on: { VIEW: { actions: 'adoptView' } },
+  states: {
+    thinking: { after: { 220: 'waiting' } },
+    waiting: {
+      entry: 'put',
+      after: { 60: { target: 'waiting', reenter: true } },
+      on: { DONE: { guard: 'isForThisOp', target: 'thinking', actions: 'finish' } },
+    },
+  },
+});
+
+const plant = planter('chain', (name, parts: Partial<{ server: typeof server }>) =>
+  defineScenario({
+    name,
+    nodes: {
+      master: { machine: master, input: { chain: SERVERS }, restart: keepContext<{ chain: Chain }> },
+      client: { machine: client, input: { chain: SERVERS, done: 0 }, restart: keepContext<Session> },
+      ...byId(SERVERS, (id) => ({
+        machine: parts.server ?? server,
+        input: { id, chain: SERVERS, log: [], stable: 0, latest: 0 },
+        restart: keepContext<Replica>,
+      })),
+    },
+    faults: FAULTS,
+    horizon: HORIZON,
+    properties: [
+      safety('the head has each finished operation, once and in order', ({ nodes }) => {
+        const { log } = nodes[nodes.master.context.chain[0] as (typeof SERVERS)[number]].context;
+        return log.length >= nodes.client.context.done && log.every((op, index) => op === index + 1);
+      }),
+      reachable('five operations finish', ({ nodes }) => nodes.client.context.done >= 5),
+    ],
+  }),
+);
+
+export const chainBugs = [
+  plant('only-head-remembers-requests', { server: server.provide({ actions: { noteUpdate: () => {} } }) }, 0, [
+    { kind: 'crash', node: 's1', at: { handles: 'PUT', nth: 1 }, downFor: 500 },
+  ]),
+  plant(
+    'retry-confirmed-before-stable',
+    {
+      server: server.provide({
+        guards: { isFinished: ({ context, event }) => context.log.includes((event as Put).op) },
+      }),
+    },
+    0,
+    [{ kind: 'partition', nodes: ['s1'], others: ['s2', 'master'], at: 210, for: 500 }],
+  ),
+];

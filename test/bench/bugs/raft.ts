@@ -1,0 +1,114 @@
+import { defineScenario, observer, reachable, safety } from 'statequake';
+import { assign, type SnapshotFrom } from 'xstate';
+import { planter } from './bug.ts';
+import { byId, FAULTS, HORIZON, without } from './kit.ts';
+import { type Append, type Candidacy, type Disk, type Entry, server } from './raft-server.ts';
+
+const SERVERS = ['s1', 's2', 's3'] as const;
+type Cluster = Record<(typeof SERVERS)[number], typeof server>;
+
+/** The first leader seen in each term, and each entry as it was first committed, with the term in which it was. */
+const history = observer<{ leaders: string[]; committed: { entry: Entry; inTerm: number }[] }, Cluster>(
+  () => ({ leaders: [], committed: [] }),
+  ({ leaders, committed }, { step, nodes }) => {
+    const node = step && nodes[step.node as keyof Cluster];
+    if (!node?.matches('leader')) return;
+    const { term, log, committed: length } = node.context;
+    leaders[term] ??= node.id;
+    while (committed.length < length) committed.push({ entry: log[committed.length], inTerm: term });
+  },
+);
+
+interface Parts {
+  server: typeof server;
+  restart: (last: SnapshotFrom<typeof server>) => Disk;
+}
+
+const plant = planter('raft', (name, parts: Partial<Parts>) =>
+  defineScenario({
+    name,
+    nodes: byId(SERVERS, (id) => ({
+      machine: parts.server ?? server,
+      input: { id, peers: without(SERVERS, id), term: 0, log: [] },
+      restart: parts.restart ?? ((last: SnapshotFrom<typeof server>): Disk => last.context),
+    })),
+    // A client offers each write to every server, and whoever leads takes it.
+    workload: [400, 700, 1000, 1300, 1600].flatMap((at) =>
+      SERVERS.map((to) => ({ at, to, event: { type: 'WRITE' as const, value: at } })),
+    ),
+    faults: FAULTS,
+    horizon: HORIZON,
+    observers: [history],
+    properties: [
+      safety(
+        'a term has one leader',
+        (w, id) => !w.nodes[id].matches('leader') || w.read(history).leaders[w.nodes[id].context.term] === id,
+        { each: SERVERS },
+      ),
+      safety(
+        'a leader has every committed entry',
+        (w, id) => {
+          const { term, log } = w.nodes[id].context;
+          return (
+            !w.nodes[id].matches('leader') ||
+            w
+              .read(history)
+              .committed.every(
+                ({ entry, inTerm }, index) =>
+                  inTerm > term || (log[index]?.term === entry.term && log[index].value === entry.value),
+              )
+          );
+        },
+        { each: SERVERS },
+      ),
+      reachable('three entries are committed', (w) => w.read(history).committed.length >= 3),
+    ],
+  }),
+);
+
+export const raftBugs = [
+  plant('vote-not-persisted', { restart: ({ context }) => ({ ...context, votedFor: undefined }) }, 1434, [
+    { kind: 'crash', node: 's3', at: { handles: 'REQUEST_VOTE', nth: 1 }, downFor: 10 },
+  ]),
+  plant('counts-old-votes', { server: server.provide({ guards: { isVoteOfThisTerm: () => true } }) }, 425, [
+    { kind: 'delay', from: 's3', to: 's1', type: 'VOTE', nth: 1, by: 224 },
+  ]),
+  plant(
+    'longest-log-wins',
+    {
+      server: server.provide({
+        guards: { isUpToDate: ({ context, event }) => (event as Candidacy).length >= context.log.length },
+      }),
+    },
+    5,
+    [
+      { kind: 'partition', nodes: ['s1'], at: 390, for: 420 },
+      { kind: 'crash', node: 's2', at: 800, downFor: 500 },
+    ],
+  ),
+  plant(
+    'stale-append-truncates',
+    {
+      server: server.provide({
+        actions: {
+          storeEntry: assign({
+            log: ({ context, event }) => {
+              const { after, entry } = event as Append;
+              return [...context.log.slice(0, after), ...(entry ? [entry] : [])];
+            },
+          }),
+        },
+      }),
+    },
+    0,
+    [
+      { kind: 'delay', from: 's1', to: 's2', type: 'APPEND', nth: 3, by: 200 },
+      { kind: 'partition', nodes: ['s1', 's2'], at: { node: 's2', handles: 'REQUEST_VOTE', nth: 1 }, for: 471 },
+    ],
+  ),
+  plant('commits-entry-of-old-term', { server: server.provide({ guards: { mayCommit: () => true } }) }, 5, [
+    { kind: 'crash', node: 's1', at: 400.5, downFor: 300 },
+    { kind: 'crash', node: 's2', at: 700.5, downFor: 350 },
+    { kind: 'crash', node: 's1', at: { handles: 'APPENDED', nth: 12 }, downFor: 500 },
+  ]),
+];
