@@ -6,7 +6,7 @@ import { loadScenario, ownModule } from '../scenario/load.ts';
 import { requireScenario } from '../scenario/plan.ts';
 import { eventLabel, ms } from '../schedule/describe.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from '../schedule/file.ts';
-import { requireShape, strict } from '../shape.ts';
+import { requireShape, strict } from '../schema.ts';
 import { type Departure, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
 import { printable } from '../trace/text.ts';
 import { withVirtualGlobals } from '../world/globals.ts';
@@ -95,7 +95,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
   if (typeof file !== 'string')
     throw new InputError('replay takes the path of a schedule file. To run a schedule, use run.');
   requireShape(replayOptions, options, 'The options of replay');
-  const saved = await readSchedule(file);
+  const saved = readSchedule(file);
   const scenario = await scenarioOf(file, saved, options);
   const params = Object.entries(saved.schedule.params);
   const retired = params.filter(([name]) => !Object.hasOwn(scenario.params, name));
