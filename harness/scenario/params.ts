@@ -45,14 +45,18 @@ export function completeParams(scenario: AnyScenario, given: Params, seed: numbe
   return fc.sample(paramsArbitrary(scenario, given), { seed, numRuns: 1, unbiased: true })[0];
 }
 
+/** `min` and `max` are in the range; `above` and `below` are not. */
+export type Bounds = Partial<Record<'min' | 'max' | 'above' | 'below', number> & { integer: boolean }>;
+
 /** For use in `build`: throws an `InputError` that names the parameter and its range unless `value` lies in it. */
-export function requireRange(
-  name: string,
-  value: unknown,
-  { min = -Infinity, max = Infinity, integer = false }: { min?: number; max?: number; integer?: boolean },
-): asserts value is number {
-  if (typeof value === 'number' && value >= min && value <= max && (!integer || Number.isInteger(value))) return;
-  const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
+export function requireRange(name: string, value: unknown, bounds: Bounds): asserts value is number {
+  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity, integer = false } = bounds;
+  const inside = typeof value === 'number' && value >= min && value <= max && value > above && value < below;
+  if (inside && (!integer || Number.isInteger(value))) return;
+  const ends = Object.entries({ 'of at least': min, above, 'at most': max, below }).filter(([, end]) =>
+    Number.isFinite(end),
+  );
+  const range = Number.isFinite(min + max) ? `from ${min} to ${max}` : ends.map((end) => end.join(' ')).join(' and ');
   throw new InputError(
     `Parameter "${name}" must be a ${integer ? 'whole ' : ''}number ${range}, not ${JSON.stringify(value)}.`,
   );

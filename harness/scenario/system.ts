@@ -73,8 +73,10 @@ export interface FaultModel<M = Machines> {
   readonly crash?: CountedFault<M> & {
     /** How long until it restarts. Without it the node stays down. */
     readonly downFor?: Range;
-    /** With `downFor`: some crashes are for good all the same. */
-    readonly orForever?: boolean;
+    /** With `downFor`: the nodes that restart, while the others stay down. Default: all. */
+    readonly restarts?: readonly NodeId<M>[];
+    /** With `downFor`: some crashes of all nodes, or of those listed, are for good all the same. */
+    readonly orForever?: boolean | readonly NodeId<M>[];
     /** The node's messages that are still in flight die with it. */
     readonly loseInFlight?: boolean;
   };

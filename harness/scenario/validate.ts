@@ -77,7 +77,8 @@ const system = strict({
     crash: strict({
       ...counted,
       downFor: range.optional(),
-      orForever: z.boolean().optional(),
+      restarts: ids.optional(),
+      orForever: z.union([z.boolean(), ids]).optional(),
       loseInFlight: z.boolean().optional(),
     }).optional(),
     delay: strict({ ...onMessages, by: range }).optional(),
@@ -137,6 +138,10 @@ export function validateSystem(name: string, built: System): void {
   requireInHorizon('faults.until', until);
   for (const [kind, declared] of Object.entries(kinds)) {
     for (const id of declared?.nodes ?? []) requireNode(`faults.${kind}.nodes`, id);
+  }
+  for (const key of ['restarts', 'orForever'] as const) {
+    const listed = faults?.crash?.[key];
+    if (Array.isArray(listed)) for (const id of listed) requireNode(`faults.crash.${key}`, id);
   }
   const names = new Set<string>();
   properties.forEach(({ name: propertyName, each }, index) => {

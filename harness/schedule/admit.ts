@@ -1,5 +1,5 @@
 import type { Plan } from '../scenario/plan.ts';
-import { contains } from '../scenario/range.ts';
+import { contains, type Range } from '../scenario/range.ts';
 import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
 import type { Machines } from '../scenario/world.ts';
 import { type Fault, type FaultKind, isMessageFault } from './schedule.ts';
@@ -23,11 +23,19 @@ export function budgetOf(plan: Plan, kind: FaultKind): number {
   return declared ? (declared.max ?? declared.nodes?.length ?? plan.nodes.length) : 0;
 }
 
-function fitsRanges({ faults }: Plan, fault: Fault): boolean {
+/** How a crash of a node may end: in a restart after `downFor`, never, or either way. */
+export function crashEnds({ faults }: Plan, id: string): { downFor: Range | undefined; forever: boolean } {
+  const { downFor, restarts, orForever = false } = faults.crash!;
+  if (downFor === undefined || !mayStrikeNode({ nodes: restarts }, id)) return { downFor: undefined, forever: true };
+  return { downFor, forever: typeof orForever === 'boolean' ? orForever : mayStrikeNode({ nodes: orForever }, id) };
+}
+
+function fitsRanges(plan: Plan, fault: Fault): boolean {
+  const { faults } = plan;
   switch (fault.kind) {
     case 'crash': {
-      const { downFor, orForever = false } = faults.crash!;
-      if (fault.downFor === undefined) return downFor === undefined || orForever;
+      const { downFor, forever } = crashEnds(plan, fault.node);
+      if (fault.downFor === undefined) return forever;
       return downFor !== undefined && contains(downFor, fault.downFor);
     }
     case 'delay':

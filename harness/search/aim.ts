@@ -6,7 +6,7 @@ import type { Plan } from '../scenario/plan.ts';
 import { clamp, contains, high, low, type Range } from '../scenario/range.ts';
 import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
 import type { Machines } from '../scenario/world.ts';
-import { mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
+import { crashEnds, mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
 import type { Fault, FaultKind, MessageFault, Moment, PinnedLatency } from '../schedule/schedule.ts';
 import type { Dice } from './dice.ts';
 import type { Features } from './features.ts';
@@ -151,10 +151,10 @@ export class Aim {
     const at: Moment = timed ? time : sites.nameStep(step, node);
 
     if (kind === 'crash') {
-      const { downFor, orForever } = plan.faults.crash!;
+      const { downFor, forever } = crashEnds(plan, node);
       const sent = sites.sentBy(step).length;
       const sends = !timed && node === sites.nodeOf(step) ? dice.below(sent + 1) : sent;
-      const returns = downFor !== undefined && !(orForever && dice.chance(0.3));
+      const returns = downFor !== undefined && !(forever && dice.chance(0.3));
       return [
         { kind, node, at, ...(sends < sent && { sends }), ...(returns && { downFor: this.length(downFor, time) }) },
       ];

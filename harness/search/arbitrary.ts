@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import type { AnyScenario, Params } from '../scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../scenario/params.ts';
 import { type Plan, planFor, requireScenario } from '../scenario/plan.ts';
-import { budgetOf } from '../schedule/admit.ts';
+import { budgetOf, crashEnds } from '../schedule/admit.ts';
 import { FAULT_KINDS, type Fault, type FaultKind, type Moment, type Schedule } from '../schedule/schedule.ts';
 import { Dice } from './dice.ts';
 import { drawSwarm, retimed } from './extend.ts';
@@ -29,9 +29,9 @@ function blindFault(plan: Plan, kind: FaultKind, dice: Dice): Fault {
     case 'drift':
       return { kind, node, rate: faults.drift!.rate * dice.pick([-1, 1]) };
     case 'crash': {
-      const { downFor, orForever } = faults.crash!;
+      const { downFor, forever } = crashEnds(plan, node);
       const cut = typeof at !== 'number' && dice.chance(0.5) && { sends: dice.bySize([0, ids.length]) };
-      const returns = downFor !== undefined && !(orForever && dice.chance(0.3));
+      const returns = downFor !== undefined && !(forever && dice.chance(0.3));
       return { kind, node, at, ...cut, ...(returns && { downFor: dice.evenly(downFor) }) };
     }
     case 'partition': {

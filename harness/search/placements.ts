@@ -1,6 +1,6 @@
 import type { Plan } from '../scenario/plan.ts';
 import { high, low, type Range } from '../scenario/range.ts';
-import { mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
+import { crashEnds, mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
 import type { Fault } from '../schedule/schedule.ts';
 import type { Sites } from './sites.ts';
 
@@ -15,14 +15,15 @@ export function* drifts({ faults: { drift }, nodes }: Plan): Generator<Fault> {
   }
 }
 
-function* onNode({ faults }: Plan, sites: Sites, step: number): Generator<Fault> {
-  const { crash, pause, partition, suspect } = faults;
+function* onNode(plan: Plan, sites: Sites, step: number): Generator<Fault> {
+  const { crash, pause, partition, suspect } = plan.faults;
   const node = sites.nodeOf(step);
   const at = sites.nameStep(step, node);
   if (crash && mayStrikeNode(crash, node)) {
-    const returns = crash.downFor === undefined ? [] : ends(crash.downFor).map((downFor) => ({ downFor }));
+    const { downFor: range, forever } = crashEnds(plan, node);
+    const returns = range === undefined ? [] : ends(range).map((downFor) => ({ downFor }));
     const cuts = [{}, ...sites.sentBy(step).map((_, sends) => ({ sends }))];
-    for (const end of returns.length === 0 || crash.orForever ? [{}, ...returns] : returns) {
+    for (const end of forever ? [{}, ...returns] : returns) {
       for (const cut of cuts) yield { kind: 'crash', node, at, ...cut, ...end };
     }
   }

@@ -42,9 +42,9 @@ export type StepPrint = readonly [at: number, node: string, event: string, state
 export class Fingerprint extends Watcher {
   readonly prints: StepPrint[] = [];
 
-  override stepped({ at, target, event, after, sent }: Task): void {
+  override stepped({ at, target, event, after, sent, unsent }: Task): void {
     let data = hashData(target.context, VALUES_PER_STEP);
-    for (const message of sent)
+    for (const message of [...sent, ...unsent])
       data = mix(mix(data, message.target.planned.key), hashData(message.event, VALUES_PER_STEP));
     this.prints.push([at, target.id, event.type, after?.label ?? '', data]);
   }

@@ -74,7 +74,7 @@ export class Recorder extends Fingerprint {
         state: step.after?.label ?? '',
         status: target.status,
         context,
-        sent: step.sent.map((message) => this.post(message)),
+        sent: [...step.sent, ...step.unsent].map((message) => this.post(message)),
         logs: this.logs.length > 0 ? this.logs : undefined,
         graph: graph === this.graph ? undefined : (graph as WorldGraph),
       }),

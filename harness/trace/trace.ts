@@ -21,7 +21,7 @@ export interface TraceStep {
   readonly status: string;
   /** Shares with the node's previous step whatever the step left unchanged. */
   readonly context: unknown;
-  /** Indexes in `messages`. */
+  /** Indexes in `messages`, those that a crash kept from leaving included. */
   readonly sent: readonly number[];
   /** What the machine logged. */
   readonly logs?: readonly string[];

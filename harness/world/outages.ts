@@ -71,7 +71,9 @@ export class Outages {
     node.crash = life.crash = strike;
     if (cutShort) {
       strike.sendsInStep = step.sent.length;
-      for (const unsent of step.sent.slice(fault.sends ?? Infinity)) sim.bus.stop(unsent, 'unsent', strike);
+      step.unsent = step.sent.slice(fault.sends ?? Infinity);
+      step.sent = step.sent.slice(0, fault.sends);
+      for (const unsent of step.unsent) sim.bus.stop(unsent, 'unsent', strike);
     }
     if (node.pause) this.end(node.pause.strike);
     sim.detector?.review(node, strike);

@@ -265,7 +265,7 @@ export class Simulation {
     if (step.after && step.after !== step.before) life.reached(step.after);
     if (node.triggers && !this.ending) this.injector.afterStep(step);
     const { sent } = step;
-    for (let i = 0; i < sent.length; i++) if (sent[i].fate === 'in flight') this.bus.send(sent[i]);
+    for (let i = 0; i < sent.length; i++) this.bus.send(sent[i]);
     this.watcher?.stepped(step, this.world);
     if (!this.ending) this.judge(node);
     if (!this.ending) this.step = undefined;

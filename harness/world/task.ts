@@ -47,6 +47,8 @@ export class Task implements Queued {
   /** A hash of the transitions that it took. */
   signature = 0;
   sent: readonly Task[] = NO_TASKS;
+  /** The messages that a crash kept from leaving. */
+  unsent: readonly Task[] = NO_TASKS;
 
   constructor(
     readonly kind: StepKind,

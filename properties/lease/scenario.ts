@@ -100,15 +100,10 @@ export const lease = defineScenario({
   params: { ...params, mutant: 'none' },
   build: ({ mutant, ...values }) => {
     requireOneOf('mutant', mutant, Object.keys(MUTANTS) as Mutant[]);
-    return build(values, MUTANTS[mutant], () => ({
+    return build(values, MUTANTS[mutant], (holders) => ({
       ...SLOW_OR_DOWN,
       // A holder may die for good; the grantor always comes back.
-      crash: {
-        max: 2,
-        downFor: [10, 1500],
-        orForever: true,
-        when: (_, fault) => !(fault.kind === 'crash' && fault.node === 'grantor' && fault.downFor === undefined),
-      },
+      crash: { max: 2, downFor: [10, 1500], orForever: holders },
       duplicate: { max: 2 },
       pause: { max: 1, for: [10, 1500] },
       drift: { rate: TIMING.drift },

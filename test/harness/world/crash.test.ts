@@ -1,4 +1,4 @@
-import { type Fault, run } from 'statequake';
+import { type Fault, messageHistory, run } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, fromCallback, fromPromise } from 'xstate';
 import { contextOf, ENGINES, events, forwarder, got, sink, to, toy } from '../../support/toys.ts';
@@ -29,7 +29,7 @@ describe.each(ENGINES)('on %s', (engine) => {
   ])('a crash lets the first %s sends of its step leave', async (sends, receivers) => {
     const scenario = toy(
       { a: forwarder, b: sink, c: sink, d: sink },
-      { workload: events({ 0: 'M' }, { to: ['b', 'c', 'd'] }) },
+      { workload: events({ 0: 'M' }, { to: ['b', 'c', 'd'] }), observers: [messageHistory] },
     );
     const result = await run(
       scenario,
@@ -37,6 +37,7 @@ describe.each(ENGINES)('on %s', (engine) => {
       { engine },
     );
     expect(['b', 'c', 'd'].filter((id) => got(result, id).length > 0)).toEqual(receivers);
+    expect(result.world.read(messageHistory).map((message) => message.to)).toEqual(receivers);
   });
 
   const after = async (spec: object, fault: Partial<Fault>) => {
