@@ -2,9 +2,14 @@ import type fc from 'fast-check';
 import { isInputError } from '../errors.ts';
 import { struckFaults } from '../run/result.ts';
 import type { Params } from '../scenario/define.ts';
+import type { Plan } from '../scenario/plan.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import type { Strike } from '../world/ledger.ts';
 import { Dice } from './dice.ts';
-import { drawSwarm, Extensions, type Parent, retimed } from './extend.ts';
-import { type Knowledge, worthOf } from './features.ts';
+import { Extensions, type Parent, retimed } from './extend.ts';
+import { type Features, type Knowledge, Tier, tierOf } from './features.ts';
+import { Interest } from './interest.ts';
+import type { Log } from './log.ts';
 import { Sites } from './sites.ts';
 import type { Tally } from './tally.ts';
 import type { Candidate, Stop, Trials } from './trials.ts';
@@ -17,18 +22,21 @@ export interface Batch {
   readonly runs: number;
   /** The schedule to extend. Without one, the batch starts from new fault-free runs. */
   readonly parent?: Candidate;
+  /** The feature that it was kept for. */
+  readonly slot?: number;
 }
 
-/** A run that showed features which were new to its batch. */
+/** A run that showed features which no schedule of its size was known to. */
 export interface Find {
   readonly candidate: Candidate;
+  readonly size: number;
   readonly features: readonly number[];
 }
 
 export interface BatchResult {
   readonly tally: Tally;
   readonly finds: readonly Find[];
-  readonly learnt: ReadonlyMap<number, number>;
+  readonly learnt: Int32Array;
   readonly stop: Stop | undefined;
 }
 
@@ -37,9 +45,34 @@ export function drawParams(params: fc.Arbitrary<Params>, paramSeed: number): fc.
   return params.generate(Dice.seeded(paramSeed).random, paramSeed % 4 === 0 ? 2 : undefined);
 }
 
-interface Seen extends Parent {
-  readonly paramSeed: number;
-  readonly worth: number;
+const GO = 0.3;
+const DEPTH = 6;
+
+/** A run of this batch. */
+class Seen implements Parent {
+  readonly sites: Sites;
+  private rated: Interest | undefined;
+
+  constructor(
+    readonly plan: Plan,
+    readonly candidate: Candidate,
+    readonly strikes: readonly Strike[],
+    log: Log,
+    private readonly features: Features,
+    /** The step that it is being extended for: one of a new kind, or with the feature that it was kept for. */
+    readonly focus: number | undefined,
+    readonly isNew: boolean,
+  ) {
+    this.sites = new Sites(log, plan);
+  }
+
+  get schedule(): Schedule {
+    return this.candidate.schedule;
+  }
+
+  get interest(): Interest {
+    return (this.rated ??= new Interest(this.sites.log, this.features));
+  }
 }
 
 async function explore(
@@ -55,34 +88,30 @@ async function explore(
 
   const goesOn = (): boolean =>
     runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
-  const attempt = async ({ schedule: tried, paramSeed }: Candidate): Promise<Seen> => {
+  const attempt = async (tried: Candidate): Promise<Seen> => {
     const log = trials.logs[runs === 0 ? 0 : 1 + (runs % 2)];
-    const sim = await trials.run({ schedule: tried, paramSeed }, batch.firstRun + runs++, log);
-    const schedule = { ...tried, faults: struckFaults(sim) };
-    const fresh = features.endRun();
-    if (fresh.length > 0) finds.push({ candidate: { schedule, paramSeed }, features: fresh });
-    const sites = new Sites(log, sim.plan);
-    const worth = fresh.reduce((most, slot) => Math.max(most, worthOf(slot)), 0);
-    return { plan: sim.plan, schedule, strikes: sim.ledger.strikes, sites, paramSeed, worth };
+    const sim = await trials.run(tried, batch.firstRun + runs++, log);
+    const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
+    const size = sim.ledger.strikes.length;
+    const shown = features.endRun(size);
+    if (shown.length > 0) finds.push({ candidate, size, features: shown });
+    const fresh = shown.findLast((slot) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
+    const focus = features.stepOf(fresh ?? batch.slot ?? -1);
+    return new Seen(sim.plan, candidate, sim.ledger.strikes, log, features, focus, fresh !== undefined);
   };
-  const extend = (parent: Seen, swarm = drawSwarm(dice)): Promise<Seen> =>
-    attempt({
-      schedule: new Extensions(parent, swarm, features).generate(dice.random).value,
-      paramSeed: parent.paramSeed,
-    });
+  const extend = (parent: Seen): Promise<Seen> =>
+    attempt({ ...parent.candidate, schedule: new Extensions(parent).generate(dice.random).value });
 
   if (batch.parent) {
     const root = await attempt(batch.parent);
-    for (let last = root; goesOn();) {
-      last = await extend(dice.chance(last.worth >= 8 ? 0.8 : last.worth > 0 ? 0.5 : 0.25) ? last : root);
-    }
+    for (let last = root; goesOn();)
+      last = await extend(dice.chance(last.isNew ? 0.7 : last.focus === undefined ? 0 : GO) ? last : root);
   } else {
     while (goesOn()) {
       const paramSeed = dice.seed();
       const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
       let last = await attempt({ schedule: retimed(blank, dice), paramSeed });
-      const swarm = drawSwarm(dice);
-      for (let depth = dice.bySize([1, 16]); depth > 0 && goesOn(); depth--) last = await extend(last, swarm);
+      for (let depth = dice.bySize([1, DEPTH]); depth > 0 && goesOn(); depth--) last = await extend(last);
     }
   }
 }
@@ -100,5 +129,5 @@ export async function runBatch(
     if (!isInputError(error)) throw error;
     trials.stop = { kind: 'mistake', message: error.message };
   });
-  return { tally: trials.takeTally(), finds, learnt: trials.features.learnt, stop: trials.stop };
+  return { tally: trials.takeTally(), finds, learnt: trials.features.learnt(), stop: trials.stop };
 }

@@ -1,44 +1,86 @@
 import type { BatchResult } from './batch.ts';
 import type { Dice } from './dice.ts';
-import { type Knowledge, newKnowledge, worthOf } from './features.ts';
+import { type Knowledge, newKnowledge, RUNS, Tier, tierOf } from './features.ts';
 import type { Candidate } from './trials.ts';
 
-const MAX_ENTRIES = 256;
+const MAX_PER_TIER = 500;
+const SIZEP = 1;
+const HITP = 1;
+const T_ANOMALY = 3;
+const T_SEQUEL = 2;
+const T_STEP = 3;
+const T_PAIR = 1;
+const T_COMB = 0.7;
+const T_REP = 0.3;
+
+/** The share of attention that each tier of feature gets. */
+const SHARES = {
+  [Tier.anomaly]: T_ANOMALY,
+  [Tier.sequel]: T_SEQUEL,
+  [Tier.step]: T_STEP,
+  [Tier.pair]: T_PAIR,
+  [Tier.combination]: T_COMB,
+  [Tier.repeats]: T_REP,
+};
 
 interface Entry {
+  readonly slot: number;
   readonly candidate: Candidate;
-  readonly worth: number;
-  picks: number;
+  readonly size: number;
+  weight: number;
 }
 
-function promise({ candidate, worth, picks }: Entry): number {
-  return worth / (1 + picks) / (1 + candidate.schedule.faults.length);
+interface Shelf {
+  readonly share: number;
+  readonly bySlot: Map<number, Entry>;
+  entries: Entry[];
+  weight: number;
 }
 
-/** The schedules that first showed something new, bounded in number, and all that the search has learnt. */
+/** For each of the rarest features, the smallest schedule that shows it; and all that the search has learnt. */
 export class Corpus {
   readonly knowledge: Knowledge = newKnowledge();
-  private entries: Entry[] = [];
+  private readonly shelves: Shelf[] = Object.values(SHARES).map((share) => ({
+    share,
+    bySlot: new Map(),
+    entries: [],
+    weight: 0,
+  }));
 
   /** Takes in a generation's results, which must come in the order of their batches. */
   absorb(results: readonly BatchResult[]): void {
-    const { knowledge } = this;
+    const { hits, sizes } = this.knowledge;
     for (const { finds, learnt } of results) {
-      for (const { candidate, features } of finds) {
-        const worth = features.reduce(
-          (most, slot) => (knowledge[slot] === 0 ? Math.max(most, worthOf(slot)) : most),
-          0,
-        );
-        if (worth > 0) this.entries.push({ candidate, worth, picks: 0 });
+      for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
+      for (const { candidate, size, features } of finds) {
+        for (const slot of features) {
+          if (size >= sizes[slot]) continue;
+          sizes[slot] = size;
+          this.shelves[tierOf(slot)].bySlot.set(slot, { slot, candidate, size, weight: 0 });
+        }
       }
-      for (const [slot, count] of learnt) knowledge[slot] += count;
     }
-    this.entries = this.entries.toSorted((a, b) => promise(b) - promise(a)).slice(0, MAX_ENTRIES);
+    for (const shelf of this.shelves) this.weigh(shelf);
   }
 
-  pick(dice: Dice): Candidate | undefined {
-    const entry = dice.weighted(this.entries, (candidate) => promise(candidate) ** 2);
-    if (entry) entry.picks++;
-    return entry?.candidate;
+  /** Extending a schedule makes its feature less rare, so attention moves on by itself. */
+  private weigh(shelf: Shelf): void {
+    const { hits } = this.knowledge;
+    let fewest = hits[RUNS];
+    shelf.entries = [...shelf.bySlot.values()];
+    for (const entry of shelf.entries) {
+      entry.weight = 1 / (hits[entry.slot] + 4) ** HITP / (1 + entry.size) ** SIZEP;
+      fewest = Math.min(fewest, hits[entry.slot]);
+    }
+    shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;
+    if (shelf.entries.length <= MAX_PER_TIER) return;
+    shelf.entries.sort((a, b) => b.weight - a.weight);
+    for (const { slot } of shelf.entries.splice(MAX_PER_TIER)) shelf.bySlot.delete(slot);
+  }
+
+  /** A schedule to extend, and the feature that it was kept for. */
+  pick(dice: Dice): { candidate: Candidate; slot: number } | undefined {
+    const shelf = dice.weighted(this.shelves, ({ weight }) => weight);
+    return shelf && dice.weighted(shelf.entries, ({ weight }) => weight);
   }
 }

@@ -3,6 +3,7 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { high, low, type Range, within } from '../scenario/range.ts';
 
 const STEPS = 2 ** 30;
+let sums = new Float64Array(1024);
 
 /** fast-check's source of randomness, with the draws that the search needs. */
 export class Dice {
@@ -36,9 +37,23 @@ export class Dice {
 
   /** One item, with a chance in proportion to its weight; undefined if no item has any. */
   weighted<T>(items: readonly T[], weightOf: (item: T) => number): T | undefined {
-    const weights = items.map(weightOf);
-    let rest = this.fraction() * weights.reduce((sum, weight) => sum + weight, 0);
-    return items.find((_, i) => (rest -= weights[i]) < 0);
+    return items[this.index(items.length, (i) => weightOf(items[i])) ?? -1];
+  }
+
+  /** Like `weighted`, for the numbers below `count`. */
+  index(count: number, weightOf: (index: number) => number): number | undefined {
+    if (sums.length < count) sums = new Float64Array(2 * count);
+    let total = 0;
+    for (let i = 0; i < count; i++) sums[i] = total += weightOf(i);
+    const mark = this.fraction() * total;
+    for (let i = 0; i < count; i++) if (sums[i] > mark) return i;
+    return undefined;
+  }
+
+  /** Up to `count` different items. */
+  some<T>(items: readonly T[], count: number): T[] {
+    const rest = [...items];
+    return Array.from({ length: Math.min(count, items.length) }, () => rest.splice(this.below(rest.length), 1)[0]);
   }
 
   evenly(range: Range): number {

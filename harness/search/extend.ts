@@ -1,13 +1,27 @@
 import fc from 'fast-check';
-import { budgetOf } from '../schedule/admit.ts';
-import { FAULT_KINDS, type FaultKind, JITTERS, type Schedule } from '../schedule/schedule.ts';
 import type { Plan } from '../scenario/plan.ts';
+import { budgetOf } from '../schedule/admit.ts';
+import {
+  FAULT_KINDS,
+  type Fault,
+  type FaultKind,
+  isMessageFault,
+  JITTERS,
+  type Schedule,
+} from '../schedule/schedule.ts';
 import type { Strike } from '../world/ledger.ts';
 import { Aim } from './aim.ts';
 import { Dice } from './dice.ts';
-import type { Features } from './features.ts';
+import { FaultMaker } from './fault-maker.ts';
+import type { Interest } from './interest.ts';
 import type { Sites } from './sites.ts';
 import { lengthOf } from './variants.ts';
+
+const STACK = 5;
+const REAIM = 0.2;
+const RETIME = 0.06;
+const ANCH = 1;
+const FOCUS = 0.6;
 
 /** A run that has been seen, and can be extended. */
 export interface Parent {
@@ -16,19 +30,30 @@ export interface Parent {
   readonly schedule: Schedule;
   readonly strikes: readonly Strike[];
   readonly sites: Sites;
+  readonly interest: Interest;
+  readonly focus: number | undefined;
 }
 
 export type Swarm = Readonly<Record<FaultKind, number>>;
 
-const MAX_PINNED = 8;
+const MAX_PINNED = 10;
+/** A delay can be aimed in the most ways, and a duplicate or a drift in the fewest. */
+const BASE_WEIGHTS: Swarm = {
+  crash: 1.2,
+  delay: 1.5,
+  drop: 1,
+  duplicate: 0.4,
+  partition: 1,
+  pause: 0.6,
+  drift: 0.3,
+  suspect: 1,
+};
 
 /** Switches some kinds of fault off and weights the rest at random. Some bugs need many faults of one kind and no other. */
 export function drawSwarm(dice: Dice): Swarm {
-  const weights = FAULT_KINDS.map((kind) => [
-    kind,
-    (dice.chance(0.3) ? 1e-6 : dice.fraction() + 0.1) * (kind === 'drift' ? 0.4 : 1),
-  ]);
-  return Object.fromEntries(weights) as Swarm;
+  const swarm = { ...BASE_WEIGHTS };
+  for (const kind of FAULT_KINDS) swarm[kind] *= dice.chance(0.3) ? 1e-6 : dice.fraction() + 0.1;
+  return swarm;
 }
 
 /** Other ordinary latencies and other random draws. */
@@ -38,21 +63,32 @@ export function retimed(schedule: Schedule, dice: Dice): Schedule {
   return { seed: dice.seed(), params, faults, ...(jitter !== 'even' && { jitter }) };
 }
 
-/** The schedules that differ from one run's by a single change, usually one more fault aimed at what that run did. */
+/** Whether two faults would drop or delay the same message. */
+function isRival(a: Fault, b: Fault): boolean {
+  if (!isMessageFault(a) || !isMessageFault(b) || a.kind === 'duplicate' || b.kind === 'duplicate') return false;
+  return a.nth === b.nth && a.from === b.from && a.to === b.to && a.type === b.type;
+}
+
+/** The schedules that differ from one run's by a few changes, most of them faults aimed at what that run did. */
 export class Extensions extends fc.Arbitrary<Schedule> {
-  constructor(
-    private readonly parent: Parent,
-    private readonly swarm: Swarm,
-    private readonly features: Features,
-  ) {
+  constructor(private readonly parent: Parent) {
     super();
   }
 
   generate(random: fc.Random): fc.Value<Schedule> {
     const dice = new Dice(random);
-    let schedule: Schedule | undefined;
-    for (let tries = 0; !schedule && tries < 5; tries++) schedule = this.change(dice);
-    return new fc.Value(schedule ?? retimed(this.parent.schedule, dice), undefined);
+    const { plan, sites, interest } = this.parent;
+    const swarm = drawSwarm(dice);
+    const aim = new Aim(sites, interest, dice, this.anchor(dice));
+    const maker = new FaultMaker(plan, sites, interest, aim, dice);
+    let { schedule } = this.parent;
+    for (let changes = dice.bySize([1, STACK]), tries = changes + 3; changes > 0 && tries > 0; tries--) {
+      const changed = this.change(schedule, dice, aim, maker, swarm);
+      if (changed) changes--;
+      schedule = changed ?? schedule;
+    }
+    const unchanged = schedule === this.parent.schedule;
+    return new fc.Value(unchanged || dice.chance(RETIME) ? retimed(schedule, dice) : schedule, undefined);
   }
 
   canShrinkWithoutContext(_value: unknown): _value is Schedule {
@@ -63,39 +99,46 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     return fc.Stream.nil();
   }
 
-  private change(dice: Dice): Schedule | undefined {
-    const { plan, schedule, strikes, sites } = this.parent;
+  /** The step to aim around: one that a fault struck at, or an interesting one, most likely a rare one. */
+  private anchor(dice: Dice): number {
+    const { strikes, sites, interest, focus } = this.parent;
+    if (focus !== undefined && dice.chance(FOCUS)) return Math.max(0, Math.min(sites.early - 1, focus));
+    if (strikes.length > 0 && dice.chance(0.25)) return Math.max(0, Math.min(sites.early - 1, dice.pick(strikes).step));
+    return dice.index(sites.early, (step) => interest.steps[step] * interest.rarity[step] ** ANCH) ?? 0;
+  }
+
+  private change(schedule: Schedule, dice: Dice, aim: Aim, maker: FaultMaker, swarm: Swarm): Schedule | undefined {
+    const { plan, strikes } = this.parent;
     const { faults, latencies = [] } = schedule;
-    // A change after the last fault leaves the run as it was until then.
-    const from = dice.chance(0.8) ? (strikes.at(-1)?.step ?? 0) : 0;
-    const aim = new Aim(plan, sites, dice, this.features, from);
     const choice = dice.fraction();
-    if (choice < 0.08) return retimed(schedule, dice);
-    if (choice < 0.16) {
-      const pinned = aim.latency();
+    if (choice < 0.08) {
+      const pinned = maker.latencies();
       return pinned.length > 0 ? { ...schedule, latencies: [...latencies, ...pinned].slice(-MAX_PINNED) } : undefined;
     }
-    if (choice < 0.26 && faults.length > 0) {
-      const index = dice.below(faults.length);
-      const length = lengthOf(plan, faults[index]);
-      if (!length) return undefined;
-      const changed = { ...faults[index], [length.field]: aim.length(length.range, strikes[index].at) };
-      return { ...schedule, faults: faults.with(index, changed) };
+    if (choice < 0.12 + REAIM && strikes.length > 0) {
+      const strike = dice.pick(strikes);
+      const changed = choice < 0.12 ? [] : this.withNewLength(strike, aim);
+      const index = faults.indexOf(strike.fault);
+      return changed && index >= 0 ? { ...schedule, faults: faults.toSpliced(index, 1, ...changed) } : undefined;
     }
-    const roomFor = (kind: FaultKind): number => budgetOf(plan, kind) - faults.filter((f) => f.kind === kind).length;
+    const roomFor = (kind: FaultKind): number =>
+      budgetOf(plan, kind) - faults.filter((fault) => fault.kind === kind).length;
     const kind = dice.weighted(FAULT_KINDS, (k) =>
-      budgetOf(plan, k) === 0 ? 0 : this.swarm[k] * (roomFor(k) > 0 ? 1 : 0.1),
+      budgetOf(plan, k) === 0 ? 0 : swarm[k] * (roomFor(k) > 0 ? 1 : 0.1),
     );
     if (!kind) return undefined;
-    const added = aim.faults(kind, Math.max(1, roomFor(kind)));
-    // When a kind's budget is spent, the new fault takes the place of the last one.
-    const kept =
-      roomFor(kind) > 0
-        ? faults
-        : faults.toSpliced(
-            faults.findLastIndex((f) => f.kind === kind),
-            1,
-          );
+    const added = maker.faults(kind, Math.max(1, roomFor(kind)));
+    // When a kind's budget is spent, the new fault takes the place of an old one.
+    const replaced = roomFor(kind) > 0 ? undefined : dice.pick(faults.filter((fault) => fault.kind === kind));
+    const kept = faults.filter((fault) => fault !== replaced && !added.some((other) => isRival(fault, other)));
     return added.length > 0 ? { ...schedule, faults: [...kept, ...added] } : undefined;
+  }
+
+  private withNewLength({ fault, at }: Strike, aim: Aim): Fault[] | undefined {
+    const { plan } = this.parent;
+    const length = lengthOf(plan, fault);
+    if (!length) return undefined;
+    const id = 'node' in fault ? fault.node : 'nodes' in fault ? fault.nodes[0] : fault.to!;
+    return [{ ...fault, [length.field]: aim.length(length.range, at, plan.byId.get(id)!.index, true) }];
   }
 }

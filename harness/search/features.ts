@@ -1,82 +1,114 @@
-import { mix } from '../hash.ts';
-
-const SLOTS = 1 << 16;
+const BITS = 16;
+const SLOTS = 1 << BITS;
 const MASK = SLOTS - 1;
 
-/** The tiers of feature, most telling first. Each has its own slots, so that one cannot crowd out another. */
-const Tier = { step: 0, repeats: 1, pair: 2, combination: 3, aim: 4 } as const;
-const WORTH = [8, 2, 2, 1];
+/** The tiers of feature. Each has its own slots, so that one cannot crowd out another. */
+export const Tier = {
+  /** A kind of step. */
+  step: 0,
+  /** Two kinds of step that changed one node, one after the other. */
+  pair: 1,
+  /** How many nodes are in which state. */
+  combination: 2,
+  /** Roughly how often a run took a kind of step. */
+  repeats: 3,
+  /** A kind of step that took a value back, or acted on a message with an old number. */
+  anomaly: 4,
+  /** A kind of step that followed a rare anomaly. */
+  sequel: 5,
+} as const;
+
+/** The slot that counts runs. */
+export const RUNS = Object.keys(Tier).length * SLOTS;
 
 /**
- * What the search has learnt, as a table of fixed size: which features some run has shown, and how often each kind of
- * fault has been aimed at each kind of place. It changes only between generations, so threads can share it.
+ * What the search has learnt, in tables of fixed size. It changes only between generations, so threads can share it.
  */
-export type Knowledge = Int32Array;
+export interface Knowledge {
+  /** For each feature, how many runs have shown it; and after them, how many runs there have been. */
+  readonly hits: Int32Array;
+  /** For each feature that has been shown, the size of the smallest schedule that did. */
+  readonly sizes: Int32Array;
+}
 
 export function newKnowledge(): Knowledge {
-  return new Int32Array(new SharedArrayBuffer(5 * SLOTS * Int32Array.BYTES_PER_ELEMENT));
+  const table = (): Int32Array => new Int32Array(new SharedArrayBuffer((RUNS + 1) * Int32Array.BYTES_PER_ELEMENT));
+  return { hits: table(), sizes: table().fill(2 ** 30) };
 }
 
-/** How much a run is worth extending for showing a feature first. */
-export function worthOf(slot: number): number {
-  return WORTH[slot >> 16];
+export function tierOf(slot: number): number {
+  return slot >> BITS;
 }
 
-/** Finds the features of one run after another that neither the shared knowledge nor this batch has seen. */
+export function slotOf(tier: number, hash: number): number {
+  return (tier << BITS) | (hash & MASK);
+}
+
+/** Counts the features of a batch's runs, on top of the shared knowledge. */
 export class Features {
-  /** What this batch adds to the knowledge. */
-  learnt = new Map<number, number>();
   private knowledge!: Knowledge;
-  private fresh: number[] = [];
-  private readonly counts = new Int32Array(SLOTS);
-  private readonly counted: number[] = [];
+  private readonly inRun = new Int32Array(RUNS);
+  private readonly runSlots: number[] = [];
+  private readonly runSteps: number[] = [];
+  private readonly inBatch = new Int32Array(RUNS + 1);
+  private readonly batchSlots: number[] = [];
 
   beginBatch(knowledge: Knowledge): void {
     this.knowledge = knowledge;
-    this.learnt = new Map();
+    for (const slot of this.batchSlots) this.inBatch[slot] = 0;
+    this.batchSlots.length = 0;
   }
 
   beginRun(): void {
-    for (const slot of this.counted) this.counts[slot] = 0;
-    this.counted.length = 0;
-    this.fresh = [];
+    for (const slot of this.runSlots) this.inRun[slot] = 0;
+    this.runSlots.length = this.runSteps.length = 0;
   }
 
-  /** Returns the slots of the run's new features. */
-  endRun(): number[] {
-    for (const slot of this.counted) {
-      this.note(Tier.step, slot);
-      this.note(Tier.repeats, mix(slot, this.counts[slot] < 4 ? -this.counts[slot] : Math.clz32(this.counts[slot])));
+  note(tier: number, hash: number, step: number): void {
+    const slot = slotOf(tier, hash);
+    if (this.inRun[slot]++ > 0) return;
+    this.runSlots.push(slot);
+    this.runSteps.push(step);
+  }
+
+  /** The step at which the latest run first showed a feature, if it did. */
+  stepOf(slot: number): number | undefined {
+    return this.runSteps[this.runSlots.indexOf(slot)];
+  }
+
+  /** Counts the run. Returns its features that no schedule of this size or smaller is known to show. */
+  endRun(size: number): number[] {
+    const { runSlots, inRun, knowledge } = this;
+    for (let i = 0, count = runSlots.length; i < count; i++) {
+      const slot = runSlots[i];
+      if (slot < SLOTS && inRun[slot] > 1)
+        this.note(Tier.repeats, Math.imul(slot, 33) + Math.clz32(inRun[slot] - 1), this.runSteps[i]);
     }
-    const fresh = this.fresh.filter((slot) => !this.learnt.has(slot) && this.learnt.set(slot, 1));
-    this.fresh = [];
-    return fresh;
+    for (const slot of runSlots) this.count(slot);
+    this.count(RUNS);
+    return runSlots.filter((slot) => size < knowledge.sizes[slot]);
   }
 
-  step(kind: number): void {
-    if (this.counts[kind & MASK]++ === 0) this.counted.push(kind & MASK);
+  /** What the batch adds to `hits`, as slots and counts in turn. */
+  learnt(): Int32Array {
+    const learnt = new Int32Array(2 * this.batchSlots.length);
+    this.batchSlots.forEach((slot, i) => {
+      learnt[2 * i] = slot;
+      learnt[2 * i + 1] = this.inBatch[slot];
+    });
+    return learnt;
   }
 
-  pair(kind: number, previous: number): void {
-    this.note(Tier.pair, Math.imul(previous, 0x9e3779b1) + kind);
+  hits(slot: number): number {
+    return this.knowledge.hits[slot] + this.inBatch[slot];
   }
 
-  combination(hash: number): void {
-    this.note(Tier.combination, hash);
+  /** One in how many runs shows a feature. */
+  rarity(slot: number): number {
+    return this.hits(RUNS) / Math.max(1, this.hits(slot));
   }
 
-  timesAimed(aim: number): number {
-    const slot = Tier.aim * SLOTS + (aim & MASK);
-    return this.knowledge[slot] + (this.learnt.get(slot) ?? 0);
-  }
-
-  aimed(aim: number): void {
-    const slot = Tier.aim * SLOTS + (aim & MASK);
-    this.learnt.set(slot, (this.learnt.get(slot) ?? 0) + 1);
-  }
-
-  private note(tier: number, hash: number): void {
-    const slot = tier * SLOTS + (hash & MASK);
-    if (this.knowledge[slot] === 0) this.fresh.push(slot);
+  private count(slot: number): void {
+    if (this.inBatch[slot]++ === 0) this.batchSlots.push(slot);
   }
 }

@@ -14,8 +14,10 @@ export class Log {
   readonly stepNode: number[] = [];
   readonly stepKind: number[] = [];
   readonly stepEvent: string[] = [];
-  /** The node whose message it handled, or -1. */
-  readonly stepSender: number[] = [];
+  /** Whether it changed its node's state or context. */
+  readonly stepChanged: boolean[] = [];
+  /** The message that it handled, or -1. */
+  readonly stepMessage: number[] = [];
   readonly stepBefore: (StateInfo | undefined)[] = [];
   readonly stepAfter: (StateInfo | undefined)[] = [];
   /** The index just past its last message. */
@@ -26,14 +28,15 @@ export class Log {
   readonly messageTo: number[] = [];
   readonly messageType: string[] = [];
   readonly messageKind: number[] = [];
-  /** 0 if it did not go onto the network, or a fault met it as it left. */
+  /** 0 if it did not go onto the network, or was stopped as it left. */
   readonly messageNth: number[] = [];
+  /** When it arrives, and by how much a fault has delayed it. */
   readonly messageAt: number[] = [];
+  readonly messageDelay: number[] = [];
 
   /** Timers that were set, whether or not they fired. */
   timers = 0;
   readonly timerStep: number[] = [];
-  readonly timerEvent: string[] = [];
   readonly timerAt: number[] = [];
 
   get isWhole(): boolean {
@@ -44,33 +47,34 @@ export class Log {
     this.steps = this.messages = this.timers = 0;
   }
 
-  addTimer({ cause, event, at }: Task): void {
+  addTimer({ cause, at }: Task): void {
     if (this.steps === MAX_STEPS) return;
     const i = this.timers++;
     this.timerStep[i] = cause;
-    this.timerEvent[i] = event.type;
     this.timerAt[i] = at;
   }
 
-  addStep(step: Task, kind: number): void {
+  addStep(step: Task, kind: number, changed: boolean): void {
     if (this.steps === MAX_STEPS) return;
     const i = this.steps++;
     const { sent } = step;
     for (let k = 0; k < sent.length; k++) {
       const message = sent[k];
-      const m = this.messages++;
+      const m = (message.logged = this.messages++);
       this.messageStep[m] = i;
       this.messageTo[m] = message.target.planned.index;
       this.messageType[m] = message.event.type;
-      this.messageKind[m] = (step.signature + message.typeKey) | 0;
-      this.messageNth[m] = message.strike === undefined && message.stoppedBy === undefined ? message.nth : 0;
+      this.messageKind[m] = (kind + message.typeKey) | 0;
+      this.messageNth[m] = message.stoppedBy === undefined ? message.nth : 0;
       this.messageAt[m] = message.at;
+      this.messageDelay[m] = message.strike?.fault.kind === 'delay' ? message.strike.fault.by : 0;
     }
     this.stepAt[i] = step.at;
     this.stepNode[i] = step.target.planned.index;
     this.stepKind[i] = kind;
     this.stepEvent[i] = step.event.type;
-    this.stepSender[i] = step.kind === 'message' ? step.owner!.node.planned.index : -1;
+    this.stepChanged[i] = changed;
+    this.stepMessage[i] = step.logged;
     this.stepBefore[i] = step.before;
     this.stepAfter[i] = step.after;
     this.stepSentUpTo[i] = this.messages;

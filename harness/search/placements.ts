@@ -44,6 +44,7 @@ function* onMessage({ faults }: Plan, sites: Sites, message: number): Generator<
   for (const kind of name.nth > 0 ? (['drop', 'duplicate', 'delay'] as const) : []) {
     const scope = faults[kind];
     if (!scope || !mayStrikeMessage(scope, name.from, name.to, name.type)) continue;
+    if (kind !== 'duplicate' && sites.log.messageDelay[message] > 0) continue;
     if (kind !== 'delay') yield { kind, ...name };
     else for (const by of ends(faults.delay!.by)) yield { kind, ...name, by };
   }

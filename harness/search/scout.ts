@@ -2,22 +2,32 @@ import { mix } from '../hash.ts';
 import type { Fingerprint } from '../trace/fingerprint.ts';
 import type { Task } from '../world/task.ts';
 import { Watcher } from '../world/watcher.ts';
-import type { Features } from './features.ts';
+import { DataTrack } from './data-signature.ts';
+import { type Features, slotOf, Tier } from './features.ts';
 import type { Log } from './log.ts';
 
-/** What a step did, whichever node of that machine took it: its transitions, or else what it ignored, and what it sent. */
-function classOf(step: Task): number {
-  const { sent, signature } = step;
-  const taken = signature === 0 ? mix(step.after?.hash ?? 0, step.typeKey + step.kind.length) : signature;
-  return sent.length === 0 ? taken : (taken + sent[0].typeKey + 31 * sent[sent.length - 1].typeKey) | 0;
+/** An anomaly that more than one run in this many has is part of the protocol's routine. */
+const RARE_ANOMALY = 8;
+
+/** What the scout remembers of one node. */
+class Track extends DataTrack {
+  state = 0;
+  /** The kind of its last step that changed anything. */
+  lastKind = 0;
 }
 
-/** Watches a run of the search: notes what is new in it, and keeps the steps and timers that faults could be aimed at. */
+/**
+ * Watches a run of the search. It gives each step a kind, which is the same for like steps at any node of a machine:
+ * the transitions taken, what was sent, and what happened to the data. It notes kinds, pairs of kinds and combinations
+ * of states as the run's features, and logs the run so that faults can be aimed at it.
+ */
 export class Scout extends Watcher {
-  /** The sum of the hashes of all nodes' states, which is the same whichever node of a kind is in which state. */
+  /** The sum of the hashes of all nodes' states, which is the same whichever node of a machine is in which state. */
   private combination = 0;
-  private readonly states: Int32Array;
-  private readonly lastClasses: Int32Array;
+  /** The rarest anomaly so far, if any is rare. */
+  private anomaly = 0;
+  private anomalyRarity = RARE_ANOMALY;
+  private readonly tracks: (Track | undefined)[];
 
   constructor(
     nodes: number,
@@ -26,8 +36,7 @@ export class Scout extends Watcher {
     readonly fingerprint: Fingerprint | undefined,
   ) {
     super();
-    this.states = new Int32Array(nodes);
-    this.lastClasses = new Int32Array(nodes);
+    this.tracks = Array.from({ length: nodes });
     log.clear();
     features.beginRun();
   }
@@ -37,21 +46,42 @@ export class Scout extends Watcher {
   }
 
   override stepped(step: Task): void {
-    const { features, states, lastClasses } = this;
-    const { index } = step.target.planned;
-    const kind = classOf(step);
-    this.log.addStep(step, kind);
-    features.step(kind);
-    if (kind !== lastClasses[index]) {
-      features.pair(kind, lastClasses[index]);
-      lastClasses[index] = kind;
-    }
+    const { features } = this;
+    const { target, sent } = step;
+    const track = (this.tracks[target.planned.index] ??= new Track());
     const state = step.after?.hash ?? 0;
-    if (state !== states[index]) {
-      this.combination = (this.combination + state - states[index]) | 0;
-      states[index] = state;
-      features.combination(this.combination);
+    const restarted = step.kind === 'restart';
+    const change = track.change(target.context, restarted);
+    const stale = step.kind === 'message' ? track.staleness(step.event) : 0;
+    // A step that takes no transition is known by the state that it leaves the node in, and a restart by both states.
+    const taken = step.signature || state + step.typeKey + step.kind.length + (restarted ? 7 * track.state : 0);
+    const sends = sent.length === 0 ? 0 : sent[0].typeKey + 31 * sent[sent.length - 1].typeKey;
+    const kind = mix((taken + sends) | 0, (change + stale + step.unsent.length) | 0);
+    const changed = change !== 0 || state !== track.state;
+    features.note(Tier.step, kind, step.index);
+    if (changed) {
+      if (sent.length > 0) track.staleness(sent[0].event);
+      this.noteChange(track, kind, stale !== 0 || track.regressed, step.index);
     }
+    if (state !== track.state) {
+      this.combination = (this.combination + state - track.state) | 0;
+      track.state = state;
+      features.note(Tier.combination, this.combination, step.index);
+    }
+    this.log.addStep(step, kind, changed);
     this.fingerprint?.stepped(step);
+  }
+
+  private noteChange(track: Track, kind: number, anomalous: boolean, step: number): void {
+    const { features } = this;
+    features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step);
+    track.lastKind = kind;
+    if (this.anomaly !== 0) features.note(Tier.sequel, Math.imul(this.anomaly, 0x9e3779b1) + kind, step);
+    if (!anomalous) return;
+    features.note(Tier.anomaly, kind, step);
+    const rarity = features.rarity(slotOf(Tier.anomaly, kind));
+    if (rarity <= this.anomalyRarity) return;
+    this.anomaly = kind;
+    this.anomalyRarity = rarity;
   }
 }

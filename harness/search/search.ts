@@ -17,10 +17,14 @@ export interface Budget {
 
 /** A search stops once limits have cut this many runs short, since each of them is as slow as a run can be. */
 export const MAX_CUTS = 3;
+const BATCH = 16;
+
+/** One batch in this many starts from new parameters and latencies instead of a kept schedule. */
+const FRESH_EVERY = 4;
 
 /** Small generations learn quickly, and large ones keep many threads busy. The size depends only on the runs so far. */
 function shapeOf(runsSoFar: number): { batches: number; runs: number } {
-  if (runsSoFar < 5000) return { batches: 4, runs: 16 };
+  if (runsSoFar < 5000) return { batches: 4, runs: BATCH };
   return runsSoFar < 50_000 ? { batches: 32, runs: 32 } : { batches: 64, runs: 64 };
 }
 
@@ -32,8 +36,8 @@ export async function search(seed: number, budget: Budget, execute: Executor, ta
     const shape = shapeOf(tally.runs);
     const batches: Batch[] = [];
     for (let firstRun = tally.runs; batches.length < shape.batches && firstRun < budget.runs; firstRun += shape.runs) {
-      const parent = batches.length % 4 === 0 ? undefined : corpus.pick(dice);
-      batches.push({ seed: dice.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent });
+      const { candidate: parent, slot } = (batches.length % FRESH_EVERY > 0 && corpus.pick(dice)) || {};
+      batches.push({ seed: dice.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent, slot });
     }
     const results = await execute(batches, corpus.knowledge);
     for (const result of results) {

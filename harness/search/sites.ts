@@ -3,29 +3,14 @@ import type { MessageName, StepName } from '../schedule/schedule.ts';
 import { enters } from '../world/trigger.ts';
 import type { Log } from './log.ts';
 
-/** The indexes of the steps, messages or timers of one kind in a run, in order. */
-export interface Group<Key = number> {
-  readonly key: Key;
-  readonly members: number[];
-}
+/** How far on either side of a message its fellows are looked for. */
+const FELLOWS_WITHIN = 24;
 
-function grouped<Key>(count: number, keys: readonly Key[], include?: (index: number) => boolean): Group<Key>[] {
-  const groups = new Map<Key, Group<Key>>();
-  for (let index = 0; index < count; index++) {
-    if (include && !include(index)) continue;
-    const group = groups.get(keys[index]);
-    if (group) group.members.push(index);
-    else groups.set(keys[index], { key: keys[index], members: [index] });
-  }
-  return [...groups.values()];
-}
-
-/** The places in a finished run at which one more fault could strike. Each list is made when first needed. */
+/** The steps and messages of a finished run, and the names by which a fault can refer to them. */
 export class Sites {
-  /** How many steps come early enough for a fault to start at them. */
+  /** How many steps come early enough for a fault to start at them, and how many messages those steps send. */
   readonly early: number;
-  private stepGroups: Group[] | undefined;
-  private messageGroups: Group[] | undefined;
+  readonly earlyMessages: number;
 
   constructor(
     readonly log: Log,
@@ -34,38 +19,47 @@ export class Sites {
     let early = log.steps;
     while (early > 0 && log.stepAt[early - 1] > plan.until) early--;
     this.early = early;
+    this.earlyMessages = log.stepSentUpTo[early - 1] ?? 0;
   }
 
-  /** Aiming at kinds of step, not at steps, keeps heartbeats from soaking up the budget. */
-  get steps(): readonly Group[] {
-    return (this.stepGroups ??= grouped(this.early, this.log.stepKind));
-  }
-
-  /** By type and by the kind of step that sent them. */
-  get messages(): readonly Group[] {
-    const { stepSentUpTo, messageKind, messageNth } = this.log;
-    return (this.messageGroups ??= grouped(stepSentUpTo[this.early - 1] ?? 0, messageKind, (m) => messageNth[m] > 0));
-  }
-
-  /** The timers that were running at a time, by event type. */
-  timersAt(time: number): Group<string>[] {
-    const { timers, timerEvent, timerAt, timerStep, stepAt } = this.log;
-    return grouped(timers, timerEvent, (t) => timerAt[t] >= time && stepAt[timerStep[t]] <= time);
+  /** The other messages of the same broadcast, or else the other nodes' like replies to the same receiver. */
+  fellowsOf(message: number): number[] {
+    const { messageStep, messageTo, messageType, messageNth, stepNode } = this.log;
+    const isLike = (m: number): boolean =>
+      m !== message && messageNth[m] > 0 && messageType[m] === messageType[message];
+    const broadcast = this.sentBy(messageStep[message]).filter(isLike);
+    if (broadcast.length > 0) return broadcast;
+    const bySender = new Map([[stepNode[messageStep[message]], message]]);
+    for (let distance = 1; distance <= FELLOWS_WITHIN; distance++) {
+      for (const m of [message - distance, message + distance]) {
+        if (m < 0 || m >= this.earlyMessages || !isLike(m) || messageTo[m] !== messageTo[message]) continue;
+        if (!bySender.has(stepNode[messageStep[m]])) bySender.set(stepNode[messageStep[m]], m);
+      }
+    }
+    return [...bySender.values()].slice(1);
   }
 
   nodeOf(step: number): string {
     return this.plan.nodes[this.log.stepNode[step]].id;
   }
 
+  sendsOf(step: number): number {
+    return this.log.stepSentUpTo[step] - (step === 0 ? 0 : this.log.stepSentUpTo[step - 1]);
+  }
+
   sentBy(step: number): number[] {
-    const first = step === 0 ? 0 : this.log.stepSentUpTo[step - 1];
-    return Array.from({ length: this.log.stepSentUpTo[step] - first }, (_, k) => first + k);
+    const sent = [];
+    for (let end = this.log.stepSentUpTo[step], m = end - this.sendsOf(step); m < end; m++) sent.push(m);
+    return sent;
   }
 
   /** The other nodes that a step heard from or sent to. */
   concernedBy(step: number): string[] {
-    const { stepSender, messageTo } = this.log;
-    const indexes = [stepSender[step], ...this.sentBy(step).map((message) => messageTo[message])];
+    const { stepMessage, stepNode, messageStep, messageTo } = this.log;
+    const indexes = [
+      stepNode[messageStep[stepMessage[step]]] ?? -1,
+      ...this.sentBy(step).map((message) => messageTo[message]),
+    ];
     return indexes.filter((index) => index >= 0).map((index) => this.plan.nodes[index].id);
   }
 

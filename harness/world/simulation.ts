@@ -279,7 +279,8 @@ export class Simulation {
       monitor.observe();
       if (this.unstarted > 0) {
         if (this.step?.kind === 'start') this.unstarted--;
-        if (this.unstarted > 0) return void (node && touched.push(node));
+        if (this.unstarted > 0 && node) touched.push(node);
+        if (this.unstarted > 0) return;
       }
       let breach = node && monitor.checkNode(node);
       if (touched.length > 0) breach ??= this.checkTouched();

@@ -32,6 +32,8 @@ export class Task implements Queued {
   nth = 0;
   /** A hash of its type. */
   typeKey = 0;
+  /** Its index in the search's log, or -1. */
+  logged = -1;
   fate: Fate = 'in flight';
   /** It has arrived at a paused node, and the network can do no more to it. */
   held = false;

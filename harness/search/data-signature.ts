@@ -1,0 +1,89 @@
+// Many bugs show first in data, not in states: a restart that forgets a promise, a message from an old round that is
+// acted on. This reduces what a step did with data to a few relations, whatever the actual values are.
+
+type Fields = Record<string, unknown>;
+
+/** How many fields of a context or an event are looked at, and how deep. */
+const MAX_FIELDS = 24;
+const MAX_DEPTH = 2;
+
+const SAME = 0;
+const UP = 1;
+const DOWN = 2;
+const OTHER = 3;
+const SET = 4;
+const CLEARED = 5;
+
+/** Numbers compare by value, lists by length, and the rest by the first of their parts that differs. */
+function direction(before: unknown, after: unknown, depth: number): number {
+  if (typeof before === 'number' && typeof after === 'number') return after > before ? UP : DOWN;
+  if (!before || !after) return before ? CLEARED : SET;
+  if (typeof before !== 'object' || typeof after !== 'object' || depth > MAX_DEPTH) return OTHER;
+  if (Array.isArray(before) && Array.isArray(after)) {
+    if (after.length !== before.length) return after.length > before.length ? UP : after.length > 0 ? DOWN : CLEARED;
+    if (after.length > 4) return OTHER;
+    for (let i = 0; i < after.length; i++)
+      if (before[i] !== after[i]) return direction(before[i], after[i], depth + 1) || OTHER;
+    return SAME;
+  }
+  if (depth > 0) return OTHER;
+  let position = 0;
+  for (const key in after) {
+    const was = (before as Fields)[key];
+    const is = (after as Fields)[key];
+    const way = was === is ? SAME : direction(was, is, depth + 1);
+    if (way !== SAME || ++position > MAX_FIELDS) return way || OTHER;
+  }
+  return position === 0 ? OTHER : SAME;
+}
+
+/** Follows the data of one node through a run. */
+export class DataTrack {
+  /** Whether the latest `change` took a value back: a number down, or a list shorter. */
+  regressed = false;
+  private context: unknown = undefined;
+  /** The highest number that the node has sent or received under each field name. */
+  private readonly names: string[] = [];
+  private readonly highest: number[] = [];
+
+  /** A hash of which keys of the context have changed since the last call and which way, or 0 if none has. */
+  change(after: unknown, restarted: boolean): number {
+    const before = this.context;
+    this.context = after;
+    this.regressed = false;
+    if (before === after || before === undefined) return 0;
+    let hash = 0;
+    let position = 0;
+    for (const key in (restarted ? before : after) as Fields) {
+      if (++position > MAX_FIELDS) break;
+      const was = (before as Fields)[key];
+      const is = (after as Fields)[key];
+      if (was === is) continue;
+      const way = direction(was, is, 0);
+      if (way === DOWN || (restarted && way === CLEARED)) this.regressed = true;
+      hash = (hash + Math.imul(way, Math.imul(position, position) * 0x3779b1)) | 0;
+    }
+    return hash;
+  }
+
+  /** A hash of which of an event's numbers are lower than one that the node has seen, or 0 if none is. */
+  staleness(event: object): number {
+    const { names, highest } = this;
+    let hash = 0;
+    let position = 0;
+    for (const key in event) {
+      const value = (event as Fields)[key];
+      if (++position > MAX_FIELDS) break;
+      if (typeof value !== 'number') continue;
+      let index = 0;
+      while (index < names.length && names[index] !== key) index++;
+      if (index < names.length && value < highest[index]) {
+        hash |= 1 << position;
+      } else if (index < MAX_FIELDS) {
+        names[index] = key;
+        highest[index] = value;
+      }
+    }
+    return hash;
+  }
+}
