@@ -6,6 +6,7 @@ import { checkParams } from '../harness/scenario/params.ts';
 import { writeText } from '../harness/schedule/file.ts';
 import { DEFAULT_SEED } from '../harness/search/options.ts';
 import { printable } from '../harness/trace/text.ts';
+import { keepInfinity } from '../properties/claims/format.ts';
 import type { ClaimsProgress } from '../properties/claims/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, positiveInteger, readParams } from './arguments.ts';
 import { print, reserveStdout, statusLine } from './output.ts';
@@ -29,11 +30,6 @@ async function requireWritable(folder: string): Promise<void> {
   } catch (error) {
     throw new InputError(`Cannot write in the folder "${folder}": ${messageOf(error)}. Choose another with --out.`);
   }
-}
-
-/** JSON has no infinity, and null would hide it. */
-function keepInfinity(_key: string, value: unknown): unknown {
-  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
 }
 
 async function claimsCommand(name: string | undefined, flags: Flags): Promise<void> {

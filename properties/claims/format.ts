@@ -30,3 +30,8 @@ export function tally(claims: readonly Claim[]): [ClaimVerdict, number][] {
     claims.filter((claim) => claim.verdict === verdict).length,
   ]).filter(([, count]) => count > 0);
 }
+
+/** A replacer for `JSON.stringify`. JSON has no infinity, and null would hide it. */
+export function keepInfinity(_key: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}

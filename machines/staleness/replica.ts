@@ -1,0 +1,108 @@
+import { and, assign, sendTo, setup } from 'xstate';
+import { peer } from '../kit.ts';
+import { type Beat, firstBeat, nextBeat, type Rhythm } from './intervals.ts';
+import type { Pull, Read, Snapshot, Value } from './messages.ts';
+
+export interface Feed {
+  readonly source: string;
+  readonly pulls: Rhythm;
+}
+
+export interface ReplicaConfig {
+  readonly id: string;
+  /** The sources that it pulls, each in a rhythm of its own. At least one. */
+  readonly feeds: readonly Feed[];
+}
+
+export interface ReplicaInput {
+  readonly config: ReplicaConfig;
+  /** What an earlier life of the replica persisted. */
+  readonly versions?: ReplicaContext['versions'];
+  readonly serial?: number;
+}
+
+export interface ReplicaContext {
+  readonly config: ReplicaConfig;
+  /** Its copies, by source. It starts with version 0 of each. */
+  readonly versions: Readonly<Partial<Record<string, number>>>;
+  /** The number of its latest pull. */
+  readonly serial: number;
+  /** For each feed: the wait for its next pull, counted from the latest pull of any feed. */
+  readonly beats: readonly Beat[];
+  /** The feed with the shortest wait. */
+  readonly due: number;
+}
+
+export function versionOf({ versions }: Pick<ReplicaContext, 'versions'>, source: string): number {
+  return versions[source] ?? 0;
+}
+
+function timetable(beats: readonly Beat[]): Pick<ReplicaContext, 'beats' | 'due'> {
+  let due = 0;
+  for (let feed = 1; feed < beats.length; feed++) if (beats[feed].wait < beats[due].wait) due = feed;
+  return { beats, due };
+}
+
+/** Pulls by its timetable, whether or not earlier pulls were answered, and serves reads from what it has. */
+export const replica = setup({
+  types: { context: {} as ReplicaContext, events: {} as Snapshot | Read, input: {} as ReplicaInput },
+  guards: {
+    answersLatest: ({ context, event }) => event.serial === context.serial,
+    /** Answers can overtake one another, so the last to arrive need not be the newest. */
+    isNewer: ({ context, event }) => (event as Snapshot).version > versionOf(context, event.source),
+  },
+  actions: {
+    pull: sendTo(
+      ({ system, context }) => peer(system, context.config.feeds[context.due].source),
+      ({ context }): Pull => ({ type: 'PULL', replica: context.config.id, serial: context.serial + 1 }),
+    ),
+    planNextPull: assign(({ context: { config, serial, beats, due } }) => ({
+      serial: serial + 1,
+      ...timetable(
+        beats.map((beat, feed) =>
+          feed === due ? nextBeat(config.feeds[feed].pulls, beat) : { ...beat, wait: beat.wait - beats[due].wait },
+        ),
+      ),
+    })),
+    store: assign(({ context, event }) => ({
+      versions: { ...context.versions, [event.source]: (event as Snapshot).version },
+    })),
+    sendValue: sendTo(
+      ({ system, event }) => peer(system, (event as Read).consumer),
+      ({ context, event: { source, serial } }): Value => ({
+        type: 'VALUE',
+        replica: context.config.id,
+        serial,
+        version: versionOf(context, source),
+      }),
+    ),
+  },
+  delays: { untilPull: ({ context }) => context.beats[context.due].wait },
+}).createMachine({
+  id: 'replica',
+  context: ({ input: { config, versions = {}, serial = 0 } }) => ({
+    config,
+    versions,
+    serial,
+    ...timetable(config.feeds.map(({ pulls }) => firstBeat(pulls))),
+  }),
+  initial: 'polling',
+  states: {
+    polling: {
+      after: { untilPull: { target: '.downloading', reenter: true, actions: ['pull', 'planNextPull'] } },
+      on: { READ: { actions: 'sendValue' }, SNAPSHOT: { guard: 'isNewer', actions: 'store' } },
+      initial: 'resting',
+      states: {
+        resting: {},
+        downloading: {
+          on: {
+            SNAPSHOT: [
+              { guard: and(['answersLatest', 'isNewer']), target: 'resting', actions: 'store' },
+              { guard: 'answersLatest', target: 'resting' },
+            ],
+          },
+        },
+      },
+    },
+  },
+});

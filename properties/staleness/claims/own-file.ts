@@ -1,0 +1,60 @@
+import { basename } from 'node:path';
+import { requireOneOf } from '../../../harness/index.ts';
+import { intervals, METRICS, penaltyAt } from '../../../machines/staleness/index.ts';
+import type { Claim, Experiment } from '../../claims/claim.ts';
+import { numberText } from '../../claims/format.ts';
+import { fileUpdates } from '../demand.ts';
+import { TIME_UNITS, type TimeUnit } from '../moments.ts';
+import { sample } from '../sample.ts';
+import { bandwidthFigure, rateForTarget, staleAt } from './examples.ts';
+import { againstTheorem, metricName, theoremOf, verdictOn } from './judge.ts';
+
+export const FILE_PARAMS = { updatesFile: '', column: '', timeUnit: '' };
+
+/** A longer file is measured on stretches of this many mean gaps, from random starts. */
+const LONGEST_RUN = 20_000;
+
+export const ownFile: Experiment = {
+  title: 'Your update times',
+  async run({ seed, params }) {
+    const { updatesFile, column, timeUnit } = params as typeof FILE_PARAMS;
+    if (timeUnit) requireOneOf('timeUnit', timeUnit, TIME_UNITS);
+    if (!updatesFile) return { claims: [] };
+    const updates = fileUpdates(updatesFile, 'day', { column, unit: (timeUnit as TimeUnit) || undefined });
+    const name = basename(updatesFile);
+    const { mean, gaps } = updates;
+    const events = Math.min(LONGEST_RUN, gaps.length * Math.ceil(1000 / gaps.length));
+    // Random pulls cannot lock on to a period in the file.
+    const pair = { updates, pulls: intervals('exponential', mean) };
+    const setup = { sources: [pair], warmUp: 20 * mean, duration: events * mean };
+    const metrics = Object.entries(METRICS);
+    const byRun = await sample(setup, { seed, runs: 30 }, (path) =>
+      metrics.map(([, metric]) => ({ value: path.penalty(metric) })),
+    );
+    const claims = metrics.map(([id, metric], index): Claim => {
+      const readings = byRun.map((all) => all[index]);
+      return {
+        id: `file/${id}`,
+        quantity: `${metricName(metric)}: ${name}, pulled at random as often as it changes (${numberText(1 / mean)} a day)`,
+        paper: `Theorem ${theoremOf(metric)}`,
+        unit: metric.weight === 'x' ? 'days' : undefined,
+        ...againstTheorem(metric, pair, readings),
+      };
+    });
+    const poisson = intervals('exponential', mean);
+    const [rate, poissonRate] = [rateForTarget(updates), rateForTarget(poisson)];
+    const [exact, measured] = [penaltyAt('stale', updates, rate), await staleAt(updates, rate, 2 * events, seed)];
+    claims.push({
+      id: 'file/bandwidth',
+      quantity: `Stale fraction of ${name} at ${numberText(rate)} evenly spaced pulls a day`,
+      paper: 'Theorem 1 gives 20% at that rate',
+      exact,
+      measured,
+      verdict: verdictOn(measured, exact),
+      note: `Poisson updates at the same rate would need ${numberText(poissonRate)} pulls a day.`,
+    });
+    const rates = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4].map((factor) => factor * poissonRate);
+    const kinds = { [`File ${name}`]: updates, Poisson: poisson };
+    return { claims, figures: [await bandwidthFigure('file', kinds, rates, seed)] };
+  },
+};

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { InputError, unknownName } from '../../harness/index.ts';
+import { type Distribution, DISTRIBUTIONS, type Intervals, intervals, trace } from '../../machines/staleness/index.ts';
+import { NUMBER, SECONDS, type TimeUnit } from './moments.ts';
+import { readUpdateGaps, type TimesFormat } from './update-times.ts';
+
+const FORMS =
+  'A source is a rate of updates (12), constant:12, exponential:12, pareto:12:1.4 (rate and shape), or a file of update times.';
+
+/** Beyond these, squares and cubes of rates would lose their digits. */
+export const [LEAST, MOST] = [1e-9, 1e12];
+
+/** The updates in a file, with time counted in `per`. */
+export function fileUpdates(file: string, per: TimeUnit, format: TimesFormat): ReturnType<typeof trace> {
+  return trace(readUpdateGaps(file, format).map((gap) => gap / SECONDS[per]));
+}
+
+/** The updates that a text such as `pareto:12:1.4` or `edits.csv` describes, with time counted in `per`. */
+export function updatesFrom(text: string, per: TimeUnit, format: TimesFormat): Intervals {
+  const refuse = (why: string): never => {
+    throw new InputError(`Cannot use the source "${text}". ${why}`);
+  };
+  const [kind, rate, shape, ...rest] = NUMBER.test(text) ? ['exponential', text] : text.split(':');
+  if (!DISTRIBUTIONS.includes(kind as Distribution)) {
+    if (existsSync(text)) return fileUpdates(text, per, format);
+    const isDistribution = /^[a-z]{2,}:[\d.]/i.test(text);
+    refuse(`${isDistribution ? unknownName('distribution', kind, DISTRIBUTIONS) : 'There is no such file.'} ${FORMS}`);
+  }
+  if (rest.length > 0 || (kind === 'pareto') !== (shape !== undefined) || !NUMBER.test(rate ?? '')) refuse(FORMS);
+  if (!(Number(rate) >= LEAST && Number(rate) <= MOST)) refuse('Its rate must be from 1e-9 to 1e12.');
+  if (kind === 'pareto' && !(NUMBER.test(shape) && Number(shape) > 1 && Number(shape) <= 1000))
+    refuse('Its shape must be above 1, or the intervals have no mean, and at most 1000.');
+  return intervals(kind as Distribution, 1 / Number(rate), Number(shape));
+}

@@ -1,0 +1,26 @@
+import { type Metric, WEIGHTS } from '../../machines/staleness/index.ts';
+import type { SourceHistory } from './history.ts';
+
+/**
+ * The time average of a penalty at the freshest replica, from `from` to `to`, with no sampling and no time step. An
+ * update adds to ρ from when it is made until it is copied, and to η for the part of that time in which it is the
+ * oldest one missing.
+ */
+export function averagePenalty(
+  { penalty, weight }: Metric,
+  { madeAt, copiedAt }: Pick<SourceHistory, 'madeAt' | 'copiedAt'>,
+  from: number,
+  to: number,
+): number {
+  const { integral } = WEIGHTS[weight];
+  let total = 0;
+  let previousCopied = -Infinity;
+  for (let update = 0; update < madeAt.length; update++) {
+    const made = madeAt[update];
+    const copied = update < copiedAt.length ? Math.min(copiedAt[update], to) : to;
+    const start = Math.max(made, from, penalty === 'source' ? previousCopied : from);
+    if (copied > start) total += integral(copied - made) - integral(start - made);
+    previousCopied = copied;
+  }
+  return total / (to - from);
+}

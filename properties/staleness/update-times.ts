@@ -1,0 +1,106 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { InputError, readTextSync, unknownName } from '../../harness/index.ts';
+import { CLOCK, DATE, readMoment, SECONDS, type TimeUnit } from './moments.ts';
+
+export interface TimesFormat {
+  /** The column of the times, by its heading or its position from 1. Needed only if several could be meant. */
+  readonly column?: string;
+  /** What plain numbers count. Default: seconds. */
+  readonly unit?: TimeUnit;
+}
+
+interface Line {
+  readonly number: number;
+  readonly cells: readonly string[];
+}
+
+/** Unix times in seconds stay below this for three thousand years. */
+const TOO_LATE = 1e11;
+
+const looksLikeData = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
+
+function linesOf(text: string): Line[] {
+  const sample = text.replace(/"[^"]*"|^\s*#.*/gm, '').trim();
+  const lastLine = sample.slice(sample.lastIndexOf('\n') + 1);
+  const lines: Line[] = [];
+  parse(text, {
+    delimiter: ['\t', ';', '|'].find((mark) => lastLine.includes(mark)) ?? ',',
+    record_delimiter: ['\r\n', '\n', '\r'],
+    bom: true,
+    trim: true,
+    comment: '#',
+    comment_no_infix: true,
+    relax_column_count: true,
+    relax_quotes: true,
+    on_record: (cells: string[], { lines: number }) => void (cells.some(Boolean) && lines.push({ number, cells })),
+  });
+  return lines;
+}
+
+function columnOf({ number, cells }: Line, headings: readonly string[], given: string | undefined): number {
+  if (given) {
+    const named = headings.findIndex((heading) => heading.toLowerCase() === given.toLowerCase());
+    if (named >= 0) return named;
+    const positions = cells.map((_, index) => String(index + 1));
+    if (positions.includes(given)) return Number(given) - 1;
+    throw new InputError(unknownName('column', given, headings.length > 0 ? headings : positions));
+  }
+  const filled = [...cells.keys()].filter((index) => looksLikeData(cells[index]));
+  const timed = filled.filter((index) => /time|date|[_ ]at$|^ts?$/i.test(headings[index] ?? ''));
+  const dated = filled.filter((index) => DATE.test(cells[index]));
+  const isSplitNumber = headings.length > 0 && filled.at(-1)! >= headings.length;
+  const only = [filled, dated, timed].find((columns) => columns.length === 1);
+  if (only && !isSplitNumber) return only[0];
+  throw new InputError(
+    `Line ${number} has several values that could be the time: ${filled.map((index) => `"${cells[index]}"`).join(', ')}. ` +
+      'Name the column (--column, or the parameter column). If these are parts of one number, write it like 1234.5.',
+  );
+}
+
+/** The update times in a text, in seconds and in order. */
+export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {}): number[] {
+  const all = linesOf(text);
+  const start = all.findIndex(({ cells }) => cells.some(looksLikeData));
+  if (start < 0) throw new InputError('It has no times. Give one a line, as a number or like 2024-01-31T12:00:00Z.');
+  const headings = all[start - 1]?.cells ?? [];
+  const lines = all.slice(start);
+  const index = columnOf(lines[0], headings, column);
+  const width = Math.max(headings.length, lines[0].cells.length);
+  const isDated = DATE.test(lines[0].cells[index]);
+  const times = lines.map(({ number, cells }) => {
+    const refuse = (why: string): never => {
+      throw new InputError(`Line ${number}: ${why}`);
+    };
+    if (cells.slice(width).some(Boolean))
+      refuse(`"${cells.join(',')}" has more values than the lines before it. Write numbers like 1234.5.`);
+    const [cell = '', next = ''] = cells.slice(index);
+    const value = isDated && !cell.includes(':') && CLOCK.test(next) ? `${cell} ${next}` : cell;
+    const moment = readMoment(value, refuse);
+    if (DATE.test(value) !== isDated) refuse(`"${value}" mixes dates with plain numbers. Use one or the other.`);
+    if (!isDated && !unit && moment > TOO_LATE)
+      refuse(`${value} is too large to be seconds. Give its unit (--time-unit, or the parameter timeUnit).`);
+    return isDated ? moment : moment * SECONDS[unit ?? 'second'];
+  });
+  times.sort((a, b) => a - b);
+  if (times[0] === times.at(-1)) throw new InputError('It needs at least two different times.');
+  return times;
+}
+
+let last: { readonly key: string; readonly gaps: readonly number[] } | undefined;
+
+/** The seconds from each update in a file to the next. A search builds many systems, so the last file is kept. */
+export function readUpdateGaps(file: string, format: TimesFormat = {}): readonly number[] {
+  const stats = existsSync(file) ? statSync(file) : undefined;
+  const key = JSON.stringify([resolve(file), stats?.mtimeMs, stats?.size, format]);
+  if (last?.key === key) return last.gaps;
+  const text = readTextSync(file, 'file of update times');
+  try {
+    const times = parseUpdateTimes(text, format);
+    last = { key, gaps: times.slice(1).map((time, index) => time - times[index]) };
+    return last.gaps;
+  } catch (error) {
+    throw new InputError(`Cannot read the update times in ${file}. ${(error as Error).message}`);
+  }
+}
