@@ -1,7 +1,6 @@
 // The best pull rates for evenly spaced pulls. Each source's penalty is convex in its rate, so at the optimum one more
 // pull buys the same everywhere: there is one price, and a source whose first pull is worth less gets none.
 
-import { sum } from 'simple-statistics';
 import { expectation } from './expectation.ts';
 import type { Intervals } from './intervals.ts';
 import { costOfGap } from './theorems.ts';
@@ -15,6 +14,9 @@ export interface Demand {
 
 /** Rates are found to this fraction of their total. */
 const PRECISION = 1e-10;
+
+/** A compensated sum would turn an infinite penalty into NaN. */
+const sum = (parts: readonly number[]): number => parts.reduce((total, part) => total + part, 0);
 
 /** The mean penalty of one source at `rate` evenly spaced pulls. */
 export function penaltyAt(metric: MetricName, updates: Intervals, rate: number): number {
@@ -70,7 +72,7 @@ function balance(
 
 /** The split of `budget` pulls that gives the least overall penalty. */
 export function splitBudget(metric: MetricName, demands: readonly Demand[], budget: number): number[] {
-  return balance(metric, demands, budget, (rates) => sum([...rates]) - budget);
+  return balance(metric, demands, budget, (rates) => sum(rates) - budget);
 }
 
 /** The rates with the least total that hold the overall penalty to `target`, which for `stale` must be below 1. */

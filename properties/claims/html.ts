@@ -11,6 +11,8 @@ const MEANINGS: Record<ClaimVerdict, string> = {
   'not reproducible': 'The paper does not give enough to repeat it.',
 };
 
+const MOST_UNFOLDED = 20;
+
 function escape(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
@@ -34,9 +36,18 @@ function claimRows({ id, quantity, paper, unit, exact, measured, verdict, note }
 }
 
 function claimTable(claims: readonly Claim[]): string {
-  const widths = { Quantity: 31, 'The paper says': 24, Exact: 11, Measured: 21, Verdict: 13 };
+  const widths = { Quantity: 29, 'The paper says': 23, Exact: 10, Measured: 24, Verdict: 14 };
   const head = Object.entries(widths).map(([name, width]) => `<th style="width: ${width}%">${name}</th>`);
   return `<table class="claims"><thead><tr>${head.join('')}</tr></thead>\n${claims.map(claimRows).join('\n')}</table>`;
+}
+
+/** In a long list the reproduced claims are folded away, so that the others stand out. */
+function claimTables(claims: readonly Claim[]): string {
+  const folded = claims.filter(({ verdict }) => verdict === 'reproduced');
+  if (folded.length <= MOST_UNFOLDED) return claimTable(claims);
+  const others = claims.filter((claim) => !folded.includes(claim));
+  const fold = `<details><summary>${badge('reproduced', folded.length)}</summary>${claimTable(folded)}</details>`;
+  return others.length > 0 ? claimTable(others) + fold : fold;
 }
 
 function plot(protocol: string, { id, title, html }: DrawnFigure): string {
@@ -46,7 +57,7 @@ function plot(protocol: string, { id, title, html }: DrawnFigure): string {
 
 function experimentCard(protocol: string, { title, claims, figures }: ExperimentResult): string {
   if (claims.length + figures.length === 0) return '';
-  const parts = [claims.length > 0 ? claimTable(claims) : '', ...figures.map((figure) => plot(protocol, figure))];
+  const parts = [...figures.map((figure) => plot(protocol, figure)), claims.length > 0 ? claimTables(claims) : ''];
   return `<section class="card"><h3>${escape(title)}</h3>\n${parts.join('\n')}</section>`;
 }
 

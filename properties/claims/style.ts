@@ -26,8 +26,9 @@ tbody { border-top: 1px solid var(--line); break-inside: avoid; }
 .not-reproducible { background: #e6e9ef; color: #434c5c; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 6px 14px; margin: 16px 0 0; color: var(--soft); font-size: 13.5px; }
 dd { margin: 0; }
+summary { padding: 10px 0; cursor: pointer; }
 figure { margin: 0; }
-.plot { margin: 20px auto 0; width: fit-content; max-width: 100%; break-inside: avoid; }
+.plot { margin: 20px auto; width: fit-content; max-width: 100%; break-inside: avoid; }
 .plot > figcaption { margin-bottom: 8px; max-width: 720px; font-weight: 600; }
 .plot > figcaption a { margin-left: 6px; font-size: 12.5px; font-weight: 400; }
 `;

@@ -28,7 +28,7 @@ export function updatesFrom(text: string, per: TimeUnit, format: TimesFormat): I
   }
   if (rest.length > 0 || (kind === 'pareto') !== (shape !== undefined) || !NUMBER.test(rate ?? '')) refuse(FORMS);
   if (!(Number(rate) >= LEAST && Number(rate) <= MOST)) refuse('Its rate must be from 1e-9 to 1e12.');
-  if (kind === 'pareto' && !(NUMBER.test(shape) && Number(shape) > 1 && Number(shape) <= 1000))
-    refuse('Its shape must be above 1, or the intervals have no mean, and at most 1000.');
+  if (kind === 'pareto' && !(NUMBER.test(shape) && Number(shape) >= 1.05 && Number(shape) <= 1000))
+    refuse('Its shape must be from 1.05 to 1000. At 1 the intervals have no mean.');
   return intervals(kind as Distribution, 1 / Number(rate), Number(shape));
 }

@@ -43,9 +43,11 @@ export interface PullPlan {
   readonly measured?: Measurement;
 }
 
+/** Further digits of a rate would be noise from the search for it. */
+const DIGITS = 8;
 const RUNS = 30;
 /** The steps that a run should take, and the most that it may. */
-const [USUAL_STEPS, MOST_STEPS] = [20_000, 300_000];
+const [USUAL_STEPS, MOST_STEPS] = [10_000, 300_000];
 
 /** Evenly spaced pulls at these rates. The warm-up lets every source be pulled, or fall behind if it never is. */
 export function setupFor(demands: readonly Demand[], rates: readonly number[], duration: number): Setup {
@@ -78,9 +80,13 @@ export async function planPulls(request: PlanRequest): Promise<PullPlan> {
     throw new InputError(`The stale fraction must be below 1, not ${goal.target}. For 20%, write 0.2 or 20%.`);
   const allReads = sum([...reads]);
   const demands = sources.map((updates, i) => ({ updates, share: reads[i] / allReads }));
-  const rates =
+  const found =
     'target' in goal ? ratesForTarget(metric, demands, goal.target) : splitBudget(metric, demands, goal.budget);
+  const rates = found.map((rate) => Number(rate.toPrecision(DIGITS)));
   const pullRate = sum(rates);
+  const penalty = overallPenalty(metric, demands, rates);
+  if ('target' in goal && !(pullRate > 0 && Math.abs(penalty / goal.target - 1) < 1e-4))
+    throw new InputError(`The target ${goal.target} needs rates too extreme to compute. Choose a stricter one.`);
   const even = rates.map(() => pullRate / rates.length);
   return {
     metric,
@@ -91,7 +97,7 @@ export async function planPulls(request: PlanRequest): Promise<PullPlan> {
       penalty: penaltyAt(metric, updates, rates[i]),
     })),
     pullRate,
-    penalty: overallPenalty(metric, demands, rates),
+    penalty,
     evenSplitPenalty: overallPenalty(metric, demands, even),
     measured: await verify(request, demands, rates),
   };

@@ -19,19 +19,31 @@ interface Line {
 /** Unix times in seconds stay below this for three thousand years. */
 const TOO_LATE = 1e11;
 
+/** A spreadsheet's errors, such as #N/A and #REF!, are not comments. */
+const COMMENT = /^ *#(?!N\/A|[A-Z/0]+[!?]).*/gm;
+const TIME_HEADING = /^(\S*(time|date)\S*|\w+[_ ]at|ts?|when)$/i;
+
 const looksLikeData = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
 
-function linesOf(text: string): Line[] {
-  const sample = text.replace(/"[^"]*"|^\s*#.*/gm, '').trim();
-  const lastLine = sample.slice(sample.lastIndexOf('\n') + 1);
+/** Judged by the last lines, since the first may be a title. */
+function delimiterOf(text: string): string {
+  const last = text
+    .replace(/"[^"]*"/g, '0')
+    .slice(-10_000)
+    .split(/[\r\n]/)
+    .filter((line) => /\d/.test(line))
+    .slice(-5);
+  return ['\t', ';', '|'].find((mark) => last.every((line) => line.includes(mark))) ?? ',';
+}
+
+function linesOf(whole: string): Line[] {
+  const text = whole.replace(COMMENT, '');
   const lines: Line[] = [];
   parse(text, {
-    delimiter: ['\t', ';', '|'].find((mark) => lastLine.includes(mark)) ?? ',',
+    delimiter: delimiterOf(text),
     record_delimiter: ['\r\n', '\n', '\r'],
     bom: true,
     trim: true,
-    comment: '#',
-    comment_no_infix: true,
     relax_column_count: true,
     relax_quotes: true,
     on_record: (cells: string[], { lines: number }) => void (cells.some(Boolean) && lines.push({ number, cells })),
@@ -48,10 +60,10 @@ function columnOf({ number, cells }: Line, headings: readonly string[], given: s
     throw new InputError(unknownName('column', given, headings.length > 0 ? headings : positions));
   }
   const filled = [...cells.keys()].filter((index) => looksLikeData(cells[index]));
-  const timed = filled.filter((index) => /time|date|[_ ]at$|^ts?$/i.test(headings[index] ?? ''));
+  const timed = [...cells.keys()].filter((index) => TIME_HEADING.test(headings[index] ?? ''));
   const dated = filled.filter((index) => DATE.test(cells[index]));
   const isSplitNumber = headings.length > 0 && filled.at(-1)! >= headings.length;
-  const only = [filled, dated, timed].find((columns) => columns.length === 1);
+  const only = [dated, timed, filled].find((columns) => columns.length === 1);
   if (only && !isSplitNumber) return only[0];
   throw new InputError(
     `Line ${number} has several values that could be the time: ${filled.map((index) => `"${cells[index]}"`).join(', ')}. ` +
@@ -64,11 +76,14 @@ export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {
   const all = linesOf(text);
   const start = all.findIndex(({ cells }) => cells.some(looksLikeData));
   if (start < 0) throw new InputError('It has no times. Give one a line, as a number or like 2024-01-31T12:00:00Z.');
-  const headings = all[start - 1]?.cells ?? [];
-  const lines = all.slice(start);
-  const index = columnOf(lines[0], headings, column);
-  const width = Math.max(headings.length, lines[0].cells.length);
-  const isDated = DATE.test(lines[0].cells[index]);
+  // Whatever follows a clear heading is data, so a faulty first time is refused and not taken for a title.
+  const clear = all.slice(0, start).findLastIndex(({ cells }) => cells.some((cell) => TIME_HEADING.test(cell)));
+  const head = clear >= 0 && all[clear].cells.length >= all[start].cells.length ? clear : start - 1;
+  const headings = all[head]?.cells ?? [];
+  const lines = all.slice(head + 1);
+  const index = columnOf(all[start], headings, column);
+  const width = Math.max(headings.length, all[start].cells.length);
+  const isDated = DATE.test(all[start].cells[index]);
   const times = lines.map(({ number, cells }) => {
     const refuse = (why: string): never => {
       throw new InputError(`Line ${number}: ${why}`);

@@ -100,9 +100,16 @@ function figureOf(cells: readonly Cell[]): Figure {
       const place = { fy: 'metric', y: 'updates', stroke: 'pulls' };
       return {
         height: 440,
-        marginLeft: 90,
+        marginLeft: 104,
         marginRight: 110,
-        x: { type: 'log', label: 'Mean penalty', grid: true, ticks: [0.1, 0.2, 0.5, 1, 2, 5], tickFormat: '~g' },
+        x: {
+          type: 'log',
+          domain: [0.1, 6],
+          label: 'Mean penalty',
+          grid: true,
+          ticks: [0.1, 0.2, 0.5, 1, 2, 5],
+          tickFormat: '~g',
+        },
         y: { label: 'Updates' },
         fy: { label: null, domain: ALL_METRICS.map(metricName), padding: 0.2 },
         color: { legend: true },
