@@ -4,6 +4,6 @@ export { expectation } from './expectation.ts';
 export { type Distribution, DISTRIBUTIONS, type Intervals, intervals, type Rhythm, trace } from './intervals.ts';
 export type { Pull, Read, Snapshot, Value } from './messages.ts';
 export { type Feed, replica, type ReplicaConfig, type ReplicaInput, versionOf } from './replica.ts';
-export { source, type SourceConfig, type SourceInput } from './source.ts';
+export { snapshotFor, source, type SourceConfig, type SourceInput } from './source.ts';
 export { growthOf, meanPenalty } from './theorems.ts';
 export { type Metric, type MetricName, METRICS, WEIGHT_NAMES, type WeightName, WEIGHTS } from './weights.ts';

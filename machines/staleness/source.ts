@@ -26,6 +26,10 @@ function timeLeft({ settlesAt }: SourceConfig): number {
   return settlesAt === undefined ? Infinity : Math.max(0, settlesAt - Date.now());
 }
 
+export function snapshotFor({ context, event }: { context: SourceContext; event: Pull }): Snapshot {
+  return { type: 'SNAPSHOT', source: context.config.id, serial: event.serial, version: context.version };
+}
+
 /** Changes in its own rhythm, answers pulls, and never pushes. */
 export const source = setup({
   types: { context: {} as SourceContext, events: {} as Pull, input: {} as SourceInput },
@@ -35,15 +39,7 @@ export const source = setup({
       version: version + 1,
       next: nextBeat(config.updates, next),
     })),
-    sendSnapshot: sendTo(
-      ({ system, event }) => peer(system, event.replica),
-      ({ context: { config, version }, event: { serial } }): Snapshot => ({
-        type: 'SNAPSHOT',
-        source: config.id,
-        serial,
-        version,
-      }),
-    ),
+    sendSnapshot: sendTo(({ system, event }) => peer(system, event.replica), snapshotFor),
   },
   delays: { untilUpdate: ({ context }) => Math.min(context.next.wait, timeLeft(context.config)) },
 }).createMachine({

@@ -1,6 +1,6 @@
 import { assign, sendTo } from 'xstate';
 import { peer } from '../../machines/kit.ts';
-import { consumer, replica, type Snapshot, source } from '../../machines/staleness/index.ts';
+import { consumer, replica, type Snapshot, snapshotFor, source } from '../../machines/staleness/index.ts';
 
 /** The machines of one version of the protocol. */
 export interface Version {
@@ -36,12 +36,7 @@ export const MUTANTS = {
       actions: {
         sendSnapshot: sendTo(
           ({ system, event }) => peer(system, event.replica),
-          ({ context: { config, version }, event: { serial } }): Snapshot => ({
-            type: 'SNAPSHOT',
-            source: config.id,
-            serial,
-            version: version - (version % 2),
-          }),
+          (args): Snapshot => ({ ...snapshotFor(args), version: 2 * Math.floor(args.context.version / 2) }),
         ),
       },
     }),

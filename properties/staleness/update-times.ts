@@ -46,7 +46,10 @@ function linesOf(whole: string): Line[] {
     trim: true,
     relax_column_count: true,
     relax_quotes: true,
-    on_record: (cells: string[], { lines: number }) => void (cells.some(Boolean) && lines.push({ number, cells })),
+    on_record: (cells: string[], { lines: number }) => {
+      if (cells.some(Boolean)) lines.push({ number, cells });
+      return null;
+    },
   });
   return lines;
 }
