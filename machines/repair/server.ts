@@ -1,0 +1,102 @@
+import { assign, raise, sendTo, setup } from 'xstate';
+import { peer } from '../kit.ts';
+import type { Busy, RepairRequest, RepairResponse } from './messages.ts';
+
+/** How long a repair takes: `short` for up to `fewBlocks` blocks, and `long` for more. Load does not slow it. */
+export interface RepairTimes {
+  readonly fewBlocks: number;
+  readonly short: number;
+  readonly long: number;
+  /** The two times are the means of exponential distributions. */
+  readonly exponential?: boolean;
+}
+
+export interface ServerInput {
+  readonly file: readonly string[];
+  readonly times: RepairTimes;
+  /** The most repairs in progress. */
+  readonly capacity: number;
+  /** The most blocks in one response. */
+  readonly responseBlocks: number;
+}
+
+export interface ServerContext extends ServerInput {
+  /** The repairs in progress, by client. There may be thousands, so it is updated in place. */
+  readonly repairs: Map<string, RepairRequest>;
+}
+
+export type ServerEvent = RepairRequest | { readonly type: 'REPAIR_DONE'; readonly client: string };
+
+export function meanRepairTime({ fewBlocks, short, long }: RepairTimes, blocks: number): number {
+  return blocks <= fewBlocks ? short : long;
+}
+
+const chart = setup({
+  types: { context: {} as ServerContext, events: {} as ServerEvent, input: {} as ServerInput },
+  guards: {
+    isServingClient: ({ context, event }) => context.repairs.has(event.client),
+    takesLastPlace: ({ context }) => context.repairs.size + 1 >= context.capacity,
+    isOnlyRepair: ({ context }) => context.repairs.size === 1,
+  },
+  actions: {
+    keepLatestRequest: assign(({ context: { repairs }, event }) => {
+      const request = event as RepairRequest;
+      if (request.attempt > (repairs.get(request.client)?.attempt ?? 0)) repairs.set(request.client, request);
+      return { repairs };
+    }),
+    // Each repair has a timer of its own, which one `after` could not give it.
+    startRepair: raise(({ event }) => ({ type: 'REPAIR_DONE' as const, client: event.client }), {
+      delay: 'repairTime',
+    }),
+    respond: sendTo(
+      ({ system, event }) => peer(system, event.client),
+      ({ context: { repairs, file, responseBlocks }, event }): RepairResponse => {
+        const { attempt, missing } = repairs.get(event.client)!;
+        const blocks = missing.slice(0, responseBlocks).map((index) => ({ index, data: file[index] }));
+        return { type: 'REPAIR_RESPONSE', attempt, blocks };
+      },
+    ),
+    forgetRepair: assign(({ context: { repairs }, event }) => {
+      repairs.delete(event.client);
+      return { repairs };
+    }),
+    refuse: sendTo(
+      ({ system, event }) => peer(system, event.client),
+      ({ context, event }): Busy => ({
+        type: 'BUSY',
+        attempt: (event as RepairRequest).attempt,
+        retryAfter: context.times.short,
+      }),
+    ),
+  },
+  delays: {
+    repairTime: ({ context: { times }, event }) =>
+      meanRepairTime(times, (event as RepairRequest).missing.length) *
+      (times.exponential ? -Math.log(1 - Math.random()) : 1),
+  },
+});
+
+const repeat = { guard: 'isServingClient', actions: 'keepLatestRequest' } as const;
+const admit = { actions: ['keepLatestRequest', 'startRepair'] } as const;
+const fill = { guard: 'takesLastPlace', target: 'full', ...admit } as const;
+const finish = { actions: ['respond', 'forgetRepair'] } as const;
+const finishLast = { guard: 'isOnlyRepair', target: 'idle', ...finish } as const;
+
+export const server = chart.createMachine({
+  id: 'server',
+  context: ({ input }) => ({ ...input, repairs: new Map() }),
+  initial: 'idle',
+  states: {
+    idle: { on: { REPAIR_REQUEST: [fill, { target: 'serving', ...admit }] } },
+    serving: { on: { REPAIR_REQUEST: [repeat, fill, admit], REPAIR_DONE: [finishLast, finish] } },
+    full: {
+      on: {
+        REPAIR_REQUEST: [repeat, { actions: 'refuse' }],
+        REPAIR_DONE: [finishLast, { target: 'serving', ...finish }],
+      },
+    },
+  },
+});
+
+/** The paper's server: it relies on the back-off alone, and admits everyone. */
+export const publishedServer: typeof server = server.provide({ guards: { takesLastPlace: () => false } });

@@ -1,0 +1,28 @@
+import { client, publishedClient, publishedServer } from '../../machines/repair/index.ts';
+import type { Version } from './setting.ts';
+
+const A_YEAR = 365 * 86_400_000;
+
+/** Mistakes that an implementer could make. Each differs from the sound protocol in one guard or delay. */
+export const MUTANTS = {
+  none: {},
+  // R1
+  'admit-everyone': { server: publishedServer },
+  // R3
+  'strict-threshold': {
+    client: client.provide({
+      guards: {
+        hasFewLosses: ({ context: { missing, blocks, announced, config } }) =>
+          100 * missing < announced!.modes[config.tier].threshold * blocks.length,
+      },
+    }),
+  },
+  // R8
+  'no-fail-over': { client: publishedClient },
+  // R9
+  'one-round': { client: client.provide({ guards: { hasRoundsLeft: () => false } }) },
+  'wait-for-end': { client: client.provide({ delays: { untilAnnouncedEnd: A_YEAR } }) },
+  'trust-stale-answers': { client: client.provide({ guards: { answersLatest: () => true } }) },
+} satisfies Record<string, Version>;
+
+export type Mutant = keyof typeof MUTANTS;
