@@ -1,9 +1,10 @@
-// A client's copy of the file. Storing a block twice changes nothing.
+// A client's copy of the file. Storing a block twice changes nothing. The table of blocks is as long as the file, so
+// it is filled in place.
 
 import type { Data, RepairResponse } from './messages.ts';
 
 export interface Copy {
-  readonly blocks: readonly (string | null)[];
+  readonly blocks: (string | null)[];
   /** How many of them are null. */
   readonly missing: number;
 }
@@ -14,7 +15,7 @@ export function emptyCopy(size: number): Copy {
 }
 
 export function withBurst(copy: Copy, { first, blocks: burst }: Data): Copy {
-  const blocks = copy.blocks.slice();
+  const { blocks } = copy;
   let { missing } = copy;
   for (let i = 0; i < burst.length; i++) {
     if (burst[i] === null || blocks[first + i] !== null) continue;
@@ -25,7 +26,7 @@ export function withBurst(copy: Copy, { first, blocks: burst }: Data): Copy {
 }
 
 export function withRepair(copy: Copy, response: RepairResponse): Copy {
-  const blocks = copy.blocks.slice();
+  const { blocks } = copy;
   let { missing } = copy;
   for (const { index, data } of response.blocks) {
     if (blocks[index] !== null) continue;

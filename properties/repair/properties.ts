@@ -26,6 +26,11 @@ const seconds = (ms: number): string => `${(ms / SECOND).toFixed(3)} s`;
 const isAsking = ({ step }: W): boolean => step !== undefined && step.sent.length > 0;
 const isFast = (mode: BackOffMode, { lost }: Account): boolean => lost <= mostFastLosses(mode, FILE.length);
 
+function isWhole(blocks: readonly (string | null)[]): boolean {
+  for (let index = 0; index < FILE.length; index++) if (blocks[index] !== FILE[index]) return false;
+  return true;
+}
+
 function crashes({ faults }: W, id: string): number {
   return faults.filter(({ fault }) => fault.kind === 'crash' && fault.node === id).length;
 }
@@ -140,7 +145,7 @@ function outcomeProperties({ servers, modes, rounds, endsAt }: Assumptions, each
       'F1 a complete file is the one that was sent, whatever the broadcast lost',
       ({ nodes }, id) => {
         const { value, context } = nodes[id];
-        return value !== 'complete' || FILE.every((block, index) => context.blocks[index] === block);
+        return value !== 'complete' || isWhole(context.blocks);
       },
       { each },
     ),
