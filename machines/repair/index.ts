@@ -4,4 +4,4 @@ export type { Announce, Broadcast, Busy, Data, RepairRequest, RepairResponse } f
 export { type BackOffMode, formatMode, mostFastLosses, parseModes } from './modes.ts';
 export { deliveryTime, sender, type SenderInput } from './sender.ts';
 export { meanRepairTime, publishedServer, type RepairTimes, server, type ServerInput } from './server.ts';
-export { type ClientClass, type Demand, sizeForMean, sizeForPeak } from './sizing.ts';
+export { binomialMass, type ClientClass, type Demand, sizeForMean, sizeForPeak } from './sizing.ts';

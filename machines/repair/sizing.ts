@@ -30,7 +30,7 @@ export function sizeForMean(demand: Demand): BackOffMode {
   return inTurn(demand, windowOf(demand.fast), windowOf(demand.slow));
 }
 
-function binomialMass(trials: number, successes: number, p: number): number {
+export function binomialMass(trials: number, successes: number, p: number): number {
   const ways = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials - successes + 1);
   return Math.exp(ways + successes * Math.log(p) + (trials - successes) * Math.log1p(-p));
 }

@@ -68,8 +68,8 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
   const scenario = defineScenario<Cluster>({
     name: 'repair:measured',
     ...system,
-    // A mutant is run to see what it does to the load, and is bound to break some property on the way.
-    properties: system.properties.filter(({ kind }) => mutant === 'none' || kind === 'termination'),
+    // A mutant is run to measure the harm that it does, so no property may stop it.
+    properties: system.properties.filter(({ kind }) => mutant === 'none' || kind === 'reachable'),
     observers: [accounts, serverLoad],
   });
   const faults = nodes.map((node): Fault => ({ kind: 'crash', node, at: 1 }));
