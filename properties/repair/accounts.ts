@@ -1,6 +1,6 @@
 import { observer, type Observer, type StepView, type World } from '../../harness/index.ts';
 import type { Busy, Data, RepairRequest, RepairResponse } from '../../machines/repair/index.ts';
-import { type ClientId, type Cluster, FILE, type Setting } from './setting.ts';
+import { type ClientId, type Cluster, FILE, HAIR, type Setting } from './setting.ts';
 
 /** What one client has heard and sent. A time is NaN until it has happened. */
 export class Account {
@@ -37,7 +37,7 @@ function followRepair(account: Account, { event, sent }: StepView, now: number, 
   for (const { to, event: request } of sent) {
     if (account.unanswered !== undefined) {
       account.abandoned++;
-      account.wasImpatient ||= now < account.askedAt + timeout - 1e-6;
+      account.wasImpatient ||= now < account.askedAt + timeout - HAIR;
     }
     if (account.requests++ === 0) account.startedAt = now;
     account.server = to;

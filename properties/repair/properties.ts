@@ -9,7 +9,7 @@ import {
 } from '../../harness/index.ts';
 import { type BackOffMode, meanRepairTime, mostFastLosses } from '../../machines/repair/index.ts';
 import type { Account, Accounts } from './accounts.ts';
-import { type ClientId, type Cluster, FILE, INTERVAL, lastStart, SECOND, type Setting } from './setting.ts';
+import { type ClientId, type Cluster, FILE, HAIR, INTERVAL, lastStart, SECOND, type ServerId, type Setting } from './setting.ts';
 
 export interface Assumptions extends Setting {
   readonly accounts: Observer<Accounts, Cluster>;
@@ -18,9 +18,6 @@ export interface Assumptions extends Setting {
 }
 
 type W = World<Cluster>;
-
-/** Allows for rounding in sums of times. */
-const HAIR = 1e-6;
 
 const seconds = (ms: number): string => `${(ms / SECOND).toFixed(3)} s`;
 const isAsking = ({ step }: W): boolean => step !== undefined && step.sent.length > 0;
@@ -126,7 +123,7 @@ function outcomeProperties({ servers, modes, rounds, endsAt }: Assumptions, each
     crashes(w, id) +
     w.faults.filter(({ fault }) => {
       if (fault.kind !== 'drop' && fault.kind !== 'delay') return false;
-      return fault.from === id || (fault.from !== 'bearer' && (fault.to ?? id) === id);
+      return fault.from === id || (servers.includes(fault.from as ServerId) && (fault.to ?? id) === id);
     }).length;
   const mayFail = (w: W, id: ClientId): boolean =>
     servers.every((server) => crashes(w, server) > 0) || setbacks(w, id) >= rounds;

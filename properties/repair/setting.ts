@@ -42,7 +42,10 @@ export interface Setting extends Pick<ClientInput, 'timeout' | 'rounds'> {
 export const SECOND = 1000;
 /** Between two broadcast messages, and how long past the announced end a client waits for `END`. */
 export const INTERVAL = SECOND;
-export const MAX_CLIENTS = 500_000;
+/** Allows for rounding in sums of times, which stays far below it until `MAX_WAIT`. */
+export const HAIR = 1e-3;
+export const MAX_WAIT = 1e8 * SECOND;
+export const MAX_CLIENTS = 200_000;
 export const MAX_SERVERS = 10_000;
 
 /** A hundred blocks, so that each is 1% of the file. No two are alike. */

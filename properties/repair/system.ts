@@ -1,8 +1,8 @@
-import { constant, type FaultModel, type Observer, type System } from '../../harness/index.ts';
+import { constant, type FaultModel, InputError, type Observer, type System } from '../../harness/index.ts';
 import { bearer, client, deliveryTime, sender, server } from '../../machines/repair/index.ts';
 import { type Accounts, clientAccounts } from './accounts.ts';
 import { repairProperties } from './properties.ts';
-import { type Cluster, FILE, INTERVAL, lastStart, type Setting, type Version } from './setting.ts';
+import { type Cluster, FILE, INTERVAL, lastStart, MAX_WAIT, SECOND, type Setting, type Version } from './setting.ts';
 
 export interface Assembled {
   readonly system: System<Cluster>;
@@ -14,6 +14,11 @@ export interface Assembled {
 /** The nodes and properties of a setting. */
 export function assemble(setting: Setting, version: Version, faults: FaultModel<Cluster> = {}): Assembled {
   const { clients, servers, modes, times, burst, responseBlocks, timeout, rounds, latency } = setting;
+  if (lastStart(modes) > MAX_WAIT) {
+    throw new InputError(
+      `A back-off window closes after ${lastStart(modes) / SECOND} s. At most ${MAX_WAIT / SECOND} s can be simulated.`,
+    );
+  }
   const delivery = { bearer: 'bearer', file: FILE, burst, interval: INTERVAL, modes, servers: constant([...servers]) };
   const nodes: { -readonly [Id in keyof Cluster]: System<Cluster>['nodes'][Id] } = {
     sender: { machine: sender, input: delivery },
