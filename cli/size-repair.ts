@@ -75,9 +75,10 @@ function report(plan: RepairPlan, { load, confidence }: Flags): string {
   }
   if (simulated) {
     const { held, meanPeak, highestPeak } = simulated;
+    const [mark, judgement] = verdict === 'holds' ? ['✓', 'is not significantly below'] : ['✗', 'falls short of'];
     lines.push(
-      `${verdict === 'holds' ? '✓' : '✗'} Simulated: the load stayed within ${load} in ${Math.round(held.value * held.samples)} ` +
-        `of ${count(held.samples, 'run')}, which ${verdict === 'holds' ? 'is consistent with' : 'falls short of'} ${percentage(confidence)}.`,
+      `${mark} Simulated: the load stayed within ${load} in ${Math.round(held.value * held.samples)} ` +
+        `of ${count(held.samples, 'run')}, which ${judgement} ${percentage(confidence)}.`,
       `  95% interval: ${held.interval!.map(rough).join(' to ')}. Mean peak ${meanPeak.value.toFixed(1)}, highest ${highestPeak}.`,
     );
   }

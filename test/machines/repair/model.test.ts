@@ -6,7 +6,7 @@ import { repair } from '../../../properties/repair/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { rig } from '../../support/rig.ts';
 
-const FILE = [...'abcdefghij'];
+const FILE = 'abcdefghij'.split('');
 const MODES = [
   { threshold: 50, fastWindow: 99, slowOffset: 99, slowWindow: 99 },
   { threshold: 10, fastWindow: 20, slowOffset: 30, slowWindow: 8 },
@@ -202,8 +202,8 @@ describe('on a fake clock', () => {
         states: {
           waiting: () => expect(takeSent()).toEqual([]),
           announced: () => expectSent(ANNOUNCE),
-          firstBurst: () => expectSent({ type: 'DATA', first: 0, blocks: [...'abcdef'] }),
-          lastBurst: () => expectSent({ type: 'DATA', first: 6, blocks: [...'ghij'] }),
+          firstBurst: () => expectSent({ type: 'DATA', first: 0, blocks: 'abcdef'.split('') }),
+          lastBurst: () => expectSent({ type: 'DATA', first: 6, blocks: 'ghij'.split('') }),
           ended: () => expectSent({ type: 'END' }),
         },
       });
