@@ -37,7 +37,7 @@ test.each([
   ['\n(1, 2, 3, 4)', /^Line 2, "\(1, 2, 3, 4\)": write one backoff-mode/],
   ['backoff-mode:(1, 2, 3, 4) backoff-mode:(1, 2, 3, 4)', /on each line/],
   ['backoff-mode:(1, 2, 3)', /four values, not 3/],
-  ['backoff-mode:(0,5, 2, 3, 4)', /not 5\. Decimals take a point/],
+  ['backoff-mode:(0,5, 2, 3, 4)', /not 5\. Commas separate them, and decimals take a point/],
   ['backoff-mode:(1, -2, 3, 4)', /X must be a number that is not negative.* "-2"/],
   ['backoff-mode:(1, 2, , 4)', /Y must be a number/],
   ['backoff-mode:(1, 2, 3, 4ms)', /Z must be .* no unit, not "4ms"/],
