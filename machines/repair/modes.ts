@@ -19,7 +19,8 @@ function parseMode(line: string, number: number): BackOffMode {
     throw new SyntaxError(`Line ${number}, "${line}": ${mistake}`);
   };
   const values = (MODE.exec(line) ?? reject(`write one ${FORM} on each line.`))[1].split(',').map((v) => v.trim());
-  if (values.length !== 4) reject(`${FORM} has four values, not ${values.length}. Commas separate them, and decimals take a point.`);
+  if (values.length !== 4)
+    reject(`${FORM} has four values, not ${values.length}. Commas separate them, and decimals take a point.`);
   values.forEach((value, index) => {
     if (DECIMAL.test(value) && Number.isFinite(Number(value))) return;
     reject(`${'WXYZ'[index]} must be a number that is not negative and has no unit, not "${value}".`);

@@ -2,7 +2,14 @@
 
 import { max } from 'simple-statistics';
 import { InputError } from '../../harness/index.ts';
-import { type BackOffMode, binomialMass, type Demand, formatMode, sizeForMean, sizeForPeak } from '../../machines/repair/index.ts';
+import {
+  type BackOffMode,
+  binomialMass,
+  type Demand,
+  formatMode,
+  sizeForMean,
+  sizeForPeak,
+} from '../../machines/repair/index.ts';
 import type { Measurement } from '../claims/claim.ts';
 import { measureMean, measureShare } from '../claims/measure.ts';
 import { MAX_CLIENTS, MAX_SERVERS } from './setting.ts';

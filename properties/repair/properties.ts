@@ -9,7 +9,17 @@ import {
 } from '../../harness/index.ts';
 import { type BackOffMode, meanRepairTime, mostFastLosses } from '../../machines/repair/index.ts';
 import type { Account, Accounts } from './accounts.ts';
-import { type ClientId, type Cluster, FILE, HAIR, INTERVAL, lastStart, SECOND, type ServerId, type Setting } from './setting.ts';
+import {
+  type ClientId,
+  type Cluster,
+  FILE,
+  HAIR,
+  INTERVAL,
+  lastStart,
+  SECOND,
+  type ServerId,
+  type Setting,
+} from './setting.ts';
 
 export interface Assumptions extends Setting {
   readonly accounts: Observer<Accounts, Cluster>;

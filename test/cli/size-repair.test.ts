@@ -24,7 +24,9 @@ test('it prints a mode that the machines bear out', () => {
 test("it fails the paper's mode", () => {
   const { status, stdout } = sizeRepair(`${SMALL} --mode backoff-mode:(1,90,100,20) --runs 20`);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^backoff-mode:\(1, 90, 100, 20\)\n.* over 140 s .*\n✗ .* in 0 of 20 runs, which falls short of 99%/);
+  expect(stdout).toMatch(
+    /^backoff-mode:\(1, 90, 100, 20\)\n.* over 140 s .*\n✗ .* in 0 of 20 runs, which falls short of 99%/,
+  );
 });
 
 test('with no runs it sizes an audience that is too large to simulate', () => {

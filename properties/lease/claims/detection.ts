@@ -54,7 +54,13 @@ export const slowLinks: Experiment = {
 export const bounds: Experiment = {
   title: 'The bounds on a grant',
   async run() {
-    const { grants } = await screening({ clients: 1, lease: LEASE, shortLease: SHORT_LEASE, ask: SHORT_LEASE, until: 130 })();
+    const { grants } = await screening({
+      clients: 1,
+      lease: LEASE,
+      shortLease: SHORT_LEASE,
+      ask: SHORT_LEASE,
+      until: 130,
+    })();
     const [{ duration }] = grants;
     const claim: Claim = {
       id: 'bounds',

@@ -67,7 +67,12 @@ export const tiers: Experiment = {
 export const twoClients: Experiment = {
   title: 'The smallest case: two clients, sized for a load of 1',
   async run(context) {
-    const mode = sizeForMean({ ...DEMAND, fast: { clients: 2, seconds: 10 }, slow: { clients: 0, seconds: 20 }, load: 1 });
+    const mode = sizeForMean({
+      ...DEMAND,
+      fast: { clients: 2, seconds: 10 },
+      slow: { clients: 0, seconds: 20 },
+      load: 1,
+    });
     const peaks = await sample({ fast: 2, slow: 0, modes: formatMode(mode) }, sampling(context, 8), ({ peak }) => peak);
     const measured = measureShare(peaks.filter((peak) => peak > 1).length, peaks.length);
     const claim: Claim = {
@@ -105,7 +110,13 @@ export const stranded: Experiment = {
         verdict: published.verdict === 'refuted' && sound.verdict === 'reproduced' ? 'qualified' : published.verdict,
         note: 'R8: it holds only while no server fails, or with a time-out and a second choice.',
       },
-      { id: 'stranded/fail-over', quantity: `${quantity}, with fail-over`, paper: 'every client repairs', exact: 0, ...sound },
+      {
+        id: 'stranded/fail-over',
+        quantity: `${quantity}, with fail-over`,
+        paper: 'every client repairs',
+        exact: 0,
+        ...sound,
+      },
     ];
     return { claims };
   },

@@ -21,7 +21,9 @@ interface Variant {
   };
 }
 
-const windows = (x: number, y: number, z: number): Partial<Audience> => ({ modes: `backoff-mode:(1, ${x}, ${y}, ${z})` });
+const windows = (x: number, y: number, z: number): Partial<Audience> => ({
+  modes: `backoff-mode:(1, ${x}, ${y}, ${z})`,
+});
 
 const onServers = (servers: number): Variant => ({
   id: `${servers}-servers`,

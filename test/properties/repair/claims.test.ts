@@ -70,14 +70,17 @@ test.each([
 ])('%s shows %d repairs that start from %d to %d s and take %d s', (id, count, from, to, duration) => {
   const rows = figures.get(id)!.rows as { start: number; end: number }[];
   expect(rows).toHaveLength(count);
-  expect(rows.filter(({ start, end }) => start < from || start >= to || Math.abs(end - start - duration) > 1e-6)).toEqual([]);
+  expect(
+    rows.filter(({ start, end }) => start < from || start >= to || Math.abs(end - start - duration) > 1e-6),
+  ).toEqual([]);
 });
 
 test("the load at the servers is the overlap of the clients' repairs", async () => {
   const outcome = await simulator({ fast: 90, slow: 10, servers: 2, modes: 'backoff-mode:(1, 45, 20, 10)' })(5);
   const repairs = outcome.repairs();
   const loads = repairs.map(
-    ({ start: at, server: here }) => repairs.filter(({ start, end, server }) => server === here && start <= at && at < end).length,
+    ({ start: at, server: here }) =>
+      repairs.filter(({ start, end, server }) => server === here && start <= at && at < end).length,
   );
   expect(outcome.peak).toBe(Math.max(...loads));
   expect(outcome.meanLoad(0, 100)).toBeCloseTo((90 * 10 + 10 * 20) / 100, 6);
