@@ -6,13 +6,13 @@ import {
   type AnyScenario,
   type Fault,
   type MessageName,
+  observer,
   type Params,
   type Range,
   run,
   safety,
   type Schedule,
   type System,
-  type World,
 } from 'statequake';
 
 type Random = () => number;
@@ -28,42 +28,40 @@ function pick<T>(random: Random, list: readonly T[]): T {
 }
 
 function drawParams({ params }: AnyScenario, given: Params, seed: number): Params {
-  const fields = Object.entries({ ...params, ...given }).map(([name, value]) => [
+  const entries = Object.entries({ ...params, ...given }).map(([name, value], index) => [
     name,
-    value instanceof fc.Arbitrary ? value : fc.constant(value),
+    value instanceof fc.Arbitrary ? fc.sample(value, { seed: seed ^ index, numRuns: 1, unbiased: true })[0] : value,
   ]);
-  return fc.sample(fc.record(Object.fromEntries(fields), { noNullPrototype: true }), {
-    seed,
-    numRuns: 1,
-    unbiased: true,
-  })[0];
+  return Object.fromEntries(entries);
 }
 
 type Sent = Required<MessageName>;
 
-/** The messages that a run with no faults sends until `until`. It is cut off there, and nothing is judged. */
-async function messagesOf(scenario: AnyScenario, system: System, until: number, base: Partial<Schedule>) {
-  const messages: Sent[] = [];
-  const update = (counts: Map<string, number>, { step }: World) => {
+const untilOf = ({ faults, horizon }: System) => faults?.until ?? horizon / 2;
+
+const sent = observer<{ messages: Sent[]; latest: Sent[] }>(
+  () => ({ messages: [], latest: [] }),
+  ({ messages, latest }, { step }) => {
     for (const { from, to, event } of step?.sent ?? []) {
-      const key = `${from} ${to} ${event.type}`;
-      const nth = (counts.get(key) ?? 0) + 1;
-      counts.set(key, nth);
-      if (from !== to) messages.push({ from, to, type: event.type, nth });
+      if (from === to) continue;
+      const channel = latest.findIndex((other) => other.from === from && other.to === to && other.type === event.type);
+      const message = { from, to, type: event.type, nth: channel < 0 ? 1 : latest[channel].nth + 1 };
+      latest[channel < 0 ? latest.length : channel] = message;
+      messages.push(message);
     }
+  },
+);
+
+/** The scenario cut off at `until`, with nothing to judge: a run of it lists the messages that faults could strike. */
+function rehearsalOf(scenario: AnyScenario): AnyScenario {
+  const build = (params: Params): System => {
+    const system = scenario.build(params) as System;
+    const horizon = untilOf(system);
+    const workload = system.workload?.filter(({ at }) => at <= horizon);
+    const properties = [safety('anything goes', () => true)];
+    return { ...system, horizon, workload, faults: {}, observers: [sent], properties, metrics: {} };
   };
-  const observers = [{ start: () => new Map(), update }];
-  const probe = {
-    ...system,
-    horizon: until,
-    faults: {},
-    workload: system.workload?.filter(({ at }) => at <= until),
-    observers,
-    properties: [safety('anything goes', () => true)],
-    metrics: {},
-  };
-  await run({ ...scenario, build: () => probe }, base);
-  return messages;
+  return { ...scenario, build };
 }
 
 function drawFaults(random: Random, { nodes, faults: model = {} }: System, until: number, messages: Sent[]): Fault[] {
@@ -119,12 +117,13 @@ export async function uniform(
   { seed, cap, params: given = {} }: { seed: number; cap: number; params?: Params },
 ): Promise<UniformResult> {
   const random = randomLcg(fc.sample(fc.nat(), { seed, numRuns: 1, unbiased: true })[0]);
+  const rehearsal = rehearsalOf(scenario);
   for (let runs = 1; runs <= cap; runs++) {
     const runSeed = draw(random, [0, 2 ** 31 - 1]);
     const base = { seed: runSeed, params: drawParams(scenario, given, runSeed) };
     const system = scenario.build(base.params) as System;
-    const until = system.faults?.until ?? system.horizon / 2;
-    const faults = drawFaults(random, system, until, await messagesOf(scenario, system, until, base));
+    const { messages } = (await run(rehearsal, base)).world.read(sent);
+    const faults = drawFaults(random, system, untilOf(system), messages);
     const { verdict, schedule } = await run(scenario, { ...base, faults });
     if (verdict === 'violated') return { runs, failure: schedule };
   }

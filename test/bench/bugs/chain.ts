@@ -1,36 +1,43 @@
-// Chain replication of a log. A master drops servers that go silent, so that a chain of two is a primary and its backup.
+// Chain replication of a log. A master drops servers that go silent.
 
 import { defineScenario, reachable, safety } from 'statequake';
 import { and, assign, enqueueActions, setup } from 'xstate';
 import { planter } from './bug.ts';
+import { clientOf, type NewView, newerView, type Put, type Session } from './client.ts';
 import { byId, FAULTS, HORIZON, keepContext, send, without } from './kit.ts';
 
 const SERVERS = ['s1', 's2', 's3'] as const;
 
-type Chain = readonly string[];
-type View = { type: 'VIEW'; chain: Chain };
-type Put = { type: 'PUT'; op: number };
+type View = { number: number; chain: readonly string[] };
 type Update = { type: 'UPDATE'; from: string; index: number; op: number };
 type Stable = { type: 'STABLE'; length: number };
 
-const silent = ({ chain, heardAt }: { chain: Chain; heardAt: Record<string, number> }) =>
-  chain.find((id) => Date.now() - heardAt[id] > 250);
+const FIRST: View = { number: 1, chain: SERVERS };
+
+type Roster = { view: View; heardAt: Record<string, number> };
+
+const silent = ({ view, heardAt }: Roster) => view.chain.find((id) => Date.now() - heardAt[id] > 250);
 
 const master = setup({
   types: {
-    context: {} as { chain: Chain; heardAt: Record<string, number> },
-    input: {} as { chain: Chain },
+    context: {} as Roster,
+    input: {} as { view: View },
     events: {} as { type: 'ALIVE'; from: string },
   },
-  guards: { canDropServer: ({ context }) => context.chain.length > 1 && silent(context) !== undefined },
+  guards: { canDropServer: ({ context }) => context.view.chain.length > 1 && silent(context) !== undefined },
   actions: {
-    dropServer: assign({ chain: ({ context }) => without(context.chain, silent(context)!) }),
+    dropServer: assign({
+      view: ({ context }) => ({
+        number: context.view.number + 1,
+        chain: without(context.view.chain, silent(context)!),
+      }),
+    }),
     hear: assign({ heardAt: ({ context, event }) => ({ ...context.heardAt, [event.from]: Date.now() }) }),
-    publish: enqueueActions((args) => send(args, [...SERVERS, 'client'], { type: 'VIEW', chain: args.context.chain })),
+    publish: enqueueActions((args) => send(args, [...SERVERS, 'client'], { type: 'VIEW', view: args.context.view })),
   },
 }).createMachine({
   id: 'master',
-  context: ({ input: { chain } }) => ({ chain, heardAt: byId(chain, () => Date.now()) }),
+  context: ({ input: { view } }) => ({ view, heardAt: byId(view.chain, () => Date.now()) }),
   initial: 'watching',
   states: {
     watching: {
@@ -48,7 +55,7 @@ const master = setup({
 
 interface Replica {
   id: string;
-  chain: Chain;
+  view: View;
   log: readonly number[];
   /** How much of the log the tail is known to have. */
   stable: number;
@@ -56,26 +63,21 @@ interface Replica {
   latest: number;
 }
 
-/** Chains only ever shrink, so the shorter is the newer. */
-const newer = ({ context, event }: { context: { chain: Chain }; event: unknown }) => {
-  const { chain } = event as View;
-  return chain.length < context.chain.length ? chain : context.chain;
-};
-
-const neighbour = ({ id, chain }: Replica, offset: number) => chain[chain.indexOf(id) + offset] as string | undefined;
+const neighbour = ({ id, view: { chain } }: Replica, offset: number) =>
+  chain[chain.indexOf(id) + offset] as string | undefined;
 
 const server = setup({
-  types: { context: {} as Replica, input: {} as Replica, events: {} as View | Put | Update | Stable },
+  types: { context: {} as Replica, input: {} as Replica, events: {} as NewView<View> | Put | Update | Stable },
   guards: {
-    isDropped: ({ context }) => !context.chain.includes(context.id),
-    isNewAtHead: ({ context, event }) => context.chain[0] === context.id && (event as Put).op > context.latest,
+    isDropped: ({ context }) => !context.view.chain.includes(context.id),
+    isNewAtHead: ({ context, event }) => context.view.chain[0] === context.id && (event as Put).op > context.latest,
     isFinished: ({ context, event }) => context.log.slice(0, context.stable).includes((event as Put).op),
     isFromPredecessor: ({ context, event }) => (event as Update).from === neighbour(context, -1),
     isNext: ({ context, event }) => (event as Update).index === context.log.length,
     isUnsettledTail: ({ context }) => !neighbour(context, 1) && context.stable < context.log.length,
   },
   actions: {
-    adoptView: assign({ chain: newer }),
+    adoptView: assign({ view: newerView }),
     reportAlive: enqueueActions((args) => send(args, 'master', { type: 'ALIVE', from: args.context.id })),
     append: assign({ log: ({ context, event }) => [...context.log, (event as Put).op] }),
     notePut: assign({ latest: ({ event }) => (event as Put).op }),
@@ -123,40 +125,17 @@ const server = setup({
   },
 });
 
-type Session = { chain: Chain; done: number };
-
-const client = setup({
-  types: { context: {} as Session, input: {} as Session, events: {} as View | { type: 'DONE'; op: number } },
-  guards: { isForThisOp: ({ context, event }) => event.type === 'DONE' && event.op === context.done + 1 },
-  actions: {
-    adoptView: assign({ chain: newer }),
-    put: enqueueActions((args) => send(args, args.context.chain[0], { type: 'PUT', op: args.context.done + 1 })),
-    finish: assign({ done: ({ context }) => context.done + 1 }),
-  },
-}).createMachine({
-  id: 'client',
-  context: ({ input }) => input,
-  initial: 'thinking',
-  on: { VIEW: { actions: 'adoptView' } },
-  states: {
-    thinking: { after: { 220: 'waiting' } },
-    waiting: {
-      entry: 'put',
-      after: { 60: { target: 'waiting', reenter: true } },
-      on: { DONE: { guard: 'isForThisOp', target: 'thinking', actions: 'finish' } },
-    },
-  },
-});
+const client = clientOf<View>(({ chain }) => chain[0]);
 
 const plant = planter('chain', (name, parts: Partial<{ server: typeof server }>) =>
   defineScenario({
     name,
     nodes: {
-      master: { machine: master, input: { chain: SERVERS }, restart: keepContext<{ chain: Chain }> },
-      client: { machine: client, input: { chain: SERVERS, done: 0 }, restart: keepContext<Session> },
+      master: { machine: master, input: { view: FIRST }, restart: keepContext<{ view: View }> },
+      client: { machine: client, input: { view: FIRST, done: 0 }, restart: keepContext<Session<View>> },
       ...byId(SERVERS, (id) => ({
         machine: parts.server ?? server,
-        input: { id, chain: SERVERS, log: [], stable: 0, latest: 0 },
+        input: { id, view: FIRST, log: [], stable: 0, latest: 0 },
         restart: keepContext<Replica>,
       })),
     },
@@ -164,7 +143,7 @@ const plant = planter('chain', (name, parts: Partial<{ server: typeof server }>)
     horizon: HORIZON,
     properties: [
       safety('the head has each finished operation, once and in order', ({ nodes }) => {
-        const { log } = nodes[nodes.master.context.chain[0] as (typeof SERVERS)[number]].context;
+        const { log } = nodes[nodes.master.context.view.chain[0] as (typeof SERVERS)[number]].context;
         return log.length >= nodes.client.context.done && log.every((op, index) => op === index + 1);
       }),
       reachable('five operations finish', ({ nodes }) => nodes.client.context.done >= 5),

@@ -2,11 +2,14 @@ import { abdBugs } from './abd.ts';
 import { alternatingBitBugs } from './alternating-bit.ts';
 import { broadcastBugs } from './broadcast.ts';
 import type { Bug } from './bug.ts';
+import { bullyBugs } from './bully.ts';
 import { chainBugs } from './chain.ts';
 import { lockBugs } from './fenced-lock.ts';
 import { leaseBugs } from './lease.ts';
 import { paxosBugs } from './paxos.ts';
+import { primaryBackupBugs } from './primary-backup.ts';
 import { raftBugs } from './raft.ts';
+import { threePhaseBugs } from './three-phase-commit.ts';
 import { commitBugs } from './two-phase-commit.ts';
 
 export type { Bug } from './bug.ts';
@@ -15,11 +18,14 @@ export { twoPhaseCommit } from './two-phase-commit.ts';
 export const bugs: readonly Bug[] = [
   ...alternatingBitBugs,
   ...commitBugs,
+  ...threePhaseBugs,
   ...lockBugs,
   ...paxosBugs,
   ...raftBugs,
+  ...bullyBugs,
   ...abdBugs,
   ...broadcastBugs,
   ...chainBugs,
+  ...primaryBackupBugs,
   ...leaseBugs,
 ];
