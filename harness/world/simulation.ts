@@ -265,7 +265,7 @@ export class Simulation {
     if (step.after && step.after !== step.before) life.reached(step.after);
     if (node.triggers && !this.ending) this.injector.afterStep(step);
     const { sent } = step;
-    for (let i = 0; i < sent.length; i++) if (sent[i].fate === 'in flight') this.bus.send(sent[i]);
+    for (let i = 0; i < sent.length; i++) this.bus.send(sent[i]);
     this.watcher?.stepped(step, this.world);
     if (!this.ending) this.judge(node);
     if (!this.ending) this.step = undefined;
@@ -278,8 +278,8 @@ export class Simulation {
     try {
       monitor.observe();
       if (this.unstarted > 0) {
-        if (node) touched.push(node);
-        if (this.step?.kind !== 'start' || --this.unstarted > 0) return;
+        if (this.step?.kind === 'start') this.unstarted--;
+        if (this.unstarted > 0) return void (node && touched.push(node));
       }
       let breach = node && monitor.checkNode(node);
       if (touched.length > 0) breach ??= this.checkTouched();
