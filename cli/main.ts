@@ -5,6 +5,7 @@ import { isInputError } from '../harness/errors.ts';
 import { printable } from '../harness/trace/text.ts';
 import { addCheck } from './check.ts';
 import { addClaims } from './claims.ts';
+import { addInit } from './init.ts';
 import { addInspect } from './inspect.ts';
 import { addLdmd } from './ldmd.ts';
 import { addList } from './list.ts';
@@ -20,7 +21,7 @@ const program = new Command('statequake')
   .description('Finds the crashes and delays that break XState actors.')
   .version(version)
   .exitOverride();
-for (const add of [addCheck, addReplay, addInspect, addMerge, addClaims, addList, addLdmd, addSizeRepair, addPlanPulls])
+for (const add of [addInit, addCheck, addReplay, addInspect, addMerge, addClaims, addList, addLdmd, addSizeRepair, addPlanPulls])
   add(program);
 
 try {

@@ -17,7 +17,8 @@ export interface Counterexample extends Violation {
   readonly replayCommand?: string;
 }
 
-function shellWord(path: string): string {
+/** A path as it can be typed at a shell. */
+export function shellWord(path: string): string {
   const near = relative(process.cwd(), path);
   const word = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^-/, './-');
   return /^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

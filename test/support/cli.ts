@@ -22,21 +22,24 @@ export function writeFiles(folder: string, files: Record<string, string>): void 
 }
 
 /** A user's project, with the built package linked in. */
-export function project(files: Record<string, string> = {}): string {
-  const folder = scratch();
+export function project(files: Record<string, string> = {}, folder = scratch()): string {
   writeFiles(folder, { 'package.json': '{ "type": "module" }', ...files });
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(ROOT, join(folder, 'node_modules/statequake'));
-  for (const name of ['xstate', 'fast-check'])
+  for (const name of ['xstate', 'fast-check', 'vitest', '@types'])
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
   return folder;
 }
 
+/** Runs a program as a user would, outside this test run. */
+export function exec(cwd: string, program: string, args: string[]) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(VITEST|npm_(package|lifecycle|config_local)|NODE_ENV|FORCE_COLOR)/.test(name));
+  const env = { ...Object.fromEntries(inherited), NO_COLOR: '1' };
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  return { status, stdout, stderr, json: () => JSON.parse(stdout) };
+}
+
 /** Runs the built command. */
 export function statequake(cwd: string, args: string[], nodeFlags: string[] = []) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [...nodeFlags, CLI, ...args], {
-    cwd,
-    encoding: 'utf8',
-  });
-  return { status, stdout, stderr, json: () => JSON.parse(stdout) };
+  return exec(cwd, process.execPath, [...nodeFlags, CLI, ...args]);
 }

@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { Command } from 'commander';
+import { InputError } from '../harness/errors.ts';
+import { shellWord } from '../harness/search/counterexample.ts';
+import { writeText } from '../harness/text-file.ts';
+import { print } from './output.ts';
+
+const FILES = ['payment.scenario.ts', 'payment.test.ts'];
+
+async function initCommand(folder: string): Promise<void> {
+  const templates = join(dirname(createRequire(import.meta.url).resolve('statequake/package.json')), 'templates');
+  const [scenario, test] = FILES.map((name) => join(folder, name));
+  const taken = [scenario, test].find((file) => existsSync(file));
+  if (taken) throw new InputError(`${taken} exists already, so nothing was written. Give another folder: statequake init <dir>.`);
+  for (const name of FILES) await writeText(folder, name, readFileSync(join(templates, name), 'utf8'));
+  print(`Wrote ${scenario}, which has a bug, and ${test}.`);
+  print(`Find the bug: npx statequake check ${shellWord(scenario)}`);
+  print(`Or as a test: npx vitest run ${shellWord(test)}`);
+}
+
+export function addInit(program: Command): void {
+  program
+    .command('init')
+    .description('write a small scenario with a real bug, and its vitest test')
+    .argument('[dir]', 'where to write them', '.')
+    .action(initCommand);
+}

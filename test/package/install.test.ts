@@ -1,0 +1,78 @@
+// Installs the package as a stranger would, outside the checkout. It needs the npm registry, or npm's cache.
+
+import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { exec, ROOT, scratch, writeFiles } from '../support/cli.ts';
+
+const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+
+function succeed(cwd: string, program: string, ...args: string[]): string {
+  const { status, stdout, stderr } = exec(cwd, program, args);
+  expect(status, `${program} ${args.join(' ')}\n${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+/** A copy of the working tree as a repository of its own, so that uncommitted changes are tested too. */
+function repository(): string {
+  const folder = scratch();
+  for (const file of succeed(ROOT, 'git', 'ls-files', '-co', '--exclude-standard').split('\n')) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file));
+  }
+  succeed(folder, 'git', 'init', '-q');
+  succeed(folder, 'git', 'add', '.');
+  succeed(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false', 'commit', '-qm', 'test');
+  return folder;
+}
+
+/** Packs the build that the other tests are using, from a copy, since packing in place would build it again. */
+function tarball(): string {
+  const folder = repository();
+  const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  writeFiles(folder, { 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
+  cpSync(join(ROOT, 'dist'), join(folder, 'dist'), { recursive: true });
+  return join(folder, succeed(folder, 'npm', 'pack', '--silent').trim());
+}
+
+const PLAIN_ACTORS = `
+import { grantor, holder } from 'statequake/machines/lease';
+import { createActor, createMachine, waitFor } from 'xstate';
+for (const protocol of ['upload', 'overlay', 'repair', 'staleness']) await import('statequake/machines/' + protocol);
+const policy = { minLease: 200, maxLease: 1000, streamKbps: 1, capacityKbps: 9, loadedAt: 0.6, turn: 3000 };
+const config = { id: 'h', grantor: 'g', ask: 'any', retry: 40, backOff: 300, drift: 0 };
+const root = createActor(createMachine({
+  invoke: [{ src: grantor, systemId: 'g', input: { policy } }, { src: holder, systemId: 'h', input: { config } }],
+})).start();
+root.system.get('h').send({ type: 'WATCH' });
+console.log(JSON.stringify((await waitFor(root.system.get('h'), (s) => s.matches('watching.holding'))).value));
+root.stop();
+`;
+
+test.each([
+  ['a tarball', tarball],
+  ['a git URL', () => `git+${pathToFileURL(repository()).href}`],
+])('from %s, the command, the library and its types work', { timeout: 600_000 }, (_, source) => {
+  const cwd = scratch();
+  const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true };
+  writeFiles(cwd, { 'package.json': '{ "type": "module" }', 'tsconfig.json': JSON.stringify({ compilerOptions }), 'plain.js': PLAIN_ACTORS });
+  const tools = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
+  succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source(), ...tools);
+  expect(succeed(cwd, 'npm', 'ls', 'xstate', '--all', '--parseable').trim().split('\n')).toHaveLength(1);
+
+  const npx = (...args: string[]) => exec(cwd, 'npx', ['--no', '--', ...args]);
+  expect(npx('statequake', 'init').status).toBe(0);
+  expect(npx('statequake', 'init')).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
+  expect(npx('tsc')).toMatchObject({ status: 0, stdout: '' });
+  expect(npx('statequake', 'inspect', 'payment.scenario.ts', '--out', 'run.html').status).toBe(0);
+  expect(succeed(cwd, process.execPath, 'plain.js')).toBe('{"watching":{"holding":"resting"}}\n');
+
+  const failed = npx('vitest', 'run');
+  expect([failed.status, failed.stderr]).toEqual([1, expect.stringContaining('Violated safety "an order is charged at most once"')]);
+  const command = /Replay it: npx (.*)/.exec(failed.stderr)![1];
+  expect(npx(...command.split(' '))).toMatchObject({ status: 1, stdout: expect.stringContaining('What led to it') });
+
+  const text = readFileSync(join(cwd, 'payment.scenario.ts'), 'utf8');
+  writeFiles(cwd, { 'misspelt.ts': text.replace('nodes.bank.context', 'nodes.bnak.context') });
+  expect(npx('tsc').stdout).toMatch(/misspelt.ts.*'bnak' does not exist/);
+});
