@@ -1,0 +1,52 @@
+import type { AnyActor, AnyEventObject, AnyMachineSnapshot, InspectionEvent } from 'xstate';
+import { tableOf } from '../engine/table.ts';
+import { execute } from '../run/execute.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import { planFor } from '../scenario/plan.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import { plain } from '../trace/plain.ts';
+import { withVirtualGlobals } from '../world/globals.ts';
+import { Watcher } from '../world/watcher.ts';
+import type { ChildEvent } from './data.ts';
+import { definitionOf } from './machines.ts';
+
+class ChildWatcher extends Watcher {
+  readonly events: ChildEvent[] = [];
+  private step = 0;
+  private readonly children = new WeakSet<object>();
+
+  override stepped(): void {
+    this.step++;
+  }
+
+  see(seen: InspectionEvent): void {
+    const { step, events, children } = this;
+    const actor = seen.actorRef as AnyActor;
+    const { sessionId, id: name, _parent: parent } = actor;
+    if (seen.type === '@xstate.actor' && parent) {
+      children.add(actor);
+      const definition = definitionOf(actor.logic, name);
+      events.push({ step, type: seen.type, sessionId, name, parentId: parent.sessionId, definition });
+    } else if (seen.type === '@xstate.event' && (children.has(actor) || children.has(seen.sourceRef!))) {
+      const event = plain(seen.event) as AnyEventObject;
+      events.push({ step, type: seen.type, sessionId, sourceId: seen.sourceRef?.sessionId, event });
+    } else if (seen.type === '@xstate.snapshot' && children.has(actor)) {
+      const { status, value, context, output, error } = seen.snapshot as AnyMachineSnapshot;
+      const snapshot = plain({ status, value, context, output, error }) as ChildEvent['snapshot'];
+      events.push({ step, type: seen.type, sessionId, snapshot, event: plain(seen.event) as AnyEventObject });
+    }
+  }
+}
+
+/**
+ * What the nodes' invoked and spawned actors did, which a trace leaves out. It takes a second run, unless every node
+ * ran on the table engine, where there are no such actors.
+ */
+export async function childEvents(scenario: AnyScenario, schedule: Schedule): Promise<ChildEvent[]> {
+  if (planFor(scenario, schedule.params).nodes.every(({ chart }) => typeof tableOf(chart) !== 'string')) return [];
+  const watcher = new ChildWatcher();
+  await withVirtualGlobals(() =>
+    execute(scenario, schedule, { engine: 'xstate', watch: () => watcher, inspect: (event) => watcher.see(event) }),
+  );
+  return watcher.events;
+}

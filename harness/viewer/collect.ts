@@ -1,0 +1,93 @@
+import type { TracedResult } from '../run/result.ts';
+import type { AnyScenario } from '../scenario/define.ts';
+import { type Plan, planFor } from '../scenario/plan.ts';
+import { describeLatency } from '../schedule/describe.ts';
+import type { Trace } from '../trace/trace.ts';
+import { childEvents } from './children.ts';
+import type { Outcome, PageData, PageMachine, PageMessage, PageStep } from './data.ts';
+import { describeGraph } from './graph.ts';
+import { definitionOf, describeMachine } from './machines.ts';
+import { diff } from './patch.ts';
+
+/** A run and its scenario. A replay's `report` starts with how the run differs from the saved one. */
+export type ShownRun = TracedResult & { readonly scenario: AnyScenario; readonly report?: string };
+
+function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'machines'> {
+  const firstContexts = new Map(steps.toReversed().map(({ node, context }) => [node, context]));
+  const machines: PageMachine[] = [];
+  const byDefinition = new Map<string, number>();
+  const byMachine = new Map<object, number>();
+  const nodes = plan.nodes.map(({ id, chart, spec: { machine, clockOffset = 0 } }) => {
+    if (!byMachine.has(machine)) {
+      const definition = definitionOf(machine, chart.name);
+      if (!byDefinition.has(definition)) {
+        byDefinition.set(definition, machines.length);
+        machines.push({ ...describeMachine(chart, machine), context: firstContexts.get(id) });
+      }
+      byMachine.set(machine, byDefinition.get(definition)!);
+    }
+    return { id, machine: byMachine.get(machine)!, clockOffset };
+  });
+  return { nodes, machines };
+}
+
+function collectSteps(trace: Trace, contexts: Map<string, unknown>): Pick<PageData, 'steps' | 'outcomes'> {
+  const outcomes: Outcome[] = [];
+  const known = new Map<string, number>();
+  const steps = trace.steps.map((step): PageStep => {
+    const { at, node, kind, message, cause, logs, context, value, state, status, transitions } = step;
+    const key = JSON.stringify([value, status, transitions]);
+    if (!known.has(key)) known.set(key, outcomes.push({ value, state, status, transitions }) - 1);
+    const patch = diff(contexts.get(node), context);
+    contexts.set(node, context);
+    const event = message === undefined ? step.event : undefined;
+    return { at, node, kind, event, message, cause, logs, outcome: known.get(key)!, patch };
+  });
+  return { steps, outcomes };
+}
+
+/** A trace names only the last fault that a message met. A delay before that is found by the step that it struck in. */
+function collectMessages({ messages, faults, steps }: Trace): PageMessage[] {
+  const delays = new Map<number, number>();
+  faults.forEach(({ fault, step }, index) => {
+    if (fault.kind !== 'delay') return;
+    const sent = steps[step]?.sent ?? [];
+    if (sent.some((m) => messages[m].fault === index)) return;
+    const stopped = sent.find((m) => {
+      const { to, event, fate, arrivesAt } = messages[m];
+      const named = to === (fault.to ?? to) && event.type === (fault.type ?? event.type);
+      return named && !delays.has(m) && arrivesAt !== undefined && (fate === 'lost' || fate === 'partitioned');
+    });
+    if (stopped !== undefined) delays.set(stopped, index);
+  });
+  return messages.map(({ from: _, fault, ...message }, index) => {
+    const met = [delays.get(index), fault].filter((one) => one !== undefined);
+    return met.length > 0 ? { ...message, faults: met } : message;
+  });
+}
+
+/** Everything that the page shows of a run. */
+export async function collect(run: ShownRun, inspector: string): Promise<PageData> {
+  const { scenario, schedule, trace, verdict, limit, violation, report = '', story } = run;
+  const { nodes, machines } = collectNodes(planFor(scenario, schedule.params), trace);
+  return {
+    scenario: scenario.name,
+    description: scenario.description,
+    params: schedule.params,
+    seed: schedule.seed,
+    verdict,
+    limit,
+    violation: violation && (({ faults: _faults, story: _story, ...facts }) => facts)(violation),
+    notes: report.slice(0, -story.length).trim(),
+    timing: schedule.latencies?.map(describeLatency) ?? [],
+    endedAt: trace.endedAt,
+    nodes,
+    machines,
+    ...collectSteps(trace, new Map(nodes.map(({ id, machine }) => [id, machines[machine].context]))),
+    messages: collectMessages(trace),
+    faults: trace.faults,
+    graph: describeGraph(trace),
+    children: await childEvents(scenario, schedule),
+    inspector,
+  };
+}

@@ -1,0 +1,37 @@
+// The last row of the diagram: the violation and the state that broke the property, or the end of the run.
+
+import { partOf } from '../patch.ts';
+import { type Child, h } from './dom.ts';
+import type { Run } from './run.ts';
+import { brief, CONDITIONS, count, time } from './words.ts';
+
+const MAX_NODES = 6;
+
+function witness(node: string, keys: readonly string[], run: Run): Child {
+  const end = run.timeline.moments.at(-1)!;
+  const context = run.context(node, end.step);
+  const fields = keys.map((key) => `${key}: ${brief(partOf(context, key), 70)}`);
+  return [
+    h('b', '', node),
+    h(
+      'span',
+      '',
+      h('code', 'entered', run.leaves(node, end.step).join(' + ') || 'not started'),
+      run.troubles(node, end).map(({ fault }) => h('span', `tag ${fault.kind}`, CONDITIONS[fault.kind])),
+      h('code', 'fields', fields.join(', ')),
+    ),
+  ];
+}
+
+export function ending(run: Run): Child {
+  const { violation, limit } = run.data;
+  if (!violation) return h('strong', '', limit ?? 'The run ends, and every property has held.');
+  const { property, since, reads } = violation;
+  return [
+    h('strong', '', `Violated: ${property}`),
+    since !== undefined && h('p', '', `It has been owed since ${time(since)}.`),
+    // A predicate that loops over the nodes stops at the one that is wrong, so the last ones read tell the most.
+    h('div', 'witnesses', reads.slice(-MAX_NODES).map(({ node, keys }) => witness(node, keys, run))),
+    reads.length > MAX_NODES && h('p', '', `The property also looked at ${count(reads.length - MAX_NODES, 'other node')}.`),
+  ];
+}

@@ -1,0 +1,71 @@
+// The lanes of the diagram: a line for each node, the faults that last on it, and its steps.
+
+import { shorten } from '../lettering.ts';
+import { type Child, classes, h, place, svg } from './dom.ts';
+import { type Frame, ROW } from './frame.ts';
+import type { Span } from './moments.ts';
+import { mark } from './shapes.ts';
+import { clamp } from './sorted.ts';
+import type { Store } from './store.ts';
+import { CONDITIONS, lastPart } from './words.ts';
+
+function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
+  const { view, window, laneWidth } = frame;
+  const [top, bottom] = [from, to].map((moment) => clamp(frame.y(view.rowOf(moment)), -ROW, window.height + ROW));
+  const width = fault.kind === 'partition' ? Math.min(laneWidth - 4, 120) : fault.kind === 'suspect' ? 28 : 18;
+  const shown = bottom > top ? nodes.filter((node) => frame.isOnScreen(node)) : [];
+  return shown.map((node) =>
+    svg('rect', { class: `band ${fault.kind}`, x: frame.x(node) - width / 2, y: top, width, height: bottom - top, rx: 6 }),
+  );
+}
+
+export function drawLanes(frame: Frame, selected: string): Child {
+  const { view, run, window } = frame;
+  const bottom = Math.min(window.height, frame.y(view.rows.length - 1));
+  const lines = view.lanes
+    .filter((node) => frame.isOnScreen(node))
+    .map((node) => svg('path', { class: classes('lane', node === selected && 'on'), d: `M${frame.x(node)} 0V${bottom}` }));
+  return [lines, run.timeline.spans.map((span) => band(span, frame))];
+}
+
+export function drawMarks(frame: Frame, selectedRow: number): Child {
+  const { view, run, firstRow, lastRow } = frame;
+  return view.rows.slice(firstRow, lastRow + 1).map(({ kind, subject, node }, offset) => {
+    if (node === undefined || kind === 'recovery' || !frame.isOnScreen(node)) return undefined;
+    const row = firstRow + offset;
+    const [x, y, pill] = [frame.x(node), frame.y(row), frame.pill(row)];
+    const what = kind === 'step' ? run.data.steps[subject].kind : run.data.faults[subject].fault.kind;
+    const shape = pill
+      ? [svg('rect', { x: x - pill.width / 2, y: y - 9, width: pill.width, height: 18, rx: 9 }), svg('text', { x, y }, pill.text)]
+      : mark(what, { x, y });
+    return svg('g', classes(pill && 'pill', row === selectedRow && 'on'), shape);
+  });
+}
+
+/** Each lane's node, and its state at the chosen moment. */
+export function drawHeads(frame: Frame, store: Store): Child {
+  const { run, view, laneWidth } = frame;
+  const { moment, pinned } = store;
+  return view.lanes
+    .filter((node) => frame.isOnScreen(node))
+    .map((node) => {
+      const trouble = run.troubles(node, moment).find(({ fault }) => fault.kind === 'crash' || fault.kind === 'pause');
+      const leaves = run.leaves(node, moment.step);
+      const drift = run.data.faults.find(({ fault }) => fault.kind === 'drift' && fault.node === node);
+      const attributes = {
+        class: classes('head', node === store.node && 'on'),
+        'aria-pressed': String(node === pinned),
+        'data-node': node,
+        title: [node, ...leaves, drift?.text].filter(Boolean).join('\n'),
+      };
+      const state = trouble ? CONDITIONS[trouble.fault.kind] : leaves.map(lastPart).join(' + ') || '–';
+      const head = h(
+        'button',
+        attributes,
+        h('b', '', shorten(node, 60), drift && h('span', 'drift', ' ◷')),
+        h('code', trouble?.fault.kind ?? '', state),
+      );
+      const width = Math.min(laneWidth - 4, 150);
+      return place(head, { left: frame.x(node) - width / 2, width });
+    });
+}

@@ -1,0 +1,95 @@
+// The arrows of the diagram and their labels.
+
+import type { Point } from '../data.ts';
+import { shorten, textWidth } from '../lettering.ts';
+import { type Child, classes, svg } from './dom.ts';
+import { type Frame, HEAD } from './frame.ts';
+import { arrow, between, distance } from './shapes.ts';
+import { clamp } from './sorted.ts';
+import type { Flight } from './view.ts';
+import { fateText, type Look, lookOf } from './words.ts';
+
+/** More arrows than this on one screen are a blur; those that matter least are left out. */
+const MAX_ARROWS = 300;
+const MAX_PASSING = 24;
+/** How far a message gets that does not arrive. */
+const REACH: Partial<Record<Look, number>> = { drop: 0.6, partition: 0.7, unsent: 0.35, pending: 0.75 };
+
+interface Box extends Point {
+  readonly width: number;
+}
+
+/** Those on screen, the most telling first. */
+function visible(frame: Frame, row: number): Flight[] {
+  const { firstRow, lastRow, run, window } = frame;
+  const ranks: Flight[][] = [[], [], [], []];
+  for (const flight of frame.view.flights) {
+    const { from, to, message } = flight;
+    if (to < firstRow || from > lastRow) continue;
+    const ends = [frame.x(run.sender(message)), frame.x(message.to)];
+    if (Math.max(...ends) < 0 || Math.min(...ends) > window.width) continue;
+    const anchored =
+      (from >= firstRow && frame.isOnScreen(run.sender(message))) || (to <= lastRow && frame.isOnScreen(message.to));
+    ranks[from === row || to === row ? 0 : message.faults ? 1 : anchored ? 2 : 3].push(flight);
+  }
+  if (ranks[3].length > MAX_PASSING) ranks.pop();
+  return ranks.flat().slice(0, MAX_ARROWS);
+}
+
+function route({ message, from, to }: Flight, look: Look, frame: Frame): { start: Point; end: Point; bend?: Point } {
+  const start = { x: frame.x(frame.run.sender(message)), y: frame.y(from) };
+  const end = { x: frame.x(message.to), y: frame.y(to) };
+  const side = Math.sign(end.x - start.x);
+  // An arrow stops short of the dot or the pill at either end.
+  const clear = (point: Point, other: Point, row: number, way: number): Point => {
+    const pill = frame.pill(row);
+    if (pill) return { x: point.x + way * (pill.width / 2 + 1), y: point.y };
+    return between(point, other, (Number.isInteger(row) ? 7 : 2) / distance(point, other));
+  };
+  if (side === 0) {
+    const bend = { x: start.x + Math.min(70, frame.laneWidth * 0.8), y: (start.y + end.y) / 2 };
+    return { start: clear(start, bend, from, 1), end: clear(end, bend, to, 1), bend };
+  }
+  const [tail, head] = [clear(start, end, from, side), clear(end, start, to, -side)];
+  return { start: tail, end: { x: between(tail, head, REACH[look] ?? 1).x, y: head.y } };
+}
+
+/** A place along a line where a label covers nothing else. */
+function findRoom(start: Point, end: Point, width: number, taken: Box[], frame: Frame): Box | undefined {
+  for (const share of [0.5, 0.35, 0.65, 0.2, 0.8]) {
+    const on = between(start, end, share);
+    if (on.y < HEAD || on.y > frame.window.height || on.x < 0 || on.x > frame.window.width) continue;
+    const box = { x: clamp(on.x, width / 2, frame.window.width - width / 2), y: on.y - 8, width };
+    const isClear = (other: Box): boolean =>
+      Math.abs(other.y - box.y) >= 13 || Math.abs(other.x - box.x) >= (other.width + width) / 2;
+    if (taken.every(isClear)) return (taken.push(box), box);
+  }
+  return undefined;
+}
+
+export function drawMessages(frame: Frame, row: number): { arrows: Child; labels: Child } {
+  const { run, view, firstRow, lastRow } = frame;
+  const taken: Box[] = [];
+  view.rows.slice(firstRow, lastRow + 1).forEach(({ node }, offset) => {
+    const width = frame.pill(firstRow + offset)?.width ?? 12;
+    if (node !== undefined) taken.push({ x: frame.x(node), y: frame.y(firstRow + offset), width });
+  });
+  const [arrows, labels]: SVGElement[][] = [[], []];
+  for (const flight of visible(frame, row)) {
+    const { message, from, to } = flight;
+    const look = lookOf(message, run);
+    const { start, end, bend } = route(flight, look, frame);
+    const aside = look === 'plain' && !(Number.isInteger(from) && Number.isInteger(to));
+    const style = classes(look, (from === row || to === row) && 'on', aside && 'aside');
+    arrows.unshift(svg('g', `arrow ${style}`, arrow(look, start, end, bend)));
+    const type = shorten(message.event.type, 22);
+    const fate = look === 'pending' ? '' : fateText(message, run);
+    for (const text of aside ? [] : new Set([fate ? `${type} ${fate}` : type, type])) {
+      const box = findRoom(bend ?? start, bend ?? end, textWidth(text, 10) + 4, taken, frame);
+      if (!box) continue;
+      labels.push(svg('text', { class: `label ${style}`, x: box.x, y: box.y }, text));
+      break;
+    }
+  }
+  return { arrows, labels };
+}

@@ -1,0 +1,69 @@
+// A moment in one line, for the column beside the diagram.
+
+import type { AnyEventObject } from 'xstate';
+import { eventLabel } from '../../schedule/describe.ts';
+import type { TimedFault } from '../../schedule/schedule.ts';
+import { type Child, h } from './dom.ts';
+import type { Moment } from './moments.ts';
+import type { Run } from './run.ts';
+import { badge, brief, lastPart, payloadOf, some, time } from './words.ts';
+
+const word = (text: string): Child => h('span', 'word', text);
+const name = (text: string): Child => h('code', '', text);
+
+function payload(event: AnyEventObject): Child {
+  const fields = payloadOf(event);
+  return fields && h('code', 'payload', brief(fields, 90));
+}
+
+function trigger(step: number, run: Run): Child {
+  const { kind } = run.data.steps[step];
+  const event = run.event(step);
+  if (kind === 'start' || kind === 'restart') return word(`${kind}s`);
+  const label = eventLabel(event.type);
+  if (kind === 'timer') return [word('timer'), name(label.replace(/^after /, ''))];
+  return [word(kind === 'message' ? 'gets' : kind === 'workload' ? 'is told' : 'detects'), name(label)];
+}
+
+function stepLine(step: number, run: Run): Child {
+  const { node, kind } = run.data.steps[step];
+  const [sent, entered, { transitions, status }] = [run.sentBy(step), run.entered(step), run.outcome(step)];
+  const types = [...new Set(sent.map(({ event }) => event.type))];
+  const faults = new Set([run.received(step), ...sent].flatMap((message) => message?.faults ?? []));
+  // The payload of a message that never arrives has no other row to be shown in.
+  const stray = sent.length === 1 && sent[0].receivedBy === undefined;
+  return [
+    h('b', '', node),
+    trigger(step, run),
+    !stray && kind !== 'timer' && payload(run.event(step)),
+    kind === 'message' && transitions.length === 0 && sent.length === 0 && word('and ignores it'),
+    entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
+    status === 'error' && h('span', 'threw', 'throws'),
+    sent.length > 0 && [word('sends'), name(some(types, 2) + (sent.length > types.length ? ` ×${sent.length}` : ''))],
+    stray && payload(sent[0].event),
+    [...faults].map((index) => badge(index, run)),
+  ];
+}
+
+export function faultPhrase(fault: TimedFault, begins: boolean): string {
+  switch (fault.kind) {
+    case 'crash':
+      return `${fault.node} crashes${fault.downFor === undefined ? ' for good' : `, for ${time(fault.downFor)}`}`;
+    case 'pause':
+      return `${fault.node} ${begins ? `pauses for ${time(fault.for)}` : 'resumes'}`;
+    case 'suspect':
+      return `${fault.node} is ${begins ? 'wrongly' : 'no longer'} suspected${fault.by ? ` by ${fault.by}` : ''}`;
+    case 'partition': {
+      const [inside, outside] = [some(fault.nodes, 4), fault.others ? some(fault.others, 4) : 'the rest'];
+      if (!begins) return 'the partition heals';
+      if (fault.oneWay === undefined) return `a partition cuts ${inside} off from ${outside}`;
+      return `${inside} can no longer ${fault.oneWay === 'out' ? 'reach' : 'hear'} ${outside}`;
+    }
+  }
+}
+
+export function narrate({ kind, subject }: Moment, run: Run): Child {
+  if (kind === 'step') return stepLine(subject, run);
+  const fault = run.data.faults[subject].fault as TimedFault;
+  return [h('span', `phrase ${fault.kind}`, faultPhrase(fault, kind === 'fault')), badge(subject, run)];
+}

@@ -1,0 +1,55 @@
+// The side panel: the world's graph, and the selected node's statechart, last step and context.
+
+import { type Child, fill, h } from './dom.ts';
+import { statechart } from './statechart.ts';
+import { stepCard } from './step-card.ts';
+import type { Store } from './store.ts';
+import { tree } from './tree.ts';
+import { CONDITIONS, time } from './words.ts';
+import { graphKey, worldGraph } from './world-graph.ts';
+
+/** A picture that fills the window when it is clicked. */
+function figure(): HTMLElement {
+  const element = h('figure', { title: 'Click to enlarge or shrink', click: () => element.classList.toggle('large') });
+  document.addEventListener('keydown', ({ key }) => key === 'Escape' && element.classList.remove('large'));
+  return element;
+}
+
+function heading(store: Store, last: number | undefined): Child {
+  const { run, node, moment, pinned } = store;
+  const clock = run.clock(node, moment.at);
+  const status = last === undefined ? 'not started' : run.outcome(last).status;
+  return [
+    h('span', 'node', node),
+    run.troubles(node, moment).map(({ fault }) => h('span', `tag ${fault.kind}`, CONDITIONS[fault.kind])),
+    status !== 'active' && h('span', 'tag', status),
+    pinned !== undefined && h('button', { class: 'jump', click: () => store.togglePin(node) }, 'unpin'),
+    clock !== moment.at && h('small', '', `its own clock shows ${time(clock)}`),
+  ];
+}
+
+export function panel(store: Store): HTMLElement {
+  const { run } = store;
+  const { graph, steps } = run.data;
+  const [world, title, chart, step, context] = [figure(), h('h2'), figure(), h('section', 'step'), h('section')];
+  store.watch(() => {
+    const { node, moment } = store;
+    const last = run.lastStep(node, moment.step);
+    if (graph) fill(world, worldGraph(graph, store));
+    fill(title, heading(store, last));
+    const active = run.leaves(node, moment.step);
+    if (last === undefined) {
+      fill(chart, statechart(run.machine(node), { active, before: [], taken: [] }));
+      for (const section of [step, context]) fill(section);
+      return;
+    }
+    const now = run.context(node, last);
+    const before = steps[last].kind === 'start' ? now : run.context(node, last - 1);
+    const taken = run.outcome(last).transitions;
+    fill(chart, statechart(run.machine(node), { active, before: run.leaves(node, last - 1), taken }));
+    fill(step, stepCard(last, moment === run.timeline.ofStep[last] ? 'This step' : 'Its last step', store));
+    fill(context, h('h2', '', 'Context'), tree('context', before, now));
+  });
+  const top = graph && h('section', 'graph', h('h2', '', 'Graph', h('small', '', graphKey(graph))), world);
+  return h('aside', 'panel', top, h('section', '', title, chart), step, context);
+}

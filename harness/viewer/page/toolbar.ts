@@ -1,0 +1,93 @@
+import { type Child, fill, h } from './dom.ts';
+import { filterMenu } from './filter-menu.ts';
+import { linkTo } from './link.ts';
+import type { Store } from './store.ts';
+import type { View } from './view.ts';
+import { badge, number } from './words.ts';
+
+const PAGE = 15;
+
+function listenToKeys(store: Store): void {
+  const move = (rows: number) => () => store.goToRow(store.row + rows);
+  const actions = new Map<string, () => void>([
+    ...['ArrowRight', 'ArrowDown', 'j'].map((key) => [key, move(1)] as const),
+    ...['ArrowLeft', 'ArrowUp', 'k'].map((key) => [key, move(-1)] as const),
+    ['PageDown', move(PAGE)],
+    ['PageUp', move(-PAGE)],
+    ['Home', move(-Infinity)],
+    ['End', move(Infinity)],
+    ['f', () => store.goToFault(1)],
+    ['F', () => store.goToFault(-1)],
+    ['a', () => store.filter({ all: !store.filters.all || !store.run.data.violation })],
+  ]);
+  document.addEventListener('keydown', (event) => {
+    const action = actions.get(event.key);
+    const typing = (event.target as HTMLInputElement).type === 'search';
+    if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+function slider(store: Store): HTMLElement {
+  const { run } = store;
+  const range = h('input', { type: 'range', 'aria-label': 'Step', input: () => store.goToRow(range.valueAsNumber) });
+  const ticks = h('div', 'ticks');
+  let ticked: View | undefined;
+  store.watch(() => {
+    const { view } = store;
+    const last = view.rows.length - 1;
+    Object.assign(range, { max: last, value: store.row });
+    if (ticked === view) return;
+    ticked = view;
+    const badges = run.timeline.ofFault.map((moment, index) => {
+      const tick = badge(index, run);
+      tick.style.left = `${(100 * Math.max(0, view.rowOf(moment.index))) / (last || 1)}%`;
+      tick.addEventListener('click', () => store.goTo(moment));
+      return tick;
+    });
+    fill(ticks, badges);
+  });
+  return h('div', 'slider', ticks, range);
+}
+
+function scope(store: Store): Child {
+  const { violation, steps } = store.run.data;
+  if (!violation) return undefined;
+  const choice = (all: boolean, text: string, amount: number): HTMLElement => {
+    const button = h('button', { click: () => store.filter({ all }) }, text, ' ', h('small', '', number(amount)));
+    store.watch(() => button.setAttribute('aria-pressed', String(store.filters.all === all)));
+    return button;
+  };
+  const choices = [choice(false, 'What led to it', violation.relevantSteps.length), choice(true, 'All steps', steps.length)];
+  return h('div', 'segments', choices);
+}
+
+function copyLink(store: Store): HTMLElement {
+  const button = h('button', 'button');
+  button.addEventListener('click', () => {
+    history.replaceState(null, '', linkTo(store));
+    const done = (text: string) => () => (button.textContent = text);
+    (navigator.clipboard?.writeText(location.href) ?? Promise.reject()).then(done('Copied'), done('See the address bar'));
+  });
+  store.watch(() => (button.textContent = 'Copy link'));
+  return button;
+}
+
+export function toolbar(store: Store): HTMLElement {
+  const { nodes, messages } = store.run.data;
+  const types = [...new Set(messages.map(({ event }) => event.type))].sort();
+  const step = (label: string, text: string, rows: number): Child =>
+    h('button', { 'aria-label': label, title: label, click: () => store.goToRow(store.row + rows) }, text);
+  listenToKeys(store);
+  return h(
+    'nav',
+    'toolbar',
+    scope(store),
+    h('div', 'segments', step('Step back', '←', -1), step('Step forward', '→', 1)),
+    slider(store),
+    filterMenu('Nodes', nodes.map(({ id }) => id), 'hiddenNodes', store),
+    filterMenu('Messages', types, 'hiddenTypes', store),
+    copyLink(store),
+  );
+}

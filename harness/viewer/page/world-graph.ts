@@ -1,0 +1,67 @@
+// The scenario's own graph of the world at the chosen moment.
+
+import type { GraphEdge, PageGraph, Point } from '../data.ts';
+import { shorten, textWidth } from '../lettering.ts';
+import { type Child, classes, h, svg } from './dom.ts';
+import { between, curve, tip } from './shapes.ts';
+import type { Store } from './store.ts';
+
+const STYLES = 4;
+const widthOf = (id: string): number => textWidth(shorten(id, 14), 11) + 16;
+
+/** Where a line from a node's centre towards a point leaves its box. */
+function border(id: string, centre: Point, towards: Point): Point {
+  const share = Math.min((widthOf(id) / 2 + 2) / Math.abs(towards.x - centre.x), 13 / Math.abs(towards.y - centre.y));
+  return between(centre, towards, Math.min(share, 1));
+}
+
+function link(edge: GraphEdge, style: number, change: string | false, places: Map<string, Point>): Child {
+  const [a, b] = [places.get(edge.from)!, places.get(edge.to)!];
+  // Each kind bows by its own amount, so that edges between the same two nodes stay apart.
+  const [middle, bow] = [between(a, b, 0.5), 0.16 * style];
+  const bend = { x: middle.x + (b.y - a.y) * bow, y: middle.y - (b.x - a.x) * bow - (a === b ? 30 : 0) };
+  const [start, end] = [border(edge.from, a, bend), border(edge.to, b, bend)];
+  return svg(
+    'g',
+    classes('link', `kind${style}`, change),
+    svg('title', '', `${edge.from} → ${edge.to} ${edge.kind}`),
+    svg('path', { class: 'shaft', d: curve([start, bend, end]) }),
+    tip('head', bend, end),
+  );
+}
+
+export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): SVGElement {
+  const { run, moment } = store;
+  const { step } = moment;
+  const byId = new Map(places.map((spot) => [spot.id, spot]));
+  const justNow = (index: number): boolean => moment.kind === 'step' && index === step;
+  const links = edges
+    .filter(({ since, until }) => since <= step && (step < until || justNow(until)))
+    .map((edge) => {
+      const change = justNow(edge.since) ? 'added' : justNow(edge.until) && 'removed';
+      return link(edge, kinds.indexOf(edge.kind) % STYLES, change, byId);
+    });
+  const nodes = places.map(({ id, x, y }) => {
+    const troubles = run.troubles(id, moment).map(({ fault }) => fault.kind);
+    const style = classes('spot', ...troubles, id === store.node && 'on', run.lastStep(id, step) === undefined && 'absent');
+    const pin = (event: Event): void => {
+      event.stopPropagation();
+      store.togglePin(id);
+    };
+    return svg(
+      'g',
+      { class: style, click: pin },
+      svg('rect', { x: x - widthOf(id) / 2, y: y - 11, width: widthOf(id), height: 22, rx: 11 }),
+      svg('text', { x, y }, shorten(id, 14)),
+    );
+  });
+  const viewBox = `0 0 ${width} ${height}`;
+  return svg('svg', { class: 'world', viewBox, width, height, role: 'img', 'aria-label': 'The graph' }, links, nodes);
+}
+
+export function graphKey({ kinds }: PageGraph): Child {
+  return kinds.slice(0, STYLES).map((kind, style) => {
+    const sample = svg('g', `link kind${style}`, svg('path', { class: 'shaft', d: 'M0 5H22' }));
+    return kind !== '' && h('span', 'key', svg('svg', { width: 22, height: 10 }, sample), kind);
+  });
+}
