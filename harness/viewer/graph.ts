@@ -46,7 +46,11 @@ function layers(nodes: readonly string[], edges: readonly GraphEdge[]): Placemen
   for (const { from, to } of edges) if (from !== to) graph.setEdge(keys.get(from)!, keys.get(to)!, {});
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
-  return { width, height, places: [...keys].map(([id, key]) => ({ id, x: graph.node(key).x!, y: graph.node(key).y! })) };
+  return {
+    width,
+    height,
+    places: [...keys].map(([id, key]) => ({ id, x: graph.node(key).x!, y: graph.node(key).y! })),
+  };
 }
 
 export function describeGraph(trace: Trace): PageGraph | undefined {

@@ -6,7 +6,11 @@ type Fields = Record<string, unknown>;
 /** A new value, in a list of one; or changes to some parts, and the keys that go or the length that a list takes. */
 export type Patch =
   | readonly [unknown]
-  | { readonly set: readonly (readonly [string, Patch])[]; readonly drop?: readonly string[]; readonly length?: number };
+  | {
+      readonly set: readonly (readonly [string, Patch])[];
+      readonly drop?: readonly string[];
+      readonly length?: number;
+    };
 
 export function isContainer(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;

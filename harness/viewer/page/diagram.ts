@@ -61,7 +61,9 @@ export class Diagram {
     const { clientWidth: width, clientHeight: height } = element;
     const room = Math.max(width - gutter - MIN_NARRATION, width * 0.4);
     const lanes = Math.max(1, view.lanes.length);
-    this.laneWidth = Math.floor(clamp(Math.min(room, Math.max(width * 0.38, lanes * 110)) / lanes, this.narrowestLane, 200));
+    this.laneWidth = Math.floor(
+      clamp(Math.min(room, Math.max(width * 0.38, lanes * 110)) / lanes, this.narrowestLane, 200),
+    );
     this.lanesWidth = Math.min(room, lanes * this.laneWidth);
     place(this.screen, { width, height, '--gutter': gutter, '--lanes': this.lanesWidth, '--row': ROW, '--head': HEAD });
     this.card.className = classes('ending', store.run.data.verdict, store.moment.kind === 'end' && 'on');
@@ -96,8 +98,13 @@ export class Diagram {
     fill(this.picture, drawLanes(frame, store.node), arrows, drawMarks(frame, row), labels);
     const focused = this.heads.contains(document.activeElement) && (document.activeElement as HTMLElement).dataset.node;
     fill(this.heads, drawHeads(frame, store));
-    [...this.heads.querySelectorAll('button')].find(({ dataset }) => dataset.node === focused)?.focus({ preventScroll: true });
-    fill(this.rows, Array.from({ length: frame.lastRow - frame.firstRow + 1 }, (_, i) => this.row(frame.firstRow + i, frame)));
+    [...this.heads.querySelectorAll('button')]
+      .find(({ dataset }) => dataset.node === focused)
+      ?.focus({ preventScroll: true });
+    fill(
+      this.rows,
+      Array.from({ length: frame.lastRow - frame.firstRow + 1 }, (_, i) => this.row(frame.firstRow + i, frame)),
+    );
     place(this.card, { top: Math.min(height, frame.y(view.rows.length - 1) - ROW / 4) });
   }
 
@@ -115,7 +122,8 @@ export class Diagram {
       attributes,
       h('time', classes(moment.at === before?.at && 'same'), time(moment.at)),
       !isEnd && h('div', 'told', narrate(moment, store.run)),
-      skipped > 0 && h('span', { class: 'gap', title: `${count(skipped, 'step')} not shown` }, `${number(skipped)} hidden`),
+      skipped > 0 &&
+        h('span', { class: 'gap', title: `${count(skipped, 'step')} not shown` }, `${number(skipped)} hidden`),
     );
     return place(element, { top: frame.y(row) - ROW / 2 });
   }

@@ -10,6 +10,7 @@ const MAX_NODES = 6;
 function witness(node: string, keys: readonly string[], run: Run): Child {
   const end = run.timeline.moments.at(-1)!;
   const context = run.context(node, end.step);
+  const clock = run.clock(node, end.at);
   const fields = keys.map((key) => `${key}: ${brief(partOf(context, key), 70)}`);
   return [
     h('b', '', node),
@@ -19,6 +20,7 @@ function witness(node: string, keys: readonly string[], run: Run): Child {
       h('code', 'entered', run.leaves(node, end.step).join(' + ') || 'not started'),
       run.troubles(node, end).map(({ fault }) => h('span', `tag ${fault.kind}`, CONDITIONS[fault.kind])),
       h('code', 'fields', fields.join(', ')),
+      clock !== end.at && h('small', 'word', `its own clock shows ${time(clock)}`),
     ),
   ];
 }
@@ -31,7 +33,12 @@ export function ending(run: Run): Child {
     h('strong', '', `Violated: ${property}`),
     since !== undefined && h('p', '', `It has been owed since ${time(since)}.`),
     // A predicate that loops over the nodes stops at the one that is wrong, so the last ones read tell the most.
-    h('div', 'witnesses', reads.slice(-MAX_NODES).map(({ node, keys }) => witness(node, keys, run))),
-    reads.length > MAX_NODES && h('p', '', `The property also looked at ${count(reads.length - MAX_NODES, 'other node')}.`),
+    h(
+      'div',
+      'witnesses',
+      reads.slice(-MAX_NODES).map(({ node, keys }) => witness(node, keys, run)),
+    ),
+    reads.length > MAX_NODES &&
+      h('p', '', `The property also looked at ${count(reads.length - MAX_NODES, 'other node')}.`),
   ];
 }

@@ -30,7 +30,10 @@ export function filterMenu(
   refill();
 
   const label = h('summary', 'button');
-  const [all, none] = [h('button', { click: () => hide([]) }, 'All'), h('button', { click: () => hide(names) }, 'None')];
+  const [all, none] = [
+    h('button', { click: () => hide([]) }, 'All'),
+    h('button', { click: () => hide(names) }, 'None'),
+  ];
   const menu = h('details', 'menu', label, h('div', 'sheet', h('div', '', search, all, none), list));
   document.addEventListener('click', ({ target }) => (menu.open &&= menu.contains(target as Node)));
   document.addEventListener('keydown', ({ key }) => (menu.open &&= key !== 'Escape'));

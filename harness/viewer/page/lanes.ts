@@ -10,12 +10,23 @@ import type { Store } from './store.ts';
 import { CONDITIONS, lastPart } from './words.ts';
 
 function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
-  const { view, window, laneWidth } = frame;
-  const [top, bottom] = [from, to].map((moment) => clamp(frame.y(view.rowOf(moment)), -ROW, window.height + ROW));
-  const width = fault.kind === 'partition' ? Math.min(laneWidth - 4, 120) : fault.kind === 'suspect' ? 28 : 18;
+  const { run, view, window, laneWidth } = frame;
+  const y = (row: number): number => clamp(frame.y(row), -ROW, window.height + ROW);
+  // A partition that a step sets off already cuts that step's messages.
+  const early = fault.kind === 'partition' && typeof fault.at !== 'number';
+  const start = early ? view.rowOf(run.timeline.ofStep[run.timeline.moments[from].step].index) : view.rowOf(from);
+  const [top, bottom] = [y(start - 0.4), y(view.rowOf(to) + (fault.kind === 'crash' ? 0 : 0.2))];
+  const width = fault.kind === 'partition' ? Math.min(laneWidth - 4, 96) : fault.kind === 'suspect' ? 28 : 18;
   const shown = bottom > top ? nodes.filter((node) => frame.isOnScreen(node)) : [];
   return shown.map((node) =>
-    svg('rect', { class: `band ${fault.kind}`, x: frame.x(node) - width / 2, y: top, width, height: bottom - top, rx: 6 }),
+    svg('rect', {
+      class: `band ${fault.kind}`,
+      x: frame.x(node) - width / 2,
+      y: top,
+      width,
+      height: bottom - top,
+      rx: 6,
+    }),
   );
 }
 
@@ -24,7 +35,9 @@ export function drawLanes(frame: Frame, selected: string): Child {
   const bottom = Math.min(window.height, frame.y(view.rows.length - 1));
   const lines = view.lanes
     .filter((node) => frame.isOnScreen(node))
-    .map((node) => svg('path', { class: classes('lane', node === selected && 'on'), d: `M${frame.x(node)} 0V${bottom}` }));
+    .map((node) =>
+      svg('path', { class: classes('lane', node === selected && 'on'), d: `M${frame.x(node)} 0V${bottom}` }),
+    );
   return [lines, run.timeline.spans.map((span) => band(span, frame))];
 }
 
@@ -36,7 +49,10 @@ export function drawMarks(frame: Frame, selectedRow: number): Child {
     const [x, y, pill] = [frame.x(node), frame.y(row), frame.pill(row)];
     const what = kind === 'step' ? run.data.steps[subject].kind : run.data.faults[subject].fault.kind;
     const shape = pill
-      ? [svg('rect', { x: x - pill.width / 2, y: y - 9, width: pill.width, height: 18, rx: 9 }), svg('text', { x, y }, pill.text)]
+      ? [
+          svg('rect', { x: x - pill.width / 2, y: y - 9, width: pill.width, height: 18, rx: 9 }),
+          svg('text', { x, y }, pill.text),
+        ]
       : mark(what, { x, y });
     return svg('g', classes(pill && 'pill', row === selectedRow && 'on'), shape);
   });

@@ -7,7 +7,7 @@ import { panel } from './panel.ts';
 import { Run } from './run.ts';
 import { hatching } from './shapes.ts';
 import { Store } from './store.ts';
-import { summary } from './summary.ts';
+import { causes, masthead, verdict } from './summary.ts';
 import { toolbar } from './toolbar.ts';
 
 async function unpack(): Promise<PageData> {
@@ -33,8 +33,8 @@ function show(data: PageData): void {
   const store = new Store(run, readLink(location.hash, run));
   const diagram = new Diagram(store);
   document.title = `${data.scenario}: ${data.violation?.property ?? data.verdict} · Statequake`;
-  const story = h('div', 'story', toolbar(store), diagram.element, legend(run));
-  fill(document.body, hatching(), summary(store), h('main', '', story, panel(store)));
+  const story = h('div', 'story', verdict(run), toolbar(store), diagram.element, legend(run));
+  fill(document.body, hatching(), masthead(run), h('main', '', story, h('aside', '', causes(store), panel(store))));
   diagram.start();
   followAddress(store);
 }
@@ -43,5 +43,8 @@ document.body.append(h('p', 'notes', 'Loading the run…'));
 unpack()
   .then(show)
   .catch((error: unknown) => {
-    fill(document.body, h('p', 'notes', `This page cannot show its run (${String(error)}). Write it again with statequake inspect.`));
+    fill(
+      document.body,
+      h('p', 'notes', `This page cannot show its run (${String(error)}). Write it again with statequake inspect.`),
+    );
   });

@@ -13,7 +13,7 @@ import { fateText, type Look, lookOf } from './words.ts';
 const MAX_ARROWS = 300;
 const MAX_PASSING = 24;
 /** How far a message gets that does not arrive. */
-const REACH: Partial<Record<Look, number>> = { drop: 0.6, partition: 0.7, unsent: 0.35, pending: 0.75 };
+const REACH: Partial<Record<Look, number>> = { drop: 0.6, partition: 0.72, unsent: 0.35, pending: 0.75 };
 
 interface Box extends Point {
   readonly width: number;
@@ -51,7 +51,11 @@ function route({ message, from, to }: Flight, look: Look, frame: Frame): { start
     return { start: clear(start, bend, from, 1), end: clear(end, bend, to, 1), bend };
   }
   const [tail, head] = [clear(start, end, from, side), clear(end, start, to, -side)];
-  return { start: tail, end: { x: between(tail, head, REACH[look] ?? 1).x, y: head.y } };
+  // One that is stopped as it leaves gets no further than the next lane.
+  const reach = (REACH[look] ?? 1) * Math.abs(head.x - tail.x);
+  const most =
+    message.arrivesAt === undefined ? Math.max(24, frame.laneWidth * (look === 'drop' ? 0.6 : 0.3)) : Infinity;
+  return { start: tail, end: { x: tail.x + side * Math.min(reach, most), y: head.y } };
 }
 
 /** A place along a line where a label covers nothing else. */
@@ -59,7 +63,7 @@ function findRoom(start: Point, end: Point, width: number, taken: Box[], frame: 
   for (const share of [0.5, 0.35, 0.65, 0.2, 0.8]) {
     const on = between(start, end, share);
     if (on.y < HEAD || on.y > frame.window.height || on.x < 0 || on.x > frame.window.width) continue;
-    const box = { x: clamp(on.x, width / 2, frame.window.width - width / 2), y: on.y - 8, width };
+    const box = { x: clamp(on.x, width / 2, frame.window.width - width / 2), y: on.y - (Math.abs(end.y - start.y) < 20 ? 10 : 0), width };
     const isClear = (other: Box): boolean =>
       Math.abs(other.y - box.y) >= 13 || Math.abs(other.x - box.x) >= (other.width + width) / 2;
     if (taken.every(isClear)) return (taken.push(box), box);
@@ -87,7 +91,9 @@ export function drawMessages(frame: Frame, row: number): { arrows: Child; labels
     for (const text of aside ? [] : new Set([fate ? `${type} ${fate}` : type, type])) {
       const box = findRoom(bend ?? start, bend ?? end, textWidth(text, 10) + 4, taken, frame);
       if (!box) continue;
-      labels.push(svg('text', { class: `label ${style}`, x: box.x, y: box.y }, text));
+      const { x, y, width } = box;
+      const ground = svg('rect', { x: x - width / 2, y: y - 6, width, height: 12, rx: 3 });
+      labels.push(svg('g', `label ${style}`, ground, svg('text', { x, y }, text)));
       break;
     }
   }

@@ -32,14 +32,16 @@ export interface Timeline {
   readonly spans: readonly Span[];
 }
 
-function lastingFaults({ faults, steps }: PageData): Moment[] {
+function lastingFaults({ faults, steps, messages }: PageData): Moment[] {
   return faults.flatMap(({ fault, at, endedAt, step }, subject): Moment[] => {
     if (!('at' in fault)) return [];
     const node = 'node' in fault ? fault.node : undefined;
     const start: Moment = { kind: 'fault', subject, at, step, node, index: 0 };
     // A crash ends with a step of its own.
     if (endedAt === undefined || fault.kind === 'crash') return [start];
-    const last = Math.max(step, countBefore(steps, (other) => other.at < endedAt) - 1);
+    // Steps at the very time of its end come after it, unless it still cut their messages.
+    const lastCut = messages.findLast((message) => message.faults?.includes(subject))?.sentBy ?? step;
+    const last = Math.max(step, lastCut, countBefore(steps, (other) => other.at < endedAt) - 1);
     return [start, { ...start, kind: 'recovery', at: endedAt, step: last }];
   });
 }

@@ -32,6 +32,7 @@ function stepLine(step: number, run: Run): Child {
   const faults = new Set([run.received(step), ...sent].flatMap((message) => message?.faults ?? []));
   // The payload of a message that never arrives has no other row to be shown in.
   const stray = sent.length === 1 && sent[0].receivedBy === undefined;
+  const times = sent.filter(({ copyOf }) => copyOf === undefined).length;
   return [
     h('b', '', node),
     trigger(step, run),
@@ -39,7 +40,7 @@ function stepLine(step: number, run: Run): Child {
     kind === 'message' && transitions.length === 0 && sent.length === 0 && word('and ignores it'),
     entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
     status === 'error' && h('span', 'threw', 'throws'),
-    sent.length > 0 && [word('sends'), name(some(types, 2) + (sent.length > types.length ? ` ×${sent.length}` : ''))],
+    sent.length > 0 && [word('· sends'), name(some(types, 2) + (times > types.length ? ` ×${times}` : ''))],
     stray && payload(sent[0].event),
     [...faults].map((index) => badge(index, run)),
   ];

@@ -51,5 +51,5 @@ export function panel(store: Store): HTMLElement {
     fill(context, h('h2', '', 'Context'), tree('context', before, now));
   });
   const top = graph && h('section', 'graph', h('h2', '', 'Graph', h('small', '', graphKey(graph))), world);
-  return h('aside', 'panel', top, h('section', '', title, chart), step, context);
+  return h('div', 'panel', top, h('section', '', title, chart), step, context);
 }

@@ -61,7 +61,7 @@ export function arrow(look: Look, from: Point, to: Point, bend?: Point): SVGElem
 }
 
 const MARKS: Record<string, string> = {
-  message: 'M-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0',
+  message: 'M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0',
   timer: 'M-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0M0 -3.5V0H3',
   workload: 'M-4.5 -4.5h9v9h-9Z',
   detector: 'M0 -6L6 0L0 6L-6 0Z',

@@ -46,10 +46,17 @@ export function statelyButton(run: Run): HTMLElement {
     clearTimeout(patience);
     inspector = window.open(href);
     status.value = inspector ? `Waiting for ${host}` : 'The browser blocked the new window';
-    if (inspector) patience = window.setTimeout(() => (status.value = `No answer from ${host}; nothing was sent`), PATIENCE_MS);
+    if (inspector)
+      patience = window.setTimeout(() => (status.value = `No answer from ${host}; nothing was sent`), PATIENCE_MS);
   }
 
   const title = `Opens ${href} and gives it this run's machines, events and contexts. Nothing is sent before that.`;
-  const button = h('button', { class: 'button', title, click: open }, 'Send to Stately Inspector at ', h('b', '', host), ' ↗');
+  const button = h(
+    'button',
+    { class: 'button', title, click: open },
+    'Send to Stately Inspector at ',
+    h('b', '', host),
+    ' ↗',
+  );
   return h('div', 'stately', status, button);
 }

@@ -24,7 +24,11 @@ function cause(step: number, store: Store): Child {
   const { kind, cause: origin } = run.data.steps[step];
   const [event, message] = [run.event(step), run.received(step)];
   const payload = payloadOf(event);
-  const source = message ? `from ${run.sender(message)}` : kind === 'workload' || kind === 'detector' ? `from the ${kind}` : '';
+  const source = message
+    ? `from ${run.sender(message)}`
+    : kind === 'workload' || kind === 'detector'
+      ? `from the ${kind}`
+      : '';
   return [
     h(
       'p',
@@ -34,22 +38,26 @@ function cause(step: number, store: Store): Child {
       origin !== undefined && stepLink(origin, message ? 'sent' : 'set', store),
       message && fate(message, store),
     ),
-    payload && (brief(payload, 100).includes('…') ? tree('event', payload, payload) : h('code', 'fields', brief(payload, 100))),
+    payload &&
+      (brief(payload, 100).includes('…') ? tree('event', payload, payload) : h('code', 'fields', brief(payload, 100))),
   ];
 }
 
 function transitions(step: number, { run }: Store): Child[] {
   const known = run.machine(run.data.steps[step].node).transitions;
-  return run.outcome(step).transitions.slice(0, MAX_SENDS).map((name) => {
-    const { source, targets, guard, actions } = known.find((other) => other.name === name)!;
-    return h(
-      'p',
-      { title: name },
-      h('code', '', (source || '(any state)') + (targets.length > 0 ? ` → ${targets.join(', ')}` : '')),
-      guard !== undefined && h('code', 'fields', `if ${guard}`),
-      actions.length > 0 && h('code', 'fields', `do ${actions.join(', ')}`),
-    );
-  });
+  return run
+    .outcome(step)
+    .transitions.slice(0, MAX_SENDS)
+    .map((name) => {
+      const { source, targets, guard, actions } = known.find((other) => other.name === name)!;
+      return h(
+        'p',
+        { title: name },
+        h('code', '', (source || '(any state)') + (targets.length > 0 ? ` → ${targets.join(', ')}` : '')),
+        guard !== undefined && h('code', 'fields', `if ${guard}`),
+        actions.length > 0 && h('code', 'fields', `do ${actions.join(', ')}`),
+      );
+    });
 }
 
 function sends(step: number, store: Store): Child[] {
@@ -69,7 +77,9 @@ function sends(step: number, store: Store): Child[] {
       payload && h('code', 'fields', brief(payload, 160)),
     );
   });
-  return sent.length > MAX_SENDS ? [...lines, h('p', '', `and ${count(sent.length - MAX_SENDS, 'more message')}`)] : lines;
+  return sent.length > MAX_SENDS
+    ? [...lines, h('p', '', `and ${count(sent.length - MAX_SENDS, 'more message')}`)]
+    : lines;
 }
 
 export function stepCard(step: number, title: string, store: Store): Child {
@@ -86,7 +96,10 @@ export function stepCard(step: number, title: string, store: Store): Child {
       part(kind === 'timer' ? 'Timer' : 'Event', [cause(step, store)]),
       part('Takes', ignored ? [h('p', '', 'no transition')] : taken),
       part('Sends', sends(step, store)),
-      part('Logs', logs.map((line) => h('p', '', h('code', '', line)))),
+      part(
+        'Logs',
+        logs.map((line) => h('p', '', h('code', '', line))),
+      ),
     ),
   ];
 }

@@ -59,7 +59,10 @@ function scope(store: Store): Child {
     store.watch(() => button.setAttribute('aria-pressed', String(store.filters.all === all)));
     return button;
   };
-  const choices = [choice(false, 'What led to it', violation.relevantSteps.length), choice(true, 'All steps', steps.length)];
+  const choices = [
+    choice(false, 'What led to it', violation.relevantSteps.length),
+    choice(true, 'All steps', steps.length),
+  ];
   return h('div', 'segments', choices);
 }
 
@@ -68,7 +71,10 @@ function copyLink(store: Store): HTMLElement {
   button.addEventListener('click', () => {
     history.replaceState(null, '', linkTo(store));
     const done = (text: string) => () => (button.textContent = text);
-    (navigator.clipboard?.writeText(location.href) ?? Promise.reject()).then(done('Copied'), done('See the address bar'));
+    (navigator.clipboard?.writeText(location.href) ?? Promise.reject()).then(
+      done('Copied'),
+      done('See the address bar'),
+    );
   });
   store.watch(() => (button.textContent = 'Copy link'));
   return button;
@@ -86,7 +92,12 @@ export function toolbar(store: Store): HTMLElement {
     scope(store),
     h('div', 'segments', step('Step back', '←', -1), step('Step forward', '→', 1)),
     slider(store),
-    filterMenu('Nodes', nodes.map(({ id }) => id), 'hiddenNodes', store),
+    filterMenu(
+      'Nodes',
+      nodes.map(({ id }) => id),
+      'hiddenNodes',
+      store,
+    ),
     filterMenu('Messages', types, 'hiddenTypes', store),
     copyLink(store),
   );

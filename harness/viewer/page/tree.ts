@@ -17,7 +17,7 @@ function leaf(key: string, before: unknown, after: unknown, changed: boolean): C
     'div',
     classes('entry', changed && 'changed'),
     h('span', 'field', `${key}: `),
-    changed && before !== undefined && [h('del', '', text(before)), ' '],
+    changed && before !== undefined && [h('del', '', text(before)), after === undefined ? ' removed' : ' → '],
     after !== undefined && h(changed ? 'ins' : 'span', '', text(after)),
   );
 }
@@ -58,5 +58,9 @@ function entries(before: unknown, after: object, path: string, most: number): Ch
 /** `before` is what the value was; pass the value itself to mark nothing. */
 export function tree(name: string, before: unknown, value: unknown): HTMLElement {
   const isEmpty = !isContainer(value) || Object.keys({ ...(before as object), ...value }).length === 0;
-  return h('div', `tree ${name}`, isEmpty ? h('span', 'field', brief(value ?? {}, 200)) : entries(before, value, name, FIRST));
+  return h(
+    'div',
+    `tree ${name}`,
+    isEmpty ? h('span', 'field', brief(value ?? {}, 200)) : entries(before, value, name, FIRST),
+  );
 }

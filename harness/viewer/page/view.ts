@@ -91,13 +91,13 @@ export class View {
       if (!lanes.has(to) || !lanes.has(run.sender(message)) || this.filters.hiddenTypes.has(event.type)) continue;
       if (!this.isShown(sentBy) && !this.isShown(receivedBy)) continue;
       const from = this.rowOf(ofStep[sentBy].index);
-      let end = from + 0.5;
+      let end = from + 0.25;
       if (receivedBy !== undefined) end = this.rowOf(ofStep[receivedBy].index);
       else if (message.fate === 'in flight') end = this.rows.length - 1.5;
       else if (arrivesAt !== undefined) {
         end = Math.ceil(this.rowOf(countBefore(moments, ({ at }) => at <= arrivesAt))) - 0.5;
       }
-      flights.push({ message, from, to: Math.max(end, from + 0.5) });
+      flights.push({ message, from, to: Math.max(end, from + 0.25) });
     }
     return flights;
   }

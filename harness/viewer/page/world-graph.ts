@@ -43,7 +43,12 @@ export function worldGraph({ width, height, places, edges, kinds }: PageGraph, s
     });
   const nodes = places.map(({ id, x, y }) => {
     const troubles = run.troubles(id, moment).map(({ fault }) => fault.kind);
-    const style = classes('spot', ...troubles, id === store.node && 'on', run.lastStep(id, step) === undefined && 'absent');
+    const style = classes(
+      'spot',
+      ...troubles,
+      id === store.node && 'on',
+      run.lastStep(id, step) === undefined && 'absent',
+    );
     const pin = (event: Event): void => {
       event.stopPropagation();
       store.togglePin(id);

@@ -1,0 +1,67 @@
+import { run } from 'statequake';
+import { expect, test } from 'vitest';
+import { createMachine } from 'xstate';
+import { chartOf } from '../../../harness/engine/chart.ts';
+import { planFor } from '../../../harness/scenario/plan.ts';
+import { completeSchedule } from '../../../harness/run/run.ts';
+import { layOutChart } from '../../../harness/viewer/chart-layout.ts';
+import { collect } from '../../../harness/viewer/collect.ts';
+import { describeGraph } from '../../../harness/viewer/graph.ts';
+import { catalogue } from '../../../properties/index.ts';
+import { ring } from './ring.ts';
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+const holds = (a, b) => a.x <= b.x && a.y <= b.y && b.x + b.width <= a.x + a.width && b.y + b.height <= a.y + a.height;
+
+const awkward = createMachine({
+  id: 'awkward',
+  initial: 'off',
+  on: { RESET: '.off', '*': {} },
+  states: {
+    off: { on: { ON: { target: ['on.left.b', 'on.right.d'] }, BACK: 'on.past' } },
+    on: {
+      type: 'parallel',
+      states: {
+        left: { initial: 'a', states: { a: { on: { X: '#awkward.on.right.d' } }, b: { on: { Y: '#awkward.gone' } } } },
+        right: { initial: 'c', states: { c: {}, d: {} } },
+        past: { type: 'history' },
+      },
+    },
+    gone: { type: 'final' },
+  },
+});
+
+const charts = new Map(
+  catalogue
+    .flatMap((scenario) => planFor(scenario, completeSchedule(scenario, {}).params).nodes.map(({ chart }) => chart))
+    .concat(chartOf(awkward, 'a'))
+    .map((chart) => [chart.hash, chart]),
+);
+
+test.each([...charts.values()])('the picture of $name nests its states and labels every transition', (chart) => {
+  const { boxes, labels } = layOutChart(chart);
+  expect(boxes.map(({ path }) => path)).toEqual(expect.arrayContaining([...chart.statePaths]));
+  const names = [...chart.transitions.values()].map(({ name }) => name);
+  expect(new Set(labels.flatMap(({ transitions }) => transitions))).toEqual(new Set(names));
+  const isRight = (a, b) => (a.path === '' || b.path.startsWith(`${a.path}.`) ? holds(a, b) : !overlap(a, b));
+  expect(boxes.flatMap((a, i) => boxes.slice(i + 1).filter((b) => !isRight(a, b)))).toEqual([]);
+  expect(labels.flatMap((a, i) => labels.slice(i + 1).filter((b) => overlap(a, b)))).toEqual([]);
+});
+
+test('a message that is delayed into a partition names both faults', async () => {
+  const faults = [
+    { kind: 'delay', from: 'a', nth: 1, by: 50 },
+    { kind: 'partition', nodes: ['b'], at: 150, for: 20 },
+  ];
+  const { messages } = await collect({ ...(await run(ring, { faults }, { trace: true })), scenario: ring }, '');
+  expect(messages.filter((message) => message.faults)).toMatchObject([{ to: 'b', fate: 'partitioned', faults: [0, 1] }]);
+});
+
+test('an edge of the graph that goes and comes back has two lifetimes', () => {
+  const edges = [{ from: 'a', to: 'b' }];
+  const steps = [{}, { graph: { edges } }, {}, { graph: { edges: [] } }, { graph: { edges } }, {}];
+  expect(describeGraph({ nodes: ['a', 'b'], steps }).edges).toMatchObject([
+    { since: 1, until: 3 },
+    { since: 4, until: 6 },
+  ]);
+});
