@@ -3,7 +3,7 @@ import { join, parse } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError, replay, run } from '../harness/index.ts';
 import { SCENARIO_FILE } from '../harness/scenario/load.ts';
-import { DEFAULT_OUT } from '../harness/search/assert.ts';
+import { DEFAULT_OUT } from '../harness/search/options.ts';
 import { count, printable } from '../harness/trace/text.ts';
 import type { ShownRun } from '../harness/viewer/collect.ts';
 import { catalogue } from '../properties/index.ts';

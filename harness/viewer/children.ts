@@ -13,23 +13,34 @@ import { definitionOf } from './machines.ts';
 class ChildWatcher extends Watcher {
   readonly events: ChildEvent[] = [];
   private step = 0;
+  private eventsInStep = 0;
   private readonly children = new WeakSet<object>();
 
   override stepped(): void {
     this.step++;
+    this.eventsInStep = 0;
   }
 
   see(seen: InspectionEvent): void {
     const { step, events, children } = this;
     const actor = seen.actorRef as AnyActor;
     const { sessionId, id: name, _parent: parent } = actor;
+    const opens = seen.type === '@xstate.event' && this.eventsInStep++ === 0;
     if (seen.type === '@xstate.actor' && parent) {
       children.add(actor);
       const definition = definitionOf(actor.logic, name);
-      events.push({ step, type: seen.type, sessionId, name, parentId: parent.sessionId, definition });
+      events.push({
+        step,
+        type: seen.type,
+        sessionId,
+        name,
+        parentId: parent.sessionId,
+        definition,
+        snapshot: { status: 'active' },
+      });
     } else if (seen.type === '@xstate.event' && (children.has(actor) || children.has(seen.sourceRef!))) {
       const event = plain(seen.event) as AnyEventObject;
-      events.push({ step, type: seen.type, sessionId, sourceId: seen.sourceRef?.sessionId, event });
+      events.push({ step, type: seen.type, sessionId, sourceId: seen.sourceRef?.sessionId, event, opens });
     } else if (seen.type === '@xstate.snapshot' && children.has(actor)) {
       const { status, value, context, output, error } = seen.snapshot as AnyMachineSnapshot;
       const snapshot = plain({ status, value, context, output, error }) as ChildEvent['snapshot'];

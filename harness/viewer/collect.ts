@@ -46,23 +46,10 @@ function collectSteps(trace: Trace, contexts: Map<string, unknown>): Pick<PageDa
   return { steps, outcomes };
 }
 
-/** A trace names only the last fault that a message met. A delay before that is found by the step that it struck in. */
-function collectMessages({ messages, faults, steps }: Trace): PageMessage[] {
-  const delays = new Map<number, number>();
-  faults.forEach(({ fault, step }, index) => {
-    if (fault.kind !== 'delay') return;
-    const sent = steps[step]?.sent ?? [];
-    if (sent.some((m) => messages[m].fault === index)) return;
-    const stopped = sent.find((m) => {
-      const { to, event, fate, arrivesAt } = messages[m];
-      const named = to === (fault.to ?? to) && event.type === (fault.type ?? event.type);
-      return named && !delays.has(m) && arrivesAt !== undefined && (fate === 'lost' || fate === 'partitioned');
-    });
-    if (stopped !== undefined) delays.set(stopped, index);
-  });
-  return messages.map(({ from: _, fault, ...message }, index) => {
-    const met = [delays.get(index), fault].filter((one) => one !== undefined);
-    return met.length > 0 ? { ...message, faults: met } : message;
+function collectMessages({ messages }: Trace): PageMessage[] {
+  return messages.map(({ from: _, fault, delayedBy, ...message }) => {
+    const faults = [...new Set([delayedBy, fault])].filter((index) => index !== undefined);
+    return faults.length > 0 ? { ...message, faults } : message;
   });
 }
 

@@ -80,7 +80,7 @@ export interface PageStep extends Pick<TraceStep, 'at' | 'node' | 'kind' | 'mess
   readonly patch?: Patch;
 }
 
-export interface PageMessage extends Omit<TraceMessage, 'from' | 'fault'> {
+export interface PageMessage extends Omit<TraceMessage, 'from' | 'fault' | 'delayedBy'> {
   /** Indexes in `faults` of all that it met, in order. */
   readonly faults?: readonly number[];
 }
@@ -107,6 +107,8 @@ export interface ChildEvent {
   readonly sessionId: string;
   readonly parentId?: string;
   readonly sourceId?: string;
+  /** It is the event that caused the step, which was therefore the child's and not the node's. */
+  readonly opens?: boolean;
   readonly name?: string;
   readonly definition?: string;
   readonly event?: AnyEventObject;

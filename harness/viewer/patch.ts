@@ -32,7 +32,7 @@ export function diff(before: unknown, after: unknown): Patch | undefined {
   const isList = Array.isArray(after);
   const set: [string, Patch][] = [];
   for (const [key, part] of Object.entries(after as Fields)) {
-    const patch = part === undefined && !isList ? undefined : diff(partOf(before, key), part);
+    const patch = part === undefined && !isList ? undefined : diff(partOf(before, key), part ?? null);
     if (patch) set.push([key, patch]);
   }
   if (isList) {

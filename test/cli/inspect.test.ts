@@ -25,7 +25,11 @@ test('a schedule becomes a page, on a terminal with no browser too', () => {
   const { property } = JSON.parse(readFileSync(L3, 'utf8'));
   const result = inspect([L3], { terminal: true, env: { PATH: cwd } });
   expect(result).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining(`violates "${property}"`) });
-  expect(dataOf('.statequake/L3.html')).toMatchObject({ violation: { property }, notes: '', inspector: 'https://stately.ai/inspect' });
+  expect(dataOf('.statequake/L3.html')).toMatchObject({
+    violation: { property },
+    notes: '',
+    inspector: 'https://stately.ai/inspect',
+  });
 });
 
 test('a scenario is run once without faults, with the given parameters and seed', () => {
@@ -42,13 +46,17 @@ test('--scenario runs a schedule on changed machines, and the page says what dif
     export default { ...catalogue.find(({ name }) => name === 'lease'), name: 'lease:published' };`;
   writeFileSync(join(cwd, 'repaired.mjs'), source);
   expect(inspect([L3, '--scenario', 'repaired.mjs', '--out', 'b.html']).status).toBe(0);
-  expect(dataOf('b.html')).toMatchObject({ verdict: 'holds', notes: expect.stringContaining('departs from the saved one') });
+  expect(dataOf('b.html')).toMatchObject({
+    verdict: 'holds',
+    notes: expect.stringContaining('departs from the saved one'),
+  });
 });
 
 test.skipIf(process.platform === 'win32')('the page is opened only from a terminal', async () => {
   const [bin, log] = [join(cwd, 'bin'), join(cwd, 'opened')];
   mkdirSync(bin);
-  for (const name of ['open', 'xdg-open']) writeFileSync(join(bin, name), `#!/bin/sh\necho "$1" >> '${log}'`, { mode: 0o755 });
+  for (const name of ['open', 'xdg-open'])
+    writeFileSync(join(bin, name), `#!/bin/sh\necho "$1" >> '${log}'`, { mode: 0o755 });
   const env = { PATH: bin };
   inspect([L3, '--out', 'piped.html'], { env });
   inspect([L3, '--out', 'declined.html', '--no-open'], { env, terminal: true });
@@ -58,7 +66,10 @@ test.skipIf(process.platform === 'win32')('the page is opened only from a termin
 
 test('a file that is not a page is never replaced', () => {
   writeFileSync(join(cwd, 'mine.json'), '{}');
-  expect(inspect([L3, '--out', 'mine.json'])).toMatchObject({ status: 2, stderr: expect.stringContaining('not an HTML file') });
+  expect(inspect([L3, '--out', 'mine.json'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not an HTML file'),
+  });
   expect(readFileSync(join(cwd, 'mine.json'), 'utf8')).toBe('{}');
 });
 

@@ -63,7 +63,11 @@ function findRoom(start: Point, end: Point, width: number, taken: Box[], frame: 
   for (const share of [0.5, 0.35, 0.65, 0.2, 0.8]) {
     const on = between(start, end, share);
     if (on.y < HEAD || on.y > frame.window.height || on.x < 0 || on.x > frame.window.width) continue;
-    const box = { x: clamp(on.x, width / 2, frame.window.width - width / 2), y: on.y - (Math.abs(end.y - start.y) < 20 ? 10 : 0), width };
+    const box = {
+      x: clamp(on.x, width / 2, frame.window.width - width / 2),
+      y: on.y - (Math.abs(end.y - start.y) < 20 ? 10 : 0),
+      width,
+    };
     const isClear = (other: Box): boolean =>
       Math.abs(other.y - box.y) >= 13 || Math.abs(other.x - box.x) >= (other.width + width) / 2;
     if (taken.every(isClear)) return (taken.push(box), box);

@@ -37,13 +37,19 @@ export function* statelyEvents(run: Run): Generator<StatelyInspectionEvent> {
     snapshots.set(node, snapshot);
     sessionOfStep[subject] = rootId;
     if (starts) yield stamp({ type: '@xstate.actor', name: rootId, definition: machine.definition, snapshot });
-    yield stamp({ type: '@xstate.event', event, sourceId: sessionOfStep[run.received(subject)?.sentBy ?? -1] });
-    for (; children[nextChild]?.step === subject; nextChild++) {
-      const { step: _, sessionId, parentId, sourceId, ...fields } = children[nextChild];
-      const inThisLife = (id: string | undefined): string | undefined =>
-        id === node || id?.startsWith(`${node}:`) ? id + suffix : id;
-      const ids = { sessionId: inThisLife(sessionId), parentId: inThisLife(parentId), sourceId: inThisLife(sourceId) };
-      yield stamp({ ...(fields.type === '@xstate.actor' && { snapshot: { status: 'active' } }), ...fields, ...ids });
+    const sender = sessionOfStep[run.received(subject)?.sentBy ?? -1];
+    const own = [];
+    while (children[nextChild]?.step === subject) own.push(children[nextChild++]);
+    if (!own.some(({ opens }) => opens)) yield stamp({ type: '@xstate.event', event, sourceId: sender });
+    const inThisLife = (id?: string): string | undefined =>
+      id === node || id?.startsWith(`${node}:`) ? id + suffix : id;
+    for (const { step: _, opens, sessionId, parentId, sourceId, ...fields } of own) {
+      yield stamp({
+        ...fields,
+        sessionId: inThisLife(sessionId),
+        parentId: inThisLife(parentId),
+        sourceId: (opens && sender) || inThisLife(sourceId),
+      });
     }
     yield stamp({ type: '@xstate.snapshot', event, snapshot });
   }

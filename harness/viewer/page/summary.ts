@@ -14,7 +14,11 @@ function headline({ violation, limit, description, steps, endedAt }: PageData): 
   }
   const { kind, property, detail, at } = violation;
   const what = kind === 'error' || kind === 'loop' ? 'Violated' : `Violated ${kind} property`;
-  return [`${what} at ${time(at)}`, property, detail.replace(/^It is false(: |\.$)/, '').replace(/^It is false, f/, 'F')];
+  return [
+    `${what} at ${time(at)}`,
+    property,
+    detail.replace(/^It is false(: |\.$)/, '').replace(/^It is false, f/, 'F'),
+  ];
 }
 
 export function verdict({ data }: Run): Child {

@@ -14,6 +14,6 @@ export const NO_CHROMIUM = 'there is no Chromium on PATH. Install it, or set STA
 export function launch() {
   return chromium.launch({
     executablePath: chromiumPath,
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'],
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server', '--disable-gpu'],
   });
 }

@@ -54,7 +54,9 @@ test('a message that is delayed into a partition names both faults', async () =>
     { kind: 'partition', nodes: ['b'], at: 150, for: 20 },
   ];
   const { messages } = await collect({ ...(await run(ring, { faults }, { trace: true })), scenario: ring }, '');
-  expect(messages.filter((message) => message.faults)).toMatchObject([{ to: 'b', fate: 'partitioned', faults: [0, 1] }]);
+  expect(messages.filter((message) => message.faults)).toMatchObject([
+    { to: 'b', fate: 'partitioned', faults: [0, 1] },
+  ]);
 });
 
 test('an edge of the graph that goes and comes back has two lifetimes', () => {

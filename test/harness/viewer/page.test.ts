@@ -18,7 +18,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
   });
 
   test('opens on the violation, with only the steps that led to it', async () => {
-    const page = await open(faulty);
+    const page = await open(faulty, 1700);
     expect(await page.innerText('.verdict')).toMatch(/Violated safety property at 700 ms\s+it stops in time/);
     expect(await page.innerText('.ending.on')).toContain('round: 7');
     const few = await page.locator('.row').count();
@@ -30,7 +30,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
   });
 
   test('draws each fate of a message, and each lasting fault, in its own way', async () => {
-    const page = await open(`${faulty}#show=all`);
+    const page = await open(`${faulty}#show=all`, 1700);
     const shapeOf = (look) =>
       page.$eval(`.picture .arrow.${look}`, (arrow) => {
         const shaft = arrow.querySelector('.shaft');
@@ -93,7 +93,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
     await page.getByRole('checkbox', { name: 'c' }).uncheck();
     expect(new Set(await texts(page, '.told b'))).toEqual(new Set(['a', 'b']));
     await page.waitForURL(/hide-node=c/);
-    const copy = await open(page.url());
+    const copy = await open(calm + new URL(page.url()).hash);
     expect(await texts(copy, '.heads b')).toEqual(['a', 'b']);
     expect(await line(copy)).toContain('110 ms b gets PING');
     await copy.click('summary:has-text("Messages")');
@@ -133,7 +133,9 @@ describe.skipIf(!chromiumPath)('the page', () => {
       id: odd,
       context: JSON.parse(`{ ${JSON.stringify(odd)}: 1, "__proto__": 2 }`),
       initial: odd,
-      states: { [odd]: { on: { GO: { actions: [log(odd), sendTo(({ system }) => system.get('other'), { type: odd, odd })] } } } },
+      states: {
+        [odd]: { on: { GO: { actions: [log(odd), sendTo(({ system }) => system.get('other'), { type: odd, odd })] } } },
+      },
     });
     const scenario = defineScenario({
       name: odd,
@@ -143,7 +145,15 @@ describe.skipIf(!chromiumPath)('the page', () => {
       properties: [safety(odd, ({ step }) => step?.kind !== 'message')],
     });
     const page = await open(`${await write(scenario)}#step=3`);
-    for (const selector of ['h1', '.masthead > b', '.heads b', '.told b', '.step .name', '.step dd code', '.menu code']) {
+    for (const selector of [
+      'h1',
+      '.masthead > b',
+      '.heads b',
+      '.told b',
+      '.step .name',
+      '.step dd code',
+      '.menu code',
+    ]) {
       expect(await texts(page, selector), selector).toContain(odd);
     }
     expect(await texts(page, '.context .entry')).toEqual([`${odd}: 1`, '__proto__: 2']);
@@ -156,7 +166,12 @@ describe.skipIf(!chromiumPath)('the page', () => {
         throw new Error('no disk');
       },
     });
-    const scenario = defineScenario({ name: 'broken', nodes: { a: { machine } }, horizon: 9, properties: [safety('p', () => true)] });
+    const scenario = defineScenario({
+      name: 'broken',
+      nodes: { a: { machine } },
+      horizon: 9,
+      properties: [safety('p', () => true)],
+    });
     expect(await (await open(await write(scenario))).innerText('.verdict')).toContain('a threw: no disk');
   });
 });

@@ -11,17 +11,18 @@ if (!chromiumPath) process.stderr.write(`Skipping tests of the viewer page: ${NO
 
 /** Writes and opens pages for one test file. A test fails if its page throws. */
 export function usePages() {
-  let folder, browser, context;
-  let written = 0;
+  let folder, browser, context, page;
+  let [written, opened] = [0, 0];
   const errors = [];
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'statequake-'));
     browser = await launch();
-    context = await browser.newContext({ viewport: { width: 1400, height: 1700 } });
+    context = await browser.newContext();
+    page = await context.newPage();
     context.on('weberror', (error) => errors.push(error.error()));
   });
   afterEach(async () => {
-    for (const page of context.pages()) await page.close();
+    for (const other of context.pages()) if (other !== page) await other.close();
     expect(errors.splice(0)).toEqual([]);
   });
   afterAll(async () => {
@@ -34,9 +35,10 @@ export function usePages() {
       await writePage(file, { ...(await run(scenario, schedule, { trace: true })), scenario }, options);
       return pathToFileURL(file).href;
     },
-    async open(address) {
-      const page = await context.newPage();
-      await page.goto(address);
+    /** Loads it afresh, always in the same tab, since a new one costs more than most tests. */
+    async open(address, height = 600) {
+      await page.setViewportSize({ width: 1100, height });
+      await page.goto(address.replace(/#|$/, `?${++opened}$&`));
       await page.waitForSelector('.row');
       return page;
     },

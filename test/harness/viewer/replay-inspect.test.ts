@@ -19,7 +19,10 @@ test("replay shows XState's inspect option each actor, and each message once, as
   expect(verdict).toBe('violated');
   expect(of('actor').map(({ actorRef }) => actorRef.sessionId)).toEqual(['a', 'b', 'c']);
   const pings = of('event').filter(({ event }) => event.type === 'PING');
-  expect(pings.map(({ sourceRef, actorRef }) => `${sourceRef.sessionId} → ${actorRef.sessionId}`)).toEqual(['a → b', 'c → a']);
+  expect(pings.map(({ sourceRef, actorRef }) => `${sourceRef.sessionId} → ${actorRef.sessionId}`)).toEqual([
+    'a → b',
+    'c → a',
+  ]);
   expect(of('snapshot').at(-1).snapshot.context).toMatchObject({ id: 'a', round: 2 });
 });
 

@@ -40,7 +40,7 @@ export const ring = defineScenario({
     network: { latency: [10, 10] },
     detector: { delay: [1, 1] },
     faults: {
-      until: 700,
+      until: 100 * rounds,
       crash: { max: 2, downFor: [1, 500], orForever: true },
       delay: { max: 1, by: [1, 500] },
       drop: { max: 1 },
@@ -52,7 +52,9 @@ export const ring = defineScenario({
     },
     horizon: 100 * rounds + 100,
     graph: ({ nodes }) => ({
-      edges: ids.flatMap((to) => Object.keys(nodes[to].context?.heard ?? {}).map((from) => ({ from, to, kind: 'heard' }))),
+      edges: ids.flatMap((to) =>
+        Object.keys(nodes[to].context?.heard ?? {}).map((from) => ({ from, to, kind: 'heard' })),
+      ),
     }),
     properties: [safety('it stops in time', (w) => w.nodes[ids[0]].context.round < rounds)],
   }),

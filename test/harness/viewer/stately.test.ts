@@ -30,7 +30,10 @@ describe.skipIf(!chromiumPath)('the Stately Inspector button', () => {
         requests.push(url);
         if (url === '/moved') response.writeHead(302, { location: elsewhere }).end();
         else if (url === '/receiver.js') response.end(script.text);
-        else response.setHeader('content-type', 'text/html').end('<meta charset="utf-8"><script src="/receiver.js"></script>');
+        else
+          response
+            .setHeader('content-type', 'text/html')
+            .end('<meta charset="utf-8"><script src="/receiver.js"></script>');
       });
       servers.push(server);
       await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -94,7 +97,10 @@ describe.skipIf(!chromiumPath)('the Stately Inspector button', () => {
     expect(ofType(events, 'actor').map(({ sessionId }) => sessionId)).toEqual(['a', 'b', 'c', 'b (life 2)']);
     const last = events.findLast(({ sessionId }) => sessionId === 'b');
     expect(last).toMatchObject({ createdAt: '150', snapshot: { status: 'stopped' } });
-    expect(events.find(({ sourceId }) => sourceId === 'b (life 2)')).toMatchObject({ sessionId: 'c', createdAt: '280' });
+    expect(events.find(({ sourceId }) => sourceId === 'b (life 2)')).toMatchObject({
+      sessionId: 'c',
+      createdAt: '280',
+    });
   });
 
   test('sends whole definitions, and the actors that a node invokes', async () => {
@@ -105,14 +111,19 @@ describe.skipIf(!chromiumPath)('the Stately Inspector button', () => {
       states: { busy: { after: { 30: { target: 'idle', actions: sendParent({ type: 'READY' }) } } }, idle: {} },
     });
     const nodes = { a: { machine: createMachine(config, { actors: { helper } }) } };
-    const events = await received(defineScenario({ name: 'deep', nodes, horizon: 99, properties: [safety('p', () => true)] }));
+    const events = await received(
+      defineScenario({ name: 'deep', nodes, horizon: 99, properties: [safety('p', () => true)] }),
+    );
     const [node, child] = ofType(events, 'actor');
     expect(JSON.parse(node.definition)).toEqual(config);
     expect(child).toMatchObject({ name: 'helper', parentId: 'a', rootId: 'a' });
     expect(Object.keys(JSON.parse(child.definition).states)).toEqual(['busy', 'idle']);
     const own = ofType(events, 'snapshot').filter(({ sessionId }) => sessionId === child.sessionId);
     expect(own.map(({ createdAt, snapshot }) => `${createdAt} ${snapshot.value}`)).toEqual(['0 busy', '30 idle']);
-    expect(events.find(({ event }) => event?.type === 'READY')).toMatchObject({ sessionId: 'a', sourceId: child.sessionId });
+    expect(events.find(({ event }) => event?.type === 'READY')).toMatchObject({
+      sessionId: 'a',
+      sourceId: child.sessionId,
+    });
     // The child's timer is not an event of the node.
     const toNode = ofType(events, 'event').filter(({ sessionId }) => sessionId === 'a');
     expect(toNode.map(({ event }) => event.type)).toEqual(['xstate.init', 'READY']);
@@ -120,7 +131,9 @@ describe.skipIf(!chromiumPath)('the Stately Inspector button', () => {
 
   test('sends nothing to another site than the one on the button', async () => {
     const page = await open(await write(ring, {}, { inspector: `${inspector}moved` }));
-    await page.evaluate(() => void (window.greeted = new Promise((done) => addEventListener('message', () => done(true)))));
+    await page.evaluate(
+      () => void (window.greeted = new Promise((done) => addEventListener('message', () => done(true)))),
+    );
     const popup = await press(page);
     expect(await page.evaluate(() => window.greeted)).toBe(true);
     expect(await page.innerText('output')).toContain('Waiting');
