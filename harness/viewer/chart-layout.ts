@@ -34,9 +34,10 @@ const ancestry = (node: AnyStateNode): AnyStateNode[] => (node.parent ? [...ance
 function notate(chart: Chart): Notation {
   const arrows: Arrow[] = [];
   const inside = new Map<AnyStateNode, Captions>();
-  for (const [{ source, target = [] }, { name, event }] of chart.transitions) {
+  for (const [{ source, target = [], guard }, { name, event }] of chart.transitions) {
+    const trigger = event === 'always' && typeof guard === 'string' ? `if ${guard}` : eventLabel(event);
     const write = (captions: Captions, suffix: string): void => {
-      const text = shorten(eventLabel(event), 30) + suffix;
+      const text = shorten(trigger, 26) + suffix;
       captions.set(text, [...(captions.get(text) ?? []), name]);
     };
     const own = inside.get(source) ?? inside.set(source, new Map()).get(source)!;

@@ -9,11 +9,11 @@ import { drawMessages } from './messages.ts';
 import { narrate } from './narration.ts';
 import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
-import { count, number, time } from './words.ts';
+import { count, number } from './words.ts';
 
 /** Browsers cap the height of an element. A longer diagram scrolls faster than its scroll bar. */
 const MAX_HEIGHT = 8_000_000;
-const MIN_NARRATION = 330;
+const MIN_NARRATION = 380;
 
 export class Diagram {
   private readonly rows = h('div', 'rows');
@@ -24,6 +24,7 @@ export class Diagram {
   private readonly extent: HTMLElement;
   readonly element: HTMLElement;
   private readonly gutter: number;
+  private readonly timeText: (at: number) => string;
   private readonly narrowestLane: number;
   private laneWidth = 0;
   private lanesWidth = 0;
@@ -36,7 +37,10 @@ export class Diagram {
     const longest = data.nodes.reduce((most, { id }) => Math.max(most, textWidth(id, 12)), 0);
     const fractional = data.steps.some(({ at }) => !Number.isInteger(at));
     this.narrowestLane = clamp(longest + 12, 40, 96);
-    this.gutter = textWidth(time(Math.round(end.at)), 11) + (fractional ? 54 : 28);
+    const digits = !fractional ? 0 : end.at < 1000 ? 3 : 1;
+    const format = new Intl.NumberFormat('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+    this.timeText = (at) => `${format.format(at)} ms`;
+    this.gutter = Math.max(72, textWidth(this.timeText(end.at), 11) + 26);
     this.card = h('div', { click: () => store.goTo(end) }, ending(store.run));
     const top = h('div', 'top', h('span', 'caption', 'time ↓'), this.heads);
     this.screen = h('div', 'screen', this.rows, this.picture, this.card, top);
@@ -120,8 +124,8 @@ export class Diagram {
     const element = h(
       'div',
       attributes,
-      h('time', classes(moment.at === before?.at && 'same'), time(moment.at)),
-      !isEnd && h('div', 'told', narrate(moment, store.run)),
+      h('time', classes(moment.at === before?.at && 'same'), this.timeText(moment.at)),
+      !isEnd && h('div', 'told', narrate(moment, frame)),
       skipped > 0 &&
         h('span', { class: 'gap', title: `${count(skipped, 'step')} not shown` }, `${number(skipped)} hidden`),
     );

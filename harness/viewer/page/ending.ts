@@ -28,10 +28,10 @@ function witness(node: string, keys: readonly string[], run: Run): Child {
 export function ending(run: Run): Child {
   const { violation, limit } = run.data;
   if (!violation) return h('strong', '', limit ?? 'The run ends, and every property has held.');
-  const { property, since, reads } = violation;
+  const { property, reads } = violation;
   return [
     h('strong', '', `Violated: ${property}`),
-    since !== undefined && h('p', '', `It has been owed since ${time(since)}.`),
+
     // A predicate that loops over the nodes stops at the one that is wrong, so the last ones read tell the most.
     h(
       'div',

@@ -1,7 +1,7 @@
 import { shorten, textWidth } from '../lettering.ts';
 import type { Run } from './run.ts';
 import type { View } from './view.ts';
-import { lastPart } from './words.ts';
+import { stateText } from './words.ts';
 
 export const ROW = 28;
 /** The height of the lanes' names. */
@@ -37,11 +37,16 @@ export class Frame {
     return x > -this.laneWidth && x < this.window.width + this.laneWidth;
   }
 
+  /** Whether the reader can see the node's lane, and so where an arrow to it ends. */
+  isInSight(node: string): boolean {
+    return this.x(node) > 0 && this.x(node) < this.window.width;
+  }
+
   /** The name of the state that a row's step entered, if it did and the lane has room for it. */
   pill(row: number): { text: string; width: number } | undefined {
     const moment = this.view.rows[row];
     if (moment?.kind !== 'step' || this.laneWidth < 72) return undefined;
-    const entered = this.run.entered(moment.step).map(lastPart).join(' + ');
+    const entered = stateText(this.run.entered(moment.step));
     const text = shorten(entered, Math.min(18, Math.floor((this.laneWidth - 18) / 6.4)));
     return entered ? { text, width: textWidth(text, 10.5) + 14 } : undefined;
   }

@@ -4,8 +4,9 @@ import type { AnyEventObject } from 'xstate';
 import { eventLabel } from '../../schedule/describe.ts';
 import type { TimedFault } from '../../schedule/schedule.ts';
 import { type Child, h } from './dom.ts';
+import type { Frame } from './frame.ts';
 import type { Moment } from './moments.ts';
-import type { Run } from './run.ts';
+
 import { badge, brief, lastPart, payloadOf, some, time } from './words.ts';
 
 const word = (text: string): Child => h('span', 'word', text);
@@ -16,37 +17,43 @@ function payload(event: AnyEventObject): Child {
   return fields && h('code', 'payload', brief(fields, 90));
 }
 
-function trigger(step: number, run: Run): Child {
+function trigger(step: number, frame: Frame): Child {
+  const { run } = frame;
   const { kind } = run.data.steps[step];
   const event = run.event(step);
   if (kind === 'start' || kind === 'restart') return word(`${kind}s`);
   const label = eventLabel(event.type);
   if (kind === 'timer') return [word('timer'), name(label.replace(/^after /, ''))];
-  return [word(kind === 'message' ? 'gets' : kind === 'workload' ? 'is told' : 'detects'), name(label)];
+  if (kind !== 'message') return [word(kind === 'workload' ? 'is told' : 'detects'), name(label)];
+  const sender = run.sender(run.received(step)!);
+  return [word('gets'), name(label), !frame.isInSight(sender) && word(`from ${sender}`)];
 }
 
-function stepLine(step: number, run: Run): Child {
+function stepLine(step: number, frame: Frame): Child {
+  const { run } = frame;
   const { node, kind } = run.data.steps[step];
   const [sent, entered, { transitions, status }] = [run.sentBy(step), run.entered(step), run.outcome(step)];
   const types = [...new Set(sent.map(({ event }) => event.type))];
+  const receivers = [...new Set(sent.map(({ to }) => to))];
   const faults = new Set([run.received(step), ...sent].flatMap((message) => message?.faults ?? []));
   // The payload of a message that never arrives has no other row to be shown in.
   const stray = sent.length === 1 && sent[0].receivedBy === undefined;
   const times = sent.filter(({ copyOf }) => copyOf === undefined).length;
   return [
     h('b', '', node),
-    trigger(step, run),
+    trigger(step, frame),
     !stray && kind !== 'timer' && payload(run.event(step)),
     kind === 'message' && transitions.length === 0 && sent.length === 0 && word('and ignores it'),
     entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
     status === 'error' && h('span', 'threw', 'throws'),
     sent.length > 0 && [word('· sends'), name(some(types, 2) + (times > types.length ? ` ×${times}` : ''))],
+    !receivers.every((to) => frame.isInSight(to)) && word(`to ${some(receivers, 2)}`),
     stray && payload(sent[0].event),
     [...faults].map((index) => badge(index, run)),
   ];
 }
 
-export function faultPhrase(fault: TimedFault, begins: boolean): string {
+function faultPhrase(fault: TimedFault, begins: boolean): string {
   switch (fault.kind) {
     case 'crash':
       return `${fault.node} crashes${fault.downFor === undefined ? ' for good' : `, for ${time(fault.downFor)}`}`;
@@ -63,8 +70,9 @@ export function faultPhrase(fault: TimedFault, begins: boolean): string {
   }
 }
 
-export function narrate({ kind, subject }: Moment, run: Run): Child {
-  if (kind === 'step') return stepLine(subject, run);
+export function narrate({ kind, subject }: Moment, frame: Frame): Child {
+  if (kind === 'step') return stepLine(subject, frame);
+  const { run } = frame;
   const fault = run.data.faults[subject].fault as TimedFault;
   return [h('span', `phrase ${fault.kind}`, faultPhrase(fault, kind === 'fault')), badge(subject, run)];
 }

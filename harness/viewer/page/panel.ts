@@ -1,6 +1,7 @@
 // The side panel: the world's graph, and the selected node's statechart, last step and context.
 
 import { type Child, fill, h } from './dom.ts';
+import { Figure } from './figure.ts';
 import { statechart } from './statechart.ts';
 import { stepCard } from './step-card.ts';
 import type { Store } from './store.ts';
@@ -8,12 +9,8 @@ import { tree } from './tree.ts';
 import { CONDITIONS, time } from './words.ts';
 import { graphKey, worldGraph } from './world-graph.ts';
 
-/** A picture that fills the window when it is clicked. */
-function figure(): HTMLElement {
-  const element = h('figure', { title: 'Click to enlarge or shrink', click: () => element.classList.toggle('large') });
-  document.addEventListener('keydown', ({ key }) => key === 'Escape' && element.classList.remove('large'));
-  return element;
-}
+/** What must be in sight of a statechart that is too large for the panel, the most wanted first. */
+const FOCUS = ['.state.entered', '.state.active.atomic, .state.active.final'];
 
 function heading(store: Store, last: number | undefined): Child {
   const { run, node, moment, pinned } = store;
@@ -31,25 +28,26 @@ function heading(store: Store, last: number | undefined): Child {
 export function panel(store: Store): HTMLElement {
   const { run } = store;
   const { graph, steps } = run.data;
-  const [world, title, chart, step, context] = [figure(), h('h2'), figure(), h('section', 'step'), h('section')];
+  const [world, chart] = [new Figure(0.22), new Figure(graph ? 0.34 : 0.46)];
+  const [title, step, context] = [h('h2'), h('section', 'step'), h('section')];
   store.watch(() => {
     const { node, moment } = store;
     const last = run.lastStep(node, moment.step);
-    if (graph) fill(world, worldGraph(graph, store));
+    if (graph) world.show(worldGraph(graph, store), ['.spot.on']);
     fill(title, heading(store, last));
     const active = run.leaves(node, moment.step);
     if (last === undefined) {
-      fill(chart, statechart(run.machine(node), { active, before: [], taken: [] }));
+      chart.show(statechart(run.machine(node), { active, before: [], taken: [] }), []);
       for (const section of [step, context]) fill(section);
       return;
     }
     const now = run.context(node, last);
     const before = steps[last].kind === 'start' ? now : run.context(node, last - 1);
     const taken = run.outcome(last).transitions;
-    fill(chart, statechart(run.machine(node), { active, before: run.leaves(node, last - 1), taken }));
+    chart.show(statechart(run.machine(node), { active, before: run.leaves(node, last - 1), taken }), FOCUS);
     fill(step, stepCard(last, moment === run.timeline.ofStep[last] ? 'This step' : 'Its last step', store));
     fill(context, h('h2', '', 'Context'), tree('context', before, now));
   });
-  const top = graph && h('section', 'graph', h('h2', '', 'Graph', h('small', '', graphKey(graph))), world);
-  return h('div', 'panel', top, h('section', '', title, chart), step, context);
+  const top = graph && h('section', 'graph', h('h2', '', 'Graph', h('small', '', graphKey(graph))), world.element);
+  return h('div', 'panel', top, h('section', '', title, chart.element), step, context);
 }

@@ -16,7 +16,13 @@ const contains = (leaves: readonly string[], path: string): boolean =>
 
 function state({ x, y, width, height, path, name, type, initial }: StateBox, { active, before }: Highlight): Child {
   const isActive = contains(active, path);
-  const style = classes('state', type, isActive ? 'active' : contains(before, path) && 'left', path === '' && 'root');
+  const style = classes(
+    'state',
+    type,
+    isActive ? 'active' : contains(before, path) && 'left',
+    path === '' && 'root',
+    active.includes(path) && !before.includes(path) && 'entered',
+  );
   return svg(
     'g',
     { class: style, 'data-path': path },
@@ -28,7 +34,7 @@ function state({ x, y, width, height, path, name, type, initial }: StateBox, { a
 }
 
 /** A machine's statechart with the active states and the transitions just taken. */
-export function statechart({ name, picture }: PageMachine, highlight: Highlight): SVGElement {
+export function statechart({ name, picture }: PageMachine, highlight: Highlight): SVGSVGElement {
   const { width, height, boxes, edges, labels } = picture;
   const isTaken = (transitions: readonly string[]): boolean => transitions.some((one) => highlight.taken.includes(one));
   const size = { width: width + 2 * MARGIN, height: height + 2 * MARGIN };

@@ -17,10 +17,15 @@ export function some(items: readonly string[], most: number): string {
   return items.length > most ? `${items.slice(0, most).join(', ')} +${items.length - most}` : items.join(', ');
 }
 
+/** The first of the states of parallel regions, and how many more there are. */
+export const stateText = (leaves: readonly string[]): string => some(leaves.map(lastPart), 1);
+
 /** A value on one line of about `width` characters. It looks no further into a large one than that takes. */
 export function brief(value: unknown, width: number): string {
   if (typeof value === 'string') return JSON.stringify(shorten(value, width));
   if (!isContainer(value)) return String(value as number);
+  // A trace writes a Map or a Set as an object with one such field.
+  for (const kind of ['Map', 'Set']) if (`(${kind})` in value) return `${kind} ${brief(value[`(${kind})`], width)}`;
   const isList = Array.isArray(value);
   let text = '';
   for (const key in value) {

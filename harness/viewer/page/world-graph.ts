@@ -30,7 +30,7 @@ function link(edge: GraphEdge, style: number, change: string | false, places: Ma
   );
 }
 
-export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): SVGElement {
+export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): SVGSVGElement {
   const { run, moment } = store;
   const { step } = moment;
   const byId = new Map(places.map((spot) => [spot.id, spot]));
@@ -49,13 +49,10 @@ export function worldGraph({ width, height, places, edges, kinds }: PageGraph, s
       id === store.node && 'on',
       run.lastStep(id, step) === undefined && 'absent',
     );
-    const pin = (event: Event): void => {
-      event.stopPropagation();
-      store.togglePin(id);
-    };
+
     return svg(
       'g',
-      { class: style, click: pin },
+      { class: style, click: () => store.togglePin(id) },
       svg('rect', { x: x - widthOf(id) / 2, y: y - 11, width: widthOf(id), height: 22, rx: 11 }),
       svg('text', { x, y }, shorten(id, 14)),
     );
