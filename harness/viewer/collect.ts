@@ -47,7 +47,7 @@ function collectSteps(trace: Trace, contexts: Map<string, unknown>): Pick<PageDa
 }
 
 function collectMessages({ messages }: Trace): PageMessage[] {
-  return messages.map(({ from: _, fault, delayedBy, ...message }) => {
+  return messages.map(({ from: _from, fault, delayedBy, ...message }) => {
     const faults = [...new Set([delayedBy, fault])].filter((index) => index !== undefined);
     return faults.length > 0 ? { ...message, faults } : message;
   });

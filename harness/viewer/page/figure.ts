@@ -21,7 +21,7 @@ export class Figure {
   /** Scrolls to the first thing that one of the selectors in `focus` finds. */
   show(picture: SVGSVGElement, focus: readonly string[]): void {
     this.focus = focus;
-    fill(this.pane, picture);
+    if (picture.parentNode !== this.pane) fill(this.pane, picture);
     this.fit();
   }
 

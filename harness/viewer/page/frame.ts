@@ -24,6 +24,10 @@ export class Frame {
     this.lastRow = Math.min(view.rows.length - 1, Math.ceil((window.top + window.height) / ROW));
   }
 
+  get partitionWidth(): number {
+    return Math.min(this.laneWidth * 0.7, 96);
+  }
+
   x(node: string): number {
     return (this.laneOf.get(node)! + 0.5) * this.laneWidth - this.window.left;
   }

@@ -10,13 +10,13 @@ import type { Store } from './store.ts';
 import { CONDITIONS, stateText } from './words.ts';
 
 function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
-  const { run, view, window, laneWidth } = frame;
+  const { run, view, window } = frame;
   const y = (row: number): number => clamp(frame.y(row), -ROW, window.height + ROW);
   // A partition that a step sets off already cuts that step's messages.
   const early = fault.kind === 'partition' && typeof fault.at !== 'number';
-  const start = early ? view.rowOf(run.timeline.ofStep[run.timeline.moments[from].step].index) : view.rowOf(from);
-  const [top, bottom] = [y(start - 0.4), y(view.rowOf(to) + (fault.kind === 'crash' ? 0 : 0.2))];
-  const width = fault.kind === 'partition' ? Math.min(laneWidth - 4, 96) : fault.kind === 'suspect' ? 28 : 18;
+  const start = early ? view.rowOf(run.timeline.ofStep[run.timeline.moments[from].step].index) : view.rowOf(from) - 0.4;
+  const [top, bottom] = [y(start), y(view.rowOf(to) + (fault.kind === 'crash' ? 0 : 0.2))];
+  const width = fault.kind === 'partition' ? frame.partitionWidth : fault.kind === 'suspect' ? 28 : 18;
   const shown = bottom > top ? nodes.filter((node) => frame.isOnScreen(node)) : [];
   return shown.map((node) =>
     svg('rect', {

@@ -13,7 +13,7 @@ import { fateText, type Look, lookOf } from './words.ts';
 const MAX_ARROWS = 300;
 const MAX_PASSING = 24;
 /** How far a message gets that does not arrive. */
-const REACH: Partial<Record<Look, number>> = { drop: 0.6, partition: 0.72, unsent: 0.35, pending: 0.75 };
+const REACH: Partial<Record<Look, number>> = { drop: 0.6, unsent: 0.35, pending: 0.75 };
 
 interface Box extends Point {
   readonly width: number;
@@ -51,26 +51,41 @@ function route({ message, from, to }: Flight, look: Look, frame: Frame): { start
     return { start: clear(start, bend, from, 1), end: clear(end, bend, to, 1), bend };
   }
   const [tail, head] = [clear(start, end, from, side), clear(end, start, to, -side)];
+  const { fault } = frame.run.data.faults[message.faults?.at(-1) ?? -1] ?? {};
+  if (fault?.kind === 'partition') {
+    // It ends at the edge of the partition: its receiver's or its sender's, whichever is inside.
+    const edge = frame.partitionWidth / 2;
+    const x = fault.nodes.includes(message.to) ? end.x - side * (edge + 5) : start.x + side * edge;
+    return { start: side * (x - tail.x) > 8 ? tail : start, end: { x, y: end.y } };
+  }
   // One that is stopped as it leaves gets no further than the next lane.
-  const reach = (REACH[look] ?? 1) * Math.abs(head.x - tail.x);
-  const most =
-    message.arrivesAt === undefined ? Math.max(24, frame.laneWidth * (look === 'drop' ? 0.6 : 0.3)) : Infinity;
-  return { start: tail, end: { x: tail.x + side * Math.min(reach, most), y: head.y } };
+  const most = message.arrivesAt === undefined ? frame.laneWidth * 0.6 : Infinity;
+  const reach = Math.min((REACH[look] ?? 1) * Math.abs(head.x - tail.x), most);
+  return { start: tail, end: { x: tail.x + side * reach, y: head.y } };
 }
 
-/** A place along a line where a label covers nothing else. */
-function findRoom(start: Point, end: Point, width: number, taken: Box[], frame: Frame): Box | undefined {
-  for (const share of [0.5, 0.35, 0.65, 0.2, 0.8]) {
-    const on = between(start, end, share);
-    if (on.y < HEAD || on.y > frame.window.height || on.x < 0 || on.x > frame.window.width) continue;
-    const box = {
-      x: clamp(on.x, width / 2, frame.window.width - width / 2),
-      y: on.y - (Math.abs(end.y - start.y) < 20 ? 10 : 0),
-      width,
-    };
+/** A place for a label that covers nothing else: on its line, or past the end of one that is too short to carry it. */
+function findRoom(
+  start: Point,
+  end: Point,
+  stopped: boolean,
+  width: number,
+  taken: Box[],
+  frame: Frame,
+): Box | undefined {
+  const { window } = frame;
+  const isShort = distance(start, end) < width + 16;
+  const past = { x: end.x + Math.sign(end.x - start.x) * (width / 2 + 8), y: end.y };
+  const lift = isShort && Math.abs(end.y - start.y) < 20 ? 10 : 0;
+  const along = [0.5, 0.35, 0.65, 0.2, 0.8].map((share) => between(start, end, share));
+  for (const on of [...(isShort && stopped ? [past] : []), ...along.map(({ x, y }) => ({ x, y: y - lift }))]) {
+    if (on.y < HEAD || on.y > window.height || on.x < 0 || on.x > window.width) continue;
+    const box = { x: clamp(on.x, width / 2, window.width - width / 2), y: on.y, width };
     const isClear = (other: Box): boolean =>
       Math.abs(other.y - box.y) >= 13 || Math.abs(other.x - box.x) >= (other.width + width) / 2;
-    if (taken.every(isClear)) return (taken.push(box), box);
+    if (!taken.every(isClear)) continue;
+    taken.push(box);
+    return box;
   }
   return undefined;
 }
@@ -93,7 +108,14 @@ export function drawMessages(frame: Frame, row: number): { arrows: Child; labels
     const type = shorten(message.event.type, 22);
     const fate = look === 'pending' ? '' : fateText(message, run);
     for (const text of aside ? [] : new Set([fate ? `${type} ${fate}` : type, type])) {
-      const box = findRoom(bend ?? start, bend ?? end, textWidth(text, 10) + 4, taken, frame);
+      const box = findRoom(
+        bend ?? start,
+        bend ?? end,
+        message.arrivesAt === undefined,
+        textWidth(text, 10) + 4,
+        taken,
+        frame,
+      );
       if (!box) continue;
       const { x, y, width } = box;
       const ground = svg('rect', { x: x - width / 2, y: y - 6, width, height: 12, rx: 3 });

@@ -46,7 +46,10 @@ function stepLine(step: number, frame: Frame): Child {
     kind === 'message' && transitions.length === 0 && sent.length === 0 && word('and ignores it'),
     entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
     status === 'error' && h('span', 'threw', 'throws'),
-    sent.length > 0 && [word('· sends'), name(some(types, 2) + (times > types.length ? ` ×${times}` : ''))],
+    sent.length > 0 && [
+      word('· sends'),
+      h('code', 'sent', some(types, 2) + (times > types.length ? ` ×${times}` : '')),
+    ],
     !receivers.every((to) => frame.isInSight(to)) && word(`to ${some(receivers, 2)}`),
     stray && payload(sent[0].event),
     [...faults].map((index) => badge(index, run)),

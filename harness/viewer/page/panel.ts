@@ -28,12 +28,13 @@ function heading(store: Store, last: number | undefined): Child {
 export function panel(store: Store): HTMLElement {
   const { run } = store;
   const { graph, steps } = run.data;
-  const [world, chart] = [new Figure(0.22), new Figure(graph ? 0.34 : 0.46)];
+  const [world, chart] = [new Figure(0.22), new Figure(graph ? 0.34 : 0.5)];
   const [title, step, context] = [h('h2'), h('section', 'step'), h('section')];
+  const drawGraph = graph && worldGraph(graph, store);
   store.watch(() => {
     const { node, moment } = store;
     const last = run.lastStep(node, moment.step);
-    if (graph) world.show(worldGraph(graph, store), ['.spot.on']);
+    if (drawGraph) world.show(drawGraph(), ['.spot.on']);
     fill(title, heading(store, last));
     const active = run.leaves(node, moment.step);
     if (last === undefined) {

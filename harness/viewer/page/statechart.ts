@@ -41,7 +41,7 @@ export function statechart({ name, picture }: PageMachine, highlight: Highlight)
   const viewBox = `${-MARGIN} ${-MARGIN} ${size.width} ${size.height}`;
   return svg(
     'svg',
-    { class: 'statechart', viewBox, ...size, role: 'img', 'aria-label': `The statechart of ${name}` },
+    { class: 'statechart', viewBox, role: 'img', 'aria-label': `The statechart of ${name}` },
     boxes.map((box) => state(box, highlight)),
     edges.map(({ points, transitions }) =>
       svg(

@@ -91,7 +91,7 @@ export class View {
       if (!lanes.has(to) || !lanes.has(run.sender(message)) || this.filters.hiddenTypes.has(event.type)) continue;
       if (!this.isShown(sentBy) && !this.isShown(receivedBy)) continue;
       const from = this.rowOf(ofStep[sentBy].index);
-      let end = from + 0.25;
+      let end = from + 0.45;
       if (receivedBy !== undefined) end = this.rowOf(ofStep[receivedBy].index);
       else if (message.fate === 'in flight') end = this.rows.length - 1.5;
       else if (arrivesAt !== undefined) {

@@ -39,7 +39,7 @@ export function brief(value: unknown, width: number): string {
   return isList ? `[${text}]` : `{${text}}`;
 }
 
-export function payloadOf({ type: _, ...payload }: AnyEventObject): object | undefined {
+export function payloadOf({ type: _type, ...payload }: AnyEventObject): object | undefined {
   return Object.keys(payload).length > 0 ? payload : undefined;
 }
 

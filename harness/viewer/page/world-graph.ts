@@ -2,7 +2,7 @@
 
 import type { GraphEdge, PageGraph, Point } from '../data.ts';
 import { shorten, textWidth } from '../lettering.ts';
-import { type Child, classes, h, svg } from './dom.ts';
+import { type Child, classes, fill, h, svg } from './dom.ts';
 import { between, curve, tip } from './shapes.ts';
 import type { Store } from './store.ts';
 
@@ -30,35 +30,52 @@ function link(edge: GraphEdge, style: number, change: string | false, places: Ma
   );
 }
 
-export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): SVGSVGElement {
-  const { run, moment } = store;
-  const { step } = moment;
-  const byId = new Map(places.map((spot) => [spot.id, spot]));
-  const justNow = (index: number): boolean => moment.kind === 'step' && index === step;
-  const links = edges
-    .filter(({ since, until }) => since <= step && (step < until || justNow(until)))
-    .map((edge) => {
-      const change = justNow(edge.since) ? 'added' : justNow(edge.until) && 'removed';
-      return link(edge, kinds.indexOf(edge.kind) % STYLES, change, byId);
-    });
-  const nodes = places.map(({ id, x, y }) => {
-    const troubles = run.troubles(id, moment).map(({ fault }) => fault.kind);
-    const style = classes(
-      'spot',
-      ...troubles,
-      id === store.node && 'on',
-      run.lastStep(id, step) === undefined && 'absent',
-    );
+function spot({ id, x, y }: PageGraph['places'][number], style: string, store: Store): SVGElement {
+  return svg(
+    'g',
+    { class: `spot ${style}`, click: () => store.togglePin(id) },
+    svg('rect', { x: x - widthOf(id) / 2, y: y - 11, width: widthOf(id), height: 22, rx: 11 }),
+    svg('text', { x, y }, shorten(id, 14)),
+  );
+}
 
-    return svg(
-      'g',
-      { class: style, click: () => store.togglePin(id) },
-      svg('rect', { x: x - widthOf(id) / 2, y: y - 11, width: widthOf(id), height: 22, rx: 11 }),
-      svg('text', { x, y }, shorten(id, 14)),
-    );
+/** Returns a function that gives the picture for the chosen moment. Most steps change nothing, and keep the last. */
+export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): () => SVGSVGElement {
+  const byId = new Map(places.map((one) => [one.id, one]));
+  const picture = svg('svg', {
+    class: 'world',
+    viewBox: `0 0 ${width} ${height}`,
+    role: 'img',
+    'aria-label': 'The graph',
   });
-  const viewBox = `0 0 ${width} ${height}`;
-  return svg('svg', { class: 'world', viewBox, width, height, role: 'img', 'aria-label': 'The graph' }, links, nodes);
+  let spots: SVGElement[] = [];
+  let drawn = '';
+  return () => {
+    const { run, moment, node } = store;
+    const { step } = moment;
+    const justNow = (index: number): boolean => moment.kind === 'step' && index === step;
+    const links = edges.flatMap((edge, index) => {
+      const change = justNow(edge.since) ? 'added' : justNow(edge.until) && 'removed';
+      return change || (edge.since <= step && step < edge.until) ? [{ index, change }] : [];
+    });
+    const styles = places.map(({ id }) =>
+      classes(
+        ...run.troubles(id, moment).map(({ fault }) => fault.kind),
+        run.lastStep(id, step) === undefined && 'absent',
+      ),
+    );
+    const wanted = JSON.stringify([links, styles]);
+    if (wanted !== drawn) {
+      drawn = wanted;
+      spots = places.map((one, index) => spot(one, styles[index], store));
+      const lines = links.map(({ index, change }) =>
+        link(edges[index], kinds.indexOf(edges[index].kind) % STYLES, change, byId),
+      );
+      fill(picture, lines, spots);
+    }
+    spots.forEach((element, index) => element.classList.toggle('on', places[index].id === node));
+    return picture;
+  };
 }
 
 export function graphKey({ kinds }: PageGraph): Child {

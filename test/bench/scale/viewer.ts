@@ -1,4 +1,5 @@
-// How the page responds to a run of 200 nodes and over 100,000 steps. Each time runs until the next frame is drawn.
+// How the page responds to a run of 200 nodes and over 100,000 steps. Each time runs until the next frame is drawn;
+// the CPU time is that of the page's main thread, and changes little on a busy machine.
 
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
@@ -38,8 +39,14 @@ try {
   await page.waitForSelector('.row.on');
   const opened = seconds(started);
 
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busy = async () =>
+    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value;
+
   async function measure(name, action) {
     const times = [];
+    const before = await busy();
     for (let i = 0; i < 20; i++) {
       times.push(
         await page.evaluate(`(async (i) => {
@@ -51,7 +58,7 @@ try {
       );
     }
     times.sort((a, b) => a - b);
-    return `${name} ${times[10].toFixed(0)}/${times[19].toFixed(0)}`;
+    return `${name} ${times[10].toFixed(0)}/${times[19].toFixed(0)}/${(((await busy()) - before) * 50).toFixed(0)}`;
   }
 
   const next = await measure('step', `document.dispatchEvent(new KeyboardEvent('keydown', { key: 'j' }))`);
@@ -67,7 +74,7 @@ try {
   ];
   const peak = `${(process.resourceUsage().maxRSS / 1024).toFixed(0)} MB peak in Node`;
   console.log(
-    `viewer: 200 nodes, ${result.steps} steps, ${wrote}, ${peak}; opens in ${opened} s; median/worst ms: ${times.join(', ')}`,
+    `viewer: 200 nodes, ${result.steps} steps, ${wrote}, ${peak}; opens in ${opened} s; median/worst/mean CPU ms: ${times.join(', ')}`,
   );
 } finally {
   await browser.close();

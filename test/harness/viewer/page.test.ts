@@ -127,6 +127,18 @@ describe.skipIf(!chromiumPath)('the page', () => {
     await page.waitForSelector('.told:has-text("starts")');
   });
 
+  test('a picture that fills the window still follows the steps', async () => {
+    const page = await open(`${calm}#step=6&show=all&node=b`);
+    const width = async () => (await page.locator('.statechart').boundingBox()).width;
+    const small = await width();
+    await page.click('figure:has(.statechart) > button');
+    await page.keyboard.press('j');
+    expect(await width()).toBeGreaterThan(2 * small);
+    expect(await activeStates(page)).toContain('listen.accompanied');
+    await page.keyboard.press('Escape');
+    expect(await width()).toBe(small);
+  });
+
   test('shows names and payloads as text, whatever they contain', async () => {
     const odd = '</script><img src=x onerror=alert(1)>&amp;"\' <!--';
     const machine = createMachine({
