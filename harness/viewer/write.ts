@@ -21,9 +21,12 @@ function requireWebAddress(address: string): void {
 /** A slip of the hand must not put a page in place of a schedule or a scenario. */
 async function requireReplaceable(file: string): Promise<void> {
   const existing = await stat(file).catch(() => undefined);
-  if (file !== '' && (!existing || (existing.isFile() && (existing.size === 0 || /\.html?$/i.test(file))))) return;
-  const what = file === '' || existing?.isDirectory() ? 'is a folder' : 'exists and is not an HTML file';
-  throw new InputError(`Cannot write the page to "${file}": it ${what}. Name a file that ends in .html.`);
+  const refuse = (why: string): never => {
+    throw new InputError(`Cannot write the page to "${file}": it ${why}. Name a file that ends in .html.`);
+  };
+  if (/(^|[\\/])$/.test(file) || existing?.isDirectory()) refuse('is a folder');
+  const isPage = existing?.isFile() && (existing.size === 0 || /\.html?$/i.test(file));
+  if (existing && !isPage) refuse('exists and is not an HTML file');
 }
 
 /** Writes the page of a run, whole or not at all. */

@@ -74,12 +74,13 @@ test('a file that is not a page is never replaced', () => {
 });
 
 test.each([
+  [['lease', '--out', 'pages/'], 'it is a folder'],
   [['missing.json'], 'there is no such file'],
   [['leese'], 'Did you mean "lease"?'],
-  [[L3, '--seed', '1'], '--seed is for a scenario'],
+  [['any.json', '--seed', '1'], '--seed is for a scenario'],
   [['lease', '--scenario', 'lease'], '--scenario is for a schedule file'],
-  [[L3, '--inspector', 'localhost:3000'], 'must start with http:// or https://'],
+  [['lease', '--inspector', 'localhost:3000'], 'must start with http:// or https://'],
 ])('%j is refused', (args, cause) => {
-  expect(inspect([...args, '--out', 'no.html'])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  expect(inspect(['--out', 'no.html', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   expect(existsSync(join(cwd, 'no.html'))).toBe(false);
 });
