@@ -119,7 +119,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
     const ids = Array.from({ length: 40 }, (_, i) => `n${i}`);
     // 40 starts, then 40 timers and 40 deliveries a round: this is the last node's timer in round 140.
     const page = await open(`${await write(ring, { params: { ids, rounds: 150 } })}#step=${140 * 80}&show=all`);
-    expect(await line(page)).toBe('14,000 ms n39 timer 100 · sends PING');
+    expect(await line(page)).toBe('14,000 ms n39 timer 100 · sends PING to n0');
     expect(await texts(page, '.context .changed')).toEqual(['round: 139 → 140']);
     expect(await page.locator('[data-node=n39]').isVisible()).toBe(true);
     expect(await page.locator('*').count()).toBeLessThan(2000);
