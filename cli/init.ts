@@ -13,7 +13,10 @@ async function initCommand(folder: string): Promise<void> {
   const templates = join(dirname(createRequire(import.meta.url).resolve('statequake/package.json')), 'templates');
   const [scenario, test] = FILES.map((name) => join(folder, name));
   const taken = [scenario, test].find((file) => existsSync(file));
-  if (taken) throw new InputError(`${taken} exists already, so nothing was written. Give another folder: statequake init <dir>.`);
+  if (taken)
+    throw new InputError(
+      `${taken} exists already, so nothing was written. Give another folder: statequake init <dir>.`,
+    );
   for (const name of FILES) await writeText(folder, name, readFileSync(join(templates, name), 'utf8'));
   print(`Wrote ${scenario}, which has a bug, and ${test}.`);
   print(`Find the bug: npx statequake check ${shellWord(scenario)}`);

@@ -21,7 +21,18 @@ const program = new Command('statequake')
   .description('Finds the crashes and delays that break XState actors.')
   .version(version)
   .exitOverride();
-for (const add of [addInit, addCheck, addReplay, addInspect, addMerge, addClaims, addList, addLdmd, addSizeRepair, addPlanPulls])
+for (const add of [
+  addInit,
+  addCheck,
+  addReplay,
+  addInspect,
+  addMerge,
+  addClaims,
+  addList,
+  addLdmd,
+  addSizeRepair,
+  addPlanPulls,
+])
   add(program);
 
 try {

@@ -1,5 +1,6 @@
 import type { InspectionEvent, Observer } from 'xstate';
 import { z } from 'zod';
+import type { Inspector } from '../engine/stock.ts';
 import { InputError } from '../errors.ts';
 import type { AnyScenario } from '../scenario/define.ts';
 import { loadScenario, ownModule } from '../scenario/load.ts';
@@ -73,21 +74,20 @@ async function scenarioOf(file: string, saved: SavedSchedule, options: ReplayOpt
   throw new InputError(`The scenario "${saved.scenario}" of ${file} ${where}. Say where it is with --scenario <file>.`);
 }
 
-/** An inspector is the user's tool, not node code, so it keeps the real clock and timers. */
-function outsideNodes({ inspect }: ReplayOptions): ((event: InspectionEvent) => void) | undefined {
-  return (
-    inspect &&
-    ((event) => {
-      const { scope } = running;
-      running.scope = undefined;
-      try {
-        if (typeof inspect === 'function') inspect(event);
-        else inspect.next?.(event);
-      } finally {
-        running.scope = scope;
-      }
-    })
-  );
+/** An inspector is the user's tool, not node code: it keeps the real clock and timers, and its throws are its own. */
+function outsideNodes(inspect: NonNullable<ReplayOptions['inspect']>, thrown: unknown[]): Inspector {
+  return (event) => {
+    const { scope } = running;
+    running.scope = undefined;
+    try {
+      if (typeof inspect === 'function') inspect(event);
+      else inspect.next?.(event);
+    } catch (error) {
+      thrown.push(error);
+    } finally {
+      running.scope = scope;
+    }
+  };
 }
 
 /** Runs a saved schedule once. If the machines have changed, it applies the faults that it still can. */
@@ -105,7 +105,9 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
   });
   const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
   return withVirtualGlobals(async () => {
-    let sim = await record(scenario, schedule, engine, outsideNodes(options));
+    const thrown: unknown[] = [];
+    let sim = await record(scenario, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
+    if (thrown.length > 0) throw thrown[0];
     if (engine !== 'xstate' && breachOf(sim)) sim = await record(scenario, schedule, 'xstate');
     const result = narrate(sim);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;

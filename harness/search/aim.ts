@@ -5,21 +5,26 @@ import type { Dice } from './dice.ts';
 import type { Interest } from './interest.ts';
 import type { Sites } from './sites.ts';
 
-const AFTER = 10;
-const BEFORE = 4;
+/** At about this many interesting steps after the anchor, a place is a quarter as likely. */
+const REACH = 8;
+const BEFORE = 0.5;
 
 export class Aim {
+  private readonly reach: number;
+
   constructor(
     private readonly sites: Sites,
     private readonly interest: Interest,
     private readonly dice: Dice,
-    private readonly anchor: number,
-  ) {}
+    readonly anchor: number,
+  ) {
+    this.reach = dice.pick([REACH / 4, REACH, REACH * 3]);
+  }
 
   /** The faults of one bug lie close together, and what comes before the anchor may undo it. */
   private nearness(step: number): number {
     const distance = this.interest.position[step] - this.interest.position[this.anchor];
-    const spread = 1 + distance / (distance < 0 ? -BEFORE : AFTER);
+    const spread = 1 + distance / (distance < 0 ? -BEFORE * this.reach : this.reach);
     return 1 / (spread * spread);
   }
 

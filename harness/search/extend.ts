@@ -7,6 +7,7 @@ import {
   type FaultKind,
   isMessageFault,
   JITTERS,
+  type PinnedLatency,
   type Schedule,
 } from '../schedule/schedule.ts';
 import type { Strike } from '../world/ledger.ts';
@@ -14,6 +15,7 @@ import { Aim } from './aim.ts';
 import { Dice } from './dice.ts';
 import { FaultMaker } from './fault-maker.ts';
 import type { Interest } from './interest.ts';
+import { Races } from './races.ts';
 import type { Sites } from './sites.ts';
 import { lengthOf } from './variants.ts';
 
@@ -22,6 +24,7 @@ const REAIM = 0.2;
 const RETIME = 0.06;
 const ANCH = 1;
 const FOCUS = 0.6;
+const RACE = 0.25;
 
 /** A run that has been seen, and can be extended. */
 export interface Parent {
@@ -69,6 +72,12 @@ function isRival(a: Fault, b: Fault): boolean {
   return a.nth === b.nth && a.from === b.from && a.to === b.to && a.type === b.type;
 }
 
+function withAdded(schedule: Schedule, faults: readonly Fault[], pinned: readonly PinnedLatency[] = []): Schedule {
+  const kept = schedule.faults.filter((fault) => !faults.some((other) => isRival(fault, other)));
+  const latencies = [...(schedule.latencies ?? []), ...pinned].slice(-MAX_PINNED);
+  return { ...schedule, faults: [...kept, ...faults], ...(latencies.length > 0 && { latencies }) };
+}
+
 /** The schedules that differ from one run's by a few changes, most of them faults aimed at what that run did. */
 export class Extensions extends fc.Arbitrary<Schedule> {
   constructor(private readonly parent: Parent) {
@@ -80,7 +89,7 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const { plan, sites, interest } = this.parent;
     const swarm = drawSwarm(dice);
     const aim = new Aim(sites, interest, dice, this.anchor(dice));
-    const maker = new FaultMaker(plan, sites, interest, aim, dice);
+    const maker = new FaultMaker(plan, sites, aim, dice);
     let { schedule } = this.parent;
     for (let changes = dice.bySize([1, STACK]), tries = changes + 3; changes > 0 && tries > 0; tries--) {
       const changed = this.change(schedule, dice, aim, maker, swarm);
@@ -109,11 +118,15 @@ export class Extensions extends fc.Arbitrary<Schedule> {
 
   private change(schedule: Schedule, dice: Dice, aim: Aim, maker: FaultMaker, swarm: Swarm): Schedule | undefined {
     const { plan, strikes } = this.parent;
-    const { faults, latencies = [] } = schedule;
+    const { faults } = schedule;
+    if (dice.chance(RACE)) {
+      const race = new Races(plan, this.parent.sites, this.parent.interest, aim, dice).provoke();
+      return race && withAdded(schedule, race.faults, race.latencies);
+    }
     const choice = dice.fraction();
     if (choice < 0.08) {
       const pinned = maker.latencies();
-      return pinned.length > 0 ? { ...schedule, latencies: [...latencies, ...pinned].slice(-MAX_PINNED) } : undefined;
+      return pinned.length > 0 ? withAdded(schedule, [], pinned) : undefined;
     }
     if (choice < 0.12 + REAIM && strikes.length > 0) {
       const strike = dice.pick(strikes);
@@ -130,8 +143,9 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const added = maker.faults(kind, Math.max(1, roomFor(kind)));
     // When a kind's budget is spent, the new fault takes the place of an old one.
     const replaced = roomFor(kind) > 0 ? undefined : dice.pick(faults.filter((fault) => fault.kind === kind));
-    const kept = faults.filter((fault) => fault !== replaced && !added.some((other) => isRival(fault, other)));
-    return added.length > 0 ? { ...schedule, faults: [...kept, ...added] } : undefined;
+    return added.length > 0
+      ? withAdded({ ...schedule, faults: faults.filter((fault) => fault !== replaced) }, added)
+      : undefined;
   }
 
   private withNewLength({ fault, at }: Strike, aim: Aim): Fault[] | undefined {

@@ -1,12 +1,11 @@
 import type { Plan } from '../scenario/plan.ts';
-import { clamp, low } from '../scenario/range.ts';
+import { low } from '../scenario/range.ts';
 import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
 import type { Machines } from '../scenario/world.ts';
 import { crashEnds, mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
 import type { CrashFault, Fault, FaultKind, MessageFault, Moment, PinnedLatency } from '../schedule/schedule.ts';
 import type { Aim } from './aim.ts';
 import type { Dice } from './dice.ts';
-import type { Interest } from './interest.ts';
 import type { Sites } from './sites.ts';
 
 const BURST = 0.45;
@@ -28,12 +27,11 @@ export class FaultMaker {
   constructor(
     private readonly plan: Plan,
     private readonly sites: Sites,
-    private readonly interest: Interest,
     private readonly aim: Aim,
     private readonly dice: Dice,
   ) {}
 
-  /** One fault of a kind, or a burst of up to `room`. A crash may bring delays with it. */
+  /** One fault of a kind, or a burst of up to `room`. */
   faults(kind: FaultKind, room: number): Fault[] {
     if (kind === 'drop' || kind === 'duplicate' || kind === 'delay') return this.onMessages(kind, room);
     if (kind === 'drift') return this.drift(room);
@@ -144,30 +142,7 @@ export class FaultMaker {
     const sent = typeof at !== 'number' && node === sites.nodeOf(step) ? sites.sendsOf(step) : 0;
     // A broadcast that reaches only some is the likeliest to do harm.
     const sends = sent > 1 && dice.chance(0.5) ? dice.bySize([1, sent - 1]) : dice.below(sent + 1);
-    const late =
-      crash.downFor !== undefined && dice.chance(0.5) ? this.afterRestart(node, time, time + crash.downFor) : [];
-    return [sends < sent ? { ...crash, sends } : crash, ...late];
-  }
-
-  /** Delays some of the messages that a node would miss while it is down, so that its next incarnation gets them. */
-  private afterRestart(node: string, from: number, to: number): Fault[] {
-    const { dice, plan, sites, interest } = this;
-    const { delay } = plan.faults;
-    const { messageTo, messageAt, messageDelay, messageNth } = sites.log;
-    const index = this.indexOf(node);
-    const late = new Set<number>();
-    const isMissed = (m: number): boolean =>
-      messageTo[m] === index && messageAt[m] >= from && messageAt[m] <= to && messageNth[m] > 0 && !late.has(m);
-    while (delay && late.size < Math.min(delay.max, MAX_BURST)) {
-      const message = dice.index(sites.earlyMessages, (m) =>
-        isMissed(m) && this.covers(delay, m) ? interest.messages[m] : 0,
-      );
-      if (message === undefined || (late.add(message) && dice.chance(0.4))) break;
-    }
-    return [...late].map((message, order) => {
-      const by = Math.ceil(to - messageAt[message] + messageDelay[message]) + 1 + order;
-      return { kind: 'delay', ...sites.nameMessage(message), by: clamp(delay!.by, by) };
-    });
+    return [sends < sent ? { ...crash, sends } : crash];
   }
 
   private another({ step }: Blow): string {

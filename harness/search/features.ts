@@ -105,7 +105,7 @@ export class Features {
 
   /** One in how many runs shows a feature. */
   rarity(slot: number): number {
-    return this.hits(RUNS) / Math.max(1, this.hits(slot));
+    return (this.hits(RUNS) + 1) / (this.hits(slot) + 1);
   }
 
   private count(slot: number): void {

@@ -32,9 +32,12 @@ export class Interest {
   /** For each step, how many steps before it mattered. Distances are measured in these, so that idle traffic adds none. */
   readonly position: number[] = [];
   readonly rarity: number[] = [];
+  /** Whether a step changed its node, or led to a change. */
+  readonly matters: boolean[];
 
   constructor(log: Log, features: Features) {
     const { stepChanged, stepMessage, stepKind, messageStep } = log;
+    const rarityOf = (slot: number): number => (features.hits(slot) === 0 ? 1 : features.rarity(slot));
     const step: number[] = [];
     const message: number[] = [];
     for (let i = 0; i < log.steps; i++) step.push(stepChanged[i] ? 1 : IDLE);
@@ -52,8 +55,9 @@ export class Interest {
     for (let i = 0, position = 0; i < log.steps; i++) {
       this.position.push(position);
       position += step[i];
-      this.rarity.push(features.rarity(slotOf(Tier.step, stepKind[i])));
+      this.rarity.push(rarityOf(slotOf(Tier.step, stepKind[i])));
     }
+    this.matters = step.map((interest) => interest === 1);
     const boost = this.rarity.map((rarity) => (rarity < 1.5 ? 1 : rarity ** RARE));
     this.steps = byKind(log.steps, stepKind, step).map((share, i) => share * boost[i]);
     this.messages = byKind(log.messages, log.messageKind, message).map((share, m) => share * boost[messageStep[m]]);

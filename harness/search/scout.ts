@@ -47,7 +47,7 @@ export class Scout extends Watcher {
 
   override stepped(step: Task): void {
     const { features } = this;
-    const { target, sent } = step;
+    const { target, sent, unsent } = step;
     const track = (this.tracks[target.planned.index] ??= new Track());
     const state = step.after?.hash ?? 0;
     const restarted = step.kind === 'restart';
@@ -55,10 +55,14 @@ export class Scout extends Watcher {
     const stale = step.kind === 'message' ? track.staleness(step.event) : 0;
     // A step that takes no transition is known by the state that it leaves the node in, and a restart by both states.
     const taken = step.signature || state + step.typeKey + step.kind.length + (restarted ? 7 * track.state : 0);
-    const sends = sent.length === 0 ? 0 : sent[0].typeKey + 31 * sent[sent.length - 1].typeKey;
-    const kind = mix((taken + sends) | 0, (change + stale + step.unsent.length) | 0);
+    const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
+    const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
+    const kind = mix((taken + sends) | 0, (change + stale) | 0);
     const changed = change !== 0 || state !== track.state;
-    features.note(Tier.step, kind, step.index);
+    // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
+    features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
+    if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
+    if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
     if (changed) {
       if (sent.length > 0) track.staleness(sent[0].event);
       this.noteChange(track, kind, stale !== 0 || track.regressed, step.index);

@@ -32,6 +32,8 @@ export function readsOf(sim: Simulation, breach: Breach): Reads {
   } catch {
     // The throw is the violation, and what was read until then still counts.
   }
+  // What a property explains it often knows from an observer or from another node's context.
+  for (const word of breach.detail.match(/[\w-]+/g) ?? []) if (word.length > 1 && sim.nodeById(word)) keysOf(word);
   const culprit = breach.node ?? sim.step?.node;
   if (culprit !== undefined) keysOf(culprit);
   return reads;

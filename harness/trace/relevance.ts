@@ -40,6 +40,11 @@ export function faultSteps({ faults, messages, steps }: Trace): Set<number> {
   return marked;
 }
 
+/** What a node did not do can matter as much as what it did. */
+function isIgnored({ kind, transitions }: TraceStep): boolean {
+  return transitions.length === 0 && kind !== 'start' && kind !== 'restart';
+}
+
 /** The indexes of the steps that matter, in order. `culprit` is the step after which the violation showed, if any. */
 export function relevantSteps(trace: Trace, reads: Reads, culprit: number | undefined): number[] {
   const { steps, messages } = trace;
@@ -61,9 +66,9 @@ export function relevantSteps(trace: Trace, reads: Reads, culprit: number | unde
     const step = steps[index];
     const changed = changes(index);
     const wroteLast = changed.filter((key) => unexplained.get(step.node)?.delete(key)).length > 0;
-    const shaped = involved.has(step.node) && !isRoutine(index) && (changesState(index) || changed.length > 0);
-    const lostWord =
-      !isRoutine(index) && step.sent.some((m) => messages[m].fault !== undefined && involved.has(messages[m].to));
+    const shaped =
+      involved.has(step.node) && !isRoutine(index) && (changesState(index) || changed.length > 0 || isIgnored(step));
+    const lostWord = !isRoutine(index) && step.sent.some((m) => messages[m].fault !== undefined);
     if (!kept.has(index) && !wroteLast && !shaped && !lostWord) continue;
     // A start that does nothing tells nothing.
     if (step.kind === 'start' && step.sent.length === 0 && !kept.has(index)) continue;

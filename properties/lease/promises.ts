@@ -8,6 +8,8 @@ export interface Account extends LeaseId {
   seq: number;
   /** The furthest end that any grant named. */
   furthestEnd: number;
+  /** The furthest end that a grant could have named which a crash kept from leaving. */
+  unsentEnd: number;
   cancelled: boolean;
   /** Whether the grantor has denied a request or a renewal of it. */
   denied: boolean;
@@ -22,7 +24,7 @@ export interface Promises {
   streaming: Account[];
   /** The grantor's own list, to notice when it changes. */
   streams?: readonly LeaseId[];
-  /** The earliest `furthestEnd` among them. */
+  /** The earliest time by which one of them has to be closed. */
   firstEnd: number;
   /** Those whose streams its last step closed. */
   closed: Account[];
@@ -36,6 +38,7 @@ function accountOf({ accounts }: Promises, holder: string, serial: number): Acco
     serial,
     seq: 0,
     furthestEnd: 0,
+    unsentEnd: 0,
     cancelled: false,
     denied: false,
     endedAt: undefined,
@@ -62,6 +65,10 @@ function followGrantor(state: Promises, { step, nodes }: World<Cluster>): void {
       account.seq = seq;
       account.furthestEnd = Math.max(account.furthestEnd, now + duration);
     }
+  } else if (sent.length === 0 && (event.type === 'REQUEST' || event.type === 'RENEW')) {
+    const account = accountOf(state, event.holder as string, event.serial as number);
+    account.seq = Math.max(account.seq, event.seq as number);
+    account.unsentEnd = now + nodes.grantor.context.policy.maxLease;
   }
   followStreams(state, nodes.grantor.context.streams, now);
 }
@@ -74,7 +81,10 @@ function followStreams(state: Promises, streams: readonly LeaseId[], now: number
     for (const account of state.closed) account.endedAt ??= now;
     Object.assign(state, { streams, streaming });
   }
-  state.firstEnd = state.streaming.reduce((first, { furthestEnd }) => Math.min(first, furthestEnd), Infinity);
+  state.firstEnd = state.streaming.reduce(
+    (first, { furthestEnd, unsentEnd }) => Math.min(first, Math.max(furthestEnd, unsentEnd)),
+    Infinity,
+  );
 }
 
 /** Keeps an account of each lease from the messages alone, so that the grantor is not judged by its own table. */

@@ -20,12 +20,21 @@ test('a --param is JSON or text, as the scenario declares it, and wins over the 
 
 test('a parameter file reads the same with a byte-order mark, CRLF or blank lines', async () => {
   const params = join(scratch(), 'params.json');
-  const values = fc.dictionary(fc.string({ unit: 'grapheme' }), fc.oneof(fc.integer(), fc.string({ unit: 'grapheme' })), { noNullPrototype: true });
+  const values = fc.dictionary(
+    fc.string({ unit: 'grapheme' }),
+    fc.oneof(fc.integer(), fc.string({ unit: 'grapheme' })),
+    { noNullPrototype: true },
+  );
   await fc.assert(
-    fc.asyncProperty(values, fc.constantFrom('', '\uFEFF'), fc.constantFrom('\n', '\r\n', '\r\n\r\n'), async (given, mark, newline) => {
-      writeFileSync(params, `${mark}\n${JSON.stringify(given, undefined, 2)}\n`.replaceAll('\n', newline));
-      expect(await readParams({ params }, {})).toEqual(given);
-    }),
+    fc.asyncProperty(
+      values,
+      fc.constantFrom('', '\uFEFF'),
+      fc.constantFrom('\n', '\r\n', '\r\n\r\n'),
+      async (given, mark, newline) => {
+        writeFileSync(params, `${mark}\n${JSON.stringify(given, undefined, 2)}\n`.replaceAll('\n', newline));
+        expect(await readParams({ params }, {})).toEqual(given);
+      },
+    ),
     { seed: 1 },
   );
 });

@@ -6,7 +6,10 @@ import { expect, test } from 'vitest';
 import { CLI, exec, project, ROOT, scratch, statequake } from '../support/cli.ts';
 
 const payment = readFileSync(join(ROOT, 'templates/payment.scenario.ts'), 'utf8');
-const mended = payment.replace('isRepeat: () => false', 'isRepeat: ({ context, event }) => context.charged.includes(event.order)');
+const mended = payment.replace(
+  'isRepeat: () => false',
+  'isRepeat: ({ context, event }) => context.charged.includes(event.order)',
+);
 
 /** A module with one node, `a`, whose machine has the config given as source. */
 const scenario = (config: string, rest = '') => `
@@ -22,7 +25,12 @@ test('check finds, shrinks and saves a violation, and replay repeats it in a new
   const checked = statequake(cwd, ['check', 'src/payment.ts', '--json']);
   expect([checked.status, checked.stderr]).toEqual([1, 'loading\n']);
   const { violation, ...rest } = checked.json();
-  expect(rest).toMatchObject({ verdict: 'violated', runs: expect.any(Number), steps: expect.any(Number), elapsedMs: expect.any(Number) });
+  expect(rest).toMatchObject({
+    verdict: 'violated',
+    runs: expect.any(Number),
+    steps: expect.any(Number),
+    elapsedMs: expect.any(Number),
+  });
   expect(violation).toMatchObject({ property: 'an order is charged at most once', faults: [expect.anything()] });
 
   const replayed = statequake(join(cwd, 'src'), ['replay', join('..', violation.file), '--json']);
@@ -35,7 +43,10 @@ test('check finds, shrinks and saves a violation, and replay repeats it in a new
 
   writeFileSync(join(cwd, 'src/payment.ts'), mended);
   const after = statequake(scratch(), ['replay', join(cwd, violation.file), '--scenario', join(cwd, 'src/payment.ts')]);
-  expect([after.status, after.stdout]).toEqual([0, expect.stringMatching(/departs from the saved one[^]*Every property holds/)]);
+  expect([after.status, after.stdout]).toEqual([
+    0,
+    expect.stringMatching(/departs from the saved one[^]*Every property holds/),
+  ]);
 });
 
 test('a TypeScript file works in a CommonJS project too', () => {
@@ -44,8 +55,22 @@ test('a TypeScript file works in a CommonJS project too', () => {
 });
 
 test('list gives the catalogue', () => {
-  const names = statequake(ROOT, ['list', '--json']).json().map(({ name }) => name);
-  expect(names).toEqual(expect.arrayContaining(['lease', 'lease:published', 'upload-bi', 'upload-ib', 'upload-f', 'upload-df', 'overlay', 'repair', 'staleness']));
+  const names = statequake(ROOT, ['list', '--json'])
+    .json()
+    .map(({ name }) => name);
+  expect(names).toEqual(
+    expect.arrayContaining([
+      'lease',
+      'lease:published',
+      'upload-bi',
+      'upload-ib',
+      'upload-f',
+      'upload-df',
+      'overlay',
+      'repair',
+      'staleness',
+    ]),
+  );
 });
 
 test.each([
@@ -60,7 +85,11 @@ test.each([
   [['check', 'inverted.mjs'], /\[9, 1\] is inverted/],
   [['replay', 'package.json'], /is not a schedule file/],
 ])('%j is bad input', (args, message) => {
-  const cwd = project({ 'named.mjs': 'export const x = 1;', 'broken.mjs': 'export default {', 'inverted.mjs': scenario('{}', 'network: { latency: [9, 1] }') });
+  const cwd = project({
+    'named.mjs': 'export const x = 1;',
+    'broken.mjs': 'export default {',
+    'inverted.mjs': scenario('{}', 'network: { latency: [9, 1] }'),
+  });
   const { status, stdout, stderr } = statequake(cwd, args);
   expect([status, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)]);
   expect(stderr).not.toMatch(/^\s+at /m);
@@ -70,18 +99,42 @@ const peer = `({ system, self }) => system.get(self.id === 'a' ? 'b' : 'a')`;
 const echo = `sendTo(${peer}, { type: 'X' })`;
 
 test.each([
-  ['a message storm', `{ entry: ${echo}, on: { X: { actions: [${echo}, ${echo}] } } }`, 3, /limits.pending.*busiest node is [ab]/],
-  ['a zero-delay loop', `{ initial: 'x', states: { x: { after: { 0: { target: 'x', reenter: true } } } } }`, 1, /limits.stepsPerInstant.*busiest node is [ab]/],
-  ['an always loop', `{ initial: 'x', states: { x: { always: 'y' }, y: { always: 'x' } } }`, 1, /a took more than 10000 transitions/],
+  [
+    'a message storm',
+    `{ entry: ${echo}, on: { X: { actions: [${echo}, ${echo}] } } }`,
+    3,
+    /limits.pending.*busiest node is [ab]/,
+  ],
+  [
+    'a zero-delay loop',
+    `{ initial: 'x', states: { x: { after: { 0: { target: 'x', reenter: true } } } } }`,
+    1,
+    /limits.stepsPerInstant.*busiest node is [ab]/,
+  ],
+  [
+    'an always loop',
+    `{ initial: 'x', states: { x: { always: 'y' }, y: { always: 'x' } } }`,
+    1,
+    /a took more than 10000 transitions/,
+  ],
 ])('%s ends under a memory cap, and is named', (_, config, status, message) => {
   const cwd = project({ 's.mjs': scenario(config) });
-  expect(statequake(cwd, ['check', 's.mjs'], ['--max-old-space-size=256'])).toMatchObject({ status, stdout: expect.stringMatching(message) });
+  expect(statequake(cwd, ['check', 's.mjs'], ['--max-old-space-size=256'])).toMatchObject({
+    status,
+    stdout: expect.stringMatching(message),
+  });
 });
 
 test('the result for a seed does not depend on the number of workers', () => {
   const cwd = project({ 'payment.ts': mended });
   const outcome = (args: string[], workers: number) => {
-    const { elapsedMs: _, ...result } = statequake(cwd, ['check', ...args, '--json', '--workers', String(workers)]).json();
+    const { elapsedMs: _, ...result } = statequake(cwd, [
+      'check',
+      ...args,
+      '--json',
+      '--workers',
+      String(workers),
+    ]).json();
     return result;
   };
   const long = ['payment.ts', '--runs', '40000'];
@@ -91,7 +144,12 @@ test('the result for a seed does not depend on the number of workers', () => {
 });
 
 test('Ctrl-C ends a check with what it has', async () => {
-  const cwd = project({ 's.mjs': scenario('{}', `properties: [safety('ready', () => (globalThis.told ??= process.stderr.write('.') || true))]`) });
+  const cwd = project({
+    's.mjs': scenario(
+      '{}',
+      `properties: [safety('ready', () => (globalThis.told ??= process.stderr.write('.') || true))]`,
+    ),
+  });
   const child = spawn(process.execPath, [CLI, 'check', 's.mjs', '--time', '10m'], { cwd });
   let stdout = '';
   child.stdout.on('data', (data) => (stdout += data));
@@ -106,9 +164,26 @@ if (!hasParallel) console.warn('GNU Parallel is not installed, so the test of sh
 test.runIf(hasParallel)('shards run under GNU Parallel, and merge notices a missing one', () => {
   const cwd = project({ 'good.ts': mended, 'bad.ts': payment });
   const shards = (file: string, out: string, ...numbers: string[]) =>
-    exec(cwd, 'parallel', ['-q', process.execPath, CLI, 'check', file, '--runs', '100', '--shard', '{}/3', '--out', out, ':::', ...numbers]).status;
+    exec(cwd, 'parallel', [
+      '-q',
+      process.execPath,
+      CLI,
+      'check',
+      file,
+      '--runs',
+      '100',
+      '--shard',
+      '{}/3',
+      '--out',
+      out,
+      ':::',
+      ...numbers,
+    ]).status;
   expect(shards('good.ts', 'good', '1', '3')).toBe(0);
-  expect(statequake(cwd, ['merge', 'good'])).toMatchObject({ status: 3, stdout: expect.stringContaining('Missing shards: 2.') });
+  expect(statequake(cwd, ['merge', 'good'])).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('Missing shards: 2.'),
+  });
   expect(shards('good.ts', 'good', '2')).toBe(0);
   const merged = statequake(cwd, ['merge', 'good', '--json']);
   expect([merged.status, merged.json()]).toMatchObject([0, { verdict: 'holds', runs: 100 }]);

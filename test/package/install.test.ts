@@ -22,7 +22,19 @@ function repository(): string {
   }
   succeed(folder, 'git', 'init', '-q');
   succeed(folder, 'git', 'add', '.');
-  succeed(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false', 'commit', '-qm', 'test');
+  succeed(
+    folder,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+    'commit',
+    '-qm',
+    'test',
+  );
   return folder;
 }
 
@@ -55,7 +67,11 @@ test.each([
 ])('from %s, the command, the library and its types work', { timeout: 600_000 }, (_, source) => {
   const cwd = scratch();
   const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true };
-  writeFiles(cwd, { 'package.json': '{ "type": "module" }', 'tsconfig.json': JSON.stringify({ compilerOptions }), 'plain.js': PLAIN_ACTORS });
+  writeFiles(cwd, {
+    'package.json': '{ "type": "module" }',
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+    'plain.js': PLAIN_ACTORS,
+  });
   const tools = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
   succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source(), ...tools);
   expect(succeed(cwd, 'npm', 'ls', 'xstate', '--all', '--parseable').trim().split('\n')).toHaveLength(1);
@@ -68,7 +84,10 @@ test.each([
   expect(succeed(cwd, process.execPath, 'plain.js')).toBe('{"watching":{"holding":"resting"}}\n');
 
   const failed = npx('vitest', 'run');
-  expect([failed.status, failed.stderr]).toEqual([1, expect.stringContaining('Violated safety "an order is charged at most once"')]);
+  expect([failed.status, failed.stderr]).toEqual([
+    1,
+    expect.stringContaining('Violated safety "an order is charged at most once"'),
+  ]);
   const command = /Replay it: npx (.*)/.exec(failed.stderr)![1];
   expect(npx(...command.split(' '))).toMatchObject({ status: 1, stdout: expect.stringContaining('What led to it') });
 

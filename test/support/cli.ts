@@ -33,7 +33,9 @@ export function project(files: Record<string, string> = {}, folder = scratch()):
 
 /** Runs a program as a user would, outside this test run. */
 export function exec(cwd: string, program: string, args: string[]) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(VITEST|npm_(package|lifecycle|config_local)|NODE_ENV|FORCE_COLOR)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(VITEST|npm_(package|lifecycle|config_local)|NODE_ENV|FORCE_COLOR)/.test(name),
+  );
   const env = { ...Object.fromEntries(inherited), NO_COLOR: '1' };
   const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
   return { status, stdout, stderr, json: () => JSON.parse(stdout) };

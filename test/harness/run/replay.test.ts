@@ -51,6 +51,8 @@ test('replay takes XState’s inspect option', async () => {
       seen.push(`${e.sourceRef?.sessionId} → ${e.actorRef.sessionId}`),
   });
   expect(seen).toEqual(['coordinator → p1']);
+  const inspect = () => JSON.parse('not JSON');
+  await expect(replay((await saved()).file, { scenario, inspect })).rejects.toThrow(SyntaxError);
 });
 
 test.each<[string, (text: string) => string, RegExp]>([

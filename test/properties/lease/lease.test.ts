@@ -35,3 +35,9 @@ test.each([
   const { violation } = await check(lease, { params: { mutant } });
   expect(violation?.property).toMatch(property);
 });
+
+test('a grant that is persisted but never leaves breaks nothing', async () => {
+  const crash = { kind: 'crash', node: 'grantor', at: { handles: 'REQUEST', nth: 1 }, sends: 0, downFor: 10 } as const;
+  const { verdict, skipped } = await run(lease, { params: { holders: 1, asks: ['any'] }, faults: [crash] });
+  expect([verdict, skipped]).toEqual(['holds', []]);
+});
