@@ -1,0 +1,33 @@
+// `npm run bench` runs the timings one after another, each in a process of its own. Name some to run only those.
+
+import { spawnSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+
+const TIMINGS: Record<string, string[]> = {
+  lease: ['speed/lease.ts'],
+  engines: ['speed/engines.ts'],
+  nodes: ['speed/nodes.ts'],
+  workers: ['speed/workers.ts'],
+  scale: ['scale/upload.ts', 'scale/overlay.ts', 'scale/repair.ts', 'scale/viewer.ts'],
+};
+
+/** These take long or install something, so they run only when they are named. */
+const EXTRAS: Record<string, string[]> = { memory: ['speed/memory.ts'], quint: ['speed/quint.ts'], bugs: ['bugs.ts'] };
+
+const all = { ...TIMINGS, ...EXTRAS };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIMINGS);
+const unknown = names.find((name) => !(name in all));
+if (unknown) {
+  console.error(`Unknown benchmark "${unknown}". Choose from ${Object.keys(all).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0].model} (${process.arch})`);
+for (const name of names) {
+  console.log(`\n## ${name}\n`);
+  for (const script of all[name]) {
+    const args = ['--expose-gc', '--import', 'tsx', join(import.meta.dirname, script)];
+    if (spawnSync(process.execPath, args, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+  }
+}
