@@ -1,3 +1,7 @@
 import type { AnyScenario } from '../../harness/index.ts';
+import { upload } from './scenario.ts';
 
-export const scenarios: readonly AnyScenario[] = [];
+export const scenarios: readonly AnyScenario[] = Object.values(upload).flatMap(({ sound, published }) => [
+  sound,
+  published,
+]);

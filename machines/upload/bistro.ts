@@ -1,0 +1,60 @@
+import { assign, enqueueActions, setup } from 'xstate';
+import { type Clear, type Pull, type Round, roundOf, send, type Upload } from './messages.ts';
+import { dataFor, type Shelf, shelve } from './shelf.ts';
+
+export interface BistroConfig {
+  readonly id: string;
+  readonly server: string;
+  /** How many pieces fit: C·m. */
+  readonly room: number;
+}
+
+export interface BistroContext {
+  readonly config: BistroConfig;
+  readonly round: Pick<Round, 'number' | 'deadline' | 'endsBy'>;
+  readonly shelf: Shelf;
+}
+
+/** The bistro of A_BI, A_IB and A_F. It learns of a round from the first upload. */
+export const bistro = setup({
+  types: { context: {} as BistroContext, events: {} as Upload | Pull | Clear, input: {} as BistroConfig },
+  guards: {
+    opensNewRound: ({ context, event }) => {
+      const { number, deadline } = (event as Upload).round;
+      return number > context.round.number && Date.now() < deadline;
+    },
+    isCurrent: ({ context, event }) => roundOf(event) === context.round.number,
+    fits: ({ context, event }) => roundOf(event) === context.round.number && context.shelf.length < context.config.room,
+  },
+  actions: {
+    joinRound: assign(({ event }) => ({ round: (event as Upload).round })),
+    store: assign(({ context, event }) => ({ shelf: shelve(context.shelf, event as Upload) })),
+    deleteAll: assign({ shelf: [] }),
+    serve: enqueueActions((args) => {
+      const { config, shelf } = args.context;
+      const { round, clients } = args.event as Pull;
+      for (const data of dataFor(shelf, clients, config.id, round)) send(args, [config.server], data);
+    }),
+  },
+  delays: {
+    untilDeadline: ({ context }) => context.round.deadline - Date.now(),
+    untilRoundEnds: ({ context }) => context.round.endsBy - Date.now(),
+  },
+}).createMachine({
+  id: 'bistro',
+  context: ({ input }) => ({ config: input, round: { number: 0, deadline: 0, endsBy: 0 }, shelf: [] }),
+  initial: 'empty',
+  on: { UPLOAD: { guard: 'opensNewRound', target: '.holding', actions: ['joinRound', 'store'] } },
+  states: {
+    empty: {},
+    holding: {
+      exit: 'deleteAll',
+      on: { PULL: { guard: 'isCurrent', actions: 'serve' }, CLEAR: { guard: 'isCurrent', target: 'empty' } },
+      initial: 'receiving',
+      states: {
+        receiving: { on: { UPLOAD: { guard: 'fits', actions: 'store' } }, after: { untilDeadline: 'sealed' } },
+        sealed: { after: { untilRoundEnds: '#bistro.empty' } },
+      },
+    },
+  },
+});

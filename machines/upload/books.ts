@@ -1,0 +1,172 @@
+// The server's bookkeeping, as functions of its context.
+
+import { copiesFor, type Risk } from './formulas.ts';
+import { type Data, including, type Report, type Round, roundFrom, type Timing } from './messages.ts';
+import { type Code, decode, type Piece } from './reed-solomon.ts';
+
+export interface ServerConfig {
+  readonly id: string;
+  /** Every client that owes a file. */
+  readonly roster: readonly string[];
+  /** In A_DF, each run of d is a group. */
+  readonly bistros: readonly string[];
+  /** C. */
+  readonly capacity: number;
+  readonly code: Code;
+  /** T_stop, the number of the direct round. A_IB has none, and takes C files itself in every round instead. */
+  readonly stopRound?: number;
+  /** If given, the number of copies is worked out afresh for each round. */
+  readonly resize?: Risk;
+  readonly opensAt: number;
+  readonly timing: Timing;
+}
+
+/** What outlives an A_DF server: the files that it has stored, and the round, which is public. */
+export interface Estate {
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  readonly round: Round;
+}
+
+export interface Group {
+  readonly index: number;
+  readonly round: number;
+  readonly bistros: readonly string[];
+  readonly clients: readonly string[];
+}
+
+/** How far the server has got with one group. */
+export interface Visit {
+  /** The place of the group in `groups`, and of the member in the group. */
+  readonly group: number;
+  readonly member: number;
+  readonly fullAnswers: number;
+  /** The clients whose pieces the member has yet to send. */
+  readonly owed: readonly string[];
+  readonly pieces: readonly { readonly client: string; readonly piece: Piece }[];
+}
+
+export interface Books {
+  readonly config: ServerConfig;
+  readonly estate: Estate | undefined;
+  readonly round: Round;
+  /** By client. Updated in place, since it can have thousands of entries. */
+  readonly files: Map<string, Uint8Array>;
+  /** The clients whose files were missing when the last round ended. */
+  readonly missing: readonly string[];
+  /** The paper's "NACK list": those whom the round is planned for. */
+  readonly listed: readonly string[];
+  /** The number, from 1, that decides where each client goes. */
+  readonly seats: ReadonlyMap<string, number>;
+  readonly groups: readonly Group[];
+  readonly visit: Visit;
+  /** The bistros that have been longest out of use come first. */
+  readonly supply: readonly string[];
+  /** The bistros that sent nothing when pulled. */
+  readonly silent: readonly string[];
+  /** In A_DF, the clients that have sent CLIENT_NACK in this round. */
+  readonly complainers: readonly string[];
+}
+
+export function visitTo(group: number): Visit {
+  return { group, member: 0, fullAnswers: 0, owed: [], pieces: [] };
+}
+
+export function openBooks(config: ServerConfig, round: Round, estate?: Estate): Books {
+  const { roster, bistros } = config;
+  return {
+    config,
+    estate,
+    round,
+    files: new Map(),
+    missing: roster,
+    listed: roster,
+    seats: new Map(),
+    groups: [],
+    visit: visitTo(0),
+    supply: bistros,
+    silent: [],
+    complainers: [],
+  };
+}
+
+export function lacking({ files }: Books, clients: readonly string[]): string[] {
+  return clients.filter((client) => !files.has(client));
+}
+
+export function nextRound({ config, round }: Books, opensAt: number, direct: boolean): Round {
+  return roundFrom(round.number + 1, Math.max(opensAt, config.opensAt), config.timing, direct);
+}
+
+export function seatsFor(clients: readonly string[]): Map<string, number> {
+  return new Map(clients.map((client, index) => [client, index + 1]));
+}
+
+/** How many of the listed clients go through bistros: n, or n′ = n − C in A_IB. */
+export function throughBistros({ config, listed }: Books): number {
+  return config.stopRound === undefined ? listed.length - config.capacity : listed.length;
+}
+
+/** How many groups the round needs, and of what size. */
+export function shapeOfRound(books: Books): { count: number; size: number } {
+  const { capacity, code, resize } = books.config;
+  const clients = throughBistros(books);
+  if (clients <= 0) return { count: 0, size: 0 };
+  const size = resize ? Math.min(code.d, copiesFor(clients, capacity, resize)) : code.d;
+  return { count: Math.ceil(clients / (capacity * code.m)), size };
+}
+
+/** Draws bistros that have not been found silent, and others only if those run out. */
+export function formGroups(books: Books): Pick<Books, 'groups' | 'supply'> {
+  const { count, size } = shapeOfRound(books);
+  const silent = new Set(books.silent);
+  const queue = [...books.supply.filter((id) => !silent.has(id)), ...silent];
+  return {
+    groups: Array.from({ length: count }, (_, index) => ({
+      index,
+      round: books.round.number,
+      bistros: queue.slice(index * size, (index + 1) * size),
+      clients: [],
+    })),
+    supply: [...queue.slice(count * size), ...queue.slice(0, count * size)],
+  };
+}
+
+/** Keeps a piece, and stores the file once it can be decoded. */
+export function keepPiece({ config, files, groups, visit }: Books, { bistro, client, piece }: Data): Visit {
+  const owed =
+    bistro === groups[visit.group].bistros[visit.member] ? visit.owed.filter((id) => id !== client) : visit.owed;
+  if (files.has(client)) return { ...visit, owed };
+  const own = visit.pieces.filter((kept) => kept.client === client).map((kept) => kept.piece);
+  const file = decode([...own, piece], config.code.m);
+  if (file) files.set(client, file);
+  return { ...visit, owed, pieces: file ? visit.pieces : [...visit.pieces, { client, piece }] };
+}
+
+/** The group that a report speaks for. */
+export function reportedGroup({ config }: Books, { round, group, clients }: Report): Group {
+  const { d } = config.code;
+  return { index: group, round, bistros: config.bistros.slice(group * d, (group + 1) * d), clients };
+}
+
+/** Files a report. `combine` gives the clients of a group that has reported before. */
+export function fileReport(books: Books, report: Report, combine: typeof union): Pick<Books, 'groups'> {
+  const { groups } = books;
+  const at = groups.findIndex(({ index }) => index === report.group);
+  if (at < 0) return { groups: [...groups, reportedGroup(books, report)] };
+  return { groups: groups.with(at, { ...groups[at], clients: combine(groups[at].clients, report.clients) }) };
+}
+
+export function union(earlier: readonly string[], later: readonly string[]): readonly string[] {
+  return later.reduce(including, earlier);
+}
+
+/** How many members of a group have not been found silent. */
+export function survivors({ silent }: Books, { bistros }: Group): number {
+  return bistros.filter((id) => !silent.includes(id)).length;
+}
+
+/** The groups of A_DF that are known to have fewer than m members left. */
+export function retiredGroups(books: Books): number[] {
+  const lost = books.groups.filter((group) => survivors(books, group) < books.config.code.m);
+  return [...new Set([...books.round.retired, ...lost.map(({ index }) => index)])];
+}

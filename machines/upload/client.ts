@@ -1,0 +1,82 @@
+import { assign, enqueueActions, setup } from 'xstate';
+import { type Ack, type Closed, type GetList, type List, type Nack, send, type Submit } from './messages.ts';
+import { spread } from './shelf.ts';
+
+export interface ClientConfig {
+  readonly id: string;
+  readonly server: string;
+  readonly file: Uint8Array;
+  /** How many pieces give the file back: 1 under replication. */
+  readonly m: number;
+  readonly timeout: number;
+}
+
+export interface ClientContext {
+  readonly config: ClientConfig;
+  /** The latest round that it has heard of. */
+  readonly round: number;
+  readonly verdictDue: number;
+}
+
+type ClientEvent = Submit | List | Ack | Nack | Closed;
+
+/** The client of A_BI, A_IB and A_F. */
+export const client = setup({
+  types: { context: {} as ClientContext, events: {} as ClientEvent, input: {} as ClientConfig },
+  guards: {
+    isFresh: ({ context, event }) => (event as List).round.number >= context.round,
+    isFreshAndDirect: ({ context, event }) => (event as List).direct && (event as List).round.number >= context.round,
+    opensNewRound: ({ context, event }) => (event as Nack).round.number > context.round,
+    asksAgain: () => true,
+  },
+  actions: {
+    noteRound: assign(({ event }) => ({ round: (event as List | Nack).round.number })),
+    expectVerdict: assign(({ event }) => ({ verdictDue: (event as List).direct ? 0 : (event as List).round.endsBy })),
+    askForList: enqueueActions((args) => {
+      const { id, server } = args.context.config;
+      send<GetList>(args, [server], { type: 'GET_LIST', client: id });
+    }),
+    uploadPieces: enqueueActions((args) => {
+      const { round, bistros } = args.event as List;
+      spread(args, args.context.config, round, bistros);
+    }),
+    uploadDirect: enqueueActions((args) => {
+      const { round, bistros } = args.event as List;
+      spread(args, { ...args.context.config, m: 1 }, round, bistros);
+    }),
+  },
+  delays: {
+    timeout: ({ context }) => context.config.timeout,
+    untilVerdictIsOverdue: ({ context }) => Math.max(context.verdictDue - Date.now(), context.config.timeout),
+  },
+}).createMachine({
+  id: 'client',
+  context: ({ input }) => ({ config: input, round: 0, verdictDue: 0 }),
+  initial: 'idle',
+  states: {
+    idle: { on: { SUBMIT: 'submitting' } },
+    submitting: {
+      on: {
+        ACK: 'done',
+        CLOSED: 'refused',
+        NACK: { guard: 'opensNewRound', target: '.asking', actions: 'noteRound' },
+      },
+      initial: 'asking',
+      states: {
+        asking: {
+          entry: 'askForList',
+          after: { timeout: { guard: 'asksAgain', target: 'asking', reenter: true } },
+          on: {
+            LIST: [
+              { guard: 'isFreshAndDirect', target: 'waiting', actions: ['noteRound', 'expectVerdict', 'uploadDirect'] },
+              { guard: 'isFresh', target: 'waiting', actions: ['noteRound', 'expectVerdict', 'uploadPieces'] },
+            ],
+          },
+        },
+        waiting: { after: { untilVerdictIsOverdue: { guard: 'asksAgain', target: 'asking' } } },
+      },
+    },
+    done: { type: 'final' },
+    refused: { type: 'final' },
+  },
+});

@@ -1,0 +1,75 @@
+import { openBooks } from './books.ts';
+import { roundFrom } from './messages.ts';
+import { acknowledgeAgain, lastWord, pulling, serverSetup, storeDirect } from './server-setup.ts';
+
+const closeRound = ['sendVerdicts', 'nackUnreported', 'forgetRound'] as const;
+const goDirect = { target: 'direct', actions: [{ type: 'announceRound', params: true }, ...closeRound] } as const;
+
+/** The server of A_DF. It assigns nobody, and learns from the groups' reports where the files are. */
+export const distributedServer = serverSetup.createMachine({
+  id: 'distributedServer',
+  context: ({ input: { config, estate } }) =>
+    openBooks(config, estate?.round ?? roundFrom(1, config.opensAt, config.timing, config.stopRound === 1), estate),
+  initial: 'takingOffice',
+  on: {
+    CLIENT_NACK: [
+      acknowledgeAgain,
+      { guard: 'complaintNeedsNack', actions: 'nackComplainer' },
+      { actions: 'noteComplaint' },
+    ],
+    REPORT: { guard: 'isFromEarlierRound', actions: 'answerLateReport' },
+    UPLOAD: acknowledgeAgain,
+  },
+  states: {
+    takingOffice: {
+      entry: ['inheritFiles', 'numberClients', 'askForReports'],
+      always: [
+        { guard: 'nothingIsMissing', target: 'finished.complete' },
+        { guard: 'roundIsDirect', target: 'direct' },
+        { target: 'awaitingReports' },
+      ],
+    },
+    awaitingReports: {
+      after: { untilReportsAreIn: 'collecting' },
+      on: { REPORT: { guard: 'isCurrent', actions: 'fileReport' } },
+    },
+    collecting: {
+      entry: 'beginCollecting',
+      initial: 'choosing',
+      states: {
+        choosing: {
+          always: [
+            { guard: 'allGroupsAreVisited', target: '#distributedServer.judging' },
+            { guard: 'groupIsInOrExhausted', actions: 'nextGroup' },
+            { target: 'pulling' },
+          ],
+        },
+        pulling,
+      },
+    },
+    judging: {
+      entry: 'findMissing',
+      always: [
+        { guard: 'nothingIsMissing', target: 'finished.complete', actions: 'sendVerdicts' },
+        { guard: 'isStopRound', ...goDirect },
+        { guard: 'allGroupsAreRetired', ...goDirect },
+        { target: 'awaitingReports', actions: [{ type: 'announceRound', params: false }, ...closeRound] },
+      ],
+    },
+    direct: {
+      always: { guard: 'nothingIsMissing', target: 'finished.complete' },
+      after: { lastCall: 'finished.incomplete' },
+      on: { UPLOAD: storeDirect },
+    },
+    finished: {
+      tags: 'finished',
+      on: { REPORT: { actions: 'answerLateReport' } },
+      initial: 'complete',
+      states: {
+        complete: {},
+        // `missing` names the files that never came.
+        incomplete: { entry: 'findMissing', on: { CLIENT_NACK: lastWord, UPLOAD: lastWord } },
+      },
+    },
+  },
+});

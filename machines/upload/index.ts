@@ -1,0 +1,26 @@
+export { bistro, type BistroConfig } from './bistro.ts';
+export type { Estate, ServerConfig } from './books.ts';
+export { client, type ClientConfig } from './client.ts';
+export { distributedBistro, type DistributedBistroConfig } from './distributed-bistro.ts';
+export {
+  allocationTimeout,
+  distributedClient,
+  type DistributedClientConfig,
+  repeatAfter,
+} from './distributed-client.ts';
+export { distributedServer } from './distributed-server.ts';
+export {
+  copiesFor,
+  groupLoss,
+  lemma9Code,
+  logGroupLoss,
+  oneRoundChance,
+  paperCopies,
+  type Risk,
+  stopRoundFor,
+} from './formulas.ts';
+export { type Approve, type List, type Round, roundFrom, roundOf, type Timing, type Upload } from './messages.ts';
+export { type Algorithm, type Defect, DEFECTS, type Roles, withDefects } from './published.ts';
+export { type Code, decode, encode, MAX_PIECES, type Piece } from './reed-solomon.ts';
+export { server } from './server.ts';
+export type { ServerInput } from './server-setup.ts';

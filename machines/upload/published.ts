@@ -1,0 +1,128 @@
+// The thesis's pseudocode, as its departures from the sound machines. docs/protocols/upload.md describes each.
+
+import { assign, enqueueActions } from 'xstate';
+import { bistro } from './bistro.ts';
+import { type Books, fileReport, lacking, seatsFor, union } from './books.ts';
+import { client } from './client.ts';
+import { distributedBistro, relay } from './distributed-bistro.ts';
+import { distributedClient } from './distributed-client.ts';
+import { distributedServer } from './distributed-server.ts';
+import { ACK, type List, type Pull, type Report, send, type Upload } from './messages.ts';
+import { encode } from './reed-solomon.ts';
+import { server } from './server.ts';
+import { visited } from './server-setup.ts';
+import { dataFor } from './shelf.ts';
+
+export type Algorithm = 'bi' | 'ib' | 'f' | 'df';
+
+const SOUND = { server, bistro, client, distributedServer, distributedBistro, distributedClient };
+export type Roles = typeof SOUND;
+type Changes = { readonly [Role in keyof Roles]?: Parameters<Roles[Role]['provide']>[0] };
+
+export const DEFECTS = {
+  bi: ['D1', 'D2', 'D3', 'D5', 'D8'],
+  ib: ['D1', 'D2', 'D3', 'D4a', 'D4b', 'D5', 'D8'],
+  f: ['D3', 'D6', 'D7', 'D8'],
+  df: ['D9', 'D10', 'D11', 'D12', 'D13a', 'D13b', 'D14'],
+} as const satisfies Record<Algorithm, readonly string[]>;
+
+export type Defect = (typeof DEFECTS)[Algorithm][number];
+
+const never = (): boolean => false;
+const nothing = (): void => {};
+
+/** The printed servers miss only the files of clients that they have heard of in this round. */
+function missingAmongKnown({ context }: { context: Books }): Pick<Books, 'missing'> {
+  const known = [...context.groups.flatMap(({ clients }) => clients), ...context.complainers];
+  return { missing: lacking(context, [...new Set(known)]) };
+}
+
+const CHANGES: Record<Defect, Changes> = {
+  D1: { server: { actions: { acknowledgeGroup: nothing } } },
+  D2: {
+    bistro: {
+      actions: {
+        serve: enqueueActions((args) => {
+          const { config, shelf } = args.context;
+          const { round, clients } = args.event as Pull;
+          for (const data of dataFor(shelf, clients, config.id, round)) {
+            send(args, [config.server], data);
+            send(args, [data.client], ACK);
+          }
+          args.enqueue.assign({ shelf: shelf.filter((held) => !clients.includes(held.client)) });
+        }),
+      },
+    },
+  },
+  D3: {
+    server: { actions: { numberClients: assign(({ context }) => ({ seats: seatsFor(context.config.roster) })) } },
+  },
+  D4a: { server: { guards: { serverCanTakeTheRest: never } } },
+  D4b: { server: { guards: { takesDirectUpload: never } } },
+  D5: {
+    server: {
+      actions: {
+        renewList: assign(({ context: { round, listed, missing } }) => ({
+          listed: union(round.number === 1 ? [] : listed, missing),
+        })),
+      },
+    },
+  },
+  D6: {
+    client: {
+      actions: {
+        uploadDirect: enqueueActions((args) => {
+          const { id, file, m } = args.context.config;
+          const { round, bistros } = args.event as List;
+          send<Upload>(args, bistros, { type: 'UPLOAD', round, client: id, piece: encode(file, { d: m, m })[0] });
+        }),
+      },
+    },
+  },
+  D7: {
+    server: {
+      actions: {
+        acknowledgeGroup: enqueueActions((args) => {
+          const { visit, config } = args.context;
+          if (visit.fullAnswers >= config.code.m) send(args, visited(args.context).clients, ACK);
+        }),
+      },
+    },
+  },
+  D8: { server: { actions: { findMissing: assign(missingAmongKnown) } }, client: { guards: { asksAgain: never } } },
+  D9: { distributedBistro: { actions: { shareApproval: nothing } } },
+  D10: {
+    distributedServer: {
+      actions: {
+        fileReport: assign(({ context, event }) => fileReport(context, event as Report, (_earlier, later) => later)),
+      },
+    },
+    distributedBistro: { actions: { relayVerdict: enqueueActions((args) => relay(args, ({ whole }) => whole)) } },
+  },
+  D11: {
+    distributedServer: { guards: { complaintNeedsNack: never }, actions: { nackUnreported: nothing } },
+    distributedClient: { guards: { complainsAgain: never } },
+  },
+  D12: { distributedServer: { actions: { findMissing: assign(missingAmongKnown) } } },
+  D13a: {
+    distributedServer: { actions: { askForReports: nothing } },
+    distributedBistro: { guards: { reportsAgain: never } },
+  },
+  D13b: { distributedServer: { actions: { inheritFiles: nothing } } },
+  D14: { distributedClient: { guards: { roundIsDirect: never } } },
+};
+
+const versions = new Map<string, Roles>();
+
+/** The machines with some of the printed defects: all of `DEFECTS[algorithm]` gives the thesis's, none the sound ones. */
+export function withDefects(defects: readonly Defect[]): Roles {
+  const key = defects.join();
+  if (!versions.has(key)) {
+    const roles = (Object.keys(SOUND) as (keyof Roles)[]).map((role) => {
+      const changes = defects.flatMap((defect) => CHANGES[defect][role] ?? []);
+      return [role, changes.reduce((machine, change) => machine.provide(change as never), SOUND[role])];
+    });
+    versions.set(key, Object.fromEntries(roles) as Roles);
+  }
+  return versions.get(key)!;
+}

@@ -1,0 +1,147 @@
+import fc from 'fast-check';
+import {
+  type AnyScenario,
+  defineScenario,
+  type FaultModel,
+  type Params,
+  requireOneOf,
+  requireRange,
+  type System,
+} from '../../harness/index.ts';
+import { type Algorithm, type Defect, withDefects } from '../../machines/upload/index.ts';
+import { type Cluster, LATENCY, type Layout, layOut, nodesOf } from './cluster.ts';
+import { history } from './history.ts';
+import { uploadProperties } from './properties.ts';
+import { defectsLeft } from './repairs.ts';
+import { type Dimensions, sizeUp } from './sizing.ts';
+
+const NETWORKS = ['reliable', 'slow', 'lossy'] as const;
+const PROBINGS = ['random', 'fixed'] as const;
+const NETWORK_FAULTS = { delay: 3, pause: 1, drop: 3, duplicate: 2 };
+
+export interface UploadParams extends Dimensions {
+  /** Groups' worth of bistros beyond what the first round needs. */
+  readonly spares: number;
+  /** The time over which the clients arrive. */
+  readonly spread: number;
+  /** The size of the smallest file. */
+  readonly bytes: number;
+  /** The most bistros that crash in a run. */
+  readonly crashes: number;
+  readonly loseInFlight: boolean;
+  readonly network: string;
+  /** Only in A_DF: the most times that the server is replaced, and the order in which clients try groups. */
+  readonly replacements?: number;
+  readonly probing?: string;
+}
+
+function paramsOf(algorithm: Algorithm): Params {
+  return {
+    n: fc.integer({ min: 1, max: 5 }),
+    C: fc.integer({ min: 1, max: 2 }),
+    p: 0.1,
+    epsilon: 0.1,
+    s: null,
+    ...((algorithm === 'f' || algorithm === 'df') && { r: null, alpha: null, d: null, m: null }),
+    ...(algorithm !== 'ib' && { Tstop: fc.constantFrom(null, 3, 4) }),
+    spares: fc.integer({ min: 0, max: 2 }),
+    spread: fc.constantFrom(0, 40),
+    bytes: 16,
+    crashes: 6,
+    ...(algorithm === 'df' && { replacements: fc.constantFrom(0, 2), probing: 'random' }),
+  };
+}
+
+function faultsOf({ bistros, timing }: Layout, params: UploadParams, roundLength: number): FaultModel<Cluster> {
+  const { crashes, loseInFlight, network, replacements = 0 } = params;
+  const crash: FaultModel<Cluster>['crash'] =
+    replacements === 0
+      ? { max: crashes, nodes: bistros, loseInFlight }
+      : {
+          max: crashes + replacements,
+          nodes: ['server', ...bistros],
+          loseInFlight,
+          downFor: [timing.timeout, roundLength],
+          orForever: true,
+          // A bistro stays down. The server fails only once the first deadline has passed, and is always replaced.
+          when: ({ now, faults }, fault) => {
+            if (fault.kind !== 'crash') return false;
+            const isServer = fault.node === 'server';
+            const earlier = faults.filter((f) => f.fault.kind === 'crash' && (f.fault.node === 'server') === isServer);
+            return isServer
+              ? fault.downFor !== undefined && now >= timing.window && earlier.length < replacements
+              : fault.downFor === undefined && earlier.length < crashes;
+          },
+        };
+  const { delay, pause, drop, duplicate } = NETWORK_FAULTS;
+  return {
+    ...(crash.nodes!.length > 0 && crash.max > 0 && { crash }),
+    ...(network !== 'reliable' && { delay: { max: delay, by: [1, roundLength] } }),
+    ...(network !== 'reliable' &&
+      bistros.length > 0 && { pause: { max: pause, nodes: bistros, for: [1, roundLength] } }),
+    ...(network === 'lossy' && { drop: { max: drop }, duplicate: { max: duplicate } }),
+  };
+}
+
+export function buildUpload(algorithm: Algorithm, params: UploadParams, defects: readonly Defect[]): System<Cluster> {
+  const { n, C, p, epsilon, s = null, spread, loseInFlight, replacements = 0, probing = 'random' } = params;
+  const sizing = sizeUp(algorithm, params);
+  requireRange('spares', params.spares, { min: 0, max: 100_000, integer: true });
+  requireRange('spread', spread, { min: 0, integer: true });
+  requireRange('bytes', params.bytes, { min: 0, max: Math.floor(2 ** 28 / (n * sizing.code.d)), integer: true });
+  requireRange('crashes', params.crashes, { min: 0, integer: true });
+  requireRange('replacements', replacements, { min: 0, integer: true });
+  requireOneOf('network', params.network, NETWORKS);
+  requireOneOf('probing', probing, PROBINGS);
+  const layout = layOut(algorithm, sizing, params);
+  const { window, collection, lastCall } = layout.timing;
+  const roundLength = window + collection;
+  const rounds = sizing.stopRound ?? Math.ceil(n / C);
+  const duration = (rounds + 1) * roundLength + lastCall;
+  const resize = algorithm === 'ib' && s === null ? { p, epsilon } : undefined;
+  return {
+    nodes: nodesOf(layout, withDefects(defects), { resize, probing }),
+    workload: layout.clients.map((to, index) => ({
+      at: Math.floor((index * spread) / n),
+      to,
+      event: { type: 'SUBMIT' as const },
+    })),
+    network: { latency: LATENCY },
+    faults: { until: (rounds + 1) * roundLength, ...faultsOf(layout, params, roundLength) },
+    horizon: 2 * duration,
+    observers: [history],
+    properties: uploadProperties(layout, {
+      loseInFlight,
+      bistrosAcknowledge: defects.includes('D2'),
+      roundLength,
+      duration,
+    }),
+    metrics: { rounds: ({ nodes }) => nodes.server.context.round.number },
+  };
+}
+
+const TITLES: Record<Algorithm, string> = {
+  bi: 'Bistro upload with copies and a bounded number of rounds',
+  ib: 'Bistro upload with copies and the server as a bistro',
+  f: 'Bistro upload with Reed–Solomon pieces',
+  df: 'Bistro upload with pieces, self-managing groups and a replaceable server',
+};
+
+function versionsOf(algorithm: Algorithm): { sound: AnyScenario; published: AnyScenario } {
+  return {
+    sound: defineScenario({
+      name: `upload-${algorithm}`,
+      description: `${TITLES[algorithm]}, under crashes and a faulty network`,
+      params: { ...paramsOf(algorithm), loseInFlight: fc.boolean(), network: 'lossy' },
+      build: (params) => buildUpload(algorithm, params as unknown as UploadParams, []),
+    }),
+    published: defineScenario({
+      name: `upload-${algorithm}:published`,
+      description: `${TITLES[algorithm]}, as published, under the crashes that the paper allows`,
+      params: { ...paramsOf(algorithm), loseInFlight: false, network: 'reliable', repairs: 'none', only: 'all' },
+      build: (params) => buildUpload(algorithm, params as unknown as UploadParams, defectsLeft(algorithm, params)),
+    }),
+  };
+}
+
+export const upload = { bi: versionsOf('bi'), ib: versionsOf('ib'), f: versionsOf('f'), df: versionsOf('df') };
