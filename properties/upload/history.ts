@@ -1,4 +1,4 @@
-import { observer, type Observer, type World } from '../../harness/index.ts';
+import { type MessageView, observer, type Observer, type World } from '../../harness/index.ts';
 import { type Approve, type List, roundOf } from '../../machines/upload/index.ts';
 import type { Cluster } from './cluster.ts';
 
@@ -21,8 +21,15 @@ export interface History {
   ended: { readonly round: number; readonly heldBefore: number } | undefined;
 }
 
-function noteAdmissions(state: History, { step }: World<Cluster>): void {
-  for (const { to, event } of step!.sent) {
+/** A crash can cut a step short. */
+function leftTheNode({ step, faults }: World<Cluster>): readonly MessageView[] {
+  const { node, sent } = step!;
+  const crash = faults.find(({ fault }) => fault.kind === 'crash' && fault.node === node && !fault.downFor)?.fault;
+  return crash?.kind === 'crash' ? sent.slice(0, crash.sends) : sent;
+}
+
+function noteAdmissions(state: History, world: World<Cluster>): void {
+  for (const { to, event } of leftTheNode(world)) {
     if (event.type !== 'LIST' && event.type !== 'APPROVE') continue;
     const { bistros } = event as List | Approve;
     const ofRound = (state.admissions[roundOf(event)!] ??= new Map());
