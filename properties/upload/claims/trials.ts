@@ -1,7 +1,7 @@
 // Runs of the sound machines under the paper's own failure model, with a meter on them.
 
 import { randomLcg } from 'd3-random';
-import { defineScenario, type Fault, observer, run, type World } from '../../../harness/index.ts';
+import { defineScenario, type Fault, observer, run, type System, type World } from '../../../harness/index.ts';
 import type { Algorithm } from '../../../machines/upload/index.ts';
 import type { ClaimVerdict, ExperimentContext, Measurement } from '../../claims/claim.ts';
 import { agrees } from '../../claims/measure.ts';
@@ -61,7 +61,7 @@ const meter = observer<Meter, Cluster>(
 const metered = defineScenario({
   name: 'upload, metered',
   params: { algorithm: 'bi' as Algorithm, setting: SETS.A as Setting },
-  build: ({ algorithm, setting }) => {
+  build: ({ algorithm, setting }: { algorithm: Algorithm; setting: Setting }): System<Cluster> => {
     const calm = { spares: 0, spread: 0, bytes: 8, crashes: 1e6, loseInFlight: false, network: 'reliable' };
     const system = buildUpload(algorithm, { ...calm, ...setting }, []);
     return { ...system, observers: [...system.observers!, meter] };
