@@ -1,4 +1,4 @@
-import { constant, type NodeSpec, type System } from '../../harness/index.ts';
+import { constant, InputError, type NodeSpec, type System } from '../../harness/index.ts';
 import {
   type Algorithm,
   allocationTimeout,
@@ -18,6 +18,7 @@ export type Cluster = { server: Roles['server']; [id: ClientId]: Roles['client']
 
 export const LATENCY = [1, 10] as const;
 const TIMEOUT = 25;
+const MAX_BISTROS = 500_000;
 
 /** Who takes part, with what, and on what timetable. */
 export interface Layout extends Sizing {
@@ -54,6 +55,11 @@ export function layOut(
 ): Layout {
   const { d } = sizing.code;
   const groups = sizing.groups + spares;
+  if (groups * d > MAX_BISTROS) {
+    throw new InputError(
+      `These parameters need ${groups * d} bistros, and the limit is ${MAX_BISTROS}. Lower "n" or "spares", or raise "C".`,
+    );
+  }
   const clients = Array.from({ length: n }, (_, index): ClientId => `c${index + 1}`);
   const bistros = Array.from({ length: groups * d }, (_, index): BistroId => `b${index + 1}`);
   return {

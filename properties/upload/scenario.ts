@@ -88,7 +88,11 @@ export function buildUpload(algorithm: Algorithm, params: UploadParams, defects:
   const sizing = sizeUp(algorithm, params);
   requireRange('spares', params.spares, { min: 0, max: 100_000, integer: true });
   requireRange('spread', spread, { min: 0, integer: true });
-  requireRange('bytes', params.bytes, { min: 0, max: Math.floor(2 ** 28 / (n * sizing.code.d)), integer: true });
+  requireRange('bytes', params.bytes, {
+    min: 0,
+    max: Math.max(16, Math.floor(2 ** 28 / (n * sizing.code.d))),
+    integer: true,
+  });
   requireRange('crashes', params.crashes, { min: 0, integer: true });
   requireRange('replacements', replacements, { min: 0, integer: true });
   requireOneOf('network', params.network, NETWORKS);

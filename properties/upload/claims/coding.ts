@@ -119,7 +119,10 @@ export const codingExperiments: Experiment[] = [
         note: 'The lemma’s own codes lose groups too rarely to sample. This one takes the same storage as two copies.',
       };
       const exactOnly = [lemma9('C', 4), lemma9('C', 5), lemma9('D', 4), lemma9('D', 6), pole(), anyAlpha()];
-      const left = [lastRound('f', 'small', PIECES, outcomes), lastRound('f', 'set-C-r5', { ...SETS.C, r: 5, Tstop: 2 })];
+      const left = [
+        lastRound('f', 'small', PIECES, outcomes),
+        lastRound('f', 'set-C-r5', { ...SETS.C, r: 5, Tstop: 2 }),
+      ];
       return { claims: [small, ...exactOnly, ...left], figures: [lossFigure()] };
     },
   },

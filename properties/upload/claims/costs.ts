@@ -15,7 +15,10 @@ function exactCosts(algorithm: Central, setting: Setting): { messages: number; s
   const { groups, code } = sizeUp(algorithm, setting);
   const direct = algorithm === 'ib' ? setting.C : 0;
   const stored = setting.n - direct;
-  return { messages: 3 * setting.n + direct + (stored + groups) * (code.d + code.m), storage: (stored * code.d) / code.m };
+  return {
+    messages: 3 * setting.n + direct + (stored + groups) * (code.d + code.m),
+    storage: (stored * code.d) / code.m,
+  };
 }
 
 function costClaims(algorithm: Central, name: string, setting: Setting, outcome: Outcome): Claim[] {
@@ -146,7 +149,10 @@ export const costExperiments: Experiment[] = [
     async run({ seed }) {
       const rows: { n: number; series: string; 'files in flight': number }[] = [];
       for (const n of [30, 100, 300, 1000]) {
-        for (const [series, Tstop] of [['through bistros', 2], ['direct', 1]] as const) {
+        for (const [series, Tstop] of [
+          ['through bistros', 2],
+          ['direct', 1],
+        ] as const) {
           rows.push({ n, series, 'files in flight': (await trial('bi', { ...SETS.D, n, Tstop }, seed)).peakLoad });
         }
       }

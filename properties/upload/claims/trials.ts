@@ -75,7 +75,12 @@ function outcomeOf({ nodes, read }: World<Cluster>): Outcome {
 }
 
 /** One run, in which every property has to hold. */
-export async function trial(algorithm: Algorithm, setting: Setting, seed: number, faults: Fault[] = []): Promise<Outcome> {
+export async function trial(
+  algorithm: Algorithm,
+  setting: Setting,
+  seed: number,
+  faults: Fault[] = [],
+): Promise<Outcome> {
   const { verdict, violation, limit, world } = await run(metered, { seed, params: { algorithm, setting }, faults });
   if (verdict !== 'holds') throw new Error(`A run of ${NAMES[algorithm]} went wrong. ${violation?.story ?? limit}`);
   return outcomeOf(world);

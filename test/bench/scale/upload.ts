@@ -10,9 +10,11 @@ const setting = { n: 10_000, C: 10, p: 0.2, epsilon: 0.01, Tstop: null };
 const { groups, code } = sizeUp('bi', setting);
 const bistros = groups * code.d;
 const random = randomLcg(1);
-const faults = Array.from({ length: bistros }, (_, index): Fault => ({ kind: 'crash', node: `b${index + 1}`, at: 30 })).filter(
-  () => random() < setting.p,
-);
+const faults = Array.from({ length: bistros }, (_, index): Fault => ({
+  kind: 'crash',
+  node: `b${index + 1}`,
+  at: 30,
+})).filter(() => random() < setting.p);
 const params = { ...setting, spares: 0, spread: 1000, crashes: bistros, network: 'reliable', loseInFlight: false };
 
 const started = performance.now();
