@@ -1,6 +1,6 @@
-import { type MessageView, observer, type Observer, type World } from '../../harness/index.ts';
+import { observer, type Observer, type World } from '../../harness/index.ts';
 import { type Approve, type List, roundOf } from '../../machines/upload/index.ts';
-import type { BistroId, Cluster } from './cluster.ts';
+import type { Cluster } from './cluster.ts';
 
 /** The clients that were sent to one group, or to the server itself, in one round. */
 export interface Admission {
@@ -21,16 +21,8 @@ export interface History {
   ended: { readonly round: number; readonly heldBefore: number } | undefined;
 }
 
-/** A crash can cut a step short. */
-function leftTheNode({ step, faults, nodes }: World<Cluster>): readonly MessageView[] {
-  const { node, sent } = step!;
-  if (nodes[node as BistroId].up) return sent;
-  const crash = faults.find(({ fault }) => fault.kind === 'crash' && fault.node === node && !fault.downFor)?.fault;
-  return crash?.kind === 'crash' ? sent.slice(0, crash.sends) : sent;
-}
-
-function noteAdmissions(state: History, world: World<Cluster>): void {
-  for (const { to, event } of leftTheNode(world)) {
+function noteAdmissions(state: History, { step }: World<Cluster>): void {
+  for (const { to, event } of step!.sent) {
     if (event.type !== 'LIST' && event.type !== 'APPROVE') continue;
     const { bistros } = event as List | Approve;
     const ofRound = (state.admissions[roundOf(event)!] ??= new Map());

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import {
   type AnyScenario,
   defineScenario,
+  type Fault,
   type FaultModel,
   type Params,
   requireOneOf,
@@ -17,7 +18,6 @@ import { type Dimensions, sizeUp } from './sizing.ts';
 
 const NETWORKS = ['reliable', 'slow', 'lossy'] as const;
 const PROBINGS = ['random', 'fixed'] as const;
-const NETWORK_FAULTS = { delay: 3, pause: 1, drop: 3, duplicate: 2 };
 
 export interface UploadParams extends Dimensions {
   /** Groups' worth of bistros beyond what the first round needs. */
@@ -48,38 +48,30 @@ function paramsOf(algorithm: Algorithm): Params {
     spread: fc.constantFrom(0, 40),
     bytes: 16,
     crashes: 6,
-    ...(algorithm === 'df' && { replacements: fc.constantFrom(0, 2), probing: 'random' }),
+    ...(algorithm === 'df' && { replacements: 2, probing: 'random' }),
   };
 }
 
 function faultsOf({ bistros, timing }: Layout, params: UploadParams, roundLength: number): FaultModel<Cluster> {
   const { crashes, loseInFlight, network, replacements = 0 } = params;
-  const crash: FaultModel<Cluster>['crash'] =
-    replacements === 0
-      ? { max: crashes, nodes: bistros, loseInFlight }
-      : {
-          max: crashes + replacements,
-          nodes: ['server', ...bistros],
-          loseInFlight,
-          downFor: [timing.timeout, roundLength],
-          orForever: true,
-          // A bistro stays down. The server fails only once the first deadline has passed, and is always replaced.
-          when: ({ now, faults }, fault) => {
-            if (fault.kind !== 'crash') return false;
-            const isServer = fault.node === 'server';
-            const earlier = faults.filter((f) => f.fault.kind === 'crash' && (f.fault.node === 'server') === isServer);
-            return isServer
-              ? fault.downFor !== undefined && now >= timing.window && earlier.length < replacements
-              : fault.downFor === undefined && earlier.length < crashes;
-          },
-        };
-  const { delay, pause, drop, duplicate } = NETWORK_FAULTS;
+  const isServer = (fault: Fault): boolean => fault.kind === 'crash' && fault.node === 'server';
+  const replaced: FaultModel<Cluster>['crash'] = {
+    max: crashes + replacements,
+    nodes: ['server', ...bistros],
+    restarts: ['server'],
+    downFor: [timing.timeout, roundLength],
+    // The server fails only once the first deadline has passed.
+    when: ({ now, faults }, next) => {
+      const alike = faults.filter(({ fault }) => fault.kind === 'crash' && isServer(fault) === isServer(next));
+      return isServer(next) ? now >= timing.window && alike.length < replacements : alike.length < crashes;
+    },
+  };
+  const crash = { ...(replacements > 0 ? replaced : { max: crashes, nodes: bistros }), loseInFlight };
   return {
     ...(crash.nodes!.length > 0 && crash.max > 0 && { crash }),
-    ...(network !== 'reliable' && { delay: { max: delay, by: [1, roundLength] } }),
-    ...(network !== 'reliable' &&
-      bistros.length > 0 && { pause: { max: pause, nodes: bistros, for: [1, roundLength] } }),
-    ...(network === 'lossy' && { drop: { max: drop }, duplicate: { max: duplicate } }),
+    ...(network !== 'reliable' && { delay: { max: 3, by: [1, roundLength] } }),
+    ...(network !== 'reliable' && bistros.length > 0 && { pause: { max: 1, nodes: bistros, for: [1, roundLength] } }),
+    ...(network === 'lossy' && { drop: { max: 3 }, duplicate: { max: 2 } }),
   };
 }
 

@@ -35,12 +35,6 @@ export interface Sizing {
 
 const DEFAULT_R = 4;
 
-/** For a range that leaves out its lower end, which `requireRange` cannot say. */
-function requireAbove(name: string, value: unknown, range: string, isInside: (value: number) => boolean): void {
-  if (typeof value === 'number' && isInside(value)) return;
-  throw new InputError(`Parameter "${name}" must be a number ${range}, not ${JSON.stringify(value)}.`);
-}
-
 function byLemma9(s: number, name: 'r' | 'alpha', value: number): Code {
   if (s <= 3) {
     throw new InputError(
@@ -49,8 +43,9 @@ function byLemma9(s: number, name: 'r' | 'alpha', value: number): Code {
     );
   }
   const scale = name === 'alpha' ? s : 1;
-  const range = name === 'alpha' ? `above 3/s = ${+(3 / s).toFixed(6)} and at most 1` : `above 3 and at most s = ${s}`;
-  requireAbove(name, value, range, (given) => Math.round(given * scale * 1e6) > 3e6 && given * scale <= s);
+  // The code is worked out in millionths, in which r must still be above 3.
+  const isAtPole = Math.round(value * scale * 1e6) === 3e6;
+  requireRange(name, isAtPole ? 3 / scale : value, { above: 3 / scale, max: s / scale });
   const code = lemma9Code(s, value * scale);
   if (code.d <= MAX_PIECES) return code;
   throw new InputError(
@@ -85,8 +80,8 @@ export function sizeUp(algorithm: Algorithm, dimensions: Dimensions): Sizing {
   const { n, C, p, epsilon, s: givenCopies = null, Tstop = null } = dimensions;
   requireRange('n', n, { min: 1, max: 100_000, integer: true });
   requireRange('C', C, { min: 1, integer: true });
-  requireAbove('p', p, 'above 0 and at most 0.25', (given) => given > 0 && given <= 0.25);
-  requireAbove('epsilon', epsilon, 'above 0 and below 1', (given) => given > 0 && given < 1);
+  requireRange('p', p, { above: 0, max: 0.25 });
+  requireRange('epsilon', epsilon, { above: 0, below: 1 });
   const throughBistros = algorithm === 'ib' ? Math.max(0, n - C) : n;
   const s = givenCopies ?? copiesFor(Math.max(1, throughBistros), C, dimensions);
   if (givenCopies === null && s > MAX_PIECES) {

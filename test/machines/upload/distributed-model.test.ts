@@ -1,10 +1,13 @@
 import { check } from 'statequake';
-import { expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { distributedBistro, distributedClient, distributedServer } from '../../../machines/upload/index.ts';
 import { upload } from '../../../properties/upload/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { rig } from '../../support/rig.ts';
 import { file, first, followModel, pieces, second, timing, toAll, whole } from './support.ts';
+
+beforeEach(() => void vi.useFakeTimers({ now: 0 }));
+afterEach(() => void vi.useRealTimers());
 
 const group = ['b1', 'b2', 'b3'];
 const other = ['b4', 'b5', 'b6'];
@@ -18,13 +21,13 @@ const expecting =
 followModel(
   'the client',
   {
-    idle: { submit: 'asking' },
+    idle: { submit: 'asking', submitLate: 'outOfTime' },
     asking: { approve: 'uploaded', firstDenies: 'askingOther', secondDenies: 'unmoved', silence: 'askingAnother' },
     askingAnother: { longSilence: 'triedAllMembers' },
     askingOther: { secondDenies: 'complaining' },
     uploaded: { ack: 'done', nack: 'resting', roundEnds: 'complaining', directNack: 'sentWhole' },
     resting: { nextRoundOpens: 'skippedRetired' },
-    complaining: { directNack: 'sentWhole', closed: 'refused' },
+    complaining: { roundEnds: 'complainingAgain', directNack: 'sentWhole', closed: 'refused' },
     sentWhole: { ack: 'done', repeat: 'sentAgain' },
   },
   () => {
@@ -44,6 +47,7 @@ followModel(
     return {
       events: {
         submit: () => send({ type: 'SUBMIT' }),
+        submitLate: () => (wait(490), send({ type: 'SUBMIT' }), wait(10)),
         approve: () => send({ type: 'APPROVE', round: 1, bistros: group }),
         firstDenies: () => send({ type: 'DENY', round: 1, group: 0 }),
         secondDenies: () => send({ type: 'DENY', round: 1, group: 1 }),
@@ -68,6 +72,8 @@ followModel(
         skippedRetired: () => expectAllocs(other),
         uploaded: sent(...group.map((to, i) => ({ to, type: 'UPLOAD', piece: pieces[i] }))),
         complaining: sent({ to: 's', type: 'CLIENT_NACK', round: 1 }),
+        complainingAgain: () => expect(takeSent().at(-1)).toMatchObject({ to: 's', type: 'CLIENT_NACK' }),
+        outOfTime: sent({ type: 'ALLOC' }, { to: 's', type: 'CLIENT_NACK' }),
         sentWhole: sent({ to: 's', type: 'UPLOAD', piece: whole }),
         sentAgain: sent({ to: 's', type: 'UPLOAD', piece: whole }),
         done: () => expect(snapshot().value).toBe('done'),
@@ -81,7 +87,7 @@ followModel(
   'the second member of a group',
   {
     empty: { alloc: 'consulting', consulted: 'leading', upload: 'full' },
-    consulting: { approved: 'saidYes', denied: 'saidNo', timeout: 'tookOver' },
+    consulting: { alloc: 'consultingTwice', approved: 'saidYes', denied: 'saidNo', timeout: 'tookOver' },
     leading: { consultedAgain: 'refusedAnother', deadline: 'reported' },
     full: { managerAck: 'serving', timeout: 'reported', alloc: 'saidYes', consultedAgain: 'refusedAnother' },
     reported: { newServer: 'reportedAgain' },
@@ -130,6 +136,7 @@ followModel(
       states: {
         empty: expectEmptyAfter(),
         consulting: sent({ to: 'b1', type: 'CONSULT', client: 'c', member: 'b2' }),
+        consultingTwice: sent({ to: 'b1', type: 'CONSULT' }),
         saidYes: sent(approve),
         saidNo: sent({ to: 'c', type: 'DENY' }),
         tookOver: sent(...toOthers('ADMITTED'), approve),
@@ -259,16 +266,15 @@ followModel(
   },
 );
 
-followModel('a server that takes office in the direct round', { inOffice: { upload: 'stored' } }, () => {
-  const estate = { files: new Map(), round: { ...second, direct: true } };
-  const { send, takeSent } = rig(distributedServer, { config: { ...serverConfig, stopRound: 2 }, estate }, ['c', ...group]);
-  const sent = expecting(takeSent);
-  return {
-    events: { upload: () => send({ type: 'UPLOAD', round: second, client: 'c', piece: whole }) },
-    states: { inOffice: sent(...toAll(group, { type: 'NEW_SERVER' })), stored: sent({ to: 'c', type: 'ACK' }) },
-  };
+test.each([
+  ['direct', []],
+  [{ finished: 'complete' }, ['a', 'c']],
+])('a server that takes office in the direct round goes to %j if it inherits the files of %j', (state, clients) => {
+  const estate = { files: new Map(clients.map((id) => [id, file])), round: { ...second, direct: true } };
+  const { snapshot } = rig(distributedServer, { config: { ...serverConfig, stopRound: 2 }, estate }, group);
+  expect(snapshot().value).toEqual(state);
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {
-  expect(unexercised([await check(upload.df.sound, { runs: 1 })])).toEqual([]);
+  expect(unexercised([await check(upload.df.sound, { runs: 300 })])).toEqual([]);
 });

@@ -1,10 +1,13 @@
 import { check } from 'statequake';
-import { expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { bistro, client, server } from '../../../machines/upload/index.ts';
 import { upload } from '../../../properties/upload/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { rig } from '../../support/rig.ts';
 import { file, first, followModel, pieces, second, timing, toAll, whole } from './support.ts';
+
+beforeEach(() => void vi.useFakeTimers({ now: 0 }));
+afterEach(() => void vi.useRealTimers());
 
 const group = ['b1', 'b2', 'b3'];
 
@@ -202,8 +205,13 @@ followModel(
   },
 );
 
+test('the server goes direct when too few bistros remain', () => {
+  const config = { id: 's', roster: ['c'], bistros: ['b1'], capacity: 1, code: { d: 2, m: 1 }, stopRound: 9 };
+  expect(rig(server, { config: { ...config, opensAt: 0, timing } }, []).snapshot().value).toBe('direct');
+});
+
 test('the models and the generated schedules exercise every state and transition', async () => {
   const results = [];
-  for (const { sound } of [upload.bi, upload.ib, upload.f]) results.push(await check(sound, { runs: 1 }));
+  for (const { sound } of [upload.bi, upload.ib, upload.f]) results.push(await check(sound, { runs: 100 }));
   expect(unexercised(results)).toEqual([]);
 });

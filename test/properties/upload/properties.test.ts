@@ -25,7 +25,7 @@ const MUTANTS: Record<string, Mutant> = {
   S4: { algorithm: 'ib', defects: ['D3'], params: { n: 4, s: 1 } },
   P1: { algorithm: 'df', defects: ['D14'], params: { Tstop: 1 } },
   P2: { algorithm: 'bi', defects: ['D1', 'D8'] },
-  P3: { algorithm: 'ib', defects: ['D4b'] },
+  P3: { algorithm: 'ib', defects: ['D4b'], params: { n: 2, s: 1 } },
   F1: {
     algorithm: 'bi',
     changes: {

@@ -51,9 +51,9 @@ test('s counts whole groups', () => {
 });
 
 test.each([
-  [{ s: 6, alpha: 0.5 }, '"alpha" must be a number above 3/s = 0.5 and at most 1, not 0.5'],
-  [{ s: 5, r: 3 }, '"r" must be a number above 3 and at most s = 5, not 3'],
-  [{ s: 5, r: 6 }, '"r" must be a number above 3 and at most s = 5, not 6'],
+  [{ s: 6, alpha: 0.5 }, '"alpha" must be a number above 0.5 and at most 1, not 0.5'],
+  [{ s: 5, r: 3 }, '"r" must be a number above 3 and at most 5, not 3'],
+  [{ s: 5, r: 6 }, '"r" must be a number above 3 and at most 5, not 6'],
   [{ s: 5, r: 'four' }, '"r" must be a number above 3'],
   [{ s: 3, alpha: 1 }, '"alpha" has no valid value when s is 3'],
   [{ s: 5, r: 3.01 }, 'needs d = 1505 pieces when s is 5, and d must be from 2 to 256'],
