@@ -94,7 +94,7 @@ function inlineProperties({ clients, C }: Layout): Property<Cluster>[] {
         const { ended } = w.read(history);
         return !ended || held(w) >= Math.min(ended.heldBefore + C, clients.length) || networkFaults(w) > 0;
       },
-      SERVER,
+      { ...SERVER, explain: (w) => `the round delivered ${held(w) - w.read(history).ended!.heldBefore}.` },
     ),
     safety(
       'T2 there are at most ⌈n/C⌉ rounds, and one more for each network fault',
@@ -128,7 +128,7 @@ function livenessProperties(layout: Layout, assumptions: Assumptions): Property<
         if (!ended || round === ended.round || !linksAreReliable(layout, assumptions, w)) return true;
         return groupsOf(w, ended.round).some((members) => isLost(w, members));
       },
-      SERVER,
+      { ...SERVER, explain: (w) => `round ${w.read(history).round} has begun, though no group was lost.` },
     ),
     progress('P1 every file reaches the server, if the direct round outlasts the network’s faults', {
       eventually: allAreIn,
