@@ -1,3 +1,5 @@
+// oxlint-disable vitest/no-standalone-expect -- followModel runs these assertions inside its tests
+
 import { check } from 'statequake';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { bistro, client, server } from '../../../machines/upload/index.ts';

@@ -1,5 +1,5 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { encode, roundFrom } from '../../../machines/upload/index.ts';
 
 export const timing = { timeout: 10, window: 500, collection: 200, lastCall: 1000 };
@@ -26,9 +26,10 @@ export function followModel(
     states: Object.fromEntries([...Object.keys(model), ...targets].map((state) => [state, { on: model[state] }])),
   });
   describe(`${name} follows its model`, () => {
-    // oxlint-disable-next-line vitest/expect-expect -- the model's states hold the assertions
     test.each(createTestModel(machine).getSimplePaths())('$description', async (path) => {
-      await path.test(start() as never);
+      const steps = start();
+      expect(Object.keys(steps.states).toSorted()).toEqual(Object.keys(machine.states).toSorted());
+      await path.test(steps as never);
     });
   });
 }
