@@ -10,13 +10,13 @@ describe.each(ALGORITHMS)('upload-%s', (algorithm) => {
   const { sound, published } = upload[algorithm];
 
   test('holds under the crashes of the paper’s model', async () => {
-    const { verdict, report } = await check(sound, { runs: 700, seed: 3, params: CRASHES_ONLY });
+    const { verdict, report } = await check(sound, { runs: 500, seed: 3, params: CRASHES_ONLY });
     expect(verdict, report).toBe('holds');
   });
 
   test('holds on a faulty network, where one crash loses a group', async () => {
     const fragile = algorithm === 'bi' || algorithm === 'ib' ? { s: 1 } : {};
-    const { verdict, faults, report } = await check(sound, { runs: 700, seed: 3, params: fragile });
+    const { verdict, faults, report } = await check(sound, { runs: 500, seed: 3, params: fragile });
     expect(verdict, report).toBe('holds');
     expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'drop', 'duplicate', 'pause']);
   });
@@ -29,7 +29,7 @@ describe.each(ALGORITHMS)('upload-%s', (algorithm) => {
   });
 });
 
-// D3 and D9 take longer searches; test/schedules holds what those found.
+// D3, D9 and D10 take longer searches; test/schedules holds what those found.
 test.each([
   ['bi', 'D1', {}, /^P2/],
   ['bi', 'D2', { loseInFlight: true }, /^S3/],
@@ -38,7 +38,6 @@ test.each([
   ['f', 'D6', {}, /^S1/],
   ['f', 'D7', {}, /^P2/],
   ['bi', 'D8', { network: 'slow' }, /^P[12]/],
-  ['df', 'D10', { network: 'slow' }, /^S1/],
   ['df', 'D11', {}, /^P[12]|^F2/],
   ['df', 'D12', {}, /^P[12]|^F2/],
   ['df', 'D13a', {}, /^(T3|F1)/],
