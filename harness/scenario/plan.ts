@@ -23,6 +23,7 @@ export interface Plan {
   readonly nodes: readonly PlannedNode[];
   readonly byId: ReadonlyMap<string, PlannedNode>;
   readonly faults: FaultModel;
+  readonly from: number;
   readonly until: number;
   readonly properties: readonly PropertyData[];
   readonly limits: Limits;
@@ -63,7 +64,16 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     stepsPerInstant: system.limits?.stepsPerInstant ?? 10_000 + 100 * nodes.length,
     pending: system.limits?.pending ?? 100_000 + 100 * nodes.length + (system.workload?.length ?? 0),
   };
-  return { system, nodes, byId, faults, until: faults.until ?? system.horizon / 2, properties, limits };
+  return {
+    system,
+    nodes,
+    byId,
+    faults,
+    from: faults.from ?? 0,
+    until: faults.until ?? system.horizon / 2,
+    properties,
+    limits,
+  };
 }
 
 const CACHED_NODES = 5000;

@@ -68,6 +68,8 @@ export interface MessageFaultScope<M> extends CountedFault<M> {
 
 /** Which faults may occur. A kind that is not declared never does. */
 export interface FaultModel<M = Machines> {
+  /** No fault but drift starts earlier. Default 0. */
+  readonly from?: number;
   /** No fault starts later. Default: half the horizon. */
   readonly until?: number;
   readonly crash?: CountedFault<M> & {

@@ -73,6 +73,7 @@ const system = strict({
     size: callback.optional(),
   }).optional(),
   faults: strict({
+    from: time.optional(),
     until: time.optional(),
     crash: strict({
       ...counted,
@@ -134,8 +135,9 @@ export function validateSystem(name: string, built: System): void {
   });
   if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
   if (faults?.suspect && !detector) reject('faults.suspect', 'False suspicions need a `detector`.');
-  const { until, ...kinds } = faults ?? {};
+  const { from = 0, until = horizon / 2, ...kinds } = faults ?? {};
   requireInHorizon('faults.until', until);
+  if (from > until) reject('faults.from', `${from} is after faults.until, ${until}, so no fault could happen.`);
   for (const [kind, declared] of Object.entries(kinds)) {
     for (const id of declared?.nodes ?? []) requireNode(`faults.${kind}.nodes`, id);
   }

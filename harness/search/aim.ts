@@ -23,6 +23,7 @@ export class Aim {
 
   /** The faults of one bug lie close together, and what comes before the anchor may undo it. */
   private nearness(step: number): number {
+    if (step < this.sites.tooEarly) return 0;
     const distance = this.interest.position[step] - this.interest.position[this.anchor];
     const spread = 1 + distance / (distance < 0 ? -BEFORE * this.reach : this.reach);
     return 1 / (spread * spread);

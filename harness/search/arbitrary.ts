@@ -14,11 +14,15 @@ const MAX_NTH = 100;
 
 /** A fault made up without having seen a run, so it names messages and steps by their counts alone. */
 function blindFault(plan: Plan, kind: FaultKind, dice: Dice): Fault {
-  const { faults, nodes, until } = plan;
+  const { faults, nodes, from, until } = plan;
   const ids = nodes.map(({ id }) => id);
   const node = dice.pick(faults[kind]!.nodes ?? ids);
   const nth = dice.bySize([1, dice.chance(0.7) ? 4 : MAX_NTH]);
-  const at: Moment = dice.chance(0.5) ? { nth } : dice.chance(0.5) ? dice.evenly([0, until]) : dice.bySize([0, until]);
+  const at: Moment = dice.chance(0.5)
+    ? { nth }
+    : dice.chance(0.5)
+      ? dice.evenly([from, until])
+      : dice.bySize([from, until]);
   const message = dice.chance(0.5) ? { from: node, nth } : { from: dice.pick(ids), to: node, nth };
   switch (kind) {
     case 'drop':

@@ -7,6 +7,8 @@ const MAX_PER_TIER = 500;
 const SIZEP = 1;
 const HITP = 1;
 const T_ANOMALY = 3;
+const T_AMNESIA = 1;
+const MAX_VARIANTS = 6;
 const T_SEQUEL = 2;
 const T_STEP = 3;
 const T_PAIR = 1;
@@ -16,6 +18,7 @@ const T_REP = 0.3;
 /** The share of attention that each tier of feature gets. */
 const SHARES = {
   [Tier.anomaly]: T_ANOMALY,
+  [Tier.amnesia]: T_AMNESIA,
   [Tier.sequel]: T_SEQUEL,
   [Tier.step]: T_STEP,
   [Tier.pair]: T_PAIR,
@@ -25,7 +28,8 @@ const SHARES = {
 
 interface Entry {
   readonly slot: number;
-  readonly candidate: Candidate;
+  /** The smallest schedule, and then the latest others. */
+  readonly candidates: Candidate[];
   readonly size: number;
   weight: number;
 }
@@ -54,9 +58,11 @@ export class Corpus {
       for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
       for (const { candidate, size, features } of finds) {
         for (const slot of features) {
-          if (size >= sizes[slot]) continue;
-          sizes[slot] = size;
-          this.shelves[tierOf(slot)].bySlot.set(slot, { slot, candidate, size, weight: 0 });
+          const { bySlot } = this.shelves[tierOf(slot)];
+          const variants = bySlot.get(slot)?.candidates;
+          if (size < sizes[slot])
+            bySlot.set(slot, { slot, candidates: [candidate], size: (sizes[slot] = size), weight: 0 });
+          else if (variants && variants.push(candidate) > MAX_VARIANTS) variants.splice(1, 1);
         }
       }
     }
@@ -81,6 +87,7 @@ export class Corpus {
   /** A schedule to extend, and the feature that it was kept for. */
   pick(dice: Dice): { candidate: Candidate; slot: number } | undefined {
     const shelf = dice.weighted(this.shelves, ({ weight }) => weight);
-    return shelf && dice.weighted(shelf.entries, ({ weight }) => weight);
+    const entry = shelf && dice.weighted(shelf.entries, ({ weight }) => weight);
+    return entry && { candidate: dice.pick(entry.candidates), slot: entry.slot };
   }
 }

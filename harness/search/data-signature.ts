@@ -39,18 +39,20 @@ function direction(before: unknown, after: unknown, depth: number): number {
 
 /** Follows the data of one node through a run. */
 export class DataTrack {
-  /** Whether the latest `change` took a value back: a number down, or a list shorter. */
-  regressed = false;
+  /** Of the latest `change`: whether it changed anything, and a bit for each key whose value it took back. */
+  changed = false;
+  regressed = 0;
   private context: unknown = undefined;
   /** The highest number that the node has sent or received under each field name. */
   private readonly names: string[] = [];
   private readonly highest: number[] = [];
 
-  /** A hash of which keys of the context have changed since the last call and which way, or 0 if none has. */
+  /** A hash of which keys of the context have changed since the last call and which way. */
   change(after: unknown, restarted: boolean): number {
     const before = this.context;
     this.context = after;
-    this.regressed = false;
+    this.changed = false;
+    this.regressed = 0;
     if (before === after || before === undefined) return 0;
     let hash = 0;
     let position = 0;
@@ -60,8 +62,10 @@ export class DataTrack {
       const is = (after as Fields)[key];
       if (was === is) continue;
       const way = direction(was, is, 0);
-      if (way === DOWN || (restarted && way === CLEARED)) this.regressed = true;
-      hash = (hash + Math.imul(way, Math.imul(position, position) * 0x3779b1)) | 0;
+      if (way === DOWN || (restarted && way === CLEARED)) this.regressed |= 1 << position;
+      this.changed ||= way !== SAME;
+      // Whether a reset found anything to clear says little.
+      if (way !== CLEARED) hash = (hash + Math.imul(way, Math.imul(position, position) * 0x3779b1)) | 0;
     }
     return hash;
   }

@@ -53,7 +53,7 @@ export async function exhaust(
     if (faults.length === most || sim.ledger.strikes.length < faults.length) return true;
     const sites = new Sites(log, plan);
     for (let step = from; step < sites.early; step++) {
-      for (const fault of step < 0 ? drifts(plan) : placementsAt(plan, sites, step)) {
+      for (const fault of step < 0 ? drifts(plan) : step < sites.tooEarly ? [] : placementsAt(plan, sites, step)) {
         const longer = [...faults, fault];
         if (longer.filter(({ kind }) => kind === fault.kind).length > budgetOf(plan, fault.kind)) continue;
         // Shards divide the search by its first step, so that faults which tie stay in one shard.

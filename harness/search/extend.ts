@@ -19,10 +19,9 @@ import { Races } from './races.ts';
 import type { Sites } from './sites.ts';
 import { lengthOf } from './variants.ts';
 
-const STACK = 5;
+const STACK = 12;
 const REAIM = 0.2;
 const RETIME = 0.06;
-const ANCH = 1;
 const FOCUS = 0.6;
 const RACE = 0.25;
 
@@ -113,7 +112,9 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const { strikes, sites, interest, focus } = this.parent;
     if (focus !== undefined && dice.chance(FOCUS)) return Math.max(0, Math.min(sites.early - 1, focus));
     if (strikes.length > 0 && dice.chance(0.25)) return Math.max(0, Math.min(sites.early - 1, dice.pick(strikes).step));
-    return dice.index(sites.early, (step) => interest.steps[step] * interest.rarity[step] ** ANCH) ?? 0;
+    return (
+      dice.index(sites.early, (step) => (step < sites.tooEarly ? 0 : interest.steps[step] * interest.rarity[step])) ?? 0
+    );
   }
 
   private change(schedule: Schedule, dice: Dice, aim: Aim, maker: FaultMaker, swarm: Swarm): Schedule | undefined {

@@ -1,5 +1,7 @@
 const BITS = 16;
 const SLOTS = 1 << BITS;
+/** An anomaly may do harm only in some settings, so schedules for it are kept even if they are this much larger. */
+const SLACK = 2;
 const MASK = SLOTS - 1;
 
 /** The tiers of feature. Each has its own slots, so that one cannot crowd out another. */
@@ -14,8 +16,10 @@ export const Tier = {
   repeats: 3,
   /** A kind of step that took a value back, or acted on a message with an old number. */
   anomaly: 4,
-  /** A kind of step that followed a rare anomaly. */
-  sequel: 5,
+  /** A key of a context that a restart took back. */
+  amnesia: 5,
+  /** A kind of step that followed a rare anomaly or amnesia. */
+  sequel: 6,
 } as const;
 
 /** The slot that counts runs. */
@@ -76,7 +80,7 @@ export class Features {
     return this.runSteps[this.runSlots.indexOf(slot)];
   }
 
-  /** Counts the run. Returns its features that no schedule of this size or smaller is known to show. */
+  /** Counts the run. Returns its features for which a schedule of this size is worth keeping. */
   endRun(size: number): number[] {
     const { runSlots, inRun, knowledge } = this;
     for (let i = 0, count = runSlots.length; i < count; i++) {
@@ -86,7 +90,9 @@ export class Features {
     }
     for (const slot of runSlots) this.count(slot);
     this.count(RUNS);
-    return runSlots.filter((slot) => size < knowledge.sizes[slot]);
+    const isVariant = (slot: number): boolean =>
+      tierOf(slot) >= Tier.anomaly && size <= knowledge.sizes[slot] + SLACK && this.rarity(slot) > 4;
+    return runSlots.filter((slot) => size < knowledge.sizes[slot] || isVariant(slot));
   }
 
   /** What the batch adds to `hits`, as slots and counts in turn. */

@@ -7,7 +7,8 @@ import { type Features, slotOf, Tier } from './features.ts';
 import type { Log } from './log.ts';
 
 /** An anomaly that more than one run in this many has is part of the protocol's routine. */
-const RARE_ANOMALY = 8;
+const RARE_ANOMALY = 4;
+const AMN = 3;
 
 /** What the scout remembers of one node. */
 class Track extends DataTrack {
@@ -58,14 +59,16 @@ export class Scout extends Watcher {
     const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
     const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
     const kind = mix((taken + sends) | 0, (change + stale) | 0);
-    const changed = change !== 0 || state !== track.state;
+    const changed = track.changed || state !== track.state;
     // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
     features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
     if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
     if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
     if (changed) {
       if (sent.length > 0) track.staleness(sent[0].event);
-      this.noteChange(track, kind, stale !== 0 || track.regressed, step.index);
+      this.noteChange(track, kind, step.index);
+      if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
+      else if (stale !== 0 || track.regressed !== 0) this.noteAnomaly(Tier.anomaly, kind, step.index);
     }
     if (state !== track.state) {
       this.combination = (this.combination + state - track.state) | 0;
@@ -76,16 +79,23 @@ export class Scout extends Watcher {
     this.fingerprint?.stepped(step);
   }
 
-  private noteChange(track: Track, kind: number, anomalous: boolean, step: number): void {
+  private noteChange(track: Track, kind: number, step: number): void {
     const { features } = this;
     features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step);
     track.lastKind = kind;
     if (this.anomaly !== 0) features.note(Tier.sequel, Math.imul(this.anomaly, 0x9e3779b1) + kind, step);
-    if (!anomalous) return;
-    features.note(Tier.anomaly, kind, step);
-    const rarity = features.rarity(slotOf(Tier.anomaly, kind));
+  }
+
+  private noteAmnesia(machine: number, keys: number, step: number): void {
+    for (let rest = keys; rest !== 0; rest &= rest - 1)
+      this.noteAnomaly(Tier.amnesia, mix(machine, rest & -rest), step);
+  }
+
+  private noteAnomaly(tier: number, hash: number, step: number): void {
+    this.features.note(tier, hash, step);
+    const rarity = this.features.rarity(slotOf(tier, hash)) / (tier === Tier.amnesia ? AMN : 1);
     if (rarity <= this.anomalyRarity) return;
-    this.anomaly = kind;
+    this.anomaly = hash;
     this.anomalyRarity = rarity;
   }
 }

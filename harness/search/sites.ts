@@ -11,6 +11,8 @@ export class Sites {
   /** How many steps come early enough for a fault to start at them, and how many messages those steps send. */
   readonly early: number;
   readonly earlyMessages: number;
+  /** How many steps come too early for one. */
+  readonly tooEarly: number;
 
   constructor(
     readonly log: Log,
@@ -19,6 +21,8 @@ export class Sites {
     let early = log.steps;
     while (early > 0 && log.stepAt[early - 1] > plan.until) early--;
     this.early = early;
+    this.tooEarly = 0;
+    while (this.tooEarly < early && log.stepAt[this.tooEarly] < plan.from) this.tooEarly++;
     this.earlyMessages = log.stepSentUpTo[early - 1] ?? 0;
   }
 

@@ -65,6 +65,7 @@ export class Injector {
     const { plan, now, world } = this.sim;
     const { kind } = fault;
     const declared = plan.faults[kind]!;
+    if (now < plan.from && kind !== 'drift') return 'its moment came before faults.from';
     if (now > plan.until) return 'its moment came after faults.until';
     if ((this.spent[kind] ?? 0) >= budgetOf(plan, kind)) return `faults.${kind}.max was reached`;
     if (message && !mayStrikeMessage({ max: 0, ...declared }, message.from, message.to, message.event.type)) {

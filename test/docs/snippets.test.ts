@@ -24,7 +24,10 @@ function applyDiff(cwd: string, diff: string): void {
 function transcript(cwd: string, session: string): string {
   const commands = session.split('\n').filter((line) => line.startsWith('$ '));
   const outputs = commands.map((line) => {
-    const { stdout, stderr } = exec(cwd, 'sh', ['-c', line.slice(2).replace('npx statequake', `"${process.execPath}" "${CLI}"`)]);
+    const { stdout, stderr } = exec(cwd, 'sh', [
+      '-c',
+      line.slice(2).replace('npx statequake', `"${process.execPath}" "${CLI}"`),
+    ]);
     return `${line}\n${stdout}${stderr}`;
   });
   return outputs.join('');
@@ -44,7 +47,8 @@ test.each(withSnippets)('the snippets of %s work as shown', (page) => {
       writeFiles(cwd, { [name!]: body });
     } else {
       const actual = transcript(cwd, body);
-      if (process.env.UPDATE_DOCS && withoutTimes(actual) !== withoutTimes(body)) return `\`\`\`console\n${actual}\`\`\``;
+      if (process.env.UPDATE_DOCS && withoutTimes(actual) !== withoutTimes(body))
+        return `\`\`\`console\n${actual}\`\`\``;
       expect(withoutTimes(actual)).toBe(withoutTimes(body));
     }
     return block;

@@ -10,7 +10,9 @@ const params = { holders: 5 };
 
 function timePlainActors(runs: number) {
   const { capacity, stagger, asks } = lease.params as Record<string, fc.Arbitrary<unknown>>;
-  const systems = fc.sample(fc.record({ capacity, stagger, asks }), { seed: 1, numRuns: runs }).map((p) => lease.build({ ...p, ...params, mutant: 'none' }));
+  const systems = fc
+    .sample(fc.record({ capacity, stagger, asks }), { seed: 1, numRuns: runs })
+    .map((p) => lease.build({ ...p, ...params, mutant: 'none' }));
   systems.slice(0, 100).forEach(runPlainActors);
   const started = performance.now();
   const steps = systems.reduce((sum, system) => sum + runPlainActors(system), 0);
@@ -23,8 +25,16 @@ if (way) {
   const options = way === 'tables' ? { runs: 10_000 } : { runs: 1000, engine: 'xstate' as const };
   console.log(JSON.stringify(way === 'plain' ? timePlainActors(1000) : await timeCheck(lease, { ...options, params })));
 } else {
-  const [tables, stock, plain] = ['tables', 'xstate', 'plain'].map((name) => inFreshProcess<ReturnType<typeof timePlainActors>>(name));
-  const row = (name: string, { runs, steps, seconds, rate }: typeof tables) => [name, runs, steps / runs, seconds, rate];
+  const [tables, stock, plain] = ['tables', 'xstate', 'plain'].map((name) =>
+    inFreshProcess<ReturnType<typeof timePlainActors>>(name),
+  );
+  const row = (name: string, { runs, steps, seconds, rate }: typeof tables) => [
+    name,
+    runs,
+    steps / runs,
+    seconds,
+    rate,
+  ];
   printTable([
     ['Engine', 'Runs', 'Steps a run', 'Seconds', 'Steps a second'],
     row('tables', tables),

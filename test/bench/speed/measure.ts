@@ -22,5 +22,7 @@ export async function timeCheck(scenario: AnyScenario, options: CheckOptions) {
 /** Runs this script again with arguments and reads its JSON, so that one measurement's compiled code does not shape another's. */
 export function inFreshProcess<T>(...args: (string | number)[]): T {
   const command = [...process.execArgv, process.argv[1], ...args.map(String)];
-  return JSON.parse(execFileSync(process.execPath, command, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
+  return JSON.parse(
+    execFileSync(process.execPath, command, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }),
+  );
 }

@@ -12,7 +12,10 @@ const horizonFor = (size: number) => Math.round((100 * STEPS) / 3 / size);
 
 const pinger = setup({
   actions: {
-    ping: sendTo(({ system, context }) => system.get(context.next), ({ self }) => ({ type: 'PING', from: self })),
+    ping: sendTo(
+      ({ system, context }) => system.get(context.next),
+      ({ self }) => ({ type: 'PING', from: self }),
+    ),
     pong: sendTo(({ event }) => event.from, { type: 'PONG' }),
     count: assign({ answers: ({ context }) => context.answers + 1 }),
   },
@@ -88,8 +91,14 @@ if (way) {
   const steps = await once();
   console.log(((performance.now() - started) * 1e6) / steps);
 } else {
-  const rows = [100, 1000, 10_000, 100_000].map((n) => [n, inFreshProcess<number>('tables', n), inFreshProcess<number>('switch', n)]);
+  const rows = [100, 1000, 10_000, 100_000].map((n) => [
+    n,
+    inFreshProcess<number>('tables', n),
+    inFreshProcess<number>('switch', n),
+  ]);
   printTable([['Nodes', 'Tables, ns a step', 'Plain `switch`', 'Ratio'], ...rows.map(([n, a, b]) => [n, a, b, a / b])]);
   const [tables, plain] = [1, 2].map((column) => rows.at(-1)![column] / rows[0][column]);
-  console.log(`\nA step's cost grows ${figure(tables)} times on the tables and ${figure(plain)} times in the \`switch\`: a ratio of ${figure(tables / plain)}.`);
+  console.log(
+    `\nA step's cost grows ${figure(tables)} times on the tables and ${figure(plain)} times in the \`switch\`: a ratio of ${figure(tables / plain)}.`,
+  );
 }

@@ -12,11 +12,18 @@ export function runPlainActors({ nodes, workload, horizon }): number {
     queue.push(entry);
     return entry;
   };
-  const clock = { setTimeout: (fire, delay) => at(now + Math.max(0, delay), fire), clearTimeout: (entry) => queue.remove(entry) };
-  const host = createActor(fromCallback(() => {}), { clock }).start();
+  const clock = {
+    setTimeout: (fire, delay) => at(now + Math.max(0, delay), fire),
+    clearTimeout: (entry) => queue.remove(entry),
+  };
+  const host = createActor(
+    fromCallback(() => {}),
+    { clock },
+  ).start();
   const actors: Record<string, AnyActor> = {};
   const addresses = {};
-  for (const id of Object.keys(nodes)) addresses[id] = { _send: (event) => at(now + 1 + (steps % 10), () => actors[id].send(event)) };
+  for (const id of Object.keys(nodes))
+    addresses[id] = { _send: (event) => at(now + 1 + (steps % 10), () => actors[id].send(event)) };
   host.system.get = (id) => addresses[id];
   Date.now = () => now;
   try {

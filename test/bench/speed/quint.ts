@@ -17,8 +17,17 @@ const folder = mkdtempSync(join(tmpdir(), 'quint-'));
 try {
   execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', '--silent', QUINT]);
   const model = join(import.meta.dirname, 'two_phase_commit.qnt');
-  const flags = ['--backend=typescript', '--invariant=safe', '--seed=1', `--max-samples=${SAMPLES}`, `--max-steps=${stepsPerRun}`];
-  const output = execFileSync(join(folder, 'node_modules/.bin/quint'), ['run', model, ...flags], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] });
+  const flags = [
+    '--backend=typescript',
+    '--invariant=safe',
+    '--seed=1',
+    `--max-samples=${SAMPLES}`,
+    `--max-steps=${stepsPerRun}`,
+  ];
+  const output = execFileSync(join(folder, 'node_modules/.bin/quint'), ['run', model, ...flags], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   // Quint's own time for the simulation, without parsing and type checking.
   const elapsed = /No violation found \((\d+)ms/.exec(output);
   assert(elapsed, output);

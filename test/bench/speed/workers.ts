@@ -5,10 +5,26 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { figure, printTable } from './measure.ts';
 
-const command = [join(import.meta.dirname, '../../../dist/cli/main.js'), 'check', 'lease', '--runs', '100000', '--json'];
+const command = [
+  join(import.meta.dirname, '../../../dist/cli/main.js'),
+  'check',
+  'lease',
+  '--runs',
+  '100000',
+  '--json',
+];
 const [one, two] = [1, 2].map((workers) =>
-  JSON.parse(execFileSync(process.execPath, [...command, '--workers', String(workers)], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] })),
+  JSON.parse(
+    execFileSync(process.execPath, [...command, '--workers', String(workers)], {
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'ignore'],
+    }),
+  ),
 );
 assert.deepEqual({ ...two, elapsedMs: 0 }, { ...one, elapsedMs: 0 });
-printTable([['Workers', 'Seconds for 100,000 runs of `lease`'], [1, one.elapsedMs / 1000], [2, two.elapsedMs / 1000]]);
+printTable([
+  ['Workers', 'Seconds for 100,000 runs of `lease`'],
+  [1, one.elapsedMs / 1000],
+  [2, two.elapsedMs / 1000],
+]);
 console.log(`\nTwo are ${figure(one.elapsedMs / two.elapsedMs)} times as fast, with the same result.`);

@@ -92,6 +92,7 @@ test.each<[string, object, RegExp]>([
   ['undeclared', { drop: undefined }, /does not declare drop/],
   ['over max', { drop: { max: 0 } }, /max was reached/],
   ['after until', { until: 5 }, /after faults.until/],
+  ['before from', { from: 11 }, /before faults.from/],
   ['on other nodes', { drop: { max: 1, nodes: ['c'] } }, /does not cover/],
   ['on other types', { drop: { max: 1, types: ['N'] } }, /does not cover/],
   ['refused by when', { drop: { max: 1, when: ({ now }) => now !== 10 } }, /when was false/],
