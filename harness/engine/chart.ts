@@ -1,6 +1,8 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { hashText, mix } from '../hash.ts';
 import { copyInput } from '../world/copy.ts';
+import { internalsAreRecognised } from './internals.ts';
+import { makeStrict } from './strict.ts';
 import { demanding, validateMachine } from './validate.ts';
 import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
@@ -38,7 +40,7 @@ export class StateInfo implements Coverable {
   readonly hash: number;
   stamp = 0;
   private readonly example: AnyMachineSnapshot;
-  private readonly matched = new Map<string, boolean>();
+  private readonly matched = new Map<string, boolean | null>();
 
   constructor(
     readonly chart: Chart,
@@ -51,10 +53,14 @@ export class StateInfo implements Coverable {
     this.example = { ...snapshot, context: undefined, children: {} };
   }
 
-  matches(state: StateValue): boolean {
+  /** Null, rather than false, for a path that the chart does not have. */
+  matches(state: StateValue): boolean | null {
     if (typeof state !== 'string') return this.example.matches(state);
     let matched = this.matched.get(state);
-    if (matched === undefined) this.matched.set(state, (matched = this.example.matches(state)));
+    if (matched === undefined) {
+      matched = this.example.matches(state) || (this.chart.statePaths.includes(state) ? false : null);
+      this.matched.set(state, matched);
+    }
     return matched;
   }
 
@@ -71,6 +77,7 @@ export class Chart {
   /** The same for machines that differ only in their implementations. */
   readonly hash: number;
   readonly statePaths: readonly string[];
+  readonly tags: ReadonlySet<string>;
   readonly transitions = new Map<AnyTransitionDefinition, TransitionInfo>();
   private readonly states = new Map<string, StateInfo>();
 
@@ -78,7 +85,9 @@ export class Chart {
     const context: unknown = original.config.context;
     const literal = typeof context === 'object' && context !== null;
     this.machine = rebuild(original, literal ? () => copyInput(context) : context, demanding(original));
+    if (internalsAreRecognised()) makeStrict(this.machine);
     const nodes = stateNodesOf(this.machine);
+    this.tags = new Set(nodes.flatMap((node) => node.tags));
     this.statePaths = nodes.filter((node) => node.parent && node.type !== 'history').map(pathOf);
     this.name = original.id;
     const arrows = nodes

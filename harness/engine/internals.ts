@@ -1,4 +1,4 @@
-// Everything that the table engine reads of XState's private fields is here, guarded by `internalsAreRecognised`.
+// What the table engine reads of XState's private fields is here. `internalsAreRecognised` guards it, and `strict.ts`.
 
 import {
   and,

@@ -27,6 +27,8 @@ interface Operands {
   /** Source for the update that an `assign` makes. */
   update: string;
   slot: string;
+  /** Source for whether its delay goes by a name. */
+  namedDelay: string;
 }
 
 const ARGS = 'args = { context: r.context, event, self, system };';
@@ -34,13 +36,14 @@ const OUTPUT_ARGS = '{ context: r.context, event, self }';
 
 function template(kind: Op['kind'], o: Operands): string {
   const of = (name: Operand): string => o.value(name, 'args, params');
+  const delay = (): string => `r.duration(${of('delay')}, ${o.namedDelay})`;
   switch (kind) {
     case Do.assign:
       return `args = { context: r.context, event, spawn: r.spawn, self, system }; r.assign(${o.update});`;
     case Do.sendTo:
-      return `${ARGS} r.sendTo(${of('what')}, ${of('delay')}, ${of('to')}, ${o.raw('id')}, ${o.slot});`;
+      return `${ARGS} r.sendTo(${of('what')}, ${delay()}, ${of('to')}, ${o.raw('id')}, ${o.slot});`;
     case Do.raise:
-      return `${ARGS} r.raise(${of('what')}, ${of('delay')}, ${o.raw('id')}, ${o.slot});`;
+      return `${ARGS} r.raise(${of('what')}, ${delay()}, ${o.raw('id')}, ${o.slot});`;
     case Do.cancel:
       return `${ARGS} r.cancel(${of('id')}, ${o.slot});`;
     case Do.enqueue:
@@ -93,6 +96,7 @@ export function compile(ops: readonly Op[], linker: Linker): Program {
       slot: String(
         typeof op.id === 'function' ? LOOK_UP : linker.slot(op.kind < Do.doneState ? (op.id as string) : undefined),
       ),
+      namedDelay: String(typeof op.delay === 'string'),
       get update() {
         if (typeof op.what === 'function') return evaluated(op.what, 'args, params');
         const fields = Object.entries(op.what as object);
@@ -125,6 +129,7 @@ export function compileGeneral(kind: Op['kind'], linker: Linker): Program {
     value: (name, args) => `(typeof (list = ${raw(name)}) === 'function' ? list(${args}) : list)`,
     update: 'updateOf(op.what, args, params)',
     slot: String(LOOK_UP),
+    namedDelay: `typeof op.delay === 'string'`,
   };
   return link([[kind, operands]], { linker, updateOf });
 }

@@ -28,8 +28,10 @@ export interface Alarm {
 /** What the world offers to one incarnation of a node. */
 export interface Host {
   readonly id: string;
-  /** The address of another node or of the detector. */
+  /** The address of another node or of the detector, or `self` for the node's own id. */
   address(id: string): AnyActorRef | undefined;
+  /** The ids of all nodes. */
+  ids(): string[];
   isAddress(ref: unknown): boolean;
   /** Sends to an address. */
   post(to: AnyActorRef, event: AnyEventObject): void;
@@ -40,7 +42,8 @@ export interface Host {
   log(args: unknown[]): void;
   /** Ends the run. It is a call rather than a throw, because a machine's own code could catch a throw. */
   fail(error: unknown): void;
-  failUnknownNode(id: string): void;
+  /** A send has a target that is not an actor. Ends the run if that is a mistake in addressing a node. */
+  misaddressed(target: unknown): void;
 }
 
 /** What a node starts from. */

@@ -7,8 +7,9 @@ import {
   type InspectionEvent,
   type Snapshot,
 } from 'xstate';
-import type { Chart, StateInfo } from './chart.ts';
+import { type Chart, chartOf, type StateInfo } from './chart.ts';
 import { type DelayedEvent, EndlessLoop, type Host, MAX_MICROSTEPS, type Origin, type Runner } from './runner.ts';
+import { isMachine } from './validate.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
 
@@ -22,9 +23,6 @@ type ActorSystem = AnyActor['system'] & {
 export class StockRunner implements Runner {
   self!: AnyActor;
   private microsteps = 0;
-  private starting = true;
-  /** The id that the latest `system.get` failed to find. XState would send to `self` in its place. */
-  private missed: string | undefined;
   private scheduling: { event: AnyEventObject; delayed: DelayedEvent | undefined } | undefined;
 
   constructor(
@@ -61,7 +59,6 @@ export class StockRunner implements Runner {
     });
     actor.subscribe({ error: (error) => host.fail(error) });
     actor.start();
-    this.starting = false;
   }
 
   deliver(event: AnyEventObject, from?: AnyActorRef, child?: AnyActorRef): void {
@@ -76,7 +73,6 @@ export class StockRunner implements Runner {
 
   beginStep(): void {
     this.microsteps = 0;
-    this.missed = undefined;
   }
 
   snapshot(): AnyMachineSnapshot {
@@ -100,14 +96,14 @@ export class StockRunner implements Runner {
         for (const transition of event._transitions) this.host.took(this.chart.transitions.get(transition)!);
         this.host.reached(this.chart.stateOf(event.snapshot as AnyMachineSnapshot));
       }
-    } else if (event.type === '@xstate.action' && this.missed !== undefined) {
-      const { type, params } = event.action as { type: string; params?: { to?: unknown } };
-      if (type === 'xstate.sendTo' && params?.to === event.actorRef) this.host.failUnknownNode(this.missed);
-      // The actions of the first step are all resolved before any is executed.
-      if (!this.starting) this.missed = undefined;
-    }
+    } else if (event.type === '@xstate.actor' && event.actorRef !== this.self) this.prepare(event.actorRef as AnyActor);
     // A message is shown once, when it arrives.
     if (this.inspector && !this.host.isAddress(event.actorRef)) this.inspector(event);
+  }
+
+  /** A child machine is about to start. Like the root, it gets its own copy of a literal context. */
+  private prepare(child: AnyActor): void {
+    if (isMachine(child.logic)) child.logic = chartOf(child.logic, this.host.id).machine;
   }
 
   /** Joins the actor's system to the bus, and removes the two ways in which XState itself is not deterministic. */
@@ -117,12 +113,9 @@ export class StockRunner implements Runner {
     this.self = root;
 
     const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
-    system.get = ((id: string) => {
-      const found = getLocal(id) ?? (id === host.id ? root : host.address(id));
-      if (!found) this.missed = id;
-      else if (!this.starting) this.missed = undefined;
-      return found;
-    }) as ActorSystem['get'];
+    const getAllLocal = system.getAll?.bind(system);
+    system.get = ((id: string) => getLocal(id) ?? host.address(id)) as ActorSystem['get'];
+    system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
 
     // Session ids would come from a process-wide counter, and ids of delayed events from Math.random.
     let sessions = 0;

@@ -4,6 +4,7 @@ import { Effect, Timers } from './effect.ts';
 import { type ActiveStates, type Op, Unsupported } from './ops.ts';
 import { LOOK_UP } from './program.ts';
 import { type DelayedEvent, EndlessLoop, type Host, MAX_MICROSTEPS, type Origin, type Runner } from './runner.ts';
+import { isDuration } from './strict.ts';
 import type { Configuration, Move, Table } from './table.ts';
 import { TableSelf, TableSystem } from './table-self.ts';
 
@@ -21,7 +22,6 @@ export class TableRunner implements Runner {
   private shownContext: unknown = undefined;
   private busy = true;
   private microsteps = 0;
-  private missed: string | undefined = undefined;
   private mailbox: AnyEventObject[] | undefined = undefined;
   private raised: AnyEventObject[] | undefined = undefined;
   private firstEffect: Effect | undefined = undefined;
@@ -70,7 +70,6 @@ export class TableRunner implements Runner {
 
   beginStep(): void {
     this.microsteps = 0;
-    this.missed = undefined;
   }
 
   deliver(event: AnyEventObject): void {
@@ -107,9 +106,7 @@ export class TableRunner implements Runner {
   }
 
   lookUp(id: string): AnyActorRef | undefined {
-    const found = this.host.address(id) ?? (id === this.host.id ? this.self : undefined);
-    this.missed = found ? undefined : id;
-    return found;
+    return this.host.address(id);
   }
 
   refuse(reason: string): never {
@@ -228,7 +225,7 @@ export class TableRunner implements Runner {
   ): void {
     if (typeof event !== 'object' || event === null) this.refuse('it sends something that is not an event');
     if (this.host.isAddress(target)) return this.defer(event, target, delay, id, slot);
-    if (!target && this.missed !== undefined) this.host.failUnknownNode(this.missed);
+    if (!target) this.host.misaddressed(target);
     if (target && target !== this.self) this.refuse('it sends to an actor that is not a node');
     this.defer(event, undefined, delay, id, slot);
   }
@@ -237,6 +234,12 @@ export class TableRunner implements Runner {
     if (typeof event !== 'object' || event === null) this.refuse('it raises something that is not an event');
     if (typeof delay === 'number') this.defer(event, undefined, delay, id, slot);
     else (this.raised ??= []).push(event);
+  }
+
+  duration(delay: unknown, named: boolean): unknown {
+    // As with every throw, the run is then repeated on stock actors, which say what is wrong.
+    if (named && !isDuration(delay)) throw new TypeError('A named delay is not a number.');
+    return delay;
   }
 
   cancel(id: string, slot: number): void {

@@ -77,7 +77,7 @@ export class Configuration implements ActiveStates {
   }
 
   isIn(state: unknown): boolean {
-    if (typeof state !== 'string' || !state.startsWith('#')) return this.state.matches(state as StateValue);
+    if (typeof state !== 'string' || !state.startsWith('#')) return this.state.matches(state as StateValue) === true;
     return this.nodes.includes(this.table.chart.machine.getStateNodeById(state));
   }
 

@@ -12,6 +12,12 @@ function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name:
   );
 }
 
+export function badDelay(machine: AnyStateMachine, name: string, value: unknown): InputError {
+  return new InputError(
+    `The delay "${name}" of machine "${machine.id}" is ${String(value)}, not a number of milliseconds. Check what it reads from the context, and that \`input\` and \`restart\` supply it.`,
+  );
+}
+
 /** A machine's implementations, made to throw when a name that only `enqueueActions` knows of is missing. */
 export function demanding(machine: AnyStateMachine): AnyStateMachine['implementations'] {
   const guarded = (kind: 'actions' | 'delays'): never => {
@@ -23,7 +29,7 @@ export function demanding(machine: AnyStateMachine): AnyStateMachine['implementa
   return { ...machine.implementations, actions: guarded('actions'), delays: guarded('delays') };
 }
 
-function isMachine(value: unknown): value is AnyStateMachine {
+export function isMachine(value: unknown): value is AnyStateMachine {
   return typeof value === 'object' && value !== null && 'root' in value && 'implementations' in value;
 }
 

@@ -44,7 +44,7 @@ export interface ReplayResult extends TracedResult {
 function printText(print: StepPrint | undefined): string {
   if (!print) return 'the run is over';
   const [at, node, event, state] = print;
-  return `at ${ms(at)}, ${node}: ${eventLabel(event)} → ${state}`;
+  return `at ${ms(at)}, ${node}: ${eventLabel(event)}${state && ` → ${state}`}`;
 }
 
 /** How two runs differ at a step. */

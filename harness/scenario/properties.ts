@@ -1,3 +1,4 @@
+import { InputError } from '../errors.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
 /** `id` is given only to properties with `each`. */
@@ -32,6 +33,14 @@ export interface Property<M = Machines> {
   (phantom: never, world: World<M>): never;
   readonly kind: PropertyKind;
   readonly name: string;
+}
+
+/** A predicate's result as a boolean. A promise is truthy whatever it resolves to, so it could never fail. */
+export function truthOf(result: unknown, { name }: PropertyData): boolean {
+  if (typeof result === 'boolean') return result;
+  if (result instanceof Promise)
+    throw new InputError(`Property "${name}" returned a promise. It must give its answer at once.`);
+  return Boolean(result);
 }
 
 function property<M>(data: { kind: PropertyKind; name: string; goal: unknown }): Property<M> {
@@ -75,9 +84,11 @@ function everyLiveNodeIsDone({ nodes }: World): boolean {
 /** Holds when `done` (default: every node that is up is in a final state) is true as the run ends. */
 export function termination<M = Machines>(
   name: string,
-  options: { done?: (world: World<M>) => boolean; explain?: (world: World<M>) => string } = {},
+  options:
+    | ((world: World<M>) => boolean)
+    | { done?: (world: World<M>) => boolean; explain?: (world: World<M>) => string } = {},
 ): Property<M> {
-  const { done = everyLiveNodeIsDone, ...rest } = options;
+  const { done = everyLiveNodeIsDone, ...rest } = typeof options === 'function' ? { done: options } : options;
   return property({ kind: 'termination', name, goal: done, ...rest });
 }
 

@@ -49,15 +49,18 @@ const node = strict({
   clockOffset: z.number().optional(),
 });
 
-const property = strict({
-  kind: z.string(),
+const common = {
   name: z.string().min(1),
   goal: synchronous('The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.'),
-  when: callback.optional(),
-  within: time.optional(),
-  each: ids.optional(),
-  explain: callback.optional(),
-});
+};
+const [when, explain, within, each] = [callback.optional(), callback.optional(), time.optional(), ids.optional()];
+const property = z.discriminatedUnion('kind', [
+  strict({ kind: z.literal('safety'), ...common, each, explain }),
+  strict({ kind: z.literal('progress'), ...common, when, within, each, explain }),
+  strict({ kind: z.literal('tolerance'), ...common, within, each, explain }),
+  strict({ kind: z.literal('termination'), ...common, explain }),
+  strict({ kind: z.literal('reachable'), ...common, each }),
+]);
 
 const isProperty = (value: unknown): boolean => typeof value === 'object' && value !== null && 'kind' in value;
 const notAProperty = 'Expected the result of safety(), progress(), tolerance(), termination() or reachable().';
@@ -146,9 +149,9 @@ export function validateSystem(name: string, built: System): void {
     if (Array.isArray(listed)) for (const id of listed) requireNode(`faults.crash.${key}`, id);
   }
   const names = new Set<string>();
-  properties.forEach(({ name: propertyName, each }, index) => {
+  (properties as { name: string; each?: string[] }[]).forEach(({ name: propertyName, each: judged }, index) => {
     if (names.has(propertyName)) reject(`properties[${index}]`, `Two properties are named "${propertyName}".`);
     names.add(propertyName);
-    for (const id of each ?? []) requireNode(`properties[${index}].each`, id);
+    for (const id of judged ?? []) requireNode(`properties[${index}].each`, id);
   });
 }

@@ -28,6 +28,7 @@ function moment(fault: TimedFault): string {
   const who = fault.kind !== 'partition' && node === fault.node ? 'it' : node;
   const again = at.nth > 1 ? ` for the ${ordinal(at.nth)} time` : '';
   if (at.enters !== undefined) return `as ${who} enters "${at.enters}"${again}`;
+  if (at.handles === 'xstate.init') return `as ${who} starts${again}`;
   if (at.handles !== undefined) return `as ${who} handles ${eventLabel(at.handles)}${again}`;
   return `as ${who} takes its ${ordinal(at.nth)} step`;
 }

@@ -7,7 +7,6 @@ import type { Sites } from './sites.ts';
 
 /** At about this many interesting steps after the anchor, a place is a quarter as likely. */
 const REACH = 8;
-const BEFORE = 0.5;
 
 export class Aim {
   private readonly reach: number;
@@ -17,15 +16,17 @@ export class Aim {
     private readonly interest: Interest,
     private readonly dice: Dice,
     readonly anchor: number,
+    /** How far back from the anchor it aims, compared with how far forward. */
+    private readonly back: number,
   ) {
     this.reach = dice.pick([REACH / 4, REACH, REACH * 3]);
   }
 
   /** The faults of one bug lie close together, and what comes before the anchor may undo it. */
   private nearness(step: number): number {
-    if (step < this.sites.tooEarly) return 0;
+    if (step < this.sites.tooEarly || (this.back === 0 && step < this.anchor)) return 0;
     const distance = this.interest.position[step] - this.interest.position[this.anchor];
-    const spread = 1 + distance / (distance < 0 ? -BEFORE * this.reach : this.reach);
+    const spread = 1 + distance / (distance < 0 ? -this.back * this.reach : this.reach);
     return 1 / (spread * spread);
   }
 

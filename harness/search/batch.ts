@@ -29,8 +29,8 @@ export interface Batch {
 /** A run that showed features which no schedule of its size was known to. */
 export interface Find {
   readonly candidate: Candidate;
-  readonly size: number;
-  readonly features: readonly number[];
+  /** `faults` is how many of the first faults had struck when the feature showed. The rest it does not need. */
+  readonly features: readonly { readonly slot: number; readonly size: number; readonly faults: number }[];
 }
 
 export interface BatchResult {
@@ -45,6 +45,8 @@ export function drawParams(params: fc.Arbitrary<Params>, paramSeed: number): fc.
   return params.generate(Dice.seeded(paramSeed).random, paramSeed % 4 === 0 ? 2 : undefined);
 }
 
+const FAULT_SIZE = 4;
+const LATE = 6;
 const GO = 0.3;
 const DEPTH = 6;
 
@@ -92,11 +94,18 @@ async function explore(
     const log = trials.logs[runs === 0 ? 0 : 1 + (runs % 2)];
     const sim = await trials.run(tried, batch.firstRun + runs++, log);
     const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
-    const size = sim.ledger.strikes.length;
-    const shown = features.endRun(size);
-    if (shown.length > 0) finds.push({ candidate, size, features: shown });
-    const fresh = shown.findLast((slot) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
-    const focus = features.stepOf(fresh ?? batch.slot ?? -1);
+    const { strikes } = sim.ledger;
+    const struckBy = (step: number): number => strikes.findLastIndex((strike) => strike.step <= step) + 1;
+    // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
+    const lateness = (step: number): number => Math.floor(LATE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
+    const shown = features.endRun((step) => FAULT_SIZE * struckBy(step) + lateness(step));
+    if (shown.length > 0)
+      finds.push({
+        candidate,
+        features: shown.map(({ slot, size, step }) => ({ slot, size, faults: struckBy(step) })),
+      });
+    const fresh = shown.findLast(({ slot }) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
+    const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
     return new Seen(sim.plan, candidate, sim.ledger.strikes, log, features, focus, fresh !== undefined);
   };
   const extend = (parent: Seen): Promise<Seen> =>

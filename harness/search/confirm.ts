@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../errors.ts';
 import { breachOf, execute } from '../run/execute.ts';
 import { departureLines } from '../run/replay.ts';
+import { record } from '../run/run.ts';
 import type { AnyScenario } from '../scenario/define.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
+import { some } from '../trace/text.ts';
 import type { Engine, Simulation } from '../world/simulation.ts';
 
 /** A run's prints, and last of all its verdict. */
@@ -17,18 +20,33 @@ export async function printRun(scenario: AnyScenario, schedule: Schedule, engine
   return printsOf(sim, sim.watcher);
 }
 
-export function nondeterminism({ name }: AnyScenario, departure?: Departure): InputError {
+export function nondeterminism({ name }: AnyScenario, departure?: Departure, keys: readonly string[] = []): InputError {
   const where = departure
     ? [
         `Scenario "${name}" is not deterministic: two runs of one schedule differ at step ${departure.step}, ` +
           `at node "${(departure.actual ?? departure.expected)![1]}".`,
         ...departureLines(departure, [' first', 'second']),
+        ...(keys.length > 0 ? [`  What differs: ${some(keys, 5)}.`] : []),
       ]
     : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
   const advice =
-    'Look for state kept in a module or a closure, for crypto randomness, and for real I/O. ' +
+    'Look for state kept in a module or a closure, for crypto, for real I/O, and for a Date.now or Math.random that was stored before the run. ' +
     'Keep state in the context, and draw from Math.random, which is seeded.';
   return new InputError([...where, advice].join('\n'));
+}
+
+/** Runs a schedule twice more, to name the parts of a step's context and messages that vary. */
+async function unstableKeys(scenario: AnyScenario, schedule: Schedule, index: number): Promise<string[]> {
+  const partsOf = async (): Promise<Record<string, unknown>> => {
+    const sim = await record(scenario, schedule, 'xstate');
+    const { steps, messages } = sim.watcher.trace(sim);
+    const named = (prefix: string, data: unknown): [string, unknown][] =>
+      Object.entries(data ?? {}).map(([key, value]) => [`${prefix}.${key}`, value]);
+    const sent = (steps[index]?.sent ?? []).flatMap((m) => named(messages[m].event.type, messages[m].event));
+    return Object.fromEntries([...named('context', steps[index]?.context), ...sent]);
+  };
+  const [first, second] = [await partsOf(), await partsOf()];
+  return Object.keys(first).filter((key) => !isDeepStrictEqual(first[key], second[key]));
 }
 
 /**
@@ -49,7 +67,7 @@ export async function confirm(
       ? departure
       : (firstDeparture(prints, await printRun(scenario, schedule, engine)) ??
         firstDeparture(reference, await printRun(scenario, schedule, 'xstate')));
-  if (unstable) throw nondeterminism(scenario, unstable);
+  if (unstable) throw nondeterminism(scenario, unstable, await unstableKeys(scenario, schedule, unstable.step - 1));
   return [
     `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors.`,
     ...departureLines(departure, ['tables', 'xstate']),

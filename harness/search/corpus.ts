@@ -56,8 +56,12 @@ export class Corpus {
     const { hits, sizes } = this.knowledge;
     for (const { finds, learnt } of results) {
       for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
-      for (const { candidate, size, features } of finds) {
-        for (const slot of features) {
+      for (const { candidate: whole, features } of finds) {
+        for (const { slot, size, faults } of features) {
+          const candidate = {
+            ...whole,
+            schedule: { ...whole.schedule, faults: whole.schedule.faults.slice(0, faults) },
+          };
           const { bySlot } = this.shelves[tierOf(slot)];
           const variants = bySlot.get(slot)?.candidates;
           if (size < sizes[slot])
@@ -75,7 +79,7 @@ export class Corpus {
     let fewest = hits[RUNS];
     shelf.entries = [...shelf.bySlot.values()];
     for (const entry of shelf.entries) {
-      entry.weight = 1 / (hits[entry.slot] + 4) ** HITP / (1 + entry.size) ** SIZEP;
+      entry.weight = 1 / (hits[entry.slot] + 4) ** HITP / (4 + entry.size) ** SIZEP;
       fewest = Math.min(fewest, hits[entry.slot]);
     }
     shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;

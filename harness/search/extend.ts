@@ -19,11 +19,9 @@ import { Races } from './races.ts';
 import type { Sites } from './sites.ts';
 import { lengthOf } from './variants.ts';
 
-const STACK = 12;
+const STACK = 24;
 const REAIM = 0.2;
-const RETIME = 0.06;
-const FOCUS = 0.6;
-const RACE = 0.25;
+const RACE = 0.15;
 
 /** A run that has been seen, and can be extended. */
 export interface Parent {
@@ -37,6 +35,37 @@ export interface Parent {
 }
 
 export type Swarm = Readonly<Record<FaultKind, number>>;
+
+/** A way of extending a run. */
+interface Style {
+  /** Its weight for a run that is extended for one of its steps, and for any other. */
+  readonly focused: number;
+  readonly unfocused: number;
+  /** The chance that it aims around that step. */
+  readonly onFocus: number;
+  readonly changes: number;
+  readonly back: number;
+  readonly retime: number;
+  /** Whether it starts with a race at the anchor. */
+  readonly race?: boolean;
+}
+
+const W_RACE = 2;
+const W_AFTER = 3;
+const W_NEAR = 3;
+const W_HAVOC = 2;
+const N_AFTER = 10;
+const N_NEAR = 5;
+const STYLES: readonly Style[] = [
+  // Provoke a race at the anchor.
+  { focused: W_RACE, unfocused: 1, onFocus: 0.85, changes: 3, back: 0.5, retime: 0, race: true },
+  // Keep all that led to the anchor, and attack what follows.
+  { focused: W_AFTER, unfocused: 1, onFocus: 0.9, changes: N_AFTER, back: 0, retime: 0 },
+  // Vary the circumstances a little.
+  { focused: W_NEAR, unfocused: 1, onFocus: 0.85, changes: N_NEAR, back: 1, retime: 0.02 },
+  // Change much, since many bugs need faults that show nothing one at a time.
+  { focused: W_HAVOC, unfocused: 6, onFocus: 0.4, changes: STACK, back: 0.5, retime: 0.15 },
+];
 
 const MAX_PINNED = 10;
 /** A delay can be aimed in the most ways, and a duplicate or a drift in the fewest. */
@@ -85,18 +114,23 @@ export class Extensions extends fc.Arbitrary<Schedule> {
 
   generate(random: fc.Random): fc.Value<Schedule> {
     const dice = new Dice(random);
-    const { plan, sites, interest } = this.parent;
+    const { sites, interest, focus } = this.parent;
+    const style = dice.weighted(STYLES, ({ focused, unfocused }) => (focus === undefined ? unfocused : focused))!;
     const swarm = drawSwarm(dice);
-    const aim = new Aim(sites, interest, dice, this.anchor(dice));
-    const maker = new FaultMaker(plan, sites, aim, dice);
+    const aim = new Aim(sites, interest, dice, this.anchor(dice, style), style.back);
     let { schedule } = this.parent;
-    for (let changes = dice.bySize([1, STACK]), tries = changes + 3; changes > 0 && tries > 0; tries--) {
-      const changed = this.change(schedule, dice, aim, maker, swarm);
+    let changes = dice.bySize([1, style.changes]);
+    for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
+      const atAnchor = style.race === true && schedule === this.parent.schedule;
+      const changed =
+        atAnchor || dice.chance(RACE)
+          ? this.race(schedule, dice, aim, atAnchor)
+          : this.change(schedule, dice, aim, swarm, style);
       if (changed) changes--;
       schedule = changed ?? schedule;
     }
     const unchanged = schedule === this.parent.schedule;
-    return new fc.Value(unchanged || dice.chance(RETIME) ? retimed(schedule, dice) : schedule, undefined);
+    return new fc.Value(unchanged || dice.chance(style.retime) ? retimed(schedule, dice) : schedule, undefined);
   }
 
   canShrinkWithoutContext(_value: unknown): _value is Schedule {
@@ -108,28 +142,31 @@ export class Extensions extends fc.Arbitrary<Schedule> {
   }
 
   /** The step to aim around: one that a fault struck at, or an interesting one, most likely a rare one. */
-  private anchor(dice: Dice): number {
+  private anchor(dice: Dice, style: Style): number {
     const { strikes, sites, interest, focus } = this.parent;
-    if (focus !== undefined && dice.chance(FOCUS)) return Math.max(0, Math.min(sites.early - 1, focus));
+    if (focus !== undefined && dice.chance(style.onFocus)) return Math.max(0, Math.min(sites.early - 1, focus));
     if (strikes.length > 0 && dice.chance(0.25)) return Math.max(0, Math.min(sites.early - 1, dice.pick(strikes).step));
     return (
       dice.index(sites.early, (step) => (step < sites.tooEarly ? 0 : interest.steps[step] * interest.rarity[step])) ?? 0
     );
   }
 
-  private change(schedule: Schedule, dice: Dice, aim: Aim, maker: FaultMaker, swarm: Swarm): Schedule | undefined {
-    const { plan, strikes } = this.parent;
+  private race(schedule: Schedule, dice: Dice, aim: Aim, atAnchor: boolean): Schedule | undefined {
+    const { plan, sites, interest } = this.parent;
+    const race = new Races(plan, sites, interest, aim, dice).provoke(atAnchor);
+    return race && withAdded(schedule, race.faults, race.latencies);
+  }
+
+  private change(schedule: Schedule, dice: Dice, aim: Aim, swarm: Swarm, { back }: Style): Schedule | undefined {
+    const { plan, strikes, sites } = this.parent;
     const { faults } = schedule;
-    if (dice.chance(RACE)) {
-      const race = new Races(plan, this.parent.sites, this.parent.interest, aim, dice).provoke();
-      return race && withAdded(schedule, race.faults, race.latencies);
-    }
+    const maker = new FaultMaker(plan, sites, aim, dice);
     const choice = dice.fraction();
     if (choice < 0.08) {
       const pinned = maker.latencies();
       return pinned.length > 0 ? withAdded(schedule, [], pinned) : undefined;
     }
-    if (choice < 0.12 + REAIM && strikes.length > 0) {
+    if (choice < 0.12 + REAIM && strikes.length > 0 && back > 0) {
       const strike = dice.pick(strikes);
       const changed = choice < 0.12 ? [] : this.withNewLength(strike, aim);
       const index = faults.indexOf(strike.fault);
@@ -138,7 +175,7 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const roomFor = (kind: FaultKind): number =>
       budgetOf(plan, kind) - faults.filter((fault) => fault.kind === kind).length;
     const kind = dice.weighted(FAULT_KINDS, (k) =>
-      budgetOf(plan, k) === 0 ? 0 : swarm[k] * (roomFor(k) > 0 ? 1 : 0.1),
+      budgetOf(plan, k) === 0 ? 0 : swarm[k] * (roomFor(k) > 0 ? 1 : 0.1 * back),
     );
     if (!kind) return undefined;
     const added = maker.faults(kind, Math.max(1, roomFor(kind)));

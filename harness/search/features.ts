@@ -1,7 +1,8 @@
 const BITS = 16;
 const SLOTS = 1 << BITS;
 /** An anomaly may do harm only in some settings, so schedules for it are kept even if they are this much larger. */
-const SLACK = 2;
+const SLACK = 10;
+const LAST_STEP = 2 ** 30;
 const MASK = SLOTS - 1;
 
 /** The tiers of feature. Each has its own slots, so that one cannot crowd out another. */
@@ -48,6 +49,13 @@ export function slotOf(tier: number, hash: number): number {
   return (tier << BITS) | (hash & MASK);
 }
 
+/** A feature of a run, and the step at which it first showed. */
+export interface Shown {
+  readonly slot: number;
+  readonly step: number;
+  readonly size: number;
+}
+
 /** Counts the features of a batch's runs, on top of the shared knowledge. */
 export class Features {
   private knowledge!: Knowledge;
@@ -80,19 +88,28 @@ export class Features {
     return this.runSteps[this.runSlots.indexOf(slot)];
   }
 
-  /** Counts the run. Returns its features for which a schedule of this size is worth keeping. */
-  endRun(size: number): number[] {
-    const { runSlots, inRun, knowledge } = this;
+  /**
+   * Counts the run, and returns the features for which it is worth keeping. `sizeAt` gives the size of the part of
+   * its schedule that has had an effect by a step.
+   */
+  endRun(sizeAt: (step: number) => number): Shown[] {
+    const { runSlots, runSteps, inRun, knowledge } = this;
     for (let i = 0, count = runSlots.length; i < count; i++) {
       const slot = runSlots[i];
-      if (slot < SLOTS && inRun[slot] > 1)
-        this.note(Tier.repeats, Math.imul(slot, 33) + Math.clz32(inRun[slot] - 1), this.runSteps[i]);
+      if (tierOf(slot) !== Tier.step || inRun[slot] === 1) continue;
+      this.note(Tier.repeats, Math.imul(slot, 33) + Math.clz32(inRun[slot] - 1), LAST_STEP);
     }
-    for (const slot of runSlots) this.count(slot);
     this.count(RUNS);
-    const isVariant = (slot: number): boolean =>
-      tierOf(slot) >= Tier.anomaly && size <= knowledge.sizes[slot] + SLACK && this.rarity(slot) > 4;
-    return runSlots.filter((slot) => size < knowledge.sizes[slot] || isVariant(slot));
+    const shown: Shown[] = [];
+    for (let i = 0; i < runSlots.length; i++) {
+      const slot = runSlots[i];
+      this.count(slot);
+      const slack = tierOf(slot) >= Tier.anomaly && this.rarity(slot) > 4 ? SLACK : 0;
+      if (knowledge.sizes[slot] + slack === 0) continue;
+      const size = sizeAt(runSteps[i]);
+      if (size < knowledge.sizes[slot] + slack) shown.push({ slot, size, step: runSteps[i] });
+    }
+    return shown;
   }
 
   /** What the batch adds to `hits`, as slots and counts in turn. */

@@ -9,7 +9,6 @@ import type { Sites } from './sites.ts';
 
 const P_RESTART = 0.3;
 const P_OLD = 0.25;
-const P_ANCHOR = 0.6;
 
 export interface Race {
   readonly faults: readonly Fault[];
@@ -26,10 +25,10 @@ export class Races {
     private readonly dice: Dice,
   ) {}
 
-  provoke(): Race | undefined {
+  provoke(atAnchor: boolean): Race | undefined {
     const { aim, dice, sites } = this;
     const { stepMessage } = sites.log;
-    const onAnchor = stepMessage[aim.anchor] >= 0 && dice.chance(P_ANCHOR);
+    const onAnchor = stepMessage[aim.anchor] >= 0 && atAnchor;
     const step = onAnchor ? aim.anchor : aim.step((i) => (stepMessage[i] >= 0 ? 1 : 0));
     if (step === undefined) return undefined;
     const choice = dice.fraction();

@@ -66,6 +66,7 @@ export class Scout extends Watcher {
     if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
     if (changed) {
       if (sent.length > 0) track.staleness(sent[0].event);
+      if (sent.length > 1) track.staleness(sent[sent.length - 1].event);
       this.noteChange(track, kind, step.index);
       if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
       else if (stale !== 0 || track.regressed !== 0) this.noteAnomaly(Tier.anomaly, kind, step.index);

@@ -62,7 +62,7 @@ export function addTally(total: Tally, part: Tally): void {
   either(total.exercised, part.exercised);
   Object.assign(total.onStockActors, part.onStockActors);
   total.cuts.push(...part.cuts);
-  total.notes = [...new Set([...total.notes, ...part.notes])].slice(0, MAX_NOTES);
+  total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
 }
 
 export function describeCoverage(charts: Iterable<Chart>, { items }: Coverage): Tally['coverage'] {

@@ -2,11 +2,13 @@ import type { Chart } from '../engine/chart.ts';
 import { tableOf } from '../engine/table.ts';
 import { breachOf, execute, type Finished } from '../run/execute.ts';
 import type { AnyScenario } from '../scenario/define.ts';
+import { judgeStrayName, type StrayName } from '../scenario/names.ts';
 import { type Plan, planFor } from '../scenario/plan.ts';
-import type { Schedule } from '../schedule/schedule.ts';
+import { budgetOf } from '../schedule/admit.ts';
+import { FAULT_KINDS, type Schedule } from '../schedule/schedule.ts';
 import { Fingerprint } from '../trace/fingerprint.ts';
 import { Coverage } from '../world/coverage.ts';
-import type { Engine } from '../world/simulation.ts';
+import type { Engine, Simulation } from '../world/simulation.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
@@ -43,6 +45,7 @@ export class Trials {
   private readonly charts = new Map<number, Chart>();
   private readonly plans = new WeakSet<Plan>();
   private readonly seen = new Set<string>();
+  private readonly strayNames = new Set<StrayName>();
   private reported = -1;
 
   constructor(
@@ -64,6 +67,8 @@ export class Trials {
     for (const { fault } of sim.ledger.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
     for (const name of sim.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
+    this.takeNotes(sim, sampled);
+
     const breach = breachOf(sim);
     if (breach) {
       this.stop = { kind: 'violation', candidate, property: breach.property };
@@ -74,14 +79,29 @@ export class Trials {
       if (note) this.stop = { kind: 'disagreement', note };
       else tally.confirmed++;
     }
-    if (sampled) tally.notes.push(...unsettledPromises(sim));
     return sim;
+  }
+
+  private takeNotes(sim: Simulation, sampled: boolean): void {
+    const { plan, strayNames, ending, ledger } = sim;
+    const notes = sampled ? unsettledPromises(sim) : [];
+    for (const stray of strayNames) {
+      if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
+    }
+    if (ending?.kind === 'horizon' && ledger.active > 0 && plan.properties.some(({ kind }) => kind === 'tolerance')) {
+      notes.push(
+        'Some runs reached the horizon with a fault still active, so tolerance of it was not judged. Raise the horizon, or lower faults.until.',
+      );
+    }
+    for (const note of notes) if (note && !this.tally.notes.includes(note)) this.tally.notes.push(note);
   }
 
   private meet(plan: Plan): void {
     this.plans.add(plan);
     for (const { chart } of plan.nodes) this.charts.set(chart.hash, chart);
-    for (const { kind, name } of plan.properties) {
+    for (const kind of FAULT_KINDS) if (budgetOf(plan, kind) > 0) this.tally.faults[kind] ??= 0;
+    for (const { kind, name, each } of plan.properties) {
+      if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
       if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
     }
   }

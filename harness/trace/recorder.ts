@@ -27,6 +27,9 @@ export class Recorder extends Fingerprint {
   private readonly steps: TraceStep[] = [];
   private readonly posted = new Map<Task, Posted>();
   private readonly contexts = new Map<string, unknown>();
+  /** Those that have not fired. */
+  private readonly timers = new Set<Task>();
+  private readonly missedEvents: Trace['missed'][number][] = [];
   private transitions: string[] = [];
   private logs: string[] = [];
   private graph: unknown = undefined;
@@ -41,6 +44,14 @@ export class Recorder extends Fingerprint {
 
   override logged(args: unknown[]): void {
     this.logs.push(format(...args));
+  }
+
+  override timerSet(timer: Task): void {
+    this.timers.add(timer);
+  }
+
+  override missed({ at, node, event }: Task): void {
+    this.missedEvents.push({ at, node, event: plain(event) as AnyEventObject, step: this.steps.length - 1 });
   }
 
   override duplicated(copy: Task, original: Task): void {
@@ -58,6 +69,7 @@ export class Recorder extends Fingerprint {
   override stepped(step: Task, world?: World): void {
     super.stepped(step);
     const { node, target } = step;
+    this.timers.delete(step);
     const delivery = this.posted.get(step);
     const context = plain(target.context, this.contexts.get(node));
     const graph = this.graphOf && plain(this.graphOf(world!), this.graph);
@@ -69,6 +81,7 @@ export class Recorder extends Fingerprint {
         event: delivery?.event ?? (plain(step.event) as AnyEventObject),
         message: delivery?.index,
         cause: step.cause < 0 ? undefined : step.cause,
+        child: step.child?.ref.id,
         transitions: this.transitions,
         value: step.after?.value,
         state: step.after?.label ?? '',
@@ -102,9 +115,29 @@ export class Recorder extends Fingerprint {
         delayedBy: strike?.fault.kind === 'delay' ? indexes.get(strike) : undefined,
       });
     });
-    const faults = ledger.strikes.map(({ fault, at, endedAt, step, sendsInStep }) =>
-      defined({ fault, text: describeFault(fault, sendsInStep), at, endedAt, step }),
-    );
-    return { nodes: plan.nodes.map(({ id }) => id), steps: this.steps, messages, faults, endedAt: now };
+    const lostTimers = new Map<Strike | undefined, string[]>();
+    for (const { owner, alarm, event, target } of this.timers) {
+      const lost = owner!.crash && alarm && !(alarm.delayed && target.planned.spec.rearmTimers);
+      if (lost) lostTimers.set(owner!.crash, [...(lostTimers.get(owner!.crash) ?? []), event.type]);
+    }
+    const faults = ledger.strikes.map((strike) => {
+      const { fault, at, endedAt, step, sendsInStep } = strike;
+      return defined({
+        fault,
+        text: describeFault(fault, sendsInStep),
+        at,
+        endedAt,
+        step,
+        lostTimers: lostTimers.get(strike),
+      });
+    });
+    return {
+      nodes: plan.nodes.map(({ id }) => id),
+      steps: this.steps,
+      messages,
+      faults,
+      missed: this.missedEvents,
+      endedAt: now,
+    };
   }
 }

@@ -38,13 +38,13 @@ function causeText(step: TraceStep, trace: Trace): string {
   if (step.message === undefined) return `gets ${eventText(step.event)} from the ${step.kind}`;
   const { from, fault, copyOf, sentBy } = trace.messages[step.message];
   const how = copyOf === undefined ? `sent at ${ms(trace.steps[sentBy].at)}` : 'a duplicate';
-  return `gets ${eventText(step.event)} from ${from}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
+  return `gets ${eventText(step.event)} from ${from}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
 }
 
 function stepLines(trace: Trace, index: number, before: TraceStep | undefined): Line[] {
   const step = trace.steps[index];
   const starts = step.kind === 'start' || step.kind === 'restart';
-  const ignored = !starts && step.transitions.length === 0 && step.message !== undefined;
+  const ignored = !starts && step.transitions.length === 0 && step.message !== undefined && step.child === undefined;
   const parts = [
     causeText(step, trace),
     (starts || step.state !== before?.state) && step.state ? ` → ${step.state}` : '',
@@ -55,7 +55,20 @@ function stepLines(trace: Trace, index: number, before: TraceStep | undefined): 
   return texts.map((text, i) => ({ at: step.at, position: index, node: i === 0 ? step.node : '', text }));
 }
 
-function faultLines({ fault, at, endedAt, step }: TraceFault, index: number, { steps }: Trace): Line[] {
+function timersText(types: readonly string[]): string {
+  return types.length === 0
+    ? ''
+    : `, losing its timer${types.length > 1 ? 's' : ''} ${some(
+        types.map((type) => `"${eventLabel(type)}"`),
+        3,
+      )}`;
+}
+
+function faultLines(
+  { fault, at, endedAt, step, lostTimers = [] }: TraceFault,
+  index: number,
+  { steps }: Trace,
+): Line[] {
   const line = (time: number, position: number, node: string, what: string): Line[] => [
     { at: time, position, node, text: `⚡ ${what} (fault ${index + 1})` },
   ];
@@ -65,7 +78,7 @@ function faultLines({ fault, at, endedAt, step }: TraceFault, index: number, { s
   ];
   switch (fault.kind) {
     case 'crash':
-      return line(at, step + 0.5, fault.node, 'crashes');
+      return line(at, step + 0.5, fault.node, `crashes${fault.downFor === undefined ? '' : timersText(lostTimers)}`);
     case 'pause':
       return lasting(fault.node, 'pauses', 'resumes');
     case 'suspect':
@@ -107,9 +120,19 @@ export function timeline(trace: Trace, indexes: readonly number[]): string[] {
     };
     return [...(skipped > 0 ? [gap] : []), ...stepLines(trace, index, trace.steps[previous[index] ?? -1])];
   });
-  const all = [...lines, ...trace.faults.flatMap((fault, index) => faultLines(fault, index, trace))].toSorted(
-    (a, b) => a.at - b.at || a.position - b.position,
-  );
+  const missed = trace.missed
+    .slice(0, MAX_STEPS)
+    .map(({ at, node, event, step }) => ({
+      at,
+      position: step + 0.7,
+      node,
+      text: `is down, and misses ${eventText(event)} from the workload`,
+    }));
+  const all = [
+    ...lines,
+    ...missed,
+    ...trace.faults.flatMap((fault, index) => faultLines(fault, index, trace)),
+  ].toSorted((a, b) => a.at - b.at || a.position - b.position);
   const timeWidth = Math.max(...all.map(({ at }) => ms(at).length));
   const nodeWidth = Math.max(...all.map(({ node }) => node.length));
   return all.map(({ at, node, text }) => `${ms(at).padStart(timeWidth)}  ${node.padEnd(nodeWidth)}  ${text}`);

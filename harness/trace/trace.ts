@@ -13,6 +13,8 @@ export interface TraceStep {
   readonly message?: number;
   /** The index of the step that sent the message or set the timer. */
   readonly cause?: number;
+  /** For a delivery to an actor below the node's machine: that actor's id. */
+  readonly child?: string;
   /** The names of the transitions taken, in order. */
   readonly transitions: readonly string[];
   /** The state after the step, as a value and as a label such as `holding.renewing`. */
@@ -57,6 +59,8 @@ export interface TraceFault {
   readonly endedAt?: number;
   /** The index of the step that it struck in, or of the last one before it; -1 if there is none. */
   readonly step: number;
+  /** For a crash: the event types of the timers that it took. */
+  readonly lostTimers?: readonly string[];
 }
 
 /** Everything that happened in a run, as JSON data. */
@@ -65,5 +69,12 @@ export interface Trace {
   readonly steps: readonly TraceStep[];
   readonly messages: readonly TraceMessage[];
   readonly faults: readonly TraceFault[];
+  /** The workload events that met a node that was down. `step` is the index of the last step before each. */
+  readonly missed: readonly {
+    readonly at: number;
+    readonly node: string;
+    readonly event: AnyEventObject;
+    readonly step: number;
+  }[];
   readonly endedAt: number;
 }

@@ -68,7 +68,8 @@ export class Bus {
   duplicate(original: Task, strike: Strike, at: number): void {
     const owner = original.owner!;
     const copy = new Task('message', at, original.target, copyMessage(original.event, owner));
-    Object.assign(copy, { owner, strike, cause: original.cause, child: original.child, typeKey: original.typeKey });
+    const { cause, child, typeKey, mentionsReceiver } = original;
+    Object.assign(copy, { owner, strike, cause, child, typeKey, mentionsReceiver });
     this.sim.watcher?.duplicated(copy, original);
     this.dispatch(copy, at);
   }
@@ -85,6 +86,7 @@ export class Bus {
     const { owner, strike, target } = message;
     if (strike) sim.ledger.end(strike);
     if (!target.up) this.stop(message, 'lost', target.crash);
+    else if (message.child?.life.alive === false) this.stop(message, 'lost', message.child.life.crash);
     else if (message.held) return true;
     else if (!owner!.alive && sim.plan.faults.crash?.loseInFlight) this.stop(message, 'lost', owner!.crash);
     else if (!this.isCut(message)) return true;

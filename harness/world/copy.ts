@@ -2,7 +2,7 @@
 // rest of a step, lose prototypes, and choke on actor references.
 
 import type { AnyActorRef } from 'xstate';
-import { Address, isActorRef } from './address.ts';
+import { isActorRef } from './address.ts';
 
 const MAX_DEPTH = 1000;
 /** In a message, only arrays at least this long are worth the look-up in `constants`. */
@@ -30,40 +30,63 @@ export function isConstant(value: object): boolean {
   return constants.has(value);
 }
 
-/** A part of a value cannot be copied. `path` leads to it. */
+/** A part of a message cannot be copied. `path` leads to it. */
 export class Uncopyable extends Error {
   readonly path: string[] = [];
+
+  /** "event.reply is a function". */
+  get explanation(): string {
+    return `${['event', ...this.path.slice(0, this.message === 'circular' ? 3 : undefined)].join('.')} is ${this.message}`;
+  }
 }
 
-/** Turns a reference that is local to the sender into an address. */
-export interface Exporter {
+/** How a copy is made. */
+export interface Copying {
+  /** What an actor reference becomes. */
   addressOf(ref: AnyActorRef): unknown;
+  /**
+   * The copies made so far, which keep aliases and cycles. Only an input has it: there, what cannot be copied is code
+   * or a handle, and is shared. In a message it is a mistake.
+   */
+  readonly copies?: Map<object, unknown>;
 }
 
 type Fields = Record<string, unknown>;
 
-/** With an exporter it copies a message. Without one it copies an input, in which functions are code, not state. */
-function copy(value: unknown, exporter: Exporter | undefined, depth: number): unknown {
+function copy(value: unknown, how: Copying, depth: number): unknown {
+  const { copies } = how;
   if (typeof value !== 'object') {
-    if (exporter && (typeof value === 'function' || typeof value === 'symbol'))
+    if (!copies && (typeof value === 'function' || typeof value === 'symbol'))
       throw new Uncopyable(`a ${typeof value}`);
     return value;
   }
-  if (value === null || (!exporter && constants.has(value))) return value;
-  if (depth > MAX_DEPTH) throw new Uncopyable('circular');
-  if (Array.isArray(value)) {
-    return value.length >= LONG && constants.has(value) ? value : value.map((item) => copy(item, exporter, depth + 1));
-  }
-  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields({ ...value }, exporter, depth);
-  return copyInstance(value, exporter, depth + 1);
+  if (value === null || (copies && constants.has(value))) return value;
+  if (copies?.has(value)) return copies.get(value);
+  if (depth > MAX_DEPTH && !copies) throw new Uncopyable('circular');
+  if (Array.isArray(value))
+    return value.length >= LONG && constants.has(value) ? value : copyItems(value, how, depth + 1);
+  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields(value, { ...value }, how, depth + 1);
+  return isActorRef(value) ? how.addressOf(value) : copyInstance(value, how, depth + 1);
 }
 
-function copyFields(target: Fields, exporter: Exporter | undefined, depth: number): Fields {
+function copyItems(source: readonly unknown[], how: Copying, depth: number): unknown[] {
+  const items = source.slice();
+  how.copies?.set(source, items);
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
+    if (typeof item !== 'string' && typeof item !== 'number') items[i] = copy(item, how, depth);
+  }
+  return items;
+}
+
+/** Replaces the fields of `target`, a shallow copy of `source`, by copies. */
+function copyFields(source: object, target: Fields, how: Copying, depth: number): Fields {
+  how.copies?.set(source, target);
   let key = '';
   try {
     for (key in target) {
       const part = target[key];
-      if (typeof part !== 'string' && typeof part !== 'number') target[key] = copy(part, exporter, depth + 1);
+      if (typeof part !== 'string' && typeof part !== 'number') target[key] = copy(part, how, depth);
     }
   } catch (error) {
     if (error instanceof Uncopyable) error.path.unshift(key);
@@ -72,34 +95,55 @@ function copyFields(target: Fields, exporter: Exporter | undefined, depth: numbe
   return target;
 }
 
-function copyInstance(value: object, exporter: Exporter | undefined, depth: number): unknown {
-  const inner = (part: unknown): unknown => copy(part, exporter, depth);
-  if (value instanceof Address) return value;
-  if (isActorRef(value)) return exporter ? exporter.addressOf(value) : value;
+const opaque = new WeakMap<object, boolean>();
+
+/** Whether the instances of a class keep state that a copy cannot reach: in the runtime, or in private fields. */
+function isOpaque(prototype: object | null): boolean {
+  if (prototype === null || [Object, Map, Set, Error].some((type) => type.prototype === prototype)) return false;
+  let known = opaque.get(prototype);
+  if (known === undefined) {
+    const hidden = /\[native code\]|\.#\w/.test(String(prototype.constructor)) && !(prototype instanceof Error);
+    opaque.set(prototype, (known = hidden || isOpaque(Object.getPrototypeOf(prototype) as object | null)));
+  }
+  return known;
+}
+
+function copyInstance(value: object, how: Copying, depth: number): unknown {
   if (value instanceof Uint8Array) return Uint8Array.prototype.slice.call(value);
-  if (value instanceof Map) return new Map([...value].map(([key, part]) => [inner(key), inner(part)]));
-  if (value instanceof Set) return new Set([...value].map(inner));
   if (value instanceof Date || value instanceof RegExp || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
     return structuredClone(value);
   }
   if (value instanceof URL) return new URL(value);
-  if (value instanceof Promise || value instanceof WeakMap || value instanceof WeakSet) {
-    throw new Uncopyable(`a ${value.constructor.name}`);
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  // An arrow function in a field would go on acting on the original.
+  if (
+    isOpaque(prototype) ||
+    (how.copies && prototype && Object.values(value).some((part) => typeof part === 'function'))
+  ) {
+    if (how.copies) return value;
+    throw new Uncopyable(`a ${value.constructor.name}, whose state is private`);
   }
-  const blank: object = value instanceof Error ? structuredClone(value) : {};
-  const fields = copyFields({ ...value }, exporter, depth);
-  return Object.setPrototypeOf(Object.assign(blank, fields), Object.getPrototypeOf(value) as object | null);
+  const blank =
+    value instanceof Map
+      ? new Map()
+      : value instanceof Set
+        ? new Set()
+        : value instanceof Error
+          ? structuredClone(value)
+          : {};
+  const target: unknown = copyFields(value, Object.assign(blank, value) as Fields, how, depth);
+  if (value instanceof Map)
+    for (const [key, part] of value) (target as typeof value).set(copy(key, how, depth), copy(part, how, depth));
+  if (value instanceof Set) for (const item of value) (target as typeof value).add(copy(item, how, depth));
+  return Object.setPrototypeOf(target, prototype);
 }
 
-export function copyMessage<T>(event: T, exporter: Exporter): T {
-  return copy(event, exporter, 0) as T;
+export function copyMessage<T>(event: T, how: Copying): T {
+  return copy(event, how, 0) as T;
 }
 
-export function copyInput<T>(input: T): T {
-  return copy(input, undefined, 0) as T;
-}
+const asItIs = (ref: AnyActorRef): unknown => ref;
 
-/** "event.reply is a function", for an error message. */
-export function explainUncopyable(root: string, { path, message }: Uncopyable): string {
-  return `${[root, ...path.slice(0, message === 'circular' ? 3 : undefined)].join('.')} is ${message}`;
+export function copyInput<T>(input: T, addressOf = asItIs): T {
+  return typeof input === 'object' ? (copy(input, { addressOf, copies: new Map() }, 0) as T) : input;
 }

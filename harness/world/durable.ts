@@ -2,7 +2,7 @@ import type { AnyMachineSnapshot } from 'xstate';
 import type { StateInfo } from '../engine/chart.ts';
 import type { DelayedEvent, Origin, Runner } from '../engine/runner.ts';
 import { InputError, messageOf } from '../errors.ts';
-import { copyInput, explainUncopyable, Uncopyable } from './copy.ts';
+import { copyInput } from './copy.ts';
 import type { SimNode } from './node.ts';
 import { type Action, Task } from './task.ts';
 
@@ -58,13 +58,11 @@ export function takeDurable(node: SimNode, queued: readonly (Task | Action)[], l
 export function originOf(node: SimNode, durable: Durable | undefined): Origin {
   const { input, restart } = node.planned.spec;
   if (durable?.json !== undefined) return { persisted: JSON.parse(durable.json) as unknown };
+  if (!durable?.snapshot || typeof restart !== 'function') return { input: copyInput<unknown>(input) };
   try {
-    return {
-      input: copyInput<unknown>(durable?.snapshot && typeof restart === 'function' ? restart(durable.snapshot) : input),
-    };
+    // References to the old incarnation's actors become addresses, so that the new one cannot bring them back to life.
+    return { input: copyInput<unknown>(restart(durable.snapshot), (ref) => node.life!.addressOf(ref)) };
   } catch (error) {
-    const cause =
-      error instanceof Uncopyable ? explainUncopyable('input', error) : `restart threw: ${messageOf(error)}`;
-    throw new InputError(`Node "${node.id}" cannot be given its input: ${cause}.`, { cause: error });
+    throw new InputError(`The restart function of node "${node.id}" threw: ${messageOf(error)}`, { cause: error });
   }
 }

@@ -8,7 +8,7 @@ import { InputError, unknownName } from '../errors.ts';
 import { mix } from '../hash.ts';
 import { DETECTOR_ID } from '../scenario/validate.ts';
 import { Address } from './address.ts';
-import { explainUncopyable, type Exporter, Uncopyable } from './copy.ts';
+import { type Copying, copyMessage, Uncopyable } from './copy.ts';
 import { Detector } from './detector.ts';
 import { GlobalTimer } from './global-timer.ts';
 import type { Strike } from './ledger.ts';
@@ -16,18 +16,13 @@ import { type MessageType, messageType } from './message-type.ts';
 import { SimNode } from './node.ts';
 import type { Scope } from './scope.ts';
 import type { Simulation } from './simulation.ts';
-import { NO_TASKS, Task } from './task.ts';
-
-interface ChildTarget {
-  readonly node: SimNode;
-  readonly child: AnyActorRef;
-}
+import { type ChildActor, NO_TASKS, Task } from './task.ts';
 
 /**
  * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
  * only during one of its own steps: that is what silences the promises and children of a node that has crashed.
  */
-export class Incarnation implements Host, Scope, Exporter {
+export class Incarnation implements Host, Scope, Copying {
   readonly id: string;
   readonly runner: Runner;
   readonly onTables: boolean;
@@ -36,7 +31,12 @@ export class Incarnation implements Host, Scope, Exporter {
   crash: Strike | undefined = undefined;
   /** The step that it is in the middle of. */
   step: Task | undefined = undefined;
-  private childAddresses: Map<AnyActorRef, Address<ChildTarget>> | undefined = undefined;
+  /** The last id that `system.get` did not find. */
+  private missed: string | undefined = undefined;
+  /** Of the message being copied. */
+  private receiver: SimNode | undefined = undefined;
+  private mentionsReceiver = false;
+  private childAddresses: Map<AnyActorRef, Address<ChildActor>> | undefined = undefined;
 
   constructor(
     private readonly sim: Simulation,
@@ -55,8 +55,14 @@ export class Incarnation implements Host, Scope, Exporter {
 
   address(id: string): AnyActorRef | undefined {
     const node = this.sim.nodeById(id);
-    if (node) return node === this.node ? undefined : node.address.ref;
-    return id === DETECTOR_ID ? this.sim.detector?.address.ref : undefined;
+    if (node) return node === this.node ? this.runner.self : node.address.ref;
+    if (id === DETECTOR_ID && this.sim.detector) return this.sim.detector.address.ref;
+    this.missed = id;
+    return undefined;
+  }
+
+  ids(): string[] {
+    return Object.keys(this.sim.nodes);
   }
 
   isAddress(ref: unknown): boolean {
@@ -65,32 +71,40 @@ export class Incarnation implements Host, Scope, Exporter {
 
   addressOf(ref: AnyActorRef): Address {
     if (ref === this.runner.self) return this.node.address;
+    if (ref instanceof Address) {
+      this.mentionsReceiver ||= Address.targetOf(ref) === this.receiver;
+      return ref;
+    }
     const known = (this.childAddresses ??= new Map());
-    if (!known.has(ref)) known.set(ref, new Address(ref.id, { node: this.node, child: ref }));
+    if (!known.has(ref)) known.set(ref, new Address(ref.id, { life: this, ref }));
     return known.get(ref) as Address;
+  }
+
+  /** The event of a message as this node's machine gets it: its own address is `self` again. */
+  received({ event, mentionsReceiver }: Task): AnyEventObject {
+    if (!mentionsReceiver) return event;
+    return copyMessage(event, { addressOf: (ref) => (ref === this.node.address.ref ? this.runner.self : ref) });
   }
 
   post(to: AnyActorRef, event: AnyEventObject): void {
     const { step } = this;
     if (!step) return this.actedBetweenSteps();
-    const target = Address.targetOf(to as unknown as Address<SimNode | ChildTarget | Detector>);
-    if (target instanceof Detector) return target.request(this, event);
     if (typeof event?.type !== 'string') {
       return this.fail(
         new InputError(`Node "${this.id}" sent "${to.id}" something that is not an event. Send { type: … }.`),
       );
     }
+    const target = Address.targetOf(to as unknown as Address<SimNode | ChildActor | Detector>);
+    if (target instanceof Detector) return target.request(this, event);
     const type = messageType(event.type);
-    const message = new Task(
-      'message',
-      0,
-      target instanceof SimNode ? target : target.node,
-      this.copy(type, event, to),
-    );
+    const receiver = (this.receiver = target instanceof SimNode ? target : target.life.node);
+    this.mentionsReceiver = false;
+    const message = new Task('message', 0, receiver, this.copy(type, event, to));
     message.typeKey = type.key;
     message.owner = this;
     message.cause = step.index;
-    if (!(target instanceof SimNode)) message.child = target.child;
+    message.mentionsReceiver = this.mentionsReceiver;
+    if (!(target instanceof SimNode)) message.child = target;
     if (step.sent === NO_TASKS) step.sent = [message];
     else (step.sent as Task[]).push(message);
   }
@@ -102,7 +116,7 @@ export class Incarnation implements Host, Scope, Exporter {
       if (!(error instanceof Uncopyable)) throw error;
       const mistake = new InputError(
         `Node "${this.id}" sent "${to.id}" a ${event.type} message that cannot be copied: ` +
-          `${explainUncopyable('event', error)}. Send only data and actor references.`,
+          `${error.explanation}. Send only data and actor references.`,
       );
       this.fail(mistake);
       throw mistake;
@@ -177,12 +191,23 @@ export class Incarnation implements Host, Scope, Exporter {
   }
 
   fail(error: unknown): void {
+    // As from system.get('misspelt').send(…).
+    if (error instanceof TypeError && /undefined \(reading 'send'\)/.test(error.message)) this.misaddressed(undefined);
     if (this.alive) this.sim.nodeFailed(this, error);
   }
 
-  failUnknownNode(id: string): void {
-    const cause = unknownName('node', id, Object.keys(this.sim.nodes));
-    this.fail(new InputError(`Node "${this.id}" sent a message to nobody: system.get found nothing. ${cause}`));
+  misaddressed(target: unknown): void {
+    if (typeof target === 'string' && this.sim.nodeById(target)) {
+      const fix = `sendTo(({ system }) => system.get('${target}'), …)`;
+      this.fail(
+        new InputError(
+          `Node "${this.id}" sent to "${target}" by name, which XState takes for a child. To reach that node, write ${fix}.`,
+        ),
+      );
+    } else if (!target && this.missed !== undefined) {
+      const cause = unknownName('node', this.missed, this.ids());
+      this.fail(new InputError(`Node "${this.id}" sent a message to nobody: system.get found nothing. ${cause}`));
+    }
   }
 
   private actedBetweenSteps(): void {

@@ -1,7 +1,7 @@
 import type { AnyEventObject } from 'xstate';
 import { hashText } from '../hash.ts';
 import { type Copier, copierFor } from '../shapes.ts';
-import { copyMessage, type Exporter } from './copy.ts';
+import { copyMessage, type Copying } from './copy.ts';
 
 /** Event types can be made up at run time, and messages of one type can have many shapes. */
 const MAX_TYPES = 1000;
@@ -12,25 +12,25 @@ const PATIENCE = 8;
 /** What is remembered, across runs, about the messages of one type. */
 export class MessageType {
   readonly key: number;
-  private readonly copiers: Copier<Exporter>[] = [];
+  private readonly copiers: Copier<Copying>[] = [];
   private misses = 0;
 
   constructor(type: string) {
     this.key = hashText(type);
   }
 
-  copy(event: AnyEventObject, exporter: Exporter): AnyEventObject {
+  copy(event: AnyEventObject, how: Copying): AnyEventObject {
     const { copiers } = this;
     try {
       for (let i = 0; i < copiers.length; i++) {
-        const copy = copiers[i](event, exporter);
+        const copy = copiers[i](event, how);
         if (copy) return copy as AnyEventObject;
       }
     } catch {
       // The general way fails too, and says at which field.
     }
     if (++this.misses % PATIENCE === 0 && copiers.length < MAX_SHAPES) copiers.push(copierFor(event, copyMessage));
-    return copyMessage(event, exporter);
+    return copyMessage(event, how);
   }
 }
 

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../errors.ts';
 import type { Observer } from '../scenario/observer.ts';
 import type { Plan } from '../scenario/plan.ts';
-import type { PropertyData } from '../scenario/properties.ts';
+import { type PropertyData, truthOf } from '../scenario/properties.ts';
 import type { World } from '../scenario/world.ts';
 import { ms } from '../schedule/describe.ts';
 import type { Breach } from './breach.ts';
@@ -82,10 +82,11 @@ export class Monitor {
       if (owed) {
         if (owed.update(world, id, this.mayOpen)) this.deadline = Math.min(this.deadline, owed.deadline(this.ledger));
       } else if (property.kind === 'reachable') {
-        this.reached[index] ||= property.goal(world, id);
+        this.reached[index] ||= truthOf(property.goal(world, id), property);
       } else {
         const holds: unknown = property.goal(world, id);
-        if (!holds) return this.breach(property, id, holds === undefined ? 'It returned undefined' : 'It is false');
+        if (!truthOf(holds, property))
+          return this.breach(property, id, holds === undefined ? 'It returned undefined' : 'It is false');
       }
     }
     return undefined;
@@ -139,7 +140,9 @@ export class Monitor {
   }
 
   private unterminated(): PropertyData | undefined {
-    return this.properties.find((p) => p.kind === 'termination' && !(this.current = p).goal(this.world, NO_ID));
+    return this.properties.find(
+      (p) => p.kind === 'termination' && !truthOf((this.current = p).goal(this.world, NO_ID), p),
+    );
   }
 
   /** The breach for something that a property or an observer threw. */

@@ -1,6 +1,7 @@
 import type { StateValue } from 'xstate';
 import type { StateInfo } from '../engine/chart.ts';
 import type { Runner } from '../engine/runner.ts';
+import type { StrayName } from '../scenario/names.ts';
 import type { PlannedNode } from '../scenario/plan.ts';
 import { Address } from './address.ts';
 import type { Link, MessageRule } from './link.ts';
@@ -37,7 +38,7 @@ export class SimNode {
 
   constructor(
     readonly planned: PlannedNode,
-    private readonly clock: { readonly now: number },
+    private readonly run: { readonly now: number; readonly strayNames: Set<StrayName> },
   ) {
     this.id = planned.id;
   }
@@ -55,7 +56,7 @@ export class SimNode {
   }
 
   get localNow(): number {
-    return Math.max(this.clockFloor, (this.planned.spec.clockOffset ?? 0) + this.clock.now * this.rate);
+    return Math.max(this.clockFloor, (this.planned.spec.clockOffset ?? 0) + this.run.now * this.rate);
   }
 
   get value(): StateValue | undefined {
@@ -63,10 +64,14 @@ export class SimNode {
   }
 
   matches(state: StateValue): boolean {
-    return this.state !== undefined && this.state.matches(state);
+    const matched = this.state?.matches(state);
+    if (matched === null) this.run.strayNames.add(`state ${state as string}`);
+    return matched === true;
   }
 
   hasTag(tag: string): boolean {
-    return this.state !== undefined && this.state.hasTag(tag);
+    if (this.state?.hasTag(tag)) return true;
+    if (!this.planned.chart.tags.has(tag)) this.run.strayNames.add(`tag ${tag}`);
+    return false;
   }
 }

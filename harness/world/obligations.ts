@@ -1,4 +1,4 @@
-import type { PropertyData } from '../scenario/properties.ts';
+import { type PropertyData, truthOf } from '../scenario/properties.ts';
 import type { World } from '../scenario/world.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -24,7 +24,7 @@ export class Obligations {
   update(world: World, id: string, mayOpen: boolean): boolean {
     const { kind, when, goal } = this.property;
     if (id === WHOLE_WORLD ? this.since !== undefined : this.open.has(id)) {
-      if (!goal(world, id)) return false;
+      if (!truthOf(goal(world, id), this.property)) return false;
       if (id === WHOLE_WORLD) this.since = undefined;
       else this.open.delete(id);
       return false;
@@ -34,7 +34,7 @@ export class Obligations {
 
   private trigger(world: World, id: string): boolean {
     this.triggered = true;
-    if (this.property.goal(world, id)) return false;
+    if (truthOf(this.property.goal(world, id), this.property)) return false;
     if (id === WHOLE_WORLD) this.since = world.now;
     else this.open.set(id, world.now);
     this.oldest = Math.min(this.oldest, world.now);

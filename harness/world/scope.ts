@@ -15,6 +15,7 @@ export interface Scope {
   wentAsync(): void;
   /** Its code has started something that only the real world can finish. */
   touchedRealWorld(what: string): void;
+  misaddressed(target: unknown): void;
   fail(error: unknown): void;
 }
 

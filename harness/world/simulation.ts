@@ -5,6 +5,7 @@ import type { Inspector } from '../engine/stock.ts';
 import { giveUpTable } from '../engine/table.ts';
 import { isInputError, messageOf } from '../errors.ts';
 import { hashSeed } from '../hash.ts';
+import type { StrayName } from '../scenario/names.ts';
 import type { Plan } from '../scenario/plan.ts';
 import type { Limits } from '../scenario/system.ts';
 import type { World } from '../scenario/world.ts';
@@ -65,6 +66,7 @@ export class Simulation {
   beforeStep: Durable | undefined = undefined;
   /** For scripts: `advance` returns as soon as this is true. */
   pauseWhen: (() => boolean) | undefined = undefined;
+  readonly strayNames = new Set<StrayName>();
   /** The nodes that a fault has changed outside their own steps, for properties with `each`. */
   readonly touched: SimNode[] = [];
   readonly seedKey: number;
@@ -151,7 +153,11 @@ export class Simulation {
     if (this.ending) return false;
     if (time > this.end) {
       this.now = this.end;
-      if (!this.monitor.mayOpen) this.finish('horizon', `the run is stopped at ${OVERTIME} times the horizon`);
+      if (!this.monitor.mayOpen)
+        this.finish(
+          'horizon',
+          `the run is stopped at ${OVERTIME} times the horizon${this.ledger.active > 0 ? ', with a fault still active' : ''}`,
+        );
       this.monitor.mayOpen = false;
       this.end *= OVERTIME;
       this.monitored(() => this.endIfSettled());
@@ -182,6 +188,7 @@ export class Simulation {
     else if (kind === 'detector') arrives = this.detector!.isWanted(task);
     else arrives = target.up || kind !== 'workload';
 
+    if (!arrives && kind === 'workload') this.watcher?.missed(task);
     task.held = arrives && target.paused;
     if (task.held) target.pause!.held.push(task);
     else if (travels) this.inFlight--;
@@ -218,7 +225,7 @@ export class Simulation {
         runner.start();
         for (const { delayed, localDue } of remains?.timers ?? []) runner.schedule(delayed, localDue - node.localNow);
       } else {
-        runner.deliver(step.event, this.options.inspect && this.senderOf(step), step.child);
+        runner.deliver(life.received(step), this.options.inspect && this.senderOf(step), step.child?.ref);
       }
     } catch (error) {
       life.fail(error);

@@ -10,6 +10,12 @@ import type { Queued } from './queue.ts';
 /** What became of a message. `unsent` ones were cut off by a crash; `lost` ones met a node that was down. */
 export type Fate = 'in flight' | 'delivered' | 'unsent' | 'dropped' | 'partitioned' | 'lost';
 
+/** An actor below a node's machine. It dies with its incarnation. */
+export interface ChildActor {
+  readonly life: Incarnation;
+  readonly ref: AnyActorRef;
+}
+
 export const NO_TASKS: readonly Task[] = [];
 
 /**
@@ -27,7 +33,9 @@ export class Task implements Queued {
   /** For a timer: when it is due by the node's own clock. */
   localDue = 0;
   /** For a message to one of a node's child actors. */
-  child: AnyActorRef | undefined = undefined;
+  child: ChildActor | undefined = undefined;
+  /** Whether the message holds its receiver's own address. */
+  mentionsReceiver = false;
   /** Which message of its type on its link it is, from 1; 0 for a duplicate. */
   nth = 0;
   /** A hash of its type. */

@@ -9,5 +9,7 @@ export class Watcher {
   took(_transition: TransitionInfo): void {}
   logged(_args: unknown[]): void {}
   timerSet(_timer: Task): void {}
+  /** A workload event has met a node that is down. */
+  missed(_event: Task): void {}
   duplicated(_copy: Task, _original: Task): void {}
 }

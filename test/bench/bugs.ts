@@ -3,6 +3,7 @@
 
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
@@ -43,9 +44,12 @@ async function perform(job: Job): Promise<Outcome> {
 }
 
 /** Shares the jobs among copies of this script. */
-async function performAll(jobs: readonly Job[], processes: number): Promise<Outcome[]> {
-  const waiting = [...jobs];
-  const outcomes: Outcome[] = [];
+async function performAll(jobs: readonly Job[], processes: number, baseline: string | undefined): Promise<Outcome[]> {
+  const keyOf = ({ bug, search, twin, seed, cap }: Job) => [bug, search, twin, seed, cap].join();
+  const lines = baseline && existsSync(baseline) ? readFileSync(baseline, 'utf8').split('\n').filter(Boolean) : [];
+  const kept = new Map(lines.map((line): Outcome => JSON.parse(line)).map((outcome) => [keyOf(outcome), outcome]));
+  const waiting = jobs.filter((job) => !kept.has(keyOf(job)));
+  const outcomes = jobs.flatMap((job) => kept.get(keyOf(job)) ?? []);
   const work = async () => {
     const child = fork(fileURLToPath(import.meta.url), ['--serve']);
     child.on('exit', (code) => code !== 0 && process.exit(1));
@@ -53,6 +57,7 @@ async function performAll(jobs: readonly Job[], processes: number): Promise<Outc
       child.send(job);
       const [outcome] = (await once(child, 'message')) as [Outcome];
       const { bug, twin, search, seed, found, runs } = outcome;
+      if (baseline && search === 'uniform') appendFileSync(baseline, `${JSON.stringify(outcome)}\n`);
       const result = `${found ? 'violated in run' : 'no violation in'} ${runs}`;
       console.error(
         `${outcomes.push(outcome)}/${jobs.length} ${twin ? 'twin of ' : ''}${bug}, ${search}, seed ${seed}: ${result}`,
@@ -130,6 +135,7 @@ async function main(): Promise<void> {
     .option('--only <text>', 'only the bugs whose names contain one of these, split by commas', '')
     .option('--twin-runs <runs>', 'runs of each search on each twin, for each seed; 0 skips them', wholeNumber, 1000)
     .option('--no-uniform', 'skip the baseline')
+    .option('--baseline <file>', 'keep the results of uniform search in this file, and reuse those that it has')
     .option('--processes <n>', 'how many searches run at once', positiveInteger, availableParallelism())
     .parse();
   const flags = program.opts<{
@@ -138,6 +144,7 @@ async function main(): Promise<void> {
     only: string;
     twinRuns: number;
     uniform: boolean;
+    baseline?: string;
     processes: number;
   }>();
   const chosen = bugs.filter(({ name }) => flags.only.split(',').some((part) => name.includes(part)));
@@ -154,7 +161,7 @@ async function main(): Promise<void> {
       }
     }
   }
-  const outcomes = await performAll(jobs, flags.processes);
+  const outcomes = await performAll(jobs, flags.processes, flags.baseline);
   console.log(report(chosen.map((bug) => summarise(bug, twinName(bug), outcomes))));
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { check, defineScenario, progress, requireRange, run, safety } from 'statequake';
+import { check, defineScenario, progress, requireRange, run, safety, termination } from 'statequake';
 import { expect, test } from 'vitest';
-import { and, createMachine, enqueueActions, fromCallback } from 'xstate';
+import { and, createMachine, enqueueActions, fromCallback, sendTo } from 'xstate';
 import { ENGINES, sink, to, toy } from '../../support/toys.ts';
 
 const mistake = (message: RegExp) =>
@@ -38,6 +38,62 @@ test.each<[string, object, RegExp]>([
     'an async goal',
     { properties: [progress('p', { eventually: (async () => false) as never })] },
     /properties\[0\].goal: .*Remove `async`/,
+  ],
+  [
+    'a promise from a predicate',
+    { properties: [safety('p', (() => Promise.resolve(false)) as never)] },
+    /"p" returned a promise/,
+  ],
+  [
+    'an option of another kind of property',
+    { properties: [termination('p', { within: 5 } as never)] },
+    /Unknown key "within"/,
+  ],
+  [
+    'a misspelt state',
+    {
+      ...machine({ initial: 'committed', states: { committed: {} } }),
+      properties: [safety('p', (w) => !w.nodes.a.matches('commited'))],
+    },
+    /state "commited".*Did you mean "committed"/,
+  ],
+  [
+    'an unknown node in a broadcast',
+    machine({
+      entry: enqueueActions(({ enqueue, system }) =>
+        ['per', 'peer'].forEach((id) => enqueue.sendTo(system.get(id), { type: 'X' })),
+      ),
+    }),
+    /Unknown node "per"/,
+  ],
+  [
+    'a direct send to an unknown node',
+    machine({ entry: ({ system }) => system.get('per').send({ type: 'X' }) }),
+    /Unknown node "per"/,
+  ],
+  [
+    'a node addressed as a child',
+    machine({ entry: sendTo('peer', { type: 'X' }) }),
+    /write sendTo.*system.get\('peer'\)/,
+  ],
+  [
+    'a delay that is undefined',
+    {
+      nodes: {
+        a: {
+          machine: createMachine(
+            { after: { patience: {} } },
+            { delays: { patience: ({ context }) => context.missing } },
+          ),
+        },
+      },
+    },
+    /delay "patience" .* is undefined/,
+  ],
+  [
+    'an unimplemented action in a child',
+    machine({ invoke: { src: createMachine({ entry: enqueueActions(({ enqueue }) => enqueue('save' as never)) }) } }),
+    /action "save"/,
   ],
   [
     'an unknown receiver',
@@ -87,7 +143,13 @@ test.each<[string, object, RegExp]>([
 
 test('looking for an actor that is not there is no mistake', async () => {
   const careful = machine({
-    after: { 1: { actions: [({ system }) => system.get('logger')?.send({ type: 'X' }), to('a', { type: 'Y' })] } },
+    after: {
+      1: {
+        actions: enqueueActions(({ system, enqueue, self }) =>
+          enqueue.sendTo(system.get('logger') ?? self, { type: 'Y' }),
+        ),
+      },
+    },
   });
   for (const engine of ENGINES) expect((await run(toy({}, careful), {}, { engine })).verdict).toBe('holds');
 });

@@ -1,6 +1,6 @@
 import { type Fault, messageHistory, run } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, fromCallback, fromPromise } from 'xstate';
+import { assign, createMachine, fromCallback, fromPromise, sendTo } from 'xstate';
 import { contextOf, ENGINES, events, forwarder, got, sink, to, toy } from '../../support/toys.ts';
 
 const ticker = createMachine({
@@ -146,4 +146,32 @@ test('a restored snapshot runs its invoked actors again', async () => {
     faults: [{ kind: 'crash', node: 'a', at: 10, downFor: 10 }],
   });
   expect([got(result), contextOf(result, 'a')]).toEqual([['HELLO@5', 'HELLO@25'], {}]);
+});
+
+test.each([
+  ['a reply that was meant for it', undefined],
+  ['a reference that restart kept', (last) => last.context.child],
+])('a child of a crashed incarnation is not revived by %s', async (_, restart) => {
+  const child = createMachine({
+    entry: to('echo', ({ self }) => ({ type: 'ASK', replyTo: self })),
+    on: { ANSWER: { actions: to('b', { type: 'ZOMBIE' }) } },
+  });
+  const parent = createMachine({
+    context: ({ input, spawn }) => ({ child: input ?? (Date.now() === 0 ? spawn(child) : undefined), kept: !!input }),
+    entry: ({ context }) => context.kept && context.child.send({ type: 'ANSWER' }),
+  });
+  const echo = createMachine({ on: { ASK: { actions: sendTo(({ event }) => event.replyTo, { type: 'ANSWER' }) } } });
+  const scenario = toy({ a: { machine: parent, restart }, echo, b: sink });
+  expect(got(await run(scenario))).toEqual(['ZOMBIE@15']);
+  expect(got(await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: 2, downFor: 1 }] }))).toEqual([]);
+});
+
+test('a story says what a crash cost', async () => {
+  const scenario = toy({ a: ticker, b: sink }, { workload: events({ 0: 'GO', 12: 'AGAIN' }) });
+  const { story } = await run(
+    scenario,
+    { faults: [{ kind: 'crash', node: 'a', at: 10, downFor: 5 }] },
+    { trace: true },
+  );
+  expect(story).toMatch(/crashes, losing its timer "after 100".*\n.*is down, and misses AGAIN from the workload/);
 });

@@ -145,7 +145,7 @@ describe('nondeterminism is caught', () => {
     const machine = createMachine({ context: {}, after: { 7: { actions: assign({ value }) } } });
     for (const engine of ENGINES) {
       await expect(check(toy({ b: sink, a: machine }), { engine })).rejects.toThrow(
-        /not deterministic.*step 3, at node "a"/,
+        /not deterministic.*step 3, at node "a"[^]*What differs: context.value/,
       );
     }
   });

@@ -116,6 +116,7 @@ test('termination by default asks that every node that is up be final', async ()
 test.each([
   ['a reachable that no run reaches', reachable('vacuous', () => false)],
   ['a trigger that never fires', progress('vacuous', { when: () => false, eventually: () => true })],
+  ['a property of no nodes', safety('vacuous', () => false, { each: [] })],
   ['tolerance without faults', tolerance('vacuous', { recovers: () => true, within: 1 })],
 ])('%s makes a check inconclusive', async (_, property) => {
   const { verdict, report } = await check(toy({ a: sink }, { faults: {}, properties: [property] }), { runs: 5 });
@@ -171,4 +172,21 @@ test('a limit cuts a run short and names itself and the busiest node', async () 
     'inconclusive',
     expect.stringMatching(/8 steps \(limits.steps\).*busiest node is a/),
   ]);
+});
+
+test('termination takes its predicate directly too', async () => {
+  expect(
+    await brokenAt(
+      readyAfter(30),
+      termination('never', () => false),
+    ),
+  ).toBe(30);
+});
+
+test('a pass points out what it could not have noticed', async () => {
+  const properties = [safety('s', (w) => !w.nodes.a.matches('elsewhere')), tolerance('t', { recovers: () => true })];
+  const faults = { drop: { max: 1, types: ['NONE'] }, pause: { max: 1, for: [1, 2000] as const } };
+  const { verdict, report } = await check(toy({ a: readyAfter(30, true) }, { properties, faults }), { runs: 100 });
+  expect(verdict).toBe('holds');
+  expect(report).toMatch(/never struck: drop[^]*state "elsewhere", which no machine[^]*fault still active/);
 });
