@@ -65,7 +65,7 @@ export class Trials {
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.ledger.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
-    for (const name of sim.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+    for (const name of sim.referee.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
     this.takeNotes(sim, sampled);
 

@@ -120,14 +120,12 @@ export function timeline(trace: Trace, indexes: readonly number[]): string[] {
     };
     return [...(skipped > 0 ? [gap] : []), ...stepLines(trace, index, trace.steps[previous[index] ?? -1])];
   });
-  const missed = trace.missed
-    .slice(0, MAX_STEPS)
-    .map(({ at, node, event, step }) => ({
-      at,
-      position: step + 0.7,
-      node,
-      text: `is down, and misses ${eventText(event)} from the workload`,
-    }));
+  const missed = trace.missed.slice(0, MAX_STEPS).map(({ at, node, event, step }) => ({
+    at,
+    position: step + 0.7,
+    node,
+    text: `is down, and misses ${eventText(event)} from the workload`,
+  }));
   const all = [
     ...lines,
     ...missed,

@@ -10,6 +10,7 @@ import { DETECTOR_ID } from '../scenario/validate.ts';
 import { Address } from './address.ts';
 import { type Copying, copyMessage, Uncopyable } from './copy.ts';
 import { Detector } from './detector.ts';
+import { failureOf } from './ending.ts';
 import { GlobalTimer } from './global-timer.ts';
 import type { Strike } from './ledger.ts';
 import { type MessageType, messageType } from './message-type.ts';
@@ -193,7 +194,7 @@ export class Incarnation implements Host, Scope, Copying {
   fail(error: unknown): void {
     // As from system.get('misspelt').send(…).
     if (error instanceof TypeError && /undefined \(reading 'send'\)/.test(error.message)) this.misaddressed(undefined);
-    if (this.alive) this.sim.nodeFailed(this, error);
+    if (this.alive && !this.sim.ending) this.sim.end(failureOf(this, error, this.sim.now));
   }
 
   misaddressed(target: unknown): void {

@@ -6,7 +6,7 @@ import { type Durable, takeDurable } from './durable.ts';
 import type { Strike } from './ledger.ts';
 import type { SimNode } from './node.ts';
 import type { Simulation } from './simulation.ts';
-import { Action, type Task } from './task.ts';
+import { Action, START, Task } from './task.ts';
 
 export class Outages {
   /** What each node that is down will come back with. */
@@ -32,14 +32,15 @@ export class Outages {
 
     if (length === undefined) this.sim.ledger.end(strike);
     else if (length < Infinity) this.sim.queue.push(new Action(this.sim.now + length, () => this.end(strike)));
-    if (fault.kind !== 'partition' && fault.node !== step?.node) this.sim.touched.push(this.sim.nodeById(fault.node)!);
+    if (fault.kind !== 'partition' && fault.node !== step?.node)
+      this.sim.referee.touched.push(this.sim.nodeById(fault.node)!);
     return strike;
   }
 
   end(strike: Strike): void {
     const { sim } = this;
     const fault = strike.fault as TimedFault;
-    if (fault.kind === 'crash') return sim.restart(sim.nodeById(fault.node)!, strike);
+    if (fault.kind === 'crash') return this.restart(sim.nodeById(fault.node)!, strike);
     if (strike.endedAt !== undefined) return;
     sim.ledger.end(strike);
     if (fault.kind === 'partition') sim.bus.partitions.splice(sim.bus.partitions.indexOf(strike), 1);
@@ -47,11 +48,16 @@ export class Outages {
     else this.resume(sim.nodeById(fault.node)!);
   }
 
+  /** Brings a crashed node back, ahead of whatever else is due now. The crash ends with that step. */
+  private restart(node: SimNode, crash: Strike): void {
+    this.sim.queue.pushAhead([Object.assign(new Task('restart', 0, node, START), { strike: crash })], this.sim.now);
+  }
+
   /** Requeues what a pause held. If the node has crashed meanwhile, it is lost like anything else that arrives. */
   private resume(node: SimNode): void {
     const { held } = node.pause!;
     node.pause = undefined;
-    this.sim.touched.push(node);
+    this.sim.referee.touched.push(node);
     this.sim.queue.pushAhead(held, this.sim.now);
   }
 
@@ -62,7 +68,8 @@ export class Outages {
     const cutShort = step?.target === node;
     const comesBack = fault.downFor !== undefined;
     const durable =
-      (cutShort ? sim.beforeStep : undefined) ?? (comesBack ? takeDurable(node, sim.queue.entries, false) : undefined);
+      (cutShort ? sim.stepper.beforeStep : undefined) ??
+      (comesBack ? takeDurable(node, sim.queue.entries, false) : undefined);
     if (durable) {
       this.remains.set(node, durable);
       Object.assign(node, durable.view);

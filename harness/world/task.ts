@@ -16,6 +16,7 @@ export interface ChildActor {
   readonly ref: AnyActorRef;
 }
 
+export const START = { type: 'xstate.init' };
 export const NO_TASKS: readonly Task[] = [];
 
 /**
@@ -82,6 +83,7 @@ export class Task implements Queued {
 
 /** Something that the world itself does at a time: a fault's start or end. */
 export class Action implements Queued {
+  readonly kind = 'action';
   order = 0;
   slot = -1;
 

@@ -16,7 +16,7 @@ export class WorldView {
     this.#sim = sim;
     this.nodes = sim.nodes;
     this.faults = sim.ledger.strikes;
-    this.read = (observer) => sim.monitor.read(observer);
+    this.read = (observer) => sim.referee.monitor.read(observer);
   }
 
   get now(): number {

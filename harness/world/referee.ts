@@ -1,0 +1,80 @@
+import { isInputError } from '../errors.ts';
+import type { Breach } from './breach.ts';
+import { Monitor } from './monitor.ts';
+import type { SimNode } from './node.ts';
+import type { Simulation } from './simulation.ts';
+
+/** Decides when the monitor is consulted, and ends the run on what it finds. */
+export class Referee {
+  readonly monitor: Monitor;
+  /** The nodes that a fault has changed outside their own steps, for properties with `each`. */
+  readonly touched: SimNode[] = [];
+  /** How many of the initial nodes have yet to start. Properties are first checked when none has. */
+  unstarted = 0;
+
+  constructor(private readonly sim: Simulation) {
+    this.monitor = new Monitor(sim.plan, sim.world, sim.ledger, sim.options.seen);
+  }
+
+  /** Updates the observers and checks the properties, after a step of `node` or a change in the faults. */
+  judge(node: SimNode | undefined): void {
+    const { monitor, touched, sim } = this;
+    try {
+      monitor.observe();
+      if (this.unstarted > 0 && (sim.step?.kind !== 'start' || --this.unstarted > 0)) {
+        if (node) touched.push(node);
+        return;
+      }
+      let breach = node && monitor.checkNode(node);
+      if (touched.length > 0) breach ??= this.checkTouched();
+      breach ??= monitor.checkWorld();
+      if (breach) sim.end({ kind: 'breach', breach });
+      else if (!monitor.mayOpen && monitor.isSettled()) sim.end({ kind: 'horizon' });
+    } catch (error) {
+      this.threw(error);
+    }
+  }
+
+  /** Time is about to move on to `time`. */
+  expire(time: number): void {
+    this.consult(() => this.monitor.expire(time));
+  }
+
+  /** The horizon has come. The run goes on only if something is still owed. */
+  startOvertime(): void {
+    this.monitor.mayOpen = false;
+    this.consult(() => void (this.monitor.isSettled() && this.sim.end({ kind: 'horizon' })));
+  }
+
+  /** The run can go no further. `how` says why, for the story of whatever is still owed. */
+  close(kind: 'silence' | 'horizon', how: string): void {
+    this.consult(() => this.monitor.close(how));
+    this.sim.end({ kind });
+  }
+
+  /** For these nodes what just happened is a fault, not the step of another node that set it off. */
+  private checkTouched(): Breach | undefined {
+    const { sim } = this;
+    const { step } = sim;
+    sim.step = undefined;
+    let breach: Breach | undefined;
+    for (const node of this.touched.splice(0)) breach ??= this.monitor.checkNode(node);
+    sim.step = step;
+    return breach;
+  }
+
+  private consult(ask: () => Breach | undefined): void {
+    try {
+      const breach = ask();
+      if (breach) this.sim.end({ kind: 'breach', breach });
+    } catch (error) {
+      this.threw(error);
+    }
+  }
+
+  private threw(error: unknown): void {
+    this.sim.end(
+      isInputError(error) ? { kind: 'mistake', error } : { kind: 'breach', breach: this.monitor.blame(error) },
+    );
+  }
+}
