@@ -6,7 +6,7 @@ import { backupsOf, type NodeContext, parentOf } from './node.ts';
 /** The LDM does not start without this entry. */
 const ALLOW_LOCALHOST = String.raw`ALLOW ANY ^((localhost|loopback)|(127\.0\.0\.1\.?$))`;
 
-const LABEL = '[a-z0-9_](?:[a-z0-9_-]*[a-z0-9_])?';
+const LABEL = '[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?';
 const HOST = new RegExp(`^${LABEL}(?:\\.${LABEL})*$`, 'i');
 const FEED = /^[A-Z][A-Z0-9_]*$/;
 

@@ -46,7 +46,7 @@ export class Turn {
 export function action<Type extends NodeEvent['type'] = NodeEvent['type']>(
   body: (turn: Turn, event: EventOf<Type>) => void,
 ): NodeAction {
-  return enqueueActions(({ context, event, enqueue, system }) => {
+  return enqueueActions<NodeContext, NodeEvent, unknown, NodeEvent, never, never, never, never, never>(({ context, event, enqueue, system }) => {
     const turn = new Turn(context, enqueue, system);
     body(turn, event as EventOf<Type>);
     if (turn.node !== context) enqueue.assign(() => turn.node);

@@ -1,3 +1,4 @@
 import type { AnyScenario } from '../../harness/index.ts';
+import { overlay, publishedOverlay } from './scenario.ts';
 
-export const scenarios: readonly AnyScenario[] = [];
+export const scenarios: readonly AnyScenario[] = [overlay, publishedOverlay];

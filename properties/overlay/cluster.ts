@@ -1,0 +1,89 @@
+import type { NodeSpec, System, World, WorldGraph } from '../../harness/index.ts';
+import {
+  EQUAL_WEIGHTS,
+  type FeedSet,
+  memoryOf,
+  type OverlayConfig,
+  publishedRelay,
+  publishedRoot,
+  relay,
+  root,
+} from '../../machines/overlay/index.ts';
+
+/** The root's machine has the same context and events as a relay's, and fewer states. */
+export type Cluster = Record<string, typeof relay>;
+export type W = World<Cluster>;
+
+export interface Version {
+  readonly root: typeof root;
+  readonly relay: typeof relay;
+}
+
+export const SOUND: Version = { root, relay };
+export const AS_PUBLISHED: Version = { root: publishedRoot, relay: publishedRelay };
+
+export const ROOT = 'root';
+export const PATIENCE = 60_000;
+export const DETECTOR = { delay: [5, 300] } as const;
+
+/** Mean megabytes an hour at the IDD's top relay, from Unidata's LDM/IDD status report of 22 September 2008. */
+export const FEEDS = {
+  CONDUIT: 1847.9,
+  NEXRAD2: 1674.8,
+  NGRID: 618.7,
+  HDS: 217.1,
+  NNEXRAD: 188.3,
+  NIMAGE: 163.1,
+  FNEXRAD: 64.8,
+  'IDS|DDPLUS': 32.8,
+  UNIWISC: 22.7,
+  EXP: 20.7,
+  FSL2: 1.6,
+  DIFAX: 0.2,
+} as const;
+
+export const DEFAULTS: Omit<OverlayConfig, 'rtt'> = {
+  root: ROOT,
+  sizes: Object.values(FEEDS),
+  policy: 'metrics',
+  weights: EQUAL_WEIGHTS,
+  backups: 1,
+  queue: 2,
+  // A fifth of an hour.
+  slot: 720_000,
+  patience: PATIENCE,
+  doubt: 0,
+};
+
+export interface Member {
+  readonly id: string;
+  readonly capacity: number;
+  readonly wants?: FeedSet;
+  readonly startAt?: number;
+  /** After a crash it comes back with its disk, as from maintenance. Otherwise it comes back as new. */
+  readonly remembers?: boolean;
+}
+
+/** A to Z, and then n27 and so on. */
+export function relayIds(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => (index < 26 ? String.fromCodePoint(65 + index) : `n${index + 1}`));
+}
+
+export function nodesOf(version: Version, config: OverlayConfig, members: readonly Member[]): System<Cluster>['nodes'] {
+  const specs = members.map(({ id, capacity, wants, startAt, remembers }): [string, NodeSpec<typeof relay>] => {
+    const input = { config, id, capacity, wants };
+    const machine = id === config.root ? (version.root as unknown as typeof relay) : version.relay;
+    return [
+      id,
+      { machine, input, startAt, ...(remembers && { restart: (last) => ({ ...input, memory: memoryOf(last.context) }) }) },
+    ];
+  });
+  return Object.fromEntries(specs);
+}
+
+export function graph({ nodes }: W): WorldGraph {
+  const edges = Object.values(nodes).flatMap(({ id, up, context }) =>
+    up ? context.uplinks.map(({ node, role }) => ({ from: node, to: id, kind: role === 'backup' ? role : 'primary' })) : [],
+  );
+  return { edges };
+}

@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { defineScenario, type FaultModel, requireOneOf, requireRange } from '../../harness/index.ts';
+import { AS_PUBLISHED, type Cluster, PATIENCE, type W } from './cluster.ts';
+import { type Defect, DEFECTS, type Hunt } from './defects.ts';
+import { type Mutant, MUTANTS } from './mutants.ts';
+import { SOUND_PROPERTIES } from './properties.ts';
+import { overlaySystem, type Timeline } from './system.ts';
+
+const shared = {
+  map: fc.nat({ max: 9999 }),
+  weights: {},
+  queue: 2,
+  rtt: '',
+  rttUnit: '',
+};
+
+const DELAY = { max: 3, by: [1, 2000] } as const;
+const MISTAKE = [10, 2000] as const;
+
+export const overlay = defineScenario({
+  name: 'overlay',
+  description: 'Overlay multicast with concurrent joins, overlapping crashes, returns and false suspicions',
+  params: {
+    relays: fc.integer({ min: 3, max: 12 }),
+    capacities: fc.array(fc.constantFrom(5, 10, 15, 6, 11, 2), { minLength: 12, maxLength: 12 }),
+    headroom: fc.integer({ min: 0, max: 12 }),
+    stagger: fc.constantFrom(2000, 300, 50, 0),
+    policy: fc.constantFrom('metrics', 'arbitrary', 'baseline'),
+    backups: fc.constantFrom(1, 1, 2, 3),
+    returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3 }),
+    detector: fc.constantFrom('perfect', 'eventual'),
+    alpha: fc.constantFrom(0, 0, 3),
+    crashes: 4,
+    ...shared,
+    mutant: 'none',
+  },
+  build: ({ mutant, detector, crashes, ...settings }) => {
+    requireOneOf('mutant', mutant, Object.keys(MUTANTS) as Mutant[]);
+    requireOneOf('detector', detector, ['perfect', 'eventual']);
+    requireRange('crashes', crashes, { min: 0, integer: true });
+    return overlaySystem(settings, MUTANTS[mutant], SOUND_PROPERTIES, ({ relays, lastStart }) => ({
+      until: lastStart + 4 * PATIENCE,
+      crash: { max: crashes, nodes: relays, downFor: [10, 5000], orForever: true },
+      delay: DELAY,
+      ...(detector === 'eventual' && { suspect: { max: 3, nodes: relays, for: MISTAKE } }),
+    }));
+  },
+});
+
+/** Long enough for a join or a repair in which no walk is lost. */
+const CALM = PATIENCE / 2;
+
+function publishedFaults({ hazard, crashes = 0 }: Hunt, { relays, lastStart }: Timeline): FaultModel<Cluster> & { until: number } {
+  const until = lastStart + 8 * PATIENCE;
+  if (hazard === 'suspicion') return { until, suspect: { max: 1, nodes: relays, for: MISTAKE } };
+  const when = ({ now, faults }: W): boolean =>
+    (hazard === 'any' || now > lastStart + CALM) && faults.every(({ at }) => now > at + PATIENCE + CALM);
+  return hazard === 'none' ? { until } : { until, crash: { max: crashes, nodes: relays, when } };
+}
+
+export const publishedOverlay = defineScenario({
+  name: 'overlay:published',
+  description: 'Overlay multicast as published, with one join or crash at a time: backups are lost and cycles form',
+  params: {
+    relays: fc.integer({ min: 3, max: 8 }),
+    capacities: fc.array(fc.constantFrom(5, 10, 15), { minLength: 8, maxLength: 8 }),
+    headroom: fc.constantFrom(0, 5, 10),
+    policy: fc.constantFrom('metrics', 'arbitrary'),
+    alpha: 3,
+    ...shared,
+    defect: 'any',
+  },
+  build: ({ defect, alpha, ...values }) => {
+    requireOneOf('defect', defect, Object.keys(DEFECTS) as Defect[]);
+    const hunt: Hunt = DEFECTS[defect];
+    const settings = {
+      ...values,
+      // A join whose walk is lost asks again before the next one starts.
+      stagger: PATIENCE + CALM,
+      backups: 1,
+      returns: ['new'],
+      alpha: hunt.hazard === 'suspicion' ? alpha : 0,
+    };
+    return overlaySystem(settings, AS_PUBLISHED, hunt.properties, (timeline) => publishedFaults(hunt, timeline));
+  },
+});
