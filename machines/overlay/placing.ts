@@ -3,7 +3,7 @@
 import { arrive, bestMove, soundRules, withTried } from './choice.ts';
 import { cut, drop, reserve, shed } from './links.ts';
 import type { EventOf, Walk } from './messages.ts';
-import { COST, freeOf, isAttached, isLinkedTo, isPushing, mayBeParentOf, type NodeContext, parentOf } from './node.ts';
+import { COST, freeOf, isAttached, isPushing, mayBeParentOf, type NodeContext, parentOf } from './node.ts';
 import { action, guard, type Turn } from './turn.ts';
 
 const DESCENT = { parent: 'ADD', backup: 'BACK' } as const;
@@ -22,9 +22,8 @@ export const placingGuards = {
   mayPromote: guard<'PROMOTE'>(
     (node, event) => hasRoomToPromote(node, event) && isAttached(node) && mayBeParentOf(node, event.seeker.site),
   ),
-  mayBackDescendant: guard<'FIND_BACKUP'>(
-    (node, { walk }) => freeOf(node) >= COST.backup && !isLinkedTo(node, walk.seeker.site.id),
-  ),
+  /** The first stop is the seeker's own parent. */
+  mayBackDescendant: guard<'FIND_BACKUP'>((node, { walk }) => walk.trail.length > 1 && freeOf(node) >= COST.backup),
   canClimbOn: guard<'FIND_BACKUP'>((node, { walk }) => {
     const above = parentOf(node)?.node;
     return above !== undefined && !walk.trail.some((stop) => stop.node === above);

@@ -125,4 +125,4 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
   return Object.fromEntries(properties.map((property) => [property.name.split(' ')[0], property]));
 }
 
-export const SOUND_PROPERTIES = ['S1', 'S3', 'S4', 'S6', 'S7', 'S5', 'P1', 'P2', 'P3', 'P4', 'T1', 'T2', 'T3', 'E1', 'E2', 'R1'];
+export const SOUND_PROPERTIES = ['S1', 'S3', 'S4', 'S6', 'T3', 'S7', 'S5', 'P1', 'P2', 'P3', 'P4', 'T1', 'T2', 'E1', 'E2', 'R1'];

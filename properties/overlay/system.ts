@@ -92,7 +92,8 @@ export function overlaySystem(
   ];
   const lastStart = 1 + (relays.length - 1) * stagger;
   const faults = faultsOf({ relays, lastStart });
-  const quietAt = faults.until + 60 * PATIENCE;
+  // Patience doubles, so the wait after the last fault can be as long as all the time before it.
+  const quietAt = 2 * faults.until + 8 * PATIENCE;
   // Two batches of each feed are spread over the joins and the faults. A third follows when all is quiet.
   const times = SIZES.flatMap((_, feed) => [
     { feed, at: ((feed + 1) * (lastStart + 500)) / SIZES.length },
