@@ -1,3 +1,80 @@
-import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { InputError } from '../harness/errors.ts';
+import { readText, writeText } from '../harness/text-file.ts';
+import { count, printable } from '../harness/trace/text.ts';
+import { deploy, type DeployedSite } from '../properties/overlay/deployment.ts';
+import { parseRtt } from '../properties/overlay/rtt-file.ts';
+import { parseSites } from '../properties/overlay/sites-file.ts';
+import { positiveInteger } from './arguments.ts';
+import { EXIT, print, printJson } from './output.ts';
 
-export function addLdmd(_program: Command): void {}
+interface Flags {
+  readonly root?: string;
+  readonly backups: number;
+  readonly rtt?: string;
+  readonly rttUnit?: string;
+  readonly out?: string;
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+function fileOf({ host }: DeployedSite): string {
+  return `${host}.conf`;
+}
+
+function summary({ host, parent, backups, report }: DeployedSite): string {
+  const links = [`parent ${parent}`, ...backups.map((backup) => `backup ${backup}`)].join(', ');
+  return `${host}: ${parent === undefined ? report : links}`;
+}
+
+function warning({ host, report, backups }: DeployedSite): string | undefined {
+  if (report === 'refused') return `${host} is left out: no site with at least its capacity has 5 to spare.`;
+  return report === 'unprotected'
+    ? `${host} has ${count(backups.length, 'backup')}: no site off its route has room.`
+    : undefined;
+}
+
+async function save(sites: readonly DeployedSite[], folder: string, force: boolean | undefined): Promise<void> {
+  const taken = force ? undefined : sites.map((site) => join(folder, fileOf(site))).find((path) => existsSync(path));
+  if (taken) throw new InputError(`${taken} exists, so nothing was written. Use another --out, or --force.`);
+  for (const site of sites) await writeText(folder, fileOf(site), site.conf);
+}
+
+async function ldmdCommand(file: string, flags: Flags): Promise<void> {
+  const { root, backups, rtt, rttUnit, out, force, json } = flags;
+  const rows = parseSites(await readText(file, 'file of sites'), file);
+  const matrix =
+    rtt === undefined ? undefined : parseRtt(await readText(rtt, 'RTT matrix'), rtt, rttUnit, '--rtt-unit ');
+  const sites = await deploy(rows, { file, root, backups, matrix });
+  if (out !== undefined) await save(sites, out, force);
+  if (json) printJson({ sites });
+  else if (out === undefined)
+    print(
+      sites
+        .map(({ conf }) => conf)
+        .join('\n')
+        .trimEnd(),
+    );
+  else print(`${sites.map(summary).join('\n')}\n\nWrote ${count(sites.length, 'file')} to ${printable(out)}.`);
+  if (matrix?.unmeasured)
+    console.error(`warning: the median stands in for ${count(matrix.unmeasured, 'unmeasured pair')}.`);
+  for (const text of sites.map(warning)) if (text) console.error(`warning: ${text}`);
+  if (sites.some(({ report }) => report === 'refused')) process.exitCode = EXIT.violated;
+}
+
+export function addLdmd(program: Command): void {
+  program
+    .command('ldmd')
+    .description("build an overlay for your sites, and write each one's ldmd.conf entries")
+    .argument('<sites>', 'a CSV or TSV file with the columns host, capacity and feeds')
+    .option('--root <host>', 'the source of the feeds (default: the first site)')
+    .option('--backups <n>', 'how many backup parents each site gets', positiveInteger, 1)
+    .option('--rtt <file>', 'a matrix of round-trip times (default: all equal)')
+    .addOption(new Option('--rtt-unit <unit>', 'the unit of that matrix (default: ms)').choices(['ms', 's']))
+    .option('--out <dir>', 'write <host>.conf for each site there (default: print them all)')
+    .option('--force', 'replace files that exist')
+    .option('--json', 'print the result as one JSON object')
+    .action(ldmdCommand);
+}

@@ -55,15 +55,27 @@ export const placingActions = {
   giveUp: action<'FIND_BACKUP' | 'deadEnd'>((turn, { walk }) => giveUp(turn, walk)),
   promote: action<'PROMOTE'>((turn, { seeker, replaces }) => {
     drop(turn, replaces);
-    turn.send(seeker.site.id, { type: 'PARENT', attempt: seeker.attempt, replaces, ...reserve(turn, 'parent', seeker) });
+    turn.send(seeker.site.id, {
+      type: 'PARENT',
+      attempt: seeker.attempt,
+      replaces,
+      ...reserve(turn, 'parent', seeker),
+    });
   }),
-  refusePromotion: action<'PROMOTE'>((turn, { seeker }) => giveUp(turn, { role: 'parent', seeker, trail: [], epoch: 0 })),
+  refusePromotion: action<'PROMOTE'>((turn, { seeker }) =>
+    giveUp(turn, { role: 'parent', seeker, trail: [], epoch: 0 }),
+  ),
   startPush: action<'push'>((turn, { walk: { seeker }, child }) => {
     const offer = reserve(turn, 'parent', seeker);
     turn.set({ push: [child.link, offer.link] });
     turn.send(seeker.site.id, { type: 'PARENT', attempt: seeker.attempt, displaced: child, ...offer });
   }),
-  cutDisplaced: action((turn) => cut(turn, turn.node.downlinks.find(({ link }) => link === turn.node.push[0])!)),
+  cutDisplaced: action((turn) =>
+    cut(
+      turn,
+      turn.node.downlinks.find(({ link }) => link === turn.node.push[0])!,
+    ),
+  ),
   forgetPush: action((turn) => turn.set({ push: [] })),
   holdWalk: action<'push'>((turn, { walk }) => turn.set({ held: [...turn.node.held, walk] })),
   resumeWalk: action((turn) => {

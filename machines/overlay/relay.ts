@@ -64,7 +64,12 @@ export const relay = overlayNode.createMachine({
           },
         },
         placed: {
-          on: { moved: [{ guard: 'hasParent', target: '.checking' }, { target: 'unplaced', actions: 'listBackups' }] },
+          on: {
+            moved: [
+              { guard: 'hasParent', target: '.checking' },
+              { target: 'unplaced', actions: 'listBackups' },
+            ],
+          },
           initial: 'checking',
           states: {
             checking: {

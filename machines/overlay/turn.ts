@@ -46,11 +46,13 @@ export class Turn {
 export function action<Type extends NodeEvent['type'] = NodeEvent['type']>(
   body: (turn: Turn, event: EventOf<Type>) => void,
 ): NodeAction {
-  return enqueueActions<NodeContext, NodeEvent, unknown, NodeEvent, never, never, never, never, never>(({ context, event, enqueue, system }) => {
-    const turn = new Turn(context, enqueue, system);
-    body(turn, event as EventOf<Type>);
-    if (turn.node !== context) enqueue.assign(() => turn.node);
-  });
+  return enqueueActions<NodeContext, NodeEvent, unknown, NodeEvent, never, never, never, never, never>(
+    ({ context, event, enqueue, system }) => {
+      const turn = new Turn(context, enqueue, system);
+      body(turn, event as EventOf<Type>);
+      if (turn.node !== context) enqueue.assign(() => turn.node);
+    },
+  );
 }
 
 export type NodeGuard = (args: { context: NodeContext; event: NodeEvent }) => boolean;

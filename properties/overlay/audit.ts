@@ -29,7 +29,9 @@ export function looseEnd(topology: Topology, { nodes }: W): Flaw {
   return firstFlaw(topology, ({ id, report }) => {
     const { uplinks, downlinks } = nodes[id].context;
     const loose =
-      uplinks.find(({ node, link }) => !nodes[node].up || !nodes[node].context.downlinks.some((l) => l.link === link)) ??
+      uplinks.find(
+        ({ node, link }) => !nodes[node].up || !nodes[node].context.downlinks.some((l) => l.link === link),
+      ) ??
       downlinks.find(({ node, link }) => !nodes[node].up || !nodes[node].context.uplinks.some((l) => l.link === link));
     if (loose) return `${id} keeps a link with ${loose.node}, which has none with ${id}`;
     return report !== 'refused' && !primaryPath(topology, id) && `${id} has no primary route from the root`;
@@ -55,7 +57,9 @@ export function tooFewRoutes(topology: Topology, backups: number, among: (place:
   return firstFlaw(topology, (place) => {
     if (place.id === root || !among(place)) return undefined;
     const routes = disjointRoutes(suppliers, root, place.id, backups + 1);
-    return routes <= backups && `${place.id} needs ${backups + 1} node-disjoint routes from the root, and has ${routes}`;
+    return (
+      routes <= backups && `${place.id} needs ${backups + 1} node-disjoint routes from the root, and has ${routes}`
+    );
   });
 }
 
@@ -68,7 +72,10 @@ export function falselyProtected(topology: Topology, backups: number): Flaw {
 
 /** The paper's lemma asks less: it speaks only of a tree in which every node has a backup other than its parent. */
 export function falselyProtectedThroughout(topology: Topology): Flaw {
-  const lacking = firstFlaw(topology, ({ id, report }) => (report === 'unprotected' || !primaryPath(topology, id)) && id);
+  const lacking = firstFlaw(
+    topology,
+    ({ id, report }) => (report === 'unprotected' || !primaryPath(topology, id)) && id,
+  );
   return lacking || doubleLink(topology) ? undefined : tooFewRoutes(topology, 1, () => true);
 }
 
@@ -83,7 +90,8 @@ export function refusedDespiteRoom(topology: Topology): Flaw {
     return firstFlaw(topology, (place) => {
       const above = primaryPath(topology, place.id)?.at(-2);
       if (!above && place.report !== 'root') return undefined;
-      if (mayFeed(place)) return place.free >= COST.parent && `${seeker.id} is refused, but ${place.id} has room for it`;
+      if (mayFeed(place))
+        return place.free >= COST.parent && `${seeker.id} is refused, but ${place.id} has room for it`;
       return mayFeed(above!) && seeker.free >= COST.parent && `${seeker.id} is refused, but could go above ${place.id}`;
     });
   });

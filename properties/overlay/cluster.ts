@@ -75,7 +75,12 @@ export function nodesOf(version: Version, config: OverlayConfig, members: readon
     const machine = id === config.root ? (version.root as unknown as typeof relay) : version.relay;
     return [
       id,
-      { machine, input, startAt, ...(remembers && { restart: (last) => ({ ...input, memory: memoryOf(last.context) }) }) },
+      {
+        machine,
+        input,
+        startAt,
+        ...(remembers && { restart: (last) => ({ ...input, memory: memoryOf(last.context) }) }),
+      },
     ];
   });
   return Object.fromEntries(specs);
@@ -83,7 +88,9 @@ export function nodesOf(version: Version, config: OverlayConfig, members: readon
 
 export function graph({ nodes }: W): WorldGraph {
   const edges = Object.values(nodes).flatMap(({ id, up, context }) =>
-    up ? context.uplinks.map(({ node, role }) => ({ from: node, to: id, kind: role === 'backup' ? role : 'primary' })) : [],
+    up
+      ? context.uplinks.map(({ node, role }) => ({ from: node, to: id, kind: role === 'backup' ? role : 'primary' }))
+      : [],
   );
   return { edges };
 }

@@ -12,7 +12,11 @@ export interface Hunt {
 
 /** A check ends at its first violation, so each defect has a search with only the property that it breaks. */
 export const DEFECTS = {
-  any: { properties: ['S1', 'S2', 'S3', 'S4', 'S6', 'S5b', 'P2', 'P3', 'P4', 'T1', 'E1', 'E2'], hazard: 'any', crashes: 2 },
+  any: {
+    properties: ['S1', 'S2', 'S3', 'S4', 'S6', 'S5b', 'P2', 'P3', 'P4', 'T1', 'E1', 'E2'],
+    hazard: 'any',
+    crashes: 2,
+  },
   D1: { properties: ['S3'], hazard: 'settled', crashes: 1 },
   D2: { properties: ['P4'], hazard: 'none' },
   D3: { properties: ['S2'], hazard: 'none' },
@@ -22,7 +26,7 @@ export const DEFECTS = {
   D7a: { properties: ['S4'], hazard: 'settled', crashes: 1 },
   D7b: { properties: ['S4b'], hazard: 'none' },
   D8: { properties: ['P3'], hazard: 'none' },
-  D9: { properties: ['E2'], hazard: 'settled', crashes: 1 },
+  D9: { properties: ['E2'], hazard: 'settled', crashes: 2 },
   D10: { properties: ['S1'], hazard: 'any', crashes: 1 },
   D12: { properties: ['S1'], hazard: 'suspicion' },
 } as const satisfies Record<string, Hunt>;

@@ -36,7 +36,11 @@ export const deliveries = observer<Deliveries, Cluster>(
 );
 
 /** A node is owed what the root's queue held when it got its place, and all that has been published since. */
-export function missingBatch(w: W, { id, wants = 0 }: Pick<NodeInput, 'id' | 'wants'>, queue: number): string | undefined {
+export function missingBatch(
+  w: W,
+  { id, wants = 0 }: Pick<NodeInput, 'id' | 'wants'>,
+  queue: number,
+): string | undefined {
   const { published, accounts } = w.read(deliveries);
   const { arrivals, placedAfter = [] } = accounts.get(id)!;
   for (let feed = 0; feed < published.length; feed++) {

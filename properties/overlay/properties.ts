@@ -22,7 +22,11 @@ export interface Assumptions {
 }
 
 /** A safety property, from a function that describes a violation if there is one. */
-function never(name: string, flaw: (w: W, id: string) => string | undefined | false, each?: string[]): Property<Cluster> {
+function never(
+  name: string,
+  flaw: (w: W, id: string) => string | undefined | false,
+  each?: string[],
+): Property<Cluster> {
   return safety<Cluster>(name, (w, id) => !flaw(w, id), { each, explain: (w, id) => `${flaw(w, id)}.` });
 }
 
@@ -69,8 +73,13 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       'S3 a parent has at least the capacity of its child',
       ({ nodes }, id) => {
         const { site, uplinks } = nodes[id].context;
-        const above = uplinks.find(({ node, role }) => role === 'parent' && nodes[node].context.site.capacity < site.capacity);
-        return above && `${id}, of ${site.capacity}, is the child of ${above.node}, of ${nodes[above.node].context.site.capacity}`;
+        const above = uplinks.find(
+          ({ node, role }) => role === 'parent' && nodes[node].context.site.capacity < site.capacity,
+        );
+        return (
+          above &&
+          `${id}, of ${site.capacity}, is the child of ${above.node}, of ${nodes[above.node].context.site.capacity}`
+        );
       },
       relays,
     ),
@@ -80,18 +89,26 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       everyone,
     ),
     never('S4b reservations fit the capacity even during a push', (w, id) => overdraft(w, id, 0), everyone),
-    atRest('S5 a protected node has node-disjoint routes', (topology) => audit.falselyProtected(topology, config.backups)),
+    atRest('S5 a protected node has node-disjoint routes', (topology) =>
+      audit.falselyProtected(topology, config.backups),
+    ),
     atRest('S5b if every node has a backup, every node has node-disjoint routes', audit.falselyProtectedThroughout),
     atRest('S6 a backup is not the parent', audit.doubleLink),
     atRest('S7 both ends hold each link, and primary links form a tree', audit.looseEnd),
     progress<Cluster>('P1 a node that joins is placed or refused', {
       each: relays,
       when: ({ nodes }, id) => nodes[id].matches('place.unplaced.joining'),
-      eventually: ({ nodes }, id) => !nodes[id].up || nodes[id].matches('place.placed') || nodes[id].matches('place.unplaced.refused'),
+      eventually: ({ nodes }, id) =>
+        !nodes[id].up || nodes[id].matches('place.placed') || nodes[id].matches('place.unplaced.refused'),
     }),
     never(
       'P2 a push never leaves a child without a parent',
-      (w, id) => w.step?.event.type === 'CUT' && isUnharmed(w) && w.nodes[id].context.route.path.length > 0 && !agreedParent(w, id) && `${id} has no parent`,
+      (w, id) =>
+        w.step?.event.type === 'CUT' &&
+        isUnharmed(w) &&
+        w.nodes[id].context.route.path.length > 0 &&
+        !agreedParent(w, id) &&
+        `${id} has no parent`,
       relays,
     ),
     atRest('P3 a node is refused only if there is no place for it', audit.refusedDespiteRoom),
@@ -108,7 +125,8 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
     }),
     atRest('T3 a relay that can feed a child does not lose its place for good', (topology, { nodes }) => {
       const lost = [...topology.values()].find(
-        ({ id, report, capacity }) => report === 'refused' && capacity >= COST.parent && nodes[id].context.route.path.length > 0,
+        ({ id, report, capacity }) =>
+          report === 'refused' && capacity >= COST.parent && nodes[id].context.route.path.length > 0,
       );
       return lost && `${lost.id} had a place and is refused`;
     }),
@@ -125,4 +143,21 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
   return Object.fromEntries(properties.map((property) => [property.name.split(' ')[0], property]));
 }
 
-export const SOUND_PROPERTIES = ['S1', 'S3', 'S4', 'S6', 'T3', 'S7', 'S5', 'P1', 'P2', 'P3', 'P4', 'T1', 'T2', 'E1', 'E2', 'R1'];
+export const SOUND_PROPERTIES = [
+  'S1',
+  'S3',
+  'S4',
+  'S6',
+  'T3',
+  'S7',
+  'S5',
+  'P1',
+  'P2',
+  'P3',
+  'P4',
+  'T1',
+  'T2',
+  'E1',
+  'E2',
+  'R1',
+];

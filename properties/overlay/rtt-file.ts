@@ -28,7 +28,9 @@ function splitNames(table: readonly TableRow[], file: string): { names?: string[
   const [first, second = first] = table;
   // A data frame is saved with an empty corner and numbers for names.
   const isFrame = !NUMBER.test(first.cells[0].replace(',', '.')) && first.cells[0] !== second.cells[1];
-  const hasHeader = first.cells.slice(1).some(isName) ? first.cells.slice(1).every((cell) => cell === '' || isName(cell)) : isFrame && !isName(second.cells[0]);
+  const hasHeader = first.cells.slice(1).some(isName)
+    ? first.cells.slice(1).every((cell) => cell === '' || isName(cell))
+    : isFrame && !isName(second.cells[0]);
   const body = table.slice(hasHeader ? 1 : 0);
   const header = hasHeader ? first.cells.slice(0, first.cells.findLastIndex(Boolean) + 1) : undefined;
   const hasColumn = body.every(({ cells }) => isName(cells[0])) || (hasHeader && !isName(first.cells[1]));

@@ -50,7 +50,10 @@ export const overlay = defineScenario({
 /** Long enough for a join or a repair in which no walk is lost. */
 const CALM = PATIENCE / 2;
 
-function publishedFaults({ hazard, crashes = 0 }: Hunt, { relays, lastStart }: Timeline): FaultModel<Cluster> & { until: number } {
+function publishedFaults(
+  { hazard, crashes = 0 }: Hunt,
+  { relays, lastStart }: Timeline,
+): FaultModel<Cluster> & { until: number } {
   const until = lastStart + 8 * PATIENCE;
   if (hazard === 'suspicion') return { until, suspect: { max: 1, nodes: relays, for: MISTAKE } };
   const when = ({ now, faults }: W): boolean =>
@@ -62,10 +65,10 @@ export const publishedOverlay = defineScenario({
   name: 'overlay:published',
   description: 'Overlay multicast as published, with one join or crash at a time: backups are lost and cycles form',
   params: {
-    relays: fc.integer({ min: 3, max: 8 }),
-    capacities: fc.array(fc.constantFrom(5, 10, 15), { minLength: 8, maxLength: 8 }),
-    headroom: fc.constantFrom(0, 5, 10),
-    policy: fc.constantFrom('metrics', 'arbitrary'),
+    relays: fc.integer({ min: 3, max: 12 }),
+    capacities: fc.array(fc.constantFrom(5, 10, 15), { minLength: 12, maxLength: 12 }),
+    headroom: fc.constantFrom(0, 0, 5),
+    policy: fc.constantFrom('metrics', 'arbitrary', 'arbitrary'),
     alpha: 3,
     ...shared,
     defect: 'any',

@@ -1,7 +1,18 @@
 import { randomLcg } from 'd3-random';
 import { type FaultModel, InputError, requireOneOf, requireRange, type System } from '../../harness/index.ts';
 import { COST, EQUAL_WEIGHTS, type Metrics, type OverlayConfig, POLICIES } from '../../machines/overlay/index.ts';
-import { type Cluster, DEFAULTS, DETECTOR, graph, type Member, nodesOf, PATIENCE, relayIds, ROOT, type Version } from './cluster.ts';
+import {
+  type Cluster,
+  DEFAULTS,
+  DETECTOR,
+  graph,
+  type Member,
+  nodesOf,
+  PATIENCE,
+  relayIds,
+  ROOT,
+  type Version,
+} from './cluster.ts';
 import { deliveries } from './deliveries.ts';
 import { geography } from './geography.ts';
 import { overlayProperties } from './properties.ts';
@@ -50,7 +61,17 @@ function weightsOf(given: Partial<Metrics>): Metrics {
   return { ...EQUAL_WEIGHTS, ...given };
 }
 
-function requireSettings({ relays, capacities, headroom, stagger, map, backups, queue, alpha, returns }: Settings): void {
+function requireSettings({
+  relays,
+  capacities,
+  headroom,
+  stagger,
+  map,
+  backups,
+  queue,
+  alpha,
+  returns,
+}: Settings): void {
   requireRange('relays', relays, { min: 1, max: 100_000, integer: true });
   requireRange('capacities.length', capacities.length, { min: 1 });
   for (const capacity of capacities) requireRange('capacities', capacity, { min: 0, integer: true });
@@ -79,7 +100,17 @@ export function overlaySystem(
   const random = randomLcg(Math.imul(settings.map + 1, 0x9e3779b1) >>> 0);
   const rtt = geography([ROOT, ...relays], random, rttParam(settings.rtt, settings.rttUnit));
   const weights = weightsOf(settings.weights);
-  const config: OverlayConfig = { ...DEFAULTS, sizes: SIZES, rtt, policy, weights, backups, queue, slot: SLOT, doubt: alpha * ROUND };
+  const config: OverlayConfig = {
+    ...DEFAULTS,
+    sizes: SIZES,
+    rtt,
+    policy,
+    weights,
+    backups,
+    queue,
+    slot: SLOT,
+    doubt: alpha * ROUND,
+  };
   const members: Member[] = [
     { id: ROOT, capacity: Math.max(COST.parent, ...capacities.slice(0, relays.length)) + headroom },
     ...relays.map((id, index) => ({

@@ -14,7 +14,9 @@ function delimiterOf(text: string): string {
   const isCommon = (mark: string): boolean =>
     2 * lines.filter((line) => line.replaceAll(/"[^"]*"/g, '').includes(mark)).length > lines.length;
   const header = lines[0] ?? '';
-  return DELIMITERS.find((mark) => isCommon(mark) && (mark === ',' || header.includes(mark) || !header.includes(','))) ?? ',';
+  return (
+    DELIMITERS.find((mark) => isCommon(mark) && (mark === ',' || header.includes(mark) || !header.includes(','))) ?? ','
+  );
 }
 
 /** The rows of a CSV or TSV file, without comments and empty rows. */
