@@ -90,7 +90,10 @@ export const relay = overlayNode.createMachine({
             expecting: {
               tags: 'busy',
               after: { patience: { target: '#relay.place.unplaced', actions: 'countTimeout' } },
-              on: { NO_ROOM: { ...noBackup, actions: 'stopExpectingBackup' } },
+              always: [
+                { guard: 'keepsOldBackup', target: 'protected' },
+                { guard: 'expectsNoBackup', target: 'unprotected' },
+              ],
             },
             climbing: { tags: 'busy', entry: 'askAncestors', on: { NO_ROOM: noBackup } },
             protected: {},

@@ -31,6 +31,8 @@ export const seekingGuards = {
   mayInsist: guard(({ route }) => route.path.length > 0),
   isProtected: guard(isProtected),
   expectsBackup: guard(({ expectsBackup }) => expectsBackup),
+  expectsNoBackup: guard(({ expectsBackup }) => !expectsBackup),
+  keepsOldBackup: guard((node) => !node.expectsBackup && isProtected(node)),
   asksAncestors: guard(() => false),
 };
 

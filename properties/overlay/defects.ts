@@ -21,7 +21,7 @@ export const DEFECTS = {
   D2: { properties: ['P4'], hazard: 'none' },
   D3: { properties: ['S2'], hazard: 'none' },
   D4: { properties: ['S5b'], hazard: 'settled', crashes: 1 },
-  D5: { properties: ['S1'], hazard: 'settled', crashes: 2 },
+  D5: { properties: ['S1b'], hazard: 'settled', crashes: 2 },
   D6: { properties: ['S6'], hazard: 'settled', crashes: 1 },
   D7a: { properties: ['S4'], hazard: 'settled', crashes: 1 },
   D7b: { properties: ['S4b'], hazard: 'none' },

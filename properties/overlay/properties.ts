@@ -68,6 +68,10 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
   };
   const properties = [
     never('S1 primary links never form a cycle', primaryCycle),
+    never('S1b a promotion never closes a cycle of primary links', (w) => {
+      const event = w.step?.event;
+      return event?.type === 'PARENT' && event.replaces !== undefined && primaryCycle(w);
+    }),
     atRest('S2 primary and backup links together form no cycle', audit.mixedCycle),
     never(
       'S3 a parent has at least the capacity of its child',

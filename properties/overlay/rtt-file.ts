@@ -23,28 +23,33 @@ function isName(cell: string): boolean {
   return !MISSING.test(cell) && !/^[+-]?[\d ]*[.,]?\d*(e[+-]?\d+)?$/i.test(cell);
 }
 
+function withoutFirstColumn(rows: readonly TableRow[]): TableRow[] {
+  return rows.map(({ line, cells }) => ({ line, cells: cells.slice(1) }));
+}
+
 /** Takes off a row of host names, a column of them, or both. */
 function splitNames(table: readonly TableRow[], file: string): { names?: string[]; rows: TableRow[] } {
-  const [first, second = first] = table;
-  // A data frame is saved with an empty corner and numbers for names.
-  const isFrame = !NUMBER.test(first.cells[0].replace(',', '.')) && first.cells[0] !== second.cells[1];
-  const hasHeader = first.cells.slice(1).some(isName)
-    ? first.cells.slice(1).every((cell) => cell === '' || isName(cell))
-    : isFrame && !isName(second.cells[0]);
+  const [corner, ...top] = table[0].cells;
+  // A data frame without names is saved with an empty corner, and its rows and columns counted from 0 or 1.
+  const counts = (cells: readonly string[]): boolean =>
+    [0, 1].some((start) => cells.every((cell, index) => cell === String(start + index)));
+  const isFrame = corner === '' && counts(top) && counts(table.slice(1).map(({ cells }) => cells[0]));
+  if (isFrame) return { rows: withoutFirstColumn(table.slice(1)) };
+  const hasHeader = top.some(isName) && top.every((cell) => cell === '' || isName(cell));
   const body = table.slice(hasHeader ? 1 : 0);
-  const header = hasHeader ? first.cells.slice(0, first.cells.findLastIndex(Boolean) + 1) : undefined;
-  const hasColumn = body.every(({ cells }) => isName(cells[0])) || (hasHeader && !isName(first.cells[1]));
+  const header = hasHeader ? [corner, ...top.slice(0, top.findLastIndex(Boolean) + 1)] : undefined;
+  const hasColumn = body.every(({ cells }) => isName(cells[0]));
   if (!hasColumn) return { names: header, rows: body };
   const names = body.map(({ cells }) => cells[0]);
   const across = header?.length === names.length + 1 ? header.slice(1) : header;
-  const odd = across?.length === names.length ? names.findIndex((name, index) => name !== across[index]) : -1;
+  const odd = across?.length === names.length ? names.findIndex((name, index) => name.toLowerCase() !== across[index].toLowerCase()) : -1;
   if (odd >= 0) {
     throw new InputError(
       `${file}, line ${body[odd].line}: the row is named "${names[odd]}" but its column "${across![odd]}". ` +
         'List the hosts in the same order in both directions.',
     );
   }
-  return { names, rows: body.map(({ line, cells }) => ({ line, cells: cells.slice(1) })) };
+  return { names, rows: withoutFirstColumn(body) };
 }
 
 /** A gap is 0, as it is in published matrices. */

@@ -11,7 +11,8 @@ export interface SiteRow {
 }
 
 const COLUMNS = ['host', 'capacity', 'feeds'] as const;
-const WHOLE = /^\+?\d+([.,]0{1,2})?$/;
+/** Three decimals could be thousands. */
+const AMOUNT = /^\+?\d+([.,]\d{1,2})?(e\+?\d+)?$/i;
 
 export function hostName(text: string): string {
   return text.toLowerCase().replace(/\.$/, '');
@@ -45,7 +46,8 @@ function siteOf({ line, cells }: TableRow, columns: readonly number[], width: nu
   if (extra) refuse(`"${extra}" is in no column. Join a site's feeds with |, as in HDS|CONDUIT.`);
   if (!isHostName(hostName(host)))
     refuse(`"${host}" is not a host name. Give a DNS name or an IPv4 address, without a port.`);
-  if (!WHOLE.test(capacity))
+  const amount = Number(capacity.replace(',', '.'));
+  if (!AMOUNT.test(capacity) || !Number.isSafeInteger(amount))
     refuse(`the capacity "${capacity}" is not a whole number. A child takes 5, and a backup 1.`);
   const feeds = list
     .toUpperCase()
@@ -53,7 +55,7 @@ function siteOf({ line, cells }: TableRow, columns: readonly number[], width: nu
     .filter(Boolean);
   const odd = feeds.find((feed) => !isFeedName(feed));
   if (odd) refuse(`"${odd}" is not the name of an LDM feed, such as HDS or CONDUIT.`);
-  return { line, host: hostName(host), capacity: Number.parseInt(capacity), feeds };
+  return { line, host: hostName(host), capacity: amount, feeds };
 }
 
 /** Reads a table of sites, with the columns host, capacity and feeds. Titles above its header are passed over. */

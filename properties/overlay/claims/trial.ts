@@ -22,7 +22,7 @@ import { drawn, geography } from '../geography.ts';
 import { type RttMatrix, rttParam } from '../rtt-file.ts';
 import { type Topology, topologyOf } from '../topology.ts';
 
-export const PARAMS = { rtt: '', rttUnit: '', builds: 25 };
+export const PARAMS = { rtt: '', rttUnit: '', builds: 60 };
 
 /** 10 Mbit/s. */
 const BYTES_PER_MS = 1250;

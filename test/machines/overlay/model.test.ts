@@ -1,0 +1,306 @@
+import { createTestMachine, createTestModel } from '@xstate/test';
+import { check } from 'statequake';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { publishedRelay, publishedRoot, relay, root } from '../../../machines/overlay/index.ts';
+import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
+import { unexercised } from '../../support/coverage.ts';
+import { DOUBT, PATIENCE, route, SLOT, stage, walk } from './stage.ts';
+
+beforeEach(() => void vi.useFakeTimers({ now: 0 }));
+afterEach(() => void vi.useRealTimers());
+
+const pathsOf = (config) => createTestModel(createTestMachine(config)).getSimplePaths();
+
+/** Relay C, which is offered P as its parent and B as its backup. */
+function seeker(machine) {
+  const node = stage(machine, { id: 'C', capacity: 10, wants: 1 });
+  const attempt = () => node.snapshot().context.attempt;
+  const offer = (type, from, more = {}) =>
+    node.send({ type, from, link: `${from}C`, route: route(`R${from}`), attempt: attempt(), ...more });
+  const deny = (role) => node.send({ type: 'NO_ROOM', role, attempt: attempt(), epoch: 7 });
+  const expectIn = (state: string, ...sent: string[]) => {
+    node.expectSent(...sent);
+    expect(node.snapshot().matches(`place.${state}`), JSON.stringify(node.snapshot().value)).toBe(true);
+  };
+  const events = {
+    parent: () => offer('PARENT', 'P'),
+    staleParent: () => offer('PARENT', 'P', { attempt: 'earlier' }),
+    rootAsParent: () => offer('PARENT', 'R', { route: route('R') }),
+    backup: () => offer('BACKUP', 'B'),
+    staleBackup: () => offer('BACKUP', 'B', { attempt: 'earlier' }),
+    noParent: () => deny('parent'),
+    noBackup: () => deny('backup'),
+    silence: () => node.wait(PATIENCE),
+    wake: () => node.send({ type: 'WAKE' }),
+    parentDies: () => node.suspect('P'),
+    backupDies: () => node.suspect('B'),
+    promoted: () => offer('PARENT', 'B', { link: 'BC2', replaces: 'BC' }),
+    backupMovesBelowParent: () => node.send({ type: 'ROUTE', link: 'BC', route: route('RPB', 1, 2) }),
+    adopt: () => offer('ADOPT', 'N', { replaces: 'PC', route: route('RPN', 0) }),
+    staleAdopt: () => offer('ADOPT', 'N', { replaces: 'earlier' }),
+    fed: () => node.send({ type: 'ROUTE', link: 'NC', route: route('RPN', 1, 2) }),
+    newcomerDies: () => node.suspect('N'),
+    batch: () => node.send({ type: 'DATA', link: 'PC', feed: 0, n: 1 }),
+  };
+  return { ...node, events, expectIn };
+}
+
+describe('a relay seeks its links as its model does', () => {
+  test.each(
+    pathsOf({
+      initial: 'joining',
+      states: {
+        joining: {
+          on: { parent: 'fed', rootAsParent: 'top', staleParent: 'unmoved', noParent: 'refused', silence: 'again' },
+        },
+        refused: { on: { wake: 'again' } },
+        fed: { on: { backup: 'safe', staleBackup: 'stillFed', noBackup: 'exposed', silence: 'searchingAgain' } },
+        exposed: { on: { wake: 'searchingAgain' } },
+        safe: {
+          on: {
+            parentDies: 'orphan',
+            backupDies: 'bereft',
+            backupMovesBelowParent: 'bereft',
+            adopt: 'twoParents',
+            staleAdopt: 'stillSafe',
+            batch: 'acknowledged',
+          },
+        },
+        acknowledged: { on: { batch: 'deduplicated' } },
+        twoParents: { on: { fed: 'pushedDown', newcomerDies: 'restored' } },
+        orphan: { on: { promoted: 'promoted', noParent: 'rejoining', silence: 'rejoining', backupDies: 'alone' } },
+        rejoining: { on: { noParent: 'insisting' } },
+        insisting: { on: { noParent: 'refusedAgain', silence: 'again' } },
+        ...Object.fromEntries(
+          'top unmoved again stillFed searchingAgain bereft stillSafe deduplicated pushedDown restored promoted alone refusedAgain'
+            .split(' ')
+            .map((end) => [end, {}]),
+        ),
+      },
+    }),
+  )('$description', async (path) => {
+    const { events, expectIn, last, snapshot } = seeker(relay);
+    const expectParent = (id) => expect(snapshot().context.route.path.at(-2)).toBe(id);
+    await path.test({
+      events,
+      states: {
+        joining: () => expectIn('unplaced.joining', 'JOIN>R'),
+        again: () => expectIn('unplaced.joining', 'JOIN>R'),
+        unmoved: () => expectIn('unplaced.joining', 'CUT>P'),
+        refused: () => (expectIn('unplaced.refused', 'WAIT>R'), expect(last('WAIT', 'R').epoch).toBe(7)),
+        top: () => expectIn('placed.protected', 'WANT>R'),
+        fed: () => {
+          expectIn('placed.searching', 'WANT>P', 'BACK>R');
+          expect(last('BACK', 'R').walk.exclude).toEqual({ parent: 'P', branches: [] });
+        },
+        stillFed: () => expectIn('placed.searching', 'CUT>B'),
+        searchingAgain: () => expectIn('placed.searching', 'BACK>R'),
+        exposed: () => expectIn('placed.unprotected', 'WAIT>R'),
+        safe: () => expectIn('placed.protected', 'WANT>B'),
+        stillSafe: () => expectIn('placed.protected', 'CUT>N'),
+        bereft: () => expectIn('placed.searching', 'CUT>B', 'BACK>R'),
+        acknowledged: () => expectIn('placed.protected', 'HAVE>B'),
+        deduplicated: () => expectIn('placed.protected'),
+        twoParents: () => (expectIn('placed.protected', 'WANT>N'), expectParent('N')),
+        pushedDown: () => expectIn('placed.protected', 'CUT>P'),
+        restored: () => (expectIn('placed.protected', 'CUT>N'), expectParent('P')),
+        orphan: () => expectIn('unplaced.asking', 'CUT>P', 'PROMOTE>B'),
+        promoted: () => (expectIn('placed.searching', 'WANT>B', 'BACK>R'), expectParent('B')),
+        rejoining: () => expectIn('unplaced.joining', 'JOIN>R'),
+        alone: () => expectIn('unplaced.joining', 'CUT>B', 'JOIN>R'),
+        insisting: () => (expectIn('unplaced.insisting', 'JOIN>R'), expect(last('JOIN', 'R').walk.insists).toBe(true)),
+        refusedAgain: () => expectIn('unplaced.refused', 'WAIT>R'),
+      },
+    });
+  });
+});
+
+describe('a published relay seeks its links as the paper says', () => {
+  test.each(
+    pathsOf({
+      initial: 'joining',
+      states: {
+        joining: { on: { parent: 'fed', noBackup: 'forewarned', noParent: 'refused' } },
+        forewarned: { on: { parent: 'climbingAtOnce' } },
+        fed: { on: { backup: 'safe', noBackup: 'exposed', silence: 'askingForBoth' } },
+        askingForBoth: { on: { noParent: 'fedStill' } },
+        safe: { on: { backupDies: 'climbing', backupMovesBelowParent: 'unaware', parentDies: 'orphan' } },
+        orphan: { on: { noParent: 'rejoining' } },
+        rejoining: { on: { parent: 'rejoined' } },
+        rejoined: { on: { noBackup: 'unaware' } },
+        climbing: { on: { noBackup: 'exposed', silence: 'stuck' } },
+        ...Object.fromEntries(['refused', 'climbingAtOnce', 'exposed', 'fedStill', 'unaware', 'stuck'].map((end) => [end, {}])),
+      },
+    }),
+  )('$description', async (path) => {
+    const { events, expectIn } = seeker(publishedRelay);
+    await path.test({
+      events,
+      states: {
+        joining: () => expectIn('unplaced.joining', 'JOIN>R'),
+        forewarned: () => expectIn('unplaced.joining'),
+        refused: () => expectIn('unplaced.refused'),
+        fed: () => expectIn('placed.expecting', 'WANT>P'),
+        climbingAtOnce: () => expectIn('placed.climbing', 'WANT>P', 'FIND_BACKUP>P'),
+        askingForBoth: () => expectIn('unplaced.joining', 'JOIN>R'),
+        fedStill: () => expectIn('placed.expecting'),
+        safe: () => expectIn('placed.protected', 'WANT>B'),
+        orphan: () => expectIn('unplaced.asking', 'PROMOTE>B'),
+        rejoining: () => expectIn('unplaced.joining', 'JOIN>R'),
+        rejoined: () => expectIn('placed.expecting', 'WANT>P'),
+        unaware: () => expectIn('placed.protected'),
+        climbing: () => expectIn('placed.climbing', 'FIND_BACKUP>P'),
+        stuck: () => expectIn('placed.climbing'),
+        exposed: () => expectIn('placed.unprotected'),
+      },
+    });
+  });
+});
+
+// Either has room for one child and one backed child. The relay is a child of the root, and senior to all.
+describe.each([
+  ['the root', root, 'R'],
+  ['a relay', relay, 'P'],
+])('%s supplies others as its model does', (_, machine, id) => {
+  test.each(
+    pathsOf({
+      initial: 'idle',
+      states: {
+        idle: { on: { add: 'offered', back: 'offeredBackup', strayWant: 'disowned' } },
+        offered: { on: { batch: 'queued', childWants: 'serving' } },
+        queued: { on: { childWants: 'caughtUp' } },
+        serving: {
+          on: {
+            batch: 'relayed',
+            addSmaller: 'passed',
+            addLarger: 'pushing',
+            promote: 'declined',
+            childDies: 'vacant',
+            scare: 'unshaken',
+          },
+        },
+        passed: { on: { bounce: 'exhausted' } },
+        pushing: { on: { addAnother: 'holding', childLeaves: 'pushed', newcomerDies: 'undone', silence: 'overdue' } },
+        holding: { on: { newcomerDies: 'pushingNext', addThird: 'holdingTwo' } },
+        holdingTwo: { on: { newcomerDies: 'pushingNext' } },
+        offeredBackup: { on: { backedWants: 'backing' } },
+        backing: { on: { batch: 'holdingBack', promote: 'promoted' } },
+        holdingBack: { on: { slot: 'sentSlowly', have: 'told' } },
+        told: { on: { slot: 'skipped' } },
+        ...Object.fromEntries(
+          'disowned caughtUp relayed declined vacant unshaken exhausted pushed undone overdue pushingNext promoted sentSlowly skipped'
+            .split(' ')
+            .map((end) => [end, {}]),
+        ),
+      },
+    }),
+  )('$description', async (path) => {
+    const { send, wait, suspect, expectSent, last, snapshot, takeSent } = stage(machine, { id, capacity: 6 });
+    const atRoot = id === 'R';
+    if (!atRoot) send({ type: 'PARENT', from: 'R', link: 'RP', route: route('R', 3), attempt: snapshot().context.attempt });
+    takeSent();
+    const trail = atRoot ? [] : [{ node: 'R', tried: ['P'] }];
+    const want = (from, link) => send({ type: 'WANT', from, link, feeds: 1, have: [] });
+    const expectBelow = (...ids) => expect(snapshot().context.downlinks.map(({ node }) => node)).toEqual(ids);
+    await path.test({
+      events: {
+        add: () => send({ type: 'ADD', walk: walk('C', 5, { trail }) }),
+        addSmaller: () => send({ type: 'ADD', walk: walk('N', 4, { trail }) }),
+        addLarger: () => send({ type: 'ADD', walk: walk('N', 6, { trail }) }),
+        addAnother: () => send({ type: 'ADD', walk: walk('M', 6, { trail }) }),
+        addThird: () => send({ type: 'ADD', walk: walk('Q', 6, { trail }) }),
+        bounce: () => send({ type: 'ADD', walk: last('ADD', 'C').walk }),
+        back: () =>
+          send({ type: 'BACK', walk: walk('B', 5, { role: 'backup', trail, exclude: { parent: 'Q', branches: [] } }) }),
+        promote: () => send({ type: 'PROMOTE', seeker: walk('B', 5).seeker, replaces: last('BACKUP', 'B')?.link ?? '' }),
+        childWants: () => want('C', last('PARENT', 'C').link),
+        backedWants: () => want('B', last('BACKUP', 'B').link),
+        strayWant: () => want('C', 'ended'),
+        batch: () => send(atRoot ? { type: 'PUBLISH', feed: 0 } : { type: 'DATA', link: 'RP', feed: 0, n: 1 }),
+        have: () => send({ type: 'HAVE', link: last('BACKUP', 'B').link, feed: 0, n: 1 }),
+        slot: () => wait(SLOT),
+        silence: () => wait(PATIENCE),
+        childLeaves: () => send({ type: 'CUT', link: last('PARENT', 'C').link }),
+        childDies: () => suspect('C'),
+        newcomerDies: () => (suspect('N'), wait(1)),
+        scare: () => {
+          for (const type of ['SUSPECT', 'TRUST']) send({ type, node: 'C', incarnation: 1 });
+          wait(DOUBT);
+        },
+      },
+      states: {
+        idle: () => expectSent(),
+        disowned: () => expectSent('CUT>C'),
+        offered: () => expectSent('PARENT>C'),
+        queued: () => expectSent(),
+        caughtUp: () => expectSent('DATA>C'),
+        serving: () => (expectSent(), expectBelow('C')),
+        relayed: () => expectSent('DATA>C'),
+        declined: () => expectSent('NO_ROOM>B'),
+        vacant: () => (expectSent('CUT>C'), expectBelow()),
+        unshaken: () => (expectSent(), expectBelow('C')),
+        passed: () => expectSent('ADD>C'),
+        exhausted: () => expectSent(atRoot ? 'NO_ROOM>N' : 'ADD>R'),
+        pushing: () => (expectSent('PARENT>N'), expect(last('PARENT', 'N').displaced.site.id).toBe('C')),
+        holding: () => (expectSent(), expectBelow('C', 'N')),
+        holdingTwo: () => (expectSent(), expectBelow('C', 'N')),
+        pushed: () => (expectSent(), expectBelow('N')),
+        undone: () => (expectSent('CUT>N'), expectBelow('C')),
+        overdue: () => (expectSent('CUT>C'), expectBelow('N')),
+        pushingNext: () => (expectSent('CUT>N', 'PARENT>M'), expectBelow('C', 'M')),
+        offeredBackup: () => expectSent('BACKUP>B'),
+        backing: () => expectSent(),
+        // A capacity of 6 leaves 5 free, or 6 with the backup's own unit.
+        promoted: () => (expectSent('PARENT>B'), expectBelow('B')),
+        holdingBack: () => expectSent(),
+        sentSlowly: () => expectSent('DATA>B'),
+        told: () => expectSent(),
+        skipped: () => expectSent(),
+      },
+    });
+  });
+});
+
+describe('the root wakes waiting nodes as its model does', () => {
+  test.each(
+    pathsOf({
+      initial: 'calm',
+      states: {
+        calm: { on: { wait: 'parked', change: 'changed' } },
+        parked: { on: { change: 'woken' } },
+        changed: { on: { wait: 'woken' } },
+        woken: { on: { change: 'done' } },
+        done: {},
+      },
+    }),
+  )('$description', async (path) => {
+    const { send, expectSent } = stage(root, { id: 'R', capacity: 5 });
+    const silent = () => expectSent();
+    await path.test({
+      events: { wait: () => send({ type: 'WAIT', from: 'C', epoch: 0 }), change: () => send({ type: 'CHANGED' }) },
+      states: { calm: silent, parked: silent, changed: silent, woken: () => expectSent('WAKE>C'), done: silent },
+    });
+  });
+});
+
+test.each([
+  ['the parent passes it up', publishedRelay, 'P', 5, 'C', 'FIND_BACKUP>R'],
+  ['a grandparent with room takes it', publishedRelay, 'P', 5, 'CQ', 'BACKUP>C'],
+  ['a full grandparent passes it up', publishedRelay, 'P', 0, 'CQ', 'FIND_BACKUP>R'],
+  ['a cycle ends it', publishedRelay, 'P', 0, 'CR', 'NO_ROOM>C'],
+  ['a root with room takes it', publishedRoot, 'R', 5, 'CQ', 'BACKUP>C'],
+  ['a full root ends it', publishedRoot, 'R', 0, 'CQ', 'NO_ROOM>C'],
+])('find-new-backup-parent: %s', (_, machine, id, capacity, visited, expected) => {
+  const { send, snapshot, takeSent, expectSent } = stage(machine, { id, capacity });
+  send({ type: 'PARENT', from: 'R', link: 'RP', route: route('R', 3), attempt: snapshot().context.attempt });
+  takeSent();
+  const trail = visited.split('').map((node) => ({ node, tried: [] }));
+  send({ type: 'FIND_BACKUP', walk: walk('C', 5, { role: 'backup', trail }) });
+  expectSent(expected);
+});
+
+test('the models and the generated schedules exercise every state and transition', async () => {
+  vi.useRealTimers();
+  const checks = [await check(overlay, { runs: 150, params: { alpha: 0 } }), await check(publishedOverlay)];
+  expect(unexercised(checks)).toEqual([]);
+});

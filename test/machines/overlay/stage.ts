@@ -1,0 +1,52 @@
+import { expect } from 'vitest';
+import { EQUAL_WEIGHTS, type OverlayConfig } from '../../../machines/overlay/index.ts';
+import { rig } from '../../support/rig.ts';
+
+export const PATIENCE = 1000;
+export const SLOT = 100;
+export const DOUBT = 30;
+
+export const config: OverlayConfig = {
+  root: 'R',
+  sizes: [1, 1],
+  rtt: () => 10,
+  // Under this policy a node with room always takes the seeker itself.
+  policy: 'baseline',
+  weights: EQUAL_WEIGHTS,
+  backups: 1,
+  queue: 2,
+  slot: SLOT,
+  patience: PATIENCE,
+  doubt: DOUBT,
+};
+
+export function route(path: string, serving = 1, version = 1) {
+  return { version, path: path.split(''), serving };
+}
+
+export function walk(id: string, capacity: number, more = {}) {
+  const seeker = { site: { id, capacity, since: 5 }, attempt: `${id}1`, feeds: 1, free: capacity };
+  return { role: 'parent', seeker, trail: [], epoch: 0, ...more };
+}
+
+/** A rig that remembers the last message of each type to each peer. */
+export function stage(machine, input) {
+  const peers = [...'RPQBCNM'].filter((id) => id !== input.id);
+  const node = rig(machine, { config, ...input }, [...peers, 'detector']);
+  const log = [];
+  return {
+    ...node,
+    last: (type: string, to: string) => log.findLast((message) => message.type === type && message.to === to),
+    /** Since the last call it has sent these, written `TYPE>to`, and otherwise only bookkeeping. */
+    expectSent(...expected: string[]) {
+      const sent = node.takeSent();
+      log.push(...sent);
+      const telling = sent.filter(({ type }) => !['WATCH', 'UNWATCH', 'LOAD', 'CHANGED'].includes(type));
+      expect(telling.map(({ type, to }) => `${type}>${to}`).toSorted()).toEqual(expected.toSorted());
+    },
+    suspect(id: string) {
+      node.send({ type: 'SUSPECT', node: id, incarnation: 1 });
+      node.wait(DOUBT);
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import { check, defineScenario, run, script } from 'statequake';
+import { describe, expect, test } from 'vitest';
+import { PATIENCE } from '../../../properties/overlay/cluster.ts';
+import { deliveries } from '../../../properties/overlay/deliveries.ts';
+import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
+import { describe as shapeOf, topologyOf } from '../../../properties/overlay/topology.ts';
+
+const CALM = { stagger: 2000, policy: 'baseline', backups: 1, detector: 'perfect', alpha: 0, map: 1, returns: ['new'] };
+const shape = (world) => shapeOf(topologyOf(world));
+
+/** The scenario with only one of its properties. */
+function judgedBy(label: string, scenario = overlay) {
+  return defineScenario({
+    name: label,
+    params: scenario.params,
+    build(params) {
+      const system = scenario.build(params);
+      return { ...system, properties: system.properties.filter(({ name }) => name.startsWith(`${label} `)) };
+    },
+  });
+}
+
+test('overlay holds under crashes, delays and false suspicions', async () => {
+  const { verdict, faults, report } = await check(overlay, { runs: 600, seed: 7 });
+  expect(verdict, report).toBe('holds');
+  expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'suspect']);
+});
+
+test('overlay holds with 100 relays', async () => {
+  const { verdict, report } = await check(overlay, { runs: 4, params: { relays: 100, capacities: [10, 15, 5] } });
+  expect(verdict, report).toBe('holds');
+});
+
+test('overlay:published is violated, in a setting where the sound protocol holds', async () => {
+  const { violation } = await check(publishedOverlay);
+  const { defect: _, ...params } = violation!.schedule.params;
+  expect((await run(overlay, { params })).verdict).toBe('holds');
+});
+
+describe('each property can fail', () => {
+  const tight = { relays: 8, capacities: [5, 10, 5, 6, 10], headroom: 0, policy: 'arbitrary', backups: 1 };
+  test.each([
+    ['S3', 'promote-any-backup', tight],
+    ['S4', 'push-without-room', tight],
+    ['S5', 'keep-stale-backups', tight],
+    ['S6', 'keep-stale-backups', tight],
+    ['S7', 'keep-unwanted-offers', { relays: 4 }],
+    ['P1', 'never-retry', { relays: 4 }],
+    ['P2', 'cut-before-fed', { relays: 4 }],
+    ['P3', 'never-backtrack', tight],
+    ['P4', 'never-wake', { relays: 5 }],
+    ['T1', 'never-catch-up', { relays: 3 }],
+    ['T2', 'never-retry', { relays: 4 }],
+    ['T3', 'never-insist', tight],
+    ['E2', 'never-retry', { relays: 4 }],
+  ])('%s, to the mutant %s', async (label, mutant, params) => {
+    const { violation } = await check(judgedBy(label), { params: { ...params, mutant }, runs: 20_000 });
+    expect(violation?.property).toMatch(new RegExp(`^${label} `));
+  });
+
+  test('E1, when a node that has no backup is woken for ever', async () => {
+    const params = { ...CALM, relays: 2, capacities: [5], headroom: 0, mutant: 'wake-at-once' };
+    const slowLinks = defineScenario({ ...overlay.build({ ...overlay.params, ...params }), name: 'E1', network: { latency: 5000 } });
+    expect((await run(slowLinks)).violation?.property).toMatch(/^E1/);
+  });
+});
+
+describe('scripted runs', () => {
+  // The root has room for two children and no backup, so C goes below one of A and B and is backed by the other.
+  const params = { ...CALM, relays: 3, capacities: [10], headroom: 0 };
+  const parentOf = (world, id) => topologyOf(world).get(id).parent;
+
+  test('data reaches an orphan through its backup, with all repair held up', async () => {
+    const { verdict } = await script(
+      overlay,
+      async (s) => {
+        await s.runFor(10_000);
+        const { backups, parent } = topologyOf(s.world).get('C');
+        const feed = Math.log2(s.world.nodes.C.context.carried & -s.world.nodes.C.context.carried);
+        const received = () => s.world.read(deliveries).accounts.get('C').arrivals[feed].length;
+        const before = received();
+        s.hold({ type: 'PROMOTE' });
+        s.kill(parent);
+        s.send('root', { type: 'PUBLISH', feed });
+        await s.runFor(5000);
+        expect([parentOf(s.world, 'C'), received()]).toEqual([undefined, before + 1]);
+        s.releaseAll();
+        await s.runFor(5000);
+        expect(parentOf(s.world, 'C')).toBe(backups[0]);
+      },
+      { params },
+    );
+    expect(verdict).toBe('holds');
+  });
+
+  test.each([
+    ['maintained', 'PROMOTE', 4001],
+    ['new', 'JOIN', 11_000],
+  ])('a relay that returns as %s first sends %s', async (way, request, since) => {
+    const faults = [{ kind: 'crash' as const, node: 'C', at: 10_000, downFor: 1000 }];
+    const { trace, world, verdict } = await run(overlay, { params: { ...params, returns: [way] }, faults }, { trace: true });
+    const first = trace.messages.find(({ from, arrivesAt }) => from === 'C' && arrivesAt > 11_000);
+    expect([verdict, first.event.type, world.nodes.C.context.site.since]).toEqual(['holds', request, since]);
+  });
+
+  test('a relay that returns from maintenance has its old parent again', async () => {
+    const schedule = { params: { ...params, returns: ['maintained'] } };
+    const before = await run(overlay, schedule);
+    const after = await run(overlay, { ...schedule, faults: [{ kind: 'crash', node: 'C', at: 10_000, downFor: 1000 }] });
+    expect(shape(after.world)).toBe(shape(before.world));
+  });
+
+  test('a refused relay is placed once a crash makes room', async () => {
+    const leaves = { params: { ...CALM, relays: 2, capacities: [0], headroom: 0 } };
+    expect(shape((await run(overlay, leaves)).world)).toBe('root5 A0(root) B0(none)');
+    const { world } = await run(overlay, { ...leaves, faults: [{ kind: 'crash', node: 'A', at: PATIENCE }] });
+    expect(shape(world)).toBe('root5 B0(root)');
+  });
+
+  test('with two backups, a relay has three suppliers in different branches', async () => {
+    const { world } = await run(overlay, { params: { ...CALM, relays: 4, capacities: [15], headroom: 0, backups: 2 } });
+    const { parent, backups } = topologyOf(world).get('D');
+    expect([parent, ...backups].toSorted()).toEqual(['A', 'B', 'C']);
+  });
+});
+
+test.each([
+  [{ headroom: -1 }, 'no relay may exceed the root'],
+  [{ capacities: [] }, '"capacities.length"'],
+  [{ policy: 'metric' }, 'Did you mean "metrics"?'],
+  [{ weights: { rt: 2 } }, 'Did you mean "rtt"?'],
+  [{ backups: 0 }, '"backups" must be a whole number of at least 1'],
+  [{ rtt: 'absent.tsv' }, 'there is no such file'],
+])('the parameters %j are refused', async (params, message) => {
+  await expect(run(overlay, { params })).rejects.toThrow(message);
+});
