@@ -1,7 +1,7 @@
 // What a node does for others that seek a link.
 
 import { arrive, bestMove, soundRules, withTried } from './choice.ts';
-import { cut, drop, reserve, shed } from './links.ts';
+import { cut, reserve, shed } from './links.ts';
 import type { EventOf, Walk } from './messages.ts';
 import { COST, freeOf, isAttached, isPushing, mayBeParentOf, type NodeContext, parentOf } from './node.ts';
 import { action, guard, type Turn } from './turn.ts';
@@ -54,7 +54,8 @@ export const placingActions = {
   ),
   giveUp: action<'FIND_BACKUP' | 'deadEnd'>((turn, { walk }) => giveUp(turn, walk)),
   promote: action<'PROMOTE'>((turn, { seeker, replaces }) => {
-    drop(turn, replaces);
+    // The seeker may have given up on this attempt, and will then turn the offer down without reading it.
+    cut(turn, { node: seeker.site.id, link: replaces });
     turn.send(seeker.site.id, {
       type: 'PARENT',
       attempt: seeker.attempt,

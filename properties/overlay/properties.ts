@@ -47,8 +47,9 @@ function primaryCycle(w: W): string | undefined {
   return undefined;
 }
 
-function isUnharmed({ faults }: W): boolean {
-  return faults.every(({ fault }) => fault.kind === 'delay');
+/** No fault has struck but delays, and those too short to make a push miss its deadline. */
+function isUnharmed({ faults }: W, patience: number): boolean {
+  return faults.reduce((sum, { fault }) => sum + (fault.kind === 'delay' ? fault.by : Infinity), 0) < patience / 2;
 }
 
 /** Every property of either version, by label. */
@@ -109,7 +110,7 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       'P2 a push never leaves a child without a parent',
       (w, id) =>
         w.step?.event.type === 'CUT' &&
-        isUnharmed(w) &&
+        isUnharmed(w, config.patience) &&
         w.nodes[id].context.route.path.length > 0 &&
         !agreedParent(w, id) &&
         `${id} has no parent`,

@@ -42,7 +42,10 @@ function splitNames(table: readonly TableRow[], file: string): { names?: string[
   if (!hasColumn) return { names: header, rows: body };
   const names = body.map(({ cells }) => cells[0]);
   const across = header?.length === names.length + 1 ? header.slice(1) : header;
-  const odd = across?.length === names.length ? names.findIndex((name, index) => name.toLowerCase() !== across[index].toLowerCase()) : -1;
+  const odd =
+    across?.length === names.length
+      ? names.findIndex((name, index) => name.toLowerCase() !== across[index].toLowerCase())
+      : -1;
   if (odd >= 0) {
     throw new InputError(
       `${file}, line ${body[odd].line}: the row is named "${names[odd]}" but its column "${across![odd]}". ` +

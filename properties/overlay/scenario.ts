@@ -14,7 +14,8 @@ const shared = {
   rttUnit: '',
 };
 
-const DELAY = { max: 3, by: [1, 2000] } as const;
+/** Long enough for a node to ask again while its first walk is still under way. */
+const DELAY = { max: 3, by: [1, 2 * PATIENCE] } as const;
 const MISTAKE = [10, 2000] as const;
 
 export const overlay = defineScenario({

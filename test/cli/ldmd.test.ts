@@ -9,7 +9,8 @@ import { scratch, statequake, writeFiles } from '../support/cli.ts';
 // The root has room for one child and one backup, and only a.edu can feed b.edu.
 const SITES = 'host,capacity,feeds\nidd.edu,6,\na.edu,5,HDS\nb.edu,0,CONDUIT|HDS\n';
 
-const build = async (text: string, options = {}) => deploy(parseSites(text, 'f'), { file: 'f', backups: 1, ...options });
+const build = async (text: string, options = {}) =>
+  deploy(parseSites(text, 'f'), { file: 'f', backups: 1, ...options });
 
 test('it writes a file for each site, and replaces none unless told to', () => {
   const folder = scratch();
@@ -21,7 +22,10 @@ test('it writes a file for each site, and replaces none unless told to', () => {
 
   const { status, stdout } = statequake(folder, ['ldmd', 'sites.csv', '--out', 'conf', '--force']);
   expect([status, stdout]).toEqual([0, expect.stringContaining('b.edu: parent a.edu, backup idd.edu')]);
-  expect(read('b.edu').match(/^REQUEST.*/gm)).toEqual(['REQUEST CONDUIT|HDS ".*" a.edu', 'REQUEST CONDUIT|HDS ".*" idd.edu']);
+  expect(read('b.edu').match(/^REQUEST.*/gm)).toEqual([
+    'REQUEST CONDUIT|HDS ".*" a.edu',
+    'REQUEST CONDUIT|HDS ".*" idd.edu',
+  ]);
   expect(read('a.edu')).toContain('REQUEST CONDUIT|HDS ".*" idd.edu');
   expect(read('a.edu')).toContain(String.raw`ALLOW CONDUIT|HDS ^b\.edu\.?$`);
 });
@@ -36,8 +40,14 @@ test('a site that finds no place is named, and the exit code is 1', () => {
 
 test.each([
   ['no header', 'idd.edu,6\na.edu,5,HDS\nb.edu,0,CONDUIT|HDS'],
-  ['a BOM, a title and semicolons', '\uFEFFSites\r\n\r\nHost;Capacity;Feeds\r\nIDD.edu.;6,0;\r\na.edu;5;hds\r\nb.edu;0;CONDUIT, HDS\r\n;;\r\n'],
-  ['tabs, and columns in another order', 'feeds\tnote\thost\tcapacity\n\tx\tidd.edu\t6\nHDS\t\ta.edu\t5\nHDS CONDUIT\t\tb.edu\t0'],
+  [
+    'a BOM, a title and semicolons',
+    '\uFEFFSites\r\n\r\nHost;Capacity;Feeds\r\nIDD.edu.;6,0;\r\na.edu;5;hds\r\nb.edu;0;CONDUIT, HDS\r\n;;\r\n',
+  ],
+  [
+    'tabs, and columns in another order',
+    'feeds\tnote\thost\tcapacity\n\tx\tidd.edu\t6\nHDS\t\ta.edu\t5\nHDS CONDUIT\t\tb.edu\t0',
+  ],
 ])('a file with %s gives the same overlay', async (_, text) => {
   expect(await build(text)).toEqual(await build(SITES));
 });
@@ -71,5 +81,7 @@ test.each([
 test('the root and the matrix must match the sites', async () => {
   await expect(build(SITES, { root: 'id.edu' })).rejects.toThrow('Did you mean "idd.edu"?');
   await expect(build(SITES, { matrix: parseRtt('0,5\n5,0', 'm') })).rejects.toThrow('2 rows for 3 sites');
-  await expect(build(SITES, { matrix: parseRtt('idd.edu,a.edu\n0,5\n5,0', 'm') })).rejects.toThrow('Unknown host "b.edu"');
+  await expect(build(SITES, { matrix: parseRtt('idd.edu,a.edu\n0,5\n5,0', 'm') })).rejects.toThrow(
+    'Unknown host "b.edu"',
+  );
 });

@@ -20,7 +20,9 @@ const { verdict, steps, world, violation, limit } = await run(overlay, { params 
 const seconds = (performance.now() - started) / 1000;
 const safe = Object.values(world.nodes).filter((node) => node.matches('place.placed.protected')).length;
 if (verdict !== 'holds' || safe !== relays) {
-  throw new Error(`The run is ${verdict}, with ${safe} of ${relays} relays protected. ${violation?.detail ?? limit ?? ''}`);
+  throw new Error(
+    `The run is ${verdict}, with ${safe} of ${relays} relays protected. ${violation?.detail ?? limit ?? ''}`,
+  );
 }
 const peak = process.resourceUsage().maxRSS / 1024;
 console.log(`overlay: ${relays} relays, ${steps} steps, ${seconds.toFixed(1)} s, peak memory ${peak.toFixed(0)} MiB`);

@@ -129,7 +129,9 @@ describe('a published relay seeks its links as the paper says', () => {
         rejoining: { on: { parent: 'rejoined' } },
         rejoined: { on: { noBackup: 'unaware' } },
         climbing: { on: { noBackup: 'exposed', silence: 'stuck' } },
-        ...Object.fromEntries(['refused', 'climbingAtOnce', 'exposed', 'fedStill', 'unaware', 'stuck'].map((end) => [end, {}])),
+        ...Object.fromEntries(
+          ['refused', 'climbingAtOnce', 'exposed', 'fedStill', 'unaware', 'stuck'].map((end) => [end, {}]),
+        ),
       },
     }),
   )('$description', async (path) => {
@@ -197,7 +199,8 @@ describe.each([
   )('$description', async (path) => {
     const { send, wait, suspect, expectSent, last, snapshot, takeSent } = stage(machine, { id, capacity: 6 });
     const atRoot = id === 'R';
-    if (!atRoot) send({ type: 'PARENT', from: 'R', link: 'RP', route: route('R', 3), attempt: snapshot().context.attempt });
+    if (!atRoot)
+      send({ type: 'PARENT', from: 'R', link: 'RP', route: route('R', 3), attempt: snapshot().context.attempt });
     takeSent();
     const trail = atRoot ? [] : [{ node: 'R', tried: ['P'] }];
     const want = (from, link) => send({ type: 'WANT', from, link, feeds: 1, have: [] });
@@ -212,7 +215,8 @@ describe.each([
         bounce: () => send({ type: 'ADD', walk: last('ADD', 'C').walk }),
         back: () =>
           send({ type: 'BACK', walk: walk('B', 5, { role: 'backup', trail, exclude: { parent: 'Q', branches: [] } }) }),
-        promote: () => send({ type: 'PROMOTE', seeker: walk('B', 5).seeker, replaces: last('BACKUP', 'B')?.link ?? '' }),
+        promote: () =>
+          send({ type: 'PROMOTE', seeker: walk('B', 5).seeker, replaces: last('BACKUP', 'B')?.link ?? '' }),
         childWants: () => want('C', last('PARENT', 'C').link),
         backedWants: () => want('B', last('BACKUP', 'B').link),
         strayWant: () => want('C', 'ended'),
@@ -250,8 +254,7 @@ describe.each([
         pushingNext: () => (expectSent('CUT>N', 'PARENT>M'), expectBelow('C', 'M')),
         offeredBackup: () => expectSent('BACKUP>B'),
         backing: () => expectSent(),
-        // A capacity of 6 leaves 5 free, or 6 with the backup's own unit.
-        promoted: () => (expectSent('PARENT>B'), expectBelow('B')),
+        promoted: () => (expectSent('CUT>B', 'PARENT>B'), expectBelow('B')),
         holdingBack: () => expectSent(),
         sentSlowly: () => expectSent('DATA>B'),
         told: () => expectSent(),

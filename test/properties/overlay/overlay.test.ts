@@ -26,9 +26,11 @@ test('overlay holds under crashes, delays and false suspicions', async () => {
   expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'suspect']);
 });
 
-test('overlay holds with 100 relays', async () => {
-  const { verdict, report } = await check(overlay, { runs: 4, params: { relays: 100, capacities: [10, 15, 5] } });
-  expect(verdict, report).toBe('holds');
+test('overlay holds with 100 relays and overlapping crashes', async () => {
+  const params = { relays: 100, capacities: [10, 15, 5], stagger: 50, backups: 2 };
+  const faults = [...'BEH'].map((node, index) => ({ kind: 'crash' as const, node, at: 3000 + 100 * index }));
+  const { verdict, story, skipped } = await run(overlay, { params, faults });
+  expect([verdict, skipped], story).toEqual(['holds', []]);
 });
 
 test('overlay:published is violated, in a setting where the sound protocol holds', async () => {
@@ -60,7 +62,11 @@ describe('each property can fail', () => {
 
   test('E1, when a node that has no backup is woken for ever', async () => {
     const params = { ...CALM, relays: 2, capacities: [5], headroom: 0, mutant: 'wake-at-once' };
-    const slowLinks = defineScenario({ ...overlay.build({ ...overlay.params, ...params }), name: 'E1', network: { latency: 5000 } });
+    const slowLinks = defineScenario({
+      ...overlay.build({ ...overlay.params, ...params }),
+      name: 'E1',
+      network: { latency: 5000 },
+    });
     expect((await run(slowLinks)).violation?.property).toMatch(/^E1/);
   });
 });
@@ -98,7 +104,11 @@ describe('scripted runs', () => {
     ['new', 'JOIN', 11_000],
   ])('a relay that returns as %s first sends %s', async (way, request, since) => {
     const faults = [{ kind: 'crash' as const, node: 'C', at: 10_000, downFor: 1000 }];
-    const { trace, world, verdict } = await run(overlay, { params: { ...params, returns: [way] }, faults }, { trace: true });
+    const { trace, world, verdict } = await run(
+      overlay,
+      { params: { ...params, returns: [way] }, faults },
+      { trace: true },
+    );
     const first = trace.messages.find(({ from, arrivesAt }) => from === 'C' && arrivesAt > 11_000);
     expect([verdict, first.event.type, world.nodes.C.context.site.since]).toEqual(['holds', request, since]);
   });
@@ -106,7 +116,10 @@ describe('scripted runs', () => {
   test('a relay that returns from maintenance has its old parent again', async () => {
     const schedule = { params: { ...params, returns: ['maintained'] } };
     const before = await run(overlay, schedule);
-    const after = await run(overlay, { ...schedule, faults: [{ kind: 'crash', node: 'C', at: 10_000, downFor: 1000 }] });
+    const after = await run(overlay, {
+      ...schedule,
+      faults: [{ kind: 'crash', node: 'C', at: 10_000, downFor: 1000 }],
+    });
     expect(shape(after.world)).toBe(shape(before.world));
   });
 

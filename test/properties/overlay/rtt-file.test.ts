@@ -5,7 +5,11 @@ import { parseRtt } from '../../../properties/overlay/rtt-file.ts';
 import { overlay } from '../../../properties/overlay/scenario.ts';
 import { scratch, writeFiles } from '../../support/cli.ts';
 
-const MS = [[0, 12.5, 130], [12.5, 0, 41], [130, 41, 0]];
+const MS = [
+  [0, 12.5, 130],
+  [12.5, 0, 41],
+  [130, 41, 0],
+];
 
 test.each([
   ['tabs', '0\t12.5\t130\n12.5\t0\t41\n130\t41\t0\n'],
@@ -34,7 +38,14 @@ test.each([
 test('seconds must be declared, and a pair that is zero both ways takes the median', () => {
   const text = '0\t0.25\t0\n0.25\t0\t0.75\n0\t0.75\t0\n';
   expect(() => parseRtt(text, 'f')).toThrow('--param rttUnit=s or --param rttUnit=ms');
-  expect(parseRtt(text, 'f', 's')).toMatchObject({ ms: [[0, 250, 500], [250, 0, 750], [500, 750, 0]], unmeasured: 1 });
+  expect(parseRtt(text, 'f', 's')).toMatchObject({
+    ms: [
+      [0, 250, 500],
+      [250, 0, 750],
+      [500, 750, 0],
+    ],
+    unmeasured: 1,
+  });
 });
 
 test.each([
