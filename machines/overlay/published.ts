@@ -10,10 +10,12 @@ import { newWalk } from './seeking.ts';
 import { abandon } from './suspicion.ts';
 import { action, guard } from './turn.ts';
 
+/** The text never considers a walk that reaches its own seeker. Here the seeker at least makes no link with itself. */
 const publishedRules: Rules = {
-  mayTake: (node, { role }) => isAttached(node) && freeOf(node) >= COST[role],
-  moveTo: (_, { role, seeker }, child) =>
-    role === 'parent' && seeker.site.capacity > child.site.capacity ? 'push' : 'pass',
+  mayTake: (node, { role, seeker }) =>
+    node.site.id !== seeker.site.id && isAttached(node) && freeOf(node) >= COST[role],
+  moveTo: (node, { role, seeker: { site } }, child) =>
+    role === 'parent' && node.site.id !== site.id && site.capacity > child.site.capacity ? 'push' : 'pass',
 };
 
 const nothing = action(() => {});

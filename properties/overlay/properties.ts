@@ -36,12 +36,14 @@ function agreedParent({ nodes }: W, id: string): string | undefined {
   return up && nodes[up.node].context.downlinks.some(({ link }) => link === up.link) ? up.node : undefined;
 }
 
+/** A cycle closes with a step of one of its own nodes. */
 function primaryCycle(w: W): string | undefined {
   const { step } = w;
   if (!step || isDataStep(step)) return undefined;
   const chain = [step.node];
   for (let id = agreedParent(w, step.node); id !== undefined; id = agreedParent(w, id)) {
-    if (chain.includes(id)) return `${[id, ...chain.toReversed()].join(' → ')} are all primary links`;
+    if (id === step.node) return `${[id, ...chain.toReversed()].join(' → ')} are all primary links`;
+    if (chain.includes(id)) break;
     chain.push(id);
   }
   return undefined;

@@ -31,7 +31,7 @@ export function walk(id: string, capacity: number, more = {}) {
 
 /** A rig that remembers the last message of each type to each peer. */
 export function stage(machine, input) {
-  const peers = [...'RPQBCNM'].filter((id) => id !== input.id);
+  const peers = 'RPQBCNM'.split('').filter((id) => id !== input.id);
   const node = rig(machine, { config, ...input }, [...peers, 'detector']);
   const log = [];
   return {

@@ -28,7 +28,7 @@ test('overlay holds under crashes, delays and false suspicions', async () => {
 
 test('overlay holds with 100 relays and overlapping crashes', async () => {
   const params = { relays: 100, capacities: [10, 15, 5], stagger: 50, backups: 2 };
-  const faults = [...'BEH'].map((node, index) => ({ kind: 'crash' as const, node, at: 3000 + 100 * index }));
+  const faults = 'BEH'.split('').map((node, index) => ({ kind: 'crash' as const, node, at: 3000 + 100 * index }));
   const { verdict, story, skipped } = await run(overlay, { params, faults });
   expect([verdict, skipped], story).toEqual(['holds', []]);
 });
@@ -133,7 +133,7 @@ describe('scripted runs', () => {
   test('with two backups, a relay has three suppliers in different branches', async () => {
     const { world } = await run(overlay, { params: { ...CALM, relays: 4, capacities: [15], headroom: 0, backups: 2 } });
     const { parent, backups } = topologyOf(world).get('D');
-    expect([parent, ...backups].toSorted()).toEqual(['A', 'B', 'C']);
+    expect(new Set([parent, ...backups])).toEqual(new Set(['A', 'B', 'C']));
   });
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { disjointRoutes, findCycle } from '../../../properties/overlay/routes.ts';
 
-const RELAYS = [...'abcdefg'];
+const RELAYS = 'abcdefg'.split('');
 
 test("the count of routes is the size of the smallest cut, as Menger's theorem says", () => {
   const graphs = fc.array(fc.shuffledSubarray(['R', ...RELAYS], { maxLength: 3 }), { minLength: 7, maxLength: 7 });
@@ -20,6 +20,6 @@ test("the count of routes is the size of the smallest cut, as Menger's theorem s
 });
 
 test('a cycle is found and named in the direction of the data', () => {
-  expect(findCycle(new Map(Object.entries({ a: ['R'], b: ['a', 'd'], c: ['b'], d: ['c'] })))).toEqual([...'bcdb']);
+  expect(findCycle(new Map(Object.entries({ a: ['R'], b: ['a', 'd'], c: ['b'], d: ['c'] })))).toEqual('bcdb'.split(''));
   expect(findCycle(new Map(Object.entries({ a: ['R'], b: ['R', 'a'], c: ['a', 'b'] })))).toBeUndefined();
 });
