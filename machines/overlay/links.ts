@@ -63,11 +63,10 @@ export function shed(turn: Turn, kept: string): void {
 export function reroute(turn: Turn): void {
   const { route, site, carried, news } = turn.node;
   const above = parentOf(turn.node)?.route;
-  if (!above) return;
-  // Only the published protocol can close a cycle, round which a path would grow for ever.
+  // Only the published protocol can close a cycle, round which routes would travel for ever.
+  if (!above || above.path.includes(site.id)) return;
   const samePath =
-    above.path.includes(site.id) ||
-    (route.path.length === above.path.length + 1 && above.path.every((id, depth) => id === route.path[depth]));
+    route.path.length === above.path.length + 1 && above.path.every((id, depth) => id === route.path[depth]);
   const serving = above.serving & carried;
   if (samePath && serving === route.serving) return;
   turn.set({

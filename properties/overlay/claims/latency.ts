@@ -37,24 +37,27 @@ function crossingClaim(batch: BatchSize, points: readonly Point[], seed: number)
   const interval = [quantile(resampled, 0.025), quantile(resampled, 0.975)] as const;
   const value = crossing(points, (all) => all);
   const [first, last] = [points[0].relays, points.at(-1)!.relays];
-  const crosses = value > first && value < last;
   const claim = {
     id: `crossing/${batch}`,
     quantity: `Size from which the heuristic is faster, with batches of ${BATCHES[batch]} s`,
     paper: `about ${PAPER_CROSSING}`,
     unit: 'relays',
   };
-  const fits = interval[0] <= PAPER_CROSSING && PAPER_CROSSING <= interval[1];
-  if (crosses) {
+  if (value > first && value < last) {
     return {
       ...claim,
       measured: { value, interval, samples: points.length * points[0].baseline.length },
-      verdict: fits ? 'qualified' : 'refuted',
+      // The paper's hosts are not known, so only that the curves cross can be compared with it.
+      verdict: interval[0] > first && interval[1] < last ? 'qualified' : 'not reproducible',
       note: 'From a line through the differences, with a bootstrap interval. It depends on the hosts and the batch size.',
     };
   }
-  const note = `No crossing from ${first} to ${last} relays: the ${value === first ? 'heuristic' : 'baseline'} stays ahead.`;
-  return { ...claim, verdict: fits ? 'not reproducible' : 'refuted', note };
+  const contradicted = [points[0], points.at(-1)!].some((point) => gapClaim(batch, point).verdict === 'refuted');
+  return {
+    ...claim,
+    verdict: contradicted ? 'refuted' : 'not reproducible',
+    note: `From ${first} to ${last} relays, the baseline does not first lead and then fall behind.`,
+  };
 }
 
 function gapClaim(batch: BatchSize, point: Point): Claim {

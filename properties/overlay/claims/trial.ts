@@ -66,7 +66,7 @@ export interface Bench {
   measure(trial: Trial): Promise<Outcome>;
 }
 
-/** A relay that has no primary route gets the round slowly or never, and is left out. */
+/** A relay that has no primary route never gets the round, and is left out. */
 function meanLatency(world: W, members: readonly Member[], round: number): number {
   const { published, accounts } = world.read(deliveries);
   const waits = members.map(({ id, wants = 0 }) => {
@@ -83,7 +83,8 @@ async function measure(trial: Trial, baseSeed: number, matrix: RttMatrix | undef
   const random = randomLcg(seed >>> 0);
   const ids = relayIds(count);
   const rtt = geography([ROOT, ...ids], random, matrix);
-  const config = { ...DEFAULTS, rtt, ...trial.config };
+  // The paper times primary routes, so no backup gets a slot in which to send.
+  const config = { ...DEFAULTS, rtt, slot: Number.MAX_SAFE_INTEGER, ...trial.config };
   const members = ids.map((id, index) => ({
     id,
     capacity: 10 + Math.floor(21 * random()),

@@ -15,6 +15,7 @@ const params = {
   map: 1,
 };
 
+const cpuBefore = process.cpuUsage();
 const started = performance.now();
 const { verdict, steps, world, violation, limit } = await run(overlay, { params });
 const seconds = (performance.now() - started) / 1000;
@@ -24,5 +25,8 @@ if (verdict !== 'holds' || safe !== relays) {
     `The run is ${verdict}, with ${safe} of ${relays} relays protected. ${violation?.detail ?? limit ?? ''}`,
   );
 }
-const peak = process.resourceUsage().maxRSS / 1024;
-console.log(`overlay: ${relays} relays, ${steps} steps, ${seconds.toFixed(1)} s, peak memory ${peak.toFixed(0)} MiB`);
+const { user, system } = process.cpuUsage(cpuBefore);
+console.log(
+  `overlay: ${relays} relays, holds, ${steps} steps, ${seconds.toFixed(1)} s ` +
+    `(${((user + system) / 1e6).toFixed(1)} s of CPU), ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`,
+);
