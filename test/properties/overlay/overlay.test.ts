@@ -39,6 +39,16 @@ test('overlay:published is violated, in a setting where the sound protocol holds
   expect((await run(overlay, { params })).verdict).toBe('holds');
 });
 
+test('a published push does not interrupt the displaced child', async () => {
+  const { verdict, report } = await check(judgedBy('P2', publishedOverlay), { runs: 200, params: { defect: 'any' } });
+  expect(verdict, report).toBe('holds');
+});
+
+test('an outage that outlasts the queue loses data', async () => {
+  const { violation } = await check(judgedBy('T1'), { params: { queue: 1, relays: 4 }, runs: 20_000 });
+  expect(violation?.detail).toContain('never received batch');
+});
+
 describe('each property can fail', () => {
   const tight = { relays: 8, capacities: [5, 10, 5, 6, 10], headroom: 0, policy: 'arbitrary', backups: 1 };
   test.each([
