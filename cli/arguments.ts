@@ -64,7 +64,7 @@ function parseValue(text: string, declared: unknown): unknown {
 }
 
 /** The parameters that `--params` and `--param` give. `declared` tells which of them are text. */
-export async function readParams({ param = [], params }: ParamFlags, declared: Params): Promise<Params> {
+export function readParams({ param = [], params }: ParamFlags, declared: Params): Params {
   const fromFile = params === undefined ? {} : readJson(params, 'parameter file');
   if (typeof fromFile !== 'object' || fromFile === null || Array.isArray(fromFile)) {
     throw new InputError(`The parameter file ${params} must hold one JSON object, such as { "holders": 3 }.`);

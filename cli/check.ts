@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { check, type Engine, type Progress } from '../harness/index.ts';
 import { DEFAULT_OUT, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from '../harness/search/options.ts';
-import { saveShard } from '../harness/search/shards.ts';
+import { forgetShard, saveShard } from '../harness/search/shards.ts';
 import { count } from '../harness/trace/text.ts';
 import {
   duration,
@@ -40,7 +42,10 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
   const { runs, seed, time, exhaustive, workers, engine, out, json } = flags;
   reserveStdout(json);
   const { scenario, source } = await resolveTarget(argument);
-  const params = await readParams(flags, scenario.params);
+  const params = readParams(flags, scenario.params);
+  const code = createHash('sha256').update(readFileSync(source.module, 'utf8').replaceAll('\r', '')).digest('hex');
+  const settings = { params, budget: { runs, time, exhaustive }, "the scenario's file": code };
+  if (flags.shard) forgetShard(out, scenario.name, flags.shard);
   const status = statusLine();
   const interrupt = new AbortController();
   // A terminal and a launcher such as npx may each pass on one Ctrl-C, so only a later one ends the process.
@@ -63,7 +68,7 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
   printCheck(result, json);
-  if (flags.shard) console.log(`Result for merge: ${await saveShard(out, result, params)}`);
+  if (flags.shard) console.log(`Result for merge: ${await saveShard(out, result, settings)}`);
 }
 
 export function addCheck(program: Command): void {

@@ -39,7 +39,7 @@ async function claimsCommand(name: string | undefined, flags: Flags): Promise<vo
   const claims = await import('../properties/claims/index.ts');
   const chosen = name === undefined ? claims.protocols : [claims.protocolNamed(name)];
   const declared = claims.declaredParams(chosen);
-  const params = await readParams(flags, declared);
+  const params = readParams(flags, declared);
   checkParams({ name: name === undefined ? 'claims' : `claims ${name}`, params: declared } as AnyScenario, params);
   await requireWritable(out);
 

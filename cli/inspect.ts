@@ -34,7 +34,7 @@ async function runSchedule(file: string, flags: Flags): Promise<ShownRun> {
 async function runScenario(argument: string, flags: Flags): Promise<ShownRun> {
   if (flags.scenario !== undefined) throw new InputError(`--scenario is for a schedule file, and ${argument} is none.`);
   const { scenario } = await resolveTarget(argument);
-  const params = await readParams(flags, scenario.params);
+  const params = readParams(flags, scenario.params);
   return { ...(await run(scenario, { seed: flags.seed ?? 0, params }, { trace: true })), scenario };
 }
 

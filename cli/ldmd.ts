@@ -44,9 +44,8 @@ async function save(sites: readonly DeployedSite[], folder: string, force: boole
 
 async function ldmdCommand(file: string, flags: Flags): Promise<void> {
   const { root, backups, rtt, rttUnit, out, force, json } = flags;
-  const rows = parseSites(await readText(file, 'file of sites'), file);
-  const matrix =
-    rtt === undefined ? undefined : parseRtt(await readText(rtt, 'RTT matrix'), rtt, rttUnit, '--rtt-unit ');
+  const rows = parseSites(readText(file, 'file of sites'), file);
+  const matrix = rtt === undefined ? undefined : parseRtt(readText(rtt, 'RTT matrix'), rtt, rttUnit, '--rtt-unit ');
   const sites = await deploy(rows, { file, root, backups, matrix });
   if (out !== undefined) await save(sites, out, force);
   if (json) printJson({ sites });

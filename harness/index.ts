@@ -35,7 +35,7 @@ export type { Counterexample } from './search/counterexample.ts';
 export type { CheckOptions, Progress } from './search/options.ts';
 export type { CheckResult } from './search/result.ts';
 export type { MachineCoverage } from './search/tally.ts';
-export { readText, readTextSync } from './text-file.ts';
+export { readText } from './text-file.ts';
 export type { Trace, TraceFault, TraceMessage, TraceStep } from './trace/trace.ts';
 export { constant } from './world/copy.ts';
 export type { DetectorNotice, DetectorRequest } from './world/detector.ts';

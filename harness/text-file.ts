@@ -7,7 +7,7 @@ import { InputError, messageOf } from './errors.ts';
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 /** Reads a text file of bounded size. `what` names it in errors. */
-export function readTextSync(file: string, what: string): string {
+export function readText(file: string, what: string): string {
   try {
     if (statSync(file).size > MAX_FILE_BYTES)
       throw new Error(`it is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`);
@@ -24,17 +24,13 @@ export function readTextSync(file: string, what: string): string {
   }
 }
 
-export async function readText(file: string, what: string): Promise<string> {
-  return readTextSync(file, what);
-}
-
 export function readJson(file: string, what: string): unknown {
-  const text = readTextSync(file, what);
+  const text = readText(file, what);
   try {
     return JSON.parse(text) as unknown;
   } catch (error) {
     throw new InputError(
-      `The ${what} ${file} is cut short or is not JSON (${messageOf(error)}). Restore it or make it again.`,
+      `The ${what} ${file} is cut short or is not JSON (${messageOf(error)}). Mend it or make it again.`,
     );
   }
 }

@@ -1,7 +1,7 @@
 import type { AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { StateInfo } from './chart.ts';
 import { Effect, Timers } from './effect.ts';
-import { type ActiveStates, type Op, Unsupported } from './ops.ts';
+import { type Op, Unsupported } from './ops.ts';
 import { LOOK_UP } from './program.ts';
 import { type DelayedEvent, EndlessLoop, type Host, MAX_MICROSTEPS, type Origin, type Runner } from './runner.ts';
 import { isDuration } from './strict.ts';
@@ -29,9 +29,10 @@ export class TableRunner implements Runner {
   private postponed: (() => void)[] | undefined = undefined;
   private readonly timers = new Timers();
   private event: AnyEventObject = { type: 'xstate.init' };
-  readonly spawn = (): never => this.refuse('it spawns actors');
-  readonly check = (guard: unknown): unknown =>
-    this.table.guard(guard)({ context: this.context, event: this.event }, undefined, this.activeStates());
+  // Bound, not arrow functions: V8 allocates a function literal that is assigned to a property among long-lived
+  // objects, from where it would keep its whole run from being collected cheaply.
+  readonly spawn: () => never = this.refuse.bind(this, 'it spawns actors');
+  readonly check: (guard: unknown) => unknown = this.passes.bind(this);
 
   constructor(
     private readonly table: Table,
@@ -115,8 +116,9 @@ export class TableRunner implements Runner {
     throw unsupported;
   }
 
-  private activeStates(): ActiveStates {
-    return this.configuration ?? { isIn: () => this.refuse('it checks stateIn while it starts') };
+  private passes(guard: unknown): unknown {
+    const active = this.configuration ?? { isIn: () => this.refuse('it checks stateIn while it starts') };
+    return this.table.guard(guard)({ context: this.context, event: this.event }, undefined, active);
   }
 
   private drain(): void {

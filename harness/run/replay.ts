@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Inspector } from '../engine/stock.ts';
 import { InputError } from '../errors.ts';
 import type { AnyScenario } from '../scenario/define.ts';
-import { loadScenario, ownModule } from '../scenario/load.ts';
+import { loadScenario, ownModule, SCENARIO_FILE } from '../scenario/load.ts';
 import { requireScenario } from '../scenario/plan.ts';
 import { eventLabel, ms } from '../schedule/describe.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from '../schedule/file.ts';
@@ -94,6 +94,8 @@ function outsideNodes(inspect: NonNullable<ReplayOptions['inspect']>, thrown: un
 export async function replay(file: string, options: ReplayOptions = {}): Promise<ReplayResult> {
   if (typeof file !== 'string')
     throw new InputError('replay takes the path of a schedule file. To run a schedule, use run.');
+  if (SCENARIO_FILE.test(file))
+    throw new InputError(`${file} is a scenario, not a schedule file. To search it, use check.`);
   requireShape(replayOptions, options, 'The options of replay');
   const saved = readSchedule(file);
   const scenario = await scenarioOf(file, saved, options);

@@ -26,7 +26,8 @@ async function enableTypeScript(): Promise<void> {
 
 async function importModule(file: string): Promise<Record<string, unknown>> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError(`There is no file ${file}.`);
-  if (/tsx?$/.test(file)) await (typescript ??= enableTypeScript());
+  // A JavaScript module may import TypeScript too.
+  await (typescript ??= enableTypeScript());
   try {
     const loaded = (await import(pathToFileURL(file).href)) as { default?: { __esModule?: boolean } };
     // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.

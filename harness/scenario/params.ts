@@ -16,8 +16,34 @@ export function examplesOf(declared: unknown): unknown[] {
   return isArbitrary(declared) ? fc.sample(declared, { seed: 0, numRuns: 20 }) : [declared];
 }
 
+/** What in a value JSON would not keep, if anything. */
+function nonJson(value: unknown): string | undefined {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return undefined;
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : String(value);
+  if (typeof value !== 'object') return value === undefined ? 'undefined' : `a ${typeof value}`;
+  const isRecord = [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
+  if (!isRecord && !Array.isArray(value)) return `a ${value.constructor.name}`;
+  for (const part of Object.values(value)) {
+    const found = isRecord && part === undefined ? undefined : nonJson(part);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Parameters are saved in schedule files, and a replay has to get the very same ones. */
+export function requireJson(params: Params): void {
+  for (const name in params) {
+    const found = nonJson(params[name]);
+    if (found)
+      throw new InputError(
+        `Parameter "${name}" holds ${found}, which JSON cannot keep. Generate plain data, and convert it in build.`,
+      );
+  }
+}
+
 /** Rejects names that the scenario does not have, and values of another type than its own. A null default takes any. */
 export function checkParams(scenario: AnyScenario, given: Params): void {
+  requireJson(given);
   for (const [name, value] of Object.entries(given)) {
     if (!Object.hasOwn(scenario.params, name)) {
       throw new InputError(unknownName(`parameter of "${scenario.name}":`, name, Object.keys(scenario.params)));

@@ -2,6 +2,7 @@ import { type Chart, chartOf } from '../engine/chart.ts';
 import { InputError, isInputError, messageOf } from '../errors.ts';
 import { hashText } from '../hash.ts';
 import { type AnyScenario, isScenario, type Params } from './define.ts';
+import { requireJson } from './params.ts';
 import type { PropertyData } from './properties.ts';
 import type { FaultModel, Limits, NodeSpec, System } from './system.ts';
 import { validateSystem } from './validate.ts';
@@ -84,11 +85,12 @@ export function planFor(scenario: AnyScenario, params: Params): Plan {
   let cache = caches.get(scenario);
   if (!cache) caches.set(scenario, (cache = { plans: new Map(), nodes: 0 }));
   if (cache.last?.[0] === params) return cache.last[1];
+  requireJson(params);
   const key = JSON.stringify(params);
   let plan = cache.plans.get(key);
   if (!plan) {
     if (cache.nodes > CACHED_NODES) Object.assign(cache, { plans: new Map(), nodes: 0 });
-    // Built from the saved form, so that a parameter that JSON would change cannot make a replay differ.
+    // Built from the saved form, so that `build` cannot change the schedule's own copy.
     plan = makePlan(scenario, JSON.parse(key) as Params);
     cache.plans.set(key, plan);
     cache.nodes += plan.nodes.length;

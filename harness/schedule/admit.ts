@@ -56,11 +56,10 @@ function fitsRanges(plan: Plan, fault: Fault): boolean {
 export function objectionTo(plan: Plan, fault: Fault): string | undefined {
   const declared = plan.faults[fault.kind];
   if (!declared) return `the scenario does not declare ${fault.kind} faults`;
-  if (!fitsRanges(plan, fault)) return `it is outside what faults.${fault.kind} allows`;
-  if (isMessageFault(fault)) return plan.byId.has(fault.from) ? undefined : `there is no node ${fault.from}`;
-  for (const id of fault.kind === 'partition' ? fault.nodes : [fault.node]) {
+  if (isMessageFault(fault) && !plan.byId.has(fault.from)) return `there is no node ${fault.from}`;
+  for (const id of isMessageFault(fault) ? [] : fault.kind === 'partition' ? fault.nodes : [fault.node]) {
     if (!plan.byId.has(id)) return `there is no node ${id}`;
     if (!mayStrikeNode(declared, id)) return `${id} is not among faults.${fault.kind}.nodes`;
   }
-  return undefined;
+  return fitsRanges(plan, fault) ? undefined : `it is outside what faults.${fault.kind} allows`;
 }

@@ -3,12 +3,18 @@
 import { clamp, high, low, type Range } from '../scenario/range.ts';
 import type { Dice } from './dice.ts';
 import type { Interest } from './interest.ts';
+import { Lottery } from './lottery.ts';
 import type { Sites } from './sites.ts';
 
 /** At about this many interesting steps after the anchor, a place is a quarter as likely. */
 const REACH = 8;
 
+/** One aim is over before the next begins, so all of them use these two. */
+const [STEPS, MESSAGES] = [new Lottery(), new Lottery()];
+
 export class Aim {
+  private steps: Lottery | undefined = undefined;
+  private messages: Lottery | undefined = undefined;
   private readonly reach: number;
 
   constructor(
@@ -30,17 +36,18 @@ export class Aim {
     return 1 / (spread * spread);
   }
 
+  /** `favour` lies between 0 and 1. */
   step(favour: (step: number) => number): number | undefined {
-    const { steps } = this.interest;
-    return this.dice.index(this.sites.early, (step) => favour(step) * steps[step] * this.nearness(step));
+    this.steps ??= STEPS.fill(this.sites.early, this.interest.steps, (step) => this.nearness(step));
+    return this.steps.draw(this.dice, favour);
   }
 
   message(usable: (message: number) => boolean): number | undefined {
     const { messageStep, messageNth } = this.sites.log;
-    const { messages } = this.interest;
-    return this.dice.index(this.sites.earlyMessages, (m) =>
-      messageNth[m] > 0 && usable(m) ? messages[m] * this.nearness(messageStep[m]) : 0,
+    this.messages ??= MESSAGES.fill(this.sites.earlyMessages, this.interest.messages, (m) =>
+      this.nearness(messageStep[m]),
     );
+    return this.messages.draw(this.dice, (m) => (messageNth[m] > 0 && usable(m) ? 1 : 0));
   }
 
   /**
@@ -64,12 +71,13 @@ export class Aim {
 
   private besideStep(range: Range, start: number, node: number): number | undefined {
     const { dice, interest } = this;
-    const { steps, stepAt, stepNode } = this.sites.log;
-    const [first, last] = [start + low(range), start + high(range)];
-    const step = dice.index(steps, (i) =>
-      stepAt[i] < first || stepAt[i] > last ? 0 : interest.steps[i] * (stepNode[i] === node ? 4 : 1),
-    );
-    return step === undefined ? undefined : stepAt[step] + dice.pick([1, 1, 0, 1 + dice.below(10), -dice.below(10)]);
+    const { log } = this.sites;
+    const first = log.firstStepAfter(start + low(range) - 1);
+    const count = log.firstStepAfter(start + high(range)) - first;
+    const step = dice.index(count, (i) => interest.steps[first + i] * (log.stepNode[first + i] === node ? 4 : 1));
+    return step === undefined
+      ? undefined
+      : log.stepAt[first + step] + dice.pick([1, 1, 0, 1 + dice.below(10), -dice.below(10)]);
   }
 
   private pastTimer(range: Range, start: number, node: number): number | undefined {

@@ -7,7 +7,7 @@ import { listSchedules, readSchedule } from '../schedule/file.ts';
 import { check } from './check.ts';
 import { moduleOf, replayCommand } from './counterexample.ts';
 import { type CheckOptions, DEFAULT_OUT } from './options.ts';
-import type { CheckResult } from './result.ts';
+import { type CheckResult, conclude } from './result.ts';
 
 /** Fewer than `check` runs, to fit a test runner's default time-out even on stock actors. */
 const DEFAULT_RUNS = 1000;
@@ -24,13 +24,16 @@ function failure(message: string): AssertionError {
 export async function assertScenario(scenario: AnyScenario, options: CheckOptions = {}): Promise<CheckResult> {
   requireScenario(scenario);
   const { out = DEFAULT_OUT, params = {}, engine } = options;
+  const notes: string[] = [];
   for (const file of await listSchedules(out, scenario.name)) {
     const saved = readSchedule(file);
     const sameParams = Object.entries(params).every(([name, value]) =>
       isDeepStrictEqual(saved.schedule.params[name], value),
     );
     if (saved.scenario !== scenario.name || !sameParams) continue;
-    const { verdict, report } = await replay(file, { scenario, engine });
+    const { verdict, report, skipped } = await replay(file, { scenario, engine });
+    for (const { text, reason } of skipped)
+      notes.push(`${file} no longer tests all that it did. Not applied: ${text} (${reason}).`);
     if (verdict !== 'holds') {
       const command = replayCommand(file, moduleOf(scenario, options));
       throw failure(
@@ -44,5 +47,5 @@ export async function assertScenario(scenario: AnyScenario, options: CheckOption
     out,
   });
   if (result.verdict !== 'holds') throw failure(result.report);
-  return result;
+  return conclude({ ...result, notes: [...notes, ...result.notes] });
 }

@@ -8,8 +8,9 @@ import type { Strike } from '../world/ledger.ts';
 import { Dice } from './dice.ts';
 import { Extensions, type Parent, retimed } from './extend.ts';
 import { type Features, type Knowledge, Tier, tierOf } from './features.ts';
-import { Interest } from './interest.ts';
+import type { Interest } from './interest.ts';
 import type { Log } from './log.ts';
+import { firstAbove } from './lottery.ts';
 import { Sites } from './sites.ts';
 import type { Tally } from './tally.ts';
 import type { Candidate, Stop, Trials } from './trials.ts';
@@ -29,8 +30,8 @@ export interface Batch {
 /** A run that showed features which no schedule of its size was known to. */
 export interface Find {
   readonly candidate: Candidate;
-  /** `faults` is how many of the first faults had struck when the feature showed. The rest it does not need. */
-  readonly features: readonly { readonly slot: number; readonly size: number; readonly faults: number }[];
+  /** For each: its slot, its size, and how many faults had struck when it showed. It does not need the rest. */
+  readonly features: readonly number[];
 }
 
 export interface BatchResult {
@@ -53,19 +54,19 @@ const DEPTH = 6;
 /** A run of this batch. */
 class Seen implements Parent {
   readonly sites: Sites;
-  private rated: Interest | undefined;
+  private isRated = false;
 
   constructor(
     readonly plan: Plan,
     readonly candidate: Candidate,
     readonly strikes: readonly Strike[],
-    log: Log,
+    private readonly desk: { readonly log: Log; readonly interest: Interest },
     private readonly features: Features,
     /** The step that it is being extended for: one of a new kind, or with the feature that it was kept for. */
     readonly focus: number | undefined,
     readonly isNew: boolean,
   ) {
-    this.sites = new Sites(log, plan);
+    this.sites = new Sites(desk.log, plan);
   }
 
   get schedule(): Schedule {
@@ -73,7 +74,10 @@ class Seen implements Parent {
   }
 
   get interest(): Interest {
-    return (this.rated ??= new Interest(this.sites.log, this.features));
+    const { log, interest } = this.desk;
+    if (!this.isRated) interest.rate(log, this.features);
+    this.isRated = true;
+    return interest;
   }
 }
 
@@ -91,22 +95,22 @@ async function explore(
   const goesOn = (): boolean =>
     runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
   const attempt = async (tried: Candidate): Promise<Seen> => {
-    const log = trials.logs[runs === 0 ? 0 : 1 + (runs % 2)];
+    const desk = trials.desks[runs === 0 ? 0 : 1 + (runs % 2)];
+    const { log } = desk;
     const sim = await trials.run(tried, batch.firstRun + runs++, log);
     const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
     const { strikes } = sim.ledger;
-    const struckBy = (step: number): number => strikes.findLastIndex((strike) => strike.step <= step) + 1;
+    const struckAt = strikes.map(({ step }) => step);
+    const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);
     // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
     const lateness = (step: number): number => Math.floor(LATE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
     const shown = features.endRun((step) => FAULT_SIZE * struckBy(step) + lateness(step));
-    if (shown.length > 0)
-      finds.push({
-        candidate,
-        features: shown.map(({ slot, size, step }) => ({ slot, size, faults: struckBy(step) })),
-      });
+    const found: number[] = [];
+    for (const { slot, size, step } of shown) found.push(slot, size, struckBy(step));
+    if (found.length > 0) finds.push({ candidate, features: found });
     const fresh = shown.findLast(({ slot }) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
     const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
-    return new Seen(sim.plan, candidate, sim.ledger.strikes, log, features, focus, fresh !== undefined);
+    return new Seen(sim.plan, candidate, sim.ledger.strikes, desk, features, focus, fresh !== undefined);
   };
   const extend = (parent: Seen): Promise<Seen> =>
     attempt({ ...parent.candidate, schedule: new Extensions(parent).generate(dice.random).value });

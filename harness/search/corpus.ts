@@ -4,8 +4,6 @@ import { type Knowledge, newKnowledge, RUNS, Tier, tierOf } from './features.ts'
 import type { Candidate } from './trials.ts';
 
 const MAX_PER_TIER = 500;
-const SIZEP = 1;
-const HITP = 1;
 const T_ANOMALY = 3;
 const T_AMNESIA = 1;
 const MAX_VARIANTS = 6;
@@ -29,7 +27,7 @@ const SHARES = {
 interface Entry {
   readonly slot: number;
   /** The smallest schedule, and then the latest others. */
-  readonly candidates: Candidate[];
+  readonly variants: { readonly candidate: Candidate; readonly faults: number }[];
   readonly size: number;
   weight: number;
 }
@@ -56,17 +54,14 @@ export class Corpus {
     const { hits, sizes } = this.knowledge;
     for (const { finds, learnt } of results) {
       for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
-      for (const { candidate: whole, features } of finds) {
-        for (const { slot, size, faults } of features) {
-          const candidate = {
-            ...whole,
-            schedule: { ...whole.schedule, faults: whole.schedule.faults.slice(0, faults) },
-          };
+      for (const { candidate, features } of finds) {
+        for (let i = 0; i < features.length; i += 3) {
+          const [slot, size, faults] = [features[i], features[i + 1], features[i + 2]];
           const { bySlot } = this.shelves[tierOf(slot)];
-          const variants = bySlot.get(slot)?.candidates;
+          const variants = bySlot.get(slot)?.variants;
           if (size < sizes[slot])
-            bySlot.set(slot, { slot, candidates: [candidate], size: (sizes[slot] = size), weight: 0 });
-          else if (variants && variants.push(candidate) > MAX_VARIANTS) variants.splice(1, 1);
+            bySlot.set(slot, { slot, variants: [{ candidate, faults }], size: (sizes[slot] = size), weight: 0 });
+          else if (variants && variants.push({ candidate, faults }) > MAX_VARIANTS) variants.splice(1, 1);
         }
       }
     }
@@ -79,7 +74,7 @@ export class Corpus {
     let fewest = hits[RUNS];
     shelf.entries = [...shelf.bySlot.values()];
     for (const entry of shelf.entries) {
-      entry.weight = 1 / (hits[entry.slot] + 4) ** HITP / (4 + entry.size) ** SIZEP;
+      entry.weight = 1 / (hits[entry.slot] + 4) / (4 + entry.size);
       fewest = Math.min(fewest, hits[entry.slot]);
     }
     shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;
@@ -92,6 +87,9 @@ export class Corpus {
   pick(dice: Dice): { candidate: Candidate; slot: number } | undefined {
     const shelf = dice.weighted(this.shelves, ({ weight }) => weight);
     const entry = shelf && dice.weighted(shelf.entries, ({ weight }) => weight);
-    return entry && { candidate: dice.pick(entry.candidates), slot: entry.slot };
+    if (!entry) return undefined;
+    const { candidate, faults } = dice.pick(entry.variants);
+    const schedule = { ...candidate.schedule, faults: candidate.schedule.faults.slice(0, faults) };
+    return { candidate: { ...candidate, schedule }, slot: entry.slot };
   }
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { mix, unit } from '../hash.ts';
 import { high, low, type Range, within } from '../scenario/range.ts';
 
 const STEPS = 2 ** 30;
@@ -7,20 +8,27 @@ let sums = new Float64Array(1024);
 
 /** fast-check's source of randomness, with the draws that the search needs. */
 export class Dice {
-  constructor(readonly random: fc.Random) {}
+  private readonly key: number;
+  private draws = 0;
+
+  /** Takes one number from `random` and spreads it over all later draws, which is several times as fast. */
+  constructor(readonly random: fc.Random) {
+    this.key = random.nextInt(0, STEPS - 1);
+  }
 
   static seeded(seed: number): Dice {
-    const generator = xoroshiro128plus(seed);
-    generator.jump();
+    const generator = xoroshiro128plus(mix(seed, 1));
+    // Its first numbers show too much of the seed.
+    for (let i = 0; i < 8; i++) generator.next();
     return new Dice(new fc.Random(generator));
   }
 
   fraction(): number {
-    return this.below(STEPS) / STEPS;
+    return unit(mix(this.key, ++this.draws));
   }
 
   below(bound: number): number {
-    return this.random.nextInt(0, bound - 1);
+    return Math.floor(this.fraction() * bound);
   }
 
   seed(): number {

@@ -109,7 +109,7 @@ export class FaultMaker {
     const { aim, dice, plan, sites } = this;
     const own = dice.chance(0.8);
     const step = aim.step((i) =>
-      own && scope.nodes && !mayStrikeNode(scope, sites.nodeOf(i)) ? 0 : sites.sendsOf(i) > 1 ? BROADCAST : 1,
+      own && scope.nodes && !mayStrikeNode(scope, sites.nodeOf(i)) ? 0 : sites.sendsOf(i) > 1 ? 1 : 1 / BROADCAST,
     );
     if (step === undefined || scope.nodes?.length === 0) return undefined;
     const concerned = own ? [] : sites.concernedBy(step).filter((id) => mayStrikeNode(scope, id));

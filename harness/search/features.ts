@@ -105,7 +105,6 @@ export class Features {
       const slot = runSlots[i];
       this.count(slot);
       const slack = tierOf(slot) >= Tier.anomaly && this.rarity(slot) > 4 ? SLACK : 0;
-      if (knowledge.sizes[slot] + slack === 0) continue;
       const size = sizeAt(runSteps[i]);
       if (size < knowledge.sizes[slot] + slack) shown.push({ slot, size, step: runSteps[i] });
     }

@@ -4,62 +4,74 @@ import type { Log } from './log.ts';
 /** The interest of a step that changes nothing and leads to no change, and of one that only sets a timer. */
 const IDLE = 0.02;
 const TIMING = 0.2;
+/** A kind's interest grows with its rarity in the search, and that of each member falls with their number. */
+const RARITY_POWER = 0.4;
+const MEMBERS_POWER = 0.75;
 
-/** Shares out each kind's interest, the most that any of its members has, so that a kind gains little by being frequent. */
-function byKind(count: number, kinds: readonly number[], interest: readonly number[]): number[] {
-  const totals = new Map<number, { most: number; members: number; share: number }>();
-  const members = [];
+/** Scratch space for adding up by kind, without a map. Two kinds that share a slot are taken for one. */
+const MASK = 4095;
+const most = new Float64Array(MASK + 1);
+const members = new Int32Array(MASK + 1);
+
+/** Gives the members of each kind equal shares of the most that any has, so that a kind gains little by being frequent. */
+function shareByKind(
+  interest: number[],
+  count: number,
+  kinds: readonly number[],
+  rarityOf: (index: number) => number,
+): void {
+  for (let i = 0; i < count; i++) most[kinds[i] & MASK] = members[kinds[i] & MASK] = 0;
   for (let i = 0; i < count; i++) {
-    let total = totals.get(kinds[i]);
-    if (!total) totals.set(kinds[i], (total = { most: 0, members: 0, share: 0 }));
-    total.most = Math.max(total.most, interest[i]);
-    total.members++;
-    members.push(total);
+    const slot = kinds[i] & MASK;
+    members[slot]++;
+    if (interest[i] > most[slot]) most[slot] = interest[i];
   }
-  for (const total of totals.values()) total.share = total.most / total.members ** SHARE;
-  return members.map(({ share }) => share);
+  for (let i = 0; i < count; i++) {
+    const slot = kinds[i] & MASK;
+    if (members[slot] > 0)
+      most[slot] *= Math.exp(RARITY_POWER * Math.log(rarityOf(i)) - MEMBERS_POWER * Math.log(members[slot]));
+    members[slot] = 0;
+    interest[i] = most[slot];
+  }
 }
-const SHARE = 0.75;
-const RARE = 0.4;
 
 /**
  * How promising each step and message of a run is as a place for a fault. What the run depended on counts: a step
  * that changed its node, and whatever led to one. So does being of a kind that few runs of the search have had.
+ * Like its log, it is written over by the next run.
  */
 export class Interest {
-  readonly steps: number[];
-  readonly messages: number[];
+  readonly steps: number[] = [];
+  readonly messages: number[] = [];
+  /** Whether a step changed its node, or led to a change. */
+  readonly matters: boolean[] = [];
   /** For each step, how many steps before it mattered. Distances are measured in these, so that idle traffic adds none. */
   readonly position: number[] = [];
+  /** One in how many runs has a step of that kind. */
   readonly rarity: number[] = [];
-  /** Whether a step changed its node, or led to a change. */
-  readonly matters: boolean[];
 
-  constructor(log: Log, features: Features) {
+  rate(log: Log, features: Features): void {
     const { stepChanged, stepMessage, stepKind, messageStep } = log;
-    const rarityOf = (slot: number): number => (features.hits(slot) === 0 ? 1 : features.rarity(slot));
-    const step: number[] = [];
-    const message: number[] = [];
-    for (let i = 0; i < log.steps; i++) step.push(stepChanged[i] ? 1 : IDLE);
-    for (let m = 0; m < log.messages; m++) message.push(stepChanged[messageStep[m]] ? 1 : IDLE);
+    const { steps, messages, rarity } = this;
+    for (let i = 0; i < log.steps; i++) steps[i] = stepChanged[i] ? 1 : IDLE;
+    for (let m = 0; m < log.messages; m++) messages[m] = steps[messageStep[m]];
     for (let t = 0; t < log.timers; t++) {
       const setter = log.timerStep[t];
-      if (stepMessage[setter] >= 0) step[setter] = Math.max(step[setter], TIMING);
+      if (stepMessage[setter] >= 0 && steps[setter] < TIMING) steps[setter] = TIMING;
     }
     for (let i = log.steps - 1; i >= 0; i--) {
       const m = stepMessage[i];
       if (m < 0) continue;
-      message[m] = Math.max(message[m], step[i]);
-      step[messageStep[m]] = Math.max(step[messageStep[m]], step[i]);
+      if (steps[i] > messages[m]) messages[m] = steps[i];
+      if (steps[i] > steps[messageStep[m]]) steps[messageStep[m]] = steps[i];
     }
-    for (let i = 0, position = 0; i < log.steps; i++) {
-      this.position.push(position);
-      position += step[i];
-      this.rarity.push(rarityOf(slotOf(Tier.step, stepKind[i])));
+    for (let i = 0, position = 0; i < log.steps; position += steps[i++]) {
+      const slot = slotOf(Tier.step, stepKind[i]);
+      this.position[i] = position;
+      this.matters[i] = steps[i] === 1;
+      rarity[i] = features.hits(slot) === 0 ? 1 : features.rarity(slot);
     }
-    this.matters = step.map((interest) => interest === 1);
-    const boost = this.rarity.map((rarity) => (rarity < 1.5 ? 1 : rarity ** RARE));
-    this.steps = byKind(log.steps, stepKind, step).map((share, i) => share * boost[i]);
-    this.messages = byKind(log.messages, log.messageKind, message).map((share, m) => share * boost[messageStep[m]]);
+    shareByKind(steps, log.steps, stepKind, (i) => rarity[i]);
+    shareByKind(messages, log.messages, log.messageKind, (m) => rarity[messageStep[m]]);
   }
 }

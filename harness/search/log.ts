@@ -1,5 +1,6 @@
 import type { StateInfo } from '../engine/chart.ts';
 import type { Task } from '../world/task.ts';
+import { firstAbove } from './lottery.ts';
 
 /** Faults are aimed only at this many first steps of a run. */
 const MAX_STEPS = 200_000;
@@ -41,6 +42,11 @@ export class Log {
 
   get isWhole(): boolean {
     return this.steps < MAX_STEPS;
+  }
+
+  /** The index of the first step that is later than a time, or the number of steps. */
+  firstStepAfter(time: number): number {
+    return firstAbove(this.stepAt, this.steps, time);
   }
 
   clear(): void {

@@ -31,13 +31,13 @@ export class Scout extends Watcher {
   private readonly tracks: (Track | undefined)[];
 
   constructor(
-    nodes: number,
+    nodes: readonly unknown[],
     private readonly log: Log,
     private readonly features: Features,
     readonly fingerprint: Fingerprint | undefined,
   ) {
     super();
-    this.tracks = Array.from({ length: nodes });
+    this.tracks = nodes.map(() => undefined);
     log.clear();
     features.beginRun();
   }

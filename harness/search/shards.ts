@@ -1,11 +1,10 @@
 // Shards are independent searches with seeds derived from one. Each leaves a result file, and merging adds them up.
 
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
-import type { Params } from '../scenario/define.ts';
 import { readSchedule, type SavedSchedule, savedSchema, stemOf, writeSchedule } from '../schedule/file.ts';
 import { requireShape } from '../schema.ts';
 import { readJson, writeText } from '../text-file.ts';
@@ -16,8 +15,11 @@ import { addTally, emptyTally } from './tally.ts';
 
 const SHARD_FILE = /\.shard-\d+-of-\d+\.json$/;
 
+/** What must be the same for results to belong to one check, by the name under which a difference is reported. */
+export type Settings = Readonly<Record<string, unknown>>;
+
 interface ShardFile {
-  readonly params: Params;
+  readonly settings: Settings;
   readonly findings: Findings & { readonly shard: Shard };
   /** The violation's schedule file, whole, since the two may not travel together. */
   readonly saved?: SavedSchedule;
@@ -25,7 +27,7 @@ interface ShardFile {
 
 const marks = z.record(z.string(), z.boolean());
 const shardFile = z.object({
-  params: z.record(z.string(), z.unknown()),
+  settings: z.record(z.string(), z.unknown()),
   findings: z.looseObject({
     scenario: z.string(),
     shard: z.tuple([z.int().positive(), z.int().positive().max(100_000)]),
@@ -43,13 +45,24 @@ const shardFile = z.object({
   saved: savedSchema.optional(),
 });
 
+const shardName = (scenario: string, [index, shards]: Shard): string =>
+  `${stemOf(scenario)}.shard-${index}-of-${shards}.json`;
+
+/** Removes a shard's earlier result, which would otherwise stand in for it if it dies. */
+export function forgetShard(folder: string, scenario: string, shard: Shard): void {
+  const file = join(folder, shardName(scenario, shard));
+  if (existsSync(file)) rmSync(file);
+}
+
 /** Writes what `merge` needs of one shard's result, and returns the path. */
-export async function saveShard(folder: string, result: CheckResult, params: Params): Promise<string> {
+export async function saveShard(folder: string, result: CheckResult, settings: Settings): Promise<string> {
   const { report: _report, verdict: _verdict, doubts: _doubts, ...findings } = result;
-  const [index, shards] = result.shard!;
   const saved = result.violation?.file === undefined ? undefined : readSchedule(result.violation.file);
-  const name = `${stemOf(result.scenario)}.shard-${index}-of-${shards}.json`;
-  return writeText(folder, name, `${JSON.stringify({ params, findings, saved })}\n`);
+  return writeText(
+    folder,
+    shardName(result.scenario, result.shard!),
+    `${JSON.stringify({ settings, findings, saved })}\n`,
+  );
 }
 
 function shardFiles(path: string): string[] {
@@ -63,12 +76,11 @@ function readShards(paths: readonly string[]): ShardFile[] {
   if (files.length === 0)
     throw new InputError(`There is no shard result in ${paths.join(', ')}. check --shard i/n writes them to --out.`);
   const byIndex = new Map<number, [string, ShardFile]>();
-  const identity = ({ params, findings: { scenario, seed, shard, exhaustive } }: ShardFile): object => ({
+  const identity = ({ settings, findings: { scenario, seed, shard } }: ShardFile): object => ({
     scenario,
     seed,
     shards: shard[1],
-    params,
-    exhaustive: exhaustive?.scope,
+    ...settings,
   });
   for (const file of files) {
     const shard = requireShape(

@@ -18,9 +18,7 @@ export class Sites {
     readonly log: Log,
     private readonly plan: Plan,
   ) {
-    let early = log.steps;
-    while (early > 0 && log.stepAt[early - 1] > plan.until) early--;
-    this.early = early;
+    const early = (this.early = log.firstStepAfter(plan.until));
     this.tooEarly = 0;
     while (this.tooEarly < early && log.stepAt[this.tooEarly] < plan.from) this.tooEarly++;
     this.earlyMessages = log.stepSentUpTo[early - 1] ?? 0;

@@ -11,6 +11,7 @@ import { Coverage } from '../world/coverage.ts';
 import type { Engine, Simulation } from '../world/simulation.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { Features } from './features.ts';
+import { Interest } from './interest.ts';
 import { Log } from './log.ts';
 import { Scout } from './scout.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
@@ -38,7 +39,7 @@ function isSampled(runIndex: number): boolean {
 export class Trials {
   readonly features = new Features();
   /** Enough for a batch's first run, its latest run and the one in progress. */
-  readonly logs = [new Log(), new Log(), new Log()];
+  readonly desks = Array.from({ length: 3 }, () => ({ log: new Log(), interest: new Interest() }));
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   private readonly coverage = new Coverage();
@@ -60,14 +61,14 @@ export class Trials {
     const plan = planFor(scenario, schedule.params);
     if (!this.plans.has(plan)) this.meet(plan);
     const sampled = isSampled(runIndex);
-    const watch = (): Scout => new Scout(plan.nodes.length, log, features, sampled ? new Fingerprint() : undefined);
+    const watch = (): Scout => new Scout(plan.nodes, log, features, sampled ? new Fingerprint() : undefined);
     const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.ledger.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
     for (const name of sim.referee.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
-    this.takeNotes(sim, sampled);
+    this.takeNotes(sim, sampled || sim.ending?.kind === 'breach');
 
     const breach = breachOf(sim);
     if (breach) {
@@ -82,9 +83,9 @@ export class Trials {
     return sim;
   }
 
-  private takeNotes(sim: Simulation, sampled: boolean): void {
+  private takeNotes(sim: Simulation, closely: boolean): void {
     const { plan, strayNames, ending, ledger } = sim;
-    const notes = sampled ? unsettledPromises(sim) : [];
+    const notes = closely ? unsettledPromises(sim) : [];
     for (const stray of strayNames) {
       if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
     }

@@ -31,9 +31,17 @@ function stateLines({ nodes }: Simulation, reads: Reads): string[] {
   const shown = [...reads].slice(-MAX_NODES);
   const width = Math.max(...shown.map(([id]) => id.length));
   const lines = shown.map(([id, keys]) => {
-    const { state, context, up, started, paused } = nodes[id];
+    const { state, context, up, started, paused, status } = nodes[id];
     const fields = Object.entries((plain(context) ?? {}) as object).filter(([key]) => keys.size === 0 || keys.has(key));
-    const condition = !started ? 'not started' : !up ? '(down)' : paused ? '(paused)' : '';
+    const condition = !started
+      ? 'not started'
+      : !up
+        ? '(down)'
+        : paused
+          ? '(paused)'
+          : status === 'stopped'
+            ? '(stopped)'
+            : '';
     const parts = [state?.label, condition, fields.length > 0 && brief(Object.fromEntries(fields), 240)];
     return `${id.padEnd(width)}  ${parts.filter(Boolean).join('  ')}`;
   });

@@ -51,6 +51,10 @@ export class Address<Target = unknown> {
     return this.getSnapshot();
   }
 
+  on(): never {
+    return this.getSnapshot();
+  }
+
   toJSON(): unknown {
     return { xstate$$type: 1, id: this.id };
   }

@@ -1,4 +1,5 @@
 import type { PropertyKind } from '../scenario/properties.ts';
+import type { World } from '../scenario/world.ts';
 
 /** How a run went wrong. `error` is a throw in a machine, and `loop` a run that makes no headway. */
 export interface Breach {
@@ -18,3 +19,9 @@ export interface Breach {
 /** The properties that every scenario has. */
 export const NO_THROW = 'no machine throws';
 export const NO_LOOP = 'no endless loop';
+
+/** For the message about a throw: a node without a context is a likely cause. */
+export function unstartedHint({ nodes }: World): string {
+  const node = Object.values(nodes).find(({ started }) => !started);
+  return node ? ` (${node.id} has not started yet, so it has no context)` : '';
+}

@@ -6,7 +6,7 @@ import type { Network } from '../scenario/system.ts';
 import type { Jitter, PartitionFault } from '../schedule/schedule.ts';
 import { copyMessage } from './copy.ts';
 import type { Strike } from './ledger.ts';
-import { Link } from './link.ts';
+import { Link, type MessageRule } from './link.ts';
 import type { SimNode } from './node.ts';
 import type { Simulation } from './simulation.ts';
 import { type Fate, Task } from './task.ts';
@@ -17,15 +17,31 @@ function severs({ nodes, others, oneWay }: PartitionFault, from: string, to: str
   return (oneWay !== 'in' && crosses(from, to)) || (oneWay !== 'out' && crosses(to, from));
 }
 
+/** Up to this many nodes, links are kept in one table, which is quicker than a map for each node. */
+const FEW = 24;
+const NO_LINKS = Array.from<Link | undefined>({ length: FEW * FEW });
+
+type Entry = MessageRule['entry'];
+
+function entriesFor(message: Task, rules: readonly MessageRule[]): Entry[] | undefined {
+  let entries: Entry[] | undefined;
+  for (let i = 0; i < rules.length; i++) if (rules[i].isFor(message)) (entries ??= []).push(rules[i].entry);
+  return entries;
+}
+
 export class Bus {
   readonly partitions: Strike[] = [];
   /** Lets a script take a message off the bus as it leaves, by returning true. */
   intercept: ((message: Task) => boolean) | undefined = undefined;
   private readonly network: Network;
   private readonly jitter: Jitter;
+  private readonly size: number;
+  private readonly table: (Link | undefined)[];
 
   constructor(private readonly sim: Simulation) {
     this.network = sim.plan.system.network ?? {};
+    this.size = sim.plan.nodes.length;
+    this.table = NO_LINKS.slice(0, this.size <= FEW ? this.size * this.size : 0);
     this.jitter = sim.schedule.jitter ?? 'even';
   }
 
@@ -37,14 +53,14 @@ export class Bus {
     link.number(message);
     const left = link.transmit(message, this.sim.now);
     const latency = link.latency(message, this.jitter, 0);
-    if (sender.rules) this.sendUnderRules(message, link, left, latency);
-    else if (!this.isCut(message) && !this.intercept?.(message)) this.dispatch(message, link.arrival(left + latency));
+    const entries = sender.rules && entriesFor(message, sender.rules);
+    if (this.isCut(message)) return;
+    if (entries) this.sendUnderRules(message, entries, link, left, latency);
+    else if (!this.intercept?.(message)) this.dispatch(message, link.arrival(left + latency));
   }
 
-  private sendUnderRules(message: Task, link: Link, left: number, ordinary: number): void {
+  private sendUnderRules(message: Task, entries: readonly Entry[], link: Link, left: number, ordinary: number): void {
     const { ledger, injector } = this.sim;
-    const entries = message.owner!.node.rules!.filter((rule) => rule.isFor(message)).map((rule) => rule.entry);
-    if (this.isCut(message)) return;
     let latency = ordinary;
     let delay = 0;
     let copies = 0;
@@ -106,6 +122,9 @@ export class Bus {
   }
 
   private link(from: SimNode, to: SimNode): Link {
+    const { size } = this;
+    const index = from.planned.index * size + to.planned.index;
+    if (size <= FEW) return (this.table[index] ??= new Link(this.network, this.sim.seedKey, from, to));
     const links = (from.links ??= new Map<SimNode, Link>());
     let link = links.get(to);
     if (!link) links.set(to, (link = new Link(this.network, this.sim.seedKey, from, to)));

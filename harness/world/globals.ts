@@ -1,7 +1,7 @@
 // While any run is in progress the globals below are wrappers. Each gives node code its node's virtual version and
 // passes all other code through to whatever was there before, real or faked by a test framework.
 
-import { ownerOf, resetScopes, running, type Scope, scopeHook } from './scope.ts';
+import { ownerOf, running, type Scope, trackScopes } from './scope.ts';
 import { GlobalTimer } from './global-timer.ts';
 
 type AnyFunction = (this: unknown, ...args: never[]) => unknown;
@@ -58,6 +58,11 @@ function wrapEmit(real: AnyFunction): AnyFunction {
 
 const patches: Patch[] = [
   { owner: globalThis, name: 'Date', wrap: wrapDate },
+  {
+    owner: Date.prototype as unknown as Patch['owner'],
+    name: 'constructor',
+    wrap: (real) => (Date.prototype === real.prototype ? (Date as AnyFunction) : real),
+  },
   { owner: process as unknown as Patch['owner'], name: 'emit', wrap: wrapEmit },
   patch(Math, 'random', (scope) => scope.random()),
   patch(performance, 'now', (scope) => scope.localNow()),
@@ -70,6 +75,12 @@ const patches: Patch[] = [
     patch(globalThis, name, (scope, timer: unknown) => GlobalTimer.find(scope, timer)?.close()),
   ),
   patch(globalThis, 'queueMicrotask', (_, callback: () => void) => void Promise.resolve().then(callback)),
+  patch(
+    process,
+    'nextTick',
+    (_, callback: (...args: unknown[]) => void, ...args: unknown[]) =>
+      void Promise.resolve().then(() => callback(...args)),
+  ),
   ...['log', 'info', 'debug', 'warn', 'error'].map((name) =>
     patch(console, name, (scope, ...args: unknown[]) => scope.log(args)),
   ),
@@ -91,14 +102,13 @@ let sessions = 0;
 
 /** Runs `body` with the wrappers in place. The last session to end removes them, however it ends. */
 export async function withVirtualGlobals<T>(body: () => Promise<T>): Promise<T> {
-  if (sessions++ === 0) scopeHook.enable();
+  if (sessions++ === 0) trackScopes(true);
   try {
     ensureGlobals();
     return await body();
   } finally {
     if (--sessions === 0) {
-      scopeHook.disable();
-      resetScopes();
+      trackScopes(false);
       for (const entry of patches) {
         if (entry.owner[entry.name] === entry.wrapper) entry.restore?.();
         entry.wrapper = undefined;

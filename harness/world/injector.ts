@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../errors.ts';
 import { budgetOf, mayStrikeMessage, objectionTo } from '../schedule/admit.ts';
 import { type Fault, isMessageFault, type TimedFault, triggerNode } from '../schedule/schedule.ts';
+import { unstartedHint } from './breach.ts';
 import { MessageRule } from './link.ts';
 import type { Simulation } from './simulation.ts';
 import { Action, type Task } from './task.ts';
@@ -72,9 +73,14 @@ export class Injector {
       return `faults.${kind} does not cover that message`;
     }
     try {
-      return (declared.when?.(world, fault) ?? true) ? undefined : `faults.${kind}.when was false at that moment`;
+      return !declared.when || declared.when(world, fault) ? undefined : `faults.${kind}.when was false at that moment`;
     } catch (error) {
-      throw new InputError(`faults.${kind}.when threw at ${now} ms: ${messageOf(error)}`, { cause: error });
+      // It is written for a world whose nodes have contexts. Drift has no later moment to be asked about.
+      if (this.sim.referee.unstarted > 0 && kind !== 'drift')
+        return `faults.${kind}.when cannot be judged until the nodes have started`;
+      throw new InputError(`faults.${kind}.when threw at ${now} ms: ${messageOf(error)}${unstartedHint(world)}`, {
+        cause: error,
+      });
     }
   }
 }

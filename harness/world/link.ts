@@ -3,7 +3,7 @@ import { mix, unit } from '../hash.ts';
 import { high, low, type Range, within } from '../scenario/range.ts';
 import type { Network } from '../scenario/system.ts';
 import { rangeMistake } from '../scenario/validate.ts';
-import type { Jitter, MessageFault, MessageName, PinnedLatency } from '../schedule/schedule.ts';
+import type { Jitter, MessageFault, PinnedLatency } from '../schedule/schedule.ts';
 import type { SimNode } from './node.ts';
 import type { Task } from './task.ts';
 
@@ -19,15 +19,22 @@ export function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: strin
 
 /** A part of the schedule that waits for one message of its sender. */
 export class MessageRule {
-  private seen = 0;
+  private readonly to: string | undefined;
+  private readonly type: string | undefined;
+  private remaining: number;
 
-  constructor(readonly entry: MessageFault | PinnedLatency) {}
+  constructor(readonly entry: MessageFault | PinnedLatency) {
+    this.to = entry.to;
+    this.type = entry.type;
+    this.remaining = entry.nth;
+  }
 
   /** Counts the message if it fits the name, and says whether it is the one meant. */
   isFor(message: Task): boolean {
-    const { to, type, nth }: MessageName = this.entry;
+    const { to, type } = this;
+    if (this.remaining <= 0) return false;
     const fits = (to === undefined || to === message.to) && (type === undefined || type === message.event.type);
-    return fits && ++this.seen === nth;
+    return fits && --this.remaining === 0;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Plan } from '../scenario/plan.ts';
 import { type PropertyData, truthOf } from '../scenario/properties.ts';
 import type { World } from '../scenario/world.ts';
 import { ms } from '../schedule/describe.ts';
-import type { Breach } from './breach.ts';
+import { type Breach, unstartedHint } from './breach.ts';
 import type { Ledger } from './ledger.ts';
 import type { SimNode } from './node.ts';
 import { Obligations } from './obligations.ts';
@@ -148,7 +148,13 @@ export class Monitor {
   /** The breach for something that a property or an observer threw. */
   blame(error: unknown): Breach {
     const { kind = 'error', name = 'no observer throws' } = this.current ?? {};
-    return { kind, property: name, detail: `It threw: ${messageOf(error)}`, at: this.world.now, error };
+    return {
+      kind,
+      property: name,
+      detail: `It threw: ${messageOf(error)}${unstartedHint(this.world)}`,
+      at: this.world.now,
+      error,
+    };
   }
 
   private breach(property: PropertyData, id: string, what: string): Breach {

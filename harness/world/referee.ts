@@ -3,6 +3,7 @@ import type { Breach } from './breach.ts';
 import { Monitor } from './monitor.ts';
 import type { SimNode } from './node.ts';
 import type { Simulation } from './simulation.ts';
+import type { Task } from './task.ts';
 
 /** Decides when the monitor is consulted, and ends the run on what it finds. */
 export class Referee {
@@ -11,6 +12,7 @@ export class Referee {
   readonly touched: SimNode[] = [];
   /** How many of the initial nodes have yet to start. Properties are first checked when none has. */
   unstarted = 0;
+  private readonly starts: (Task | undefined)[] = [];
 
   constructor(private readonly sim: Simulation) {
     this.monitor = new Monitor(sim.plan, sim.world, sim.ledger, sim.options.seen);
@@ -20,11 +22,8 @@ export class Referee {
   judge(node: SimNode | undefined): void {
     const { monitor, touched, sim } = this;
     try {
+      if (this.unstarted > 0 && !this.catchUp()) return;
       monitor.observe();
-      if (this.unstarted > 0 && (sim.step?.kind !== 'start' || --this.unstarted > 0)) {
-        if (node) touched.push(node);
-        return;
-      }
       let breach = node && monitor.checkNode(node);
       if (touched.length > 0) breach ??= this.checkTouched();
       breach ??= monitor.checkWorld();
@@ -35,6 +34,22 @@ export class Referee {
     }
   }
 
+  /** Holds the first steps back until every initial node has a context. Returns whether that is now. */
+  private catchUp(): boolean {
+    const { sim, starts } = this;
+    const { step } = sim;
+    if (step?.kind !== 'start' || --this.unstarted > 0) {
+      starts.push(step);
+      return false;
+    }
+    for (sim.step of starts.splice(0)) {
+      this.monitor.observe();
+      if (sim.step) this.touched.push(sim.step.target);
+    }
+    sim.step = step;
+    return true;
+  }
+
   /** Time is about to move on to `time`. */
   expire(time: number): void {
     this.consult(() => this.monitor.expire(time));
@@ -43,7 +58,10 @@ export class Referee {
   /** The horizon has come. The run goes on only if something is still owed. */
   startOvertime(): void {
     this.monitor.mayOpen = false;
-    this.consult(() => void (this.monitor.isSettled() && this.sim.end({ kind: 'horizon' })));
+    this.consult(() => {
+      if (this.monitor.isSettled()) this.sim.end({ kind: 'horizon' });
+      return undefined;
+    });
   }
 
   /** The run can go no further. `how` says why, for the story of whatever is still owed. */

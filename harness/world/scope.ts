@@ -34,7 +34,7 @@ const REAL_WORLD: readonly [RegExp, string][] = [
 
 const outer: (Scope | undefined)[] = [];
 
-export const scopeHook = createHook({
+const hook = createHook({
   init(_id, type, _trigger, resource: Resource) {
     const { scope } = running;
     if (!scope) return;
@@ -55,8 +55,10 @@ export const scopeHook = createHook({
   },
 });
 
-/** Forgets callbacks whose end the hook will not see, because it has been disabled in the middle of them. */
-export function resetScopes(): void {
+export function trackScopes(on: boolean): void {
+  if (on) hook.enable();
+  else hook.disable();
+  // The hook will not see the end of the callbacks in the middle of which it was disabled.
   outer.length = 0;
 }
 

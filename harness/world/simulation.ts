@@ -62,6 +62,8 @@ export class Simulation {
   readonly referee: Referee;
   private readonly list: SimNode[];
   private firstStepOfInstant = 0;
+  /** The steps of this instant that another step of this instant has caused. */
+  private instantSteps = 0;
   /** The horizon, and later the end of overtime. */
   private lastMoment: number;
 
@@ -114,7 +116,7 @@ export class Simulation {
       const next: Task | Action | undefined = entries[0];
       if (entries.length > limits.pending) {
         this.end(excessOf(this, 'pending'));
-      } else if (this.steps - this.firstStepOfInstant > limits.stepsPerInstant) {
+      } else if (this.instantSteps > limits.stepsPerInstant) {
         this.end(excessOf(this, 'stepsPerInstant'));
       } else if (next?.kind === 'timer' && !next.owner!.alive) {
         queue.remove(next);
@@ -123,6 +125,7 @@ export class Simulation {
         else if (pauseAt <= this.now || this.moveTo(pauseAt)) return;
       } else if (next.at === this.now || this.moveTo(next.at)) {
         queue.remove(next);
+        if (next.kind !== 'action' && next.cause >= this.firstStepOfInstant) this.instantSteps++;
         if (next.kind === 'action') this.act(next.perform);
         else if (this.steps < limits.steps) stepper.attempt(next);
         else this.end(excessOf(this, 'steps'));
@@ -145,6 +148,7 @@ export class Simulation {
     this.now = Math.min(time, lastMoment);
     if (time <= lastMoment) {
       this.firstStepOfInstant = this.steps;
+      this.instantSteps = 0;
       return true;
     }
     this.lastMoment *= OVERTIME;

@@ -8,7 +8,7 @@ import type { Task } from './task.ts';
 export class WorldView {
   readonly nodes: Readonly<Record<string, SimNode>>;
   readonly faults: readonly Strike[];
-  /** A field, so that it can be taken out by destructuring. */
+  /** Bound, so that it can be taken out by destructuring. */
   readonly read: (observer: Observer<unknown, never>) => unknown;
   readonly #sim: Simulation;
 
@@ -16,7 +16,11 @@ export class WorldView {
     this.#sim = sim;
     this.nodes = sim.nodes;
     this.faults = sim.ledger.strikes;
-    this.read = (observer) => sim.referee.monitor.read(observer);
+    this.read = this.#read.bind(this);
+  }
+
+  #read(observer: Observer<unknown, never>): unknown {
+    return this.#sim.referee.monitor.read(observer);
   }
 
   get now(): number {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { median } from 'simple-statistics';
-import { InputError, readTextSync, requireOneOf } from '../../harness/index.ts';
+import { InputError, readText, requireOneOf } from '../../harness/index.ts';
 import { parseTable, type TableRow } from './table.ts';
 
 /** Round trips in ms: symmetric, and with every gap filled. */
@@ -130,6 +130,6 @@ const matrices = new Map<string, RttMatrix>();
 export function rttParam(file: string, unit: string): RttMatrix | undefined {
   if (file === '') return undefined;
   const key = `${unit} ${resolve(file)}`;
-  if (!matrices.has(key)) matrices.set(key, parseRtt(readTextSync(file, 'RTT matrix'), file, unit));
+  if (!matrices.has(key)) matrices.set(key, parseRtt(readText(file, 'RTT matrix'), file, unit));
   return matrices.get(key);
 }

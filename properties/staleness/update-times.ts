@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { InputError, readTextSync, unknownName } from '../../harness/index.ts';
+import { InputError, readText, unknownName } from '../../harness/index.ts';
 import { CLOCK, DATE, readMoment, SECONDS, type TimeUnit } from './moments.ts';
 
 export interface TimesFormat {
@@ -113,7 +113,7 @@ export function readUpdateGaps(file: string, format: TimesFormat = {}): readonly
   const stats = existsSync(file) ? statSync(file) : undefined;
   const key = JSON.stringify([resolve(file), stats?.mtimeMs, stats?.size, format]);
   if (last?.key === key) return last.gaps;
-  const text = readTextSync(file, 'file of update times');
+  const text = readText(file, 'file of update times');
   try {
     const times = parseUpdateTimes(text, format);
     last = { key, gaps: times.slice(1).map((time, index) => time - times[index]) };

@@ -189,7 +189,8 @@ test.runIf(hasParallel)('shards run under GNU Parallel, and merge notices a miss
   expect([merged.status, merged.json()]).toMatchObject([0, { verdict: 'holds', runs: 100 }]);
 
   expect(shards('bad.ts', 'bad', '2')).toBe(1);
-  expect(statequake(cwd, ['merge', 'good', 'bad']).stderr).toMatch(/are both shard 2/);
+  expect(statequake(cwd, ['merge', 'good', 'bad']).stderr).toMatch(/differ in the scenario's file/);
+  expect(statequake(cwd, ['merge', 'good', 'good']).stderr).toMatch(/are both shard 1/);
   const { violation } = statequake(cwd, ['merge', 'bad', '--out', 'merged', '--json']).json();
   expect(statequake(cwd, ['replay', violation.file]).status).toBe(1);
 });

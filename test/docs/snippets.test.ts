@@ -26,7 +26,7 @@ function transcript(cwd: string, session: string): string {
   const outputs = commands.map((line) => {
     const { stdout, stderr } = exec(cwd, 'sh', [
       '-c',
-      line.slice(2).replace('npx statequake', `"${process.execPath}" "${CLI}"`),
+      line.slice(2).replace(/^(npx )?statequake/, `"${process.execPath}" "${CLI}"`),
     ]);
     return `${line}\n${stdout}${stderr}`;
   });
@@ -43,17 +43,16 @@ test.each(withSnippets)('the snippets of %s work as shown', (page) => {
       applyDiff(cwd, body);
     } else if (language === 'ts') {
       const name = /^\/\/ (\S+\.ts)\n/.exec(body)?.[1];
-      expect(name, `This block does not say which file it is:\n${body}`).toBeDefined();
-      writeFiles(cwd, { [name!]: body });
+      if (!name) throw new Error(`This block does not say which file it is:\n${body}`);
+      writeFiles(cwd, { [name]: body });
     } else {
       const actual = transcript(cwd, body);
-      if (process.env.UPDATE_DOCS && withoutTimes(actual) !== withoutTimes(body))
-        return `\`\`\`console\n${actual}\`\`\``;
-      expect(withoutTimes(actual)).toBe(withoutTimes(body));
+      if (withoutTimes(actual) !== withoutTimes(body)) return `\`\`\`console\n${actual}\`\`\``;
     }
     return block;
   });
   if (process.env.UPDATE_DOCS) writeFileSync(join(ROOT, page), updated);
+  expect(updated).toBe(read(page));
 
   const files = readdirSync(cwd);
   const tool = (name: string, ...args: string[]) => {

@@ -185,7 +185,16 @@ test.each<[object, RegExp]>([
   [{ params: { sise: 1 } }, /"sise". Did you mean "size"/],
   [{ params: { size: 'big' } }, /"size" must be a number, not "big"/],
   [{ params: { size: 10 } }, /"size" must be a whole number from 1 to 9, not 10/],
+  [{ params: { size: Infinity } }, /"size" holds Infinity, which JSON cannot keep/],
   [{ workers: 2 }, /Export it from a module that is not a test file/],
 ])('the option %j is named', async (options, message) => {
   await expect(check(sized, options)).rejects.toEqual(mistake(message));
 });
+
+test.each([fc.uint8Array(), fc.bigInt(), fc.date(), fc.constant(undefined), [new Set()]])(
+  'a parameter that JSON would change is named',
+  async (value) => {
+    const scenario = defineScenario({ name: 'odd', params: { value }, build: () => toy({ a: sink }).build({}) });
+    await expect(check(scenario)).rejects.toEqual(mistake(/"value" holds .*, which JSON cannot keep/));
+  },
+);

@@ -152,5 +152,8 @@ test('assertScenario fails with the story, and replays what it saved before it s
     /saved schedule .* still fails[^]*drop the 1st COMMIT/,
   );
   expect(readdirSync(out)).toHaveLength(1);
-  expect((await assertScenario(commit({}), { out, runs: 10 })).verdict).toBe('holds');
+  expect(await assertScenario(commit({}), { out, runs: 10 })).toMatchObject({
+    verdict: 'holds',
+    notes: [expect.stringContaining('Not applied: drop')],
+  });
 });

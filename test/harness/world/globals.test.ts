@@ -28,7 +28,7 @@ const napper = createMachine({
       invoke: {
         src: fromPromise(async () => {
           for (let i = 0; i < 20; i++) await new Promise((resolve) => setTimeout(resolve, 10));
-          return [Date.now(), new Date().getTime(), performance.now()];
+          return [Date.now(), new Date().constructor === Date && new Date().getTime(), performance.now()];
         }),
         onDone: { target: 'awake', actions: assign({ woke: ({ event }) => event.output }) },
       },

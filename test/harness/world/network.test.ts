@@ -95,6 +95,7 @@ test.each<[string, object, RegExp]>([
   ['before from', { from: 11 }, /before faults.from/],
   ['on other nodes', { drop: { max: 1, nodes: ['c'] } }, /does not cover/],
   ['on other types', { drop: { max: 1, types: ['N'] } }, /does not cover/],
+  ['not affirmed by when', { drop: { max: 1, when: () => undefined } }, /when was false/],
   ['refused by when', { drop: { max: 1, when: ({ now }) => now !== 10 } }, /when was false/],
 ])('a fault that is %s does not strike', async (_, model, reason) => {
   const scenario = toy({ a: forwarder, b: sink, c: sink }, { ...three, faults: { ...ALL_FAULTS, ...model } });

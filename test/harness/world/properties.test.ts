@@ -1,4 +1,4 @@
-import { check, type Fault, progress, reachable, run, safety, termination, tolerance } from 'statequake';
+import { check, type Fault, observer, progress, reachable, run, safety, termination, tolerance } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { createMachine, raise, sendTo } from 'xstate';
 import { ENGINES, events, forwarder, sink, toy } from '../../support/toys.ts';
@@ -132,7 +132,8 @@ describe.each(ENGINES)('on %s', (engine) => {
     ['a guard', { on: { GO: { guard: boom } } }, /boom/],
     ['a context factory', { context: boom }, /a threw: boom/],
     ['a timer', { entry: () => void setTimeout(boom, 3) }, /a threw: boom/],
-    ['an async action', { entry: async () => boom() }, /a threw: boom/],
+    ['process.nextTick', { entry: () => process.nextTick(boom) }, /a threw: boom/],
+    ['an async action', { entry: (async () => boom()) as unknown }, /a threw: boom/],
     [
       'an always loop',
       { initial: 'x', states: { x: { always: 'y' }, y: { always: 'x' } } },
@@ -189,4 +190,17 @@ test('a pass points out what it could not have noticed', async () => {
   const { verdict, report } = await check(toy({ a: readyAfter(30, true) }, { properties, faults }), { runs: 100 });
   expect(verdict).toBe('holds');
   expect(report).toMatch(/never struck: drop[^]*state "elsewhere", which no machine[^]*fault still active/);
+});
+
+test('observers see each start, but only once every initial node has a context', async () => {
+  const starts = observer(
+    () => [] as string[],
+    (seen, w) => void seen.push(`${w.step?.node} ${w.nodes.b.context.got.length}`),
+  );
+  expect((await run(toy({ a: sink, b: sink }, { observers: [starts] }))).world.read(starts)).toEqual(['a 0', 'b 0']);
+});
+
+test('many steps at one instant are no loop if none caused another', async () => {
+  const workload = Array.from({ length: 50 }, () => ({ at: 0, to: 'a', event: { type: 'X' } }));
+  expect((await run(toy({ a: sink }, { workload, limits: { stepsPerInstant: 10 } }))).verdict).toBe('holds');
 });
