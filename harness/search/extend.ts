@@ -50,7 +50,7 @@ interface Style {
   readonly race?: boolean;
 }
 
-const W_RACE = 2;
+const W_RACE = 3;
 const W_AFTER = 3;
 const W_NEAR = 3;
 const W_HAVOC = 2;
@@ -58,7 +58,7 @@ const N_AFTER = 10;
 const N_NEAR = 5;
 const STYLES: readonly Style[] = [
   // Provoke a race at the anchor.
-  { focused: W_RACE, unfocused: 1, onFocus: 0.85, changes: 3, back: 0.5, retime: 0, race: true },
+  { focused: W_RACE, unfocused: 1, onFocus: 0.85, changes: 4, back: 0.5, retime: 0, race: true },
   // Keep all that led to the anchor, and attack what follows.
   { focused: W_AFTER, unfocused: 1, onFocus: 0.9, changes: N_AFTER, back: 0, retime: 0 },
   // Vary the circumstances a little.

@@ -7,8 +7,9 @@ import type { Dice } from './dice.ts';
 import type { Interest } from './interest.ts';
 import type { Sites } from './sites.ts';
 
-const P_RESTART = 0.3;
-const P_OLD = 0.25;
+const P_RESTART = 0.22;
+const P_OLD = 0.18;
+const P_ALONE = 0.3;
 
 export interface Race {
   readonly faults: readonly Fault[];
@@ -34,6 +35,7 @@ export class Races {
     const choice = dice.fraction();
     if (choice < P_RESTART) return this.restartBefore(step);
     if (choice < P_RESTART + P_OLD) return this.olderBefore(step);
+    if (choice < P_RESTART + P_OLD + P_ALONE) return this.leaveAlone(step);
     return dice.chance(0.5) ? this.swap(this.neighbour(step, -1), step) : this.swap(step, this.neighbour(step, 1));
   }
 
@@ -83,6 +85,57 @@ export class Races {
     if (older === undefined) return undefined;
     const time = dice.chance(0.5) ? stepAt[asked] + 1 : stepAt[step];
     const faults = [older, ...dice.some(sites.fellowsOf(older), dice.below(2))].flatMap((m) => this.arriveAt(m, time));
+    return faults.length > 0 ? { faults } : undefined;
+  }
+
+  /**
+   * Takes away what could make up for a step. What its node was waiting to hear back from is cut off, or the node is
+   * isolated or crashed afterwards, so that the others have to go on from what the step left them.
+   */
+  private leaveAlone(step: number): Race | undefined {
+    const { plan, sites, dice, aim } = this;
+    const { partition, crash, drop } = plan.faults;
+    const { stepAt, stepNode, messageNth } = sites.log;
+    const node = sites.nodeOf(step);
+    const faults: Fault[] = [];
+    let asking = step - 1;
+    while (
+      asking >= 0 &&
+      !(stepNode[asking] === stepNode[step] && sites.sendsOf(asking) > 0 && this.interest.matters[asking])
+    )
+      asking--;
+    const asked =
+      asking < 0
+        ? []
+        : sites
+            .sentBy(asking)
+            .filter((m) => messageNth[m] > 0)
+            .map((m) => sites.nameMessage(m));
+    const unheard = dice.some(asked, dice.chance(0.5) ? asked.length - 1 || 1 : 1 + dice.below(asked.length));
+    const choice = dice.fraction();
+    if (partition && mayStrikeNode(partition, node) && choice < 0.6) {
+      const early = unheard.length > 0 && choice < 0.35;
+      const from = early ? asking : step;
+      faults.push({
+        kind: 'partition',
+        nodes: [node],
+        ...(early && {
+          others: unheard.map(({ to }) => to),
+          ...(partition.oneWay !== false && { oneWay: 'out' as const }),
+        }),
+        at: sites.nameStep(from, node),
+        for: dice.chance(0.5) ? high(partition.for) : aim.length(partition.for, stepAt[from], stepNode[step]),
+      });
+    } else if (drop) faults.push(...unheard.map((name): Fault => ({ kind: 'drop', ...name })));
+    if (crash && mayStrikeNode(crash, node) && dice.chance(0.4)) {
+      const { downFor } = crashEnds(plan, node);
+      faults.push({
+        kind: 'crash',
+        node,
+        at: sites.nameStep(step, node),
+        ...(downFor !== undefined && { downFor: dice.chance(0.5) ? high(downFor) : dice.bySize(downFor) }),
+      });
+    }
     return faults.length > 0 ? { faults } : undefined;
   }
 
