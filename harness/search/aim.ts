@@ -1,5 +1,6 @@
 // Chooses places and lengths for faults in a run that has been seen: interesting ones, near one step, the anchor.
 
+import type { Plan } from '../scenario/plan.ts';
 import { clamp, high, low, type Range } from '../scenario/range.ts';
 import type { Dice } from './dice.ts';
 import type { Interest } from './interest.ts';
@@ -8,6 +9,16 @@ import type { Sites } from './sites.ts';
 
 /** At about this many interesting steps after the anchor, a place is a quarter as likely. */
 const REACH = 8;
+const ON_ANCHOR = 3;
+
+/** A run that has been seen, and the means of choosing in it. */
+export interface Scene {
+  readonly plan: Plan;
+  readonly sites: Sites;
+  readonly interest: Interest;
+  readonly aim: Aim;
+  readonly dice: Dice;
+}
 
 /** One aim is over before the next begins, so all of them use these two. */
 const [STEPS, MESSAGES] = [new Lottery(), new Lottery()];
@@ -31,6 +42,7 @@ export class Aim {
   /** The faults of one bug lie close together, and what comes before the anchor may undo it. */
   private nearness(step: number): number {
     if (step < this.sites.tooEarly || (this.back === 0 && step < this.anchor)) return 0;
+    if (step === this.anchor) return ON_ANCHOR;
     const distance = this.interest.position[step] - this.interest.position[this.anchor];
     const spread = 1 + distance / (distance < 0 ? -this.back * this.reach : this.reach);
     return 1 / (spread * spread);

@@ -5,8 +5,9 @@ import { type Plan, planFor, requireScenario } from '../scenario/plan.ts';
 import { budgetOf, crashEnds } from '../schedule/admit.ts';
 import { FAULT_KINDS, type Fault, type FaultKind, type Moment, type Schedule } from '../schedule/schedule.ts';
 import { Dice } from './dice.ts';
-import { drawSwarm, retimed } from './extend.ts';
+import { retimed } from './extend.ts';
 import { ShrinkableSchedules } from './shrink.ts';
+import { drawSwarm } from './styles.ts';
 
 /** The most faults of one kind in a schedule, and the highest count that one of them waits for. */
 const MAX_OF_A_KIND = 20;

@@ -46,10 +46,11 @@ export function drawParams(params: fc.Arbitrary<Params>, paramSeed: number): fc.
   return params.generate(Dice.seeded(paramSeed).random, paramSeed % 4 === 0 ? 2 : undefined);
 }
 
+/** A schedule's size for a feature: this much for each fault, and up to this much for showing it late. */
 const FAULT_SIZE = 4;
-const LATE = 6;
-const GO = 0.3;
-const DEPTH = 6;
+const LATE_SIZE = 6;
+/** The most extensions in a row of a new run. */
+const DEPTH = 10;
 
 /** A run of this batch. */
 class Seen implements Parent {
@@ -103,7 +104,8 @@ async function explore(
     const struckAt = strikes.map(({ step }) => step);
     const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);
     // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
-    const lateness = (step: number): number => Math.floor(LATE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
+    const lateness = (step: number): number =>
+      Math.floor(LATE_SIZE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
     const shown = features.endRun((step) => FAULT_SIZE * struckBy(step) + lateness(step));
     const found: number[] = [];
     for (const { slot, size, step } of shown) found.push(slot, size, struckBy(step));
@@ -118,13 +120,13 @@ async function explore(
   if (batch.parent) {
     const root = await attempt(batch.parent);
     for (let last = root; goesOn();)
-      last = await extend(dice.chance(last.isNew ? 0.7 : last.focus === undefined ? 0 : GO) ? last : root);
+      last = await extend(dice.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root);
   } else {
     while (goesOn()) {
       const paramSeed = dice.seed();
       const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
       let last = await attempt({ schedule: retimed(blank, dice), paramSeed });
-      for (let depth = dice.bySize([1, DEPTH]); depth > 0 && goesOn(); depth--) last = await extend(last);
+      for (let depth = dice.bySize([2, DEPTH]); depth > 0 && goesOn(); depth--) last = await extend(last);
     }
   }
 }

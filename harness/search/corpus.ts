@@ -4,24 +4,19 @@ import { type Knowledge, newKnowledge, RUNS, Tier, tierOf } from './features.ts'
 import type { Candidate } from './trials.ts';
 
 const MAX_PER_TIER = 500;
-const T_ANOMALY = 3;
-const T_AMNESIA = 1;
+/** New runs find what needs one or two faults, so a kept schedule counts for more the more it has, up to this factor. */
+const DEEP = 4;
 const MAX_VARIANTS = 6;
-const T_SEQUEL = 2;
-const T_STEP = 3;
-const T_PAIR = 1;
-const T_COMB = 0.7;
-const T_REP = 0.3;
 
 /** The share of attention that each tier of feature gets. */
 const SHARES = {
-  [Tier.anomaly]: T_ANOMALY,
-  [Tier.amnesia]: T_AMNESIA,
-  [Tier.sequel]: T_SEQUEL,
-  [Tier.step]: T_STEP,
-  [Tier.pair]: T_PAIR,
-  [Tier.combination]: T_COMB,
-  [Tier.repeats]: T_REP,
+  [Tier.anomaly]: 3.5,
+  [Tier.amnesia]: 0.6,
+  [Tier.sequel]: 1.3,
+  [Tier.step]: 2.2,
+  [Tier.pair]: 1.5,
+  [Tier.combination]: 1.2,
+  [Tier.repeats]: 0.1,
 };
 
 interface Entry {
@@ -74,7 +69,7 @@ export class Corpus {
     let fewest = hits[RUNS];
     shelf.entries = [...shelf.bySlot.values()];
     for (const entry of shelf.entries) {
-      entry.weight = 1 / (hits[entry.slot] + 4) / (4 + entry.size);
+      entry.weight = Math.min(1 + entry.variants[0].faults, DEEP) / (hits[entry.slot] + 4);
       fewest = Math.min(fewest, hits[entry.slot]);
     }
     shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;

@@ -11,17 +11,14 @@ import {
   type Schedule,
 } from '../schedule/schedule.ts';
 import type { Strike } from '../world/ledger.ts';
-import { Aim } from './aim.ts';
+import { Aim, type Scene } from './aim.ts';
 import { Dice } from './dice.ts';
 import { FaultMaker } from './fault-maker.ts';
 import type { Interest } from './interest.ts';
 import { Races } from './races.ts';
 import type { Sites } from './sites.ts';
+import { drawSwarm, type Style, STYLES, type Swarm } from './styles.ts';
 import { lengthOf } from './variants.ts';
-
-const STACK = 24;
-const REAIM = 0.2;
-const RACE = 0.15;
 
 /** A run that has been seen, and can be extended. */
 export interface Parent {
@@ -31,61 +28,11 @@ export interface Parent {
   readonly strikes: readonly Strike[];
   readonly sites: Sites;
   readonly interest: Interest;
+  /** The step that it is being extended for, if any. */
   readonly focus: number | undefined;
 }
 
-export type Swarm = Readonly<Record<FaultKind, number>>;
-
-/** A way of extending a run. */
-interface Style {
-  /** Its weight for a run that is extended for one of its steps, and for any other. */
-  readonly focused: number;
-  readonly unfocused: number;
-  /** The chance that it aims around that step. */
-  readonly onFocus: number;
-  readonly changes: number;
-  readonly back: number;
-  readonly retime: number;
-  /** Whether it starts with a race at the anchor. */
-  readonly race?: boolean;
-}
-
-const W_RACE = 3;
-const W_AFTER = 3;
-const W_NEAR = 3;
-const W_HAVOC = 2;
-const N_AFTER = 10;
-const N_NEAR = 5;
-const STYLES: readonly Style[] = [
-  // Provoke a race at the anchor.
-  { focused: W_RACE, unfocused: 1, onFocus: 0.85, changes: 4, back: 0.5, retime: 0, race: true },
-  // Keep all that led to the anchor, and attack what follows.
-  { focused: W_AFTER, unfocused: 1, onFocus: 0.9, changes: N_AFTER, back: 0, retime: 0 },
-  // Vary the circumstances a little.
-  { focused: W_NEAR, unfocused: 1, onFocus: 0.85, changes: N_NEAR, back: 1, retime: 0.02 },
-  // Change much, since many bugs need faults that show nothing one at a time.
-  { focused: W_HAVOC, unfocused: 6, onFocus: 0.4, changes: STACK, back: 0.5, retime: 0.15 },
-];
-
 const MAX_PINNED = 10;
-/** A delay can be aimed in the most ways, and a duplicate or a drift in the fewest. */
-const BASE_WEIGHTS: Swarm = {
-  crash: 1.2,
-  delay: 1.5,
-  drop: 1,
-  duplicate: 0.4,
-  partition: 1,
-  pause: 0.6,
-  drift: 0.3,
-  suspect: 1,
-};
-
-/** Switches some kinds of fault off and weights the rest at random. Some bugs need many faults of one kind and no other. */
-export function drawSwarm(dice: Dice): Swarm {
-  const swarm = { ...BASE_WEIGHTS };
-  for (const kind of FAULT_KINDS) swarm[kind] *= dice.chance(0.3) ? 1e-6 : dice.fraction() + 0.1;
-  return swarm;
-}
 
 /** Other ordinary latencies and other random draws. */
 export function retimed(schedule: Schedule, dice: Dice): Schedule {
@@ -114,18 +61,19 @@ export class Extensions extends fc.Arbitrary<Schedule> {
 
   generate(random: fc.Random): fc.Value<Schedule> {
     const dice = new Dice(random);
-    const { sites, interest, focus } = this.parent;
+    const { plan, sites, interest, focus } = this.parent;
     const style = dice.weighted(STYLES, ({ focused, unfocused }) => (focus === undefined ? unfocused : focused))!;
     const swarm = drawSwarm(dice);
     const aim = new Aim(sites, interest, dice, this.anchor(dice, style), style.back);
+    const scene = { plan, sites, interest, aim, dice };
     let { schedule } = this.parent;
-    let changes = dice.bySize([1, style.changes]);
+    let changes = dice.bySize([dice.chance(0.6) ? 2 : 1, style.changes]);
     for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
       const atAnchor = style.race === true && schedule === this.parent.schedule;
       const changed =
-        atAnchor || dice.chance(RACE)
-          ? this.race(schedule, dice, aim, atAnchor)
-          : this.change(schedule, dice, aim, swarm, style);
+        atAnchor || dice.chance(0.25)
+          ? this.race(schedule, scene, atAnchor)
+          : this.change(schedule, scene, swarm, style);
       if (changed) changes--;
       schedule = changed ?? schedule;
     }
@@ -151,22 +99,24 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     );
   }
 
-  private race(schedule: Schedule, dice: Dice, aim: Aim, atAnchor: boolean): Schedule | undefined {
-    const { plan, sites, interest } = this.parent;
-    const race = new Races(plan, sites, interest, aim, dice).provoke(atAnchor);
-    return race && withAdded(schedule, race.faults, race.latencies);
+  private race(schedule: Schedule, scene: Scene, atAnchor: boolean): Schedule | undefined {
+    const race = new Races(scene).provoke(atAnchor);
+    return race && (race.faults.length > 0 || race.latencies)
+      ? withAdded(schedule, race.faults, race.latencies)
+      : undefined;
   }
 
-  private change(schedule: Schedule, dice: Dice, aim: Aim, swarm: Swarm, { back }: Style): Schedule | undefined {
-    const { plan, strikes, sites } = this.parent;
+  private change(schedule: Schedule, scene: Scene, swarm: Swarm, { back }: Style): Schedule | undefined {
+    const { plan, dice, aim } = scene;
+    const { strikes } = this.parent;
     const { faults } = schedule;
-    const maker = new FaultMaker(plan, sites, aim, dice);
+    const maker = new FaultMaker(scene);
     const choice = dice.fraction();
     if (choice < 0.08) {
       const pinned = maker.latencies();
       return pinned.length > 0 ? withAdded(schedule, [], pinned) : undefined;
     }
-    if (choice < 0.12 + REAIM && strikes.length > 0 && back > 0) {
+    if (choice < 0.3 && strikes.length > 0 && back > 0) {
       const strike = dice.pick(strikes);
       const changed = choice < 0.12 ? [] : this.withNewLength(strike, aim);
       const index = faults.indexOf(strike.fault);

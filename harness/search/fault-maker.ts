@@ -1,15 +1,10 @@
-import type { Plan } from '../scenario/plan.ts';
 import { low } from '../scenario/range.ts';
 import type { FaultScope, MessageFaultScope } from '../scenario/system.ts';
 import type { Machines } from '../scenario/world.ts';
 import { crashEnds, mayStrikeMessage, mayStrikeNode } from '../schedule/admit.ts';
 import type { CrashFault, Fault, FaultKind, MessageFault, Moment, PinnedLatency } from '../schedule/schedule.ts';
-import type { Aim } from './aim.ts';
-import type { Dice } from './dice.ts';
-import type { Sites } from './sites.ts';
+import type { Scene } from './aim.ts';
 
-const BURST = 0.45;
-const QUICK = 0.4;
 const MAX_BURST = 20;
 /** How much likelier a step with several sends is to be struck. */
 const BROADCAST = 2.5;
@@ -24,30 +19,25 @@ interface Blow {
 
 /** Makes faults of each kind for a run that has been seen. A method returns none if the run has no place for it. */
 export class FaultMaker {
-  constructor(
-    private readonly plan: Plan,
-    private readonly sites: Sites,
-    private readonly aim: Aim,
-    private readonly dice: Dice,
-  ) {}
+  constructor(private readonly scene: Scene) {}
 
   /** One fault of a kind, or a burst of up to `room`. */
   faults(kind: FaultKind, room: number): Fault[] {
     if (kind === 'drop' || kind === 'duplicate' || kind === 'delay') return this.onMessages(kind, room);
     if (kind === 'drift') return this.drift(room);
-    const blow = this.blow(this.plan.faults[kind]!, kind === 'crash' ? 0.1 : 0.35);
+    const blow = this.blow(this.scene.plan.faults[kind]!, kind === 'crash' ? 0.1 : 0.35);
     if (!blow) return [];
     if (kind === 'crash') return this.crash(blow, room);
     const { node, at, time } = blow;
-    const length = this.aim.length(this.plan.faults[kind]!.for, time, this.indexOf(node));
+    const length = this.scene.aim.length(this.scene.plan.faults[kind]!.for, time, this.indexOf(node));
     if (kind === 'partition') return [{ kind, ...this.sides(blow), at, for: length }];
-    const by = kind === 'suspect' && this.dice.chance(0.5) ? this.another(blow) : node;
+    const by = kind === 'suspect' && this.scene.dice.chance(0.5) ? this.another(blow) : node;
     return [{ kind, node, ...(by !== node && { by }), at, for: length }];
   }
 
   /** Makes a few messages as fast or as slow as they may be, which reorders them without a fault. */
   latencies(): PinnedLatency[] {
-    const { aim, dice, sites } = this;
+    const { aim, dice, sites } = this.scene;
     const messages = Array.from({ length: 1 + dice.below(4) }, () => aim.message(() => true));
     return messages
       .filter((m) => m !== undefined)
@@ -55,27 +45,27 @@ export class FaultMaker {
   }
 
   private indexOf(id: string): number {
-    return this.plan.byId.get(id)!.index;
+    return this.scene.plan.byId.get(id)!.index;
   }
 
   private inScope(scope: FaultScope<Machines>): readonly string[] {
-    return scope.nodes ?? this.plan.nodes.map(({ id }) => id);
+    return scope.nodes ?? this.scene.plan.nodes.map(({ id }) => id);
   }
 
   private covers(scope: MessageFaultScope<Machines>, message: number): boolean {
     if (!scope.nodes && !scope.types) return true;
-    const { from, to, type } = this.sites.nameMessage(message);
+    const { from, to, type } = this.scene.sites.nameMessage(message);
     return mayStrikeMessage(scope, from, to, type);
   }
 
   private onMessages(kind: MessageFault['kind'], room: number): MessageFault[] {
-    const { aim, dice, plan, sites } = this;
+    const { aim, dice, plan, sites } = this.scene;
     const scope = plan.faults[kind]!;
     const message = aim.message((m) => this.covers(scope, m));
     if (message === undefined) return [];
     const name = sites.nameMessage(message);
     let names = [name];
-    if (room > 1 && dice.chance(BURST)) {
+    if (room > 1 && dice.chance(0.45)) {
       // Redundancy hides single faults, so a burst takes part of a broadcast or of its replies, or a run of retries.
       const size = Math.min(MAX_BURST, dice.chance(0.6) ? 2 : 2 + dice.below(room - 1));
       const fellows = sites.fellowsOf(message).filter((m) => this.covers(scope, m));
@@ -95,8 +85,8 @@ export class FaultMaker {
   }
 
   private drift(room: number): Fault[] {
-    const { dice } = this;
-    const scope = this.plan.faults.drift!;
+    const { dice } = this.scene;
+    const scope = this.scene.plan.faults.drift!;
     return dice.some(this.inScope(scope), Math.min(room, 1 + dice.below(3))).map((node) => ({
       kind: 'drift',
       node,
@@ -106,7 +96,7 @@ export class FaultMaker {
 
   /** Mostly the victim is the node that takes the step; otherwise it is one that the step concerns, or any. */
   private blow(scope: FaultScope<Machines>, justBefore: number): Blow | undefined {
-    const { aim, dice, plan, sites } = this;
+    const { aim, dice, plan, sites } = this.scene;
     const own = dice.chance(0.8);
     const step = aim.step((i) =>
       own && scope.nodes && !mayStrikeNode(scope, sites.nodeOf(i)) ? 0 : sites.sendsOf(i) > 1 ? 1 : 1 / BROADCAST,
@@ -125,13 +115,13 @@ export class FaultMaker {
   }
 
   private crash({ step, node, at, time }: Blow, room: number): Fault[] {
-    const { aim, dice, plan, sites } = this;
+    const { aim, dice, plan, sites } = this.scene;
     const crashOf = (victim: string, moment: Moment): CrashFault => {
       const { downFor: range, forever } = crashEnds(plan, victim);
       const crash = { kind: 'crash', node: victim, at: moment } as const;
       if (range === undefined || (forever && dice.chance(0.3))) return crash;
       // A quick restart is the hardest test of what a node remembers, since nobody else has noticed anything.
-      return { ...crash, downFor: dice.chance(QUICK) ? low(range) : aim.length(range, time, this.indexOf(victim)) };
+      return { ...crash, downFor: dice.chance(0.4) ? low(range) : aim.length(range, time, this.indexOf(victim)) };
     };
     const receivers = [...new Set(sites.concernedBy(step))].filter((id) => mayStrikeNode(plan.faults.crash!, id));
     if (room > 1 && receivers.length > 1 && dice.chance(0.12)) {
@@ -146,16 +136,16 @@ export class FaultMaker {
   }
 
   private another({ step }: Blow): string {
-    const concerned = this.sites.concernedBy(step);
-    return concerned.length > 0 && this.dice.chance(0.7)
-      ? this.dice.pick(concerned)
-      : this.dice.pick(this.plan.nodes).id;
+    const concerned = this.scene.sites.concernedBy(step);
+    return concerned.length > 0 && this.scene.dice.chance(0.7)
+      ? this.scene.dice.pick(concerned)
+      : this.scene.dice.pick(this.scene.plan.nodes).id;
   }
 
   /** The victim alone, or with some of those it talks to, or cut off from only some of them. */
   private sides(blow: Blow): { nodes: string[]; others?: string[]; oneWay?: 'out' | 'in' } {
-    const { dice } = this;
-    const scope = this.plan.faults.partition!;
+    const { dice } = this.scene;
+    const scope = this.scene.plan.faults.partition!;
     const peers = [...new Set([this.another(blow), ...(dice.chance(0.5) ? [this.another(blow)] : [])])].filter(
       (id) => id !== blow.node,
     );

@@ -8,7 +8,8 @@ import type { Log } from './log.ts';
 
 /** An anomaly that more than one run in this many has is part of the protocol's routine. */
 const RARE_ANOMALY = 4;
-const AMN = 3;
+/** Most restarts forget something, so amnesia has to be this much rarer to count the same. */
+const AMNESIA_DISCOUNT = 3;
 
 /** What the scout remembers of one node. */
 class Track extends DataTrack {
@@ -94,7 +95,7 @@ export class Scout extends Watcher {
 
   private noteAnomaly(tier: number, hash: number, step: number): void {
     this.features.note(tier, hash, step);
-    const rarity = this.features.rarity(slotOf(tier, hash)) / (tier === Tier.amnesia ? AMN : 1);
+    const rarity = this.features.rarity(slotOf(tier, hash)) / (tier === Tier.amnesia ? AMNESIA_DISCOUNT : 1);
     if (rarity <= this.anomalyRarity) return;
     this.anomaly = hash;
     this.anomalyRarity = rarity;

@@ -17,14 +17,13 @@ export interface Budget {
 
 /** A search stops once limits have cut this many runs short, since each of them is as slow as a run can be. */
 export const MAX_CUTS = 3;
-const BATCH = 16;
 
 /** One batch in this many starts from new parameters and latencies instead of a kept schedule. */
 const FRESH_EVERY = 4;
 
 /** Small generations learn quickly, and large ones keep many threads busy. The size depends only on the runs so far. */
 function shapeOf(runsSoFar: number): { batches: number; runs: number } {
-  if (runsSoFar < 5000) return { batches: 4, runs: BATCH };
+  if (runsSoFar < 5000) return { batches: 4, runs: 16 };
   return runsSoFar < 50_000 ? { batches: 32, runs: 32 } : { batches: 64, runs: 64 };
 }
 

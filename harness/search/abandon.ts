@@ -1,0 +1,53 @@
+// Takes away what could make up for a step: what its node was waiting for is cut off, or the node is isolated or
+// crashed, so that the others have to go on from what the step left them.
+
+import { high } from '../scenario/range.ts';
+import { crashEnds, mayStrikeNode } from '../schedule/admit.ts';
+import type { Fault } from '../schedule/schedule.ts';
+import type { Scene } from './aim.ts';
+
+/** The latest earlier step in which the same node sent something that mattered, or -1. */
+function askingStep({ sites, interest }: Scene, step: number): number {
+  const { stepNode } = sites.log;
+  const asks = (i: number): boolean => stepNode[i] === stepNode[step] && sites.sendsOf(i) > 0 && interest.matters[i];
+  let asking = step - 1;
+  while (asking >= 0 && !asks(asking)) asking--;
+  return asking;
+}
+
+function cutOff(scene: Scene, step: number): Fault[] {
+  const { plan, sites, dice, aim } = scene;
+  const { partition, drop } = plan.faults;
+  const { stepAt, stepNode, messageNth } = sites.log;
+  const node = sites.nodeOf(step);
+  const asking = askingStep(scene, step);
+  const sent = asking < 0 ? [] : sites.sentBy(asking).filter((m) => messageNth[m] > 0);
+  const count = dice.chance(0.5) ? Math.max(1, sent.length - 1) : 1 + dice.below(sent.length);
+  const unheard = dice.some(sent, count).map((m) => sites.nameMessage(m));
+  const choice = dice.fraction();
+  if (!partition || !mayStrikeNode(partition, node) || choice > 0.6) {
+    return drop ? unheard.map((name) => ({ kind: 'drop', ...name })) : [];
+  }
+  const early = unheard.length > 0 && choice < 0.35;
+  const from = early ? asking : step;
+  const sides = early && {
+    others: unheard.map(({ to }) => to),
+    ...(partition.oneWay !== false && { oneWay: 'out' as const }),
+  };
+  const length = dice.chance(0.5) ? high(partition.for) : aim.length(partition.for, stepAt[from], stepNode[step]);
+  return [{ kind: 'partition', nodes: [node], ...sides, at: sites.nameStep(from, node), for: length }];
+}
+
+function crashAt({ plan, sites, dice }: Scene, step: number): Fault[] {
+  const node = sites.nodeOf(step);
+  if (!plan.faults.crash || !mayStrikeNode(plan.faults.crash, node)) return [];
+  const { downFor } = crashEnds(plan, node);
+  const cut = sites.sendsOf(step) > 1 && dice.chance(0.7) && { sends: 1 + dice.below(sites.sendsOf(step) - 1) };
+  const returns = downFor !== undefined && { downFor: dice.chance(0.4) ? high(downFor) : dice.bySize(downFor) };
+  return [{ kind: 'crash', node, at: sites.nameStep(step, node), ...cut, ...returns }];
+}
+
+export function abandon(scene: Scene, step: number): Fault[] {
+  const choice = scene.dice.fraction();
+  return [...(choice < 0.75 ? cutOff(scene, step) : []), ...(choice > 0.45 ? crashAt(scene, step) : [])];
+}
