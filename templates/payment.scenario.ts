@@ -5,7 +5,12 @@ import { assign, sendTo, setup } from 'xstate';
 
 const shop = setup({
   types: { events: {} as { type: 'CHECKOUT' } | { type: 'CHARGED' } },
-  actions: { charge: sendTo(({ system }) => system.get('bank'), { type: 'CHARGE', order: 'order-1' }) },
+  actions: {
+    charge: sendTo(
+      ({ system }) => system.get('bank'),
+      () => ({ type: 'CHARGE', order: 'order-1' }),
+    ),
+  },
 }).createMachine({
   id: 'shop',
   initial: 'browsing',

@@ -47,7 +47,21 @@ function crashAt({ plan, sites, dice }: Scene, step: number): Fault[] {
   return [{ kind: 'crash', node, at: sites.nameStep(step, node), ...cut, ...returns }];
 }
 
+/** The step's own message is lost, and so is what follows it for a while, so that its sender has acted alone. */
+function preempt({ plan, sites, dice }: Scene, step: number): Fault[] {
+  const { partition, drop } = plan.faults;
+  const { stepMessage, messageStep, messageNth } = sites.log;
+  const message = stepMessage[step];
+  const node = sites.nodeOf(step);
+  if (!(messageNth[message] > 0)) return [];
+  if (!partition || !mayStrikeNode(partition, node) || dice.chance(0.2))
+    return drop ? [{ kind: 'drop', ...sites.nameMessage(message) }] : [];
+  const length = dice.chance(0.5) ? high(partition.for) : dice.evenly(partition.for);
+  return [{ kind: 'partition', nodes: [node], at: sites.nameStep(messageStep[message], node), for: length }];
+}
+
 export function abandon(scene: Scene, step: number): Fault[] {
+  if (scene.dice.chance(0.2)) return preempt(scene, step);
   const choice = scene.dice.fraction();
   return [...(choice < 0.75 ? cutOff(scene, step) : []), ...(choice > 0.45 ? crashAt(scene, step) : [])];
 }

@@ -25,6 +25,8 @@ export interface Batch {
   readonly parent?: Candidate;
   /** The feature that it was kept for. */
   readonly slot?: number;
+  /** No schedule gets more faults than this in all. */
+  readonly maxFaults?: number;
 }
 
 /** A run that showed features which no schedule of its size was known to. */
@@ -114,8 +116,12 @@ async function explore(
     const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
     return new Seen(sim.plan, candidate, sim.ledger.strikes, desk, features, focus, fresh !== undefined);
   };
-  const extend = (parent: Seen): Promise<Seen> =>
-    attempt({ ...parent.candidate, schedule: new Extensions(parent).generate(dice.random).value });
+  const extend = (parent: Seen): Promise<Seen> => {
+    const schedule = new Extensions(parent).generate(dice.random).value;
+    const { maxFaults = Infinity } = batch;
+    const faults = schedule.faults.length > maxFaults ? dice.some(schedule.faults, maxFaults) : schedule.faults;
+    return attempt({ ...parent.candidate, schedule: { ...schedule, faults } });
+  };
 
   if (batch.parent) {
     const root = await attempt(batch.parent);

@@ -14,9 +14,9 @@ import { type Counterexample, present } from './counterexample.ts';
 import { Crew } from './crew.ts';
 import { exhaust, scopeLines } from './exhaustive.ts';
 import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from './options.ts';
+import { reduce } from './reduce.ts';
 import { type CheckResult, conclude, type Findings } from './result.ts';
 import { type Budget, type Executor, search } from './search.ts';
-import { shrink } from './shrink.ts';
 import { emptyTally, type Tally } from './tally.ts';
 import { sourceForWorkers, threadsWanted } from './threads.ts';
 import { type Stop, Trials } from './trials.ts';
@@ -117,10 +117,10 @@ class Check implements Budget {
     property,
   }: Extract<Stop, { kind: 'violation' }>): Promise<Counterexample | string> {
     const { scenario, options, engine, params, tally } = this;
-    const schedule = await shrink(scenario, candidate.schedule, property, {
+    const failing = { schedule: candidate.schedule, params: drawParams(params, candidate.paramSeed) };
+    const schedule = await reduce(scenario, failing, property, {
       engine,
       params,
-      paramsValue: drawParams(params, candidate.paramSeed),
       signal: options.signal,
       report: (best) => this.report(tally.runs, best.faults.length),
     });

@@ -47,10 +47,21 @@ function isRival(a: Fault, b: Fault): boolean {
   return a.nth === b.nth && a.from === b.from && a.to === b.to && a.type === b.type;
 }
 
-function withAdded(schedule: Schedule, faults: readonly Fault[], pinned: readonly PinnedLatency[] = []): Schedule {
-  const kept = schedule.faults.filter((fault) => !faults.some((other) => isRival(fault, other)));
+/** When a kind's budget is spent, a new fault takes the place of an old one. */
+function withAdded(
+  { plan, dice }: Scene,
+  schedule: Schedule,
+  added: readonly Fault[],
+  pinned: readonly PinnedLatency[] = [],
+): Schedule {
+  const kept = schedule.faults.filter((fault) => !added.some((other) => isRival(fault, other)));
+  for (const kind of new Set(added.map((fault) => fault.kind))) {
+    const old = kept.filter((fault) => fault.kind === kind);
+    const excess = old.length + added.filter((fault) => fault.kind === kind).length - budgetOf(plan, kind);
+    for (const fault of excess > 0 ? dice.some(old, excess) : []) kept.splice(kept.indexOf(fault), 1);
+  }
   const latencies = [...(schedule.latencies ?? []), ...pinned].slice(-MAX_PINNED);
-  return { ...schedule, faults: [...kept, ...faults], ...(latencies.length > 0 && { latencies }) };
+  return { ...schedule, faults: [...kept, ...added], ...(latencies.length > 0 && { latencies }) };
 }
 
 /** The schedules that differ from one run's by a few changes, most of them faults aimed at what that run did. */
@@ -102,7 +113,7 @@ export class Extensions extends fc.Arbitrary<Schedule> {
   private race(schedule: Schedule, scene: Scene, atAnchor: boolean): Schedule | undefined {
     const race = new Races(scene).provoke(atAnchor);
     return race && (race.faults.length > 0 || race.latencies)
-      ? withAdded(schedule, race.faults, race.latencies)
+      ? withAdded(scene, schedule, race.faults, race.latencies)
       : undefined;
   }
 
@@ -114,7 +125,7 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const choice = dice.fraction();
     if (choice < 0.08) {
       const pinned = maker.latencies();
-      return pinned.length > 0 ? withAdded(schedule, [], pinned) : undefined;
+      return pinned.length > 0 ? withAdded(scene, schedule, [], pinned) : undefined;
     }
     if (choice < 0.3 && strikes.length > 0 && back > 0) {
       const strike = dice.pick(strikes);
@@ -129,11 +140,7 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     );
     if (!kind) return undefined;
     const added = maker.faults(kind, Math.max(1, roomFor(kind)));
-    // When a kind's budget is spent, the new fault takes the place of an old one.
-    const replaced = roomFor(kind) > 0 ? undefined : dice.pick(faults.filter((fault) => fault.kind === kind));
-    return added.length > 0
-      ? withAdded({ ...schedule, faults: faults.filter((fault) => fault !== replaced) }, added)
-      : undefined;
+    return added.length > 0 ? withAdded(scene, schedule, added) : undefined;
   }
 
   private withNewLength({ fault, at }: Strike, aim: Aim): Fault[] | undefined {

@@ -7,6 +7,10 @@ const TIMING = 0.2;
 /** A kind's interest grows with its rarity in the search, and that of each member falls with their number. */
 const RARITY_POWER = 0.4;
 const MEMBERS_POWER = 0.75;
+/** An anomaly counts as at least this rare, even if every run has it. */
+const ANOMALY_RARITY = 10;
+/** How much of a step's interest passes to the step that caused it. */
+const CAUSE = 0.7;
 
 /** Scratch space for adding up by kind, without a map. Two kinds that share a slot are taken for one. */
 const MASK = 4095;
@@ -70,8 +74,16 @@ export class Interest {
       this.position[i] = position;
       this.matters[i] = steps[i] === 1;
       rarity[i] = features.hits(slot) === 0 ? 1 : features.rarity(slot);
+      if (log.stepAnomalous[i]) rarity[i] = Math.max(rarity[i], ANOMALY_RARITY);
     }
     shareByKind(steps, log.steps, stepKind, (i) => rarity[i]);
     shareByKind(messages, log.messages, log.messageKind, (m) => rarity[messageStep[m]]);
+    // One message among many alike may be what led to a step that is like no other.
+    for (let i = log.steps - 1; i >= 0; i--) {
+      const m = stepMessage[i];
+      if (m < 0) continue;
+      if (steps[i] > messages[m]) messages[m] = steps[i];
+      if (CAUSE * steps[i] > steps[messageStep[m]]) steps[messageStep[m]] = CAUSE * steps[i];
+    }
   }
 }

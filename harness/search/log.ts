@@ -15,8 +15,9 @@ export class Log {
   readonly stepNode: number[] = [];
   readonly stepKind: number[] = [];
   readonly stepEvent: string[] = [];
-  /** Whether it changed its node's state or context. */
+  /** Whether it changed its node's state or context, and whether that was an anomaly. */
   readonly stepChanged: boolean[] = [];
+  readonly stepAnomalous: boolean[] = [];
   /** The message that it handled, or -1. */
   readonly stepMessage: number[] = [];
   readonly stepBefore: (StateInfo | undefined)[] = [];
@@ -60,7 +61,7 @@ export class Log {
     this.timerAt[i] = at;
   }
 
-  addStep(step: Task, kind: number, changed: boolean): void {
+  addStep(step: Task, kind: number, changed: boolean, anomalous: boolean): void {
     if (this.steps === MAX_STEPS) return;
     const i = this.steps++;
     const { sent } = step;
@@ -80,6 +81,7 @@ export class Log {
     this.stepKind[i] = kind;
     this.stepEvent[i] = step.event.type;
     this.stepChanged[i] = changed;
+    this.stepAnomalous[i] = anomalous;
     this.stepMessage[i] = step.logged;
     this.stepBefore[i] = step.before;
     this.stepAfter[i] = step.after;

@@ -18,11 +18,11 @@ export class Races {
     const step = atAnchor ? aim.anchor : aim.step(() => 1);
     if (step === undefined || step >= sites.early) return undefined;
     const choice = dice.fraction();
-    if (choice < 0.3) return { faults: abandon(this.scene, step) };
-    if (choice < 0.52) return this.restartBefore(step);
+    if (choice < 0.34) return { faults: abandon(this.scene, step) };
+    if (choice < 0.55) return this.restartBefore(step);
     if (sites.log.stepMessage[step] < 0) return this.swap(this.neighbour(step, -1), step);
-    if (choice < 0.7) return this.olderBefore(step);
-    return choice < 0.85 ? this.swap(this.neighbour(step, -1), step) : this.swap(step, this.neighbour(step, 1));
+    if (choice < 0.72) return this.olderBefore(step);
+    return choice < 0.86 ? this.swap(this.neighbour(step, -1), step) : this.swap(step, this.neighbour(step, 1));
   }
 
   /** A step of the same node that matters, in one direction; usually the nearest. */

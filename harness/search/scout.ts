@@ -62,6 +62,7 @@ export class Scout extends Watcher {
     const kind = mix((taken + sends) | 0, (change + stale) | 0);
     const changed = track.changed || state !== track.state;
     // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
+    const anomalous = changed && !restarted && (stale !== 0 || track.regressed !== 0);
     features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
     if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
     if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
@@ -70,14 +71,14 @@ export class Scout extends Watcher {
       if (sent.length > 1) track.staleness(sent[sent.length - 1].event);
       this.noteChange(track, kind, step.index);
       if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
-      else if (stale !== 0 || track.regressed !== 0) this.noteAnomaly(Tier.anomaly, kind, step.index);
+      else if (anomalous) this.noteAnomaly(Tier.anomaly, kind, step.index);
     }
     if (state !== track.state) {
       this.combination = (this.combination + state - track.state) | 0;
       track.state = state;
       features.note(Tier.combination, this.combination, step.index);
     }
-    this.log.addStep(step, kind, changed);
+    this.log.addStep(step, kind, changed, anomalous);
     this.fingerprint?.stepped(step);
   }
 

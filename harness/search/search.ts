@@ -3,7 +3,7 @@ import { Corpus } from './corpus.ts';
 import { Dice } from './dice.ts';
 import type { Knowledge } from './features.ts';
 import { addTally, type Tally } from './tally.ts';
-import type { Stop } from './trials.ts';
+import type { Candidate, Stop } from './trials.ts';
 
 /** Runs a generation's batches, and returns the results of the first so many, in order. */
 export type Executor = (batches: readonly Batch[], knowledge: Knowledge) => Promise<readonly BatchResult[]>;
@@ -27,15 +27,26 @@ function shapeOf(runsSoFar: number): { batches: number; runs: number } {
   return runsSoFar < 50_000 ? { batches: 32, runs: 32 } : { batches: 64, runs: 64 };
 }
 
-/** Searches in generations. Each is planned from the results of those before it, merged in order, into `tally`. */
-export async function search(seed: number, budget: Budget, execute: Executor, tally: Tally): Promise<Stop | undefined> {
+/**
+ * Searches in generations. Each is planned from the results of those before it, merged in order, into `tally`. The
+ * first batches extend `starts`.
+ */
+export async function search(
+  seed: number,
+  budget: Pick<Budget, 'runs' | 'isOver'>,
+  execute: Executor,
+  tally: Tally,
+  starts: readonly Candidate[] = [],
+): Promise<Stop | undefined> {
   const dice = Dice.seeded(seed);
   const corpus = new Corpus();
   do {
     const shape = shapeOf(tally.runs);
     const batches: Batch[] = [];
     for (let firstRun = tally.runs; batches.length < shape.batches && firstRun < budget.runs; firstRun += shape.runs) {
-      const { candidate: parent, slot } = (batches.length % FRESH_EVERY > 0 && corpus.pick(dice)) || {};
+      const start = starts[firstRun / shape.runs];
+      const kept = start ? { candidate: start } : batches.length % FRESH_EVERY > 0 && corpus.pick(dice);
+      const { candidate: parent, slot }: { candidate?: Candidate; slot?: number } = kept || {};
       batches.push({ seed: dice.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent, slot });
     }
     const results = await execute(batches, corpus.knowledge);

@@ -3,10 +3,10 @@ import { isInputError } from '../errors.ts';
 import { breachOf, breathe, execute } from '../run/execute.ts';
 import { struckFaults } from '../run/result.ts';
 import type { AnyScenario, Params } from '../scenario/define.ts';
-import { planFor } from '../scenario/plan.ts';
+import { type Plan, planFor } from '../scenario/plan.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import type { Engine } from '../world/simulation.ts';
-import { fewerFaults, plainer, withoutOneFault } from './variants.ts';
+import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
 
 /** How many other seeds are tried for a smaller schedule that passes under the present one. */
 const RESEEDS = 8;
@@ -34,22 +34,42 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
     return fc.stream(this.smaller(schedule, context as fc.Value<Params>));
   }
 
+  /** Smaller parameters may be ones that the scenario rejects. */
+  private planIfValid(params: Params): Plan | undefined {
+    try {
+      return planFor(this.scenario, params);
+    } catch (error) {
+      if (isInputError(error)) return undefined;
+      throw error;
+    }
+  }
+
   protected *smaller(schedule: Schedule, params: fc.Value<Params>): Generator<fc.Value<Schedule>> {
     for (const fewer of fewerFaults(schedule)) yield new fc.Value(fewer, params);
+    const plan = planFor(this.scenario, schedule.params);
     for (const simpler of this.params.shrink(params.value, params.context)) {
-      yield new fc.Value({ ...schedule, params: simpler.value }, simpler);
+      const smallerPlan = this.planIfValid(simpler.value);
+      if (!smallerPlan) continue;
+      const smaller = { ...schedule, params: simpler.value };
+      for (const variant of [smaller, moved(smaller, plan, smallerPlan)])
+        if (variant) yield new fc.Value(variant, simpler);
     }
-    for (const plain of plainer(planFor(this.scenario, schedule.params), schedule)) yield new fc.Value(plain, params);
+    for (const plain of plainer(plan, schedule)) yield new fc.Value(plain, params);
     for (const fewer of withoutOneFault(schedule)) {
       for (let i = 1; i <= RESEEDS; i++) yield new fc.Value({ ...fewer, seed: schedule.seed + i }, params);
     }
   }
 }
 
+/** A failing schedule, with the fast-check value of its parameters. */
+export interface Failing {
+  readonly schedule: Schedule;
+  readonly params: fc.Value<Params>;
+}
+
 export interface ShrinkOptions {
   readonly engine: Engine;
   readonly params: fc.Arbitrary<Params>;
-  readonly paramsValue: fc.Value<Params>;
   readonly signal: AbortSignal | undefined;
   readonly report: (best: Schedule) => void;
 }
@@ -57,22 +77,24 @@ export interface ShrinkOptions {
 /** Has fast-check shrink a schedule for as long as it violates the same property. An interrupt keeps the best so far. */
 export async function shrink(
   scenario: AnyScenario,
-  failing: Schedule,
+  failing: Failing,
   property: string,
-  { engine, params, paramsValue, signal, report }: ShrinkOptions,
-): Promise<Schedule> {
-  let best = failing;
+  { engine, params, signal, report }: ShrinkOptions,
+): Promise<Failing> {
+  let best = failing.schedule;
+  let bestParams = failing.params;
   let runs = 0;
   let steps = 0;
   const isSpent = (): boolean => runs > MAX_RUNS || steps > MAX_STEPS;
 
   class Counterexample extends ShrinkableSchedules {
     generate(): fc.Value<Schedule> {
-      return new fc.Value(failing, paramsValue);
+      return new fc.Value(failing.schedule, failing.params);
     }
 
     // Goes on from `best`, which is the schedule that just failed less the faults that did not strike.
     protected override *smaller(_: Schedule, context: fc.Value<Params>): Generator<fc.Value<Schedule>> {
+      bestParams = context;
       for (const value of super.smaller(best, context)) {
         if (signal?.aborted) return;
         if (isSpent()) break;
@@ -84,7 +106,7 @@ export async function shrink(
 
   const holds = async (schedule: Schedule): Promise<boolean> => {
     await breathe();
-    // Smaller parameters may be ones that the scenario rejects.
+    // A mistake that only a smaller run shows is not the violation being shrunk.
     const sim = await execute(scenario, schedule, { engine }).catch((error: unknown) => {
       if (!isInputError(error)) throw error;
     });
@@ -105,5 +127,5 @@ export async function shrink(
     timeout: undefined,
     interruptAfterTimeLimit: undefined,
   });
-  return best;
+  return { schedule: best, params: bestParams };
 }

@@ -52,6 +52,8 @@ export class Trials {
   constructor(
     readonly scenario: AnyScenario,
     private readonly engine: Engine,
+    /** Looks for a violation of this property and no other, and confirms no run. */
+    private readonly only?: string,
   ) {}
 
   /** `runIndex` is the run's place in the whole check. */
@@ -60,7 +62,7 @@ export class Trials {
     const { schedule } = candidate;
     const plan = planFor(scenario, schedule.params);
     if (!this.plans.has(plan)) this.meet(plan);
-    const sampled = isSampled(runIndex);
+    const sampled = this.only === undefined && isSampled(runIndex);
     const watch = (): Scout => new Scout(plan.nodes, log, features, sampled ? new Fingerprint() : undefined);
     const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
     tally.runs++;
@@ -72,7 +74,8 @@ export class Trials {
 
     const breach = breachOf(sim);
     if (breach) {
-      this.stop = { kind: 'violation', candidate, property: breach.property };
+      if ((this.only ?? breach.property) === breach.property)
+        this.stop = { kind: 'violation', candidate, property: breach.property };
     } else if (sim.ending?.kind === 'limit') {
       tally.cuts.push(sim.ending.message);
     } else if (sampled) {

@@ -70,3 +70,25 @@ export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
     for (const simpler of simplerFaults(plan, fault)) yield { ...schedule, faults: faults.with(index, simpler) };
   }
 }
+
+/**
+ * A schedule for a smaller cluster, if its faults name nodes that this lacks: each node is replaced by the one that is
+ * as far from the last of its machine.
+ */
+export function moved(schedule: Schedule, from: Plan, to: Plan): Schedule | undefined {
+  let needed = false;
+  const idsOf = ({ nodes }: Plan, hash: number): string[] =>
+    nodes.filter(({ chart }) => chart.hash === hash).map(({ id }) => id);
+  const move = (id: string): string => {
+    const node = from.byId.get(id);
+    if (!node) return id;
+    needed ||= !to.byId.has(id);
+    const [before, after] = [idsOf(from, node.chart.hash), idsOf(to, node.chart.hash)];
+    return after[Math.max(0, before.indexOf(id) + after.length - before.length)] ?? id;
+  };
+  const faults = JSON.parse(JSON.stringify(schedule.faults), (key, value: unknown) => {
+    if (key === 'nodes' || key === 'others') return [...new Set((value as string[]).map(move))];
+    return typeof value === 'string' && ['node', 'from', 'to', 'by'].includes(key) ? move(value) : value;
+  }) as Fault[];
+  return needed ? { ...schedule, faults } : undefined;
+}

@@ -32,7 +32,8 @@ function stateLines({ nodes }: Simulation, reads: Reads): string[] {
   const width = Math.max(...shown.map(([id]) => id.length));
   const lines = shown.map(([id, keys]) => {
     const { state, context, up, started, paused, status } = nodes[id];
-    const fields = Object.entries((plain(context) ?? {}) as object).filter(([key]) => keys.size === 0 || keys.has(key));
+    const whole = (plain(context) ?? {}) as Record<string, unknown>;
+    const fields = keys.size === 0 ? Object.entries(whole) : [...keys].map((key) => [key, whole[key]]);
     const condition = !started
       ? 'not started'
       : !up
@@ -43,7 +44,7 @@ function stateLines({ nodes }: Simulation, reads: Reads): string[] {
             ? '(stopped)'
             : '';
     const parts = [state?.label, condition, fields.length > 0 && brief(Object.fromEntries(fields), 240)];
-    return `${id.padEnd(width)}  ${parts.filter(Boolean).join('  ')}`;
+    return `${id.padEnd(width)}  ${parts.filter(Boolean).join('  ')}`.trimEnd();
   });
   return reads.size > MAX_NODES ? [...lines, `… ${count(reads.size - MAX_NODES, 'more node')}`] : lines;
 }

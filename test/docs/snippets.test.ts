@@ -8,6 +8,7 @@ import { expect, test } from 'vitest';
 import { CLI, exec, project, ROOT, writeFiles } from '../support/cli.ts';
 
 const BLOCK = /^```(ts|diff|console)\n([^]*?)^```$/gm;
+const PROGRESS = /^([\d,]+ runs, .*|Found a violation .*)\n/gm;
 const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 const pages = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`);
 const withSnippets = ['README.md', ...pages].filter((page) => page.endsWith('.md') && read(page).match(BLOCK));
@@ -28,7 +29,7 @@ function transcript(cwd: string, session: string): string {
       '-c',
       line.slice(2).replace(/^(npx )?statequake/, `"${process.execPath}" "${CLI}"`),
     ]);
-    return `${line}\n${stdout}${stderr}`;
+    return `${line}\n${stdout}${stderr.replace(PROGRESS, '')}`;
   });
   return outputs.join('');
 }
