@@ -64,7 +64,9 @@ export function reroute(turn: Turn): void {
   const { route, site, carried, news } = turn.node;
   const above = parentOf(turn.node)?.route;
   // Only the published protocol can close a cycle, round which routes would travel for ever.
-  if (!above || above.path.includes(site.id)) return;
+  // A path may also still name an earlier life of a node that has come back as new. It takes that one for want of any,
+  // since a node without a path counts as a newcomer and may not insist on a place for its children.
+  if (!above || (route.path.length > 0 && above.path.includes(site.id))) return;
   const samePath =
     route.path.length === above.path.length + 1 && above.path.every((id, depth) => id === route.path[depth]);
   const serving = above.serving & carried;

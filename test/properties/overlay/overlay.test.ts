@@ -1,4 +1,5 @@
-import { check, defineScenario, run, script } from 'statequake';
+import { join } from 'node:path';
+import { check, defineScenario, run, script, replay } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { PATIENCE } from '../../../properties/overlay/cluster.ts';
 import { deliveries } from '../../../properties/overlay/deliveries.ts';
@@ -156,4 +157,9 @@ test.each([
   [{ rtt: 'absent.tsv' }, 'there is no such file'],
 ])('the parameters %j are refused', async (params, message) => {
   await expect(run(overlay, { params })).rejects.toThrow(message);
+});
+
+test('a relay that returns as new, below a parent whose path still names it, keeps a place for its children', async () => {
+  const { verdict, story, skipped } = await replay(join(import.meta.dirname, 'stale-path.json'), { scenario: overlay });
+  expect([verdict, skipped], story).toEqual(['holds', []]);
 });
