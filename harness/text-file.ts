@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from './errors.ts';
 
-export const MAX_FILE_BYTES = 64 * 2 ** 20;
+const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 /** Reads a text file of bounded size. `what` names it in errors. */
 export function readText(file: string, what: string): string {

@@ -12,7 +12,7 @@ const ROUTINE = 3;
 
 type Fields = Record<string, unknown>;
 
-export function changedKeys(before: unknown, after: unknown): string[] {
+function changedKeys(before: unknown, after: unknown): string[] {
   const [old, now] = [(before ?? {}) as Fields, (after ?? {}) as Fields];
   return old === now ? [] : Object.keys(now).filter((key) => now[key] !== old[key]);
 }

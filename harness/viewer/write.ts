@@ -6,7 +6,7 @@ import { writeText } from '../text-file.ts';
 import { collect, type ShownRun } from './collect.ts';
 import { renderPage } from './html.ts';
 
-export const STATELY_INSPECTOR = 'https://stately.ai/inspect';
+const STATELY_INSPECTOR = 'https://stately.ai/inspect';
 
 export interface PageOptions {
   /** Where the page's button sends the run. Default: Stately's hosted inspector. */

@@ -9,7 +9,7 @@ import type { Task } from './task.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
 
-export function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: string): Range {
+function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: string): Range {
   if (typeof latency !== 'function') return latency;
   const range = latency(from, to);
   const mistake = rangeMistake(range);

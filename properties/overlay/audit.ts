@@ -15,7 +15,7 @@ function firstFlaw(topology: Topology, test: (place: Place) => Flaw | false): Fl
   return undefined;
 }
 
-export function suppliersOf(topology: Topology): Suppliers {
+function suppliersOf(topology: Topology): Suppliers {
   const suppliers = new Map<string, readonly string[]>();
   for (const { id, parent, backups } of topology.values()) suppliers.set(id, parent ? [parent, ...backups] : backups);
   return suppliers;

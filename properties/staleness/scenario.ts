@@ -18,7 +18,7 @@ import {
   source,
   trace,
 } from '../../machines/staleness/index.ts';
-import { type Cluster, idsOf, isSource } from './cluster.ts';
+import { type Cluster, idsOf } from './cluster.ts';
 import { duties } from './duties.ts';
 import { history } from './history.ts';
 import { type Mutant, MUTANTS, type Version } from './mutants.ts';
@@ -37,13 +37,6 @@ const OUTAGE = [10, 400] as const;
 
 const FAULTS: FaultModel<Cluster> = {
   until: SETTLES_AT,
-  crash: {
-    max: 2,
-    downFor: OUTAGE,
-    orForever: true,
-    // A source that died for good would take its last updates with it.
-    when: (_, fault) => !(fault.kind === 'crash' && isSource(fault.node) && fault.downFor === undefined),
-  },
   delay: { max: 3, by: [1, OUTAGE[1]] },
   drop: { max: 4 },
   duplicate: { max: 2 },
@@ -130,9 +123,10 @@ function build(values: Values): System<Cluster> {
       },
     },
     network: { latency: LATENCY },
-    faults: FAULTS,
-    // A run goes on past the horizon for as long as a replica has not converged.
-    horizon: SETTLES_AT + PULL_EVERY,
+    // A source that died for good would take its last updates with it.
+    faults: { ...FAULTS, crash: { max: 2, downFor: OUTAGE, orForever: [...replicas, 'consumer'] } },
+    // Every fault has ended by then. A run goes on for as long as a replica has not converged.
+    horizon: SETTLES_AT + OUTAGE[1] + LATENCY[1],
     observers: [history, duties],
     properties: stalenessProperties({
       sources,

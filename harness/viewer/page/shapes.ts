@@ -4,7 +4,7 @@ import type { Point } from '../data.ts';
 import { svg } from './dom.ts';
 import type { Look } from './words.ts';
 
-export const xy = ({ x, y }: Point): string => `${x.toFixed(1)} ${y.toFixed(1)}`;
+const xy = ({ x, y }: Point): string => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 export function between(a: Point, b: Point, share: number): Point {
   return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };

@@ -70,7 +70,7 @@ export const swap: Experiment = {
   },
 };
 
-export const TARGET = 0.2;
+const TARGET = 0.2;
 
 export function rateForTarget(updates: Intervals): number {
   return ratesForTarget('stale', [{ updates, share: 1 }], TARGET)[0];
