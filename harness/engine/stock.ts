@@ -13,10 +13,11 @@ import { isMachine } from './validate.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
 
-/** Every XState 5 system has these two members, which its published types leave out. */
+/** Every XState 5 system has these members, which its published types leave out. */
 type ActorSystem = AnyActor['system'] & {
   _relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void;
   _bookId(): string;
+  _sendInspectionEvent(event: InspectionEvent): void;
 };
 
 /** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
@@ -116,6 +117,16 @@ export class StockRunner implements Runner {
     const getAllLocal = system.getAll?.bind(system);
     system.get = ((id: string) => getLocal(id) ?? host.address(id)) as ActorSystem['get'];
     system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
+
+    // XState copies every inspection event for its observers, which costs a tenth of a step. Alone, this one needs no copy.
+    if (!this.inspector) {
+      const { inspect, _sendInspectionEvent } = system;
+      system._sendInspectionEvent = (event) => this.observe(event);
+      system.inspect = (observer) => {
+        system._sendInspectionEvent = _sendInspectionEvent;
+        return inspect(observer);
+      };
+    }
 
     // Session ids would come from a process-wide counter, and ids of delayed events from Math.random.
     let sessions = 0;

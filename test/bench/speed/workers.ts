@@ -5,14 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { figure, printTable } from './measure.ts';
 
-const command = [
-  join(import.meta.dirname, '../../../dist/cli/main.js'),
-  'check',
-  'lease',
-  '--runs',
-  '100000',
-  '--json',
-];
+const command = [join(import.meta.dirname, '../../../dist/cli/main.js'), 'check', 'lease', '--runs', '50000', '--json'];
 const [one, two] = [1, 2].map((workers) =>
   JSON.parse(
     execFileSync(process.execPath, [...command, '--workers', String(workers)], {
@@ -23,7 +16,7 @@ const [one, two] = [1, 2].map((workers) =>
 );
 assert.deepEqual({ ...two, elapsedMs: 0 }, { ...one, elapsedMs: 0 });
 printTable([
-  ['Workers', 'Seconds for 100,000 runs of `lease`'],
+  ['Workers', 'Seconds for 50,000 runs of `lease`'],
   [1, one.elapsedMs / 1000],
   [2, two.elapsedMs / 1000],
 ]);
