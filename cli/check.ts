@@ -38,13 +38,20 @@ function progressText({ runs, steps, elapsedMs, shrinking }: Progress): string {
   return `${count(runs, 'run')}, ${count(steps, 'step')}, ${(elapsedMs / 1000).toFixed(0)} s`;
 }
 
+function digestOf(file: string): string {
+  return createHash('sha256').update(readFileSync(file, 'utf8').replaceAll('\r', '')).digest('hex');
+}
+
 async function checkCommand(argument: string, flags: Flags): Promise<void> {
   const { runs, seed, time, exhaustive, workers, engine, out, json } = flags;
   reserveStdout(json);
   const { scenario, source } = await resolveTarget(argument);
   const params = readParams(flags, scenario.params);
-  const code = createHash('sha256').update(readFileSync(source.module, 'utf8').replaceAll('\r', '')).digest('hex');
-  const settings = { params, budget: { runs, time, exhaustive }, "the scenario's file": code };
+  const settings = flags.shard && {
+    params,
+    budget: { runs, time, exhaustive },
+    "the scenario's file": digestOf(source.module),
+  };
   if (flags.shard) forgetShard(out, scenario.name, flags.shard);
   const status = statusLine();
   const interrupt = new AbortController();
@@ -68,7 +75,7 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
   printCheck(result, json);
-  if (flags.shard) console.log(`Result for merge: ${await saveShard(out, result, settings)}`);
+  if (settings) console.log(`Result for merge: ${await saveShard(out, result, settings)}`);
 }
 
 export function addCheck(program: Command): void {

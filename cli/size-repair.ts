@@ -5,7 +5,7 @@ import { count } from '../harness/trace/text.ts';
 import type { BackOffMode } from '../machines/repair/index.ts';
 import { planRepair, type PlanRequest, type RepairPlan } from '../properties/repair/plan.ts';
 import { readModes } from '../properties/repair/setting.ts';
-import { integer, positiveInteger } from './arguments.ts';
+import { integer, positiveInteger, wholeNumber } from './arguments.ts';
 import { EXIT, print, printJson, statusLine } from './output.ts';
 
 interface Flags {
@@ -23,11 +23,6 @@ interface Flags {
   readonly json?: boolean;
 }
 
-function wholeNumber(text: string): number {
-  if (integer(text) < 0) throw new InvalidArgumentError('Expected a whole number of at least 0.');
-  return Number(text);
-}
-
 /** NaN unless it is a plain decimal, with or without its unit. */
 function decimal(text: string, unit: string): number {
   return Number(new RegExp(`^(\\d+\\.?\\d*|\\.\\d+) ?${unit}?$`).exec(text)?.[1]);
@@ -40,7 +35,8 @@ function seconds(text: string): number {
 }
 
 function percent(text: string): number {
-  if (decimal(text, '%') <= 100) return decimal(text, '%');
+  const value = decimal(text, '%');
+  if (value <= 100) return value;
   throw new InvalidArgumentError('Expected a percentage, from 0 to 100.');
 }
 

@@ -22,7 +22,7 @@ function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'm
       const definition = definitionOf(machine, chart.name);
       if (!byDefinition.has(definition)) {
         byDefinition.set(definition, machines.length);
-        machines.push({ ...describeMachine(chart, machine), context: firstContexts.get(id) });
+        machines.push({ ...describeMachine(chart, definition), context: firstContexts.get(id) });
       }
       byMachine.set(machine, byDefinition.get(definition)!);
     }

@@ -28,11 +28,11 @@ export function definitionOf(logic: AnyActorLogic, name: string): string {
   return JSON.stringify(typeof config === 'object' ? configData(config, []) : { id: name });
 }
 
-export function describeMachine(chart: Chart, machine: AnyStateMachine): Omit<PageMachine, 'context'> {
+export function describeMachine(chart: Chart, definition: string): Omit<PageMachine, 'context'> {
   return {
     name: chart.name,
     picture: layOutChart(chart),
-    definition: definitionOf(machine, chart.name),
+    definition,
     transitions: [...chart.transitions].map(([{ guard, actions }, { name, source, event, targets }]) => ({
       name,
       source,

@@ -1,5 +1,5 @@
 import { assign, enqueueActions, setup } from 'xstate';
-import { type Clear, type Pull, type Round, roundOf, send, type Upload } from './messages.ts';
+import { type Clear, isCurrent, opensNewRound, type Pull, type Round, send, type Upload } from './messages.ts';
 import { dataFor, type Shelf, shelve } from './shelf.ts';
 
 export interface BistroConfig {
@@ -19,12 +19,9 @@ export interface BistroContext {
 export const bistro = setup({
   types: { context: {} as BistroContext, events: {} as Upload | Pull | Clear, input: {} as BistroConfig },
   guards: {
-    opensNewRound: ({ context, event }) => {
-      const { number, deadline } = (event as Upload).round;
-      return number > context.round.number && Date.now() < deadline;
-    },
-    isCurrent: ({ context, event }) => roundOf(event) === context.round.number,
-    fits: ({ context, event }) => roundOf(event) === context.round.number && context.shelf.length < context.config.room,
+    opensNewRound,
+    isCurrent,
+    fits: (args) => isCurrent(args) && args.context.shelf.length < args.context.config.room,
   },
   actions: {
     joinRound: assign(({ event }) => ({ round: (event as Upload).round })),

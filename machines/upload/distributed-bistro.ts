@@ -11,13 +11,14 @@ import {
   type Decision,
   type Deny,
   including,
+  isCurrent,
   type ManagerAck,
   type Nack,
   type NewServer,
+  opensNewRound,
   type Pull,
   type Report,
   type Round,
-  roundOf,
   send,
   type Sender,
   type Upload,
@@ -56,7 +57,6 @@ const NO_ROUND: Round = { number: 0, opensAt: 0, deadline: 0, endsBy: 0, direct:
 const BLANK = { clients: [], applicants: [], shelf: [], reported: false, verdict: undefined };
 
 const clientOf = ({ event }: Args): string => (event as Alloc).client;
-const isCurrent = ({ context, event }: Args): boolean => roundOf(event) === context.round.number;
 const isListed = (args: Args): boolean => isCurrent(args) && args.context.clients.includes(clientOf(args));
 const rankOf = ({ config }: DistributedBistroContext): number => config.members.indexOf(config.id);
 const othersOf = ({ config }: DistributedBistroContext): string[] => config.members.filter((id) => id !== config.id);
@@ -90,10 +90,7 @@ export function relay(args: Args & Sender, isDelivered: (verdict: Verdict, clien
 const chart = setup({
   types: { context: {} as DistributedBistroContext, events: {} as BistroEvent, input: {} as DistributedBistroConfig },
   guards: {
-    opensNewRound: ({ context, event }) => {
-      const { number, deadline } = (event as Alloc).round;
-      return number > context.round.number && Date.now() < deadline;
-    },
+    opensNewRound,
     isCurrent,
     isListed,
     hasPlace: (args) => isListed(args) || (isCurrent(args) && args.context.clients.length < args.context.config.room),

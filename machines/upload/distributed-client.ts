@@ -7,6 +7,7 @@ import {
   type ClientNack,
   type Closed,
   type Deny,
+  isCurrent,
   type Nack,
   type Round,
   roundOf,
@@ -56,9 +57,8 @@ export const distributedClient = setup({
   types: { context: {} as DistributedClientContext, events: {} as ClientEvent, input: {} as DistributedClientConfig },
   guards: {
     opensNewRound: ({ context, event }) => roundOf(event)! > context.round.number,
-    isCurrent: ({ context, event }) => roundOf(event) === context.round.number,
-    isFromAskedGroup: ({ context, event }) =>
-      roundOf(event) === context.round.number && (event as Deny).group === context.untried[0],
+    isCurrent,
+    isFromAskedGroup: (args) => isCurrent(args) && (args.event as Deny).group === args.context.untried[0],
     roundIsDirect: ({ context }) => context.round.direct,
     roundIsOpen: ({ context }) => Date.now() >= context.round.opensAt,
     noGroupIsLeft: ({ context }) => context.untried.length === 0,

@@ -70,6 +70,22 @@ export function roundOf(event: { type: string; round?: Round | number }): number
   return typeof event.round === 'object' ? event.round.number : event.round;
 }
 
+/** What a guard is handed at a node that keeps its round. */
+interface InRound {
+  readonly context: { readonly round: Pick<Round, 'number'> };
+  readonly event: { type: string; round?: Round | number };
+}
+
+export function isCurrent({ context, event }: InRound): boolean {
+  return roundOf(event) === context.round.number;
+}
+
+/** For a bistro: the message announces a later round, whose deadline has not passed. */
+export function opensNewRound({ context, event }: InRound): boolean {
+  const { number, deadline } = event.round as Round;
+  return number > context.round.number && Date.now() < deadline;
+}
+
 /** What `enqueueActions` hands its function, as far as sending needs it. */
 export interface Sender {
   readonly system: { get(id: string): unknown };

@@ -27,6 +27,7 @@ import {
   type Data,
   type GetList,
   including,
+  isCurrent,
   type List,
   type Nack,
   type Pull,
@@ -47,7 +48,6 @@ type ServerEvent = GetList | Upload | Data | Report | ClientNack;
 type Args = { context: Books; event: ServerEvent };
 
 const clientOf = ({ event }: Args): string => (event as GetList).client;
-const isCurrent = ({ context, event }: Args): boolean => roundOf(event) === context.round.number;
 const isExpected = (args: Args): boolean =>
   args.context.seats.has(clientOf(args)) && !args.context.files.has(clientOf(args));
 const groupOf = (args: Args): number => args.context.seats.get(clientOf(args))! % args.context.groups.length;

@@ -1,5 +1,5 @@
 import { assign } from 'xstate';
-import { type Grant, grantor, holder, publishedGrantor, terms } from '../../machines/lease/index.ts';
+import { type Grant, grantor, holder, isSameLease, publishedGrantor, terms } from '../../machines/lease/index.ts';
 
 /** The machines of one version of the protocol. */
 export interface Version {
@@ -35,7 +35,7 @@ export const MUTANTS = {
     grantor: grantor.provide({
       guards: {
         isLive: ({ context, event }) =>
-          event.type === 'RENEW' || context.leases.some((l) => l.holder === event.holder && l.serial === event.serial),
+          event.type === 'RENEW' || context.leases.some((lease) => isSameLease(lease, event)),
       },
     }),
   },

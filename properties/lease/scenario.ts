@@ -9,7 +9,8 @@ import {
   type System,
 } from '../../harness/index.ts';
 import { type Ask, grantor, holder, type Policy, publishedGrantor } from '../../machines/lease/index.ts';
-import { type Cluster, holderIds } from './cluster.ts';
+import { idsOf } from '../kit.ts';
+import type { Cluster, HolderId } from './cluster.ts';
 import { type Mutant, MUTANTS, type Version } from './mutants.ts';
 import { promises } from './promises.ts';
 import { leaseProperties } from './properties.ts';
@@ -33,14 +34,14 @@ const params = {
 function build(
   { holders: count, capacity, stagger, asks }: ParamValues<typeof params>,
   version: Version,
-  faults: (holders: ReturnType<typeof holderIds>) => FaultModel<Cluster>,
+  faults: (holders: HolderId[]) => FaultModel<Cluster>,
 ): System<Cluster> {
   requireRange('holders', count, { min: 1, max: 100_000, integer: true });
   requireRange('capacity', capacity, { min: 1, integer: true });
   requireRange('stagger', stagger, { min: 0 });
   requireRange('asks.length', asks.length, { min: 1 });
   for (const ask of asks) if (ask !== 'any') requireRange('asks', ask, { min: 0 });
-  const holders = holderIds(count);
+  const holders = idsOf('h', count);
   const policy: Policy = {
     minLease: 200,
     maxLease: 1000,

@@ -1,7 +1,8 @@
 // Builds an overlay for a user's own sites, by letting them join in a simulated run of the sound protocol.
 
-import { defineScenario, InputError, run, unknownName } from '../../harness/index.ts';
+import { defineScenario, InputError, unknownName } from '../../harness/index.ts';
 import { COST, feedSet, ldmdConf, MAX_FEEDS } from '../../machines/overlay/index.ts';
+import { runHolding } from '../kit.ts';
 import { type Cluster, DEFAULTS, DETECTOR, FEEDS, type Member, nodesOf, PATIENCE, SOUND } from './cluster.ts';
 import { deliveries } from './deliveries.ts';
 import { atRows, type Rtt } from './geography.ts';
@@ -107,8 +108,7 @@ export async function deploy(sites: readonly SiteRow[], options: DeploymentOptio
     observers: [rests, deliveries],
     properties: SOUND_PROPERTIES.map((label) => properties[label]),
   });
-  const { verdict, world, story, limit } = await run(scenario);
-  if (verdict !== 'holds') throw new Error(`The overlay did not settle. ${story ?? limit}`);
+  const { world } = await runHolding(scenario);
   const topology = topologyOf(world);
   return sites.map(({ host }) => {
     const { parent, backups, report } = topology.get(host)!;

@@ -8,6 +8,7 @@ import {
   type System,
 } from '../../harness/index.ts';
 import { publishedClient, publishedServer, sizeForMean } from '../../machines/repair/index.ts';
+import { idsOf } from '../kit.ts';
 import { type Mutant, MUTANTS } from './mutants.ts';
 import {
   type ClientId,
@@ -18,7 +19,6 @@ import {
   PAPER_TIMES,
   readModes,
   SECOND,
-  serverIds,
   type Setting,
   TIERS,
   twoClasses,
@@ -64,7 +64,7 @@ function settingOf(values: ParamValues<typeof params>): Setting {
       tier: tiers.length > 0 ? tiers[index % tiers.length] : index % modes.length,
       loses: losses[index % losses.length],
     })),
-    servers: serverIds(servers),
+    servers: idsOf('s', servers),
     modes,
     capacity,
     responseBlocks,
@@ -132,7 +132,7 @@ export const publishedRepair = defineScenario({
     const setting: Setting = {
       ...COMMON,
       clients: twoClasses(fast, slow),
-      servers: serverIds(servers),
+      servers: idsOf('s', servers),
       modes: [mode],
       capacity: defect === 'R1' ? load : undefined,
       burst: FILE.length,

@@ -61,10 +61,6 @@ export const TIERS = `backoff-mode:(1, 20, 30, 20) //Bronze
 backoff-mode:(1, 10, 20, 10) // Silver
 backoff-mode:(1, 5, 20, 5) // Gold`;
 
-export function serverIds(count: number): ServerId[] {
-  return Array.from({ length: count }, (_, index): ServerId => `s${index + 1}`);
-}
-
 /** `fast` clients that lose 1% of the file, then `slow` ones that lose 2 to 10%. They take the tiers in turn. */
 export function twoClasses(fast: number, slow: number, tiers = 1): Setting['clients'] {
   return Array.from({ length: fast + slow }, (_, index) => ({

@@ -1,10 +1,11 @@
 // Measured runs: an audience of two classes on a network without latency, which is how the paper counts load.
 
-import { defineScenario, type Fault, run } from '../../harness/index.ts';
+import { defineScenario, type Fault } from '../../harness/index.ts';
+import { idsOf, runHolding } from '../kit.ts';
 import type { Account } from './accounts.ts';
 import { average, serverLoad } from './load.ts';
 import { type Mutant, MUTANTS } from './mutants.ts';
-import { type Cluster, FILE, PAPER_TIMES, readModes, SECOND, serverIds, type Setting, twoClasses } from './setting.ts';
+import { type Cluster, FILE, PAPER_TIMES, readModes, SECOND, type Setting, twoClasses } from './setting.ts';
 import { assemble } from './system.ts';
 
 /** Times are in seconds. */
@@ -46,7 +47,7 @@ function settingOf(audience: Audience): Setting {
   const modes = readModes('The back-off modes', audience.modes);
   return {
     clients: twoClasses(fast, slow, modes.length),
-    servers: serverIds(servers),
+    servers: idsOf('s', servers),
     modes,
     times: { fewBlocks: 1, short: fastSeconds * SECOND, long: slowSeconds * SECOND, exponential },
     capacity,
@@ -76,8 +77,7 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
   const sinceEnd = (time: number): number => (time - endsAt) / SECOND;
 
   return async (seed) => {
-    const { verdict, violation, limit, world, steps } = await run(scenario, { seed, faults });
-    if (verdict !== 'holds') throw new Error(`A measured run of repair failed. ${violation?.story ?? limit}`);
+    const { world, steps } = await runHolding(scenario, { seed, faults });
     const load = world.read(serverLoad);
     return {
       steps,

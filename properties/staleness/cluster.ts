@@ -5,10 +5,6 @@ export type SourceId = `s${number}`;
 export type ReplicaId = `r${number}`;
 export type Cluster = { consumer: typeof consumer; [id: SourceId]: typeof source; [id: ReplicaId]: typeof replica };
 
-export function idsOf<Prefix extends 's' | 'r'>(prefix: Prefix, count: number): `${Prefix}${number}`[] {
-  return Array.from({ length: count }, (_, index) => `${prefix}${index + 1}` as const);
-}
-
 export const isSource = (id: string): id is SourceId => id[0] === 's';
 export const isReplica = (id: string): id is ReplicaId => id[0] === 'r';
 

@@ -1,7 +1,8 @@
 import { sum } from 'simple-statistics';
-import { constant, defineScenario, type Fault, observer, run, safety, type Scenario } from '../../harness/index.ts';
+import { constant, defineScenario, type Fault, observer, safety, type Scenario } from '../../harness/index.ts';
 import { consumer, type Metric, replica, type Rhythm, source } from '../../machines/staleness/index.ts';
-import { type Cluster, idsOf, isSource, sourceOf } from './cluster.ts';
+import { idsOf, runHolding } from '../kit.ts';
+import { type Cluster, isSource, sourceOf } from './cluster.ts';
 import { history, historyOf, type SourceHistory } from './history.ts';
 import { averagePenalty } from './penalty.ts';
 
@@ -106,8 +107,7 @@ export async function sample<T>(setup: Setup, sampling: Sampling, keep: (path: S
   const kept: T[] = [];
   for (let index = 0; index < sampling.runs; index++) {
     const seed = (Math.imul(sampling.seed, 0x9e3779b1) + index) >>> 0;
-    const { verdict, world, metrics, story, limit } = await run(scenario, { seed, faults: sampling.faults?.() ?? [] });
-    if (verdict !== 'holds') throw new Error(`A measured run did not hold: ${story ?? limit}`);
+    const { world, metrics } = await runHolding(scenario, { seed, faults: sampling.faults?.() ?? [] });
     const histories = idsOf('s', setup.sources.length).map((id) => historyOf(world.read(history), id));
     const penalty = (metric: Metric): number =>
       sum(histories.map((own, i) => shareOf(setup, i) * averagePenalty(metric, own, warmUp, warmUp + duration)));

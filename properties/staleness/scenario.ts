@@ -18,7 +18,8 @@ import {
   source,
   trace,
 } from '../../machines/staleness/index.ts';
-import { type Cluster, idsOf } from './cluster.ts';
+import { idsOf } from '../kit.ts';
+import type { Cluster } from './cluster.ts';
 import { duties } from './duties.ts';
 import { history } from './history.ts';
 import { type Mutant, MUTANTS, type Version } from './mutants.ts';

@@ -9,6 +9,7 @@ import {
   type ServerConfig,
   type Timing,
 } from '../../machines/upload/index.ts';
+import { idsOf } from '../kit.ts';
 import type { Sizing } from './sizing.ts';
 
 export type ClientId = `c${number}`;
@@ -60,8 +61,8 @@ export function layOut(
       `These parameters need ${groups * d} bistros, and the limit is ${MAX_BISTROS}. Lower "n" or "spares", or raise "C".`,
     );
   }
-  const clients = Array.from({ length: n }, (_, index): ClientId => `c${index + 1}`);
-  const bistros = Array.from({ length: groups * d }, (_, index): BistroId => `b${index + 1}`);
+  const clients = idsOf('c', n);
+  const bistros = idsOf('b', groups * d);
   return {
     ...sizing,
     algorithm,

@@ -1,8 +1,9 @@
 // The paper's video server and its clients, on a network without latency.
 
-import { defineScenario, type Fault, observer, run } from '../../../harness/index.ts';
+import { defineScenario, type Fault, observer } from '../../../harness/index.ts';
 import { type Ask, type Grant, grantor, holder, type Policy, usedKbps } from '../../../machines/lease/index.ts';
-import { type Cluster, holderIds } from '../cluster.ts';
+import { idsOf, runHolding } from '../../kit.ts';
+import type { Cluster } from '../cluster.ts';
 import { promises } from '../promises.ts';
 import { leaseProperties } from '../properties.ts';
 import { STREAM_KBPS } from '../scenario.ts';
@@ -54,7 +55,7 @@ const serverLog = observer<Log, Cluster>(
 /** Prepares a screening. The function that it returns runs it with some faults, under all the properties of `lease`. */
 export function screening(given: Screening): (faults?: readonly Fault[]) => Promise<Log> {
   const { lease, shortLease = lease, until } = given;
-  const holders = holderIds(given.clients);
+  const holders = idsOf('h', given.clients);
   // There is room for a sixth stream, and four make the server loaded.
   const policy: Policy = {
     minLease: shortLease * SECOND,
@@ -85,9 +86,9 @@ export function screening(given: Screening): (faults?: readonly Fault[]) => Prom
     properties: leaseProperties({ holders, policy, ...timing, maxLatency: 0, renewalsSupersede: false }),
   });
   return async (faults = []) => {
-    const { verdict, violation, limit, skipped, world } = await run(scenario, { faults });
-    if (verdict === 'holds' && skipped.length === 0) return world.read(serverLog);
-    throw new Error(`A measured run of lease failed. ${violation?.story ?? limit ?? skipped[0].reason}`);
+    const { skipped, world } = await runHolding(scenario, { faults });
+    if (skipped.length === 0) return world.read(serverLog);
+    throw new Error(`A measured run of lease failed. ${skipped[0].reason}`);
   };
 }
 

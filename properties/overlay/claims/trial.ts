@@ -2,8 +2,9 @@
 
 import { randomLcg } from 'd3-random';
 import { mean } from 'simple-statistics';
-import { defineScenario, type Fault, requireRange, run, termination } from '../../../harness/index.ts';
+import { defineScenario, type Fault, requireRange, termination } from '../../../harness/index.ts';
 import { hasFeed, type OverlayConfig } from '../../../machines/overlay/index.ts';
+import { runHolding } from '../../kit.ts';
 import type { ExperimentContext } from '../../claims/claim.ts';
 import {
   type Cluster,
@@ -117,8 +118,7 @@ async function measure(trial: Trial, baseSeed: number, matrix: RttMatrix | undef
     observers: [deliveries],
     properties: [termination('the network falls quiet', { done: ({ inFlight }) => inFlight === 0 })],
   });
-  const { verdict, world, story, limit } = await run(scenario, { seed: seed | 0, faults });
-  if (verdict !== 'holds') throw new Error(`A trial of the overlay did not finish. ${story ?? limit}`);
+  const { world } = await runHolding(scenario, { seed: seed | 0, faults });
   return { topology: topologyOf(world), latencies: rounds.map((_, round) => meanLatency(world, members, round)) };
 }
 

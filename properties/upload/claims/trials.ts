@@ -1,8 +1,9 @@
 // Runs of the sound machines under the paper's own failure model, with a meter on them.
 
 import { randomLcg } from 'd3-random';
-import { defineScenario, type Fault, observer, run, type System, type World } from '../../../harness/index.ts';
+import { defineScenario, type Fault, observer, type System, type World } from '../../../harness/index.ts';
 import type { Algorithm } from '../../../machines/upload/index.ts';
+import { idsOf, runHolding } from '../../kit.ts';
 import type { ClaimVerdict, ExperimentContext, Measurement } from '../../claims/claim.ts';
 import { agrees } from '../../claims/measure.ts';
 import type { BistroId, Cluster } from '../cluster.ts';
@@ -81,8 +82,7 @@ export async function trial(
   seed: number,
   faults: Fault[] = [],
 ): Promise<Outcome> {
-  const { verdict, violation, limit, world } = await run(metered, { seed, params: { algorithm, setting }, faults });
-  if (verdict !== 'holds') throw new Error(`A run of ${NAMES[algorithm]} went wrong. ${violation?.story ?? limit}`);
+  const { world } = await runHolding(metered, { seed, params: { algorithm, setting }, faults });
   return outcomeOf(world);
 }
 
@@ -98,9 +98,8 @@ export async function trials(
 ): Promise<Outcome[]> {
   const random = randomLcg(seed);
   const { groups, code } = sizeUp(algorithm, setting);
-  const crashes = Array.from({ length: (groups + (setting.spares ?? 0)) * code.d }, (_, index): Fault => {
-    return { kind: 'crash', node: `b${index + 1}`, at: 1 };
-  });
+  const bistros = idsOf('b', (groups + (setting.spares ?? 0)) * code.d);
+  const crashes = bistros.map((node): Fault => ({ kind: 'crash', node, at: 1 }));
   const outcomes: Outcome[] = [];
   while (outcomes.length < runs) {
     const faults = crashes.filter(() => random() < setting.p);

@@ -1,0 +1,15 @@
+// What the catalogue's scenarios and experiments share.
+
+import { run, type RunResult, type Scenario, type Schedule } from '../harness/index.ts';
+
+/** `h1`, `h2` and so on. */
+export function idsOf<Prefix extends string>(prefix: Prefix, count: number): `${Prefix}${number}`[] {
+  return Array.from({ length: count }, (_, index) => `${prefix}${index + 1}` as const);
+}
+
+/** A run that figures are taken from. They mean nothing unless every property held, so otherwise it throws. */
+export async function runHolding<M, P>(scenario: Scenario<M, P>, schedule?: Partial<Schedule>): Promise<RunResult<M>> {
+  const result = await run(scenario, schedule);
+  if (result.verdict === 'holds') return result;
+  throw new Error(`A run of "${scenario.name}" did not hold. ${result.story ?? result.limit}`);
+}
