@@ -50,9 +50,19 @@ function claimTables(claims: readonly Claim[]): string {
   return others.length > 0 ? claimTable(others) + fold : fold;
 }
 
+/** Plot numbers its markers and clip paths in each thread, but an id must be unique in the whole page. */
+function withOwnIds(html: string, prefix: string): string {
+  const ids: string[] = [];
+  return html.replace(/(?<= id="|="url\(#)plot-[a-z]+-\d+/g, (id) => {
+    if (!ids.includes(id)) ids.push(id);
+    return `${prefix}-${ids.indexOf(id)}`;
+  });
+}
+
 function plot(protocol: string, { id, title, html }: DrawnFigure): string {
-  const data = `<a href="${escape(figureFile(protocol, id))}">CSV</a>`;
-  return `<figure class="plot"><figcaption>${escape(title)} ${data}</figcaption>${html}</figure>`;
+  const file = escape(figureFile(protocol, id));
+  const data = `<a href="${file}">CSV</a>`;
+  return `<figure class="plot"><figcaption>${escape(title)} ${data}</figcaption>${withOwnIds(html, file)}</figure>`;
 }
 
 function experimentCard(protocol: string, { title, claims, figures }: ExperimentResult): string {

@@ -110,3 +110,21 @@ test('a catalogue name stands for its protocol, and a typo gets the nearest name
   expect(() => protocolNamed('uplod')).toThrow('Did you mean "upload"?');
   expect(() => protocolNamed('lease:publishd')).toThrow('Did you mean "lease:published"?');
 });
+
+test('each figure keeps its own markers, though two threads number theirs alike', () => {
+  const report = (number: number) => {
+    const name = `plot-marker-${number}`;
+    const html = `<svg><marker id="${name}"></marker><path marker-mid="url(#${name})"></path></svg>`;
+    const figures = ['a', 'b'].map((id) => ({ id, title: id, rows: [], html }));
+    const experiments = [{ title: 'Tossing', claims: [], figures }];
+    const protocols = ['coins', 'dice'].map((protocol) => ({ protocol, paper: 'On Chance', params: {}, experiments }));
+    return reportHtml({ seed: 1, protocols });
+  };
+  const pictures = [...parseHTML(report(1)).document.querySelectorAll('svg')];
+  const ids = pictures.map((picture) => picture.querySelector('marker').id);
+  expect(new Set(ids).size).toBe(4);
+  expect(pictures.map((picture) => picture.querySelector('path').getAttribute('marker-mid'))).toEqual(
+    ids.map((id) => `url(#${id})`),
+  );
+  expect(report(7)).toBe(report(1));
+});
