@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../harness/errors.ts';
-import type { Params } from '../harness/scenario/define.ts';
-import { examplesOf } from '../harness/scenario/params.ts';
-import type { Shard } from '../harness/search/options.ts';
-import { readJson } from '../harness/text-file.ts';
+import { InputError } from '../harness/base/errors.ts';
+import { readJson } from '../harness/base/files.ts';
+import type { Params } from '../harness/run/scenario/define.ts';
+import { examplesOf } from '../harness/run/scenario/params.ts';
+import type { Shard } from '../harness/search/report/options.ts';
 
 export function integer(text: string): number {
   if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text)))

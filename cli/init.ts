@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../harness/errors.ts';
-import { shellWord } from '../harness/search/counterexample.ts';
-import { writeText } from '../harness/text-file.ts';
+import { InputError } from '../harness/base/errors.ts';
+import { writeText } from '../harness/base/files.ts';
+import { shellWord } from '../harness/search/report/counterexample.ts';
 import { print } from './output.ts';
 
 const FILES = ['payment.scenario.ts', 'payment.test.ts'];

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type Command, Option } from 'commander';
+import { count, printable } from '../harness/base/text.ts';
 import { InputError, replay, run } from '../harness/index.ts';
-import { SCENARIO_FILE } from '../harness/scenario/load.ts';
-import { DEFAULT_OUT } from '../harness/search/options.ts';
-import { count, printable } from '../harness/trace/text.ts';
+import { SCENARIO_FILE } from '../harness/run/scenario/load.ts';
+import { DEFAULT_OUT } from '../harness/search/report/options.ts';
 import type { ShownRun } from '../harness/viewer/collect.ts';
 import { catalogue } from '../properties/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, readParams } from './arguments.ts';

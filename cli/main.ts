@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { isInputError } from '../harness/errors.ts';
-import { printable } from '../harness/trace/text.ts';
+import { isInputError } from '../harness/base/errors.ts';
+import { printable } from '../harness/base/text.ts';
 import { addCheck } from './check.ts';
 import { addClaims } from './claims.ts';
 import { addInit } from './init.ts';

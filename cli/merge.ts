@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { DEFAULT_OUT } from '../harness/search/options.ts';
-import { mergeShards } from '../harness/search/shards.ts';
+import { mergeShards } from '../harness/search/parallel/shards.ts';
+import { DEFAULT_OUT } from '../harness/search/report/options.ts';
 import { printCheck } from './output.ts';
 
 async function mergeCommand(paths: string[], { out, json }: { out: string; json?: boolean }): Promise<void> {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../harness/errors.ts';
-import { DEFAULT_SEED } from '../harness/search/options.ts';
-import { count, printable } from '../harness/trace/text.ts';
+import { InputError } from '../harness/base/errors.ts';
+import { count, printable } from '../harness/base/text.ts';
+import { DEFAULT_SEED } from '../harness/search/report/options.ts';
 import { type Intervals, type MetricName, METRICS } from '../machines/staleness/index.ts';
 import { certaintyText, keepInfinity, numberText } from '../properties/claims/format.ts';
 import { LEAST, MOST, updatesFrom } from '../properties/staleness/demand.ts';

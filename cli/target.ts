@@ -1,9 +1,9 @@
 import { extname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { InputError, unknownName } from '../harness/errors.ts';
-import type { AnyScenario } from '../harness/scenario/define.ts';
-import { loadScenario, SCENARIO_FILE } from '../harness/scenario/load.ts';
-import type { CheckOptions } from '../harness/search/options.ts';
+import { InputError, unknownName } from '../harness/base/errors.ts';
+import type { AnyScenario } from '../harness/run/scenario/define.ts';
+import { loadScenario, SCENARIO_FILE } from '../harness/run/scenario/load.ts';
+import type { CheckOptions } from '../harness/search/report/options.ts';
 import { catalogue } from '../properties/index.ts';
 
 export interface Target {

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers';
-import type { AnyScenario } from '../scenario/define.ts';
-import { planFor } from '../scenario/plan.ts';
-import type { Schedule } from '../schedule/schedule.ts';
-import type { Breach } from '../world/breach.ts';
-import { ensureGlobals } from '../world/globals.ts';
+import type { Breach } from '../checks/breach.ts';
+import type { Schedule } from '../model/schedule.ts';
+import { ensureGlobals } from '../platform/globals.ts';
 import { Simulation, type SimulationOptions } from '../world/simulation.ts';
 import type { Watcher } from '../world/watcher.ts';
+import type { AnyScenario } from './scenario/define.ts';
+import { planFor } from './scenario/plan.ts';
 
 /** Taken once, because fake timers also replace the exports of `node:timers`. */
 const realSetImmediate = setImmediate;

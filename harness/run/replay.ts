@@ -1,21 +1,21 @@
 import type { InspectionEvent, Observer } from 'xstate';
 import { z } from 'zod';
-import type { Inspector } from '../engine/stock.ts';
-import { InputError } from '../errors.ts';
-import type { AnyScenario } from '../scenario/define.ts';
-import { loadScenario, ownModule, SCENARIO_FILE } from '../scenario/load.ts';
-import { requireScenario } from '../scenario/plan.ts';
-import { eventLabel, ms } from '../schedule/describe.ts';
-import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from '../schedule/file.ts';
-import { requireShape, strict } from '../schema.ts';
-import { type Departure, firstDeparture, type StepPrint } from '../trace/fingerprint.ts';
-import { printable } from '../trace/text.ts';
-import { withVirtualGlobals } from '../world/globals.ts';
-import { running } from '../world/scope.ts';
+import type { Inspector } from '../actors/stock.ts';
+import { InputError } from '../base/errors.ts';
+import { requireShape, strict } from '../base/schema.ts';
+import { printable } from '../base/text.ts';
+import { eventLabel, ms } from '../faults/describe.ts';
+import { withVirtualGlobals } from '../platform/globals.ts';
+import { running } from '../platform/scope.ts';
 import type { Engine } from '../world/simulation.ts';
 import { breachOf } from './execute.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule, engineSchema, record } from './run.ts';
+import type { AnyScenario } from './scenario/define.ts';
+import { loadScenario, ownModule, SCENARIO_FILE } from './scenario/load.ts';
+import { requireScenario } from './scenario/plan.ts';
+import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from './schedule-file.ts';
+import { type Departure, firstDeparture, type StepPrint } from './story/fingerprint.ts';
 
 export interface ReplayOptions {
   /** The scenario to run. Default: the one that the file names, from `catalogue` or from the current project. */

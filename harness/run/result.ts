@@ -1,14 +1,14 @@
-import { describeFault } from '../schedule/describe.ts';
-import type { Fault, Schedule } from '../schedule/schedule.ts';
-import { readsOf } from '../trace/reads.ts';
-import type { Recorder } from '../trace/recorder.ts';
-import { relevantSteps } from '../trace/relevance.ts';
-import { tellRun, tellViolation } from '../trace/story.ts';
-import type { Trace } from '../trace/trace.ts';
-import type { World } from '../scenario/world.ts';
-import type { Breach } from '../world/breach.ts';
+import type { Breach } from '../checks/breach.ts';
+import { describeFault } from '../faults/describe.ts';
+import type { Fault, Schedule } from '../model/schedule.ts';
+import type { Trace } from '../model/trace.ts';
+import type { World } from '../model/world.ts';
 import type { Simulation } from '../world/simulation.ts';
 import { breachOf, type Finished } from './execute.ts';
+import { readsOf } from './story/reads.ts';
+import type { Recorder } from './story/recorder.ts';
+import { relevantSteps } from './story/relevance.ts';
+import { tellRun, tellViolation } from './story/story.ts';
 
 export type Verdict = 'holds' | 'violated' | 'inconclusive';
 
@@ -50,8 +50,8 @@ export interface RunResult<M = unknown> {
 
 export type TracedResult<M = unknown> = RunResult<M> & { readonly trace: Trace; readonly story: string };
 
-export function struckFaults({ ledger }: Simulation): Fault[] {
-  return ledger.strikes.map(({ fault }) => fault);
+export function struckFaults({ faultLog }: Simulation): Fault[] {
+  return faultLog.strikes.map(({ fault }) => fault);
 }
 
 /** The result of a run, without its trace or violation. */

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import type { Inspector } from '../engine/stock.ts';
-import type { AnyScenario, Scenario } from '../scenario/define.ts';
-import { checkParams, completeParams } from '../scenario/params.ts';
-import { planFor, requireScenario } from '../scenario/plan.ts';
-import type { Schedule } from '../schedule/schedule.ts';
-import { scheduleSchema } from '../schedule/schema.ts';
-import { requireShape, strict } from '../schema.ts';
-import { Recorder } from '../trace/recorder.ts';
-import { withVirtualGlobals } from '../world/globals.ts';
+import type { Inspector } from '../actors/stock.ts';
+import { requireShape, strict } from '../base/schema.ts';
+import { scheduleSchema } from '../faults/schema.ts';
+import type { Schedule } from '../model/schedule.ts';
+import { withVirtualGlobals } from '../platform/globals.ts';
 import type { Engine } from '../world/simulation.ts';
 import { breachOf, execute, type Finished } from './execute.ts';
 import { narrate, type RunResult, summarise, type TracedResult } from './result.ts';
+import type { AnyScenario, Scenario } from './scenario/define.ts';
+import { checkParams, completeParams } from './scenario/params.ts';
+import { planFor, requireScenario } from './scenario/plan.ts';
+import { Recorder } from './story/recorder.ts';
 
 export const engineSchema = z.enum(['tables', 'xstate']).optional();
 

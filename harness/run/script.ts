@@ -1,19 +1,19 @@
 import type { AnyEventObject } from 'xstate';
-import { InputError, unknownName } from '../errors.ts';
-import type { Scenario } from '../scenario/define.ts';
-import { planFor } from '../scenario/plan.ts';
-import type { WorkloadEvent } from '../scenario/system.ts';
-import type { NodeId, World } from '../scenario/world.ts';
-import type { PartitionFault, Schedule, TimedFault } from '../schedule/schedule.ts';
-import { Recorder } from '../trace/recorder.ts';
-import { copyInput } from '../world/copy.ts';
-import { withVirtualGlobals } from '../world/globals.ts';
+import { copyInput } from '../base/copy.ts';
+import { InputError, unknownName } from '../base/errors.ts';
+import type { PartitionFault, Schedule, TimedFault } from '../model/schedule.ts';
+import type { WorkloadEvent } from '../model/system.ts';
+import type { NodeId, World } from '../model/world.ts';
+import { withVirtualGlobals } from '../platform/globals.ts';
 import type { SimNode } from '../world/node.ts';
 import { Simulation } from '../world/simulation.ts';
 import { Task } from '../world/task.ts';
 import { drive, type Finished } from './execute.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
+import type { Scenario } from './scenario/define.ts';
+import { planFor } from './scenario/plan.ts';
+import { Recorder } from './story/recorder.ts';
 
 /** Picks messages. What it leaves out matches anything. */
 export interface MessagePattern<M> {
@@ -39,7 +39,7 @@ export class Script<M> {
     sim.bus.intercept = (message) => {
       if (!this.holds.some((pattern) => fits(pattern, message))) return false;
       const { from, to, nth, event } = message;
-      message.strike = sim.ledger.begin({ kind: 'delay', from, to, type: event.type, nth, by: Infinity });
+      message.strike = sim.faultLog.begin({ kind: 'delay', from, to, type: event.type, nth, by: Infinity });
       this.held.push(message);
       sim.inFlight++;
       return true;
@@ -95,7 +95,7 @@ export class Script<M> {
     const { from, to, nth, event, strike } = message;
     Object.assign(strike!, { fault: { kind: 'drop', from, to, type: event.type, nth } });
     sim.inFlight--;
-    sim.act(() => sim.bus.stop(message, 'dropped', sim.ledger.end(strike!)));
+    sim.act(() => sim.bus.stop(message, 'dropped', sim.faultLog.end(strike!)));
   }
 
   /** Delivers a copy of the oldest held message that matches, and goes on holding the message itself. */
@@ -103,7 +103,7 @@ export class Script<M> {
     const { sim } = this;
     const message = this.find(pattern);
     const { from, to, nth, event } = message;
-    sim.bus.duplicate(message, sim.ledger.flash({ kind: 'duplicate', from, to, type: event.type, nth }), sim.now);
+    sim.bus.duplicate(message, sim.faultLog.flash({ kind: 'duplicate', from, to, type: event.type, nth }), sim.now);
   }
 
   /** Crashes a node until `restart`. */
@@ -178,7 +178,7 @@ export class Script<M> {
   private end(mistake: string, isMeant: (fault: TimedFault) => boolean): void {
     const { sim } = this;
     if (sim.ending) return;
-    const open = sim.ledger.strikes.filter(
+    const open = sim.faultLog.strikes.filter(
       ({ fault, endedAt }) => endedAt === undefined && isMeant(fault as TimedFault),
     );
     if (open.length === 0) throw new InputError(`The script cannot go on: ${mistake}.`);

@@ -1,25 +1,25 @@
 import type fc from 'fast-check';
-import { InputError } from '../errors.ts';
-import { hashSeed, mix } from '../hash.ts';
+import { InputError } from '../base/errors.ts';
+import { hashSeed, mix } from '../base/hash.ts';
+import { requireShape } from '../base/schema.ts';
+import { withVirtualGlobals } from '../platform/globals.ts';
 import { breathe } from '../run/execute.ts';
-import type { AnyScenario, Params } from '../scenario/define.ts';
-import { checkParams, paramsArbitrary } from '../scenario/params.ts';
-import { requireScenario } from '../scenario/plan.ts';
-import { requireShape } from '../schema.ts';
-import { withVirtualGlobals } from '../world/globals.ts';
+import type { AnyScenario, Params } from '../run/scenario/define.ts';
+import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
+import { requireScenario } from '../run/scenario/plan.ts';
 import type { Engine } from '../world/simulation.ts';
-import { drawParams, runBatch } from './batch.ts';
-import { confirm, nondeterminism, printRun } from './confirm.ts';
-import { type Counterexample, present } from './counterexample.ts';
-import { Crew } from './crew.ts';
-import { exhaust, scopeLines } from './exhaustive.ts';
-import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from './options.ts';
-import { reduce } from './reduce.ts';
-import { type CheckResult, conclude, type Findings } from './result.ts';
-import { type Budget, type Executor, search } from './search.ts';
-import { emptyTally, type Tally } from './tally.ts';
-import { sourceForWorkers, threadsWanted } from './threads.ts';
-import { type Stop, Trials } from './trials.ts';
+import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
+import { drawParams, runBatch } from './guided/batch.ts';
+import { type Budget, type Executor, search } from './guided/search.ts';
+import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
+import { WorkerPool } from './parallel/worker-pool.ts';
+import { type Counterexample, present } from './report/counterexample.ts';
+import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from './report/options.ts';
+import { type CheckResult, conclude, type Findings } from './report/result.ts';
+import { reduce } from './shrink/reduce.ts';
+import { confirm, nondeterminism, printRun } from './trials/confirm.ts';
+import { emptyTally, type Tally } from './trials/tally.ts';
+import { type Stop, Trials } from './trials/trials.ts';
 
 /** Real time, even under fake timers, which leave `uptime` alone. */
 const realMs = (): number => process.uptime() * 1000;
@@ -82,7 +82,7 @@ class Check implements Budget {
   private async search(): Promise<Stop | undefined> {
     const { scenario, options, engine, trials, tally } = this;
     const isOver = (): boolean => this.isOver();
-    const crew = new Crew(async (batch, knowledge) => {
+    const pool = new WorkerPool(async (batch, knowledge) => {
       const result = await runBatch(trials, this.params, batch, knowledge, isOver);
       this.report(batch.firstRun + result.tally.runs);
       await breathe();
@@ -90,16 +90,16 @@ class Check implements Budget {
     }, isOver);
     const execute: Executor = async (batches, knowledge) => {
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
-      if (helpers > crew.size) {
-        await crew.hire(helpers, {
+      if (helpers > pool.size) {
+        await pool.grow(helpers, {
           source: await sourceForWorkers(scenario, options),
           params: options.params ?? {},
           engine,
         });
       }
-      return crew.work(batches, knowledge);
+      return pool.work(batches, knowledge);
     };
-    return search(mix(hashSeed(this.seed), this.shard[0]), this, execute, tally).finally(() => crew.dismiss());
+    return search(mix(hashSeed(this.seed), this.shard[0]), this, execute, tally).finally(() => pool.close());
   }
 
   private async exhaust(most: number): Promise<Stop | undefined> {

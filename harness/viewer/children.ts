@@ -1,11 +1,11 @@
 import type { AnyActor, AnyEventObject, AnyMachineSnapshot, InspectionEvent } from 'xstate';
-import { tableOf } from '../engine/table.ts';
+import { tableOf } from '../actors/tables/table.ts';
+import { plain } from '../base/plain.ts';
+import type { Schedule } from '../model/schedule.ts';
+import { withVirtualGlobals } from '../platform/globals.ts';
 import { execute } from '../run/execute.ts';
-import type { AnyScenario } from '../scenario/define.ts';
-import { planFor } from '../scenario/plan.ts';
-import type { Schedule } from '../schedule/schedule.ts';
-import { plain } from '../trace/plain.ts';
-import { withVirtualGlobals } from '../world/globals.ts';
+import type { AnyScenario } from '../run/scenario/define.ts';
+import { planFor } from '../run/scenario/plan.ts';
 import { Watcher } from '../world/watcher.ts';
 import type { ChildEvent } from './data.ts';
 import { definitionOf } from './machines.ts';

@@ -1,8 +1,8 @@
+import { describeLatency } from '../faults/describe.ts';
+import type { Trace } from '../model/trace.ts';
 import type { TracedResult } from '../run/result.ts';
-import type { AnyScenario } from '../scenario/define.ts';
-import { type Plan, planFor } from '../scenario/plan.ts';
-import { describeLatency } from '../schedule/describe.ts';
-import type { Trace } from '../trace/trace.ts';
+import type { AnyScenario } from '../run/scenario/define.ts';
+import { type Plan, planFor } from '../run/scenario/plan.ts';
 import { childEvents } from './children.ts';
 import type { Outcome, PageData, PageMachine, PageMessage, PageStep } from './data.ts';
 import { describeGraph } from './graph.ts';

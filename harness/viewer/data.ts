@@ -1,9 +1,9 @@
 // What a page holds. The command writes it and the page's script reads it, so all of it is JSON data.
 
 import type { AnyEventObject, StateValue } from 'xstate';
+import type { TraceFault, TraceMessage, TraceStep } from '../model/trace.ts';
 import type { Verdict, Violation } from '../run/result.ts';
-import type { Params } from '../scenario/define.ts';
-import type { TraceFault, TraceMessage, TraceStep } from '../trace/trace.ts';
+import type { Params } from '../run/scenario/define.ts';
 import type { Patch } from './patch.ts';
 
 export interface Point {

@@ -1,7 +1,7 @@
 // The scenario's graph over a whole run. Each node has one place throughout, so that a step moves only edges.
 
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
-import type { Trace } from '../trace/trace.ts';
+import type { Trace } from '../model/trace.ts';
 import type { GraphEdge, PageGraph } from './data.ts';
 import { shorten, textWidth } from './lettering.ts';
 

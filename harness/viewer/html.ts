@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { PageData } from './data.ts';
 
 /** Reads what the build made of `page/`. */

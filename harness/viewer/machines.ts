@@ -1,6 +1,6 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
-import type { Chart } from '../engine/chart.ts';
-import { isPlainData, plain } from '../trace/plain.ts';
+import type { Chart } from '../actors/chart.ts';
+import { isPlainData, plain } from '../base/plain.ts';
 import { layOutChart } from './chart-layout.ts';
 import type { PageMachine } from './data.ts';
 

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { InputError } from '../errors.ts';
-import { writeText } from '../text-file.ts';
+import { InputError } from '../base/errors.ts';
+import { writeText } from '../base/files.ts';
 import { collect, type ShownRun } from './collect.ts';
 import { renderPage } from './html.ts';
 

@@ -2,10 +2,10 @@
 // as it leaves. It is lost if a partition cuts its link when it leaves or when it arrives, or if its receiver is down
 // when it arrives. The sender's crash does not stop it, unless `crash.loseInFlight` is set.
 
-import type { Network } from '../scenario/system.ts';
-import type { Jitter, PartitionFault } from '../schedule/schedule.ts';
-import { copyMessage } from './copy.ts';
-import type { Strike } from './ledger.ts';
+import { copyMessage } from '../base/copy.ts';
+import type { Jitter, PartitionFault } from '../model/schedule.ts';
+import type { Network } from '../model/system.ts';
+import type { Strike } from './fault-log.ts';
 import { Link, type MessageRule } from './link.ts';
 import type { SimNode } from './node.ts';
 import type { Simulation } from './simulation.ts';
@@ -60,7 +60,7 @@ export class Bus {
   }
 
   private sendUnderRules(message: Task, entries: readonly Entry[], link: Link, left: number, ordinary: number): void {
-    const { ledger, injector } = this.sim;
+    const { faultLog, injector } = this.sim;
     let latency = ordinary;
     let delay = 0;
     let copies = 0;
@@ -70,11 +70,11 @@ export class Bus {
       } else if (entry.kind === 'duplicate') {
         if (injector.allows(entry, message)) {
           const arrival = link.arrival(left + link.latency(message, this.jitter, ++copies));
-          this.duplicate(message, ledger.flash(entry), arrival);
+          this.duplicate(message, faultLog.flash(entry), arrival);
         }
       } else if (!message.strike && !message.stoppedBy && injector.allows(entry, message)) {
-        if (entry.kind === 'drop') this.stop(message, 'dropped', ledger.flash(entry));
-        else [message.strike, delay] = [ledger.begin(entry), entry.by];
+        if (entry.kind === 'drop') this.stop(message, 'dropped', faultLog.flash(entry));
+        else [message.strike, delay] = [faultLog.begin(entry), entry.by];
       }
     }
     if (message.fate !== 'in flight' || (!message.strike && this.intercept?.(message))) return;
@@ -100,7 +100,7 @@ export class Bus {
   arrive(message: Task): boolean {
     const { sim } = this;
     const { owner, strike, target } = message;
-    if (strike) sim.ledger.end(strike);
+    if (strike) sim.faultLog.end(strike);
     if (!target.up) this.stop(message, 'lost', target.crash);
     else if (message.child?.life.alive === false) this.stop(message, 'lost', message.child.life.crash);
     else if (message.held) return true;

@@ -3,14 +3,14 @@
 // false. A node's watches end when it crashes.
 
 import type { AnyEventObject } from 'xstate';
-import { InputError, unknownName } from '../errors.ts';
-import { mix, unit } from '../hash.ts';
-import { type Range, within } from '../scenario/range.ts';
-import { DETECTOR_ID } from '../scenario/validate.ts';
-import type { SuspectFault } from '../schedule/schedule.ts';
-import { Address } from './address.ts';
+import { Address } from '../actors/address.ts';
+import { InputError, unknownName } from '../base/errors.ts';
+import { mix, unit } from '../base/hash.ts';
+import { type Range, within } from '../base/range.ts';
+import type { SuspectFault } from '../model/schedule.ts';
+import { DETECTOR_ID } from '../run/scenario/validate.ts';
+import type { Strike } from './fault-log.ts';
 import type { Incarnation } from './incarnation.ts';
-import type { Strike } from './ledger.ts';
 import type { SimNode } from './node.ts';
 import type { Simulation } from './simulation.ts';
 import { Task } from './task.ts';

@@ -1,8 +1,8 @@
 import type { AnyMachineSnapshot } from 'xstate';
-import type { StateInfo } from '../engine/chart.ts';
-import type { DelayedEvent, Origin, Runner } from '../engine/runner.ts';
-import { InputError, messageOf } from '../errors.ts';
-import { copyInput } from './copy.ts';
+import type { StateInfo } from '../actors/chart.ts';
+import type { DelayedEvent, Origin, Runner } from '../actors/runner.ts';
+import { copyInput } from '../base/copy.ts';
+import { InputError, messageOf } from '../base/errors.ts';
 import type { SimNode } from './node.ts';
 import { type Action, Task } from './task.ts';
 

@@ -1,9 +1,9 @@
-import { Unsupported } from '../engine/ops.ts';
-import { EndlessLoop } from '../engine/runner.ts';
-import { giveUpTable } from '../engine/table.ts';
-import { isInputError, messageOf } from '../errors.ts';
-import { ms } from '../schedule/describe.ts';
-import { type Breach, NO_LOOP, NO_THROW } from './breach.ts';
+import { EndlessLoop } from '../actors/runner.ts';
+import { Unsupported } from '../actors/tables/ops.ts';
+import { giveUpTable } from '../actors/tables/table.ts';
+import { isInputError, messageOf } from '../base/errors.ts';
+import { type Breach, NO_LOOP, NO_THROW } from '../checks/breach.ts';
+import { ms } from '../faults/describe.ts';
 import type { Incarnation } from './incarnation.ts';
 import type { Engine, Simulation } from './simulation.ts';
 

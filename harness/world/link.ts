@@ -1,9 +1,9 @@
-import { InputError } from '../errors.ts';
-import { mix, unit } from '../hash.ts';
-import { high, low, type Range, within } from '../scenario/range.ts';
-import type { Network } from '../scenario/system.ts';
-import { rangeMistake } from '../scenario/validate.ts';
-import type { Jitter, MessageFault, PinnedLatency } from '../schedule/schedule.ts';
+import { InputError } from '../base/errors.ts';
+import { mix, unit } from '../base/hash.ts';
+import { high, low, type Range, within } from '../base/range.ts';
+import type { Jitter, MessageFault, PinnedLatency } from '../model/schedule.ts';
+import type { Network } from '../model/system.ts';
+import { rangeMistake } from '../run/scenario/validate.ts';
 import type { SimNode } from './node.ts';
 import type { Task } from './task.ts';
 

@@ -1,14 +1,14 @@
 import type { StateValue } from 'xstate';
-import type { StateInfo } from '../engine/chart.ts';
-import type { Runner } from '../engine/runner.ts';
-import type { StrayName } from '../scenario/names.ts';
-import type { PlannedNode } from '../scenario/plan.ts';
-import { Address } from './address.ts';
-import type { Link, MessageRule } from './link.ts';
+import { Address } from '../actors/address.ts';
+import type { StateInfo } from '../actors/chart.ts';
+import type { Runner } from '../actors/runner.ts';
+import type { StepTrigger } from '../faults/trigger.ts';
+import type { StrayName } from '../run/scenario/names.ts';
+import type { PlannedNode } from '../run/scenario/plan.ts';
+import type { Strike } from './fault-log.ts';
 import type { Incarnation } from './incarnation.ts';
-import type { Strike } from './ledger.ts';
+import type { Link, MessageRule } from './link.ts';
 import type { Task } from './task.ts';
-import type { StepTrigger } from './trigger.ts';
 
 /** A node in one run, across its incarnations. Properties see it as a `NodeView`. */
 export class SimNode {

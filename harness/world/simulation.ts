@@ -1,25 +1,25 @@
-import type { Inspector } from '../engine/stock.ts';
-import { hashSeed } from '../hash.ts';
-import type { StrayName } from '../scenario/names.ts';
-import type { Plan } from '../scenario/plan.ts';
-import type { World } from '../scenario/world.ts';
-import { ms } from '../schedule/describe.ts';
-import type { Schedule } from '../schedule/schedule.ts';
+import type { Coverage } from '../actors/coverage.ts';
+import type { Inspector } from '../actors/stock.ts';
+import { copyInput } from '../base/copy.ts';
+import { hashSeed } from '../base/hash.ts';
+import { Referee } from '../checks/referee.ts';
+import { WorldView } from '../checks/world-view.ts';
+import { ms } from '../faults/describe.ts';
+import { Injector } from '../faults/injector.ts';
+import { Outages } from '../faults/outages.ts';
+import type { Schedule } from '../model/schedule.ts';
+import type { World } from '../model/world.ts';
+import type { StrayName } from '../run/scenario/names.ts';
+import type { Plan } from '../run/scenario/plan.ts';
 import { Bus } from './bus.ts';
-import { copyInput } from './copy.ts';
-import type { Coverage } from './coverage.ts';
 import { Detector } from './detector.ts';
 import { type Ending, excessOf } from './ending.ts';
-import { Injector } from './injector.ts';
-import { Ledger } from './ledger.ts';
+import { FaultLog } from './fault-log.ts';
 import { SimNode } from './node.ts';
-import { Outages } from './outages.ts';
 import { Queue } from './queue.ts';
-import { Referee } from './referee.ts';
 import { Stepper } from './stepper.ts';
 import { type Action, START, Task } from './task.ts';
 import type { Watcher } from './watcher.ts';
-import { WorldView } from './world-view.ts';
 
 export type Engine = 'tables' | 'xstate';
 
@@ -51,7 +51,7 @@ export class Simulation {
   readonly seedKey: number;
   readonly nodes: Record<string, SimNode> = {};
   readonly queue = new Queue<Task | Action>();
-  readonly ledger = new Ledger(this);
+  readonly faultLog = new FaultLog(this);
   readonly world: World;
   readonly watcher: Watcher | undefined;
   readonly bus: Bus;
@@ -135,9 +135,9 @@ export class Simulation {
 
   /** Lets the world do something between steps, and then judges the outcome. */
   act(action: () => void): void {
-    const { version } = this.ledger;
+    const { version } = this.faultLog;
     action();
-    if (this.ledger.version !== version) this.referee.judge(undefined);
+    if (this.faultLog.version !== version) this.referee.judge(undefined);
   }
 
   /** Moves the clock on, unless a deadline or the horizon comes first. */
@@ -152,7 +152,7 @@ export class Simulation {
       return true;
     }
     this.lastMoment *= OVERTIME;
-    const active = this.ledger.active > 0 ? ', with a fault still active' : '';
+    const active = this.faultLog.active > 0 ? ', with a fault still active' : '';
     if (referee.monitor.mayOpen) referee.startOvertime();
     else referee.close('horizon', `the run is stopped at ${OVERTIME} times the horizon${active}`);
     return false;

@@ -1,6 +1,6 @@
+import { running } from '../platform/scope.ts';
 import { type Durable, originOf, takeDurable } from './durable.ts';
 import { Incarnation } from './incarnation.ts';
-import { running } from './scope.ts';
 import type { Simulation } from './simulation.ts';
 import type { Task } from './task.ts';
 
@@ -76,7 +76,7 @@ export class Stepper {
     node.crash = undefined;
     node.incarnation++;
     if (step.strike) {
-      sim.ledger.end(step.strike);
+      sim.faultLog.end(step.strike);
       sim.detector?.review(node, step.strike);
     }
   }

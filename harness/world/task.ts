@@ -1,9 +1,9 @@
 import type { AnyActorRef, AnyEventObject } from 'xstate';
-import type { StateInfo } from '../engine/chart.ts';
-import type { Alarm } from '../engine/runner.ts';
-import type { StepKind } from '../scenario/world.ts';
+import type { StateInfo } from '../actors/chart.ts';
+import type { Alarm } from '../actors/runner.ts';
+import type { StepKind } from '../model/world.ts';
+import type { Strike } from './fault-log.ts';
 import type { Incarnation } from './incarnation.ts';
-import type { Strike } from './ledger.ts';
 import type { SimNode } from './node.ts';
 import type { Queued } from './queue.ts';
 

@@ -1,5 +1,5 @@
-import type { TransitionInfo } from '../engine/chart.ts';
-import type { World } from '../scenario/world.ts';
+import type { TransitionInfo } from '../actors/chart.ts';
+import type { World } from '../model/world.ts';
 import type { Task } from './task.ts';
 
 /** Follows a run from inside, to trace it, fingerprint it or learn where to aim faults. Override what you need. */

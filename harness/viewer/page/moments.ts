@@ -1,4 +1,4 @@
-import type { Fault } from '../../schedule/schedule.ts';
+import type { Fault } from '../../model/schedule.ts';
 import type { PageData } from '../data.ts';
 import { countBefore } from './sorted.ts';
 

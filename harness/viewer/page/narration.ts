@@ -1,8 +1,8 @@
 // A moment in one line, for the column beside the diagram.
 
 import type { AnyEventObject } from 'xstate';
-import { eventLabel } from '../../schedule/describe.ts';
-import type { TimedFault } from '../../schedule/schedule.ts';
+import { eventLabel } from '../../faults/describe.ts';
+import type { TimedFault } from '../../model/schedule.ts';
 import { type Child, h } from './dom.ts';
 import type { Frame } from './frame.ts';
 import type { Moment } from './moments.ts';

@@ -1,5 +1,5 @@
 import type { AnyEventObject } from 'xstate';
-import type { FaultKind } from '../../schedule/schedule.ts';
+import type { FaultKind } from '../../model/schedule.ts';
 import type { PageMessage } from '../data.ts';
 import { shorten } from '../lettering.ts';
 import { isContainer } from '../patch.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { check, defineScenario, replay, scheduleArbitrary } from 'statequake';
 import { expect, test } from 'vitest';
-import { FORMAT, readSchedule, writeSchedule } from '../../../harness/schedule/file.ts';
+import { FORMAT, readSchedule, writeSchedule } from '../../../harness/run/schedule-file.ts';
 import { lease } from '../../../properties/lease/scenario.ts';
 import { scratch } from '../../support/cli.ts';
 import { commit } from '../../support/commit.ts';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { assertScenario, check, defineScenario, run, safety, scheduleArbitrary } from 'statequake';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { assign, createMachine } from 'xstate';
-import { Table } from '../../../harness/engine/table.ts';
+import { Table } from '../../../harness/actors/tables/table.ts';
 import { scratch } from '../../support/cli.ts';
 import { commit } from '../../support/commit.ts';
 import { ALL_FAULTS, forwarder, sink, toy } from '../../support/toys.ts';

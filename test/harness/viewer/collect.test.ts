@@ -1,8 +1,8 @@
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { chartOf } from '../../../harness/engine/chart.ts';
-import { planFor } from '../../../harness/scenario/plan.ts';
+import { chartOf } from '../../../harness/actors/chart.ts';
+import { planFor } from '../../../harness/run/scenario/plan.ts';
 import { completeSchedule } from '../../../harness/run/run.ts';
 import { layOutChart } from '../../../harness/viewer/chart-layout.ts';
 import { collect } from '../../../harness/viewer/collect.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInspector } from '@statelyai/inspect';
 import { replay } from 'statequake';
 import { afterAll, expect, test, vi } from 'vitest';
-import { writeSchedule } from '../../../harness/schedule/file.ts';
+import { writeSchedule } from '../../../harness/run/schedule-file.ts';
 import { ring } from './ring.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'statequake-'));

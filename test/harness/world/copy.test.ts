@@ -1,7 +1,7 @@
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine, sendTo } from 'xstate';
-import { copyInput, copyMessage } from '../../../harness/world/copy.ts';
+import { copyInput, copyMessage } from '../../../harness/base/copy.ts';
 import { contextOf, ENGINES, got, sink, to, toy } from '../../support/toys.ts';
 
 const how = { addressOf: (ref: unknown) => ref };

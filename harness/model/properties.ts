@@ -1,0 +1,102 @@
+import { InputError } from '../base/errors.ts';
+import type { Machines, NodeId, World } from './world.ts';
+
+/** `id` is given only to properties with `each`. */
+export type Predicate<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean;
+
+export interface PropertyOptions<M, Id> {
+  /**
+   * Judges the property separately for each of these nodes, and only when that node takes a step or suffers a fault.
+   * A step then costs the same however many nodes there are. The predicates should depend on that node alone.
+   */
+  readonly each?: readonly Id[];
+  /** Says in words what is wrong, for the story of a violation. */
+  readonly explain?: (world: World<M>, id: Id) => string;
+}
+
+export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable';
+
+/** What the five constructors make. `goal` is the predicate that has to be, or become, true. */
+export interface PropertyData extends PropertyOptions<Machines, string> {
+  readonly kind: PropertyKind;
+  readonly name: string;
+  readonly goal: Predicate;
+  readonly when?: Predicate;
+  readonly within?: number;
+}
+
+/**
+ * A property of a system of the machines `M`. It cannot be called: the call signature makes TypeScript infer `M` from
+ * a scenario's `nodes` before it looks at the predicates.
+ */
+export interface Property<M = Machines> {
+  (phantom: never, world: World<M>): never;
+  readonly kind: PropertyKind;
+  readonly name: string;
+}
+
+/** A predicate's result as a boolean. A promise is truthy whatever it resolves to, so it could never fail. */
+export function truthOf(result: unknown, { name }: PropertyData): boolean {
+  if (typeof result === 'boolean') return result;
+  if (result instanceof Promise)
+    throw new InputError(`Property "${name}" returned a promise. It must give its answer at once.`);
+  return Boolean(result);
+}
+
+function property<M>(data: { kind: PropertyKind; name: string; goal: unknown }): Property<M> {
+  return data as unknown as Property<M>;
+}
+
+/** Holds when `predicate` is true after every step. */
+export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
+  name: string,
+  predicate: Predicate<M, Id>,
+  options?: PropertyOptions<M, Id>,
+): Property<M> {
+  return property({ kind: 'safety', name, goal: predicate, ...options });
+}
+
+/**
+ * Holds when, whenever `when` (default: always) is true, `eventually` is true then or later. `within` counts from the
+ * trigger or from the end of the last fault, whichever is later.
+ */
+export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
+  name: string,
+  options: { when?: Predicate<M, Id>; eventually: Predicate<M, Id>; within?: number } & PropertyOptions<M, Id>,
+): Property<M> {
+  const { eventually, ...rest } = options;
+  return property({ kind: 'progress', name, goal: eventually, ...rest });
+}
+
+/** Holds when `recovers` is true within `within` of each moment at which the last active fault ends. */
+export function tolerance<M = Machines, Id extends NodeId<M> = NodeId<M>>(
+  name: string,
+  options: { recovers: Predicate<M, Id>; within?: number } & PropertyOptions<M, Id>,
+): Property<M> {
+  const { recovers, ...rest } = options;
+  return property({ kind: 'tolerance', name, goal: recovers, ...rest });
+}
+
+function everyLiveNodeIsDone({ nodes }: World): boolean {
+  return Object.values(nodes).every((node) => !node.up || node.status === 'done');
+}
+
+/** Holds when `done` (default: every node that is up is in a final state) is true as the run ends. */
+export function termination<M = Machines>(
+  name: string,
+  options:
+    | ((world: World<M>) => boolean)
+    | { done?: (world: World<M>) => boolean; explain?: (world: World<M>) => string } = {},
+): Property<M> {
+  const { done = everyLiveNodeIsDone, ...rest } = typeof options === 'function' ? { done: options } : options;
+  return property({ kind: 'termination', name, goal: done, ...rest });
+}
+
+/** Holds when some run of a check makes `predicate` true. It guards against a check that passes by doing nothing. */
+export function reachable<M = Machines, Id extends NodeId<M> = NodeId<M>>(
+  name: string,
+  predicate: Predicate<M, Id>,
+  options?: Pick<PropertyOptions<M, Id>, 'each'>,
+): Property<M> {
+  return property({ kind: 'reachable', name, goal: predicate, ...options });
+}

@@ -1,0 +1,65 @@
+import { fileURLToPath } from 'node:url';
+import type { Arbitrary } from 'fast-check';
+import { z } from 'zod';
+import { requireShape, strict } from '../../base/schema.ts';
+import type { System } from '../../model/system.ts';
+import type { Machines } from '../../model/world.ts';
+
+/** The values of a scenario's parameters. They are saved in schedule files, so they must be JSON data. */
+export type Params = Readonly<Record<string, unknown>>;
+
+export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends Arbitrary<infer Value> ? Value : P[K] };
+
+interface Named {
+  readonly name: string;
+  readonly description?: string;
+}
+
+export interface Scenario<M = Machines, P = Params> extends Named {
+  /** Each is a default value or a fast-check arbitrary. */
+  readonly params: Params;
+  build(params: P): System<M>;
+  /** The file that called `defineScenario`. */
+  readonly definedIn: string | undefined;
+}
+
+// oxlint-disable-next-line typescript/no-explicit-any -- machines and parameters appear in both variances
+export type AnyScenario = Scenario<any, any>;
+
+const named = { name: z.string().min(1), description: z.string().optional() };
+const fixed = z.looseObject(named);
+const generated = strict({ ...named, params: z.record(z.string(), z.unknown()).optional(), build: z.function() });
+
+/** Defines a scenario: a fixed system, or `params` and a function that builds a system from their values. */
+export function defineScenario<M, P extends Params>(
+  definition: Named & { readonly params?: P; readonly build: (params: ParamValues<P>) => System<M> },
+): Scenario<M, ParamValues<P>>;
+export function defineScenario<M>(definition: Named & System<M>): Scenario<M>;
+export function defineScenario(
+  definition: Named & (System | { params?: Params; build: (params: Params) => System }),
+): Scenario {
+  const definedIn = callerFile();
+  requireShape(fixed, definition, 'The scenario');
+  if ('nodes' in definition || !('build' in definition || 'params' in definition)) {
+    const { name, description, ...system } = definition as Named & System;
+    return { name, description, params: {}, build: () => system, definedIn };
+  }
+  requireShape(generated, definition, `Scenario "${definition.name}"`);
+  return { ...definition, params: definition.params ?? {}, definedIn };
+}
+
+/** Wrap what `build` returns in this, and TypeScript infers the nodes for its properties as it does in a fixed scenario. */
+export function defineSystem<M>(system: System<M>): System<M> {
+  return system;
+}
+
+export function isScenario(value: unknown): value is AnyScenario {
+  return typeof value === 'object' && value !== null && 'definedIn' in value && 'build' in value;
+}
+
+function callerFile(): string | undefined {
+  const site: { stack?: string } = {};
+  Error.captureStackTrace(site, defineScenario);
+  const file = /^\s+at (?:async )?(?:.*? \()?(.+?)(?:\?.*)?:\d+:\d+\)?$/m.exec(site.stack ?? '')?.[1];
+  return file?.startsWith('file:') ? fileURLToPath(file) : file;
+}

@@ -1,0 +1,78 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { InputError, isInputError, messageOf } from '../../base/errors.ts';
+import { type AnyScenario, isScenario } from './define.ts';
+
+/** Where a scenario comes from, so that another thread or process can load it too. */
+export interface ScenarioSource {
+  /** The path of a module. */
+  readonly module: string;
+  /** Picks the scenario of this name among the module's exports, or in an exported list. Default: the default export. */
+  readonly name?: string;
+}
+
+export const SCENARIO_FILE = /\.[cm]?[jt]sx?$/;
+
+export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
+
+let typescript: Promise<void> | undefined;
+
+async function enableTypeScript(): Promise<void> {
+  const [esm, cjs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
+  esm.register();
+  cjs.register();
+}
+
+async function importModule(file: string): Promise<Record<string, unknown>> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError(`There is no file ${file}.`);
+  // A JavaScript module may import TypeScript too.
+  await (typescript ??= enableTypeScript());
+  try {
+    const loaded = (await import(pathToFileURL(file).href)) as { default?: { __esModule?: boolean } };
+    // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.
+    return (loaded.default?.__esModule ? loaded.default : loaded) as Record<string, unknown>;
+  } catch (error) {
+    throw isInputError(error) ? error : new InputError(`Cannot load ${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export async function loadScenario({ module, name }: ScenarioSource): Promise<AnyScenario> {
+  const exports = await importModule(resolve(module));
+  if (name === undefined) {
+    if (isScenario(exports.default)) return exports.default;
+    const cause =
+      exports.default === undefined ? 'has no default export' : 'has a default export that is not a scenario';
+    throw new InputError(`${module} ${cause}. End it with \`export default defineScenario({ … })\`.`);
+  }
+  const scenarios = [exports.default, ...Object.values(exports)].flat().filter(isScenario);
+  const found = scenarios.find((scenario) => scenario.name === name);
+  if (found) return found;
+  const names = [...new Set(scenarios.map((scenario) => `"${scenario.name}"`))];
+  throw new InputError(
+    `${module} does not export the scenario "${name}"${names.length > 0 ? `, only ${names.join(', ')}` : ''}.`,
+  );
+}
+
+/** The nearest folder at or above the working directory that has a package.json, or else the working directory. */
+function projectRoot(): string {
+  for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, 'package.json'))) return folder;
+  }
+  return process.cwd();
+}
+
+/** A module's path as a schedule file names it. */
+export function projectPath(module: string): string {
+  return relative(projectRoot(), resolve(module)).replaceAll(sep, '/');
+}
+
+/** The module that a schedule file names, if it is one of the project's own. Loading runs it, so no other will do. */
+export function ownModule(path: string): string | undefined {
+  const root = projectRoot();
+  const file = resolve(root, path);
+  if (!SCENARIO_FILE.test(file) || !existsSync(file)) return undefined;
+  const inside = relative(realpathSync(root), realpathSync(file));
+  const foreign = isAbsolute(inside) || inside.split(sep).some((part) => part === '..' || part === 'node_modules');
+  return foreign ? undefined : file;
+}

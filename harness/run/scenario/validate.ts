@@ -1,0 +1,157 @@
+import { types } from 'node:util';
+import { z } from 'zod';
+import { InputError, unknownName } from '../../base/errors.ts';
+import { requireShape, strict } from '../../base/schema.ts';
+import type { System } from '../../model/system.ts';
+
+export const MAX_NODES = 1_000_000;
+export const DETECTOR_ID = 'detector';
+
+const time = z.number().nonnegative();
+
+/** A promise is truthy whatever it resolves to, so an async predicate could never fail. */
+const synchronous = (missing: string): z.ZodType =>
+  z
+    .custom((value) => typeof value === 'function', missing)
+    .refine((value) => !types.isAsyncFunction(value), 'This function must give its answer at once. Remove `async`.');
+
+const callback = synchronous('Expected a function.');
+const ids = z.array(z.string());
+
+/** Says what is wrong with a range of times, if anything. */
+export function rangeMistake(value: unknown): string | undefined {
+  const ends: unknown[] = Array.isArray(value) ? value : [value, value];
+  if (ends.length !== 2 || !ends.every((end) => Number.isFinite(end) && (end as number) >= 0)) {
+    return `Expected [min, max] or one number, in milliseconds and not negative, but got ${JSON.stringify(value)}.`;
+  }
+  const [min, max] = ends as number[];
+  return min > max ? `The range [${min}, ${max}] is inverted. Write [${max}, ${min}].` : undefined;
+}
+
+const rangeError = { error: ({ input }: { input?: unknown }) => rangeMistake(input) };
+const range = z.custom((value) => !rangeMistake(value), rangeError);
+const scope = { nodes: ids.optional(), when: callback.optional() };
+const counted = { ...scope, max: z.int().nonnegative() };
+const onMessages = { ...counted, types: ids.optional() };
+
+const node = strict({
+  machine: z.custom((value) => value !== undefined, 'Expected an XState machine.'),
+  input: z.unknown().optional(),
+  restart: z
+    .custom(
+      (value) => value === 'snapshot' || typeof value === 'function',
+      "Expected 'snapshot' or a function from the last snapshot to a new input.",
+    )
+    .optional(),
+  rearmTimers: z.boolean().optional(),
+  sendsBeforePersisting: z.boolean().optional(),
+  startAt: time.optional(),
+  clockOffset: z.number().optional(),
+});
+
+const common = {
+  name: z.string().min(1),
+  goal: synchronous('The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.'),
+};
+const [when, explain, within, each] = [callback.optional(), callback.optional(), time.optional(), ids.optional()];
+const property = z.discriminatedUnion('kind', [
+  strict({ kind: z.literal('safety'), ...common, each, explain }),
+  strict({ kind: z.literal('progress'), ...common, when, within, each, explain }),
+  strict({ kind: z.literal('tolerance'), ...common, within, each, explain }),
+  strict({ kind: z.literal('termination'), ...common, explain }),
+  strict({ kind: z.literal('reachable'), ...common, each }),
+]);
+
+const isProperty = (value: unknown): boolean => typeof value === 'object' && value !== null && 'kind' in value;
+const notAProperty = 'Expected the result of safety(), progress(), tolerance(), termination() or reachable().';
+const noProperties = 'There is nothing to check. Add a property, such as safety(name, predicate).';
+
+const system = strict({
+  nodes: z.record(z.string().min(1), node),
+  workload: z.array(strict({ at: time, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
+  network: strict({
+    latency: z.custom((value) => typeof value === 'function' || !rangeMistake(value), rangeError).optional(),
+    fifo: z.boolean().optional(),
+    bandwidth: z.union([z.number().positive(), callback]).optional(),
+    size: callback.optional(),
+  }).optional(),
+  faults: strict({
+    from: time.optional(),
+    until: time.optional(),
+    crash: strict({
+      ...counted,
+      downFor: range.optional(),
+      restarts: ids.optional(),
+      orForever: z.union([z.boolean(), ids]).optional(),
+      loseInFlight: z.boolean().optional(),
+    }).optional(),
+    delay: strict({ ...onMessages, by: range }).optional(),
+    drop: strict(onMessages).optional(),
+    duplicate: strict(onMessages).optional(),
+    partition: strict({ ...counted, for: range, oneWay: z.boolean().optional() }).optional(),
+    pause: strict({ ...counted, for: range }).optional(),
+    drift: strict({ ...scope, max: counted.max.optional(), rate: z.number().nonnegative().lt(1) }).optional(),
+    suspect: strict({ ...counted, for: range }).optional(),
+  }).optional(),
+  detector: strict({ delay: range }).optional(),
+  horizon: z.number().positive(),
+  properties: z
+    .array(z.custom((value) => isProperty(value), notAProperty).pipe(property), noProperties)
+    .min(1, noProperties),
+  observers: z.array(strict({ start: callback, update: callback })).optional(),
+  metrics: z.record(z.string(), callback).optional(),
+  graph: callback.optional(),
+  limits: strict({
+    steps: z.int().positive().optional(),
+    stepsPerInstant: z.int().positive().optional(),
+    pending: z.int().positive().optional(),
+  }).optional(),
+});
+
+/** Throws an `InputError` for the first mistake in what a scenario built. */
+export function validateSystem(name: string, built: System): void {
+  const subject = `Scenario "${name}"`;
+  const reject = (place: string, message: string): never => {
+    throw new InputError(`${subject}, at ${place}: ${message}`);
+  };
+  const nodeIds = Object.keys(built?.nodes ?? {});
+  if (nodeIds.length > MAX_NODES) reject('nodes', `${nodeIds.length} nodes is over the limit of ${MAX_NODES}.`);
+  const { nodes, workload, network, faults, detector, horizon, properties } = requireShape(system, built, subject);
+  const requireNode = (place: string, id: string): void => {
+    if (!Object.hasOwn(nodes, id)) reject(place, unknownName('node', id, nodeIds));
+  };
+  const requireInHorizon = (place: string, at = 0): void => {
+    if (at > horizon) reject(place, `${at} is past the horizon, ${horizon}. Lower it or raise the horizon.`);
+  };
+
+  if (nodeIds.length === 0) reject('nodes', 'There are no nodes. Add one, such as { a: { machine } }.');
+  if (detector && DETECTOR_ID in nodes) reject('nodes', `"${DETECTOR_ID}" is the detector's address. Rename the node.`);
+  for (const id of nodeIds) {
+    const { startAt, rearmTimers, restart } = nodes[id];
+    requireInHorizon(`nodes.${id}.startAt`, startAt);
+    if (rearmTimers && restart !== 'snapshot') reject(`nodes.${id}`, "`rearmTimers` needs `restart: 'snapshot'`.");
+  }
+  workload?.forEach(({ at, to }, index) => {
+    requireNode(`workload[${index}].to`, to);
+    requireInHorizon(`workload[${index}].at`, at);
+    if (at < (nodes[to].startAt ?? 0)) reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
+  });
+  if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
+  if (faults?.suspect && !detector) reject('faults.suspect', 'False suspicions need a `detector`.');
+  const { from = 0, until = horizon / 2, ...kinds } = faults ?? {};
+  requireInHorizon('faults.until', until);
+  if (from > until) reject('faults.from', `${from} is after faults.until, ${until}, so no fault could happen.`);
+  for (const [kind, declared] of Object.entries(kinds)) {
+    for (const id of declared?.nodes ?? []) requireNode(`faults.${kind}.nodes`, id);
+  }
+  for (const key of ['restarts', 'orForever'] as const) {
+    const listed = faults?.crash?.[key];
+    if (Array.isArray(listed)) for (const id of listed) requireNode(`faults.crash.${key}`, id);
+  }
+  const names = new Set<string>();
+  (properties as { name: string; each?: string[] }[]).forEach(({ name: propertyName, each: judged }, index) => {
+    if (names.has(propertyName)) reject(`properties[${index}]`, `Two properties are named "${propertyName}".`);
+    names.add(propertyName);
+    for (const id of judged ?? []) requireNode(`properties[${index}].each`, id);
+  });
+}

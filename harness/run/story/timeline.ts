@@ -1,0 +1,137 @@
+import { count, eventText, some } from '../../base/text.ts';
+import { eventLabel, ms } from '../../faults/describe.ts';
+import type { Trace, TraceFault, TraceMessage, TraceStep } from '../../model/trace.ts';
+import { faultSteps, previousSteps } from './relevance.ts';
+
+const MAX_STEPS = 40;
+
+interface Line {
+  readonly at: number;
+  /** Orders lines with equal times. */
+  readonly position: number;
+  readonly node: string;
+  readonly text: string;
+}
+
+function fateOf({ fate, fault, delayedBy }: TraceMessage, { faults }: Trace): string {
+  if (fault === undefined) return fate === 'lost' ? ' (lost)' : '';
+  const { kind } = faults[fault].fault;
+  const what = fate === 'unsent' ? 'never sent' : kind === 'delay' ? 'delayed' : fate;
+  const first = delayedBy === undefined || delayedBy === fault ? '' : `delayed: fault ${delayedBy + 1}; then `;
+  return ` (${first}${what}: fault ${fault + 1})`;
+}
+
+function sendsText(step: TraceStep, trace: Trace): string {
+  const receivers = new Map<string, string[]>();
+  for (const index of step.sent) {
+    const message = trace.messages[index];
+    const { type } = message.event;
+    if (!receivers.has(type)) receivers.set(type, []);
+    receivers.get(type)!.push(message.to + fateOf(message, trace));
+  }
+  return [...receivers].map(([type, to]) => `${type} to ${some(to, 6)}`).join('; ');
+}
+
+function causeText(step: TraceStep, trace: Trace): string {
+  if (step.kind === 'start' || step.kind === 'restart') return `${step.kind}s`;
+  if (step.kind === 'timer') return `timer ${eventLabel(step.event.type)}`;
+  if (step.message === undefined) return `gets ${eventText(step.event)} from the ${step.kind}`;
+  const { from, fault, copyOf, sentBy } = trace.messages[step.message];
+  const how = copyOf === undefined ? `sent at ${ms(trace.steps[sentBy].at)}` : 'a duplicate';
+  return `gets ${eventText(step.event)} from ${from}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
+}
+
+function stepLines(trace: Trace, index: number, before: TraceStep | undefined): Line[] {
+  const step = trace.steps[index];
+  const starts = step.kind === 'start' || step.kind === 'restart';
+  const ignored = !starts && step.transitions.length === 0 && step.message !== undefined && step.child === undefined;
+  const parts = [
+    causeText(step, trace),
+    (starts || step.state !== before?.state) && step.state ? ` → ${step.state}` : '',
+    ignored ? ', and ignores it' : '',
+    step.sent.length > 0 ? `, sends ${sendsText(step, trace)}` : '',
+  ];
+  const texts = [parts.join(''), ...(step.logs ?? []).map((log) => `  logs: ${log}`)];
+  return texts.map((text, i) => ({ at: step.at, position: index, node: i === 0 ? step.node : '', text }));
+}
+
+function timersText(types: readonly string[]): string {
+  return types.length === 0
+    ? ''
+    : `, losing its timer${types.length > 1 ? 's' : ''} ${some(
+        types.map((type) => `"${eventLabel(type)}"`),
+        3,
+      )}`;
+}
+
+function faultLines(
+  { fault, at, endedAt, step, lostTimers = [] }: TraceFault,
+  index: number,
+  { steps }: Trace,
+): Line[] {
+  const line = (time: number, position: number, node: string, what: string): Line[] => [
+    { at: time, position, node, text: `⚡ ${what} (fault ${index + 1})` },
+  ];
+  const lasting = (node: string, start: string, end: string): Line[] => [
+    ...line(at, step + 0.5, node, start),
+    ...(endedAt === undefined ? [] : line(endedAt, steps.findLastIndex((s) => s.at < endedAt) + 0.6, node, end)),
+  ];
+  switch (fault.kind) {
+    case 'crash':
+      return line(at, step + 0.5, fault.node, `crashes${fault.downFor === undefined ? '' : timersText(lostTimers)}`);
+    case 'pause':
+      return lasting(fault.node, 'pauses', 'resumes');
+    case 'suspect':
+      return lasting(fault.node, 'is wrongly suspected', 'is no longer suspected');
+    case 'partition':
+      return lasting('', `partition of ${some(fault.nodes, 6)} begins`, 'partition heals');
+    default:
+      return [];
+  }
+}
+
+/** Keeps the steps nearest to a fault or to the end, if there are too many to read. */
+function nearest(trace: Trace, indexes: readonly number[]): number[] {
+  if (indexes.length <= MAX_STEPS) return [...indexes];
+  const marked = faultSteps(trace);
+  const ranks = trace.faults.map(({ step }) => indexes.findLastIndex((index) => index <= step));
+  const anchors = [...ranks, ...indexes.flatMap((index, rank) => (marked.has(index) ? [rank] : []))];
+  const distance = (rank: number): number =>
+    anchors.reduce((least, anchor) => Math.min(least, Math.abs(anchor - rank)), (indexes.length - 1 - rank) / 2);
+  return indexes
+    .map((index, rank) => ({ index, distance: distance(rank) }))
+    .toSorted((a, b) => a.distance - b.distance)
+    .slice(0, MAX_STEPS)
+    .map(({ index }) => index)
+    .toSorted((a, b) => a - b);
+}
+
+/** Some steps of a trace and its faults, a line each, in order of time. */
+export function timeline(trace: Trace, indexes: readonly number[]): string[] {
+  const shown = nearest(trace, indexes);
+  const previous = previousSteps(trace);
+  const lines = shown.flatMap((index, i) => {
+    const skipped = indexes.indexOf(index) - (i === 0 ? -1 : indexes.indexOf(shown[i - 1])) - 1;
+    const gap = {
+      at: trace.steps[index].at,
+      position: index - 0.1,
+      node: '',
+      text: `… ${count(skipped, 'more step')}`,
+    };
+    return [...(skipped > 0 ? [gap] : []), ...stepLines(trace, index, trace.steps[previous[index] ?? -1])];
+  });
+  const missed = trace.missed.slice(0, MAX_STEPS).map(({ at, node, event, step }) => ({
+    at,
+    position: step + 0.7,
+    node,
+    text: `is down, and misses ${eventText(event)} from the workload`,
+  }));
+  const all = [
+    ...lines,
+    ...missed,
+    ...trace.faults.flatMap((fault, index) => faultLines(fault, index, trace)),
+  ].toSorted((a, b) => a.at - b.at || a.position - b.position);
+  const timeWidth = Math.max(...all.map(({ at }) => ms(at).length));
+  const nodeWidth = Math.max(...all.map(({ node }) => node.length));
+  return all.map(({ at, node, text }) => `${ms(at).padStart(timeWidth)}  ${node.padEnd(nodeWidth)}  ${text}`);
+}

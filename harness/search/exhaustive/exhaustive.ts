@@ -1,0 +1,82 @@
+import { count } from '../../base/text.ts';
+import { budgetOf } from '../../faults/admit.ts';
+import type { Fault } from '../../model/schedule.ts';
+import { breathe } from '../../run/execute.ts';
+import { planFor } from '../../run/scenario/plan.ts';
+import { type Budget, MAX_CUTS } from '../guided/search.ts';
+import type { Shard } from '../report/options.ts';
+import { newKnowledge } from '../trials/features.ts';
+import { Log } from '../trials/log.ts';
+import { Sites } from '../trials/sites.ts';
+import { addTally, type Tally } from '../trials/tally.ts';
+import type { Candidate, Trials } from '../trials/trials.ts';
+import { drifts, placementsAt } from './placements.ts';
+
+const RUNS_PER_BREATH = 64;
+
+/**
+ * Runs every placement of up to `most` faults on one base run, and returns whether it got to the end. Each fault is
+ * placed in the run that the earlier ones made, at or after the last of them, so every set is met in time order.
+ */
+export async function exhaust(
+  trials: Trials,
+  base: Candidate,
+  most: number,
+  [shard, shards]: Shard,
+  budget: Budget,
+  tally: Tally,
+): Promise<boolean> {
+  const plan = planFor(trials.scenario, base.schedule.params);
+  const logs: Log[] = [];
+  // Faults at one step can be placed in either order.
+  const tied = new Set<string>();
+  let runs = 0;
+  trials.features.beginBatch(newKnowledge());
+
+  const isRepeat = (faults: readonly Fault[]): boolean => {
+    const key = faults
+      .map((fault) => JSON.stringify(fault))
+      .toSorted()
+      .join();
+    return tied.size === tied.add(key).size;
+  };
+  const visit = async (faults: readonly Fault[], from: number): Promise<boolean> => {
+    if (runs >= budget.runs || budget.isOver() || tally.cuts.length >= MAX_CUTS) return false;
+    const log = (logs[faults.length] ??= new Log());
+    const sim = await trials.run({ ...base, schedule: { ...base.schedule, faults } }, runs++, log);
+    if (runs % RUNS_PER_BREATH === 0 || sim.ending?.kind === 'limit') {
+      addTally(tally, trials.takeTally());
+      budget.report(tally.runs);
+      await breathe();
+    }
+    if (trials.stop) return false;
+    if (faults.length === most || sim.faultLog.strikes.length < faults.length) return true;
+    const sites = new Sites(log, plan);
+    for (let step = from; step < sites.early; step++) {
+      for (const fault of step < 0 ? drifts(plan) : step < sites.tooEarly ? [] : placementsAt(plan, sites, step)) {
+        const longer = [...faults, fault];
+        if (longer.filter(({ kind }) => kind === fault.kind).length > budgetOf(plan, fault.kind)) continue;
+        // Shards divide the search by its first step, so that faults which tie stay in one shard.
+        if (faults.length === 0 && (step + 1) % shards !== shard - 1) continue;
+        if (faults.length > 0 && step === from && isRepeat(longer)) continue;
+        if (!(await visit(longer, step))) return false;
+      }
+    }
+    return log.isWhole;
+  };
+  const complete = await visit([], -1);
+  addTally(tally, trials.takeTally());
+  return complete;
+}
+
+/** What an exhaustive search of up to `most` faults covers, and what it does not. */
+export function scopeLines(most: number, params: object): string[] {
+  const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
+  return [
+    `Covered: every placement of up to ${count(most, 'fault')} that the fault model allows, on each message and on ` +
+      'the node of each step, with a crash after each number of sends and with lengths at both ends of their ranges.',
+    'Not covered: more faults, lengths inside a range, faults between the steps of a node, partitions that cut off ' +
+      `more than one node, suspicion by one watcher alone, and latencies and random draws other than this seed's` +
+      `${values.length > 0 ? `, or parameters other than ${values.join(' ')}` : ''}.`,
+  ];
+}

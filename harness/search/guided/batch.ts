@@ -1,0 +1,154 @@
+import type fc from 'fast-check';
+import { isInputError } from '../../base/errors.ts';
+import { RandomSource } from '../../base/random-source.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import { struckFaults } from '../../run/result.ts';
+import type { Params } from '../../run/scenario/define.ts';
+import type { Plan } from '../../run/scenario/plan.ts';
+import type { Strike } from '../../world/fault-log.ts';
+import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
+import type { Interest } from '../trials/interest.ts';
+import type { Log } from '../trials/log.ts';
+import { firstAbove } from '../trials/lottery.ts';
+import { Sites } from '../trials/sites.ts';
+import type { Tally } from '../trials/tally.ts';
+import type { Candidate, Stop, Trials } from '../trials/trials.ts';
+import { Extensions, type Parent, retimed } from './extend.ts';
+
+/** A unit of work. Its result depends on this and on the knowledge alone, whichever thread does it. */
+export interface Batch {
+  readonly seed: number;
+  /** The place of its first run in the whole check. */
+  readonly firstRun: number;
+  readonly runs: number;
+  /** The schedule to extend. Without one, the batch starts from new fault-free runs. */
+  readonly parent?: Candidate;
+  /** The feature that it was kept for. */
+  readonly slot?: number;
+  /** No schedule gets more faults than this in all. */
+  readonly maxFaults?: number;
+}
+
+/** A run that showed features which no schedule of its size was known to. */
+export interface Find {
+  readonly candidate: Candidate;
+  /** For each: its slot, its size, and how many faults had struck when it showed. It does not need the rest. */
+  readonly features: readonly number[];
+}
+
+export interface BatchResult {
+  readonly tally: Tally;
+  readonly finds: readonly Find[];
+  readonly learnt: Int32Array;
+  readonly stop: Stop | undefined;
+}
+
+/** Parameters are drawn from a seed of their own, so that the draw can be made again with what shrinking needs. */
+export function drawParams(params: fc.Arbitrary<Params>, paramSeed: number): fc.Value<Params> {
+  return params.generate(RandomSource.seeded(paramSeed).generator, paramSeed % 4 === 0 ? 2 : undefined);
+}
+
+/** A schedule's size for a feature: this much for each fault, and up to this much for showing it late. */
+const FAULT_SIZE = 4;
+const LATE_SIZE = 6;
+/** The most extensions in a row of a new run. */
+const DEPTH = 10;
+
+/** A run of this batch. */
+class Seen implements Parent {
+  readonly sites: Sites;
+  private isRated = false;
+
+  constructor(
+    readonly plan: Plan,
+    readonly candidate: Candidate,
+    readonly strikes: readonly Strike[],
+    private readonly desk: { readonly log: Log; readonly interest: Interest },
+    private readonly features: Features,
+    /** The step that it is being extended for: one of a new kind, or with the feature that it was kept for. */
+    readonly focus: number | undefined,
+    readonly isNew: boolean,
+  ) {
+    this.sites = new Sites(desk.log, plan);
+  }
+
+  get schedule(): Schedule {
+    return this.candidate.schedule;
+  }
+
+  get interest(): Interest {
+    const { log, interest } = this.desk;
+    if (!this.isRated) interest.rate(log, this.features);
+    this.isRated = true;
+    return interest;
+  }
+}
+
+async function explore(
+  trials: Trials,
+  params: fc.Arbitrary<Params>,
+  batch: Batch,
+  finds: Find[],
+  isOver: () => boolean,
+): Promise<void> {
+  const { features } = trials;
+  const random = RandomSource.seeded(batch.seed);
+  let runs = 0;
+
+  const goesOn = (): boolean =>
+    runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
+  const attempt = async (tried: Candidate): Promise<Seen> => {
+    const desk = trials.desks[runs === 0 ? 0 : 1 + (runs % 2)];
+    const { log } = desk;
+    const sim = await trials.run(tried, batch.firstRun + runs++, log);
+    const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
+    const { strikes } = sim.faultLog;
+    const struckAt = strikes.map(({ step }) => step);
+    const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);
+    // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
+    const lateness = (step: number): number =>
+      Math.floor(LATE_SIZE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
+    const shown = features.endRun((step) => FAULT_SIZE * struckBy(step) + lateness(step));
+    const found: number[] = [];
+    for (const { slot, size, step } of shown) found.push(slot, size, struckBy(step));
+    if (found.length > 0) finds.push({ candidate, features: found });
+    const fresh = shown.findLast(({ slot }) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
+    const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
+    return new Seen(sim.plan, candidate, sim.faultLog.strikes, desk, features, focus, fresh !== undefined);
+  };
+  const extend = (parent: Seen): Promise<Seen> => {
+    const schedule = new Extensions(parent).generate(random.generator).value;
+    const { maxFaults = Infinity } = batch;
+    const faults = schedule.faults.length > maxFaults ? random.some(schedule.faults, maxFaults) : schedule.faults;
+    return attempt({ ...parent.candidate, schedule: { ...schedule, faults } });
+  };
+
+  if (batch.parent) {
+    const root = await attempt(batch.parent);
+    for (let last = root; goesOn();)
+      last = await extend(random.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root);
+  } else {
+    while (goesOn()) {
+      const paramSeed = random.seed();
+      const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
+      let last = await attempt({ schedule: retimed(blank, random), paramSeed });
+      for (let depth = random.bySize([2, DEPTH]); depth > 0 && goesOn(); depth--) last = await extend(last);
+    }
+  }
+}
+
+export async function runBatch(
+  trials: Trials,
+  params: fc.Arbitrary<Params>,
+  batch: Batch,
+  knowledge: Knowledge,
+  isOver: () => boolean = () => false,
+): Promise<BatchResult> {
+  const finds: Find[] = [];
+  trials.features.beginBatch(knowledge);
+  await explore(trials, params, batch, finds, isOver).catch((error: unknown) => {
+    if (!isInputError(error)) throw error;
+    trials.stop = { kind: 'mistake', message: error.message };
+  });
+  return { tally: trials.takeTally(), finds, learnt: trials.features.learnt(), stop: trials.stop };
+}

@@ -1,0 +1,90 @@
+import type { RandomSource } from '../../base/random-source.ts';
+import { type Knowledge, newKnowledge, RUNS, Tier, tierOf } from '../trials/features.ts';
+import type { Candidate } from '../trials/trials.ts';
+import type { BatchResult } from './batch.ts';
+
+const MAX_PER_TIER = 500;
+/** New runs find what needs one or two faults, so a kept schedule counts for more the more it has, up to this factor. */
+const DEEP = 4;
+const MAX_VARIANTS = 6;
+
+/** The share of attention that each tier of feature gets. */
+const SHARES = {
+  [Tier.anomaly]: 3.5,
+  [Tier.amnesia]: 0.6,
+  [Tier.sequel]: 1.3,
+  [Tier.step]: 2.2,
+  [Tier.pair]: 1.5,
+  [Tier.combination]: 1.2,
+  [Tier.repeats]: 0.1,
+};
+
+interface Entry {
+  readonly slot: number;
+  /** The smallest schedule, and then the latest others. */
+  readonly variants: { readonly candidate: Candidate; readonly faults: number }[];
+  readonly size: number;
+  weight: number;
+}
+
+interface Shelf {
+  readonly share: number;
+  readonly bySlot: Map<number, Entry>;
+  entries: Entry[];
+  weight: number;
+}
+
+/** For each of the rarest features, the smallest schedule that shows it; and all that the search has learnt. */
+export class Corpus {
+  readonly knowledge: Knowledge = newKnowledge();
+  private readonly shelves: Shelf[] = Object.values(SHARES).map((share) => ({
+    share,
+    bySlot: new Map(),
+    entries: [],
+    weight: 0,
+  }));
+
+  /** Takes in a generation's results, which must come in the order of their batches. */
+  absorb(results: readonly BatchResult[]): void {
+    const { hits, sizes } = this.knowledge;
+    for (const { finds, learnt } of results) {
+      for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
+      for (const { candidate, features } of finds) {
+        for (let i = 0; i < features.length; i += 3) {
+          const [slot, size, faults] = [features[i], features[i + 1], features[i + 2]];
+          const { bySlot } = this.shelves[tierOf(slot)];
+          const variants = bySlot.get(slot)?.variants;
+          if (size < sizes[slot])
+            bySlot.set(slot, { slot, variants: [{ candidate, faults }], size: (sizes[slot] = size), weight: 0 });
+          else if (variants && variants.push({ candidate, faults }) > MAX_VARIANTS) variants.splice(1, 1);
+        }
+      }
+    }
+    for (const shelf of this.shelves) this.weigh(shelf);
+  }
+
+  /** Extending a schedule makes its feature less rare, so attention moves on by itself. */
+  private weigh(shelf: Shelf): void {
+    const { hits } = this.knowledge;
+    let fewest = hits[RUNS];
+    shelf.entries = [...shelf.bySlot.values()];
+    for (const entry of shelf.entries) {
+      entry.weight = Math.min(1 + entry.variants[0].faults, DEEP) / (hits[entry.slot] + 4);
+      fewest = Math.min(fewest, hits[entry.slot]);
+    }
+    shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;
+    if (shelf.entries.length <= MAX_PER_TIER) return;
+    shelf.entries.sort((a, b) => b.weight - a.weight);
+    for (const { slot } of shelf.entries.splice(MAX_PER_TIER)) shelf.bySlot.delete(slot);
+  }
+
+  /** A schedule to extend, and the feature that it was kept for. */
+  pick(random: RandomSource): { candidate: Candidate; slot: number } | undefined {
+    const shelf = random.weighted(this.shelves, ({ weight }) => weight);
+    const entry = shelf && random.weighted(shelf.entries, ({ weight }) => weight);
+    if (!entry) return undefined;
+    const { candidate, faults } = random.pick(entry.variants);
+    const schedule = { ...candidate.schedule, faults: candidate.schedule.faults.slice(0, faults) };
+    return { candidate: { ...candidate, schedule }, slot: entry.slot };
+  }
+}

@@ -1,0 +1,155 @@
+import fc from 'fast-check';
+import { RandomSource } from '../../base/random-source.ts';
+import { budgetOf } from '../../faults/admit.ts';
+import {
+  type Fault,
+  FAULT_KINDS,
+  type FaultKind,
+  isMessageFault,
+  JITTERS,
+  type PinnedLatency,
+  type Schedule,
+} from '../../model/schedule.ts';
+import type { Plan } from '../../run/scenario/plan.ts';
+import type { Strike } from '../../world/fault-log.ts';
+import { lengthOf } from '../shrink/variants.ts';
+import type { Interest } from '../trials/interest.ts';
+import type { Sites } from '../trials/sites.ts';
+import { Aim, type Scene } from './aim.ts';
+import { FaultMaker } from './fault-maker.ts';
+import { Races } from './races.ts';
+import { drawSwarm, type Style, STYLES, type Swarm } from './styles.ts';
+
+/** A run that has been seen, and can be extended. */
+export interface Parent {
+  readonly plan: Plan;
+  /** With only the faults that struck, in the order of `strikes`. */
+  readonly schedule: Schedule;
+  readonly strikes: readonly Strike[];
+  readonly sites: Sites;
+  readonly interest: Interest;
+  /** The step that it is being extended for, if any. */
+  readonly focus: number | undefined;
+}
+
+const MAX_PINNED = 10;
+
+/** Other ordinary latencies and other random draws. */
+export function retimed(schedule: Schedule, random: RandomSource): Schedule {
+  const { params, faults } = schedule;
+  const jitter = random.pick(JITTERS);
+  return { seed: random.seed(), params, faults, ...(jitter !== 'even' && { jitter }) };
+}
+
+/** Whether two faults would drop or delay the same message. */
+function isRival(a: Fault, b: Fault): boolean {
+  if (!isMessageFault(a) || !isMessageFault(b) || a.kind === 'duplicate' || b.kind === 'duplicate') return false;
+  return a.nth === b.nth && a.from === b.from && a.to === b.to && a.type === b.type;
+}
+
+/** When a kind's budget is spent, a new fault takes the place of an old one. */
+function withAdded(
+  { plan, random }: Scene,
+  schedule: Schedule,
+  added: readonly Fault[],
+  pinned: readonly PinnedLatency[] = [],
+): Schedule {
+  const kept = schedule.faults.filter((fault) => !added.some((other) => isRival(fault, other)));
+  for (const kind of new Set(added.map((fault) => fault.kind))) {
+    const old = kept.filter((fault) => fault.kind === kind);
+    const excess = old.length + added.filter((fault) => fault.kind === kind).length - budgetOf(plan, kind);
+    for (const fault of excess > 0 ? random.some(old, excess) : []) kept.splice(kept.indexOf(fault), 1);
+  }
+  const latencies = [...(schedule.latencies ?? []), ...pinned].slice(-MAX_PINNED);
+  return { ...schedule, faults: [...kept, ...added], ...(latencies.length > 0 && { latencies }) };
+}
+
+/** The schedules that differ from one run's by a few changes, most of them faults aimed at what that run did. */
+export class Extensions extends fc.Arbitrary<Schedule> {
+  constructor(private readonly parent: Parent) {
+    super();
+  }
+
+  generate(generator: fc.Random): fc.Value<Schedule> {
+    const random = new RandomSource(generator);
+    const { plan, sites, interest, focus } = this.parent;
+    const style = random.weighted(STYLES, ({ focused, unfocused }) => (focus === undefined ? unfocused : focused))!;
+    const swarm = drawSwarm(random);
+    const aim = new Aim(sites, interest, random, this.anchor(random, style), style.back);
+    const scene = { plan, sites, interest, aim, random };
+    let { schedule } = this.parent;
+    let changes = random.bySize([random.chance(0.6) ? 2 : 1, style.changes]);
+    for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
+      const atAnchor = style.race === true && schedule === this.parent.schedule;
+      const changed =
+        atAnchor || random.chance(0.25)
+          ? this.race(schedule, scene, atAnchor)
+          : this.change(schedule, scene, swarm, style);
+      if (changed) changes--;
+      schedule = changed ?? schedule;
+    }
+    const unchanged = schedule === this.parent.schedule;
+    return new fc.Value(unchanged || random.chance(style.retime) ? retimed(schedule, random) : schedule, undefined);
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Schedule {
+    return false;
+  }
+
+  shrink(): fc.Stream<fc.Value<Schedule>> {
+    return fc.Stream.nil();
+  }
+
+  /** The step to aim around: one that a fault struck at, or an interesting one, most likely a rare one. */
+  private anchor(random: RandomSource, style: Style): number {
+    const { strikes, sites, interest, focus } = this.parent;
+    if (focus !== undefined && random.chance(style.onFocus)) return Math.max(0, Math.min(sites.early - 1, focus));
+    if (strikes.length > 0 && random.chance(0.25))
+      return Math.max(0, Math.min(sites.early - 1, random.pick(strikes).step));
+    return (
+      random.index(sites.early, (step) => (step < sites.tooEarly ? 0 : interest.steps[step] * interest.rarity[step])) ??
+      0
+    );
+  }
+
+  private race(schedule: Schedule, scene: Scene, atAnchor: boolean): Schedule | undefined {
+    const race = new Races(scene).provoke(atAnchor);
+    return race && (race.faults.length > 0 || race.latencies)
+      ? withAdded(scene, schedule, race.faults, race.latencies)
+      : undefined;
+  }
+
+  private change(schedule: Schedule, scene: Scene, swarm: Swarm, { back }: Style): Schedule | undefined {
+    const { plan, random, aim } = scene;
+    const { strikes } = this.parent;
+    const { faults } = schedule;
+    const maker = new FaultMaker(scene);
+    const choice = random.fraction();
+    if (choice < 0.08) {
+      const pinned = maker.latencies();
+      return pinned.length > 0 ? withAdded(scene, schedule, [], pinned) : undefined;
+    }
+    if (choice < 0.3 && strikes.length > 0 && back > 0) {
+      const strike = random.pick(strikes);
+      const changed = choice < 0.12 ? [] : this.withNewLength(strike, aim);
+      const index = faults.indexOf(strike.fault);
+      return changed && index >= 0 ? { ...schedule, faults: faults.toSpliced(index, 1, ...changed) } : undefined;
+    }
+    const roomFor = (kind: FaultKind): number =>
+      budgetOf(plan, kind) - faults.filter((fault) => fault.kind === kind).length;
+    const kind = random.weighted(FAULT_KINDS, (k) =>
+      budgetOf(plan, k) === 0 ? 0 : swarm[k] * (roomFor(k) > 0 ? 1 : 0.1 * back),
+    );
+    if (!kind) return undefined;
+    const added = maker.faults(kind, Math.max(1, roomFor(kind)));
+    return added.length > 0 ? withAdded(scene, schedule, added) : undefined;
+  }
+
+  private withNewLength({ fault, at }: Strike, aim: Aim): Fault[] | undefined {
+    const { plan } = this.parent;
+    const length = lengthOf(plan, fault);
+    if (!length) return undefined;
+    const id = 'node' in fault ? fault.node : 'nodes' in fault ? fault.nodes[0] : fault.to!;
+    return [{ ...fault, [length.field]: aim.length(length.range, at, plan.byId.get(id)!.index, true) }];
+  }
+}

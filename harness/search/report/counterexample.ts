@@ -1,0 +1,64 @@
+import { isAbsolute, relative } from 'node:path';
+import { isInputError } from '../../base/errors.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import { narrate, type Violation } from '../../run/result.ts';
+import { record } from '../../run/run.ts';
+import type { AnyScenario } from '../../run/scenario/define.ts';
+import { ownModule, projectPath, TEST_FILE } from '../../run/scenario/load.ts';
+import { FORMAT, type SavedSchedule, writeSchedule } from '../../run/schedule-file.ts';
+import type { CheckOptions } from './options.ts';
+
+/** A shrunk violation. */
+export interface Counterexample extends Violation {
+  readonly schedule: Schedule;
+  /** Where it was saved, if `out` was given. */
+  readonly file?: string;
+  /** The command that replays `file`. */
+  readonly replayCommand?: string;
+}
+
+/** A path as it can be typed at a shell. */
+export function shellWord(path: string): string {
+  const near = relative(process.cwd(), path);
+  const word = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^-/, './-');
+  return /^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A test file can be loaded only by its test runner, where `assertScenario` replays saved schedules first. */
+export function replayCommand(file: string, module: string | undefined): string {
+  if (module !== undefined && TEST_FILE.test(module)) return `npx vitest run ${shellWord(module)}`;
+  const outside = module !== undefined && !ownModule(projectPath(module));
+  return `npx statequake replay ${shellWord(file)}${outside ? ` --scenario ${shellWord(module)}` : ''}`;
+}
+
+export function moduleOf(scenario: AnyScenario, { source }: CheckOptions): string | undefined {
+  return source?.catalogue ? undefined : (source?.module ?? scenario.definedIn);
+}
+
+/** Tells a failing schedule on stock actors and saves it. If it cannot be saved, `notes` says why and gives it whole. */
+export async function present(
+  scenario: AnyScenario,
+  schedule: Schedule,
+  options: CheckOptions,
+  notes: string[],
+): Promise<Counterexample | undefined> {
+  const sim = await record(scenario, schedule, 'xstate');
+  const { violation } = narrate(sim);
+  if (!violation || options.out === undefined) return violation && { ...violation, schedule };
+  const module = moduleOf(scenario, options);
+  const saved: SavedSchedule = {
+    format: FORMAT,
+    scenario: scenario.name,
+    module: module && projectPath(module),
+    property: violation.property,
+    schedule,
+  };
+  try {
+    const file = await writeSchedule(options.out, { ...saved, steps: sim.watcher.prints });
+    return { ...violation, schedule, file, replayCommand: replayCommand(file, module) };
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    notes.push(`${error.message} To replay the violation, save this as a file:\n${JSON.stringify(saved)}`);
+    return { ...violation, schedule };
+  }
+}

@@ -1,0 +1,43 @@
+import { count, some } from '../../base/text.ts';
+import { FAULT_KINDS } from '../../model/schedule.ts';
+import type { Tally } from '../trials/tally.ts';
+
+export function missing(marks: Readonly<Record<string, boolean>>): string[] {
+  return Object.keys(marks).filter((name) => !marks[name]);
+}
+
+function share(marks: readonly Record<string, boolean>[], noun: string): string {
+  const all = marks.flatMap((mark) => Object.values(mark));
+  return `${all.filter(Boolean).length} of ${count(all.length, noun)}`;
+}
+
+/** What the runs exercised, a line each. */
+export function summaryLines({ faults, coverage, confirmed, onStockActors }: Tally): string[] {
+  const struck = FAULT_KINDS.filter((kind) => faults[kind]).map(
+    (kind) => `${faults[kind]!.toLocaleString('en-US')} ${kind}`,
+  );
+  const unused = FAULT_KINDS.filter((kind) => faults[kind] === 0);
+  const machines = Object.values(coverage).toSorted((a, b) => a.machine.localeCompare(b.machine, 'en'));
+  const states = share(
+    machines.map((machine) => machine.states),
+    'state',
+  );
+  const transitions = share(
+    machines.map((machine) => machine.transitions),
+    'transition',
+  );
+  return [
+    `Faults: ${struck.join(', ') || 'none'}.`,
+    ...(unused.length > 0
+      ? [`Declared, but never struck: ${unused.join(', ')}. Check their nodes, types, when, from and until.`]
+      : []),
+    `Exercised: ${states} and ${transitions}.`,
+    ...machines
+      .filter((machine) => missing(machine.states).length > 0)
+      .map((machine) => `States never reached in ${machine.machine}: ${some(missing(machine.states), 12)}.`),
+    ...Object.entries(onStockActors).map(
+      ([machine, why]) => `Machine ${machine} ran on stock XState actors, because ${why}.`,
+    ),
+    ...(confirmed > 0 ? [`Repeated on stock XState actors, with the same result: ${count(confirmed, 'run')}.`] : []),
+  ];
+}

@@ -1,0 +1,131 @@
+import fc from 'fast-check';
+import { isInputError } from '../../base/errors.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import { breachOf, breathe, execute } from '../../run/execute.ts';
+import { struckFaults } from '../../run/result.ts';
+import type { AnyScenario, Params } from '../../run/scenario/define.ts';
+import { type Plan, planFor } from '../../run/scenario/plan.ts';
+import type { Engine } from '../../world/simulation.ts';
+import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
+
+/** How many other seeds are tried for a smaller schedule that passes under the present one. */
+const RESEEDS = 8;
+/** Past either of these, shrinking only makes sure that every fault is needed. */
+const MAX_RUNS = 5000;
+const MAX_STEPS = 20_000_000;
+
+/**
+ * Schedules of a scenario, as far as shrinking goes: faults first, then parameters, then values. A value's context is
+ * the fast-check value of its parameters.
+ */
+export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
+  constructor(
+    protected readonly scenario: AnyScenario,
+    protected readonly params: fc.Arbitrary<Params>,
+  ) {
+    super();
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Schedule {
+    return false;
+  }
+
+  shrink(schedule: Schedule, context: unknown): fc.Stream<fc.Value<Schedule>> {
+    return fc.stream(this.smaller(schedule, context as fc.Value<Params>));
+  }
+
+  /** Smaller parameters may be ones that the scenario rejects. */
+  private planIfValid(params: Params): Plan | undefined {
+    try {
+      return planFor(this.scenario, params);
+    } catch (error) {
+      if (isInputError(error)) return undefined;
+      throw error;
+    }
+  }
+
+  protected *smaller(schedule: Schedule, params: fc.Value<Params>): Generator<fc.Value<Schedule>> {
+    for (const fewer of fewerFaults(schedule)) yield new fc.Value(fewer, params);
+    const plan = planFor(this.scenario, schedule.params);
+    for (const simpler of this.params.shrink(params.value, params.context)) {
+      const smallerPlan = this.planIfValid(simpler.value);
+      if (!smallerPlan) continue;
+      const smaller = { ...schedule, params: simpler.value };
+      for (const variant of [smaller, moved(smaller, plan, smallerPlan)])
+        if (variant) yield new fc.Value(variant, simpler);
+    }
+    for (const plain of plainer(plan, schedule)) yield new fc.Value(plain, params);
+    for (const fewer of withoutOneFault(schedule)) {
+      for (let i = 1; i <= RESEEDS; i++) yield new fc.Value({ ...fewer, seed: schedule.seed + i }, params);
+    }
+  }
+}
+
+/** A failing schedule, with the fast-check value of its parameters. */
+export interface Failing {
+  readonly schedule: Schedule;
+  readonly params: fc.Value<Params>;
+}
+
+export interface ShrinkOptions {
+  readonly engine: Engine;
+  readonly params: fc.Arbitrary<Params>;
+  readonly signal: AbortSignal | undefined;
+  readonly report: (best: Schedule) => void;
+}
+
+/** Has fast-check shrink a schedule for as long as it violates the same property. An interrupt keeps the best so far. */
+export async function shrink(
+  scenario: AnyScenario,
+  failing: Failing,
+  property: string,
+  { engine, params, signal, report }: ShrinkOptions,
+): Promise<Failing> {
+  let best = failing.schedule;
+  let bestParams = failing.params;
+  let runs = 0;
+  let steps = 0;
+  const isSpent = (): boolean => runs > MAX_RUNS || steps > MAX_STEPS;
+
+  class Counterexample extends ShrinkableSchedules {
+    generate(): fc.Value<Schedule> {
+      return new fc.Value(failing.schedule, failing.params);
+    }
+
+    // Goes on from `best`, which is the schedule that just failed less the faults that did not strike.
+    protected override *smaller(_: Schedule, context: fc.Value<Params>): Generator<fc.Value<Schedule>> {
+      bestParams = context;
+      for (const value of super.smaller(best, context)) {
+        if (signal?.aborted) return;
+        if (isSpent()) break;
+        yield value;
+      }
+      if (isSpent()) for (const fewer of withoutOneFault(best)) yield new fc.Value(fewer, context);
+    }
+  }
+
+  const holds = async (schedule: Schedule): Promise<boolean> => {
+    await breathe();
+    // A mistake that only a smaller run shows is not the violation being shrunk.
+    const sim = await execute(scenario, schedule, { engine }).catch((error: unknown) => {
+      if (!isInputError(error)) throw error;
+    });
+    runs++;
+    steps += sim?.steps ?? 0;
+    if (!sim || breachOf(sim)?.property !== property) return true;
+    best = { ...schedule, faults: struckFaults(sim) };
+    report(best);
+    return false;
+  };
+  await fc.check(fc.asyncProperty(new Counterexample(scenario, params), holds), {
+    numRuns: 1,
+    seed: 0,
+    // Whatever the user has configured globally for fast-check does not apply here.
+    examples: [],
+    path: '',
+    endOnFailure: false,
+    timeout: undefined,
+    interruptAfterTimeLimit: undefined,
+  });
+  return { schedule: best, params: bestParams };
+}

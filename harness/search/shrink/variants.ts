@@ -1,0 +1,94 @@
+import { low, type Range } from '../../base/range.ts';
+import type { Fault, Schedule } from '../../model/schedule.ts';
+import type { Plan } from '../../run/scenario/plan.ts';
+
+/** A schedule with one fault fewer, in every way. A schedule for which none of these fails is minimal. */
+export function* withoutOneFault(schedule: Schedule): Generator<Schedule> {
+  for (const fault of schedule.faults)
+    yield { ...schedule, faults: schedule.faults.filter((other) => other !== fault) };
+}
+
+/** Values from `least` up towards `value`, halving the distance. */
+function* towards(value: number, least: number): Generator<number> {
+  const whole = Number.isInteger(least) && value - least >= 1;
+  for (let gap = value - least, tries = 0; gap > 0 && tries < 5; gap /= 2, tries++) {
+    const smaller = whole ? Math.floor(value - gap) : value - gap;
+    if (smaller < value && (whole || tries === 0)) yield smaller;
+  }
+}
+
+/** The range that a fault's length comes from, and the field that holds it. */
+export function lengthOf({ faults }: Plan, fault: Fault): { field: string; range: Range; value: number } | undefined {
+  if (fault.kind === 'delay') return { field: 'by', range: faults.delay!.by, value: fault.by };
+  if ('for' in fault) return { field: 'for', range: faults[fault.kind]!.for, value: fault.for };
+  if (fault.kind !== 'crash' || fault.downFor === undefined) return undefined;
+  return { field: 'downFor', range: faults.crash!.downFor!, value: fault.downFor };
+}
+
+function without<T extends object>(object: T, key: keyof T): T {
+  const { [key]: _, ...rest } = object;
+  return rest as T;
+}
+
+function* simplerFaults(plan: Plan, fault: Fault): Generator<Fault> {
+  if (fault.kind === 'crash' && fault.sends !== undefined) yield without(fault, 'sends');
+  if (fault.kind === 'partition') {
+    if (fault.oneWay) yield without(fault, 'oneWay');
+    if (fault.others) yield without(fault, 'others');
+    for (const id of fault.nodes.length > 1 ? fault.nodes : [])
+      yield { ...fault, nodes: fault.nodes.filter((n) => n !== id) };
+  }
+  if ('nth' in fault) for (const nth of towards(fault.nth, 1)) yield { ...fault, nth };
+  if ('at' in fault) {
+    const { at } = fault;
+    if (typeof at === 'number') for (const earlier of towards(at, 0)) yield { ...fault, at: earlier };
+    else for (const nth of towards(at.nth, 1)) yield { ...fault, at: { ...at, nth } };
+  }
+  const length = lengthOf(plan, fault);
+  if (length) for (const value of towards(length.value, low(length.range))) yield { ...fault, [length.field]: value };
+}
+
+/** Schedules with fewer faults: large cuts first. */
+export function* fewerFaults(schedule: Schedule): Generator<Schedule> {
+  const { faults } = schedule;
+  for (let size = faults.length; size > 1; size >>= 1) {
+    for (let start = 0; start + size <= faults.length; start += size) {
+      yield { ...schedule, faults: faults.toSpliced(start, size) };
+    }
+  }
+  yield* withoutOneFault(schedule);
+}
+
+/** Schedules that are easier to tell: plainer timing, and earlier, shorter and plainer faults. */
+export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
+  const { faults, latencies = [] } = schedule;
+  if (latencies.length > 0) yield without(schedule, 'latencies');
+  for (let i = 0; latencies.length > 1 && i < latencies.length; i++)
+    yield { ...schedule, latencies: latencies.toSpliced(i, 1) };
+  if (schedule.jitter) yield without(schedule, 'jitter');
+  for (const [index, fault] of faults.entries()) {
+    for (const simpler of simplerFaults(plan, fault)) yield { ...schedule, faults: faults.with(index, simpler) };
+  }
+}
+
+/**
+ * A schedule for a smaller cluster, if its faults name nodes that this lacks: each node is replaced by the one that is
+ * as far from the last of its machine.
+ */
+export function moved(schedule: Schedule, from: Plan, to: Plan): Schedule | undefined {
+  let needed = false;
+  const idsOf = ({ nodes }: Plan, hash: number): string[] =>
+    nodes.filter(({ chart }) => chart.hash === hash).map(({ id }) => id);
+  const move = (id: string): string => {
+    const node = from.byId.get(id);
+    if (!node) return id;
+    needed ||= !to.byId.has(id);
+    const [before, after] = [idsOf(from, node.chart.hash), idsOf(to, node.chart.hash)];
+    return after[Math.max(0, before.indexOf(id) + after.length - before.length)] ?? id;
+  };
+  const faults = JSON.parse(JSON.stringify(schedule.faults), (key, value: unknown) => {
+    if (key === 'nodes' || key === 'others') return [...new Set((value as string[]).map(move))];
+    return typeof value === 'string' && ['node', 'from', 'to', 'by'].includes(key) ? move(value) : value;
+  }) as Fault[];
+  return needed ? { ...schedule, faults } : undefined;
+}

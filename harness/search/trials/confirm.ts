@@ -1,0 +1,75 @@
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../base/errors.ts';
+import { some } from '../../base/text.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import { breachOf, execute } from '../../run/execute.ts';
+import { departureLines } from '../../run/replay.ts';
+import { record } from '../../run/run.ts';
+import type { AnyScenario } from '../../run/scenario/define.ts';
+import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import type { Engine, Simulation } from '../../world/simulation.ts';
+
+/** A run's prints, and last of all its verdict. */
+export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[] {
+  fingerprint.close(sim);
+  return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', breachOf(sim)?.property ?? 'hold', 0]];
+}
+
+export async function printRun(scenario: AnyScenario, schedule: Schedule, engine: Engine): Promise<StepPrint[]> {
+  const sim = await execute(scenario, schedule, { engine, watch: () => new Fingerprint() });
+  return printsOf(sim, sim.watcher);
+}
+
+export function nondeterminism({ name }: AnyScenario, departure?: Departure, keys: readonly string[] = []): InputError {
+  const where = departure
+    ? [
+        `Scenario "${name}" is not deterministic: two runs of one schedule differ at step ${departure.step}, ` +
+          `at node "${(departure.actual ?? departure.expected)![1]}".`,
+        ...departureLines(departure, [' first', 'second']),
+        ...(keys.length > 0 ? [`  What differs: ${some(keys, 5)}.`] : []),
+      ]
+    : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
+  const advice =
+    'Look for state kept in a module or a closure, for crypto, for real I/O, and for a Date.now or Math.random that was stored before the run. ' +
+    'Keep state in the context, and draw from Math.random, which is seeded.';
+  return new InputError([...where, advice].join('\n'));
+}
+
+/** Runs a schedule twice more, to name the parts of a step's context and messages that vary. */
+async function unstableKeys(scenario: AnyScenario, schedule: Schedule, index: number): Promise<string[]> {
+  const partsOf = async (): Promise<Record<string, unknown>> => {
+    const sim = await record(scenario, schedule, 'xstate');
+    const { steps, messages } = sim.watcher.trace(sim);
+    const named = (prefix: string, data: unknown): [string, unknown][] =>
+      Object.entries(data ?? {}).map(([key, value]) => [`${prefix}.${key}`, value]);
+    const sent = (steps[index]?.sent ?? []).flatMap((m) => named(messages[m].event.type, messages[m].event));
+    return Object.fromEntries([...named('context', steps[index]?.context), ...sent]);
+  };
+  const [first, second] = [await partsOf(), await partsOf()];
+  return Object.keys(first).filter((key) => !isDeepStrictEqual(first[key], second[key]));
+}
+
+/**
+ * Repeats a run on stock actors. Returns in words how the engines disagree, if they do, and throws an `InputError` if
+ * the fault lies with the scenario, because either engine disagrees with itself.
+ */
+export async function confirm(
+  scenario: AnyScenario,
+  schedule: Schedule,
+  engine: Engine,
+  prints: readonly StepPrint[],
+): Promise<string | undefined> {
+  const reference = await printRun(scenario, schedule, 'xstate');
+  const departure = firstDeparture(prints, reference);
+  if (!departure) return undefined;
+  const unstable =
+    engine === 'xstate'
+      ? departure
+      : (firstDeparture(prints, await printRun(scenario, schedule, engine)) ??
+        firstDeparture(reference, await printRun(scenario, schedule, 'xstate')));
+  if (unstable) throw nondeterminism(scenario, unstable, await unstableKeys(scenario, schedule, unstable.step - 1));
+  return [
+    `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors.`,
+    ...departureLines(departure, ['tables', 'xstate']),
+  ].join('\n');
+}

@@ -1,0 +1,104 @@
+import { mix } from '../../base/hash.ts';
+import type { Fingerprint } from '../../run/story/fingerprint.ts';
+import type { Task } from '../../world/task.ts';
+import { Watcher } from '../../world/watcher.ts';
+import { DataTrack } from './data-signature.ts';
+import { type Features, slotOf, Tier } from './features.ts';
+import type { Log } from './log.ts';
+
+/** An anomaly that more than one run in this many has is part of the protocol's routine. */
+const RARE_ANOMALY = 4;
+/** Most restarts forget something, so amnesia has to be this much rarer to count the same. */
+const AMNESIA_DISCOUNT = 3;
+
+/** What the collector remembers of one node. */
+class Track extends DataTrack {
+  state = 0;
+  /** The kind of its last step that changed anything. */
+  lastKind = 0;
+}
+
+/**
+ * Watches a run of the search. It gives each step a kind, which is the same for like steps at any node of a machine:
+ * the transitions taken, what was sent, and what happened to the data. It notes kinds, pairs of kinds and combinations
+ * of states as the run's features, and logs the run so that faults can be aimed at it.
+ */
+export class FeatureCollector extends Watcher {
+  /** The sum of the hashes of all nodes' states, which is the same whichever node of a machine is in which state. */
+  private combination = 0;
+  /** The rarest anomaly so far, if any is rare. */
+  private anomaly = 0;
+  private anomalyRarity = RARE_ANOMALY;
+  private readonly tracks: (Track | undefined)[];
+
+  constructor(
+    nodes: readonly unknown[],
+    private readonly log: Log,
+    private readonly features: Features,
+    readonly fingerprint: Fingerprint | undefined,
+  ) {
+    super();
+    this.tracks = nodes.map(() => undefined);
+    log.clear();
+    features.beginRun();
+  }
+
+  override timerSet(timer: Task): void {
+    this.log.addTimer(timer);
+  }
+
+  override stepped(step: Task): void {
+    const { features } = this;
+    const { target, sent, unsent } = step;
+    const track = (this.tracks[target.planned.index] ??= new Track());
+    const state = step.after?.hash ?? 0;
+    const restarted = step.kind === 'restart';
+    const change = track.change(target.context, restarted);
+    const stale = step.kind === 'message' ? track.staleness(step.event) : 0;
+    // A step that takes no transition is known by the state that it leaves the node in, and a restart by both states.
+    const taken = step.signature || state + step.typeKey + step.kind.length + (restarted ? 7 * track.state : 0);
+    const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
+    const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
+    const kind = mix((taken + sends) | 0, (change + stale) | 0);
+    const changed = track.changed || state !== track.state;
+    // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
+    const anomalous = changed && !restarted && (stale !== 0 || track.regressed !== 0);
+    features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
+    if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
+    if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
+    if (changed) {
+      if (sent.length > 0) track.staleness(sent[0].event);
+      if (sent.length > 1) track.staleness(sent[sent.length - 1].event);
+      this.noteChange(track, kind, step.index);
+      if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
+      else if (anomalous) this.noteAnomaly(Tier.anomaly, kind, step.index);
+    }
+    if (state !== track.state) {
+      this.combination = (this.combination + state - track.state) | 0;
+      track.state = state;
+      features.note(Tier.combination, this.combination, step.index);
+    }
+    this.log.addStep(step, kind, changed, anomalous);
+    this.fingerprint?.stepped(step);
+  }
+
+  private noteChange(track: Track, kind: number, step: number): void {
+    const { features } = this;
+    features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step);
+    track.lastKind = kind;
+    if (this.anomaly !== 0) features.note(Tier.sequel, Math.imul(this.anomaly, 0x9e3779b1) + kind, step);
+  }
+
+  private noteAmnesia(machine: number, keys: number, step: number): void {
+    for (let rest = keys; rest !== 0; rest &= rest - 1)
+      this.noteAnomaly(Tier.amnesia, mix(machine, rest & -rest), step);
+  }
+
+  private noteAnomaly(tier: number, hash: number, step: number): void {
+    this.features.note(tier, hash, step);
+    const rarity = this.features.rarity(slotOf(tier, hash)) / (tier === Tier.amnesia ? AMNESIA_DISCOUNT : 1);
+    if (rarity <= this.anomalyRarity) return;
+    this.anomaly = hash;
+    this.anomalyRarity = rarity;
+  }
+}

@@ -1,0 +1,90 @@
+import type { StateInfo } from '../../actors/chart.ts';
+import type { Task } from '../../world/task.ts';
+import { firstAbove } from './lottery.ts';
+
+/** Faults are aimed only at this many first steps of a run. */
+const MAX_STEPS = 200_000;
+
+/**
+ * The steps, messages and timers of a run, for aiming faults at. It is kept in columns that are written over by the
+ * next run: holding on to the run's own objects would more than double the work of the garbage collector.
+ */
+export class Log {
+  steps = 0;
+  readonly stepAt: number[] = [];
+  readonly stepNode: number[] = [];
+  readonly stepKind: number[] = [];
+  readonly stepEvent: string[] = [];
+  /** Whether it changed its node's state or context, and whether that was an anomaly. */
+  readonly stepChanged: boolean[] = [];
+  readonly stepAnomalous: boolean[] = [];
+  /** The message that it handled, or -1. */
+  readonly stepMessage: number[] = [];
+  readonly stepBefore: (StateInfo | undefined)[] = [];
+  readonly stepAfter: (StateInfo | undefined)[] = [];
+  /** The index just past its last message. */
+  readonly stepSentUpTo: number[] = [];
+
+  messages = 0;
+  readonly messageStep: number[] = [];
+  readonly messageTo: number[] = [];
+  readonly messageType: string[] = [];
+  readonly messageKind: number[] = [];
+  /** 0 if it did not go onto the network, or was stopped as it left. */
+  readonly messageNth: number[] = [];
+  /** When it arrives, and by how much a fault has delayed it. */
+  readonly messageAt: number[] = [];
+  readonly messageDelay: number[] = [];
+
+  /** Timers that were set, whether or not they fired. */
+  timers = 0;
+  readonly timerStep: number[] = [];
+  readonly timerAt: number[] = [];
+
+  get isWhole(): boolean {
+    return this.steps < MAX_STEPS;
+  }
+
+  /** The index of the first step that is later than a time, or the number of steps. */
+  firstStepAfter(time: number): number {
+    return firstAbove(this.stepAt, this.steps, time);
+  }
+
+  clear(): void {
+    this.steps = this.messages = this.timers = 0;
+  }
+
+  addTimer({ cause, at }: Task): void {
+    if (this.steps === MAX_STEPS) return;
+    const i = this.timers++;
+    this.timerStep[i] = cause;
+    this.timerAt[i] = at;
+  }
+
+  addStep(step: Task, kind: number, changed: boolean, anomalous: boolean): void {
+    if (this.steps === MAX_STEPS) return;
+    const i = this.steps++;
+    const { sent } = step;
+    for (let k = 0; k < sent.length; k++) {
+      const message = sent[k];
+      const m = (message.logged = this.messages++);
+      this.messageStep[m] = i;
+      this.messageTo[m] = message.target.planned.index;
+      this.messageType[m] = message.event.type;
+      this.messageKind[m] = (kind + message.typeKey) | 0;
+      this.messageNth[m] = message.stoppedBy === undefined ? message.nth : 0;
+      this.messageAt[m] = message.at;
+      this.messageDelay[m] = message.strike?.fault.kind === 'delay' ? message.strike.fault.by : 0;
+    }
+    this.stepAt[i] = step.at;
+    this.stepNode[i] = step.target.planned.index;
+    this.stepKind[i] = kind;
+    this.stepEvent[i] = step.event.type;
+    this.stepChanged[i] = changed;
+    this.stepAnomalous[i] = anomalous;
+    this.stepMessage[i] = step.logged;
+    this.stepBefore[i] = step.before;
+    this.stepAfter[i] = step.after;
+    this.stepSentUpTo[i] = this.messages;
+  }
+}

@@ -1,0 +1,87 @@
+import { enters } from '../../faults/trigger.ts';
+import type { MessageName, StepName } from '../../model/schedule.ts';
+import type { Plan } from '../../run/scenario/plan.ts';
+import type { Log } from './log.ts';
+
+/** How far on either side of a message its fellows are looked for. */
+const FELLOWS_WITHIN = 24;
+
+/** The steps and messages of a finished run, and the names by which a fault can refer to them. */
+export class Sites {
+  /** How many steps come early enough for a fault to start at them, and how many messages those steps send. */
+  readonly early: number;
+  readonly earlyMessages: number;
+  /** How many steps come too early for one. */
+  readonly tooEarly: number;
+
+  constructor(
+    readonly log: Log,
+    private readonly plan: Plan,
+  ) {
+    const early = (this.early = log.firstStepAfter(plan.until));
+    this.tooEarly = 0;
+    while (this.tooEarly < early && log.stepAt[this.tooEarly] < plan.from) this.tooEarly++;
+    this.earlyMessages = log.stepSentUpTo[early - 1] ?? 0;
+  }
+
+  /** The other messages of the same broadcast, or else the other nodes' like replies to the same receiver. */
+  fellowsOf(message: number): number[] {
+    const { messageStep, messageTo, messageType, messageNth, stepNode } = this.log;
+    const isLike = (m: number): boolean =>
+      m !== message && messageNth[m] > 0 && messageType[m] === messageType[message];
+    const broadcast = this.sentBy(messageStep[message]).filter(isLike);
+    if (broadcast.length > 0) return broadcast;
+    const bySender = new Map([[stepNode[messageStep[message]], message]]);
+    for (let distance = 1; distance <= FELLOWS_WITHIN; distance++) {
+      for (const m of [message - distance, message + distance]) {
+        if (m < 0 || m >= this.earlyMessages || !isLike(m) || messageTo[m] !== messageTo[message]) continue;
+        if (!bySender.has(stepNode[messageStep[m]])) bySender.set(stepNode[messageStep[m]], m);
+      }
+    }
+    return [...bySender.values()].slice(1);
+  }
+
+  nodeOf(step: number): string {
+    return this.plan.nodes[this.log.stepNode[step]].id;
+  }
+
+  sendsOf(step: number): number {
+    return this.log.stepSentUpTo[step] - (step === 0 ? 0 : this.log.stepSentUpTo[step - 1]);
+  }
+
+  sentBy(step: number): number[] {
+    const sent = [];
+    for (let end = this.log.stepSentUpTo[step], m = end - this.sendsOf(step); m < end; m++) sent.push(m);
+    return sent;
+  }
+
+  /** The other nodes that a step heard from or sent to. */
+  concernedBy(step: number): string[] {
+    const { stepMessage, stepNode, messageStep, messageTo } = this.log;
+    const indexes = [
+      stepNode[messageStep[stepMessage[step]]] ?? -1,
+      ...this.sentBy(step).map((message) => messageTo[message]),
+    ];
+    return indexes.filter((index) => index >= 0).map((index) => this.plan.nodes[index].id);
+  }
+
+  nameMessage(message: number): Required<MessageName> {
+    const { messageStep, messageTo, messageType, messageNth } = this.log;
+    const to = this.plan.nodes[messageTo[message]].id;
+    return { from: this.nodeOf(messageStep[message]), to, type: messageType[message], nth: messageNth[message] };
+  }
+
+  /** Names a step by the state that it enters, or else by the event that it handles. */
+  nameStep(step: number, victim: string): StepName {
+    const { stepNode, stepEvent, stepBefore, stepAfter } = this.log;
+    const path = stepAfter[step]?.paths.findLast((candidate) => enters(stepBefore[step], stepAfter[step], candidate));
+    let nth = 0;
+    for (let other = 0; other <= step; other++) {
+      if (stepNode[other] !== stepNode[step]) continue;
+      if (path === undefined ? stepEvent[other] === stepEvent[step] : enters(stepBefore[other], stepAfter[other], path))
+        nth++;
+    }
+    const name = path === undefined ? { handles: stepEvent[step], nth } : { enters: path, nth };
+    return this.nodeOf(step) === victim ? name : { node: this.nodeOf(step), ...name };
+  }
+}

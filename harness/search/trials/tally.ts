@@ -1,0 +1,82 @@
+import type { Chart, TransitionInfo } from '../../actors/chart.ts';
+import type { Coverage } from '../../actors/coverage.ts';
+import type { FaultKind } from '../../model/schedule.ts';
+
+/** For each state or transition of a machine: whether some run exercised it. */
+export interface MachineCoverage {
+  readonly machine: string;
+  readonly states: Record<string, boolean>;
+  readonly transitions: Record<string, boolean>;
+}
+
+/** What some runs exercised. It is JSON data, and tallies from batches, threads and shards add up. */
+export interface Tally {
+  runs: number;
+  steps: number;
+  /** How many runs were repeated on stock actors, with the same result. */
+  confirmed: number;
+  faults: Partial<Record<FaultKind, number>>;
+  /** By the hash of the machine's chart. */
+  coverage: Record<string, MachineCoverage>;
+  /** For each property that a run has to make true or trigger: whether one did. */
+  exercised: Record<string, boolean>;
+  /** For each machine that could not use the tables: why. */
+  onStockActors: Record<string, string>;
+  /** One message for each run that a limit cut short. */
+  cuts: string[];
+  notes: string[];
+}
+
+export function emptyTally(): Tally {
+  return {
+    runs: 0,
+    steps: 0,
+    confirmed: 0,
+    faults: {},
+    coverage: {},
+    exercised: {},
+    onStockActors: {},
+    cuts: [],
+    notes: [],
+  };
+}
+
+const MAX_NOTES = 10;
+
+function either(into: Record<string, boolean>, from: Record<string, boolean>): void {
+  for (const [name, done] of Object.entries(from)) into[name] = into[name] === true || done;
+}
+
+export function addTally(total: Tally, part: Tally): void {
+  total.runs += part.runs;
+  total.steps += part.steps;
+  total.confirmed += part.confirmed;
+  for (const [kind, count] of Object.entries(part.faults) as [FaultKind, number][]) {
+    total.faults[kind] = (total.faults[kind] ?? 0) + count;
+  }
+  for (const [key, { machine, states, transitions }] of Object.entries(part.coverage)) {
+    const sum = (total.coverage[key] ??= { machine, states: {}, transitions: {} });
+    either(sum.states, states);
+    either(sum.transitions, transitions);
+  }
+  either(total.exercised, part.exercised);
+  Object.assign(total.onStockActors, part.onStockActors);
+  total.cuts.push(...part.cuts);
+  total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
+}
+
+export function describeCoverage(charts: Iterable<Chart>, { items }: Coverage): Tally['coverage'] {
+  const described: Tally['coverage'] = {};
+  const none = (names: readonly string[]): Record<string, boolean> =>
+    Object.fromEntries(names.map((name) => [name, false]));
+  for (const { hash, name, statePaths, transitions } of charts) {
+    const names = [...transitions.values()].map((transition) => transition.name);
+    described[hash] = { machine: name, states: none(statePaths), transitions: none(names) };
+  }
+  for (const item of items) {
+    const { states, transitions } = described[item.chart.hash];
+    for (const path of item.paths) states[path] = true;
+    if ('source' in item) transitions[(item as TransitionInfo).name] = true;
+  }
+  return described;
+}

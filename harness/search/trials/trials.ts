@@ -1,0 +1,126 @@
+import type { Chart } from '../../actors/chart.ts';
+import { Coverage } from '../../actors/coverage.ts';
+import { tableOf } from '../../actors/tables/table.ts';
+import { budgetOf } from '../../faults/admit.ts';
+import { FAULT_KINDS, type Schedule } from '../../model/schedule.ts';
+import { breachOf, execute, type Finished } from '../../run/execute.ts';
+import type { AnyScenario } from '../../run/scenario/define.ts';
+import { judgeStrayName, type StrayName } from '../../run/scenario/names.ts';
+import { type Plan, planFor } from '../../run/scenario/plan.ts';
+import { Fingerprint } from '../../run/story/fingerprint.ts';
+import type { Engine, Simulation } from '../../world/simulation.ts';
+import { confirm, printsOf } from './confirm.ts';
+import { FeatureCollector } from './feature-collector.ts';
+import { Features } from './features.ts';
+import { Interest } from './interest.ts';
+import { Log } from './log.ts';
+import { describeCoverage, emptyTally, type Tally } from './tally.ts';
+import { unsettledPromises } from './unsettled.ts';
+
+/** A schedule and where its parameters came from, which fast-check needs in order to shrink them. */
+export interface Candidate {
+  readonly schedule: Schedule;
+  readonly paramSeed: number;
+}
+
+/** Why a search cannot go on as it was. */
+export type Stop =
+  | { readonly kind: 'violation'; readonly candidate: Candidate; readonly property: string }
+  | { readonly kind: 'disagreement'; readonly note: string }
+  /** An `InputError`, in a form that can pass between threads. */
+  | { readonly kind: 'mistake'; readonly message: string };
+
+/** The first few runs of a check, and then ever fewer. */
+function isSampled(runIndex: number): boolean {
+  return runIndex < 4 || (runIndex & (runIndex - 1)) === 0;
+}
+
+/** Runs the schedules of one check in one thread, and keeps count of what they exercise. */
+export class Trials {
+  readonly features = new Features();
+  /** Enough for a batch's first run, its latest run and the one in progress. */
+  readonly desks = Array.from({ length: 3 }, () => ({ log: new Log(), interest: new Interest() }));
+  tally: Tally = emptyTally();
+  stop: Stop | undefined = undefined;
+  private readonly coverage = new Coverage();
+  private readonly charts = new Map<number, Chart>();
+  private readonly plans = new WeakSet<Plan>();
+  private readonly seen = new Set<string>();
+  private readonly strayNames = new Set<StrayName>();
+  private reported = -1;
+
+  constructor(
+    readonly scenario: AnyScenario,
+    private readonly engine: Engine,
+    /** Looks for a violation of this property and no other, and confirms no run. */
+    private readonly only?: string,
+  ) {}
+
+  /** `runIndex` is the run's place in the whole check. */
+  async run(candidate: Candidate, runIndex: number, log: Log): Promise<Finished<FeatureCollector>> {
+    const { scenario, engine, coverage, seen, tally, features } = this;
+    const { schedule } = candidate;
+    const plan = planFor(scenario, schedule.params);
+    if (!this.plans.has(plan)) this.meet(plan);
+    const sampled = this.only === undefined && isSampled(runIndex);
+    const watch = (): FeatureCollector =>
+      new FeatureCollector(plan.nodes, log, features, sampled ? new Fingerprint() : undefined);
+    const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
+    tally.runs++;
+    tally.steps += sim.steps;
+    for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
+    for (const name of sim.referee.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+
+    this.takeNotes(sim, sampled || sim.ending?.kind === 'breach');
+
+    const breach = breachOf(sim);
+    if (breach) {
+      if ((this.only ?? breach.property) === breach.property)
+        this.stop = { kind: 'violation', candidate, property: breach.property };
+    } else if (sim.ending?.kind === 'limit') {
+      tally.cuts.push(sim.ending.message);
+    } else if (sampled) {
+      const note = await confirm(scenario, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
+      if (note) this.stop = { kind: 'disagreement', note };
+      else tally.confirmed++;
+    }
+    return sim;
+  }
+
+  private takeNotes(sim: Simulation, closely: boolean): void {
+    const { plan, strayNames, ending, faultLog } = sim;
+    const notes = closely ? unsettledPromises(sim) : [];
+    for (const stray of strayNames) {
+      if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
+    }
+    if (ending?.kind === 'horizon' && faultLog.active > 0 && plan.properties.some(({ kind }) => kind === 'tolerance')) {
+      notes.push(
+        'Some runs reached the horizon with a fault still active, so tolerance of it was not judged. Raise the horizon, or lower faults.until.',
+      );
+    }
+    for (const note of notes) if (note && !this.tally.notes.includes(note)) this.tally.notes.push(note);
+  }
+
+  private meet(plan: Plan): void {
+    this.plans.add(plan);
+    for (const { chart } of plan.nodes) this.charts.set(chart.hash, chart);
+    for (const kind of FAULT_KINDS) if (budgetOf(plan, kind) > 0) this.tally.faults[kind] ??= 0;
+    for (const { kind, name, each } of plan.properties) {
+      if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
+      if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
+    }
+  }
+
+  /** Hands over what has been counted since the last call. */
+  takeTally(): Tally {
+    const { tally, coverage, charts } = this;
+    if (coverage.items.size + charts.size > this.reported) tally.coverage = describeCoverage(charts.values(), coverage);
+    this.reported = coverage.items.size + charts.size;
+    for (const chart of this.engine === 'tables' ? charts.values() : []) {
+      const table = tableOf(chart);
+      if (typeof table === 'string') tally.onStockActors[chart.name] = table;
+    }
+    this.tally = emptyTally();
+    return tally;
+  }
+}

@@ -1,0 +1,25 @@
+import { type AnyActor, type AnyActorRef, type AnyMachineSnapshot, fromPromise } from 'xstate';
+import type { Simulation } from '../../world/simulation.ts';
+
+/** Names the promise actors that were still waiting as a run ended, though their node had no timer left to wake them. */
+export function unsettledPromises({ nodes, queue }: Simulation): string[] {
+  const sleeping = new Set(
+    queue.entries.flatMap((entry) => (entry.kind === 'timer' && !entry.alarm?.delayed ? [entry.owner] : [])),
+  );
+  return Object.values(nodes).flatMap(({ id, up, paused, life }) => {
+    const waits = up && !paused && !life!.onTables && !sleeping.has(life);
+    const children = (waits && (life!.runner.snapshot().children as Record<string, AnyActorRef> | undefined)) || {};
+    return Object.values(children)
+      .filter((child) => (child?.getSnapshot() as AnyMachineSnapshot)?.status === 'active' && isPromiseActor(child))
+      .map(
+        (child) =>
+          `The promise actor "${child.id}" of node "${id}" had not settled ` +
+          'when a run ended. If it waits for the real world, replace it with machine.provide().',
+      );
+  });
+}
+
+/** All that `fromPromise` makes has the same code, and no other mark. */
+function isPromiseActor(actor: AnyActorRef): boolean {
+  return String((actor as AnyActor).logic.start) === String(fromPromise(() => Promise.resolve()).start);
+}

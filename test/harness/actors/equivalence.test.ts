@@ -1,0 +1,68 @@
+import fc from 'fast-check';
+import { defineScenario, run, safety, scheduleArbitrary } from 'statequake';
+import { expect, test } from 'vitest';
+import { chartOf } from '../../../harness/actors/chart.ts';
+import { internalsAreRecognised } from '../../../harness/actors/tables/internals.ts';
+import { tableOf } from '../../../harness/actors/tables/table.ts';
+import { EVENTS, randomChart } from './random-chart.ts';
+
+const CHARTS = Number(process.env.STATEQUAKE_CHARTS ?? 150);
+
+test('the tables recognise the installed XState', () => {
+  expect(internalsAreRecognised()).toBe(true);
+});
+
+test('both engines give the same trace for random statecharts and schedules', { timeout: CHARTS * 1000 }, async () => {
+  const ids = ['a', 'b', 'c'];
+  let onTables = 0;
+  let steps = 0;
+  const workload = fc.array(
+    fc.record({
+      at: fc.nat(60),
+      to: fc.constantFrom(...ids),
+      event: fc.record({ type: fc.constantFrom(...EVENTS) }, { noNullPrototype: true }),
+    }),
+    { minLength: 5, maxLength: 20 },
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.noBias(fc.noShrink(fc.nat())), workload, async (seed, events) => {
+      const machine = randomChart(seed, ids);
+      const scenario = defineScenario({
+        name: 'random',
+        nodes: {
+          a: { machine },
+          b: { machine, restart: 'snapshot', rearmTimers: seed % 2 === 0 },
+          c: { machine, restart: 'snapshot', sendsBeforePersisting: true },
+        },
+        workload: events,
+        faults: {
+          until: 80,
+          crash: { max: 3, downFor: [0, 10] },
+          delay: { max: 2, by: [1, 20] },
+          drop: { max: 1 },
+          duplicate: { max: 2 },
+          partition: { max: 1, for: [1, 10] },
+          pause: { max: 1, for: [1, 10] },
+          drift: { rate: 0.1 },
+        },
+        horizon: 100,
+        limits: { steps: 80 },
+        properties: [safety('anything goes', () => true)],
+      });
+      for (const schedule of fc.sample(scheduleArbitrary(scenario), { seed, numRuns: 2 })) {
+        const tables = await run(scenario, schedule, { trace: true });
+        const stock = await run(scenario, schedule, { trace: true, engine: 'xstate' });
+        expect(tables.trace).toEqual(stock.trace);
+        expect(tables.verdict).toBe(stock.verdict);
+        // A run that throws, or whose machine has left the tables, is compared with itself and proves nothing.
+        if (stock.verdict !== 'violated' && typeof tableOf(chartOf(machine, 'a')) !== 'string') {
+          onTables++;
+          steps += stock.steps;
+        }
+      }
+    }),
+    { seed: 1, numRuns: CHARTS, endOnFailure: true },
+  );
+  expect(onTables).toBeGreaterThan(0.8 * 2 * CHARTS);
+  expect(steps / onTables).toBeGreaterThan(30);
+});
