@@ -1,9 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../harness/base/errors.ts';
-import { readJson } from '../harness/base/files.ts';
-import type { Params } from '../harness/run/scenario/define.ts';
-import { examplesOf } from '../harness/run/scenario/params.ts';
-import type { Shard } from '../harness/search/report/options.ts';
+import { InputError, readJson } from '../harness/base/index.ts';
+import type { Params } from '../harness/index.ts';
+import { examplesOf } from '../harness/run/index.ts';
+import type { Shard } from '../harness/search/index.ts';
 
 export function integer(text: string): number {
   if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text)))

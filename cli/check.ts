@@ -1,10 +1,16 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { count } from '../harness/base/text.ts';
+import { count } from '../harness/base/index.ts';
 import { check, type Engine, type Progress } from '../harness/index.ts';
-import { forgetShard, saveShard } from '../harness/search/parallel/shards.ts';
-import { DEFAULT_OUT, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from '../harness/search/report/options.ts';
+import {
+  DEFAULT_OUT,
+  DEFAULT_RUNS,
+  DEFAULT_SEED,
+  forgetShard,
+  saveShard,
+  type Shard,
+} from '../harness/search/index.ts';
 import {
   duration,
   engineOption,

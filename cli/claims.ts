@@ -1,11 +1,8 @@
 import { access, constants, mkdir } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../harness/base/errors.ts';
-import { writeText } from '../harness/base/files.ts';
-import { printable } from '../harness/base/text.ts';
-import type { AnyScenario } from '../harness/run/scenario/define.ts';
-import { checkParams } from '../harness/run/scenario/params.ts';
-import { DEFAULT_SEED } from '../harness/search/report/options.ts';
+import { InputError, messageOf, printable, writeText } from '../harness/base/index.ts';
+import { type AnyScenario, checkParams } from '../harness/run/index.ts';
+import { DEFAULT_SEED } from '../harness/search/index.ts';
 import { keepInfinity } from '../properties/claims/format.ts';
 import type { ClaimsProgress } from '../properties/claims/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, positiveInteger, readParams } from './arguments.ts';

@@ -2,9 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../harness/base/errors.ts';
-import { writeText } from '../harness/base/files.ts';
-import { shellWord } from '../harness/search/report/counterexample.ts';
+import { InputError, writeText } from '../harness/base/index.ts';
+import { shellWord } from '../harness/search/index.ts';
 import { print } from './output.ts';
 
 const FILES = ['payment.scenario.ts', 'payment.test.ts'];

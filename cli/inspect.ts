@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type Command, Option } from 'commander';
-import { count, printable } from '../harness/base/text.ts';
+import { count, printable } from '../harness/base/index.ts';
 import { InputError, replay, run } from '../harness/index.ts';
-import { SCENARIO_FILE } from '../harness/run/scenario/load.ts';
-import { DEFAULT_OUT } from '../harness/search/report/options.ts';
-import type { ShownRun } from '../harness/viewer/collect.ts';
+import { SCENARIO_FILE } from '../harness/run/index.ts';
+import { DEFAULT_OUT } from '../harness/search/index.ts';
+import type { ShownRun } from '../harness/viewer/index.ts';
 import { catalogue } from '../properties/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, readParams } from './arguments.ts';
 import { print } from './output.ts';
@@ -42,7 +42,7 @@ async function inspectCommand(argument: string, flags: Flags): Promise<void> {
   const shown = await (isSchedule(argument) ? runSchedule : runScenario)(argument, flags);
   const file = flags.out ?? join(DEFAULT_OUT, `${parse(argument).name.replaceAll(':', '-')}.html`);
   // Loaded here, so that the other commands start without the layout library.
-  const { openPage, writePage } = await import('../harness/viewer/write.ts');
+  const { openPage, writePage } = await import('../harness/viewer/index.ts');
   await writePage(file, shown, { inspector: flags.inspector || undefined });
   const { violation, limit, steps } = shown;
   const outcome = violation ? `violates "${violation.property}"` : limit ? 'was cut short' : 'holds';

@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { InputError } from '../harness/base/errors.ts';
-import { readText, writeText } from '../harness/base/files.ts';
-import { count, printable } from '../harness/base/text.ts';
+import { count, InputError, printable, readText, writeText } from '../harness/base/index.ts';
 import { deploy, type DeployedSite } from '../properties/overlay/deployment.ts';
 import { parseRtt } from '../properties/overlay/rtt-file.ts';
 import { parseSites } from '../properties/overlay/sites-file.ts';

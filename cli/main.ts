@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { isInputError } from '../harness/base/errors.ts';
-import { printable } from '../harness/base/text.ts';
+import { isInputError, printable } from '../harness/base/index.ts';
 import { addCheck } from './check.ts';
 import { addClaims } from './claims.ts';
 import { addInit } from './init.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { mergeShards } from '../harness/search/parallel/shards.ts';
-import { DEFAULT_OUT } from '../harness/search/report/options.ts';
+import { DEFAULT_OUT, mergeShards } from '../harness/search/index.ts';
 import { printCheck } from './output.ts';
 
 async function mergeCommand(paths: string[], { out, json }: { out: string; json?: boolean }): Promise<void> {

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../harness/base/errors.ts';
-import { count, printable } from '../harness/base/text.ts';
-import { DEFAULT_SEED } from '../harness/search/report/options.ts';
+import { count, InputError, printable } from '../harness/base/index.ts';
+import { DEFAULT_SEED } from '../harness/search/index.ts';
 import { type Intervals, type MetricName, METRICS } from '../machines/staleness/index.ts';
 import { certaintyText, keepInfinity, numberText } from '../properties/claims/format.ts';
 import { LEAST, MOST, updatesFrom } from '../properties/staleness/demand.ts';

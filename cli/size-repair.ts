@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../harness/base/errors.ts';
-import { count } from '../harness/base/text.ts';
-import { DEFAULT_SEED } from '../harness/search/report/options.ts';
+import { count, InputError } from '../harness/base/index.ts';
+import { DEFAULT_SEED } from '../harness/search/index.ts';
 import type { BackOffMode } from '../machines/repair/index.ts';
 import { planRepair, type PlanRequest, type RepairPlan } from '../properties/repair/plan.ts';
 import { readModes } from '../properties/repair/setting.ts';

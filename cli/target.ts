@@ -1,9 +1,8 @@
 import { extname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { InputError, unknownName } from '../harness/base/errors.ts';
-import type { AnyScenario } from '../harness/run/scenario/define.ts';
-import { loadScenario, SCENARIO_FILE } from '../harness/run/scenario/load.ts';
-import type { CheckOptions } from '../harness/search/report/options.ts';
+import { InputError, unknownName } from '../harness/base/index.ts';
+import { type AnyScenario, loadScenario, SCENARIO_FILE } from '../harness/run/index.ts';
+import type { CheckOptions } from '../harness/search/index.ts';
 import { catalogue } from '../properties/index.ts';
 
 export interface Target {

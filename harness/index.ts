@@ -1,13 +1,15 @@
+// Each kind of fault adds its types where it is defined, so the published types have to reach all of them.
+import './faults/registry.ts';
+
 export { InputError, isInputError, unknownName } from './base/errors.ts';
 export { replay, type ReplayOptions, type ReplayResult } from './run/replay.ts';
-export type { RunResult, SkippedFault, TracedResult, Verdict, Violation } from './run/result.ts';
+export type { RunResult, SkippedFault, ToldViolation as Violation, TracedResult, Verdict } from './run/result.ts';
 export { run, type RunOptions } from './run/run.ts';
 export { type MessagePattern, type Script, script } from './run/script.ts';
 export {
   type AnyScenario,
   defineScenario,
   defineSystem,
-  type Params,
   type ParamValues,
   type Scenario,
 } from './run/scenario/define.ts';
@@ -25,9 +27,10 @@ export {
 } from './model/properties.ts';
 export type { Range } from './base/range.ts';
 export type { FaultModel, Limits, Network, NodeSpec, System, WorkloadEvent, WorldGraph } from './model/system.ts';
-export type { Machines, MessageView, NodeView, StepView, StruckFault, World } from './model/world.ts';
-export { describeFault } from './faults/describe.ts';
-export type { Fault, FaultKind, MessageName, Moment, Schedule, StepName } from './model/schedule.ts';
+export type { Machines, MessageView, NodeView, StepView, World } from './model/world.ts';
+export { describeFault } from './faults/kinds.ts';
+export type { Fault, FaultKind, MessageName, Moment, StepName, StruckFault } from './model/fault.ts';
+export type { Params, Schedule } from './model/schedule.ts';
 export { scheduleArbitrary } from './search/shrink/arbitrary.ts';
 export { assertScenario } from './search/assert.ts';
 export { check } from './search/check.ts';
@@ -39,4 +42,4 @@ export { readText } from './base/files.ts';
 export type { Trace, TraceFault, TraceMessage, TraceStep } from './model/trace.ts';
 export { constant } from './base/copy.ts';
 export type { DetectorNotice, DetectorRequest } from './world/detector.ts';
-export type { Engine } from './world/simulation.ts';
+export type { Engine } from './model/process.ts';

@@ -2,7 +2,7 @@
 // rest of a step, lose prototypes, and choke on actor references.
 
 import type { AnyActorRef } from 'xstate';
-import { isActorRef } from '../actors/address.ts';
+import { isActorRef } from './actor-ref.ts';
 
 const MAX_DEPTH = 1000;
 /** In a message, only arrays at least this long are worth the look-up in `constants`. */

@@ -1,4 +1,4 @@
-import { isActorRef } from '../actors/address.ts';
+import { isActorRef } from './actor-ref.ts';
 import { isConstant } from './copy.ts';
 
 const MAX_DEPTH = 32;

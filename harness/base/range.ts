@@ -25,3 +25,18 @@ export function within(range: Range, fraction: number): number {
     ? min + Math.floor(fraction * (max - min + 1))
     : min + fraction * (max - min);
 }
+
+/** Says what is wrong with a range of times, if anything. */
+export function rangeMistake(value: unknown): string | undefined {
+  const ends: unknown[] = Array.isArray(value) ? value : [value, value];
+  if (ends.length !== 2 || !ends.every((end) => Number.isFinite(end) && (end as number) >= 0)) {
+    return `Expected [min, max] or one number, in milliseconds and not negative, but got ${JSON.stringify(value)}.`;
+  }
+  const [min, max] = ends as number[];
+  return min > max ? `The range [${min}, ${max}] is inverted. Write [${max}, ${min}].` : undefined;
+}
+
+/** The two ends of a range, or its one value. */
+export function endsOf(range: Range): number[] {
+  return [...new Set([low(range), high(range)])];
+}

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import type { AnyEventObject } from 'xstate';
-import { eventLabel } from '../faults/describe.ts';
+import { eventLabel } from './event-label.ts';
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
@@ -26,4 +26,14 @@ export function some(items: readonly string[], most: number): string {
 /** Shows control characters as escapes, so that names and payloads cannot steer a terminal. */
 export function printable(line: string): string {
   return line.replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+/** A time or duration, without the noise of floating point. */
+export function ms(time: number): string {
+  return time === Infinity ? 'the rest of the run' : `${Number(time.toFixed(3))} ms`;
+}
+
+export function ordinal(n: number): string {
+  const suffix = Math.floor(n / 10) % 10 === 1 ? 'th' : (['th', 'st', 'nd', 'rd'][n % 10] ?? 'th');
+  return `${n}${suffix}`;
 }

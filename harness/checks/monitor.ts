@@ -1,17 +1,17 @@
 import { InputError, messageOf } from '../base/errors.ts';
-import { ms } from '../faults/describe.ts';
+import { ms } from '../base/text.ts';
 import type { Observer } from '../model/observer.ts';
+import type { Plan } from '../model/plan.ts';
 import { type PropertyData, truthOf } from '../model/properties.ts';
+import { unstartedHint, type Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
-import type { Plan } from '../run/scenario/plan.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 import type { SimNode } from '../world/node.ts';
-import { type Breach, unstartedHint } from './breach.ts';
 import { Obligations } from './obligations.ts';
 
 const NO_ID = undefined as unknown as string;
 
-/** Keeps the observers and judges the properties of one run. Its methods return the breach that they find, if any. */
+/** Keeps the observers and judges the properties of one run. Its methods return the violation that they find, if any. */
 export class Monitor {
   /** No obligation runs out before this time. */
   deadline = Infinity;
@@ -47,7 +47,7 @@ export class Monitor {
     });
   }
 
-  read(observer: Observer<unknown, never>): unknown {
+  read(observer: object): unknown {
     const index = this.observers.indexOf(observer as Observer<unknown>);
     if (index < 0) throw new InputError("world.read was given an observer that is not in the scenario's `observers`.");
     return this.observed[index];
@@ -64,16 +64,16 @@ export class Monitor {
   }
 
   /** Judges the properties that list `node` under `each`. */
-  checkNode(node: SimNode): Breach | undefined {
+  checkNode(node: SimNode): Violation | undefined {
     return this.judge(node.planned.properties, node.id);
   }
 
-  checkWorld(): Breach | undefined {
+  checkWorld(): Violation | undefined {
     if (this.faultLog.version !== this.faultLogVersion) this.faultsChanged();
     return this.judge(this.everyStep, NO_ID);
   }
 
-  private judge(indexes: readonly number[], id: string): Breach | undefined {
+  private judge(indexes: readonly number[], id: string): Violation | undefined {
     const { world } = this;
     for (let i = 0; i < indexes.length; i++) {
       const index = indexes[i];
@@ -86,7 +86,7 @@ export class Monitor {
       } else {
         const holds: unknown = property.goal(world, id);
         if (!truthOf(holds, property))
-          return this.breach(property, id, holds === undefined ? 'It returned undefined' : 'It is false');
+          return this.violation(property, id, holds === undefined ? 'It returned undefined' : 'It is false');
       }
     }
     return undefined;
@@ -105,8 +105,8 @@ export class Monitor {
   }
 
   /** Time is about to move on to `time`. Finds the first obligation that runs out before then. */
-  expire(time: number): Breach | undefined {
-    let first: Breach | undefined;
+  expire(time: number): Violation | undefined {
+    let first: Violation | undefined;
     this.deadline = Infinity;
     for (const owed of this.obligations) {
       const oldest = owed?.first();
@@ -115,7 +115,7 @@ export class Monitor {
       if (at < Math.min(time, this.deadline)) {
         const from = this.faultLog.lastEnd >= oldest.since ? 'the last fault ended' : 'its trigger';
         const late = `It is still not met ${ms(owed.property.within!)} after ${from}`;
-        first = { ...this.breach(owed.property, oldest.id, late), at, since: oldest.since };
+        first = { ...this.violation(owed.property, oldest.id, late), at, since: oldest.since };
       }
       this.deadline = Math.min(this.deadline, at);
     }
@@ -128,15 +128,15 @@ export class Monitor {
   }
 
   /** The run is ending. `how` says in what way. */
-  close(how: string): Breach | undefined {
+  close(how: string): Violation | undefined {
     for (const owed of this.obligations) {
       const oldest = owed?.first();
       if (!owed || !oldest) continue;
       const detail = `It has been owed since ${ms(oldest.since)} and is not met when ${how}`;
-      return { ...this.breach(owed.property, oldest.id, detail), since: oldest.since };
+      return { ...this.violation(owed.property, oldest.id, detail), since: oldest.since };
     }
     const property = this.unterminated();
-    return property && this.breach(property, NO_ID, `It is false when ${how}`);
+    return property && this.violation(property, NO_ID, `It is false when ${how}`);
   }
 
   private unterminated(): PropertyData | undefined {
@@ -145,8 +145,8 @@ export class Monitor {
     );
   }
 
-  /** The breach for something that a property or an observer threw. */
-  blame(error: unknown): Breach {
+  /** The violation for something that a property or an observer threw. */
+  blame(error: unknown): Violation {
     const { kind = 'error', name = 'no observer throws' } = this.current ?? {};
     return {
       kind,
@@ -157,7 +157,7 @@ export class Monitor {
     };
   }
 
-  private breach(property: PropertyData, id: string, what: string): Breach {
+  private violation(property: PropertyData, id: string, what: string): Violation {
     this.current = property;
     const explanation = property.explain?.(this.world, id);
     const detail = `${what}${id === NO_ID ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;

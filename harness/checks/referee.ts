@@ -1,33 +1,65 @@
 import { isInputError } from '../base/errors.ts';
+import { ms } from '../base/text.ts';
+import type { Violation } from '../model/violation.ts';
+import type { World } from '../model/world.ts';
+import type { Judge } from '../world/hooks.ts';
 import type { SimNode } from '../world/node.ts';
-import type { Simulation } from '../world/simulation.ts';
-import type { Task } from '../world/task.ts';
-import type { Breach } from './breach.ts';
+import type { RunState } from '../world/state.ts';
+import type { Step } from '../world/step.ts';
 import { Monitor } from './monitor.ts';
+import { LiveWorld, type StrayName } from './view.ts';
+
+/** A run that still owes something at the horizon goes on, without faults, to this many times the horizon. */
+const OVERTIME = 4;
 
 /** Decides when the monitor is consulted, and ends the run on what it finds. */
-export class Referee {
+export class Referee implements Judge {
+  readonly world: World;
   readonly monitor: Monitor;
+  readonly strayNames = new Set<StrayName>();
   /** The nodes that a fault has changed outside their own steps, for properties with `each`. */
-  readonly touched: SimNode[] = [];
+  private readonly touched: SimNode[] = [];
   /** How many of the initial nodes have yet to start. Properties are first checked when none has. */
-  unstarted = 0;
-  private readonly starts: (Task | undefined)[] = [];
+  private unstarted: number;
+  private readonly starts: (Step | undefined)[] = [];
+  /** The horizon, and later the end of overtime. */
+  private lastMoment: number;
 
-  constructor(private readonly sim: Simulation) {
-    this.monitor = new Monitor(sim.plan, sim.world, sim.faultLog, sim.options.seen);
+  constructor(
+    private readonly sim: RunState,
+    seen: ReadonlySet<string> | undefined,
+  ) {
+    this.world = new LiveWorld(sim, this.strayNames, this.read.bind(this));
+    this.monitor = new Monitor(sim.plan, this.world, sim.faultLog, seen);
+    this.unstarted = sim.plan.nodes.filter(({ spec }) => !spec.startAt).length;
+    this.lastMoment = sim.plan.system.horizon;
   }
 
-  /** Updates the observers and checks the properties, after a step of `node` or a change in the faults. */
-  judge(node: SimNode | undefined): void {
+  get isReady(): boolean {
+    return this.unstarted === 0;
+  }
+
+  get nextStop(): number {
+    return Math.min(this.monitor.deadline, this.lastMoment);
+  }
+
+  private read<Kept>(observer: object): Kept {
+    return this.monitor.read(observer) as Kept;
+  }
+
+  touch(node: SimNode): void {
+    this.touched.push(node);
+  }
+
+  judge(step: Step | undefined): void {
     const { monitor, touched, sim } = this;
     try {
       if (this.unstarted > 0 && !this.catchUp()) return;
       monitor.observe();
-      let breach = node && monitor.checkNode(node);
-      if (touched.length > 0) breach ??= this.checkTouched();
-      breach ??= monitor.checkWorld();
-      if (breach) sim.end({ kind: 'breach', breach });
+      let violation = step && monitor.checkNode(step.target);
+      if (touched.length > 0) violation ??= this.checkTouched();
+      violation ??= monitor.checkWorld();
+      if (violation) sim.end({ kind: 'violation', violation });
       else if (!monitor.mayOpen && monitor.isSettled()) sim.end({ kind: 'horizon' });
     } catch (error) {
       this.threw(error);
@@ -50,41 +82,47 @@ export class Referee {
     return true;
   }
 
-  /** Time is about to move on to `time`. */
-  expire(time: number): void {
-    this.consult(() => this.monitor.expire(time));
-  }
-
-  /** The horizon has come. The run goes on only if something is still owed. */
-  startOvertime(): void {
-    this.monitor.mayOpen = false;
+  letTimePass(time: number): boolean {
+    const { sim, monitor, lastMoment } = this;
+    if (time > monitor.deadline) this.consult(() => monitor.expire(Math.min(time, lastMoment)));
+    if (sim.ending || time <= lastMoment) return !sim.ending;
+    sim.now = lastMoment;
+    this.lastMoment *= OVERTIME;
+    const active = sim.faultLog.active > 0 ? ', with a fault still active' : '';
+    if (!monitor.mayOpen) this.close('horizon', `the run is stopped at ${OVERTIME} times the horizon${active}`);
+    monitor.mayOpen = false;
     this.consult(() => {
-      if (this.monitor.isSettled()) this.sim.end({ kind: 'horizon' });
+      if (!sim.ending && monitor.isSettled()) sim.end({ kind: 'horizon' });
       return undefined;
     });
+    return !sim.ending && this.letTimePass(time);
+  }
+
+  fellSilent(): void {
+    this.close('silence', `the run falls silent at ${ms(this.sim.now)}`);
   }
 
   /** The run can go no further. `how` says why, for the story of whatever is still owed. */
-  close(kind: 'silence' | 'horizon', how: string): void {
+  private close(kind: 'silence' | 'horizon', how: string): void {
     this.consult(() => this.monitor.close(how));
     this.sim.end({ kind });
   }
 
   /** For these nodes what just happened is a fault, not the step of another node that set it off. */
-  private checkTouched(): Breach | undefined {
+  private checkTouched(): Violation | undefined {
     const { sim } = this;
     const { step } = sim;
     sim.step = undefined;
-    let breach: Breach | undefined;
-    for (const node of this.touched.splice(0)) breach ??= this.monitor.checkNode(node);
+    let violation: Violation | undefined;
+    for (const node of this.touched.splice(0)) violation ??= this.monitor.checkNode(node);
     sim.step = step;
-    return breach;
+    return violation;
   }
 
-  private consult(ask: () => Breach | undefined): void {
+  private consult(ask: () => Violation | undefined): void {
     try {
-      const breach = ask();
-      if (breach) this.sim.end({ kind: 'breach', breach });
+      const violation = ask();
+      if (violation) this.sim.end({ kind: 'violation', violation });
     } catch (error) {
       this.threw(error);
     }
@@ -92,7 +130,7 @@ export class Referee {
 
   private threw(error: unknown): void {
     this.sim.end(
-      isInputError(error) ? { kind: 'mistake', error } : { kind: 'breach', breach: this.monitor.blame(error) },
+      isInputError(error) ? { kind: 'mistake', error } : { kind: 'violation', violation: this.monitor.blame(error) },
     );
   }
 }

@@ -1,86 +1,116 @@
-import { InputError, messageOf } from '../base/errors.ts';
-import { unstartedHint } from '../checks/breach.ts';
-import { type Fault, isMessageFault, type TimedFault, triggerNode } from '../model/schedule.ts';
-import { MessageRule } from '../world/link.ts';
-import type { Simulation } from '../world/simulation.ts';
-import { Action, type Task } from '../world/task.ts';
-import { budgetOf, mayStrikeMessage, objectionTo } from './admit.ts';
+import type { Fault, MessageName, Moment } from '../model/fault.ts';
+import { Entry, type FaultEnd, type FaultStart, type Message } from '../world/due.ts';
+import type { Strike } from '../world/fault-log.ts';
+import type { Injector } from '../world/hooks.ts';
+import { MessageRule } from '../world/message-rule.ts';
+import type { RunState } from '../world/state.ts';
+import type { Step } from '../world/step.ts';
+import { Admission } from './admission.ts';
+import { kindNamed, objectionTo } from './kinds.ts';
+import { mayStrikeMessage } from './scope.ts';
 import { StepTrigger } from './trigger.ts';
 
-/** Sets a schedule's faults to wait for their moments, and lets each strike if the fault model allows it then. */
-export class Injector {
-  /** Why each fault that was refused was. */
-  readonly refusals = new Map<Fault, string>();
-  private readonly spent: Partial<Record<Fault['kind'], number>> = {};
+/** Sets faults to wait for their moments, and has each kind strike when one comes. */
+export class FaultInjector implements Injector {
+  readonly admission: Admission;
+  /** The messages that are held until a script says. */
+  readonly held = new Set<Message>();
+  /** For a script in progress: the fault under which to hold a message that is leaving, if it is to be held. */
+  holds: ((message: Message) => Fault | undefined) | undefined = undefined;
+  /** By the index of the node whose steps or messages they wait for. */
+  private readonly triggers: StepTrigger[][] = [];
+  private readonly rules: MessageRule<Fault & MessageName>[][] = [];
 
-  constructor(private readonly sim: Simulation) {}
+  constructor(private readonly run: RunState) {
+    this.admission = new Admission(run);
+  }
 
-  arm(): void {
-    const { sim } = this;
-    for (const fault of sim.schedule.faults) {
-      const objection = objectionTo(sim.plan, fault);
-      if (objection) this.refusals.set(fault, objection);
-      else if (isMessageFault(fault)) (sim.nodeById(fault.from)!.rules ??= []).push(new MessageRule(fault));
-      else if (fault.kind !== 'drift') this.armTimed(fault);
-      else if (sim.nodeById(fault.node)!.rate === 1 && this.allows(fault)) {
-        sim.nodeById(fault.node)!.rate += fault.rate;
-        sim.faultLog.note(fault);
+  arm(fault: Fault): void {
+    const { run, admission } = this;
+    const kind = kindNamed(fault.kind);
+    const objection = objectionTo(run.plan, fault);
+    if (objection) return void admission.refusals.set(fault, objection);
+    // A cue starts it.
+    if (fault.script?.start) return;
+    switch (kind.strikes) {
+      case 'from the start':
+        if (!admission.admits(fault, kind.obstacle(run, fault))) return;
+        kind.start(run, fault);
+        return void run.faultLog.note(fault);
+      case 'a message': {
+        const rule = new MessageRule(fault as Fault & MessageName);
+        const sender = run.nodeById(rule.name.from)!;
+        sender.messagesWatched = true;
+        return void (this.rules[sender.planned.index] ??= []).push(rule);
       }
-    }
-    for (const pinned of sim.schedule.latencies ?? []) {
-      const sender = sim.nodeById(pinned.from);
-      if (sender) (sender.rules ??= []).push(new MessageRule(pinned));
+      case 'at a moment':
+        return this.armAt((fault as Fault & { at: Moment }).at, fault, kind.victims(fault)[0]);
     }
   }
 
-  private armTimed(fault: TimedFault): void {
-    const { sim } = this;
-    const { at } = fault;
+  private armAt(at: Moment, fault: Fault, victim: string): void {
+    const { run } = this;
     if (typeof at !== 'number') {
-      const node = sim.nodeById(triggerNode(fault, at));
-      if (node) (node.triggers ??= []).push(new StepTrigger(fault, at));
-    } else if (at <= sim.plan.until) {
-      sim.queue.push(new Action(at, () => this.strike(fault)));
-    } else this.refusals.set(fault, 'it comes after faults.until');
+      const node = run.nodeById(at.node ?? victim);
+      if (!node) return;
+      node.stepsWatched = true;
+      (this.triggers[node.planned.index] ??= []).push(new StepTrigger(fault, at));
+    } else if (at <= run.plan.until) run.queue.push(new Entry('fault starts', undefined, fault), at);
+    else this.admission.refusals.set(fault, 'it comes after faults.until');
   }
 
-  /** Strikes with the faults that were waiting for this step. */
-  afterStep(step: Task): void {
-    for (const trigger of step.target.triggers!) if (trigger.isFor(step)) this.strike(trigger.fault, step);
+  afterStep(step: Step): void {
+    for (const trigger of this.triggers[step.target.planned.index])
+      if (trigger.isFor(step)) this.start(trigger.fault, step);
   }
 
-  private strike(fault: TimedFault, step?: Task): void {
-    if (!this.sim.outages.isPossible(fault)) this.refusals.set(fault, 'its node was down or paused at that moment');
-    else if (this.allows(fault)) this.sim.outages.start(fault, step);
+  leaving(message: Message): void {
+    const isCut = message.fate !== 'in flight';
+    const rules = this.rules[message.sender.node.planned.index];
+    for (let i = 0; i < rules?.length; i++) if (rules[i].isFor(message) && !isCut) this.strike(rules[i].name, message);
+    const hold = message.fate === 'in flight' && !message.strike && this.holds?.(message);
+    if (hold) this.strike(hold, message);
   }
 
-  /** Whether a fault may strike now. If so, it is counted against its kind's `max`. */
-  allows(fault: Fault, message?: Task): boolean {
-    const refusal = this.refusal(fault, message);
-    if (refusal) this.refusals.set(fault, refusal);
-    else this.spent[fault.kind] = (this.spent[fault.kind] ?? 0) + 1;
-    return !refusal;
+  act(due: FaultStart | FaultEnd): void {
+    if (due.kind === 'fault starts') this.start(due.detail);
+    else this.end(due.detail);
   }
 
-  private refusal(fault: Fault, message: Task | undefined): string | undefined {
-    const { plan, now, world } = this.sim;
-    const { kind } = fault;
-    const declared = plan.faults[kind]!;
-    if (now < plan.from && kind !== 'drift') return 'its moment came before faults.from';
-    if (now > plan.until) return 'its moment came after faults.until';
-    if ((this.spent[kind] ?? 0) >= budgetOf(plan, kind)) return `faults.${kind}.max was reached`;
-    if (message && !mayStrikeMessage({ max: 0, ...declared }, message.from, message.to, message.event.type)) {
-      return `faults.${kind} does not cover that message`;
-    }
-    try {
-      return !declared.when || declared.when(world, fault) ? undefined : `faults.${kind}.when was false at that moment`;
-    } catch (error) {
-      // It is written for a world whose nodes have contexts. Drift has no later moment to be asked about.
-      if (this.sim.referee.unstarted > 0 && kind !== 'drift')
-        return `faults.${kind}.when cannot be judged until the nodes have started`;
-      throw new InputError(`faults.${kind}.when threw at ${now} ms: ${messageOf(error)}${unstartedHint(world)}`, {
-        cause: error,
-      });
-    }
+  private strike(fault: Fault, message: Message): void {
+    const { run } = this;
+    const kind = kindNamed(fault.kind);
+    if (kind.strikes !== 'a message') return;
+    const isTaken = !kind.stacks && (message.strike !== undefined || message.stoppedBy !== undefined);
+    const isCovered = fault.script !== undefined || mayStrikeMessage(run.plan.faults[fault.kind]!, message);
+    const obstacle = isTaken
+      ? 'another fault had struck that message'
+      : isCovered
+        ? undefined
+        : `faults.${fault.kind} does not cover that message`;
+    if (!this.admission.admits(fault, obstacle)) return;
+    if (!fault.script?.end) return kind.strike(run, fault, message);
+    message.strike = run.faultLog.begin(fault);
+    message.delay = Infinity;
+    this.held.add(message);
+  }
+
+  /** Starts a fault that strikes at a moment, and arranges its end. `step` is the one that it strikes in, if any. */
+  start(fault: Fault, step?: Step): void {
+    const { run } = this;
+    const kind = kindNamed(fault.kind);
+    if (kind.strikes !== 'at a moment' || !this.admission.admits(fault, kind.obstacle(run, fault))) return;
+    const strike = run.faultLog.begin(fault);
+    kind.start(run, fault, strike, step);
+    if ('node' in fault && fault.node !== step?.node) run.judge.touch(run.nodeById(fault.node)!);
+    if (fault.script?.end) return;
+    const duration = kind.duration?.(fault);
+    if (duration === undefined) run.faultLog.end(strike);
+    else run.queue.push(new Entry('fault ends', undefined, strike), run.now + duration);
+  }
+
+  end(strike: Strike): void {
+    const kind = kindNamed(strike.fault.kind);
+    if (kind.strikes === 'at a moment') kind.end?.(this.run, strike.fault, strike);
   }
 }

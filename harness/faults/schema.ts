@@ -1,36 +1,21 @@
 import { z } from 'zod';
-import { strict } from '../base/schema.ts';
-import { JITTERS, type Schedule } from '../model/schedule.ts';
+import { is, strict } from '../base/schema.ts';
+import type { Fault } from '../model/fault.ts';
+import { FAULT_KINDS, kindNamed } from './kinds.ts';
 
-const time = z.number().nonnegative();
-const id = z.string();
-const nth = z.int().positive();
-const message = { from: id, to: id.optional(), type: z.string().optional(), nth };
-const step = strict({ node: id.optional(), enters: z.string().optional(), handles: z.string().optional(), nth });
-const at = z.union([time, step], 'Expected a time, or a step such as { "enters": "leader", "nth": 1 }.');
+const common = { nodes: is.names.optional(), when: is.callback.optional(), max: z.int().nonnegative() };
 
-const fault = z.discriminatedUnion('kind', [
-  strict({ kind: z.literal('drop'), ...message }),
-  strict({ kind: z.literal('duplicate'), ...message }),
-  strict({ kind: z.literal('delay'), ...message, by: time }),
-  strict({ kind: z.literal('crash'), node: id, at, sends: z.int().nonnegative().optional(), downFor: time.optional() }),
-  strict({ kind: z.literal('pause'), node: id, at, for: time }),
-  strict({
-    kind: z.literal('partition'),
-    nodes: z.array(id).min(1),
-    others: z.array(id).optional(),
-    oneWay: z.enum(['out', 'in']).optional(),
-    at,
-    for: time,
-  }),
-  strict({ kind: z.literal('suspect'), node: id, by: id.optional(), at, for: time }),
-  strict({ kind: z.literal('drift'), node: id, rate: z.number().gt(-1).lt(1) }),
-]);
+/** The schema of each kind's entry under a scenario's `faults`. */
+export const settingSchemas = Object.fromEntries(
+  FAULT_KINDS.map((name) => [name, strict({ ...common, ...kindNamed(name).setting }).optional()]),
+);
 
-export const scheduleSchema: z.ZodType<Schedule> = strict({
-  seed: z.int().default(0),
-  params: z.record(z.string(), z.unknown()).default({}),
-  faults: z.array(fault).default([]),
-  jitter: z.enum(JITTERS).optional(),
-  latencies: z.array(strict({ ...message, latency: z.enum(['min', 'max']) })).optional(),
-});
+export const cueSchema = z.tuple([is.time, z.int().nonnegative()]);
+
+const script = strict({ start: cueSchema.optional(), end: z.union([cueSchema, z.literal('never')]).optional() });
+
+const [first, ...others] = FAULT_KINDS.map((name) =>
+  strict({ kind: z.literal(name), ...kindNamed(name).fields, script: script.optional() }),
+);
+
+export const faultSchema = z.discriminatedUnion('kind', [first, ...others]) as unknown as z.ZodType<Fault>;

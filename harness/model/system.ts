@@ -1,8 +1,8 @@
 import type { AnyEventObject, AnyStateMachine, EventFromLogic, InputFrom, SnapshotFrom } from 'xstate';
 import type { Range } from '../base/range.ts';
+import type { FaultSettings } from './fault.ts';
 import type { Observer } from './observer.ts';
 import type { Property } from './properties.ts';
-import type { Fault } from './schedule.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
 export interface NodeSpec<Machine = AnyStateMachine> {
@@ -49,50 +49,8 @@ export interface Network<Id = string> {
   readonly size?: (event: AnyEventObject) => number;
 }
 
-export interface FaultScope<M> {
-  /** The nodes it may strike; for a message, its sender or its receiver. Default: all. */
-  readonly nodes?: readonly NodeId<M>[];
-  /** It strikes only at moments when this is true. */
-  readonly when?: (world: World<M>, fault: Fault) => boolean;
-}
-
-export interface CountedFault<M> extends FaultScope<M> {
-  /** The most that one run may have. */
-  readonly max: number;
-}
-
-export interface MessageFaultScope<M> extends CountedFault<M> {
-  /** The event types it may strike. Default: all. */
-  readonly types?: readonly string[];
-}
-
 /** Which faults may occur. A kind that is not declared never does. */
-export interface FaultModel<M = Machines> {
-  /** No fault but drift starts earlier. Default 0. */
-  readonly from?: number;
-  /** No fault starts later. Default: half the horizon. */
-  readonly until?: number;
-  readonly crash?: CountedFault<M> & {
-    /** How long until it restarts. Without it the node stays down. */
-    readonly downFor?: Range;
-    /** With `downFor`: the nodes that restart, while the others stay down. Default: all. */
-    readonly restarts?: readonly NodeId<M>[];
-    /** With `downFor`: some crashes of all nodes, or of those listed, are for good all the same. */
-    readonly orForever?: boolean | readonly NodeId<M>[];
-    /** The node's messages that are still in flight die with it. */
-    readonly loseInFlight?: boolean;
-  };
-  readonly delay?: MessageFaultScope<M> & { readonly by: Range };
-  readonly drop?: MessageFaultScope<M>;
-  readonly duplicate?: MessageFaultScope<M>;
-  /** Cuts some of `nodes` off from other nodes. It can be one-way, unless `oneWay` is false. */
-  readonly partition?: CountedFault<M> & { readonly for: Range; readonly oneWay?: boolean };
-  readonly pause?: CountedFault<M> & { readonly for: Range };
-  /** Each clock runs fast or slow by up to `rate`, for the whole run. */
-  readonly drift?: FaultScope<M> & { readonly rate: number; readonly max?: number };
-  /** The detector wrongly suspects one of `nodes` for a while, which makes it eventually perfect. */
-  readonly suspect?: CountedFault<M> & { readonly for: Range };
-}
+export type FaultModel<M = Machines> = FaultSettings<M>;
 
 /** Sizes past which a run is stopped. The defaults grow with the number of nodes. */
 export interface Limits {

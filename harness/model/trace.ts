@@ -1,8 +1,10 @@
 import type { AnyEventObject, StateValue } from 'xstate';
-import type { Fate } from '../world/task.ts';
-import type { Fault } from './schedule.ts';
+import type { Fault } from './fault.ts';
 import type { WorldGraph } from './system.ts';
 import type { StepKind } from './world.ts';
+
+/** What became of a message. `unsent` ones were cut off by a crash; `lost` ones met a node that was down. */
+export type Fate = 'in flight' | 'delivered' | 'unsent' | 'dropped' | 'partitioned' | 'lost';
 
 export interface TraceStep {
   readonly at: number;
@@ -50,6 +52,19 @@ export interface TraceMessage {
   readonly delayedBy?: number;
 }
 
+/** How a fault that strikes at a moment appears in a timeline. */
+export interface Episode {
+  /** The nodes that it concerns. */
+  readonly nodes: readonly string[];
+  /** The node that `begins` and `ends` speak of, if any. */
+  readonly subject?: string;
+  readonly begins: string;
+  /** Absent if its end needs no line of its own. */
+  readonly ends?: string;
+  /** What its nodes are while it lasts, such as `paused`. Absent if it does not last. */
+  readonly condition?: string;
+}
+
 export interface TraceFault {
   readonly fault: Fault;
   /** The fault in words. */
@@ -59,6 +74,7 @@ export interface TraceFault {
   readonly endedAt?: number;
   /** The index of the step that it struck in, or of the last one before it; -1 if there is none. */
   readonly step: number;
+  readonly episode?: Episode;
   /** For a crash: the event types of the timers that it took. */
   readonly lostTimers?: readonly string[];
 }

@@ -1,6 +1,6 @@
 import type { AnyEventObject, AnyStateMachine, ContextFrom, SnapshotFrom } from 'xstate';
-import type { Observer } from './observer.ts';
-import type { Fault } from './schedule.ts';
+import type { StruckFault } from './fault.ts';
+import type { Status } from './process.ts';
 
 /** The machine of each node, by node id. Every type of a scenario is derived from this map. */
 export type Machines = Record<string, AnyStateMachine>;
@@ -30,7 +30,7 @@ export interface NodeView<Machine = AnyStateMachine> {
   readonly localNow: number;
   readonly value: SnapshotPart<Machine, 'value'>;
   readonly context: Machine extends AnyStateMachine ? ContextFrom<Machine> : never;
-  readonly status: 'active' | 'done' | 'error' | 'stopped';
+  readonly status: Status;
   matches(state: FirstParameter<SnapshotPart<Machine, 'matches'>> | Paths<SnapshotPart<Machine, 'value'>>): boolean;
   hasTag(tag: FirstParameter<SnapshotPart<Machine, 'hasTag'>>): boolean;
 }
@@ -54,16 +54,6 @@ export interface StepView {
   readonly sent: readonly MessageView[];
 }
 
-/** A fault that has happened. */
-export interface StruckFault {
-  readonly fault: Fault;
-  readonly at: number;
-  /** Undefined while it is active. */
-  readonly endedAt: number | undefined;
-  /** The index of the last step before it took effect. */
-  readonly step: number;
-}
-
 /** The whole system at one moment, for properties, observers, metrics and `when`. Never change what it shows. */
 export interface World<M = Machines> {
   readonly now: number;
@@ -75,5 +65,5 @@ export interface World<M = Machines> {
   /** The faults so far, in order. */
   readonly faults: readonly StruckFault[];
   /** The state that an observer, listed under `observers`, has built up in this run. */
-  read<State>(observer: Observer<State, never>): State;
+  read<Kept>(observer: { readonly start: () => Kept }): Kept;
 }

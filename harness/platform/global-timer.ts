@@ -1,5 +1,5 @@
 import type { AnyEventObject } from 'xstate';
-import type { Alarm, Host } from '../actors/runner.ts';
+import type { Alarm, Host } from '../model/host.ts';
 
 const numbered = new WeakMap<object, GlobalTimer[]>();
 

@@ -1,8 +1,9 @@
 // While any run is in progress the globals below are wrappers. Each gives node code its node's virtual version and
 // passes all other code through to whatever was there before, real or faked by a test framework.
 
+import type { Scope } from '../model/host.ts';
 import { GlobalTimer } from './global-timer.ts';
-import { ownerOf, running, type Scope, trackScopes } from './scope.ts';
+import { ownerOf, running, trackScopes } from './scope.ts';
 
 type AnyFunction = (this: unknown, ...args: never[]) => unknown;
 
@@ -14,13 +15,12 @@ interface Patch {
   restore?: () => void;
 }
 
-/** Floating point can leave a drifting clock a hair short of a whole millisecond. */
-const wholeMs = (scope: Scope): number => Math.floor(scope.localNow() + 1e-7);
-
 function patch(owner: object, name: string, virtual: (scope: Scope, ...args: never[]) => unknown): Patch {
+  const forNodes = owner !== Math && owner !== performance;
   const wrap = (real: AnyFunction): AnyFunction => {
     function wrapper(this: unknown, ...args: never[]): unknown {
-      return running.scope ? virtual(running.scope, ...args) : real.apply(this, args);
+      const scope = forNodes ? running.scope?.host : running.scope;
+      return scope ? virtual(scope, ...args) : real.apply(this, args);
     }
     return Object.setPrototypeOf(wrapper, real) as AnyFunction;
   };
@@ -28,8 +28,11 @@ function patch(owner: object, name: string, virtual: (scope: Scope, ...args: nev
 }
 
 function timerPatch(name: string, repeats: boolean): Patch {
-  return patch(globalThis, name, (scope, callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) =>
-    scope.setGlobalTimer(name, () => callback(...args), Number(delay), repeats),
+  return patch(
+    globalThis,
+    name,
+    (scope, callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) =>
+      new GlobalTimer(scope.host!, name, () => callback(...args), Number(delay), repeats),
   );
 }
 
@@ -37,11 +40,11 @@ function wrapDate(real: AnyFunction): AnyFunction {
   const RealDate = real as unknown as DateConstructor;
   function VirtualDate(...args: unknown[]): unknown {
     const { scope } = running;
-    if (!new.target) return scope ? new RealDate(wholeMs(scope)).toString() : RealDate();
-    return Reflect.construct(RealDate, scope && args.length === 0 ? [wholeMs(scope)] : args, new.target);
+    if (!new.target) return scope ? new RealDate(scope.wallNow()).toString() : RealDate();
+    return Reflect.construct(RealDate, scope && args.length === 0 ? [scope.wallNow()] : args, new.target);
   }
   VirtualDate.prototype = RealDate.prototype;
-  VirtualDate.now = (): number => (running.scope ? wholeMs(running.scope) : RealDate.now());
+  VirtualDate.now = (): number => (running.scope ? running.scope.wallNow() : RealDate.now());
   return Object.setPrototypeOf(VirtualDate, RealDate) as AnyFunction;
 }
 
@@ -65,11 +68,14 @@ const patches: Patch[] = [
   },
   { owner: process as unknown as Patch['owner'], name: 'emit', wrap: wrapEmit },
   patch(Math, 'random', (scope) => scope.random()),
-  patch(performance, 'now', (scope) => scope.localNow()),
+  patch(performance, 'now', (scope) => scope.monotonicNow()),
   timerPatch('setTimeout', false),
   timerPatch('setInterval', true),
-  patch(globalThis, 'setImmediate', (scope, callback: (...args: unknown[]) => void, ...args: unknown[]) =>
-    scope.setGlobalTimer('setImmediate', () => callback(...args), 0, false),
+  patch(
+    globalThis,
+    'setImmediate',
+    (scope, callback: (...args: unknown[]) => void, ...args: unknown[]) =>
+      new GlobalTimer(scope.host!, 'setImmediate', () => callback(...args), 0, false),
   ),
   ...['clearTimeout', 'clearInterval', 'clearImmediate'].map((name) =>
     patch(globalThis, name, (scope, timer: unknown) => GlobalTimer.find(scope, timer)?.close()),
@@ -82,7 +88,7 @@ const patches: Patch[] = [
       void Promise.resolve().then(() => callback(...args)),
   ),
   ...['log', 'info', 'debug', 'warn', 'error'].map((name) =>
-    patch(console, name, (scope, ...args: unknown[]) => scope.log(args)),
+    patch(console, name, (scope, ...args: unknown[]) => scope.host!.log(args)),
   ),
 ];
 

@@ -2,27 +2,12 @@
 // remember the scope that made them, so a node's continuations run as that node and everyone else's run as nobody.
 
 import { createHook, executionAsyncResource } from 'node:async_hooks';
-import type { AnyActorRef, AnyEventObject } from 'xstate';
-
-/** One incarnation of a node, as the code that runs in it meets it through globals and addresses. */
-export interface Scope {
-  localNow(): number;
-  random(): number;
-  log(args: unknown[]): void;
-  post(to: AnyActorRef, event: AnyEventObject): void;
-  setGlobalTimer(name: string, callback: () => void, delay: number, repeats: boolean): object;
-  /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */
-  wentAsync(): void;
-  /** Its code has started something that only the real world can finish. */
-  touchedRealWorld(what: string): void;
-  misaddressed(target: unknown): void;
-  fail(error: unknown): void;
-}
+import type { Host, Scope } from '../model/host.ts';
 
 export const running: { scope: Scope | undefined } = { scope: undefined };
 
 const OWNER = Symbol('statequake.owner');
-type Resource = { [OWNER]?: Scope };
+type Resource = { [OWNER]?: Host };
 
 const REAL_WORLD: readonly [RegExp, string][] = [
   [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
@@ -36,7 +21,7 @@ const outer: (Scope | undefined)[] = [];
 
 const hook = createHook({
   init(_id, type, _trigger, resource: Resource) {
-    const { scope } = running;
+    const scope = running.scope?.host;
     if (!scope) return;
     const real = type === 'PROMISE' ? undefined : REAL_WORLD.find(([pattern]) => pattern.test(type));
     if (real) return scope.touchedRealWorld(real[1]);
@@ -44,7 +29,7 @@ const hook = createHook({
     scope.wentAsync();
   },
   promiseResolve() {
-    running.scope?.wentAsync();
+    running.scope?.host?.wentAsync();
   },
   before() {
     outer.push(running.scope);
@@ -62,6 +47,6 @@ export function trackScopes(on: boolean): void {
   outer.length = 0;
 }
 
-export function ownerOf(resource: object): Scope | undefined {
+export function ownerOf(resource: object): Host | undefined {
   return (resource as Resource)[OWNER];
 }

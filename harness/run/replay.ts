@@ -1,16 +1,16 @@
 import type { InspectionEvent, Observer } from 'xstate';
 import { z } from 'zod';
-import type { Inspector } from '../actors/stock.ts';
+import type { Inspector } from '../actors/stock/stock-process.ts';
 import { InputError } from '../base/errors.ts';
+import { eventLabel } from '../base/event-label.ts';
 import { requireShape, strict } from '../base/schema.ts';
-import { printable } from '../base/text.ts';
-import { eventLabel, ms } from '../faults/describe.ts';
+import { ms, printable } from '../base/text.ts';
+import type { Engine } from '../model/process.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { running } from '../platform/scope.ts';
-import type { Engine } from '../world/simulation.ts';
-import { breachOf } from './execute.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule, engineSchema, record } from './run.ts';
+import { Runner } from './runner.ts';
 import type { AnyScenario } from './scenario/define.ts';
 import { loadScenario, ownModule, SCENARIO_FILE } from './scenario/load.ts';
 import { requireScenario } from './scenario/plan.ts';
@@ -106,11 +106,12 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     params: Object.fromEntries(params.filter((param) => !retired.includes(param))),
   });
   const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
+  const runner = new Runner(scenario);
   return withVirtualGlobals(async () => {
     const thrown: unknown[] = [];
-    let sim = await record(scenario, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
+    let sim = await record(runner, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
     if (thrown.length > 0) throw thrown[0];
-    if (engine !== 'xstate' && breachOf(sim)) sim = await record(scenario, schedule, 'xstate');
+    if (engine !== 'xstate' && sim.violation) sim = await record(runner, schedule, 'xstate');
     const result = narrate(sim);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;
     const departure = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));

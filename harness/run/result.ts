@@ -1,10 +1,11 @@
-import type { Breach } from '../checks/breach.ts';
-import { describeFault } from '../faults/describe.ts';
-import type { Fault, Schedule } from '../model/schedule.ts';
+import { describeFault } from '../faults/kinds.ts';
+import type { Fault } from '../model/fault.ts';
+import type { Schedule } from '../model/schedule.ts';
 import type { Trace } from '../model/trace.ts';
+import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
-import type { Simulation } from '../world/simulation.ts';
-import { breachOf, type Finished } from './execute.ts';
+import type { Finished } from './runner.ts';
+import type { Simulation } from './simulation.ts';
 import { readsOf } from './story/reads.ts';
 import type { Recorder } from './story/recorder.ts';
 import { relevantSteps } from './story/relevance.ts';
@@ -12,7 +13,7 @@ import { tellRun, tellViolation } from './story/story.ts';
 
 export type Verdict = 'holds' | 'violated' | 'inconclusive';
 
-export interface Violation extends Omit<Breach, 'error'> {
+export interface ToldViolation extends Omit<Violation, 'error'> {
   /** The faults that struck. */
   readonly faults: readonly Fault[];
   /** The indexes in the trace of the steps that led to it. */
@@ -35,7 +36,7 @@ export interface RunResult<M = unknown> {
   /** With every parameter filled in. */
   readonly schedule: Schedule;
   readonly steps: number;
-  readonly violation?: Violation;
+  readonly violation?: ToldViolation;
   /** The world as the run left it. */
   readonly world: World<M>;
   /** The scenario's `metrics`; empty unless the run held. */
@@ -57,7 +58,7 @@ export function struckFaults({ faultLog }: Simulation): Fault[] {
 /** The result of a run, without its trace or violation. */
 export function summarise<M>(sim: Simulation): RunResult<M> {
   const { ending, schedule, steps, world, plan, injector } = sim;
-  const verdict = ending?.kind === 'breach' ? 'violated' : ending?.kind === 'limit' ? 'inconclusive' : 'holds';
+  const verdict = ending?.kind === 'violation' ? 'violated' : ending?.kind === 'limit' ? 'inconclusive' : 'holds';
   const measures = verdict === 'holds' ? Object.entries(plan.system.metrics ?? {}) : [];
   const struck = new Set(struckFaults(sim));
   const skipped = schedule.faults
@@ -65,7 +66,7 @@ export function summarise<M>(sim: Simulation): RunResult<M> {
     .map((fault) => ({
       fault,
       text: describeFault(fault),
-      reason: injector.refusals.get(fault) ?? 'its moment never came',
+      reason: injector.admission.refusals.get(fault) ?? 'its moment never came',
     }));
   return {
     verdict,
@@ -81,15 +82,15 @@ export function summarise<M>(sim: Simulation): RunResult<M> {
 /** The whole result of a recorded run. */
 export function narrate<M>(sim: Finished<Recorder>): TracedResult<M> {
   const trace = sim.watcher.trace(sim);
-  const breach = breachOf(sim);
-  if (!breach) {
+  const { violation } = sim;
+  if (!violation) {
     const everyone = new Map(trace.nodes.map((id) => [id, new Set<string>()]));
     return { ...summarise(sim), trace, story: tellRun(sim, trace, relevantSteps(trace, everyone, undefined)) };
   }
-  const reads = readsOf(sim, breach);
+  const reads = readsOf(sim, violation);
   const relevant = relevantSteps(trace, reads, sim.step?.index);
-  const story = tellViolation(sim, breach, trace, reads, relevant);
-  const { error: _, ...facts } = breach;
+  const story = tellViolation(sim, violation, trace, reads, relevant);
+  const { error: _, ...facts } = violation;
   return {
     ...summarise(sim),
     trace,

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import type { Inspector } from '../actors/stock.ts';
+import type { Inspector } from '../actors/stock/stock-process.ts';
 import { requireShape, strict } from '../base/schema.ts';
-import { scheduleSchema } from '../faults/schema.ts';
+import type { Engine } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import type { Engine } from '../world/simulation.ts';
-import { breachOf, execute, type Finished } from './execute.ts';
 import { narrate, type RunResult, summarise, type TracedResult } from './result.ts';
+import { type Finished, Runner } from './runner.ts';
 import type { AnyScenario, Scenario } from './scenario/define.ts';
 import { checkParams, completeParams } from './scenario/params.ts';
-import { planFor, requireScenario } from './scenario/plan.ts';
+import { requireScenario } from './scenario/plan.ts';
+import { scheduleSchema } from './schedule-schema.ts';
 import { Recorder } from './story/recorder.ts';
 
 export const engineSchema = z.enum(['tables', 'xstate']).optional();
@@ -33,13 +33,13 @@ export function completeSchedule(scenario: AnyScenario, partial: Partial<Schedul
 
 /** Runs a complete schedule under a recorder. Call it inside `withVirtualGlobals`. */
 export async function record(
-  scenario: AnyScenario,
+  runner: Runner,
   schedule: Schedule,
   engine: Engine,
   inspect?: Inspector,
 ): Promise<Finished<Recorder>> {
-  const { graph } = planFor(scenario, schedule.params).system;
-  const sim = await execute(scenario, schedule, { engine, inspect, watch: () => new Recorder(graph) });
+  const { graph } = runner.plans.for(schedule.params).system;
+  const sim = await runner.execute(schedule, { engine, inspect, watch: () => new Recorder(graph) });
   sim.watcher.close(sim);
   return sim;
 }
@@ -65,9 +65,10 @@ export async function run(
 ): Promise<RunResult> {
   const { engine = 'tables', trace } = requireShape(runOptions, options, 'The options of run');
   const schedule = completeSchedule(scenario, partial);
+  const runner = new Runner(scenario);
   return withVirtualGlobals(async () => {
-    if (trace) return narrate(await record(scenario, schedule, engine));
-    const sim = await execute(scenario, schedule, { engine });
-    return breachOf(sim) ? narrate(await record(scenario, schedule, 'xstate')) : summarise(sim);
+    if (trace) return narrate(await record(runner, schedule, engine));
+    const sim = await runner.execute(schedule, { engine });
+    return sim.violation ? narrate(await record(runner, schedule, 'xstate')) : summarise(sim);
   });
 }

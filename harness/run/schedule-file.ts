@@ -5,8 +5,8 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { readJson, writeText } from '../base/files.ts';
 import { requireShape, strict } from '../base/schema.ts';
-import { scheduleSchema } from '../faults/schema.ts';
 import type { Schedule } from '../model/schedule.ts';
+import { scheduleSchema } from './schedule-schema.ts';
 import type { StepPrint } from './story/fingerprint.ts';
 
 export const FORMAT = 1;

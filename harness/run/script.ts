@@ -1,19 +1,25 @@
-import type { AnyEventObject } from 'xstate';
+import type { NodeEvent } from '../base/actor-ref.ts';
 import { copyInput } from '../base/copy.ts';
 import { InputError, unknownName } from '../base/errors.ts';
-import type { PartitionFault, Schedule, TimedFault } from '../model/schedule.ts';
+import { is, requireShape } from '../base/schema.ts';
+import { describeFault, FAULT_KINDS, kindNamed } from '../faults/kinds.ts';
+import { faultSchema } from '../faults/schema.ts';
+import type { Cue, Fault, FaultKind, MessageName } from '../model/fault.ts';
+import type { Schedule, ScriptedEvent } from '../model/schedule.ts';
 import type { WorkloadEvent } from '../model/system.ts';
 import type { NodeId, World } from '../model/world.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import type { SimNode } from '../world/node.ts';
-import { Simulation } from '../world/simulation.ts';
-import { Task } from '../world/task.ts';
-import { drive, type Finished } from './execute.ts';
+import { hasReached } from '../world/advance.ts';
+import type { Message } from '../world/due.ts';
+import type { Strike } from '../world/fault-log.ts';
+import { act } from './cues.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
+import { type Finished, Runner } from './runner.ts';
 import type { Scenario } from './scenario/define.ts';
-import { planFor } from './scenario/plan.ts';
+import { Simulation } from './simulation.ts';
 import { Recorder } from './story/recorder.ts';
+import { drive, perform } from './work.ts';
 
 /** Picks messages. What it leaves out matches anything. */
 export interface MessagePattern<M> {
@@ -22,7 +28,7 @@ export interface MessagePattern<M> {
   readonly type?: string;
 }
 
-function fits<M>({ from, to, type }: MessagePattern<M>, message: Task): boolean {
+function fits<M>({ from, to, type }: MessagePattern<M>, message: Message): boolean {
   return (
     (from ?? message.from) === message.from &&
     (to ?? message.to) === message.to &&
@@ -30,20 +36,34 @@ function fits<M>({ from, to, type }: MessagePattern<M>, message: Task): boolean 
   );
 }
 
+/** A fault for `inject`: one that strikes at a moment does so now. */
+export type Injected = Fault extends infer Each ? (Each extends Fault ? Omit<Each, 'at' | 'script'> : never) : never;
+
+/** Until the script ends a fault, its length is not known. */
+const OPEN = { end: 'never' } as const;
+
 /** The controls of a scripted run. Time stands still except in `runFor` and `runUntil`. */
 export class Script<M> {
   private holds: MessagePattern<M>[] = [];
-  private held: Task[] = [];
+  private readonly faults: Fault[] = [];
+  private readonly events: ScriptedEvent[] = [];
 
   constructor(private readonly sim: Simulation) {
-    sim.bus.intercept = (message) => {
-      if (!this.holds.some((pattern) => fits(pattern, message))) return false;
-      const { from, to, nth, event } = message;
-      message.strike = sim.faultLog.begin({ kind: 'delay', from, to, type: event.type, nth, by: Infinity });
-      this.held.push(message);
-      sim.inFlight++;
-      return true;
+    for (const node of sim.nodes) node.messagesWatched = true;
+    sim.injector.holds = (message) => {
+      if (!this.holds.some((pattern) => fits(pattern, message))) return undefined;
+      return this.add({ kind: 'delay', ...nameOf(message), by: 0, script: OPEN });
     };
+  }
+
+  /** The schedule that does what a script has done. The faults that it left open have lasted until now. */
+  static scheduleOf<M>({ sim, faults, events }: Script<M>): Schedule {
+    for (const strike of sim.faultLog.strikes) {
+      if (strike.fault.script?.end === 'never' && strike.fault.kind !== 'crash') setLength(strike, sim.now);
+    }
+    const { schedule } = sim;
+    const given = [...(schedule.events ?? []), ...events];
+    return { ...schedule, faults: [...schedule.faults, ...faults], ...(given.length > 0 && { events: given }) };
   }
 
   get world(): World<M> {
@@ -52,63 +72,61 @@ export class Script<M> {
 
   /** Lets `duration` pass. With 0, it takes the steps that are due now. */
   async runFor(duration: number): Promise<void> {
-    await drive(this.sim, this.sim.now + duration);
+    const end = [this.sim.now + requireShape(is.time, duration, 'The duration of runFor'), Infinity] as const;
+    await perform(drive(this.sim, () => hasReached(this.sim, end)));
   }
 
   /** Takes steps until `condition` is true, and throws if the run ends first. */
   async runUntil(condition: (world: World<M>) => boolean): Promise<void> {
     const { sim } = this;
-    sim.pauseWhen = () => condition(this.world);
-    await drive(sim);
-    sim.pauseWhen = undefined;
-    if (sim.ending && sim.ending.kind !== 'breach' && !condition(this.world)) {
+    await perform(drive(sim, () => sim.judge.isReady && condition(this.world)));
+    if (sim.ending && !sim.violation && !condition(this.world)) {
       throw new InputError(`The run ended at ${sim.now} ms before the condition of runUntil was true.`);
     }
   }
 
   /** Gives a node an event now, as the workload does. */
-  send<K extends NodeId<M>>(to: K, event: Extract<WorkloadEvent<M>, { to: K }>['event']): void {
-    this.sim.queue.push(new Task('workload', this.sim.now, this.node(to), copyInput(event as AnyEventObject)));
+  send<K extends NodeId<M>>(to: K, given: Extract<WorkloadEvent<M>, { to: K }>['event']): void {
+    this.requireNode(to);
+    if (this.sim.ending) return;
+    const event = copyInput(given as NodeEvent);
+    this.events.push({ cue: this.cue, to, event });
+    act(this.sim, { does: 'send', to, event });
   }
 
   /** From now on, keeps the matching messages back as they leave. */
   hold(pattern: MessagePattern<M> = {}): void {
-    for (const id of [pattern.from, pattern.to]) if (id !== undefined) this.node(id);
+    for (const id of [pattern.from, pattern.to]) if (id !== undefined) this.requireNode(id);
     this.holds.push(pattern);
   }
 
   /** Delivers the oldest held message that matches, and goes on holding later ones. */
   release(pattern: MessagePattern<M> = {}): void {
-    this.deliver(this.take(pattern));
+    this.end(this.held(pattern).strike!);
   }
 
   /** Delivers every held message, oldest first, and holds no more. */
   releaseAll(): void {
     this.holds = [];
-    for (const message of this.held.splice(0)) this.deliver(message);
+    for (const message of this.sim.injector.held) this.end(message.strike!);
   }
 
   /** Drops the oldest held message that matches. */
   drop(pattern: MessagePattern<M> = {}): void {
-    const { sim } = this;
-    const message = this.take(pattern);
-    const { from, to, nth, event, strike } = message;
-    Object.assign(strike!, { fault: { kind: 'drop', from, to, type: event.type, nth } });
-    sim.inFlight--;
-    sim.act(() => sim.bus.stop(message, 'dropped', sim.faultLog.end(strike!)));
+    const strike = this.held(pattern).strike!;
+    if (this.sim.ending) return;
+    Reflect.deleteProperty(Object.assign(strike.fault, { kind: 'drop' }), 'by');
+    this.end(strike);
   }
 
   /** Delivers a copy of the oldest held message that matches, and goes on holding the message itself. */
   duplicate(pattern: MessagePattern<M> = {}): void {
-    const { sim } = this;
-    const message = this.find(pattern);
-    const { from, to, nth, event } = message;
-    sim.bus.duplicate(message, sim.faultLog.flash({ kind: 'duplicate', from, to, type: event.type, nth }), sim.now);
+    this.start({ kind: 'duplicate', ...nameOf(this.held(pattern)) });
   }
 
   /** Crashes a node until `restart`. */
   crash(node: NodeId<M>): void {
-    this.start({ kind: 'crash', node, at: this.sim.now, downFor: Infinity });
+    this.start({ kind: 'crash', node, at: this.sim.now, script: OPEN });
   }
 
   /** Crashes a node for good. */
@@ -117,81 +135,104 @@ export class Script<M> {
   }
 
   restart(node: NodeId<M>): void {
-    this.end(`${node} is not waiting for a restart`, (fault) => fault.kind === 'crash' && fault.node === node);
+    this.endAll(`${node} is not waiting for a restart`, (fault) => fault.kind === 'crash' && fault.node === node);
   }
 
   pause(node: NodeId<M>): void {
-    this.start({ kind: 'pause', node, at: this.sim.now, for: Infinity });
+    this.start({ kind: 'pause', node, at: this.sim.now, for: 0, script: OPEN });
   }
 
   resume(node: NodeId<M>): void {
-    this.end(`${node} is not paused`, (fault) => fault.kind === 'pause' && fault.node === node);
+    this.endAll(`${node} is not paused`, (fault) => fault.kind === 'pause' && fault.node === node);
   }
 
   /** Cuts `nodes` off from `others` (default: the rest) until `repair`. */
-  partition(nodes: NodeId<M>[], options: { others?: NodeId<M>[]; oneWay?: PartitionFault['oneWay'] } = {}): void {
-    this.start({ kind: 'partition', nodes, ...options, at: this.sim.now, for: Infinity });
+  partition(nodes: NodeId<M>[], options: { others?: NodeId<M>[]; oneWay?: 'out' | 'in' } = {}): void {
+    for (const id of options.others ?? []) this.requireNode(id);
+    this.start({ kind: 'partition', nodes, ...options, at: this.sim.now, for: 0, script: OPEN });
   }
 
   repair(): void {
-    this.end('there is no partition', (fault) => fault.kind === 'partition');
+    this.endAll('there is no partition', (fault) => fault.kind === 'partition');
   }
 
-  private node(id: string): SimNode {
-    const node = this.sim.nodeById(id);
-    if (!node) throw new InputError(unknownName('node', id, Object.keys(this.sim.nodes)));
-    return node;
+  /**
+   * Adds a fault of any kind, written as in a schedule. One that strikes at a moment has no `at`, and strikes now. Any
+   * other waits for what it names, where `nth` counts from the start of the run.
+   */
+  inject(given: Injected): void {
+    const { sim } = this;
+    const isNow = FAULT_KINDS.includes(given?.kind) && kindNamed(given.kind).strikes === 'at a moment';
+    const fault = requireShape(faultSchema, isNow ? { ...given, at: sim.now } : given, 'The fault of inject');
+    if (isNow) return this.start(fault);
+    for (const id of kindNamed(fault.kind).victims(fault)) this.requireNode(id);
+    if (sim.steps > 0) throw new InputError(`Inject a ${fault.kind} fault before the script lets time pass.`);
+    sim.injector.arm(this.add({ ...fault, script: {} }));
   }
 
-  private find(pattern: MessagePattern<M>): Task {
-    const message = this.held.find((held) => fits(pattern, held));
+  private get cue(): Cue {
+    return [this.sim.now, this.sim.turn];
+  }
+
+  private add(fault: Fault): Fault {
+    this.faults.push(fault);
+    return fault;
+  }
+
+  private requireNode(id: string): void {
+    if (!this.sim.nodeById(id)) throw new InputError(unknownName('node', id, Object.keys(this.world.nodes)));
+  }
+
+  private held(pattern: MessagePattern<M>): Message {
+    const message = [...this.sim.injector.held].find((held) => fits(pattern, held));
     if (!message) throw new InputError(`No message that matches ${JSON.stringify(pattern)} is being held.`);
     return message;
   }
 
-  private take(pattern: MessagePattern<M>): Task {
-    const message = this.find(pattern);
-    this.held = this.held.filter((held) => held !== message);
-    return message;
-  }
-
-  private deliver(message: Task): void {
+  private start(given: Fault): void {
     const { sim } = this;
-    Object.assign(message.strike!.fault, { by: sim.now - message.strike!.at });
-    sim.inFlight--;
-    sim.bus.dispatch(message, sim.now);
-  }
-
-  private start(fault: TimedFault): void {
-    const { sim } = this;
-    for (const id of fault.kind === 'partition' ? [...fault.nodes, ...(fault.others ?? [])] : [fault.node])
-      this.node(id);
+    const kind = kindNamed(given.kind);
+    for (const id of kind.victims(given)) this.requireNode(id);
     if (sim.ending) return;
-    if (!sim.outages.isPossible(fault)) {
-      throw new InputError(
-        `Cannot ${fault.kind} a node that is down, paused or not yet started. runFor(0) starts nodes.`,
-      );
-    }
-    sim.act(() => sim.outages.start(fault));
+    const obstacle = kind.strikes === 'at a moment' && kind.obstacle(sim, given);
+    if (obstacle) throw new InputError(`Cannot ${describeFault(given)}: ${obstacle}. runFor(0) starts nodes.`);
+    act(sim, { does: 'start', fault: this.add({ ...given, script: { start: this.cue, ...given.script } }) });
   }
 
-  private end(mistake: string, isMeant: (fault: TimedFault) => boolean): void {
+  private end(strike: Strike): void {
     const { sim } = this;
+    const { fault } = strike;
     if (sim.ending) return;
-    const open = sim.faultLog.strikes.filter(
-      ({ fault, endedAt }) => endedAt === undefined && isMeant(fault as TimedFault),
+    Object.assign(fault, { script: { ...fault.script, end: this.cue } });
+    setLength(strike, sim.now);
+    act(sim, { does: 'end', fault });
+  }
+
+  private endAll(mistake: string, isMeant: (fault: Fault) => boolean): void {
+    if (this.sim.ending) return;
+    const open = this.sim.faultLog.strikes.filter(
+      ({ fault, endedAt }) => endedAt === undefined && fault.script?.end === 'never' && isMeant(fault),
     );
     if (open.length === 0) throw new InputError(`The script cannot go on: ${mistake}.`);
-    for (const strike of open) {
-      Object.assign(strike.fault, { [strike.fault.kind === 'crash' ? 'downFor' : 'for']: sim.now - strike.at });
-      sim.act(() => sim.outages.end(strike));
-    }
+    for (const strike of open) this.end(strike);
   }
+}
+
+function nameOf({ from, to, type, nth }: Message): MessageName {
+  return { from, to, type, nth };
+}
+
+const LENGTHS: Partial<Record<FaultKind, string>> = { crash: 'downFor', delay: 'by', pause: 'for', partition: 'for' };
+
+function setLength({ fault, at }: Strike, now: number): void {
+  const field = LENGTHS[fault.kind];
+  if (field) Object.assign(fault, { [field]: now - at });
 }
 
 /**
  * Runs a scenario on stock actors under a script, whose faults need not be declared. The nodes start when time first
- * runs, so the script can hold their first messages. When it returns, the run goes on to its end.
+ * runs, so the script can hold their first messages. When it returns, the run goes on to its end. The result's
+ * `schedule` makes the same run again.
  */
 export async function script<M, P>(
   scenario: Scenario<M, P>,
@@ -199,11 +240,18 @@ export async function script<M, P>(
   base: Partial<Schedule> = {},
 ): Promise<TracedResult<M>> {
   const schedule = completeSchedule(scenario, base);
-  const plan = planFor(scenario, schedule.params);
+  const { plans, engines } = new Runner(scenario);
+  const plan = plans.for(schedule.params);
   return withVirtualGlobals(async () => {
-    const sim = new Simulation(plan, schedule, { engine: 'xstate', watcher: new Recorder(plan.system.graph) });
-    await steps(new Script(sim));
-    await drive(sim);
-    return narrate(sim as Finished<Recorder>);
+    const sim = new Simulation(engines, plan, schedule, { engine: 'xstate', watcher: new Recorder(plan.system.graph) });
+    const controls = new Script<M>(sim);
+    try {
+      await steps(controls);
+      await perform(drive(sim));
+    } finally {
+      sim.close();
+    }
+    const whole = Script.scheduleOf(controls);
+    return { ...narrate(sim as Finished<Recorder>), schedule: whole };
   });
 }

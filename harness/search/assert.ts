@@ -9,7 +9,7 @@ import { moduleOf, replayCommand } from './report/counterexample.ts';
 import { type CheckOptions, DEFAULT_OUT } from './report/options.ts';
 import { type CheckResult, conclude } from './report/result.ts';
 
-/** Fewer than `check` runs, to fit a test runner's default time-out even on stock actors. */
+/** Fewer than `check` runs, to fit a test process's default time-out even on stock actors. */
 const DEFAULT_RUNS = 1000;
 
 function failure(message: string): AssertionError {

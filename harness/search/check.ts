@@ -2,27 +2,26 @@ import type fc from 'fast-check';
 import { InputError } from '../base/errors.ts';
 import { hashSeed, mix } from '../base/hash.ts';
 import { requireShape } from '../base/schema.ts';
+import type { Engine } from '../model/process.ts';
+import type { Params } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { breathe } from '../run/execute.ts';
-import type { AnyScenario, Params } from '../run/scenario/define.ts';
+import { Runner } from '../run/runner.ts';
+import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
-import type { Engine } from '../world/simulation.ts';
+import { realMs } from '../run/work.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
 import { drawParams, runBatch } from './guided/batch.ts';
 import { type Budget, type Executor, search } from './guided/search.ts';
 import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
 import { WorkerPool } from './parallel/worker-pool.ts';
 import { type Counterexample, present } from './report/counterexample.ts';
-import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from './report/options.ts';
+import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED } from './report/options.ts';
 import { type CheckResult, conclude, type Findings } from './report/result.ts';
 import { reduce } from './shrink/reduce.ts';
 import { confirm, nondeterminism, printRun } from './trials/confirm.ts';
-import { emptyTally, type Tally } from './trials/tally.ts';
+import { emptyTally, type Shard, type Tally } from './trials/tally.ts';
 import { type Stop, Trials } from './trials/trials.ts';
-
-/** Real time, even under fake timers, which leave `uptime` alone. */
-const realMs = (): number => process.uptime() * 1000;
 
 /** One attempt at a check, on one engine. */
 class Check implements Budget {
@@ -45,7 +44,7 @@ class Check implements Budget {
     this.runs = Math.max(1, Math.floor(((options.runs ?? (open ? Infinity : DEFAULT_RUNS)) + shards - index) / shards));
     this.seed = options.seed ?? DEFAULT_SEED;
     this.params = paramsArbitrary(scenario, options.params);
-    this.trials = new Trials(scenario, engine);
+    this.trials = new Trials(new Runner(scenario), engine);
   }
 
   private get elapsedMs(): number {
@@ -85,7 +84,6 @@ class Check implements Budget {
     const pool = new WorkerPool(async (batch, knowledge) => {
       const result = await runBatch(trials, this.params, batch, knowledge, isOver);
       this.report(batch.firstRun + result.tally.runs);
-      await breathe();
       return result;
     }, isOver);
     const execute: Executor = async (batches, knowledge) => {
@@ -117,16 +115,19 @@ class Check implements Budget {
     property,
   }: Extract<Stop, { kind: 'violation' }>): Promise<Counterexample | string> {
     const { scenario, options, engine, params, tally } = this;
+    const { runner } = this.trials;
     const failing = { schedule: candidate.schedule, params: drawParams(params, candidate.paramSeed) };
-    const schedule = await reduce(scenario, failing, property, {
+    const schedule = await reduce(runner, failing, property, {
       engine,
       params,
       signal: options.signal,
       report: (best) => this.report(tally.runs, best.faults.length),
     });
-    const disagreement = await confirm(scenario, schedule, engine, await printRun(scenario, schedule, engine));
+    const disagreement = await runner.perform(function* () {
+      return yield* confirm(runner, schedule, engine, yield* printRun(runner, schedule, engine));
+    });
     if (disagreement) return disagreement;
-    const violation = await present(scenario, schedule, options, tally.notes);
+    const violation = await present(runner, schedule, options, tally.notes);
     if (violation?.property !== property) throw nondeterminism(scenario);
     return violation;
   }

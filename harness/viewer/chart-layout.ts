@@ -3,8 +3,8 @@
 
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
 import type { AnyStateNode } from 'xstate';
-import type { Chart } from '../actors/chart.ts';
-import { eventLabel } from '../faults/describe.ts';
+import type { Chart } from '../actors/chart/chart.ts';
+import { eventLabel } from '../base/event-label.ts';
 import type { ChartPicture, Point, Size, StateBox, TransitionEdge, TransitionLabel } from './data.ts';
 import { shorten, textWidth } from './lettering.ts';
 

@@ -1,12 +1,10 @@
 import type { AnyActor, AnyEventObject, AnyMachineSnapshot, InspectionEvent } from 'xstate';
-import { tableOf } from '../actors/tables/table.ts';
 import { plain } from '../base/plain.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { execute } from '../run/execute.ts';
+import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
-import { planFor } from '../run/scenario/plan.ts';
-import { Watcher } from '../world/watcher.ts';
+import { Watcher } from '../world/hooks.ts';
 import type { ChildEvent } from './data.ts';
 import { definitionOf } from './machines.ts';
 
@@ -50,14 +48,13 @@ class ChildWatcher extends Watcher {
 }
 
 /**
- * What the nodes' invoked and spawned actors did, which a trace leaves out. It takes a second run, unless every node
- * ran on the table engine, where there are no such actors.
+ * What the nodes' invoked and spawned actors did, which a trace leaves out. It takes a second run.
  */
 export async function childEvents(scenario: AnyScenario, schedule: Schedule): Promise<ChildEvent[]> {
-  if (planFor(scenario, schedule.params).nodes.every(({ chart }) => typeof tableOf(chart) !== 'string')) return [];
+  const runner = new Runner(scenario);
   const watcher = new ChildWatcher();
   await withVirtualGlobals(() =>
-    execute(scenario, schedule, { engine: 'xstate', watch: () => watcher, inspect: (event) => watcher.see(event) }),
+    runner.execute(schedule, { engine: 'xstate', watch: () => watcher, inspect: (event) => watcher.see(event) }),
   );
   return watcher.events;
 }

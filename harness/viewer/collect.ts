@@ -1,8 +1,10 @@
-import { describeLatency } from '../faults/describe.ts';
+import type { Chart } from '../actors/chart/chart.ts';
+import type { Plan } from '../model/plan.ts';
 import type { Trace } from '../model/trace.ts';
 import type { TracedResult } from '../run/result.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
-import { type Plan, planFor } from '../run/scenario/plan.ts';
+import { Plans } from '../run/scenario/plan.ts';
+import { describeLatency } from '../run/story/story.ts';
 import { childEvents } from './children.ts';
 import type { Outcome, PageData, PageMachine, PageMessage, PageStep } from './data.ts';
 import { describeGraph } from './graph.ts';
@@ -22,7 +24,7 @@ function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'm
       const definition = definitionOf(machine, chart.name);
       if (!byDefinition.has(definition)) {
         byDefinition.set(definition, machines.length);
-        machines.push({ ...describeMachine(chart, definition), context: firstContexts.get(id) });
+        machines.push({ ...describeMachine(chart as Chart, definition), context: firstContexts.get(id) });
       }
       byMachine.set(machine, byDefinition.get(definition)!);
     }
@@ -56,7 +58,7 @@ function collectMessages({ messages }: Trace): PageMessage[] {
 /** Everything that the page shows of a run. */
 export async function collect(run: ShownRun, inspector: string): Promise<PageData> {
   const { scenario, schedule, trace, verdict, limit, violation, report = '', story } = run;
-  const { nodes, machines } = collectNodes(planFor(scenario, schedule.params), trace);
+  const { nodes, machines } = collectNodes(new Plans(scenario).for(schedule.params), trace);
   return {
     scenario: scenario.name,
     description: scenario.description,

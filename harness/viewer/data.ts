@@ -1,9 +1,9 @@
 // What a page holds. The command writes it and the page's script reads it, so all of it is JSON data.
 
 import type { AnyEventObject, StateValue } from 'xstate';
+import type { Params } from '../model/schedule.ts';
 import type { TraceFault, TraceMessage, TraceStep } from '../model/trace.ts';
-import type { Verdict, Violation } from '../run/result.ts';
-import type { Params } from '../run/scenario/define.ts';
+import type { ToldViolation, Verdict } from '../run/result.ts';
 import type { Patch } from './patch.ts';
 
 export interface Point {
@@ -122,7 +122,7 @@ export interface PageData {
   readonly seed: number;
   readonly verdict: Verdict;
   readonly limit?: string;
-  readonly violation?: Omit<Violation, 'faults' | 'story'>;
+  readonly violation?: Omit<ToldViolation, 'faults' | 'story'>;
   /** How the run differs from the saved one. */
   readonly notes: string;
   /** The latencies that the schedule pins, in words. */

@@ -1,5 +1,5 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
-import type { Chart } from '../actors/chart.ts';
+import type { Chart } from '../actors/chart/chart.ts';
 import { isPlainData, plain } from '../base/plain.ts';
 import { layOutChart } from './chart-layout.ts';
 import type { PageMachine } from './data.ts';

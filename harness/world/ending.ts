@@ -1,35 +1,28 @@
-import { EndlessLoop } from '../actors/runner.ts';
-import { Unsupported } from '../actors/tables/ops.ts';
-import { giveUpTable } from '../actors/tables/table.ts';
 import { isInputError, messageOf } from '../base/errors.ts';
-import { type Breach, NO_LOOP, NO_THROW } from '../checks/breach.ts';
-import { ms } from '../faults/describe.ts';
-import type { Incarnation } from './incarnation.ts';
-import type { Engine, Simulation } from './simulation.ts';
+import { ms } from '../base/text.ts';
+import type { Plan } from '../model/plan.ts';
+import { EndlessLoop, type Engine } from '../model/process.ts';
+import { NO_LOOP, NO_THROW, type Violation } from '../model/violation.ts';
+import type { Life, SimNode } from './node.ts';
 
-/** Why a run stopped. `rerun` means that the table engine cannot vouch for it, and says on which engine to try again. */
+/** Why a run stopped. `rerun` means that an engine cannot vouch for it, and says on which one to try again. */
 export type Ending =
   | { readonly kind: 'silence' | 'horizon' }
-  | { readonly kind: 'breach'; readonly breach: Breach }
+  | { readonly kind: 'violation'; readonly violation: Violation }
   | { readonly kind: 'limit'; readonly message: string }
   | { readonly kind: 'mistake'; readonly error: unknown }
   | { readonly kind: 'rerun'; readonly engine: Engine };
 
 /** How a run ends when a node's code fails. */
-export function failureOf(life: Incarnation, error: unknown, at: number): Ending {
-  const { id: node } = life;
+export function failureOf({ id: node, process }: Life, error: unknown, at: number): Ending {
   if (isInputError(error)) return { kind: 'mistake', error };
-  if (error instanceof Unsupported) {
-    giveUpTable(life.node.planned.chart, error.message);
-    return { kind: 'rerun', engine: 'tables' };
-  }
-  // What XState does after a throw is intricate and rare, so the tables leave it to XState.
-  if (life.onTables) return { kind: 'rerun', engine: 'xstate' };
-  const breach: Breach =
+  const engine = process.rerunAfter(error);
+  if (engine) return { kind: 'rerun', engine };
+  const violation: Violation =
     error instanceof EndlessLoop
       ? { kind: 'loop', property: NO_LOOP, detail: `${node} ${error.message}.`, at, node }
       : { kind: 'error', property: NO_THROW, detail: `${node} threw: ${messageOf(error)}`, at, node, error };
-  return { kind: 'breach', breach };
+  return { kind: 'violation', violation };
 }
 
 const COUNTED = {
@@ -39,11 +32,14 @@ const COUNTED = {
 };
 
 /** How a run ends when it passes a limit. */
-export function excessOf({ plan, nodes, now }: Simulation, limit: keyof typeof COUNTED): Ending {
-  const { id: node, steps } = Object.values(nodes).reduce((most, other) => (other.steps > most.steps ? other : most));
+export function excessOf(
+  { plan, nodes, now }: { plan: Plan; nodes: readonly SimNode[]; now: number },
+  limit: keyof typeof COUNTED,
+): Ending {
+  const { id: node, steps } = nodes.reduce((most, other) => (other.steps > most.steps ? other : most));
   const facts = `${plan.limits[limit]} ${COUNTED[limit]} (limits.${limit}). The busiest node is ${node}, with ${steps} steps.`;
   if (limit !== 'stepsPerInstant')
     return { kind: 'limit', message: `A run was cut short at ${ms(now)}, at its limit of ${facts}` };
   const detail = `Time stands still, through zero-delay timers or messages: over ${facts}`;
-  return { kind: 'breach', breach: { kind: 'loop', property: NO_LOOP, detail, at: now, node } };
+  return { kind: 'violation', violation: { kind: 'loop', property: NO_LOOP, detail, at: now, node } };
 }

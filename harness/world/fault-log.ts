@@ -1,5 +1,4 @@
-import type { Fault } from '../model/schedule.ts';
-import type { StruckFault } from '../model/world.ts';
+import type { Fault, StruckFault } from '../model/fault.ts';
 
 export interface Strike extends StruckFault {
   endedAt: number | undefined;

@@ -1,93 +1,96 @@
-import type { AnyActorRef, AnyEventObject } from 'xstate';
-import { Address } from '../actors/address.ts';
-import type { StateInfo, TransitionInfo } from '../actors/chart.ts';
-import type { Alarm, Host, Origin, Runner } from '../actors/runner.ts';
-import { StockRunner } from '../actors/stock.ts';
-import { tableOf } from '../actors/tables/table.ts';
-import { TableRunner } from '../actors/tables/table-runner.ts';
+import { Address } from '../actors/chart/address.ts';
+import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { type Copying, copyMessage, Uncopyable } from '../base/copy.ts';
 import { InputError, unknownName } from '../base/errors.ts';
 import { mix } from '../base/hash.ts';
 import { type MessageType, messageType } from '../base/message-type.ts';
-import { GlobalTimer } from '../platform/global-timer.ts';
-import type { Scope } from '../platform/scope.ts';
-import { DETECTOR_ID } from '../run/scenario/validate.ts';
+import type { Alarm, Host } from '../model/host.ts';
+import type { State, Transition } from '../model/outline.ts';
+import { DETECTOR_ID } from '../model/plan.ts';
+import type { Process } from '../model/process.ts';
 import { Detector } from './detector.ts';
+import { type ChildActor, Message, Timer } from './due.ts';
+import { originOf } from './durable.ts';
 import { failureOf } from './ending.ts';
 import type { Strike } from './fault-log.ts';
-import { SimNode } from './node.ts';
-import type { Simulation } from './simulation.ts';
-import { type ChildActor, NO_TASKS, Task } from './task.ts';
+import { type Life, SimNode } from './node.ts';
+import type { RunState } from './state.ts';
+import type { Step } from './step.ts';
 
 /**
  * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
  * only during one of its own steps: that is what silences the promises and children of a node that has crashed.
  */
-export class Incarnation implements Host, Scope, Copying {
+export class Incarnation implements Life, Copying {
   readonly id: string;
-  readonly runner: Runner;
-  readonly onTables: boolean;
+  readonly host: Host = this;
+  readonly process: Process;
   alive = true;
-  /** What ended it. */
-  crash: Strike | undefined = undefined;
-  /** The step that it is in the middle of. */
-  step: Task | undefined = undefined;
+  endedBy: Strike | undefined = undefined;
+  spares: Life['spares'] = undefined;
+  /** What the node's clocks showed when it started. */
+  private readonly runningAtStart: number;
+  private readonly wallAtStart: number;
   /** The last id that `system.get` did not find. */
   private missed: string | undefined = undefined;
   /** Of the message being copied. */
   private receiver: SimNode | undefined = undefined;
   private mentionsReceiver = false;
-  private childAddresses: Map<AnyActorRef, Address<ChildActor>> | undefined = undefined;
+  private childAddresses: Map<Ref, Address<ChildActor>> | undefined = undefined;
+  private cleanUps: (() => void)[] | undefined = undefined;
 
   constructor(
-    private readonly sim: Simulation,
+    private readonly run: RunState,
     readonly node: SimNode,
-    origin: Origin,
   ) {
-    const { chart } = node.planned;
-    const table = sim.options.engine === 'tables' ? tableOf(chart) : 'asked for';
     this.id = node.id;
-    this.onTables = typeof table !== 'string';
-    this.runner =
-      typeof table === 'string'
-        ? new StockRunner(chart, this, origin, sim.options.inspect)
-        : new TableRunner(table, this, origin);
+    this.runningAtStart = node.clock.running;
+    this.wallAtStart = node.clock.wall;
+    this.process = run.options.createProcess(node.planned, this, originOf(node));
   }
 
-  address(id: string): AnyActorRef | undefined {
-    const node = this.sim.nodeById(id);
-    if (node) return node === this.node ? this.runner.self : node.address.ref;
-    if (id === DETECTOR_ID && this.sim.detector) return this.sim.detector.address.ref;
+  /** The step that it is in the middle of. */
+  private get step(): Step | undefined {
+    return this.run.acting === this ? this.run.step : undefined;
+  }
+
+  end(): void {
+    this.alive = false;
+    for (const cleanUp of this.cleanUps?.splice(0) ?? []) cleanUp();
+  }
+
+  atEnd(cleanUp: () => void): void {
+    (this.cleanUps ??= []).push(cleanUp);
+  }
+
+  address(id: string): Ref | undefined {
+    const node = this.run.nodeById(id);
+    if (node) return node === this.node ? this.process.self : node.address.ref;
+    if (id === DETECTOR_ID && this.run.detector) return this.run.detector.address.ref;
     this.missed = id;
     return undefined;
   }
 
   ids(): string[] {
-    return Object.keys(this.sim.nodes);
+    return this.run.nodes.map(({ id }) => id);
   }
 
-  isAddress(ref: unknown): boolean {
-    return ref instanceof Address;
-  }
-
-  addressOf(ref: AnyActorRef): Address {
-    if (ref === this.runner.self) return this.node.address;
+  addressOf(ref: Ref): Ref {
+    if (ref === this.process.self) return this.node.address.ref;
     if (ref instanceof Address) {
       this.mentionsReceiver ||= Address.targetOf(ref) === this.receiver;
       return ref;
     }
-    const known = (this.childAddresses ??= new Map());
+    const known = (this.childAddresses ??= new Map<Ref, Address<ChildActor>>());
     if (!known.has(ref)) known.set(ref, new Address(ref.id, { life: this, ref }));
-    return known.get(ref) as Address;
+    return known.get(ref)!.ref;
   }
 
-  /** The event of a message as this node's machine gets it: its own address is `self` again. */
-  received({ event, mentionsReceiver }: Task): AnyEventObject {
-    if (!mentionsReceiver) return event;
-    return copyMessage(event, { addressOf: (ref) => (ref === this.node.address.ref ? this.runner.self : ref) });
+  withSelf(event: NodeEvent): NodeEvent {
+    return copyMessage(event, { addressOf: (ref) => (ref === this.node.address.ref ? this.process.self : ref) });
   }
 
-  post(to: AnyActorRef, event: AnyEventObject): void {
+  post(to: Ref, event: NodeEvent): void {
     const { step } = this;
     if (!step) return this.actedBetweenSteps();
     if (typeof event?.type !== 'string') {
@@ -100,17 +103,13 @@ export class Incarnation implements Host, Scope, Copying {
     const type = messageType(event.type);
     const receiver = (this.receiver = target instanceof SimNode ? target : target.life.node);
     this.mentionsReceiver = false;
-    const message = new Task('message', 0, receiver, this.copy(type, event, to));
-    message.typeKey = type.key;
-    message.owner = this;
-    message.cause = step.index;
+    const message = new Message(this, receiver, this.copy(type, event, to), type.key, step.index);
     message.mentionsReceiver = this.mentionsReceiver;
     if (!(target instanceof SimNode)) message.child = target;
-    if (step.sent === NO_TASKS) step.sent = [message];
-    else (step.sent as Task[]).push(message);
+    step.send(message);
   }
 
-  private copy(type: MessageType, event: AnyEventObject, to: AnyActorRef): AnyEventObject {
+  private copy(type: MessageType, event: NodeEvent, to: Ref): NodeEvent {
     try {
       return type.copy(event, this);
     } catch (error) {
@@ -124,61 +123,64 @@ export class Incarnation implements Host, Scope, Copying {
     }
   }
 
-  setTimer(delay: number, alarm: Alarm): Task {
-    const { node, sim, step } = this;
+  setTimer(delay: number, alarm: Alarm): Timer {
+    const { node, run, step } = this;
     const wait = delay > 0 ? delay : 0;
-    const timer = new Task('timer', sim.now + wait / node.rate, node, alarm.event);
-    timer.owner = this;
-    timer.alarm = alarm;
-    timer.localDue = node.localNow + wait;
+    const timer = new Timer(this, node, alarm, node.clock.running + wait, step?.index ?? -1);
     if (step) {
-      timer.cause = step.index;
-      sim.queue.push(timer);
-      sim.watcher?.timerSet(timer);
+      run.queue.push(timer, run.now + wait / node.clock.rate);
+      run.watcher?.timerSet(timer);
     } else this.actedBetweenSteps();
     return timer;
   }
 
   clearTimer(timer: object): void {
-    // Without its alarm it will not fire even if a pause is holding it.
-    (timer as Task).alarm = undefined;
-    this.sim.queue.remove(timer as Task);
+    (timer as Timer).cleared = true;
+    this.run.queue.remove(timer as Timer);
   }
 
-  setGlobalTimer(name: string, callback: () => void, delay: number, repeats: boolean): object {
-    return new GlobalTimer(this, name, callback, delay, repeats);
-  }
-
-  took(transition: TransitionInfo): void {
+  took(transition: Transition): void {
     if (!this.step) return this.actedBetweenSteps();
     this.step.signature = mix(this.step.signature, transition.hash);
-    this.sim.options.coverage?.add(transition);
-    this.sim.watcher?.took(transition);
+    this.run.options.coverage?.add(transition);
+    this.run.watcher?.took(transition);
   }
 
-  reached(state: StateInfo): void {
-    this.sim.options.coverage?.add(state);
+  reached(state: State): void {
+    this.run.options.coverage?.add(state);
   }
 
   log(args: unknown[]): void {
     // XState's development build warns of each event for a finished actor, which here is routine.
     const routine = typeof args[0] === 'string' && args[0].includes('was sent to stopped actor');
-    if (this.step && !routine) this.sim.watcher?.logged(args);
+    if (this.step && !routine) this.run.watcher?.logged(args);
   }
 
-  localNow(): number {
-    return this.node.localNow;
+  wallNow(): number {
+    return this.node.clock.wholeWall;
+  }
+
+  monotonicNow(): number {
+    return this.node.clock.running - this.runningAtStart;
+  }
+
+  timeOrigin(): number {
+    return this.wallAtStart;
   }
 
   random(): number {
     const { node } = this;
-    const key = mix(this.sim.seedKey, node.planned.key);
+    const key = mix(this.run.seedKey, node.planned.key);
     const draw = ++node.randomDraws;
-    return ((mix(key, draw) >>> 5) * 2 ** 26 + (mix(mix(draw, node.planned.key), this.sim.seedKey) >>> 6)) / 2 ** 53;
+    return ((mix(key, draw) >>> 5) * 2 ** 26 + (mix(mix(draw, node.planned.key), this.run.seedKey) >>> 6)) / 2 ** 53;
   }
 
   wentAsync(): void {
-    if (this.step) this.sim.unsettled = true;
+    if (this.step) this.run.unsettled = true;
+  }
+
+  waitFor(work: Promise<unknown>): void {
+    this.run.awaited.push(work);
   }
 
   touchedRealWorld(what: string): void {
@@ -194,11 +196,11 @@ export class Incarnation implements Host, Scope, Copying {
   fail(error: unknown): void {
     // As from system.get('misspelt').send(…).
     if (error instanceof TypeError && /undefined \(reading 'send'\)/.test(error.message)) this.misaddressed(undefined);
-    if (this.alive && !this.sim.ending) this.sim.end(failureOf(this, error, this.sim.now));
+    if (this.alive && !this.run.ending) this.run.end(failureOf(this, error, this.run.now));
   }
 
   misaddressed(target: unknown): void {
-    if (typeof target === 'string' && this.sim.nodeById(target)) {
+    if (typeof target === 'string' && this.run.nodeById(target)) {
       const fix = `sendTo(({ system }) => system.get('${target}'), …)`;
       this.fail(
         new InputError(

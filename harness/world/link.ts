@@ -1,11 +1,10 @@
 import { InputError } from '../base/errors.ts';
 import { mix, unit } from '../base/hash.ts';
-import { high, low, type Range, within } from '../base/range.ts';
-import type { Jitter, MessageFault, PinnedLatency } from '../model/schedule.ts';
+import { high, low, type Range, rangeMistake, within } from '../base/range.ts';
+import type { Jitter } from '../model/schedule.ts';
 import type { Network } from '../model/system.ts';
-import { rangeMistake } from '../run/scenario/validate.ts';
+import type { Message } from './due.ts';
 import type { SimNode } from './node.ts';
-import type { Task } from './task.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
 
@@ -15,27 +14,6 @@ function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: 
   const mistake = rangeMistake(range);
   if (mistake) throw new InputError(`network.latency("${from}", "${to}"): ${mistake}`);
   return range;
-}
-
-/** A part of the schedule that waits for one message of its sender. */
-export class MessageRule {
-  private readonly to: string | undefined;
-  private readonly type: string | undefined;
-  private remaining: number;
-
-  constructor(readonly entry: MessageFault | PinnedLatency) {
-    this.to = entry.to;
-    this.type = entry.type;
-    this.remaining = entry.nth;
-  }
-
-  /** Counts the message if it fits the name, and says whether it is the one meant. */
-  isFor(message: Task): boolean {
-    const { to, type } = this;
-    if (this.remaining <= 0) return false;
-    const fits = (to === undefined || to === message.to) && (type === undefined || type === message.event.type);
-    return fits && --this.remaining === 0;
-  }
 }
 
 /** The messages of one type on one link. Each type counts by itself, so that one's loss does not move another's draws. */
@@ -70,7 +48,7 @@ export class Link {
   }
 
   /** Gives a message its number among those of its type. */
-  number(message: Task): void {
+  number(message: Message): void {
     const { typeKey } = message;
     let channel = this.channels;
     while (channel !== undefined && channel.typeKey !== typeKey) channel = channel.next;
@@ -79,7 +57,7 @@ export class Link {
   }
 
   /** `copy` tells a message's duplicates apart. */
-  latency(message: Task, jitter: Jitter, copy: number): number {
+  latency(message: Message, jitter: Jitter, copy: number): number {
     if (jitter === 'links' && copy === 0) return this.end(this.key < 0 ? 'min' : 'max');
     const hash = mix(this.key ^ message.typeKey, message.nth + (copy << 24));
     return jitter === 'even' ? within(this.range, unit(hash)) : this.end(hash < 0 ? 'min' : 'max');
@@ -90,7 +68,7 @@ export class Link {
   }
 
   /** When the last byte of a message that is handed over `now` has left. */
-  transmit(message: Task, now: number): number {
+  transmit(message: Message, now: number): number {
     if (this.bandwidth === undefined) return now;
     const size = this.network.size!(message.event);
     if (!(size >= 0)) throw new InputError(`network.size gave ${size} for ${message.event.type}. Return its bytes.`);

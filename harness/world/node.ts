@@ -1,46 +1,66 @@
-import type { StateValue } from 'xstate';
-import { Address } from '../actors/address.ts';
-import type { StateInfo } from '../actors/chart.ts';
-import type { Runner } from '../actors/runner.ts';
-import type { StepTrigger } from '../faults/trigger.ts';
-import type { StrayName } from '../run/scenario/names.ts';
-import type { PlannedNode } from '../run/scenario/plan.ts';
+import { Address } from '../actors/chart/address.ts';
+import type { NodeEvent, Ref } from '../base/actor-ref.ts';
+import type { MessageName } from '../model/fault.ts';
+import type { DelayedEvent, Host } from '../model/host.ts';
+import type { State } from '../model/outline.ts';
+import type { PlannedNode } from '../model/plan.ts';
+import type { Process, Status } from '../model/process.ts';
+import { Clock } from './clock.ts';
 import type { Strike } from './fault-log.ts';
-import type { Incarnation } from './incarnation.ts';
-import type { Link, MessageRule } from './link.ts';
-import type { Task } from './task.ts';
 
-/** A node in one run, across its incarnations. Properties see it as a `NodeView`. */
+/** What a crash leaves of a node. */
+export interface Durable {
+  readonly view: { state: State | undefined; context: unknown; status: Status };
+  /** The snapshot, for a `restart` function. */
+  readonly snapshot?: object;
+  /** The persisted snapshot, for `restart: 'snapshot'`. */
+  readonly json?: string;
+  readonly timers: readonly { readonly delayed: DelayedEvent; readonly localDue: number }[];
+}
+
+/** One incarnation of a node, as the rest of the world knows it. */
+export interface Life extends Host {
+  readonly node: SimNode;
+  readonly process: Process;
+  /** The fault that ended it. */
+  endedBy: Strike | undefined;
+  /** Set if the messages that it had sent die with it. It picks those that arrive all the same. */
+  spares: ((message: Required<MessageName>) => boolean) | undefined;
+  /** What another node gets in place of a reference to one of its actors. */
+  addressOf(ref: Ref): Ref;
+  /** An event as its code gets it: its own address is `self` again. */
+  withSelf(event: NodeEvent): NodeEvent;
+  end(): void;
+}
+
+/** A node in one run, across its incarnations. */
 export class SimNode {
   readonly id: string;
+  readonly clock: Clock;
   up = false;
   incarnation = 0;
   context: unknown = undefined;
-  status: Runner['status'] = 'active';
-  state: StateInfo | undefined = undefined;
+  status: Status = 'active';
+  state: State | undefined = undefined;
   /** The present incarnation, or the last one if the node is down. */
-  life: Incarnation | undefined = undefined;
-  /** The pause in force, and what it holds back. */
-  pause: { readonly strike: Strike; readonly held: Task[] } | undefined = undefined;
-  /** The crash that it is down from. */
-  crash: Strike | undefined = undefined;
-  /** How fast its clock runs. */
-  rate = 1;
-  /** Its clock never shows less than this, so that rounding cannot make a timer seem early. */
-  clockFloor = -Infinity;
+  life: Life | undefined = undefined;
+  /** The fault that keeps it from taking steps while it is up. */
+  suspendedBy: Strike | undefined = undefined;
+  /** While it is down: what it will come back with. */
+  remains: Durable | undefined = undefined;
   randomDraws = 0;
   steps = 0;
-  links: Map<SimNode, Link> | undefined = undefined;
-  /** The faults that wait for one of its messages or steps. */
-  rules: MessageRule[] | undefined = undefined;
-  triggers: StepTrigger[] | undefined = undefined;
+  /** Whether a fault waits for one of its steps, or for one of its messages. */
+  stepsWatched = false;
+  messagesWatched = false;
   private ownAddress: Address<SimNode> | undefined = undefined;
 
   constructor(
     readonly planned: PlannedNode,
-    private readonly run: { readonly now: number; readonly strayNames: Set<StrayName> },
+    run: { readonly now: number },
   ) {
     this.id = planned.id;
+    this.clock = new Clock(run, planned.spec.clockOffset ?? 0);
   }
 
   get address(): Address<SimNode> {
@@ -51,27 +71,8 @@ export class SimNode {
     return this.incarnation > 0;
   }
 
-  get paused(): boolean {
-    return this.pause !== undefined;
-  }
-
-  get localNow(): number {
-    return Math.max(this.clockFloor, (this.planned.spec.clockOffset ?? 0) + this.run.now * this.rate);
-  }
-
-  get value(): StateValue | undefined {
-    return this.state?.value;
-  }
-
-  matches(state: StateValue): boolean {
-    const matched = this.state?.matches(state);
-    if (matched === null) this.run.strayNames.add(`state ${state as string}`);
-    return matched === true;
-  }
-
-  hasTag(tag: string): boolean {
-    if (this.state?.hasTag(tag)) return true;
-    if (!this.planned.chart.tags.has(tag)) this.run.strayNames.add(`tag ${tag}`);
-    return false;
+  /** The fault that it is down from. */
+  get downFrom(): Strike | undefined {
+    return this.life?.endedBy;
   }
 }

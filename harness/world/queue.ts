@@ -16,7 +16,8 @@ export class Queue<T extends Queued> {
   private count = 0;
   private countAhead = 0;
 
-  push(entry: T): void {
+  push(entry: T, at: number): void {
+    entry.at = at;
     this.insert(entry, this.count++);
   }
 

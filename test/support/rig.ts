@@ -1,5 +1,5 @@
 import { type AnyEventObject, type AnyStateMachine, createActor, fromCallback } from 'xstate';
-import { chartOf } from '../../harness/actors/chart.ts';
+import { chartOf } from '../../harness/actors/chart/chart.ts';
 import { vi } from 'vitest';
 
 /** The names of the transitions that rigs in this test file have seen, by machine id. */

@@ -1,5 +1,5 @@
 import type { AnyActorRef, AnyEventObject } from 'xstate';
-import type { Alarm, DelayedEvent } from '../runner.ts';
+import type { Alarm, DelayedEvent } from '../../model/host.ts';
 
 /** A send, a delayed event or a cancellation. XState resolves these in place and carries them out after the step. */
 export class Effect {
@@ -7,7 +7,7 @@ export class Effect {
   timer: object | undefined = undefined;
 
   constructor(
-    private readonly runner: { fire(effect: Effect): void },
+    private readonly process: { fire(effect: Effect): void },
     /** Undefined for a cancellation. */
     readonly event: AnyEventObject | undefined,
     /** Undefined if it is for the machine itself. */
@@ -27,7 +27,7 @@ export class Effect {
   }
 
   fire(): void {
-    this.runner.fire(this);
+    this.process.fire(this);
   }
 
   /** Returns the next effect and forgets it, so that a timer does not keep later messages alive. */

@@ -1,5 +1,4 @@
 import { Do, Op, Unsupported } from './ops.ts';
-import type { Table } from './table.ts';
 
 interface Timing {
   readonly id?: string;
@@ -11,7 +10,7 @@ export class Collector {
   ops: Op[] = [];
   readonly enqueue: unknown;
 
-  constructor(table: Table) {
+  constructor(table: { action(action: unknown): Op }) {
     const add = (op: Op): void => void this.ops.push(op);
     const refuse = (name: string) => (): void =>
       add(

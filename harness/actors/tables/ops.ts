@@ -1,4 +1,4 @@
-// The instructions of the table engine. `internals.ts` translates XState's actions and guards into them.
+// The instructions of the table engine. `translate.ts` translates XState's actions and guards into them.
 
 export const Do = {
   custom: 0,

@@ -5,15 +5,15 @@
 import type { AnyEventObject } from 'xstate';
 import { generate, quote } from '../../base/shapes.ts';
 import { Do, type Op } from './ops.ts';
-import type { TableRunner } from './table-runner.ts';
 
-export type Program = (runner: TableRunner, event: AnyEventObject, op?: Op) => void;
+/** It calls the members of `TableProcess` that are marked as being for programs. */
+export type Program = (process: object, event: AnyEventObject, op?: Op) => void;
 
 /** What the templates need to know of a table. */
 export interface Linker {
   /** The implementation of a named delay. */
   delay(name: string): unknown;
-  /** Where a runner keeps the timer with an id. */
+  /** Where a process keeps the timer with an id. */
   slot(id: string | undefined): number;
 }
 

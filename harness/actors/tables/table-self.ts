@@ -1,32 +1,40 @@
 import type { AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
-import type { TableRunner } from './table-runner.ts';
+
+/** The process that these stand in front of. */
+interface Owner {
+  readonly system: TableSystem;
+  lookUp(id: string): AnyActorRef | undefined;
+  deliver(event: AnyEventObject): void;
+  snapshot(): AnyMachineSnapshot;
+  refuse(reason: string): never;
+}
 
 /** `system`, as a machine on the table engine sees it. */
 export class TableSystem {
-  readonly #runner: TableRunner;
+  readonly #process: Owner;
 
-  constructor(runner: TableRunner) {
-    this.#runner = runner;
+  constructor(process: Owner) {
+    this.#process = process;
   }
 
   get(id: string): AnyActorRef | undefined {
-    return this.#runner.lookUp(id);
+    return this.#process.lookUp(id);
   }
 
-  static runnerOf(system: TableSystem): TableRunner {
-    return system.#runner;
+  static processOf(system: TableSystem): Owner {
+    return system.#process;
   }
 }
 
 /** `self`, as a machine on the table engine sees it. */
 export class TableSelf {
-  readonly #runner: TableRunner;
+  readonly #process: Owner;
 
   constructor(
-    runner: TableRunner,
+    process: Owner,
     readonly id: string,
   ) {
-    this.#runner = runner;
+    this.#process = process;
   }
 
   get sessionId(): string {
@@ -38,16 +46,16 @@ export class TableSelf {
   }
 
   get system(): TableSystem {
-    return this.#runner.system;
+    return this.#process.system;
   }
 
   /** Bound, as on a real actor. */
   get send(): (event: AnyEventObject) => void {
-    return (event) => this.#runner.deliver(event);
+    return (event) => this.#process.deliver(event);
   }
 
   getSnapshot(): AnyMachineSnapshot {
-    return this.#runner.snapshot();
+    return this.#process.snapshot();
   }
 
   toJSON(): unknown {
@@ -60,7 +68,7 @@ function refuse(prototype: object, owner: string, names: string[], systemOf: (ob
   for (const name of names) {
     Object.defineProperty(prototype, name, {
       get(this: never): never {
-        return TableSystem.runnerOf(systemOf(this)).refuse(`it uses ${owner}.${name}`);
+        return TableSystem.processOf(systemOf(this)).refuse(`it uses ${owner}.${name}`);
       },
     });
   }

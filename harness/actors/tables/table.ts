@@ -1,18 +1,21 @@
 import type { AnyMachineSnapshot, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { messageOf } from '../../base/errors.ts';
 import { type Merger, mergerFor } from '../../base/shapes.ts';
-import type { Chart, StateInfo, TransitionInfo } from '../chart.ts';
+import type { Transition } from '../../model/outline.ts';
+import { internalsAreRecognised } from '../chart/adapter.ts';
+import type { Chart, StateInfo } from '../chart/chart.ts';
 import { Collector } from './enqueue.ts';
-import { compileAction, compileGuard, internalsAreRecognised, Probe, type Recording } from './internals.ts';
 import { type ActiveStates, type Guard, type GuardArgs, type Op, Unsupported } from './ops.ts';
+import { Probe, type Recording } from './probe.ts';
 import { compile, compileGeneral, type Linker, type Program } from './program.ts';
+import { compileAction, compileGuard } from './translate.ts';
 
 /** One microstep, ready to run. */
 export interface Move {
   /** Undefined if it has no actions. */
   readonly program: Program | undefined;
   readonly next: Configuration;
-  readonly transitions: readonly TransitionInfo[];
+  readonly transitions: readonly Transition[];
   /** Whether XState would make a new snapshot even if no action assigns. */
   readonly changes: boolean;
 }
@@ -239,8 +242,4 @@ export function tableOf(chart: Chart): Table | string {
   let table = tables.get(chart);
   if (!table) tables.set(chart, (table = makeTable(chart)));
   return table;
-}
-
-export function giveUpTable(chart: Chart, reason: string): void {
-  tables.set(chart, reason);
 }

@@ -2,11 +2,9 @@ import { fileURLToPath } from 'node:url';
 import type { Arbitrary } from 'fast-check';
 import { z } from 'zod';
 import { requireShape, strict } from '../../base/schema.ts';
+import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import type { Machines } from '../../model/world.ts';
-
-/** The values of a scenario's parameters. They are saved in schedule files, so they must be JSON data. */
-export type Params = Readonly<Record<string, unknown>>;
 
 export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends Arbitrary<infer Value> ? Value : P[K] };
 

@@ -1,9 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../../base/errors.ts';
-import type { Plan } from './plan.ts';
-
-/** A name that a property asked one node about, and that this node's machine does not have. */
-export type StrayName = `state ${string}` | `tag ${string}`;
+import type { StrayName } from '../../checks/view.ts';
+import type { Plan } from '../../model/plan.ts';
 
 /**
  * Asking about a state or tag that no machine has is always false, which can disarm a property without a sound. If it

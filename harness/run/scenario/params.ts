@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { InputError, unknownName } from '../../base/errors.ts';
-import type { AnyScenario, Params } from './define.ts';
+import type { Params } from '../../model/schedule.ts';
+import type { AnyScenario } from './define.ts';
 
 function isArbitrary(value: unknown): value is fc.Arbitrary<unknown> {
   return typeof value === 'object' && value !== null && 'generate' in value && 'shrink' in value;

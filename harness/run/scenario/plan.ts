@@ -1,34 +1,15 @@
-import { type Chart, chartOf } from '../../actors/chart.ts';
+import { chartOf } from '../../actors/chart/chart.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { hashText } from '../../base/hash.ts';
+import { FAULT_KINDS } from '../../faults/kinds.ts';
+import { budgetOf } from '../../faults/scope.ts';
+import type { Plan, PlannedNode } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
-import type { FaultModel, Limits, NodeSpec, System } from '../../model/system.ts';
-import { type AnyScenario, isScenario, type Params } from './define.ts';
+import type { Params } from '../../model/schedule.ts';
+import type { System } from '../../model/system.ts';
+import { type AnyScenario, isScenario } from './define.ts';
 import { requireJson } from './params.ts';
 import { validateSystem } from './validate.ts';
-
-export interface PlannedNode {
-  readonly id: string;
-  readonly index: number;
-  /** A hash of the id, so that a node keeps its random draws when the cluster shrinks. */
-  readonly key: number;
-  readonly spec: NodeSpec;
-  readonly chart: Chart;
-  /** The indexes of the properties that list this node under `each`. */
-  readonly properties: number[];
-}
-
-/** A scenario built for one set of parameters, checked, with defaults filled in. Runs share it and never change it. */
-export interface Plan {
-  readonly system: System;
-  readonly nodes: readonly PlannedNode[];
-  readonly byId: ReadonlyMap<string, PlannedNode>;
-  readonly faults: FaultModel;
-  readonly from: number;
-  readonly until: number;
-  readonly properties: readonly PropertyData[];
-  readonly limits: Limits;
-}
 
 export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
@@ -70,6 +51,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     nodes,
     byId,
     faults,
+    kinds: FAULT_KINDS.filter((kind) => budgetOf({ faults, nodes }, kind) > 0),
     from: faults.from ?? 0,
     until: faults.until ?? system.horizon / 2,
     properties,
@@ -78,23 +60,32 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
 }
 
 const CACHED_NODES = 5000;
-const caches = new WeakMap<AnyScenario, { plans: Map<string, Plan>; nodes: number; last?: [Params, Plan] }>();
 
-/** The plan for complete parameters. Recent plans are kept, since most runs share theirs with the run before. */
-export function planFor(scenario: AnyScenario, params: Params): Plan {
-  let cache = caches.get(scenario);
-  if (!cache) caches.set(scenario, (cache = { plans: new Map(), nodes: 0 }));
-  if (cache.last?.[0] === params) return cache.last[1];
-  requireJson(params);
-  const key = JSON.stringify(params);
-  let plan = cache.plans.get(key);
-  if (!plan) {
-    if (cache.nodes > CACHED_NODES) Object.assign(cache, { plans: new Map(), nodes: 0 });
-    // Built from the saved form, so that `build` cannot change the schedule's own copy.
-    plan = makePlan(scenario, JSON.parse(key) as Params);
-    cache.plans.set(key, plan);
-    cache.nodes += plan.nodes.length;
+/** The plans of one scenario. Recent ones are kept, since most runs share theirs with the run before. */
+export class Plans {
+  private readonly byParams = new Map<string, Plan>();
+  private nodes = 0;
+  private last: [Params, Plan] | undefined = undefined;
+
+  constructor(private readonly scenario: AnyScenario) {}
+
+  /** The plan for complete parameters. */
+  for(params: Params): Plan {
+    if (this.last?.[0] === params) return this.last[1];
+    requireJson(params);
+    const key = JSON.stringify(params);
+    let plan = this.byParams.get(key);
+    if (!plan) {
+      if (this.nodes > CACHED_NODES) {
+        this.byParams.clear();
+        this.nodes = 0;
+      }
+      // Built from the saved form, so that `build` cannot change the schedule's own copy.
+      plan = makePlan(this.scenario, JSON.parse(key) as Params);
+      this.byParams.set(key, plan);
+      this.nodes += plan.nodes.length;
+    }
+    this.last = [params, plan];
+    return plan;
   }
-  cache.last = [params, plan];
-  return plan;
 }

@@ -1,38 +1,14 @@
-import { types } from 'node:util';
 import { z } from 'zod';
 import { InputError, unknownName } from '../../base/errors.ts';
-import { requireShape, strict } from '../../base/schema.ts';
+import { is, rangeOr, requireShape, strict, synchronous } from '../../base/schema.ts';
+import { FAULT_KINDS, kindNamed } from '../../faults/kinds.ts';
+import { settingSchemas } from '../../faults/schema.ts';
+import { DETECTOR_ID } from '../../model/plan.ts';
 import type { System } from '../../model/system.ts';
 
 export const MAX_NODES = 1_000_000;
-export const DETECTOR_ID = 'detector';
 
-const time = z.number().nonnegative();
-
-/** A promise is truthy whatever it resolves to, so an async predicate could never fail. */
-const synchronous = (missing: string): z.ZodType =>
-  z
-    .custom((value) => typeof value === 'function', missing)
-    .refine((value) => !types.isAsyncFunction(value), 'This function must give its answer at once. Remove `async`.');
-
-const callback = synchronous('Expected a function.');
-const ids = z.array(z.string());
-
-/** Says what is wrong with a range of times, if anything. */
-export function rangeMistake(value: unknown): string | undefined {
-  const ends: unknown[] = Array.isArray(value) ? value : [value, value];
-  if (ends.length !== 2 || !ends.every((end) => Number.isFinite(end) && (end as number) >= 0)) {
-    return `Expected [min, max] or one number, in milliseconds and not negative, but got ${JSON.stringify(value)}.`;
-  }
-  const [min, max] = ends as number[];
-  return min > max ? `The range [${min}, ${max}] is inverted. Write [${max}, ${min}].` : undefined;
-}
-
-const rangeError = { error: ({ input }: { input?: unknown }) => rangeMistake(input) };
-const range = z.custom((value) => !rangeMistake(value), rangeError);
-const scope = { nodes: ids.optional(), when: callback.optional() };
-const counted = { ...scope, max: z.int().nonnegative() };
-const onMessages = { ...counted, types: ids.optional() };
+const { time, range, names: ids, callback } = is;
 
 const node = strict({
   machine: z.custom((value) => value !== undefined, 'Expected an XState machine.'),
@@ -70,7 +46,7 @@ const system = strict({
   nodes: z.record(z.string().min(1), node),
   workload: z.array(strict({ at: time, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
   network: strict({
-    latency: z.custom((value) => typeof value === 'function' || !rangeMistake(value), rangeError).optional(),
+    latency: rangeOr((value) => typeof value === 'function').optional(),
     fifo: z.boolean().optional(),
     bandwidth: z.union([z.number().positive(), callback]).optional(),
     size: callback.optional(),
@@ -78,20 +54,7 @@ const system = strict({
   faults: strict({
     from: time.optional(),
     until: time.optional(),
-    crash: strict({
-      ...counted,
-      downFor: range.optional(),
-      restarts: ids.optional(),
-      orForever: z.union([z.boolean(), ids]).optional(),
-      loseInFlight: z.boolean().optional(),
-    }).optional(),
-    delay: strict({ ...onMessages, by: range }).optional(),
-    drop: strict(onMessages).optional(),
-    duplicate: strict(onMessages).optional(),
-    partition: strict({ ...counted, for: range, oneWay: z.boolean().optional() }).optional(),
-    pause: strict({ ...counted, for: range }).optional(),
-    drift: strict({ ...scope, max: counted.max.optional(), rate: z.number().nonnegative().lt(1) }).optional(),
-    suspect: strict({ ...counted, for: range }).optional(),
+    ...settingSchemas,
   }).optional(),
   detector: strict({ delay: range }).optional(),
   horizon: z.number().positive(),
@@ -137,16 +100,18 @@ export function validateSystem(name: string, built: System): void {
     if (at < (nodes[to].startAt ?? 0)) reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
   });
   if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
-  if (faults?.suspect && !detector) reject('faults.suspect', 'False suspicions need a `detector`.');
-  const { from = 0, until = horizon / 2, ...kinds } = faults ?? {};
+  const { from = 0, until = horizon / 2 } = faults ?? {};
   requireInHorizon('faults.until', until);
   if (from > until) reject('faults.from', `${from} is after faults.until, ${until}, so no fault could happen.`);
-  for (const [kind, declared] of Object.entries(kinds)) {
-    for (const id of declared?.nodes ?? []) requireNode(`faults.${kind}.nodes`, id);
-  }
-  for (const key of ['restarts', 'orForever'] as const) {
-    const listed = faults?.crash?.[key];
-    if (Array.isArray(listed)) for (const id of listed) requireNode(`faults.crash.${key}`, id);
+  for (const name of FAULT_KINDS) {
+    const [kind, setting] = [kindNamed(name), built.faults?.[name]];
+    if (!setting) continue;
+    for (const key of ['nodes', ...(kind.nodeLists ?? [])]) {
+      const listed: unknown = Reflect.get(setting, key);
+      if (Array.isArray(listed)) for (const id of listed as string[]) requireNode(`faults.${name}.${key}`, id);
+    }
+    const mistake = kind.mistakeIn?.(built);
+    if (mistake) reject(`faults.${name}`, mistake);
   }
   const names = new Set<string>();
   (properties as { name: string; each?: string[] }[]).forEach(({ name: propertyName, each: judged }, index) => {

@@ -1,8 +1,8 @@
 import { hashText, mix } from '../../base/hash.ts';
 import { isPlainData, standIn } from '../../base/plain.ts';
-import type { Simulation } from '../../world/simulation.ts';
-import type { Task } from '../../world/task.ts';
-import { Watcher } from '../../world/watcher.ts';
+import { Watcher } from '../../world/hooks.ts';
+import type { RunState } from '../../world/state.ts';
+import type { Step } from '../../world/step.ts';
 
 /** How many values of a context or message are hashed at each step, so that a large one does not make a run quadratic. */
 const VALUES_PER_STEP = 200;
@@ -42,7 +42,7 @@ export type StepPrint = readonly [at: number, node: string, event: string, state
 export class Fingerprint extends Watcher {
   readonly prints: StepPrint[] = [];
 
-  override stepped({ at, target, event, after, sent, unsent }: Task): void {
+  override stepped({ at, target, event, after, sent, unsent }: Step): void {
     let data = hashData(target.context, VALUES_PER_STEP);
     for (const message of [...sent, ...unsent])
       data = mix(mix(data, message.target.planned.key), hashData(message.event, VALUES_PER_STEP));
@@ -50,8 +50,8 @@ export class Fingerprint extends Watcher {
   }
 
   /** Adds a print of each node's whole final context. */
-  close(sim: Simulation): void {
-    for (const { id, context, state } of Object.values(sim.nodes)) {
+  close(sim: RunState): void {
+    for (const { id, context, state } of sim.nodes) {
       this.prints.push([sim.now, id, '(end of run)', state?.label ?? '', hashData(context, VALUES_AT_END)]);
     }
   }

@@ -1,5 +1,5 @@
-import type { Breach } from '../../checks/breach.ts';
-import type { Simulation } from '../../world/simulation.ts';
+import type { Violation } from '../../model/violation.ts';
+import type { RunState } from '../../world/state.ts';
 import type { Reads } from './relevance.ts';
 
 function spy<T extends object>(target: T, onRead: (key: string, value: unknown) => unknown): T {
@@ -14,7 +14,7 @@ function spy<T extends object>(target: T, onRead: (key: string, value: unknown) 
 }
 
 /** Evaluates the broken property once more, to learn which nodes and context keys it looks at. */
-export function readsOf(sim: Simulation, breach: Breach): Reads {
+export function readsOf(sim: RunState, violation: Violation): Reads {
   const reads = new Map<string, Set<string>>();
   const keysOf = (id: string): Set<string> => reads.get(id) ?? reads.set(id, new Set()).get(id)!;
   const spyOnNode = (id: string, node: object): object =>
@@ -23,18 +23,18 @@ export function readsOf(sim: Simulation, breach: Breach): Reads {
       if (member === 'context' && value) return spy(value, (key, part) => (keys.add(key), part));
       return typeof value === 'function' ? (value.bind(node) as unknown) : value;
     });
-  const nodes = spy(sim.world.nodes, (id, node) => (id in sim.nodes ? spyOnNode(id, node as object) : node));
+  const nodes = spy(sim.world.nodes, (id, node) => (sim.nodeById(id) ? spyOnNode(id, node as object) : node));
   const world = spy(sim.world, (key, value) => (key === 'nodes' ? nodes : value));
-  const property = sim.plan.properties.find(({ name }) => name === breach.property);
+  const property = sim.plan.properties.find(({ name }) => name === violation.property);
   try {
-    property?.goal(world, breach.node!);
-    property?.when?.(world, breach.node!);
+    property?.goal(world, violation.node!);
+    property?.when?.(world, violation.node!);
   } catch {
     // The throw is the violation, and what was read until then still counts.
   }
   // What a property explains it often knows from an observer or from another node's context.
-  for (const word of breach.detail.match(/[\w-]+/g) ?? []) if (word.length > 1 && sim.nodeById(word)) keysOf(word);
-  const culprit = breach.node ?? sim.step?.node;
+  for (const word of violation.detail.match(/[\w-]+/g) ?? []) if (word.length > 1 && sim.nodeById(word)) keysOf(word);
+  const culprit = violation.node ?? sim.step?.node;
   if (culprit !== undefined) keysOf(culprit);
   return reads;
 }

@@ -1,14 +1,15 @@
 import { format } from 'node:util';
 import type { AnyEventObject } from 'xstate';
-import type { TransitionInfo } from '../../actors/chart.ts';
 import { plain } from '../../base/plain.ts';
-import { describeFault } from '../../faults/describe.ts';
+import { kindNamed } from '../../faults/kinds.ts';
+import type { Transition } from '../../model/outline.ts';
 import type { System, WorldGraph } from '../../model/system.ts';
 import type { Trace, TraceMessage, TraceStep } from '../../model/trace.ts';
 import type { World } from '../../model/world.ts';
+import type { Input, Message, Timer } from '../../world/due.ts';
 import type { Strike } from '../../world/fault-log.ts';
-import type { Simulation } from '../../world/simulation.ts';
-import type { Task } from '../../world/task.ts';
+import type { RunState } from '../../world/state.ts';
+import type { Step } from '../../world/step.ts';
 import { Fingerprint } from './fingerprint.ts';
 
 interface Posted {
@@ -16,6 +17,7 @@ interface Posted {
   /** Taken as it leaves, since its receiver may change it. */
   readonly event: AnyEventObject;
   readonly copyOf?: number;
+  receivedBy?: number;
 }
 
 function defined<T extends object>(fields: T): T {
@@ -25,10 +27,10 @@ function defined<T extends object>(fields: T): T {
 /** Records a whole run as a `Trace`. */
 export class Recorder extends Fingerprint {
   private readonly steps: TraceStep[] = [];
-  private readonly posted = new Map<Task, Posted>();
+  private readonly posted = new Map<Message, Posted>();
   private readonly contexts = new Map<string, unknown>();
   /** Those that have not fired. */
-  private readonly timers = new Set<Task>();
+  private readonly timers = new Set<Timer>();
   private readonly missedEvents: Trace['missed'][number][] = [];
   private transitions: string[] = [];
   private logs: string[] = [];
@@ -38,7 +40,7 @@ export class Recorder extends Fingerprint {
     super();
   }
 
-  override took(transition: TransitionInfo): void {
+  override took(transition: Transition): void {
     this.transitions.push(transition.name);
   }
 
@@ -46,31 +48,37 @@ export class Recorder extends Fingerprint {
     this.logs.push(format(...args));
   }
 
-  override timerSet(timer: Task): void {
+  override timerSet(timer: Timer): void {
     this.timers.add(timer);
   }
 
-  override missed({ at, node, event }: Task): void {
-    this.missedEvents.push({ at, node, event: plain(event) as AnyEventObject, step: this.steps.length - 1 });
+  override missed({ at, target, detail }: Input): void {
+    this.missedEvents.push({
+      at,
+      node: target.id,
+      event: plain(detail) as AnyEventObject,
+      step: this.steps.length - 1,
+    });
   }
 
-  override duplicated(copy: Task, original: Task): void {
+  override duplicated(copy: Message, original: Message): void {
     const copyOf = this.post(original);
     this.posted.set(copy, { index: this.posted.size, event: this.posted.get(original)!.event, copyOf });
   }
 
-  private post(message: Task): number {
+  private post(message: Message): number {
     if (!this.posted.has(message)) {
       this.posted.set(message, { index: this.posted.size, event: plain(message.event) as AnyEventObject });
     }
     return this.posted.get(message)!.index;
   }
 
-  override stepped(step: Task, world?: World): void {
+  override stepped(step: Step, world?: World): void {
     super.stepped(step);
-    const { node, target } = step;
-    this.timers.delete(step);
-    const delivery = this.posted.get(step);
+    const { node, target, due, message } = step;
+    if (due.kind === 'timer') this.timers.delete(due);
+    const delivery = message && this.posted.get(message);
+    if (delivery) delivery.receivedBy = step.index;
     const context = plain(target.context, this.contexts.get(node));
     const graph = this.graphOf && plain(this.graphOf(world!), this.graph);
     this.steps.push(
@@ -80,14 +88,14 @@ export class Recorder extends Fingerprint {
         kind: step.kind,
         event: delivery?.event ?? (plain(step.event) as AnyEventObject),
         message: delivery?.index,
-        cause: step.cause < 0 ? undefined : step.cause,
-        child: step.child?.ref.id,
+        cause: due.cause < 0 ? undefined : due.cause,
+        child: message?.child?.ref.id,
         transitions: this.transitions,
         value: step.after?.value,
         state: step.after?.label ?? '',
         status: target.status,
         context,
-        sent: [...step.sent, ...step.unsent].map((message) => this.post(message)),
+        sent: [...step.sent, ...step.unsent].map((sent) => this.post(sent)),
         logs: this.logs.length > 0 ? this.logs : undefined,
         graph: graph === this.graph ? undefined : (graph as WorldGraph),
       }),
@@ -98,33 +106,36 @@ export class Recorder extends Fingerprint {
     this.logs = [];
   }
 
-  trace({ faultLog, plan, now }: Simulation): Trace {
+  trace({ faultLog, plan, now }: RunState): Trace {
     const indexes = new Map<Strike | undefined, number>(faultLog.strikes.map((strike, index) => [strike, index]));
-    const messages = [...this.posted].map(([message, { event, copyOf }]): TraceMessage => {
-      const { from, to, fate, cause, index, strike, stoppedBy, order } = message;
+    const messages = [...this.posted].map(([message, { event, copyOf, receivedBy }]): TraceMessage => {
+      const { from, to, fate, cause, strike, stoppedBy, order } = message;
       return defined({
         from,
         to,
         event,
         sentBy: cause,
         arrivesAt: order === 0 ? undefined : message.at,
-        receivedBy: index < 0 ? undefined : index,
+        receivedBy,
         fate,
         copyOf,
         fault: indexes.get(stoppedBy ?? strike),
-        delayedBy: strike?.fault.kind === 'delay' ? indexes.get(strike) : undefined,
+        delayedBy: copyOf === undefined && strike !== stoppedBy ? indexes.get(strike) : undefined,
       });
     });
     const lostTimers = new Map<Strike | undefined, string[]>();
-    for (const { owner, alarm, event, target } of this.timers) {
-      const lost = owner!.crash && alarm && !(alarm.delayed && target.planned.spec.rearmTimers);
-      if (lost) lostTimers.set(owner!.crash, [...(lostTimers.get(owner!.crash) ?? []), event.type]);
+    for (const { owner, alarm, cleared, target } of this.timers) {
+      const { endedBy } = owner;
+      const lost = endedBy && !cleared && !(alarm.delayed && target.planned.spec.rearmTimers);
+      if (lost) lostTimers.set(endedBy, [...(lostTimers.get(endedBy) ?? []), alarm.event.type]);
     }
     const faults = faultLog.strikes.map((strike) => {
-      const { fault, at, endedAt, step, sendsInStep } = strike;
+      const { fault, at, endedAt, step } = strike;
+      const kind = kindNamed(fault.kind);
       return defined({
         fault,
-        text: describeFault(fault, sendsInStep),
+        text: kind.describe(fault, strike),
+        episode: kind.strikes === 'at a moment' ? kind.episode(fault) : undefined,
         at,
         endedAt,
         step,

@@ -1,9 +1,10 @@
 import { plain } from '../../base/plain.ts';
-import { brief, count, printable } from '../../base/text.ts';
-import type { Breach } from '../../checks/breach.ts';
-import { describeLatency, ms } from '../../faults/describe.ts';
+import { brief, count, ms, printable } from '../../base/text.ts';
+import { describeMessage } from '../../faults/on-message.ts';
+import type { PinnedLatency } from '../../model/schedule.ts';
 import type { Trace } from '../../model/trace.ts';
-import type { Simulation } from '../../world/simulation.ts';
+import type { Violation } from '../../model/violation.ts';
+import type { RunState } from '../../world/state.ts';
 import type { Reads } from './relevance.ts';
 import { timeline } from './timeline.ts';
 
@@ -13,7 +14,11 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
 }
 
-function scheduleLines({ schedule }: Simulation, { faults }: Trace): string[] {
+export function describeLatency(pinned: PinnedLatency): string {
+  return `${describeMessage(pinned)} is as ${pinned.latency === 'min' ? 'fast' : 'slow'} as its link allows`;
+}
+
+function scheduleLines({ schedule }: RunState, { faults }: Trace): string[] {
   const params = Object.entries(schedule.params).map(([name, value]) => `${name}=${brief(value, 100)}`);
   return [
     ...(params.length > 0 ? ['', `Parameters: ${params.join('  ')}`] : []),
@@ -26,12 +31,12 @@ function scheduleLines({ schedule }: Simulation, { faults }: Trace): string[] {
   ];
 }
 
-function stateLines({ nodes }: Simulation, reads: Reads): string[] {
+function stateLines(run: RunState, reads: Reads): string[] {
   // A predicate that loops over the nodes stops at the one that is wrong, so the last ones read tell the most.
   const shown = [...reads].slice(-MAX_NODES);
   const width = Math.max(...shown.map(([id]) => id.length));
   const lines = shown.map(([id, keys]) => {
-    const { state, context, up, started, paused, status } = nodes[id];
+    const { state, context, up, started, suspendedBy: paused, status } = run.nodeById(id)!;
     const whole = (plain(context) ?? {}) as Record<string, unknown>;
     const fields = keys.size === 0 ? Object.entries(whole) : [...keys].map((key) => [key, whole[key]]);
     const condition = !started
@@ -57,12 +62,18 @@ function throwSite(error: unknown): string[] {
 }
 
 /** A violation in words: the property, the faults, the steps that led to it and the state that broke it. */
-export function tellViolation(sim: Simulation, breach: Breach, trace: Trace, reads: Reads, relevant: number[]): string {
-  const kind = breach.kind === 'error' || breach.kind === 'loop' ? '' : ` ${breach.kind}`;
+export function tellViolation(
+  sim: RunState,
+  violation: Violation,
+  trace: Trace,
+  reads: Reads,
+  relevant: number[],
+): string {
+  const kind = violation.kind === 'error' || violation.kind === 'loop' ? '' : ` ${violation.kind}`;
   return [
-    `Violated${kind} "${breach.property}" at ${ms(breach.at)}.`,
-    ...breach.detail.split('\n').map((line) => `  ${line}`),
-    ...throwSite(breach.error),
+    `Violated${kind} "${violation.property}" at ${ms(violation.at)}.`,
+    ...violation.detail.split('\n').map((line) => `  ${line}`),
+    ...throwSite(violation.error),
     ...scheduleLines(sim, trace),
     ...section(
       `What led to it (${relevant.length} of ${count(trace.steps.length, 'step')}):`,
@@ -75,7 +86,7 @@ export function tellViolation(sim: Simulation, breach: Breach, trace: Trace, rea
 }
 
 /** A run without a violation, in words. */
-export function tellRun(sim: Simulation, trace: Trace, relevant: number[]): string {
+export function tellRun(sim: RunState, trace: Trace, relevant: number[]): string {
   const length = `${count(trace.steps.length, 'step')} and ${ms(sim.now)}`;
   return [
     sim.ending?.kind === 'limit' ? sim.ending.message : `Every property holds in this run of ${length}.`,

@@ -1,5 +1,5 @@
-import { count, eventText, some } from '../../base/text.ts';
-import { eventLabel, ms } from '../../faults/describe.ts';
+import { eventLabel } from '../../base/event-label.ts';
+import { count, eventText, ms, some } from '../../base/text.ts';
 import type { Trace, TraceFault, TraceMessage, TraceStep } from '../../model/trace.ts';
 import { faultSteps, previousSteps } from './relevance.ts';
 
@@ -13,10 +13,9 @@ interface Line {
   readonly text: string;
 }
 
-function fateOf({ fate, fault, delayedBy }: TraceMessage, { faults }: Trace): string {
+function fateOf({ fate, fault, delayedBy }: TraceMessage): string {
   if (fault === undefined) return fate === 'lost' ? ' (lost)' : '';
-  const { kind } = faults[fault].fault;
-  const what = fate === 'unsent' ? 'never sent' : kind === 'delay' ? 'delayed' : fate;
+  const what = fate === 'unsent' ? 'never sent' : fault === delayedBy ? 'delayed' : fate;
   const first = delayedBy === undefined || delayedBy === fault ? '' : `delayed: fault ${delayedBy + 1}; then `;
   return ` (${first}${what}: fault ${fault + 1})`;
 }
@@ -27,7 +26,7 @@ function sendsText(step: TraceStep, trace: Trace): string {
     const message = trace.messages[index];
     const { type } = message.event;
     if (!receivers.has(type)) receivers.set(type, []);
-    receivers.get(type)!.push(message.to + fateOf(message, trace));
+    receivers.get(type)!.push(message.to + fateOf(message));
   }
   return [...receivers].map(([type, to]) => `${type} to ${some(to, 6)}`).join('; ');
 }
@@ -64,30 +63,20 @@ function timersText(types: readonly string[]): string {
       )}`;
 }
 
-function faultLines(
-  { fault, at, endedAt, step, lostTimers = [] }: TraceFault,
-  index: number,
-  { steps }: Trace,
-): Line[] {
-  const line = (time: number, position: number, node: string, what: string): Line[] => [
-    { at: time, position, node, text: `⚡ ${what} (fault ${index + 1})` },
-  ];
-  const lasting = (node: string, start: string, end: string): Line[] => [
-    ...line(at, step + 0.5, node, start),
-    ...(endedAt === undefined ? [] : line(endedAt, steps.findLastIndex((s) => s.at < endedAt) + 0.6, node, end)),
-  ];
-  switch (fault.kind) {
-    case 'crash':
-      return line(at, step + 0.5, fault.node, `crashes${fault.downFor === undefined ? '' : timersText(lostTimers)}`);
-    case 'pause':
-      return lasting(fault.node, 'pauses', 'resumes');
-    case 'suspect':
-      return lasting(fault.node, 'is wrongly suspected', 'is no longer suspected');
-    case 'partition':
-      return lasting('', `partition of ${some(fault.nodes, 6)} begins`, 'partition heals');
-    default:
-      return [];
-  }
+function faultLines({ episode, at, endedAt, step, lostTimers = [] }: TraceFault, index: number, trace: Trace): Line[] {
+  if (!episode) return [];
+  const { subject: node = '', begins, ends } = episode;
+  const line = (time: number, position: number, what: string): Line => ({
+    at: time,
+    position,
+    node,
+    text: `⚡ ${what} (fault ${index + 1})`,
+  });
+  // What a node has lost matters only if it comes back.
+  const lines = [line(at, step + 0.5, begins + (endedAt === at ? '' : timersText(lostTimers)))];
+  if (ends && endedAt !== undefined)
+    lines.push(line(endedAt, trace.steps.findLastIndex((other) => other.at < endedAt) + 0.6, ends));
+  return lines;
 }
 
 /** Keeps the steps nearest to a fault or to the end, if there are too many to read. */

@@ -1,18 +1,21 @@
 import { count } from '../../base/text.ts';
-import { budgetOf } from '../../faults/admit.ts';
-import type { Fault } from '../../model/schedule.ts';
-import { breathe } from '../../run/execute.ts';
-import { planFor } from '../../run/scenario/plan.ts';
+import { kindNamed } from '../../faults/kinds.ts';
+import { budgetOf } from '../../faults/scope.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
 import { type Budget, MAX_CUTS } from '../guided/search.ts';
-import type { Shard } from '../report/options.ts';
 import { newKnowledge } from '../trials/features.ts';
 import { Log } from '../trials/log.ts';
 import { Sites } from '../trials/sites.ts';
-import { addTally, type Tally } from '../trials/tally.ts';
+import { addTally, type Shard, type Tally } from '../trials/tally.ts';
 import type { Candidate, Trials } from '../trials/trials.ts';
-import { drifts, placementsAt } from './placements.ts';
 
-const RUNS_PER_BREATH = 64;
+const RUNS_PER_REPORT = 64;
+
+/** The faults that an exhaustive search tries at one step of a run, or with -1, before the first. */
+function placementsAt(plan: Plan, run: Sites, step: number): Fault[] {
+  return plan.kinds.flatMap((kind) => [...kindNamed(kind).placements({ plan, run, step }, plan.faults[kind]!)]);
+}
 
 /**
  * Runs every placement of up to `most` faults on one base run, and returns whether it got to the end. Each fault is
@@ -26,7 +29,7 @@ export async function exhaust(
   budget: Budget,
   tally: Tally,
 ): Promise<boolean> {
-  const plan = planFor(trials.scenario, base.schedule.params);
+  const plan = trials.runner.plans.for(base.schedule.params);
   const logs: Log[] = [];
   // Faults at one step can be placed in either order.
   const tied = new Set<string>();
@@ -43,17 +46,19 @@ export async function exhaust(
   const visit = async (faults: readonly Fault[], from: number): Promise<boolean> => {
     if (runs >= budget.runs || budget.isOver() || tally.cuts.length >= MAX_CUTS) return false;
     const log = (logs[faults.length] ??= new Log());
-    const sim = await trials.run({ ...base, schedule: { ...base.schedule, faults } }, runs++, log);
-    if (runs % RUNS_PER_BREATH === 0 || sim.ending?.kind === 'limit') {
+    const sim = await trials.runner.perform(() =>
+      trials.run({ ...base, schedule: { ...base.schedule, faults } }, runs, log),
+    );
+    runs++;
+    if (runs % RUNS_PER_REPORT === 0 || sim.ending?.kind === 'limit') {
       addTally(tally, trials.takeTally());
       budget.report(tally.runs);
-      await breathe();
     }
     if (trials.stop) return false;
     if (faults.length === most || sim.faultLog.strikes.length < faults.length) return true;
     const sites = new Sites(log, plan);
     for (let step = from; step < sites.early; step++) {
-      for (const fault of step < 0 ? drifts(plan) : step < sites.tooEarly ? [] : placementsAt(plan, sites, step)) {
+      for (const fault of step >= 0 && step < sites.tooEarly ? [] : placementsAt(plan, sites, step)) {
         const longer = [...faults, fault];
         if (longer.filter(({ kind }) => kind === fault.kind).length > budgetOf(plan, fault.kind)) continue;
         // Shards divide the search by its first step, so that faults which tie stay in one shard.

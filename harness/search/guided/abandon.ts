@@ -2,9 +2,10 @@
 // crashed, so that the others have to go on from what the step left them.
 
 import { high } from '../../base/range.ts';
-import { crashEnds, mayStrikeNode } from '../../faults/admit.ts';
-import type { Fault } from '../../model/schedule.ts';
-import type { Scene } from './aim.ts';
+import { crashEnds } from '../../faults/crash.ts';
+import { mayStrikeNode } from '../../faults/scope.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { Scene } from './places.ts';
 
 /** The latest earlier step in which the same node sent something that mattered, or -1. */
 function askingStep({ sites, interest }: Scene, step: number): number {
@@ -16,7 +17,7 @@ function askingStep({ sites, interest }: Scene, step: number): number {
 }
 
 function cutOff(scene: Scene, step: number): Fault[] {
-  const { plan, sites, random, aim } = scene;
+  const { plan, sites, random, places } = scene;
   const { partition, drop } = plan.faults;
   const { stepAt, stepNode, messageNth } = sites.log;
   const node = sites.nodeOf(step);
@@ -34,14 +35,14 @@ function cutOff(scene: Scene, step: number): Fault[] {
     others: unheard.map(({ to }) => to),
     ...(partition.oneWay !== false && { oneWay: 'out' as const }),
   };
-  const length = random.chance(0.5) ? high(partition.for) : aim.length(partition.for, stepAt[from], stepNode[step]);
+  const length = random.chance(0.5) ? high(partition.for) : places.length(partition.for, stepAt[from], stepNode[step]);
   return [{ kind: 'partition', nodes: [node], ...sides, at: sites.nameStep(from, node), for: length }];
 }
 
 function crashAt({ plan, sites, random }: Scene, step: number): Fault[] {
   const node = sites.nodeOf(step);
   if (!plan.faults.crash || !mayStrikeNode(plan.faults.crash, node)) return [];
-  const { downFor } = crashEnds(plan, node);
+  const { downFor } = crashEnds(plan.faults.crash, node);
   const cut = sites.sendsOf(step) > 1 && random.chance(0.7) && { sends: 1 + random.below(sites.sendsOf(step) - 1) };
   const returns = downFor !== undefined && { downFor: random.chance(0.4) ? high(downFor) : random.bySize(downFor) };
   return [{ kind: 'crash', node, at: sites.nameStep(step, node), ...cut, ...returns }];

@@ -1,10 +1,10 @@
 import type fc from 'fast-check';
 import { isInputError } from '../../base/errors.ts';
 import { RandomSource } from '../../base/random-source.ts';
-import type { Schedule } from '../../model/schedule.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Params, Schedule } from '../../model/schedule.ts';
 import { struckFaults } from '../../run/result.ts';
-import type { Params } from '../../run/scenario/define.ts';
-import type { Plan } from '../../run/scenario/plan.ts';
+import type { Work } from '../../run/work.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
 import type { Interest } from '../trials/interest.ts';
@@ -84,23 +84,23 @@ class Seen implements Parent {
   }
 }
 
-async function explore(
+function* explore(
   trials: Trials,
   params: fc.Arbitrary<Params>,
   batch: Batch,
   finds: Find[],
   isOver: () => boolean,
-): Promise<void> {
+): Work<void> {
   const { features } = trials;
   const random = RandomSource.seeded(batch.seed);
   let runs = 0;
 
   const goesOn = (): boolean =>
     runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
-  const attempt = async (tried: Candidate): Promise<Seen> => {
+  const attempt = function* (tried: Candidate): Work<Seen> {
     const desk = trials.desks[runs === 0 ? 0 : 1 + (runs % 2)];
     const { log } = desk;
-    const sim = await trials.run(tried, batch.firstRun + runs++, log);
+    const sim = yield* trials.run(tried, batch.firstRun + runs++, log);
     const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
     const { strikes } = sim.faultLog;
     const struckAt = strikes.map(({ step }) => step);
@@ -116,7 +116,7 @@ async function explore(
     const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
     return new Seen(sim.plan, candidate, sim.faultLog.strikes, desk, features, focus, fresh !== undefined);
   };
-  const extend = (parent: Seen): Promise<Seen> => {
+  const extend = (parent: Seen): Work<Seen> => {
     const schedule = new Extensions(parent).generate(random.generator).value;
     const { maxFaults = Infinity } = batch;
     const faults = schedule.faults.length > maxFaults ? random.some(schedule.faults, maxFaults) : schedule.faults;
@@ -124,15 +124,15 @@ async function explore(
   };
 
   if (batch.parent) {
-    const root = await attempt(batch.parent);
+    const root = yield* attempt(batch.parent);
     for (let last = root; goesOn();)
-      last = await extend(random.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root);
+      last = yield* extend(random.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root);
   } else {
     while (goesOn()) {
       const paramSeed = random.seed();
       const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
-      let last = await attempt({ schedule: retimed(blank, random), paramSeed });
-      for (let depth = random.bySize([2, DEPTH]); depth > 0 && goesOn(); depth--) last = await extend(last);
+      let last = yield* attempt({ schedule: retimed(blank, random), paramSeed });
+      for (let depth = random.bySize([2, DEPTH]); depth > 0 && goesOn(); depth--) last = yield* extend(last);
     }
   }
 }
@@ -144,9 +144,12 @@ export async function runBatch(
   knowledge: Knowledge,
   isOver: () => boolean = () => false,
 ): Promise<BatchResult> {
-  const finds: Find[] = [];
-  trials.features.beginBatch(knowledge);
-  await explore(trials, params, batch, finds, isOver).catch((error: unknown) => {
+  let finds: Find[] = [];
+  const work = (): Work<void> => {
+    trials.features.beginBatch(knowledge);
+    return explore(trials, params, batch, (finds = []), isOver);
+  };
+  await trials.runner.perform(work).catch((error: unknown) => {
     if (!isInputError(error)) throw error;
     trials.stop = { kind: 'mistake', message: error.message };
   });

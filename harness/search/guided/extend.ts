@@ -1,22 +1,15 @@
 import fc from 'fast-check';
 import { RandomSource } from '../../base/random-source.ts';
-import { budgetOf } from '../../faults/admit.ts';
-import {
-  type Fault,
-  FAULT_KINDS,
-  type FaultKind,
-  isMessageFault,
-  JITTERS,
-  type PinnedLatency,
-  type Schedule,
-} from '../../model/schedule.ts';
-import type { Plan } from '../../run/scenario/plan.ts';
+import { kindNamed, lengthOf } from '../../faults/kinds.ts';
+import { budgetOf } from '../../faults/scope.ts';
+import type { Fault, FaultKind, MessageName } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
+import { JITTERS, type PinnedLatency, type Schedule } from '../../model/schedule.ts';
 import type { Strike } from '../../world/fault-log.ts';
-import { lengthOf } from '../shrink/variants.ts';
 import type { Interest } from '../trials/interest.ts';
 import type { Sites } from '../trials/sites.ts';
-import { Aim, type Scene } from './aim.ts';
-import { FaultMaker } from './fault-maker.ts';
+import { GuidedAim } from './guided-aim.ts';
+import { Places, type Scene } from './places.ts';
 import { Races } from './races.ts';
 import { drawSwarm, type Style, STYLES, type Swarm } from './styles.ts';
 
@@ -41,10 +34,20 @@ export function retimed(schedule: Schedule, random: RandomSource): Schedule {
   return { seed: random.seed(), params, faults, ...(jitter !== 'even' && { jitter }) };
 }
 
+/** Makes a few messages as fast or as slow as they may be, which reorders them without a fault. */
+function someLatencies({ places, random, sites }: Scene): PinnedLatency[] {
+  const messages = Array.from({ length: 1 + random.below(4) }, () => places.message(() => true));
+  return messages
+    .filter((m) => m !== undefined)
+    .map((m) => ({ ...sites.nameMessage(m), latency: random.chance(0.5) ? 'min' : 'max' }));
+}
+
 /** Whether two faults would drop or delay the same message. */
 function isRival(a: Fault, b: Fault): boolean {
-  if (!isMessageFault(a) || !isMessageFault(b) || a.kind === 'duplicate' || b.kind === 'duplicate') return false;
-  return a.nth === b.nth && a.from === b.from && a.to === b.to && a.type === b.type;
+  const [first, second] = [kindNamed(a.kind), kindNamed(b.kind)];
+  if (first.strikes !== 'a message' || second.strikes !== 'a message' || first.stacks || second.stacks) return false;
+  const [one, other] = [a as MessageName, b as MessageName];
+  return one.nth === other.nth && one.from === other.from && one.to === other.to && one.type === other.type;
 }
 
 /** When a kind's budget is spent, a new fault takes the place of an old one. */
@@ -74,9 +77,9 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const random = new RandomSource(generator);
     const { plan, sites, interest, focus } = this.parent;
     const style = random.weighted(STYLES, ({ focused, unfocused }) => (focus === undefined ? unfocused : focused))!;
-    const swarm = drawSwarm(random);
-    const aim = new Aim(sites, interest, random, this.anchor(random, style), style.back);
-    const scene = { plan, sites, interest, aim, random };
+    const swarm = drawSwarm(random, plan.kinds);
+    const places = new Places(sites, interest, random, this.anchor(random, style), style.back);
+    const scene = { plan, sites, interest, places, random };
     let { schedule } = this.parent;
     let changes = random.bySize([random.chance(0.6) ? 2 : 1, style.changes]);
     for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
@@ -120,36 +123,33 @@ export class Extensions extends fc.Arbitrary<Schedule> {
   }
 
   private change(schedule: Schedule, scene: Scene, swarm: Swarm, { back }: Style): Schedule | undefined {
-    const { plan, random, aim } = scene;
+    const { plan, random, places } = scene;
     const { strikes } = this.parent;
     const { faults } = schedule;
-    const maker = new FaultMaker(scene);
     const choice = random.fraction();
     if (choice < 0.08) {
-      const pinned = maker.latencies();
+      const pinned = someLatencies(scene);
       return pinned.length > 0 ? withAdded(scene, schedule, [], pinned) : undefined;
     }
     if (choice < 0.3 && strikes.length > 0 && back > 0) {
       const strike = random.pick(strikes);
-      const changed = choice < 0.12 ? [] : this.withNewLength(strike, aim);
+      const changed = choice < 0.12 ? [] : this.withNewLength(strike, places);
       const index = faults.indexOf(strike.fault);
       return changed && index >= 0 ? { ...schedule, faults: faults.toSpliced(index, 1, ...changed) } : undefined;
     }
     const roomFor = (kind: FaultKind): number =>
       budgetOf(plan, kind) - faults.filter((fault) => fault.kind === kind).length;
-    const kind = random.weighted(FAULT_KINDS, (k) =>
-      budgetOf(plan, k) === 0 ? 0 : swarm[k] * (roomFor(k) > 0 ? 1 : 0.1 * back),
-    );
+    const kind = random.weighted(plan.kinds, (k) => swarm[k] * (roomFor(k) > 0 ? 1 : 0.1 * back));
     if (!kind) return undefined;
-    const added = maker.faults(kind, Math.max(1, roomFor(kind)));
+    const added = kindNamed(kind).propose(new GuidedAim(scene), plan.faults[kind]!, Math.max(1, roomFor(kind)));
     return added.length > 0 ? withAdded(scene, schedule, added) : undefined;
   }
 
-  private withNewLength({ fault, at }: Strike, aim: Aim): Fault[] | undefined {
+  private withNewLength({ fault, at }: Strike, places: Places): Fault[] | undefined {
     const { plan } = this.parent;
     const length = lengthOf(plan, fault);
     if (!length) return undefined;
-    const id = 'node' in fault ? fault.node : 'nodes' in fault ? fault.nodes[0] : fault.to!;
-    return [{ ...fault, [length.field]: aim.length(length.range, at, plan.byId.get(id)!.index, true) }];
+    const [id] = kindNamed(fault.kind).victims(fault);
+    return [{ ...fault, [length.field]: places.length(length.range, at, plan.byId.get(id)!.index, true) }];
   }
 }

@@ -1,8 +1,10 @@
 import { clamp, high, low } from '../../base/range.ts';
-import { crashEnds, mayStrikeMessage, mayStrikeNode } from '../../faults/admit.ts';
-import type { Fault, PinnedLatency } from '../../model/schedule.ts';
+import { crashEnds } from '../../faults/crash.ts';
+import { mayStrikeMessage, mayStrikeNode } from '../../faults/scope.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { PinnedLatency } from '../../model/schedule.ts';
 import { abandon } from './abandon.ts';
-import type { Scene } from './aim.ts';
+import type { Scene } from './places.ts';
 
 export interface Race {
   readonly faults: readonly Fault[];
@@ -14,8 +16,8 @@ export class Races {
   constructor(private readonly scene: Scene) {}
 
   provoke(atAnchor: boolean): Race | undefined {
-    const { aim, random, sites } = this.scene;
-    const step = atAnchor ? aim.anchor : aim.step(() => 1);
+    const { places, random, sites } = this.scene;
+    const step = atAnchor ? places.anchor : places.step(() => 1);
     if (step === undefined || step >= sites.early) return undefined;
     const choice = random.fraction();
     if (choice < 0.34) return { faults: abandon(this.scene, step) };
@@ -41,9 +43,7 @@ export class Races {
     const name = this.scene.sites.nameMessage(message);
     const by = Math.ceil(time - messageAt[message] + messageDelay[message]);
     if (!delay || name.nth === 0 || by > high(delay.by) || messageStep[message] >= this.scene.sites.early) return [];
-    return mayStrikeMessage(delay, name.from, name.to, name.type)
-      ? [{ kind: 'delay', ...name, by: clamp(delay.by, by) }]
-      : [];
+    return mayStrikeMessage(delay, name) ? [{ kind: 'delay', ...name, by: clamp(delay.by, by) }] : [];
   }
 
   /** Puts one step's message behind another step, by a delay or else by latencies alone. */
@@ -83,7 +83,7 @@ export class Races {
     const node = sites.nodeOf(step);
     const previous = this.neighbour(step, -1);
     if (!plan.faults.crash || !mayStrikeNode(plan.faults.crash, node) || previous === undefined) return undefined;
-    const { downFor: range } = crashEnds(plan, node);
+    const { downFor: range } = crashEnds(plan.faults.crash, node);
     if (range === undefined) return undefined;
     const downFor = low(range);
     const back = stepAt[previous] + downFor;

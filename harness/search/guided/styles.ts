@@ -1,7 +1,8 @@
 // What varies from one extension to the next, besides the faults themselves. The weights were tuned on the planted bugs.
 
 import type { RandomSource } from '../../base/random-source.ts';
-import { FAULT_KINDS, type FaultKind } from '../../model/schedule.ts';
+import { kindNamed } from '../../faults/kinds.ts';
+import type { FaultKind } from '../../model/fault.ts';
 
 export type Swarm = Readonly<Record<FaultKind, number>>;
 
@@ -33,21 +34,10 @@ export const STYLES: readonly Style[] = [
   { focused: 1.5, unfocused: 6, onFocus: 0.4, changes: 24, back: 0.5, retime: 0.1 },
 ];
 
-/** A delay can be aimed in the most ways, and a duplicate or a drift in the fewest. */
-const BASE_WEIGHTS: Swarm = {
-  crash: 1.2,
-  delay: 1.5,
-  drop: 1,
-  duplicate: 0.4,
-  partition: 1,
-  pause: 0.6,
-  drift: 0.3,
-  suspect: 1,
-};
-
 /** Switches some kinds of fault off and weights the rest at random. Some bugs need many faults of one kind and no other. */
-export function drawSwarm(random: RandomSource): Swarm {
-  const swarm = { ...BASE_WEIGHTS };
-  for (const kind of FAULT_KINDS) swarm[kind] *= random.chance(0.3) ? 1e-6 : random.fraction() + 0.1;
+export function drawSwarm(random: RandomSource, kinds: readonly FaultKind[]): Swarm {
+  const swarm = {} as Record<FaultKind, number>;
+  for (const kind of kinds)
+    swarm[kind] = kindNamed(kind).weight * (random.chance(0.3) ? 1e-6 : random.fraction() + 0.1);
   return swarm;
 }

@@ -9,9 +9,8 @@ import { readJson, writeText } from '../../base/files.ts';
 import { requireShape } from '../../base/schema.ts';
 import { readSchedule, type SavedSchedule, savedSchema, stemOf, writeSchedule } from '../../run/schedule-file.ts';
 import { replayCommand } from '../report/counterexample.ts';
-import type { Shard } from '../report/options.ts';
 import { type CheckResult, conclude, type Findings } from '../report/result.ts';
-import { addTally, emptyTally } from '../trials/tally.ts';
+import { addTally, emptyTally, type Shard } from '../trials/tally.ts';
 
 const SHARD_FILE = /\.shard-\d+-of-\d+\.json$/;
 

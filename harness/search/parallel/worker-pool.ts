@@ -3,9 +3,9 @@
 
 import { extname } from 'node:path';
 import type { Piscina } from 'piscina';
-import type { Params } from '../../run/scenario/define.ts';
+import type { Engine } from '../../model/process.ts';
+import type { Params } from '../../model/schedule.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
-import type { Engine } from '../../world/simulation.ts';
 import type { Batch, BatchResult } from '../guided/batch.ts';
 import type { Knowledge } from '../trials/features.ts';
 

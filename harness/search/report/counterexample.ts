@@ -1,15 +1,16 @@
 import { isAbsolute, relative } from 'node:path';
 import { isInputError } from '../../base/errors.ts';
 import type { Schedule } from '../../model/schedule.ts';
-import { narrate, type Violation } from '../../run/result.ts';
+import { narrate, type ToldViolation } from '../../run/result.ts';
 import { record } from '../../run/run.ts';
+import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { ownModule, projectPath, TEST_FILE } from '../../run/scenario/load.ts';
 import { FORMAT, type SavedSchedule, writeSchedule } from '../../run/schedule-file.ts';
 import type { CheckOptions } from './options.ts';
 
 /** A shrunk violation. */
-export interface Counterexample extends Violation {
+export interface Counterexample extends ToldViolation {
   readonly schedule: Schedule;
   /** Where it was saved, if `out` was given. */
   readonly file?: string;
@@ -24,7 +25,7 @@ export function shellWord(path: string): string {
   return /^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** A test file can be loaded only by its test runner, where `assertScenario` replays saved schedules first. */
+/** A test file can be loaded only by its test process, where `assertScenario` replays saved schedules first. */
 export function replayCommand(file: string, module: string | undefined): string {
   if (module !== undefined && TEST_FILE.test(module)) return `npx vitest run ${shellWord(module)}`;
   const outside = module !== undefined && !ownModule(projectPath(module));
@@ -37,12 +38,13 @@ export function moduleOf(scenario: AnyScenario, { source }: CheckOptions): strin
 
 /** Tells a failing schedule on stock actors and saves it. If it cannot be saved, `notes` says why and gives it whole. */
 export async function present(
-  scenario: AnyScenario,
+  runner: Runner,
   schedule: Schedule,
   options: CheckOptions,
   notes: string[],
 ): Promise<Counterexample | undefined> {
-  const sim = await record(scenario, schedule, 'xstate');
+  const { scenario } = runner;
+  const sim = await record(runner, schedule, 'xstate');
   const { violation } = narrate(sim);
   if (!violation || options.out === undefined) return violation && { ...violation, schedule };
   const module = moduleOf(scenario, options);

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { strict } from '../../base/schema.ts';
+import type { Engine } from '../../model/process.ts';
+import type { Params } from '../../model/schedule.ts';
 import { engineSchema } from '../../run/run.ts';
-import type { Params } from '../../run/scenario/define.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
-import type { Engine } from '../../world/simulation.ts';
+import type { Shard } from '../trials/tally.ts';
 
 export interface Progress {
   readonly runs: number;
@@ -12,9 +13,6 @@ export interface Progress {
   /** While a violation is being shrunk: how many faults it has at present. */
   readonly shrinking?: number;
 }
-
-/** One of `count` parts of a check, numbered from 1. */
-export type Shard = readonly [index: number, count: number];
 
 export interface CheckOptions {
   /** How many schedules to run. Default 5,000, or as many as fit if `timeMs` is given. */

@@ -1,8 +1,7 @@
 import { count, printable, some } from '../../base/text.ts';
 import type { Verdict } from '../../run/result.ts';
-import type { Tally } from '../trials/tally.ts';
+import type { Shard, Tally } from '../trials/tally.ts';
 import type { Counterexample } from './counterexample.ts';
-import type { Shard } from './options.ts';
 import { missing, summaryLines } from './summary.ts';
 
 /** The facts of a check, from which its verdict and its report follow. */

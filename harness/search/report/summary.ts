@@ -1,5 +1,5 @@
 import { count, some } from '../../base/text.ts';
-import { FAULT_KINDS } from '../../model/schedule.ts';
+import { FAULT_KINDS } from '../../faults/kinds.ts';
 import type { Tally } from '../trials/tally.ts';
 
 export function missing(marks: Readonly<Record<string, boolean>>): string[] {

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
 import { RandomSource } from '../../base/random-source.ts';
-import { budgetOf, crashEnds } from '../../faults/admit.ts';
-import { type Fault, FAULT_KINDS, type FaultKind, type Moment, type Schedule } from '../../model/schedule.ts';
-import type { AnyScenario, Params } from '../../run/scenario/define.ts';
+import { kindNamed } from '../../faults/kinds.ts';
+import { budgetOf } from '../../faults/scope.ts';
+import type { Fault, FaultKind, Moment } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Params, Schedule } from '../../model/schedule.ts';
+import type { AnyScenario } from '../../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../../run/scenario/params.ts';
-import { type Plan, planFor, requireScenario } from '../../run/scenario/plan.ts';
+import { Plans, requireScenario } from '../../run/scenario/plan.ts';
 import { retimed } from '../guided/extend.ts';
 import { drawSwarm } from '../guided/styles.ts';
 import { ShrinkableSchedules } from './shrink.ts';
@@ -25,38 +28,16 @@ function blindFault(plan: Plan, kind: FaultKind, random: RandomSource): Fault {
       ? random.evenly([from, until])
       : random.bySize([from, until]);
   const message = random.chance(0.5) ? { from: node, nth } : { from: random.pick(ids), to: node, nth };
-  switch (kind) {
-    case 'drop':
-    case 'duplicate':
-      return { kind, ...message };
-    case 'delay':
-      return { kind, ...message, by: random.evenly(faults.delay!.by) };
-    case 'drift':
-      return { kind, node, rate: faults.drift!.rate * random.pick([-1, 1]) };
-    case 'crash': {
-      const { downFor, forever } = crashEnds(plan, node);
-      const cut = typeof at !== 'number' && random.chance(0.5) && { sends: random.bySize([0, ids.length]) };
-      const returns = downFor !== undefined && !(forever && random.chance(0.3));
-      return { kind, node, at, ...cut, ...(returns && { downFor: random.evenly(downFor) }) };
-    }
-    case 'partition': {
-      const oneWay = faults.partition!.oneWay !== false &&
-        random.chance(0.3) && { oneWay: random.pick(['out', 'in'] as const) };
-      const side = new Set([node, random.pick(random.chance(0.3) ? (faults.partition!.nodes ?? ids) : [node])]);
-      return { kind, nodes: [...side], ...oneWay, at, for: random.evenly(faults.partition!.for) };
-    }
-    default:
-      return { kind, node, at, for: random.evenly(faults[kind]!.for) };
-  }
+  return kindNamed(kind).guess({ plan, random, node, at, message }, faults[kind]!);
 }
 
 class BlindSchedules extends ShrinkableSchedules {
   generate(generator: fc.Random, bias: number | undefined): fc.Value<Schedule> {
     const random = new RandomSource(generator);
     const params = this.params.generate(generator, bias);
-    const plan = planFor(this.scenario, params.value);
-    const swarm = drawSwarm(random);
-    const faults = FAULT_KINDS.flatMap((kind) => {
+    const plan = this.plans.for(params.value);
+    const swarm = drawSwarm(random, plan.kinds);
+    const faults = plan.kinds.flatMap((kind) => {
       const most = plan.faults[kind]?.nodes?.length === 0 ? 0 : Math.min(MAX_OF_A_KIND, budgetOf(plan, kind));
       const count = most > 0 && random.chance(2 * swarm[kind]) ? 1 + random.below(most) : 0;
       return Array.from({ length: count }, () => blindFault(plan, kind, random));
@@ -72,5 +53,5 @@ class BlindSchedules extends ShrinkableSchedules {
 export function scheduleArbitrary(scenario: AnyScenario, params: Params = {}): fc.Arbitrary<Schedule> {
   requireScenario(scenario);
   checkParams(scenario, params);
-  return new BlindSchedules(scenario, paramsArbitrary(scenario, params));
+  return new BlindSchedules(new Plans(scenario), paramsArbitrary(scenario, params));
 }

@@ -4,9 +4,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { mix } from '../../base/hash.ts';
-import type { Schedule } from '../../model/schedule.ts';
-import { breathe } from '../../run/execute.ts';
-import type { AnyScenario, Params } from '../../run/scenario/define.ts';
+import type { Params, Schedule } from '../../model/schedule.ts';
+import type { Runner } from '../../run/runner.ts';
 import { runBatch } from '../guided/batch.ts';
 import { type Executor, search } from '../guided/search.ts';
 import { emptyTally } from '../trials/tally.ts';
@@ -62,12 +61,12 @@ function* attempts(
 
 /** Makes a failing schedule as small as it can. An interrupt keeps the best so far. */
 export async function reduce(
-  scenario: AnyScenario,
+  runner: Runner,
   failing: Failing,
   property: string,
   options: ShrinkOptions,
 ): Promise<Schedule> {
-  const trials = new Trials(scenario, options.engine, property);
+  const trials = new Trials(runner, options.engine, property);
   let runsSpent = 0;
   let stepsSpent = 0;
   const isOver = (): boolean =>
@@ -83,7 +82,6 @@ export async function reduce(
         results.push(result);
         runsSpent += result.tally.runs;
         stepsSpent += result.tally.steps;
-        await breathe();
       }
       return results;
     };
@@ -99,13 +97,13 @@ export async function reduce(
   };
 
   const least = leastOf(options.params, failing.params);
-  let best = await shrink(scenario, failing, property, options);
+  let best = await shrink(runner, failing, property, options);
   for (let improved = true; improved;) {
     improved = false;
     for (const attempt of attempts(best, options.params, least)) {
       const found = isOver() ? undefined : await lookFor(attempt);
       if (!found) continue;
-      best = await shrink(scenario, found, property, options);
+      best = await shrink(runner, found, property, options);
       improved = true;
       break;
     }

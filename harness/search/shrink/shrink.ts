@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { isInputError } from '../../base/errors.ts';
-import type { Schedule } from '../../model/schedule.ts';
-import { breachOf, breathe, execute } from '../../run/execute.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Engine } from '../../model/process.ts';
+import type { Params, Schedule } from '../../model/schedule.ts';
 import { struckFaults } from '../../run/result.ts';
-import type { AnyScenario, Params } from '../../run/scenario/define.ts';
-import { type Plan, planFor } from '../../run/scenario/plan.ts';
-import type { Engine } from '../../world/simulation.ts';
+import type { Runner } from '../../run/runner.ts';
+import type { Plans } from '../../run/scenario/plan.ts';
 import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
 
 /** How many other seeds are tried for a smaller schedule that passes under the present one. */
@@ -20,7 +20,7 @@ const MAX_STEPS = 20_000_000;
  */
 export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
   constructor(
-    protected readonly scenario: AnyScenario,
+    protected readonly plans: Plans,
     protected readonly params: fc.Arbitrary<Params>,
   ) {
     super();
@@ -37,7 +37,7 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
   /** Smaller parameters may be ones that the scenario rejects. */
   private planIfValid(params: Params): Plan | undefined {
     try {
-      return planFor(this.scenario, params);
+      return this.plans.for(params);
     } catch (error) {
       if (isInputError(error)) return undefined;
       throw error;
@@ -46,7 +46,7 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
 
   protected *smaller(schedule: Schedule, params: fc.Value<Params>): Generator<fc.Value<Schedule>> {
     for (const fewer of fewerFaults(schedule)) yield new fc.Value(fewer, params);
-    const plan = planFor(this.scenario, schedule.params);
+    const plan = this.plans.for(schedule.params);
     for (const simpler of this.params.shrink(params.value, params.context)) {
       const smallerPlan = this.planIfValid(simpler.value);
       if (!smallerPlan) continue;
@@ -76,7 +76,7 @@ export interface ShrinkOptions {
 
 /** Has fast-check shrink a schedule for as long as it violates the same property. An interrupt keeps the best so far. */
 export async function shrink(
-  scenario: AnyScenario,
+  runner: Runner,
   failing: Failing,
   property: string,
   { engine, params, signal, report }: ShrinkOptions,
@@ -105,19 +105,18 @@ export async function shrink(
   }
 
   const holds = async (schedule: Schedule): Promise<boolean> => {
-    await breathe();
     // A mistake that only a smaller run shows is not the violation being shrunk.
-    const sim = await execute(scenario, schedule, { engine }).catch((error: unknown) => {
+    const sim = await runner.execute(schedule, { engine }).catch((error: unknown) => {
       if (!isInputError(error)) throw error;
     });
     runs++;
     steps += sim?.steps ?? 0;
-    if (!sim || breachOf(sim)?.property !== property) return true;
+    if (!sim || sim.violation?.property !== property) return true;
     best = { ...schedule, faults: struckFaults(sim) };
     report(best);
     return false;
   };
-  await fc.check(fc.asyncProperty(new Counterexample(scenario, params), holds), {
+  await fc.check(fc.asyncProperty(new Counterexample(runner.plans, params), holds), {
     numRuns: 1,
     seed: 0,
     // Whatever the user has configured globally for fast-check does not apply here.

@@ -1,6 +1,9 @@
-import { low, type Range } from '../../base/range.ts';
-import type { Fault, Schedule } from '../../model/schedule.ts';
-import type { Plan } from '../../run/scenario/plan.ts';
+import { low } from '../../base/range.ts';
+import { without } from '../../base/without.ts';
+import { kindNamed, lengthOf } from '../../faults/kinds.ts';
+import type { Fault } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Schedule } from '../../model/schedule.ts';
 
 /** A schedule with one fault fewer, in every way. A schedule for which none of these fails is minimal. */
 export function* withoutOneFault(schedule: Schedule): Generator<Schedule> {
@@ -17,27 +20,8 @@ function* towards(value: number, least: number): Generator<number> {
   }
 }
 
-/** The range that a fault's length comes from, and the field that holds it. */
-export function lengthOf({ faults }: Plan, fault: Fault): { field: string; range: Range; value: number } | undefined {
-  if (fault.kind === 'delay') return { field: 'by', range: faults.delay!.by, value: fault.by };
-  if ('for' in fault) return { field: 'for', range: faults[fault.kind]!.for, value: fault.for };
-  if (fault.kind !== 'crash' || fault.downFor === undefined) return undefined;
-  return { field: 'downFor', range: faults.crash!.downFor!, value: fault.downFor };
-}
-
-function without<T extends object>(object: T, key: keyof T): T {
-  const { [key]: _, ...rest } = object;
-  return rest as T;
-}
-
 function* simplerFaults(plan: Plan, fault: Fault): Generator<Fault> {
-  if (fault.kind === 'crash' && fault.sends !== undefined) yield without(fault, 'sends');
-  if (fault.kind === 'partition') {
-    if (fault.oneWay) yield without(fault, 'oneWay');
-    if (fault.others) yield without(fault, 'others');
-    for (const id of fault.nodes.length > 1 ? fault.nodes : [])
-      yield { ...fault, nodes: fault.nodes.filter((n) => n !== id) };
-  }
+  yield* kindNamed(fault.kind).simpler?.(fault, plan.faults[fault.kind]!) ?? [];
   if ('nth' in fault) for (const nth of towards(fault.nth, 1)) yield { ...fault, nth };
   if ('at' in fault) {
     const { at } = fault;

@@ -1,22 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../base/errors.ts';
 import { some } from '../../base/text.ts';
+import type { Engine } from '../../model/process.ts';
 import type { Schedule } from '../../model/schedule.ts';
-import { breachOf, execute } from '../../run/execute.ts';
 import { departureLines } from '../../run/replay.ts';
-import { record } from '../../run/run.ts';
+import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
+import type { Simulation } from '../../run/simulation.ts';
 import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
-import type { Engine, Simulation } from '../../world/simulation.ts';
+import { Recorder } from '../../run/story/recorder.ts';
+import type { Work } from '../../run/work.ts';
 
 /** A run's prints, and last of all its verdict. */
 export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[] {
   fingerprint.close(sim);
-  return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', breachOf(sim)?.property ?? 'hold', 0]];
+  return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', sim.violation?.property ?? 'hold', 0]];
 }
 
-export async function printRun(scenario: AnyScenario, schedule: Schedule, engine: Engine): Promise<StepPrint[]> {
-  const sim = await execute(scenario, schedule, { engine, watch: () => new Fingerprint() });
+export function* printRun(runner: Runner, schedule: Schedule, engine: Engine): Work<StepPrint[]> {
+  const sim = yield* runner.simulate(schedule, { engine, watch: () => new Fingerprint() });
   return printsOf(sim, sim.watcher);
 }
 
@@ -36,16 +38,16 @@ export function nondeterminism({ name }: AnyScenario, departure?: Departure, key
 }
 
 /** Runs a schedule twice more, to name the parts of a step's context and messages that vary. */
-async function unstableKeys(scenario: AnyScenario, schedule: Schedule, index: number): Promise<string[]> {
-  const partsOf = async (): Promise<Record<string, unknown>> => {
-    const sim = await record(scenario, schedule, 'xstate');
+function* unstableKeys(runner: Runner, schedule: Schedule, index: number): Work<string[]> {
+  const partsOf = function* (): Work<Record<string, unknown>> {
+    const sim = yield* runner.simulate(schedule, { engine: 'xstate', watch: () => new Recorder(undefined) });
     const { steps, messages } = sim.watcher.trace(sim);
     const named = (prefix: string, data: unknown): [string, unknown][] =>
       Object.entries(data ?? {}).map(([key, value]) => [`${prefix}.${key}`, value]);
     const sent = (steps[index]?.sent ?? []).flatMap((m) => named(messages[m].event.type, messages[m].event));
     return Object.fromEntries([...named('context', steps[index]?.context), ...sent]);
   };
-  const [first, second] = [await partsOf(), await partsOf()];
+  const [first, second] = [yield* partsOf(), yield* partsOf()];
   return Object.keys(first).filter((key) => !isDeepStrictEqual(first[key], second[key]));
 }
 
@@ -53,21 +55,22 @@ async function unstableKeys(scenario: AnyScenario, schedule: Schedule, index: nu
  * Repeats a run on stock actors. Returns in words how the engines disagree, if they do, and throws an `InputError` if
  * the fault lies with the scenario, because either engine disagrees with itself.
  */
-export async function confirm(
-  scenario: AnyScenario,
+export function* confirm(
+  runner: Runner,
   schedule: Schedule,
   engine: Engine,
   prints: readonly StepPrint[],
-): Promise<string | undefined> {
-  const reference = await printRun(scenario, schedule, 'xstate');
+): Work<string | undefined> {
+  const reference = yield* printRun(runner, schedule, 'xstate');
   const departure = firstDeparture(prints, reference);
   if (!departure) return undefined;
   const unstable =
     engine === 'xstate'
       ? departure
-      : (firstDeparture(prints, await printRun(scenario, schedule, engine)) ??
-        firstDeparture(reference, await printRun(scenario, schedule, 'xstate')));
-  if (unstable) throw nondeterminism(scenario, unstable, await unstableKeys(scenario, schedule, unstable.step - 1));
+      : (firstDeparture(prints, yield* printRun(runner, schedule, engine)) ??
+        firstDeparture(reference, yield* printRun(runner, schedule, 'xstate')));
+  if (unstable)
+    throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1));
   return [
     `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors.`,
     ...departureLines(departure, ['tables', 'xstate']),

@@ -1,7 +1,8 @@
 import { mix } from '../../base/hash.ts';
 import type { Fingerprint } from '../../run/story/fingerprint.ts';
-import type { Task } from '../../world/task.ts';
-import { Watcher } from '../../world/watcher.ts';
+import type { Timer } from '../../world/due.ts';
+import { Watcher } from '../../world/hooks.ts';
+import type { Step } from '../../world/step.ts';
 import { DataTrack } from './data-signature.ts';
 import { type Features, slotOf, Tier } from './features.ts';
 import type { Log } from './log.ts';
@@ -43,11 +44,11 @@ export class FeatureCollector extends Watcher {
     features.beginRun();
   }
 
-  override timerSet(timer: Task): void {
+  override timerSet(timer: Timer): void {
     this.log.addTimer(timer);
   }
 
-  override stepped(step: Task): void {
+  override stepped(step: Step): void {
     const { features } = this;
     const { target, sent, unsent } = step;
     const track = (this.tracks[target.planned.index] ??= new Track());
@@ -56,7 +57,8 @@ export class FeatureCollector extends Watcher {
     const change = track.change(target.context, restarted);
     const stale = step.kind === 'message' ? track.staleness(step.event) : 0;
     // A step that takes no transition is known by the state that it leaves the node in, and a restart by both states.
-    const taken = step.signature || state + step.typeKey + step.kind.length + (restarted ? 7 * track.state : 0);
+    const taken =
+      step.signature || state + (step.message?.typeKey ?? 0) + step.kind.length + (restarted ? 7 * track.state : 0);
     const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
     const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
     const kind = mix((taken + sends) | 0, (change + stale) | 0);

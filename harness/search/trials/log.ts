@@ -1,5 +1,6 @@
-import type { StateInfo } from '../../actors/chart.ts';
-import type { Task } from '../../world/task.ts';
+import type { State } from '../../model/outline.ts';
+import type { Timer } from '../../world/due.ts';
+import type { Step } from '../../world/step.ts';
 import { firstAbove } from './lottery.ts';
 
 /** Faults are aimed only at this many first steps of a run. */
@@ -20,8 +21,8 @@ export class Log {
   readonly stepAnomalous: boolean[] = [];
   /** The message that it handled, or -1. */
   readonly stepMessage: number[] = [];
-  readonly stepBefore: (StateInfo | undefined)[] = [];
-  readonly stepAfter: (StateInfo | undefined)[] = [];
+  readonly stepBefore: (State | undefined)[] = [];
+  readonly stepAfter: (State | undefined)[] = [];
   /** The index just past its last message. */
   readonly stepSentUpTo: number[] = [];
 
@@ -54,14 +55,14 @@ export class Log {
     this.steps = this.messages = this.timers = 0;
   }
 
-  addTimer({ cause, at }: Task): void {
+  addTimer({ cause, at }: Timer): void {
     if (this.steps === MAX_STEPS) return;
     const i = this.timers++;
     this.timerStep[i] = cause;
     this.timerAt[i] = at;
   }
 
-  addStep(step: Task, kind: number, changed: boolean, anomalous: boolean): void {
+  addStep(step: Step, kind: number, changed: boolean, anomalous: boolean): void {
     if (this.steps === MAX_STEPS) return;
     const i = this.steps++;
     const { sent } = step;
@@ -74,7 +75,7 @@ export class Log {
       this.messageKind[m] = (kind + message.typeKey) | 0;
       this.messageNth[m] = message.stoppedBy === undefined ? message.nth : 0;
       this.messageAt[m] = message.at;
-      this.messageDelay[m] = message.strike?.fault.kind === 'delay' ? message.strike.fault.by : 0;
+      this.messageDelay[m] = message.delay;
     }
     this.stepAt[i] = step.at;
     this.stepNode[i] = step.target.planned.index;
@@ -82,7 +83,7 @@ export class Log {
     this.stepEvent[i] = step.event.type;
     this.stepChanged[i] = changed;
     this.stepAnomalous[i] = anomalous;
-    this.stepMessage[i] = step.logged;
+    this.stepMessage[i] = step.message?.logged ?? -1;
     this.stepBefore[i] = step.before;
     this.stepAfter[i] = step.after;
     this.stepSentUpTo[i] = this.messages;

@@ -1,13 +1,14 @@
-import { enters } from '../../faults/trigger.ts';
-import type { MessageName, StepName } from '../../model/schedule.ts';
-import type { Plan } from '../../run/scenario/plan.ts';
+import type { SeenRun } from '../../faults/aim.ts';
+import type { MessageName, StepName } from '../../model/fault.ts';
+import { enters } from '../../model/outline.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { Log } from './log.ts';
 
 /** How far on either side of a message its fellows are looked for. */
 const FELLOWS_WITHIN = 24;
 
 /** The steps and messages of a finished run, and the names by which a fault can refer to them. */
-export class Sites {
+export class Sites implements SeenRun {
   /** How many steps come early enough for a fault to start at them, and how many messages those steps send. */
   readonly early: number;
   readonly earlyMessages: number;
@@ -63,6 +64,10 @@ export class Sites {
       ...this.sentBy(step).map((message) => messageTo[message]),
     ];
     return indexes.filter((index) => index >= 0).map((index) => this.plan.nodes[index].id);
+  }
+
+  isDelayed(message: number): boolean {
+    return this.log.messageDelay[message] > 0;
   }
 
   nameMessage(message: number): Required<MessageName> {

@@ -1,6 +1,6 @@
-import type { Chart, TransitionInfo } from '../../actors/chart.ts';
-import type { Coverage } from '../../actors/coverage.ts';
-import type { FaultKind } from '../../model/schedule.ts';
+import type { Coverage } from '../../model/coverage.ts';
+import type { FaultKind } from '../../model/fault.ts';
+import type { Outline, Transition } from '../../model/outline.ts';
 
 /** For each state or transition of a machine: whether some run exercised it. */
 export interface MachineCoverage {
@@ -65,18 +65,20 @@ export function addTally(total: Tally, part: Tally): void {
   total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
 }
 
-export function describeCoverage(charts: Iterable<Chart>, { items }: Coverage): Tally['coverage'] {
+export function describeCoverage(charts: Iterable<Outline>, { items }: Coverage): Tally['coverage'] {
   const described: Tally['coverage'] = {};
   const none = (names: readonly string[]): Record<string, boolean> =>
     Object.fromEntries(names.map((name) => [name, false]));
-  for (const { hash, name, statePaths, transitions } of charts) {
-    const names = [...transitions.values()].map((transition) => transition.name);
-    described[hash] = { machine: name, states: none(statePaths), transitions: none(names) };
+  for (const { hash, name, statePaths, transitionNames } of charts) {
+    described[hash] = { machine: name, states: none(statePaths), transitions: none(transitionNames) };
   }
   for (const item of items) {
     const { states, transitions } = described[item.chart.hash];
     for (const path of item.paths) states[path] = true;
-    if ('source' in item) transitions[(item as TransitionInfo).name] = true;
+    if ('source' in item) transitions[(item as Transition).name] = true;
   }
   return described;
 }
+
+/** One of `count` parts of a check, numbered from 1. */
+export type Shard = readonly [index: number, count: number];

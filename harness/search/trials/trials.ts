@@ -1,14 +1,14 @@
-import type { Chart } from '../../actors/chart.ts';
-import { Coverage } from '../../actors/coverage.ts';
-import { tableOf } from '../../actors/tables/table.ts';
-import { budgetOf } from '../../faults/admit.ts';
-import { FAULT_KINDS, type Schedule } from '../../model/schedule.ts';
-import { breachOf, execute, type Finished } from '../../run/execute.ts';
-import type { AnyScenario } from '../../run/scenario/define.ts';
-import { judgeStrayName, type StrayName } from '../../run/scenario/names.ts';
-import { type Plan, planFor } from '../../run/scenario/plan.ts';
+import type { StrayName } from '../../checks/view.ts';
+import { Coverage } from '../../model/coverage.ts';
+import type { Outline } from '../../model/outline.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Engine } from '../../model/process.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import type { Finished, Runner } from '../../run/runner.ts';
+import { judgeStrayName } from '../../run/scenario/names.ts';
+import type { Simulation } from '../../run/simulation.ts';
 import { Fingerprint } from '../../run/story/fingerprint.ts';
-import type { Engine, Simulation } from '../../world/simulation.ts';
+import type { Work } from '../../run/work.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
@@ -43,44 +43,44 @@ export class Trials {
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   private readonly coverage = new Coverage();
-  private readonly charts = new Map<number, Chart>();
+  private readonly charts = new Map<number, Outline>();
   private readonly plans = new WeakSet<Plan>();
   private readonly seen = new Set<string>();
   private readonly strayNames = new Set<StrayName>();
   private reported = -1;
 
   constructor(
-    readonly scenario: AnyScenario,
+    readonly runner: Runner,
     private readonly engine: Engine,
     /** Looks for a violation of this property and no other, and confirms no run. */
     private readonly only?: string,
   ) {}
 
   /** `runIndex` is the run's place in the whole check. */
-  async run(candidate: Candidate, runIndex: number, log: Log): Promise<Finished<FeatureCollector>> {
-    const { scenario, engine, coverage, seen, tally, features } = this;
+  *run(candidate: Candidate, runIndex: number, log: Log): Work<Finished<FeatureCollector>> {
+    const { runner, engine, coverage, seen, tally, features } = this;
     const { schedule } = candidate;
-    const plan = planFor(scenario, schedule.params);
+    const plan = runner.plans.for(schedule.params);
     if (!this.plans.has(plan)) this.meet(plan);
     const sampled = this.only === undefined && isSampled(runIndex);
     const watch = (): FeatureCollector =>
       new FeatureCollector(plan.nodes, log, features, sampled ? new Fingerprint() : undefined);
-    const sim = await execute(scenario, schedule, { engine, coverage, seen, watch });
+    const sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
-    for (const name of sim.referee.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+    for (const name of sim.judge.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
-    this.takeNotes(sim, sampled || sim.ending?.kind === 'breach');
+    this.takeNotes(sim, sampled || sim.ending?.kind === 'violation');
 
-    const breach = breachOf(sim);
-    if (breach) {
-      if ((this.only ?? breach.property) === breach.property)
-        this.stop = { kind: 'violation', candidate, property: breach.property };
+    const { violation } = sim;
+    if (violation) {
+      if ((this.only ?? violation.property) === violation.property)
+        this.stop = { kind: 'violation', candidate, property: violation.property };
     } else if (sim.ending?.kind === 'limit') {
       tally.cuts.push(sim.ending.message);
     } else if (sampled) {
-      const note = await confirm(scenario, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
+      const note = yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
       if (note) this.stop = { kind: 'disagreement', note };
       else tally.confirmed++;
     }
@@ -88,7 +88,8 @@ export class Trials {
   }
 
   private takeNotes(sim: Simulation, closely: boolean): void {
-    const { plan, strayNames, ending, faultLog } = sim;
+    const { plan, ending, faultLog } = sim;
+    const { strayNames } = sim.judge;
     const notes = closely ? unsettledPromises(sim) : [];
     for (const stray of strayNames) {
       if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
@@ -104,7 +105,7 @@ export class Trials {
   private meet(plan: Plan): void {
     this.plans.add(plan);
     for (const { chart } of plan.nodes) this.charts.set(chart.hash, chart);
-    for (const kind of FAULT_KINDS) if (budgetOf(plan, kind) > 0) this.tally.faults[kind] ??= 0;
+    for (const kind of plan.kinds) this.tally.faults[kind] ??= 0;
     for (const { kind, name, each } of plan.properties) {
       if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
       if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
@@ -117,8 +118,8 @@ export class Trials {
     if (coverage.items.size + charts.size > this.reported) tally.coverage = describeCoverage(charts.values(), coverage);
     this.reported = coverage.items.size + charts.size;
     for (const chart of this.engine === 'tables' ? charts.values() : []) {
-      const table = tableOf(chart);
-      if (typeof table === 'string') tally.onStockActors[chart.name] = table;
+      const reason = this.runner.engines.reasonForStock(chart);
+      if (reason) tally.onStockActors[chart.name] = reason;
     }
     this.tally = emptyTally();
     return tally;

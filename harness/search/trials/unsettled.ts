@@ -1,14 +1,17 @@
 import { type AnyActor, type AnyActorRef, type AnyMachineSnapshot, fromPromise } from 'xstate';
-import type { Simulation } from '../../world/simulation.ts';
+import type { Simulation } from '../../run/simulation.ts';
 
 /** Names the promise actors that were still waiting as a run ended, though their node had no timer left to wake them. */
 export function unsettledPromises({ nodes, queue }: Simulation): string[] {
-  const sleeping = new Set(
-    queue.entries.flatMap((entry) => (entry.kind === 'timer' && !entry.alarm?.delayed ? [entry.owner] : [])),
+  const sleeping = new Set<unknown>(
+    queue.entries.flatMap((entry) => (entry.kind === 'timer' && !entry.alarm.delayed ? [entry.owner] : [])),
   );
-  return Object.values(nodes).flatMap(({ id, up, paused, life }) => {
-    const waits = up && !paused && !life!.onTables && !sleeping.has(life);
-    const children = (waits && (life!.runner.snapshot().children as Record<string, AnyActorRef> | undefined)) || {};
+  return nodes.flatMap(({ id, up, suspendedBy: paused, life }) => {
+    const waits = up && !paused && !sleeping.has(life);
+    const children =
+      (waits &&
+        ((life!.process.snapshot() as AnyMachineSnapshot).children as Record<string, AnyActorRef> | undefined)) ||
+      {};
     return Object.values(children)
       .filter((child) => (child?.getSnapshot() as AnyMachineSnapshot)?.status === 'active' && isPromiseActor(child))
       .map(

@@ -3,7 +3,7 @@
 import { partOf } from '../patch.ts';
 import { type Child, h } from './dom.ts';
 import type { Run } from './run.ts';
-import { brief, CONDITIONS, count, time } from './words.ts';
+import { brief, count, time } from './words.ts';
 
 const MAX_NODES = 6;
 
@@ -18,7 +18,7 @@ function witness(node: string, keys: readonly string[], run: Run): Child {
       'span',
       '',
       h('code', 'entered', run.leaves(node, end.step).join(' + ') || 'not started'),
-      run.troubles(node, end).map(({ fault }) => h('span', `tag ${fault.kind}`, CONDITIONS[fault.kind])),
+      run.troubles(node, end).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
       h('code', 'fields', fields.join(', ')),
       clock !== end.at && h('small', 'word', `its own clock shows ${time(clock)}`),
     ),

@@ -7,7 +7,7 @@ import type { Span } from './moments.ts';
 import { mark } from './shapes.ts';
 import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
-import { CONDITIONS, stateText } from './words.ts';
+import { stateText } from './words.ts';
 
 function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
   const { run, view, window } = frame;
@@ -74,7 +74,7 @@ export function drawHeads(frame: Frame, store: Store): Child {
         'data-node': node,
         title: [node, ...leaves, drift?.text].filter(Boolean).join('\n'),
       };
-      const state = trouble ? CONDITIONS[trouble.fault.kind] : stateText(leaves) || '–';
+      const state = trouble ? trouble.condition : stateText(leaves) || '–';
       const head = h(
         'button',
         attributes,

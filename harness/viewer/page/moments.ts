@@ -1,4 +1,4 @@
-import type { Fault } from '../../model/schedule.ts';
+import type { Fault } from '../../model/fault.ts';
 import type { PageData } from '../data.ts';
 import { countBefore } from './sorted.ts';
 
@@ -20,6 +20,8 @@ export interface Span {
   readonly number: number;
   readonly fault: Fault;
   readonly nodes: readonly string[];
+  /** What its nodes are meanwhile. */
+  readonly condition: string;
   readonly from: number;
   readonly to: number;
 }
@@ -33,12 +35,10 @@ export interface Timeline {
 }
 
 function lastingFaults({ faults, steps, messages }: PageData): Moment[] {
-  return faults.flatMap(({ fault, at, endedAt, step }, subject): Moment[] => {
-    if (!('at' in fault)) return [];
-    const node = 'node' in fault ? fault.node : undefined;
-    const start: Moment = { kind: 'fault', subject, at, step, node, index: 0 };
-    // A crash ends with a step of its own.
-    if (endedAt === undefined || fault.kind === 'crash') return [start];
+  return faults.flatMap(({ episode, at, endedAt, step }, subject): Moment[] => {
+    if (!episode) return [];
+    const start: Moment = { kind: 'fault', subject, at, step, node: episode.subject, index: 0 };
+    if (endedAt === undefined || !episode.ends) return [start];
     // Steps at the very time of its end come after it, unless it still cut their messages.
     const lastCut = messages.findLast((message) => message.faults?.includes(subject))?.sentBy ?? step;
     const last = Math.max(step, lastCut, countBefore(steps, (other) => other.at < endedAt) - 1);
@@ -58,14 +58,15 @@ export function timelineOf(data: PageData): Timeline {
   const own = (kind: Moment['kind'], subject: number): Moment | undefined =>
     lasting.find((moment) => moment.kind === kind && moment.subject === subject);
   const ofFault = faults.map(({ step }, index) => own('fault', index) ?? ofStep[step] ?? moments[0]);
-  const spans = faults.flatMap(({ fault, step }, index): Span[] => {
-    if (!('at' in fault)) return [];
-    const nodes = 'node' in fault ? [fault.node] : fault.nodes;
-    const end =
-      fault.kind === 'crash'
-        ? ofStep[steps.findIndex(({ node, kind }, i) => i > step && kind === 'restart' && node === fault.node)]
-        : own('recovery', index);
-    return [{ number: index + 1, fault, nodes, from: ofFault[index].index, to: end?.index ?? moments.length }];
+  const spans = faults.flatMap(({ fault, episode, step }, index): Span[] => {
+    if (!episode?.condition) return [];
+    const { nodes, subject, condition, ends } = episode;
+    const end = ends
+      ? own('recovery', index)
+      : ofStep[steps.findIndex(({ node, kind }, i) => i > step && kind === 'restart' && node === subject)];
+    return [
+      { number: index + 1, fault, nodes, condition, from: ofFault[index].index, to: end?.index ?? moments.length },
+    ];
   });
   return { moments, ofStep, ofFault, spans };
 }

@@ -1,13 +1,11 @@
 // A moment in one line, for the column beside the diagram.
 
 import type { AnyEventObject } from 'xstate';
-import { eventLabel } from '../../faults/describe.ts';
-import type { TimedFault } from '../../model/schedule.ts';
+import { eventLabel } from '../../base/event-label.ts';
 import { type Child, h } from './dom.ts';
 import type { Frame } from './frame.ts';
 import type { Moment } from './moments.ts';
-
-import { badge, brief, lastPart, payloadOf, some, time } from './words.ts';
+import { badge, brief, lastPart, payloadOf, some } from './words.ts';
 
 const word = (text: string): Child => h('span', 'word', text);
 const name = (text: string): Child => h('code', '', text);
@@ -56,26 +54,10 @@ function stepLine(step: number, frame: Frame): Child {
   ];
 }
 
-function faultPhrase(fault: TimedFault, begins: boolean): string {
-  switch (fault.kind) {
-    case 'crash':
-      return `${fault.node} crashes${fault.downFor === undefined ? ' for good' : `, for ${time(fault.downFor)}`}`;
-    case 'pause':
-      return `${fault.node} ${begins ? `pauses for ${time(fault.for)}` : 'resumes'}`;
-    case 'suspect':
-      return `${fault.node} is ${begins ? 'wrongly' : 'no longer'} suspected${fault.by ? ` by ${fault.by}` : ''}`;
-    case 'partition': {
-      const [inside, outside] = [some(fault.nodes, 4), fault.others ? some(fault.others, 4) : 'the rest'];
-      if (!begins) return 'the partition heals';
-      if (fault.oneWay === undefined) return `a partition cuts ${inside} off from ${outside}`;
-      return `${inside} can no longer ${fault.oneWay === 'out' ? 'reach' : 'hear'} ${outside}`;
-    }
-  }
-}
-
 export function narrate({ kind, subject }: Moment, frame: Frame): Child {
   if (kind === 'step') return stepLine(subject, frame);
   const { run } = frame;
-  const fault = run.data.faults[subject].fault as TimedFault;
-  return [h('span', `phrase ${fault.kind}`, faultPhrase(fault, kind === 'fault')), badge(subject, run)];
+  const { fault, episode } = run.data.faults[subject];
+  const phrase = [episode!.subject, kind === 'fault' ? episode!.begins : episode!.ends].filter(Boolean).join(' ');
+  return [h('span', `phrase ${fault.kind}`, phrase), badge(subject, run)];
 }

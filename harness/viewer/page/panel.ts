@@ -6,7 +6,7 @@ import { statechart } from './statechart.ts';
 import { stepCard } from './step-card.ts';
 import type { Store } from './store.ts';
 import { tree } from './tree.ts';
-import { CONDITIONS, time } from './words.ts';
+import { time } from './words.ts';
 import { graphKey, worldGraph } from './world-graph.ts';
 
 /** What must be in sight of a statechart that is too large for the panel, the most wanted first. */
@@ -18,7 +18,7 @@ function heading(store: Store, last: number | undefined): Child {
   const status = last === undefined ? 'not started' : run.outcome(last).status;
   return [
     h('span', 'node', node),
-    run.troubles(node, moment).map(({ fault }) => h('span', `tag ${fault.kind}`, CONDITIONS[fault.kind])),
+    run.troubles(node, moment).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
     status !== 'active' && h('span', 'tag', status),
     pinned !== undefined && h('button', { class: 'jump', click: () => store.togglePin(node) }, 'unpin'),
     clock !== moment.at && h('small', '', `its own clock shows ${time(clock)}`),

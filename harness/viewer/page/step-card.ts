@@ -1,6 +1,6 @@
 // One step in full: what caused it, the transitions that it took, and what it sent.
 
-import { eventLabel } from '../../faults/describe.ts';
+import { eventLabel } from '../../base/event-label.ts';
 import type { PageMessage } from '../data.ts';
 import { type Child, h } from './dom.ts';
 import type { Store } from './store.ts';

@@ -1,5 +1,4 @@
 import type { AnyEventObject } from 'xstate';
-import type { FaultKind } from '../../model/schedule.ts';
 import type { PageMessage } from '../data.ts';
 import { shorten } from '../lettering.ts';
 import { isContainer } from '../patch.ts';
@@ -76,14 +75,6 @@ export function fateText(message: PageMessage, run: Run): string {
   const [delay, look] = [delayOf(message, run), lookOf(message, run)];
   return [delay !== undefined && `+${time(delay)}`, look !== 'delay' && FATES[look]].filter(Boolean).join(', ');
 }
-
-/** What a node is while a fault lasts. */
-export const CONDITIONS: Partial<Record<FaultKind, string>> = {
-  crash: 'down',
-  pause: 'paused',
-  partition: 'cut off',
-  suspect: 'suspected',
-};
 
 /** The number of a fault, in the colour of its kind. */
 export function badge(index: number, run: Run): HTMLElement {

@@ -53,7 +53,7 @@ function asSwitch(size: number) {
     let steps = size;
     const post = (at: number, type: string, to: number, from: number) => {
       const entry = { at, order: 0, slot: -1, type, to, from };
-      queue.push(entry);
+      queue.push(entry, entry.at);
       return entry;
     };
     const latency = () => 1 + ((Math.imul(steps, 0x9e3779b1) >>> 8) % 10);

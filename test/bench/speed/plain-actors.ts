@@ -9,7 +9,7 @@ export function runPlainActors({ nodes, workload, horizon }): number {
   let steps = 0;
   const at = (time: number, fire: () => void) => {
     const entry = { at: time, order: 0, slot: -1, fire };
-    queue.push(entry);
+    queue.push(entry, entry.at);
     return entry;
   };
   const clock = {

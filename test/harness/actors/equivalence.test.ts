@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { defineScenario, run, safety, scheduleArbitrary } from 'statequake';
-import { expect, test } from 'vitest';
-import { chartOf } from '../../../harness/actors/chart.ts';
-import { internalsAreRecognised } from '../../../harness/actors/tables/internals.ts';
-import { tableOf } from '../../../harness/actors/tables/table.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { internalsAreRecognised } from '../../../harness/actors/chart/adapter.ts';
+import { Engines } from '../../../harness/actors/engines.ts';
+import { TableProcess } from '../../../harness/actors/tables/table-process.ts';
 import { EVENTS, randomChart } from './random-chart.ts';
 
 const CHARTS = Number(process.env.STATEQUAKE_CHARTS ?? 150);
@@ -16,6 +16,8 @@ test('both engines give the same trace for random statecharts and schedules', { 
   const ids = ['a', 'b', 'c'];
   let onTables = 0;
   let steps = 0;
+  const created = vi.spyOn(Engines.prototype, 'createProcess');
+  onTestFinished(() => created.mockRestore());
   const workload = fc.array(
     fc.record({
       at: fc.nat(60),
@@ -51,11 +53,13 @@ test('both engines give the same trace for random statecharts and schedules', { 
       });
       for (const schedule of fc.sample(scheduleArbitrary(scenario), { seed, numRuns: 2 })) {
         const tables = await run(scenario, schedule, { trace: true });
+        const stayed = created.mock.results.at(-1).value instanceof TableProcess;
+        created.mockClear();
         const stock = await run(scenario, schedule, { trace: true, engine: 'xstate' });
         expect(tables.trace).toEqual(stock.trace);
         expect(tables.verdict).toBe(stock.verdict);
         // A run that throws, or whose machine has left the tables, is compared with itself and proves nothing.
-        if (stock.verdict !== 'violated' && typeof tableOf(chartOf(machine, 'a')) !== 'string') {
+        if (stock.verdict !== 'violated' && stayed) {
           onTables++;
           steps += stock.steps;
         }

@@ -157,3 +157,11 @@ test('assertScenario fails with the story, and replays what it saved before it s
     notes: [expect.stringContaining('Not applied: drop')],
   });
 });
+
+test('a machine that leaves the tables in one check is back on them in the next', async () => {
+  const machine = createMachine({ on: { LOOK: { actions: ({ system }) => void system.getAll() } } });
+  const workload = [{ at: 1, to: 'a', event: { type: 'LOOK' } }];
+  const stock = async (rest) => (await check(toy({ a: machine }, { faults: {}, ...rest }), { runs: 5 })).onStockActors;
+  expect(Object.values(await stock({ workload }))).toEqual(['it uses system.getAll']);
+  expect(await stock({})).toEqual({});
+});

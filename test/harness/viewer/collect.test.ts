@@ -1,8 +1,8 @@
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { chartOf } from '../../../harness/actors/chart.ts';
-import { planFor } from '../../../harness/run/scenario/plan.ts';
+import { chartOf } from '../../../harness/actors/chart/chart.ts';
+import { Plans } from '../../../harness/run/scenario/plan.ts';
 import { completeSchedule } from '../../../harness/run/run.ts';
 import { layOutChart } from '../../../harness/viewer/chart-layout.ts';
 import { collect } from '../../../harness/viewer/collect.ts';
@@ -33,7 +33,9 @@ const awkward = createMachine({
 
 const charts = new Map(
   catalogue
-    .flatMap((scenario) => planFor(scenario, completeSchedule(scenario, {}).params).nodes.map(({ chart }) => chart))
+    .flatMap((scenario) =>
+      new Plans(scenario).for(completeSchedule(scenario, {}).params).nodes.map(({ chart }) => chart),
+    )
     .concat(chartOf(awkward, 'a'))
     .map((chart) => [chart.hash, chart]),
 );

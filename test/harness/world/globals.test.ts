@@ -81,7 +81,7 @@ test('promise continuations see their own node’s clock, while other code keeps
   ]);
   expect([contextOf(plain, 'a'), contextOf(offset, 'a')]).toEqual([
     { woke: [200, 200, 200] },
-    { woke: [1200, 1200, 1200.5] },
+    { woke: [1200, 1200, 200] },
   ]);
   expect(real).toBeGreaterThanOrEqual(before);
 });

@@ -1,0 +1,82 @@
+import type { AnyStateMachine } from 'xstate';
+import { InputError } from '../../base/errors.ts';
+import { builtInAction, builtInGuard } from './adapter.ts';
+import { actionsIn, nameOf, stateNodesOf, transitionsOf } from './walk.ts';
+
+type ImplementationKind = 'actions' | 'guards' | 'delays' | 'actors';
+
+function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name: string): InputError {
+  return new InputError(
+    `Machine "${machine.id}" uses the ${kind.slice(0, -1)} "${name}", which has no implementation. ` +
+      `Add it under \`${kind}\` in setup() or machine.provide().`,
+  );
+}
+
+export function badDelay(machine: AnyStateMachine, name: string, value: unknown): InputError {
+  return new InputError(
+    `The delay "${name}" of machine "${machine.id}" is ${String(value)}, not a number of milliseconds. Check what it reads from the context, and that \`input\` and \`restart\` supply it.`,
+  );
+}
+
+/** A machine's implementations, made to throw when a name that only `enqueueActions` knows of is missing. */
+export function demanding(machine: AnyStateMachine): AnyStateMachine['implementations'] {
+  const guarded = (kind: 'actions' | 'delays'): never => {
+    const get = (_: object, name: string | symbol): undefined => {
+      if (typeof name === 'string') throw unimplemented(machine, kind, name);
+    };
+    return Object.setPrototypeOf({ ...machine.implementations[kind] }, new Proxy({}, { get })) as never;
+  };
+  return { ...machine.implementations, actions: guarded('actions'), delays: guarded('delays') };
+}
+
+export function isMachine(value: unknown): value is AnyStateMachine {
+  return typeof value === 'object' && value !== null && 'root' in value && 'implementations' in value;
+}
+
+/** The named implementations that some actions and guards refer to, directly or through built-in ones. */
+function* namesUsedBy(
+  machine: AnyStateMachine,
+  actions: readonly unknown[],
+  guards: readonly unknown[],
+): Generator<[ImplementationKind, string]> {
+  for (const action of actions) {
+    const name = typeof action === 'function' ? undefined : nameOf(action);
+    if (name !== undefined) yield ['actions', name];
+    const { delay, src } = builtInAction(name === undefined ? action : machine.implementations.actions[name]) ?? {};
+    if (typeof delay === 'string') yield ['delays', delay];
+    if (typeof src === 'string') yield ['actors', src];
+  }
+  for (const guard of guards) {
+    if (typeof guard === 'function') yield* namesUsedBy(machine, [], builtInGuard(guard)?.guards ?? []);
+    else if (guard) yield ['guards', nameOf(guard)];
+  }
+}
+
+function requireImplementations(machine: AnyStateMachine, seen: Set<AnyStateMachine>): void {
+  seen.add(machine);
+  const children: unknown[] = Object.values(machine.implementations.actors);
+  for (const node of stateNodesOf(machine)) {
+    const transitions = transitionsOf(node).flat();
+    const guards = transitions.map((transition): unknown => transition.guard);
+    const used = [...namesUsedBy(machine, actionsIn(node), guards)];
+    for (const { src } of [node.config.invoke ?? []].flat() as { src: unknown }[]) {
+      if (typeof src === 'string') used.push(['actors', src]);
+      else children.push(src);
+    }
+    for (const [kind, name] of used) {
+      if (machine.implementations[kind][name] === undefined) throw unimplemented(machine, kind, name);
+    }
+  }
+  for (const child of children) if (isMachine(child) && !seen.has(child)) requireImplementations(child, seen);
+}
+
+/** XState ignores an action it cannot find and fires an unknown delay at once; either would make a check meaningless. */
+export function validateMachine(machine: unknown, nodeId: string): void {
+  if (isMachine(machine)) return requireImplementations(machine, new Set());
+  const version4 = typeof machine === 'object' && machine !== null && 'withConfig' in machine;
+  throw new InputError(
+    version4
+      ? `The machine of node "${nodeId}" was made by XState 4. Statequake needs XState 5: see https://stately.ai/docs/migration.`
+      : `The machine of node "${nodeId}" is not a state machine. Pass what createMachine() returns, not an actor or a config.`,
+  );
+}

@@ -1,0 +1,60 @@
+// What a search offers to a kind of fault, so that the kind can propose faults of its own.
+
+import type { RandomSource } from '../base/random-source.ts';
+import type { Range } from '../base/range.ts';
+import type { MessageName, Moment, StepName } from '../model/fault.ts';
+import type { Plan } from '../model/plan.ts';
+import type { FaultScope, MessageFaultScope } from './scope.ts';
+
+/** A run that has been seen. Its steps and messages go by their indexes. */
+export interface SeenRun {
+  nodeOf(step: number): string;
+  sendsOf(step: number): number;
+  sentBy(step: number): number[];
+  /** The other nodes that a step heard from or sent to. */
+  concernedBy(step: number): string[];
+  nameStep(step: number, victim: string): StepName;
+  /** Its `nth` is 0 if it did not go onto the network. */
+  nameMessage(message: number): Required<MessageName>;
+  isDelayed(message: number): boolean;
+}
+
+/** Where and when a fault strikes a node. */
+export interface Target {
+  /** The step that it strikes at or near. */
+  readonly step: number;
+  readonly node: string;
+  readonly at: Moment;
+  readonly time: number;
+}
+
+/** For the guided search: promising places in a run that has been seen. */
+export interface Aim {
+  readonly plan: Plan;
+  readonly run: SeenRun;
+  readonly random: RandomSource;
+  /** `justBefore` is the chance that it is a time just before a step, rather than the step itself. */
+  target(scope: FaultScope, justBefore?: number): Target | undefined;
+  /** Some node that the target's step concerns, or any. */
+  bystander(target: Target): string;
+  /** One message, or a burst of up to `room`; and a way to choose how long to hold them up. */
+  messages(scope: MessageFaultScope, room: number): { names: MessageName[]; length(range: Range): number } | undefined;
+  /** A length for a fault that starts at a time and concerns a node. */
+  length(range: Range, start: number, node: string): number;
+}
+
+/** For `scheduleArbitrary`: places that are made up without having seen a run, and so go by counts alone. */
+export interface Guess {
+  readonly plan: Plan;
+  readonly random: RandomSource;
+  readonly node: string;
+  readonly at: Moment;
+  readonly message: MessageName;
+}
+
+/** For the exhaustive search: one step of a run that has been seen, or -1 for the time before the first. */
+export interface Place {
+  readonly plan: Plan;
+  readonly run: SeenRun;
+  readonly step: number;
+}

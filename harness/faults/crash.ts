@@ -1,0 +1,136 @@
+// A node stops, and may restart. It loses its timers, children and promises, and runs none of its clean-up.
+
+import { z } from 'zod';
+import { endsOf, low, type Range } from '../base/range.ts';
+import { is } from '../base/schema.ts';
+import { ms } from '../base/text.ts';
+import { without } from '../base/without.ts';
+import type { Moment } from '../model/fault.ts';
+import type { Machines, NodeId } from '../model/world.ts';
+import { halt, revive } from '../world/lifecycle.ts';
+import type { Aim } from './aim.ts';
+import { describeMoment, momentSchema, onNode, placeOnNode } from './at-moment.ts';
+import type { Kind } from './kind.ts';
+import { type CountedScope, mayStrikeNode } from './scope.ts';
+
+export interface CrashFault {
+  readonly kind: 'crash';
+  readonly node: string;
+  readonly at: Moment;
+  /** If `at` is one of the node's own steps: how many of that step's messages leave. Default: all. */
+  readonly sends?: number;
+  /** Without it the node stays down. */
+  readonly downFor?: number;
+}
+
+export interface CrashSetting<M = Machines> extends CountedScope<M> {
+  /** How long until it restarts. Without it the node stays down. */
+  readonly downFor?: Range;
+  /** With `downFor`: the nodes that restart, while the others stay down. Default: all. */
+  readonly restarts?: readonly NodeId<M>[];
+  /** With `downFor`: some crashes of all nodes, or of those listed, are for good all the same. */
+  readonly orForever?: boolean | readonly NodeId<M>[];
+  /** The node's messages that are still in flight die with it. */
+  readonly loseInFlight?: boolean;
+}
+
+declare module '../model/fault.ts' {
+  interface FaultKinds<M> {
+    crash: { fault: CrashFault; setting: CrashSetting<M> };
+  }
+}
+
+const kind = 'crash';
+const MAX_VICTIMS = 20;
+
+/** How a crash of a node may end: in a restart after `downFor`, never, or either way. */
+export function crashEnds(setting: CrashSetting, id: string): { downFor: Range | undefined; forever: boolean } {
+  const { downFor, restarts, orForever = false } = setting;
+  if (downFor === undefined || !mayStrikeNode({ nodes: restarts }, id)) return { downFor: undefined, forever: true };
+  return { downFor, forever: typeof orForever === 'boolean' ? orForever : mayStrikeNode({ nodes: orForever }, id) };
+}
+
+function propose(aim: Aim, setting: CrashSetting, room: number): CrashFault[] {
+  const { run, random } = aim;
+  const target = aim.target(setting, 0.1);
+  if (!target) return [];
+  const { step, node, at, time } = target;
+  const crashOf = (victim: string, moment: Moment): CrashFault => {
+    const { downFor: range, forever } = crashEnds(setting, victim);
+    const fault = { kind, node: victim, at: moment } as const;
+    if (range === undefined || (forever && random.chance(0.3))) return fault;
+    // A quick restart is the hardest test of what a node remembers, since nobody else has noticed anything.
+    return { ...fault, downFor: random.chance(0.4) ? low(range) : aim.length(range, time, victim) };
+  };
+  const receivers = [...new Set(run.concernedBy(step))].filter((id) => mayStrikeNode(setting, id));
+  if (room > 1 && receivers.length > 1 && random.chance(0.12)) {
+    const victims = random.some(receivers, Math.min(MAX_VICTIMS, random.chance(0.6) ? room : 2));
+    return victims.map((victim) => crashOf(victim, run.nameStep(step, victim)));
+  }
+  const fault = crashOf(node, at);
+  const sent = typeof at !== 'number' && node === run.nodeOf(step) ? run.sendsOf(step) : 0;
+  // A broadcast that reaches only some is the likeliest to do harm.
+  const sends = sent > 1 && random.chance(0.5) ? random.bySize([1, sent - 1]) : random.below(sent + 1);
+  return [sends < sent ? { ...fault, sends } : fault];
+}
+
+export const crash: Kind<typeof kind> = {
+  ...onNode,
+  name: kind,
+  setting: {
+    downFor: is.range.optional(),
+    restarts: is.names.optional(),
+    orForever: z.union([z.boolean(), is.names]).optional(),
+    loseInFlight: z.boolean().optional(),
+  },
+  nodeLists: ['restarts', 'orForever'],
+  fields: { node: is.name, at: momentSchema, sends: z.int().nonnegative().optional(), downFor: is.time.optional() },
+  length: (fault, { downFor }) =>
+    fault.downFor === undefined || downFor === undefined ? undefined : { field: 'downFor', range: downFor },
+  fits(fault, setting) {
+    const { downFor, forever } = crashEnds(setting, fault.node);
+    return fault.downFor === undefined ? forever : downFor !== undefined;
+  },
+
+  start(run, fault, strike, step) {
+    const node = run.nodeById(fault.node)!;
+    halt(run, node, strike, fault.downFor !== undefined || fault.script?.end !== undefined, step);
+    if (run.plan.faults.crash?.loseInFlight) node.life!.spares = () => false;
+    if (step?.target !== node) return;
+    strike.sendsInStep = step.sent.length;
+    step.unsent = step.sent.slice(fault.sends ?? Infinity);
+    step.sent = step.sent.slice(0, fault.sends);
+    for (const unsent of step.unsent) unsent.stop('unsent', strike);
+  },
+  duration: ({ downFor }) => downFor,
+  end: (run, { node }, strike) => revive(run, run.nodeById(node)!, strike),
+
+  weight: 1.2,
+  propose,
+  guess({ plan, random, node, at }, setting) {
+    const { downFor, forever } = crashEnds(setting, node);
+    const cut = typeof at !== 'number' && random.chance(0.5) && { sends: random.bySize([0, plan.nodes.length]) };
+    const returns = downFor !== undefined && !(forever && random.chance(0.3));
+    return { kind, node, at, ...cut, ...(returns && { downFor: random.evenly(downFor) }) };
+  },
+  *placements(place, setting) {
+    for (const { node, at } of placeOnNode(place, setting)) {
+      const { downFor: range, forever } = crashEnds(setting, node);
+      const returns = range === undefined ? [] : endsOf(range).map((downFor) => ({ downFor }));
+      const cuts = [{}, ...place.run.sentBy(place.step).map((_, sends) => ({ sends }))];
+      for (const end of forever ? [{}, ...returns] : returns) {
+        for (const cut of cuts) yield { kind, node, at, ...cut, ...end };
+      }
+    }
+  },
+  simpler: (fault) => (fault.sends === undefined ? [] : [without(fault, 'sends')]),
+
+  describe({ node, at, sends, downFor }, strike) {
+    const ofAll = `of its ${strike?.sendsInStep ? `${strike.sendsInStep} ` : ''}sends`;
+    const cut = sends === undefined ? '' : sends === 0 ? ', before it sends anything' : `, after ${sends} ${ofAll}`;
+    const end = downFor === undefined ? 'it stays down' : `it restarts ${ms(downFor)} later`;
+    return `crash ${node} ${describeMoment(at, node)}${cut}; ${end}`;
+  },
+  // Its end is a step of its own.
+  episode: ({ node }) => ({ nodes: [node], subject: node, begins: 'crashes', condition: 'down' }),
+};

@@ -1,0 +1,29 @@
+// One message arrives twice. The copy draws its own latency.
+
+import type { Kind } from './kind.ts';
+import { describeMessage, onMessage, placeOnMessages } from './on-message.ts';
+import type { MessageFaultScope } from './scope.ts';
+
+declare module '../model/fault.ts' {
+  interface FaultKinds<M> {
+    duplicate: { fault: MessageName & { readonly kind: 'duplicate' }; setting: MessageFaultScope<M> };
+  }
+}
+
+const kind = 'duplicate';
+
+export const duplicate: Kind<typeof kind> = {
+  ...onMessage,
+  name: kind,
+
+  stacks: true,
+  strike: ({ bus, faultLog }, fault, message) => bus.duplicate(message, faultLog.flash(fault)),
+  strikeHeld: ({ bus, faultLog, now }, strike, message) => bus.duplicate(message, faultLog.end(strike), now),
+
+  weight: 0.4,
+  propose: (aim, setting, room) => aim.messages(setting, room)?.names.map((name) => ({ kind, ...name })) ?? [],
+  guess: ({ message }) => ({ kind, ...message }),
+  placements: (place, setting) => placeOnMessages(place, setting, false).map((name) => ({ kind, ...name })),
+
+  describe: (fault) => `duplicate ${describeMessage(fault)}`,
+};

@@ -1,0 +1,43 @@
+// What holds for a fault of any kind, worked out from the registry.
+
+import { contains } from '../base/range.ts';
+import type { Fault, FaultKind } from '../model/fault.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Kind, Length } from './kind.ts';
+import * as registry from './registry.ts';
+import { mayStrikeNode } from './scope.ts';
+
+const KINDS: { readonly [Name in FaultKind]: Kind<Name> } = { ...registry };
+
+export const FAULT_KINDS = Object.keys(KINDS).toSorted() as FaultKind[];
+
+export function kindNamed(name: FaultKind): Kind {
+  return KINDS[name] as Kind;
+}
+
+/** A fault in words. */
+export function describeFault(fault: Fault): string {
+  return kindNamed(fault.kind).describe(fault);
+}
+
+/** How long a fault lasts, where it keeps that, and what the scenario allows. */
+export function lengthOf({ faults }: Plan, fault: Fault): (Length & { value: number }) | undefined {
+  const length = kindNamed(fault.kind).length?.(fault, faults[fault.kind]!);
+  return length && { ...length, value: Reflect.get(fault, length.field) as number };
+}
+
+/** Why the scenario's fault model rules a fault out, as far as that can be told before the run. */
+export function objectionTo(plan: Plan, fault: Fault): string | undefined {
+  const [kind, setting] = [kindNamed(fault.kind), plan.faults[fault.kind]];
+  const victims = kind.victims(fault);
+  for (const id of victims) if (!plan.byId.has(id)) return `there is no node ${id}`;
+  if (fault.script) return undefined;
+  if (!setting) return `the scenario does not declare ${fault.kind} faults`;
+  // Whether a message is in scope is known only when it leaves.
+  for (const id of kind.strikes === 'a message' ? [] : victims) {
+    if (!mayStrikeNode(setting, id)) return `${id} is not among faults.${fault.kind}.nodes`;
+  }
+  const length = lengthOf(plan, fault);
+  const fits = (!length || contains(length.range, length.value)) && kind.fits?.(fault, setting) !== false;
+  return fits ? undefined : `it is outside what faults.${fault.kind} allows`;
+}

@@ -1,0 +1,127 @@
+// Some nodes are cut off from others for a while, possibly one way only. A message is lost if its link is cut when it
+// leaves or when it is due.
+
+import { z } from 'zod';
+import type { RandomSource } from '../base/random-source.ts';
+import type { Range } from '../base/range.ts';
+import { is } from '../base/schema.ts';
+import { ms, some } from '../base/text.ts';
+import { without } from '../base/without.ts';
+import type { Moment } from '../model/fault.ts';
+import type { Machines } from '../model/world.ts';
+import type { Aim, Target } from './aim.ts';
+import { describeMoment, lasting, momentSchema, placeLasting } from './at-moment.ts';
+import type { Kind } from './kind.ts';
+import { type CountedScope, mayStrikeNode, nodesInScope } from './scope.ts';
+
+export interface PartitionFault {
+  readonly kind: 'partition';
+  readonly nodes: readonly string[];
+  /** The other side. Default: all other nodes. */
+  readonly others?: readonly string[];
+  /** Cuts only what `nodes` send (`out`) or receive (`in`). Default: both. */
+  readonly oneWay?: 'out' | 'in';
+  readonly at: Moment;
+  readonly for: number;
+}
+
+export interface PartitionSetting<M = Machines> extends CountedScope<M> {
+  readonly for: Range;
+  /** False rules out partitions that cut one direction only. */
+  readonly oneWay?: boolean;
+}
+
+declare module '../model/fault.ts' {
+  interface FaultKinds<M> {
+    partition: { fault: PartitionFault; setting: PartitionSetting<M> };
+  }
+}
+
+const kind = 'partition';
+const WAYS = ['out', 'in'] as const;
+
+function severs({ nodes, others, oneWay }: PartitionFault, from: string, to: string): boolean {
+  const crosses = (inside: string, outside: string): boolean =>
+    nodes.includes(inside) && (others?.includes(outside) ?? !nodes.includes(outside));
+  return (oneWay !== 'in' && crosses(from, to)) || (oneWay !== 'out' && crosses(to, from));
+}
+
+function someWay(random: RandomSource, setting: PartitionSetting): Pick<PartitionFault, 'oneWay'> {
+  return setting.oneWay !== false && random.chance(0.3) ? { oneWay: random.pick(WAYS) } : {};
+}
+
+/** The victim alone, or with some of those it talks to, or cut off from only some of them. */
+function sidesFor(aim: Aim, target: Target, setting: PartitionSetting): Pick<PartitionFault, 'nodes' | 'others'> {
+  const chosen = [aim.bystander(target), ...(aim.random.chance(0.5) ? [aim.bystander(target)] : [])];
+  const peers = [...new Set(chosen)].filter((id) => id !== target.node);
+  const shape = peers.length === 0 ? 1 : aim.random.fraction();
+  return {
+    nodes: [target.node, ...(shape < 0.25 ? peers.filter((id) => mayStrikeNode(setting, id)) : [])],
+    ...(shape >= 0.25 && shape < 0.5 && { others: peers }),
+  };
+}
+
+export const partition: Kind<typeof kind> = {
+  ...lasting,
+  name: kind,
+  setting: { for: is.range, oneWay: z.boolean().optional() },
+  fields: {
+    nodes: is.names.min(1),
+    others: is.names.optional(),
+    oneWay: z.enum(WAYS).optional(),
+    at: momentSchema,
+    for: is.time,
+  },
+  victims: ({ nodes }) => nodes,
+  fits: (fault, setting) => !fault.oneWay || setting.oneWay !== false,
+
+  strikes: 'at a moment',
+  obstacle: () => undefined,
+  start({ bus }, fault, strike) {
+    bus.barriers.push({ strike, fate: 'partitioned', blocks: (from, to) => severs(fault, from, to) });
+  },
+  end({ bus: { barriers }, faultLog }, _, strike) {
+    faultLog.end(strike);
+    const index = barriers.findIndex((barrier) => barrier.strike === strike);
+    barriers.splice(index, 1);
+  },
+
+  weight: 1,
+  propose(aim, setting) {
+    const target = aim.target(setting);
+    if (!target) return [];
+    const length = aim.length(setting.for, target.time, target.node);
+    return [{ kind, ...sidesFor(aim, target, setting), ...someWay(aim.random, setting), at: target.at, for: length }];
+  },
+  guess({ plan, random, node, at }, setting) {
+    const way = someWay(random, setting);
+    const side = new Set([node, random.pick(random.chance(0.3) ? nodesInScope(plan, setting) : [node])]);
+    return { kind, nodes: [...side], ...way, at, for: random.evenly(setting.for) };
+  },
+  placements(place, setting) {
+    const ways = [{}, ...(setting.oneWay === false ? [] : WAYS.map((oneWay) => ({ oneWay })))];
+    return placeLasting(place, setting).flatMap(({ node, ...when }) =>
+      ways.map((way) => ({ kind, nodes: [node], ...way, ...when })),
+    );
+  },
+  *simpler(fault) {
+    if (fault.oneWay) yield without(fault, 'oneWay');
+    if (fault.others) yield without(fault, 'others');
+    for (const id of fault.nodes.length > 1 ? fault.nodes : [])
+      yield { ...fault, nodes: fault.nodes.filter((other) => other !== id) };
+  },
+
+  describe({ nodes, others, oneWay, at, for: length }) {
+    const sides = [nodes.join(', '), others?.join(', ') ?? 'the rest'];
+    const [from, to] = oneWay === 'in' ? sides.toReversed() : sides;
+    const cut = oneWay ? `one way, from ${from} to ${to},` : `${from} from ${to}`;
+    return `partition ${cut} for ${ms(length)} ${describeMoment(at, undefined, nodes[0])}`;
+  },
+  episode({ nodes, others, oneWay }) {
+    const [inside, outside] = [some(nodes, 4), others ? some(others, 4) : 'the rest'];
+    const begins = oneWay
+      ? `${inside} can no longer ${oneWay === 'out' ? 'reach' : 'hear'} ${outside}`
+      : `a partition cuts ${inside} off from ${outside}`;
+    return { nodes, begins, ends: 'the partition heals', condition: 'cut off' };
+  },
+};

@@ -1,0 +1,10 @@
+// Every kind of fault, a line each. `kinds.ts` does not compile unless this is all of them.
+
+export { crash } from './crash.ts';
+export { delay } from './delay.ts';
+export { drift } from './drift.ts';
+export { drop } from './drop.ts';
+export { duplicate } from './duplicate.ts';
+export { partition } from './partition.ts';
+export { pause } from './pause.ts';
+export { suspect } from './suspect.ts';

@@ -1,0 +1,46 @@
+// The settings that kinds of fault have in common.
+
+import type { Fault, FaultKind, MessageName } from '../model/fault.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Machines, NodeId, World } from '../model/world.ts';
+
+export interface FaultScope<M = Machines> {
+  /** The nodes it may strike; for a message, its sender or its receiver. Default: all. */
+  readonly nodes?: readonly NodeId<M>[];
+  /** It strikes only at moments when this is true. */
+  readonly when?: (world: World<M>, fault: Fault) => boolean;
+}
+
+export interface CountedScope<M = Machines> extends FaultScope<M> {
+  /** The most that one run may have. */
+  readonly max: number;
+}
+
+export interface MessageFaultScope<M = Machines> extends CountedScope<M> {
+  /** The event types it may strike. Default: all. */
+  readonly types?: readonly string[];
+}
+
+const scopes = new WeakMap<readonly string[], ReadonlySet<string>>();
+
+export function mayStrikeNode({ nodes }: FaultScope, id: string): boolean {
+  if (!nodes) return true;
+  let scope = scopes.get(nodes);
+  if (!scope) scopes.set(nodes, (scope = new Set(nodes)));
+  return scope.has(id);
+}
+
+export function nodesInScope(plan: Plan, { nodes }: FaultScope): readonly string[] {
+  return nodes ?? plan.nodes.map(({ id }) => id);
+}
+
+export function mayStrikeMessage(scope: Omit<MessageFaultScope, 'max'>, name: Required<MessageName>): boolean {
+  const { from, to, type } = name;
+  return (mayStrikeNode(scope, from) || mayStrikeNode(scope, to)) && (scope.types?.includes(type) ?? true);
+}
+
+/** How many faults of a kind one run may have. */
+export function budgetOf({ faults, nodes }: Pick<Plan, 'faults' | 'nodes'>, kind: FaultKind): number {
+  const declared = faults[kind];
+  return declared ? (declared.max ?? declared.nodes?.length ?? nodes.length) : 0;
+}

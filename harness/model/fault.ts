@@ -1,0 +1,58 @@
+/**
+ * Every kind of fault, by name. Each file of `faults/` adds its own entry: the `fault` as a schedule holds it, and the
+ * `setting` that declares it in a scenario of the machines `M`.
+ */
+// oxlint-disable-next-line no-unused-vars -- the entries use it
+export interface FaultKinds<M> {}
+
+export type FaultKind = keyof FaultKinds<unknown>;
+
+/** When a script did something: at a time, after `turn` other things had happened at that time. */
+export type Cue = readonly [at: number, turn: number];
+
+export type FaultOf<Kind extends FaultKind> = FaultKinds<unknown>[Kind]['fault'] & {
+  /** Marks a fault that a script made, which need not be declared; and says when the script started and ended it. */
+  readonly script?: { readonly start?: Cue; readonly end?: Cue | 'never' };
+};
+
+export type Fault = FaultOf<FaultKind>;
+
+/** Which faults may occur. A kind that is not declared never does. */
+export type FaultSettings<M> = { readonly [Kind in FaultKind]?: FaultKinds<M>[Kind]['setting'] } & {
+  /** No fault but drift starts earlier. Default 0. */
+  readonly from?: number;
+  /** No fault starts later. Default: half the horizon. */
+  readonly until?: number;
+};
+
+/** The `nth` message (from 1) that `from` sends, counting only those to `to` and of `type` where these are given. */
+export interface MessageName {
+  readonly from: string;
+  readonly to?: string;
+  readonly type?: string;
+  readonly nth: number;
+}
+
+/**
+ * The `nth` step (from 1) of `node`, counting only those in which it `enters` a state (a path such as `a.b`) or
+ * `handles` an event type, where these are given. `node` defaults to the node that the fault strikes.
+ */
+export interface StepName {
+  readonly node?: string;
+  readonly enters?: string;
+  readonly handles?: string;
+  readonly nth: number;
+}
+
+/** When a fault strikes: at a time, or at the end of a step, before that step's messages leave. */
+export type Moment = number | StepName;
+
+/** A fault that has happened. */
+export interface StruckFault {
+  readonly fault: Fault;
+  readonly at: number;
+  /** Undefined while it is active. */
+  readonly endedAt: number | undefined;
+  /** The index of the last step before it took effect. */
+  readonly step: number;
+}

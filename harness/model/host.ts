@@ -1,0 +1,66 @@
+import type { AnyActorRef, AnyEventObject } from 'xstate';
+import type { State, Transition } from './outline.ts';
+
+/** What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024. */
+export const START_DATE = Date.UTC(2024, 5, 12, 12);
+
+/** A delayed event of a node's own machine: `after`, or `raise` or `sendTo` with a delay. */
+export interface DelayedEvent {
+  readonly event: AnyEventObject;
+  readonly id: string | undefined;
+  /** Undefined if it is for the machine itself. */
+  readonly to: AnyActorRef | undefined;
+}
+
+/** What a timer does when it is due. */
+export interface Alarm {
+  /** Names the step that the alarm causes. */
+  readonly event: AnyEventObject;
+  readonly delayed: DelayedEvent | undefined;
+  fire(): void;
+}
+
+/** Where running code gets the time and random numbers from. A node has one, and so do the properties of a run. */
+export interface Scope {
+  /** Undefined for code that is not a node's, and so may set no timer and send nothing. */
+  readonly host: Host | undefined;
+  /** What `Date.now()` shows: whole milliseconds since 1970. */
+  wallNow(): number;
+  /** What `performance.now()` shows: milliseconds since the node last started. It never jumps. */
+  monotonicNow(): number;
+  /** What the wall clock showed at that start. */
+  timeOrigin(): number;
+  /** The next number in [0, 1) of a seeded stream. */
+  random(): number;
+}
+
+/** All that one incarnation of a node may do to the world. */
+export interface Host extends Scope {
+  readonly id: string;
+  /** False once it has crashed, or its run is over. */
+  readonly alive: boolean;
+  /** The address of another node or of the detector, or `self` for the node's own id. */
+  address(id: string): AnyActorRef | undefined;
+  /** The ids of all nodes. */
+  ids(): string[];
+  /** Sends to an address. */
+  post(to: AnyActorRef, event: AnyEventObject): void;
+  /** The alarm goes off in a step of its own, after exactly `delay` on the node's clock. Timers due together keep their order. */
+  setTimer(delay: number, alarm: Alarm): object;
+  clearTimer(timer: object): void;
+  took(transition: Transition): void;
+  reached(state: State): void;
+  log(args: unknown[]): void;
+  /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */
+  wentAsync(): void;
+  /** Holds the whole run, at the end of this step, until some real work is over. No virtual time passes meanwhile. */
+  waitFor(work: Promise<unknown>): void;
+  /** Calls `cleanUp` when it crashes or its run ends. That is not node code, and has no scope. */
+  atEnd(cleanUp: () => void): void;
+  /** Its code has started something that only the real world can finish. */
+  touchedRealWorld(what: string): void;
+  /** A send has a target that is not an actor. Ends the run if that is a mistake in addressing a node. */
+  misaddressed(target: unknown): void;
+  /** Ends the run. It is a call rather than a throw, because a machine's own code could catch a throw. */
+  fail(error: unknown): void;
+}

@@ -1,0 +1,44 @@
+import type { StateValue } from 'xstate';
+
+/** What is known of an actor's logic before it runs. Logic that is not a statechart has no states. */
+export interface Outline {
+  readonly name: string;
+  /** The same for machines that differ only in their implementations. */
+  readonly hash: number;
+  readonly statePaths: readonly string[];
+  readonly tags: ReadonlySet<string>;
+  readonly transitionNames: readonly string[];
+}
+
+/** Something of a chart that a run can exercise. */
+export interface Coverable {
+  readonly chart: Outline;
+  /** The states that are active when it is exercised. */
+  readonly paths: readonly string[];
+  readonly hash: number;
+  /** Which `Coverage` last counted it. */
+  stamp: number;
+}
+
+export interface Transition extends Coverable {
+  /** `source: EVENT [n] → target`, where `n` tells apart the guarded alternatives. Unique in its chart. */
+  readonly name: string;
+  readonly source: string;
+  readonly event: string;
+  readonly targets: readonly string[];
+}
+
+/** One state value of a chart. */
+export interface State extends Coverable {
+  readonly value: StateValue;
+  /** The innermost active states, such as `holding.renewing`. */
+  readonly label: string;
+  /** Null, rather than false, for a path that the chart does not have. */
+  matches(state: StateValue): boolean | null;
+  hasTag(tag: string): boolean;
+}
+
+/** Whether a state is active after a step and was not before it. */
+export function enters(before: State | undefined, after: State | undefined, path: string): boolean {
+  return after !== before && after!.paths.includes(path) && !before?.paths.includes(path);
+}

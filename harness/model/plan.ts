@@ -1,0 +1,31 @@
+import type { FaultKind } from './fault.ts';
+import type { Outline } from './outline.ts';
+import type { PropertyData } from './properties.ts';
+import type { FaultModel, Limits, NodeSpec, System } from './system.ts';
+
+export interface PlannedNode {
+  readonly id: string;
+  readonly index: number;
+  /** A hash of the id, so that a node keeps its random draws when the cluster shrinks. */
+  readonly key: number;
+  readonly spec: NodeSpec;
+  readonly chart: Outline;
+  /** The indexes of the properties that list this node under `each`. */
+  readonly properties: number[];
+}
+
+/** A scenario built for one set of parameters, checked, with defaults filled in. Runs share it and never change it. */
+export interface Plan {
+  readonly system: System;
+  readonly nodes: readonly PlannedNode[];
+  readonly byId: ReadonlyMap<string, PlannedNode>;
+  readonly faults: FaultModel;
+  /** The kinds of fault that a run may have. */
+  readonly kinds: readonly FaultKind[];
+  readonly from: number;
+  readonly until: number;
+  readonly properties: readonly PropertyData[];
+  readonly limits: Limits;
+}
+
+export const DETECTOR_ID = 'detector';

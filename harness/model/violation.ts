@@ -1,0 +1,27 @@
+import type { PropertyKind } from './properties.ts';
+import type { World } from './world.ts';
+
+/** How a run went wrong. `error` is a throw in a machine, and `loop` a run that makes no headway. */
+export interface Violation {
+  readonly kind: PropertyKind | 'error' | 'loop';
+  readonly property: string;
+  /** What happened, in a sentence. */
+  readonly detail: string;
+  readonly at: number;
+  /** The node at fault, where there is one. */
+  readonly node?: string;
+  /** For a progress or tolerance property: when the obligation opened. */
+  readonly since?: number;
+  /** What was thrown, if anything. */
+  readonly error?: unknown;
+}
+
+/** The properties that every scenario has. */
+export const NO_THROW = 'no machine throws';
+export const NO_LOOP = 'no endless loop';
+
+/** For the message about a throw: a node without a context is a likely cause. */
+export function unstartedHint({ nodes }: World): string {
+  const node = Object.values(nodes).find(({ started }) => !started);
+  return node ? ` (${node.id} has not started yet, so it has no context)` : '';
+}

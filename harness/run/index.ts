@@ -1,0 +1,5 @@
+// What the command uses of this folder.
+
+export { type AnyScenario } from './scenario/define.ts';
+export { loadScenario, SCENARIO_FILE } from './scenario/load.ts';
+export { checkParams, examplesOf } from './scenario/params.ts';

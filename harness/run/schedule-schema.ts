@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { is, strict } from '../base/schema.ts';
+import { messageFields } from '../faults/on-message.ts';
+import { cueSchema, faultSchema } from '../faults/schema.ts';
+import { JITTERS, type Schedule } from '../model/schedule.ts';
+
+export const scheduleSchema: z.ZodType<Schedule> = strict({
+  seed: z.int().default(0),
+  params: z.record(z.string(), z.unknown()).default({}),
+  faults: z.array(faultSchema).default([]),
+  jitter: z.enum(JITTERS).optional(),
+  latencies: z.array(strict({ ...messageFields, latency: z.enum(['min', 'max']) })).optional(),
+  events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
+});

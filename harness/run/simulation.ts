@@ -1,0 +1,62 @@
+import type { Engines } from '../actors/engines.ts';
+import type { Inspector } from '../actors/stock/stock-process.ts';
+import { Referee } from '../checks/referee.ts';
+import { FaultInjector } from '../faults/injector.ts';
+import type { Coverage } from '../model/coverage.ts';
+import type { Cue } from '../model/fault.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Engine } from '../model/process.ts';
+import type { Schedule } from '../model/schedule.ts';
+import type { Violation } from '../model/violation.ts';
+import type { World } from '../model/world.ts';
+import { advance, hasReached } from '../world/advance.ts';
+import type { Watcher } from '../world/hooks.ts';
+import { RunState } from '../world/state.ts';
+import { act, type Action, actionsOf } from './cues.ts';
+
+export interface SimulationOptions {
+  readonly engine: Engine;
+  readonly watcher?: Watcher;
+  readonly coverage?: Coverage;
+  /** The `reachable` properties that earlier runs have seen, which need no checking. */
+  readonly seen?: ReadonlySet<string>;
+  readonly inspect?: Inspector;
+}
+
+/** One run, put together: the world, with its faults and its properties. */
+export class Simulation extends RunState {
+  readonly injector: FaultInjector;
+  readonly judge: Referee;
+  readonly world: World;
+  private readonly actions: [Cue, Action][];
+
+  constructor(engines: Engines, plan: Plan, schedule: Schedule, options: SimulationOptions) {
+    const { engine, inspect, watcher, coverage, seen } = options;
+    super(plan, schedule, {
+      watcher,
+      coverage,
+      createProcess: (node, host, origin) => engines.createProcess(node, host, origin, engine, inspect),
+    });
+    this.judge = new Referee(this, seen);
+    this.world = this.judge.world;
+    this.injector = new FaultInjector(this);
+    this.actions = actionsOf(schedule);
+    for (const fault of schedule.faults) this.injector.arm(fault);
+  }
+
+  get violation(): Violation | undefined {
+    return this.ending?.kind === 'violation' ? this.ending.violation : undefined;
+  }
+
+  /** Does the next thing: what is due, or what the script that made the schedule did at this point. */
+  proceed(): void {
+    const { actions } = this;
+    if (actions.length > 0 && hasReached(this, actions.at(-1)![0])) act(this, actions.pop()![1]);
+    else if (!this.ending) advance(this);
+  }
+
+  /** Lets go of whatever its nodes have left outside it. */
+  close(): void {
+    for (const { life } of this.nodes) life?.end();
+  }
+}

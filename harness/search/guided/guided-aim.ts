@@ -1,0 +1,84 @@
+import type { RandomSource } from '../../base/random-source.ts';
+import type { Range } from '../../base/range.ts';
+import type { Aim, Target } from '../../faults/aim.ts';
+import {
+  type FaultScope,
+  mayStrikeMessage,
+  mayStrikeNode,
+  type MessageFaultScope,
+  nodesInScope,
+} from '../../faults/scope.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Sites } from '../trials/sites.ts';
+import type { Places, Scene } from './places.ts';
+
+const MAX_BURST = 20;
+/** How much likelier a step with several sends is to be struck. */
+const BROADCAST = 2.5;
+
+/** Finds the places at which a kind of fault is to strike a run that has been seen. */
+export class GuidedAim implements Aim {
+  readonly plan: Plan;
+  readonly run: Sites;
+  readonly random: RandomSource;
+  private readonly places: Places;
+
+  constructor({ plan, sites, random, places }: Scene) {
+    this.plan = plan;
+    this.run = sites;
+    this.random = random;
+    this.places = places;
+  }
+
+  /** Mostly the victim is the node that takes the step; otherwise it is one that the step concerns, or any. */
+  target(scope: FaultScope, justBefore = 0.35): Target | undefined {
+    const { places, random, plan, run } = this;
+    const own = random.chance(0.8);
+    const step = places.step((i) =>
+      own && scope.nodes && !mayStrikeNode(scope, run.nodeOf(i)) ? 0 : run.sendsOf(i) > 1 ? 1 : 1 / BROADCAST,
+    );
+    if (step === undefined || scope.nodes?.length === 0) return undefined;
+    const concerned = own ? [] : run.concernedBy(step).filter((id) => mayStrikeNode(scope, id));
+    const node = own
+      ? run.nodeOf(step)
+      : random.pick(concerned.length > 0 && random.chance(0.7) ? concerned : nodesInScope(plan, scope));
+    const stepAt = run.log.stepAt[step];
+    const choice = random.fraction();
+    if (choice > justBefore + 0.08) return { step, node, at: run.nameStep(step, node), time: stepAt };
+    const later = (): number =>
+      Math.ceil(stepAt) + random.bySize([0, Math.max(0, Math.floor(plan.until - stepAt - 1))]);
+    const time = choice < justBefore ? Math.max(0, Math.ceil(stepAt - 1)) : later();
+    return { step, node, at: time, time };
+  }
+
+  bystander({ step }: Target): string {
+    const { run, random, plan } = this;
+    const concerned = run.concernedBy(step);
+    return concerned.length > 0 && random.chance(0.7) ? random.pick(concerned) : random.pick(plan.nodes).id;
+  }
+
+  messages(scope: MessageFaultScope, room: number): ReturnType<Aim['messages']> {
+    const { places, random, run } = this;
+    const covers = (m: number): boolean =>
+      (!scope.nodes && !scope.types) || mayStrikeMessage(scope, run.nameMessage(m));
+    const message = places.message(covers);
+    if (message === undefined) return undefined;
+    const name = run.nameMessage(message);
+    let names = [name];
+    if (room > 1 && random.chance(0.45)) {
+      // Redundancy hides single faults, so a burst takes part of a broadcast or of its replies, or a run of retries.
+      const size = Math.min(MAX_BURST, random.chance(0.6) ? 2 : 2 + random.below(room - 1));
+      const fellows = run.fellowsOf(message).filter(covers);
+      if (fellows.length > 0 && random.chance(0.7))
+        names.push(...random.some(fellows, size - 1).map((m) => run.nameMessage(m)));
+      else names = Array.from({ length: size }, (_, i) => ({ ...name, nth: name.nth + i }));
+    }
+    const { messageAt, messageDelay, messageTo } = run.log;
+    const undelayed = messageAt[message] - messageDelay[message];
+    return { names, length: (range) => places.length(range, undelayed, messageTo[message], run.isDelayed(message)) };
+  }
+
+  length(range: Range, start: number, node: string): number {
+    return this.places.length(range, start, this.plan.byId.get(node)!.index);
+  }
+}

@@ -1,0 +1,124 @@
+// What can be due in a run. Messages and timers are most of it, and have a class each. The other kinds share a third,
+// because the queue slows down sharply once it meets objects of more than four shapes.
+
+import type { NodeEvent, Ref } from '../base/actor-ref.ts';
+import type { Fault } from '../model/fault.ts';
+import type { Alarm } from '../model/host.ts';
+import type { Fate } from '../model/trace.ts';
+import type { MessageView } from '../model/world.ts';
+import type { Strike } from './fault-log.ts';
+import type { Life, SimNode } from './node.ts';
+import type { Queued } from './queue.ts';
+
+/** An actor below a node's root. It dies with its incarnation. */
+export interface ChildActor {
+  readonly life: Life;
+  readonly ref: Ref;
+}
+
+export class Message implements Queued, MessageView {
+  readonly kind = 'message';
+  at = 0;
+  order = 0;
+  slot = -1;
+  /** For a message to one of a node's child actors. */
+  child: ChildActor | undefined = undefined;
+  /** Whether it holds its receiver's own address. */
+  mentionsReceiver = false;
+  /** Which message of its type on its link it is, from 1; 0 for a duplicate, or one that a node sends to itself. */
+  nth = 0;
+  fate: Fate = 'in flight';
+  /** It has reached a node that is suspended, and the network can do no more to it. */
+  arrived = false;
+  /** The fault that has delayed it, or made it as a copy. */
+  strike: Strike | undefined = undefined;
+  /** How much longer that fault makes it take. Infinity holds it until it is released. */
+  delay = 0;
+  /** The fault that kept it from arriving. */
+  stoppedBy: Strike | undefined = undefined;
+  /** Its index in the watcher's own records, or -1. */
+  logged = -1;
+
+  constructor(
+    readonly sender: Life,
+    readonly target: SimNode,
+    readonly event: NodeEvent,
+    /** A hash of its type. */
+    readonly typeKey: number,
+    /** The index of the step that sent it. */
+    readonly cause: number,
+  ) {}
+
+  get from(): string {
+    return this.sender.id;
+  }
+
+  get to(): string {
+    return this.target.id;
+  }
+
+  get type(): string {
+    return this.event.type;
+  }
+
+  stop(fate: Fate, strike: Strike | undefined): void {
+    this.fate = fate;
+    this.stoppedBy = strike;
+  }
+}
+
+export class Timer implements Queued {
+  readonly kind = 'timer';
+  at = 0;
+  order = 0;
+  slot = -1;
+  /** Once it is cleared, it will not go off even if a suspended node is holding it. */
+  cleared = false;
+
+  constructor(
+    readonly owner: Life,
+    readonly target: SimNode,
+    readonly alarm: Alarm,
+    /** When it is due by the node's running clock. */
+    readonly localDue: number,
+    /** The index of the step that set it. */
+    readonly cause: number,
+  ) {}
+}
+
+export class Entry<Kind extends string, Target, Detail> implements Queued {
+  at = 0;
+  order = 0;
+  slot = -1;
+
+  constructor(
+    readonly kind: Kind,
+    readonly target: Target,
+    readonly detail: Detail,
+    /** The index of the step that caused it, or -1. */
+    readonly cause = -1,
+  ) {}
+}
+
+/** One node's watch on another, through the failure detector. */
+export interface Watch {
+  readonly watcher: Life;
+  /** False once the watcher has given it up. */
+  kept: boolean;
+  suspects: boolean;
+  notices: number;
+  lastNotice: number;
+}
+
+export type Start = Entry<'start', SimNode, undefined>;
+/** It ends the fault that took the node down. */
+export type Restart = Entry<'restart', SimNode, Strike>;
+export type Input = Entry<'workload', SimNode, NodeEvent>;
+export type Notice = Entry<'detector', SimNode, { readonly event: NodeEvent; readonly watch: Watch }>;
+export type FaultStart = Entry<'fault starts', undefined, Fault>;
+export type FaultEnd = Entry<'fault ends', undefined, Strike>;
+
+/** What makes a node take a step. */
+export type Stimulus = Start | Restart | Message | Timer | Input | Notice;
+
+export type Due = Stimulus | FaultStart | FaultEnd;

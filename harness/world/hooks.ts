@@ -1,0 +1,42 @@
+// The world takes steps. It leaves it to these to decide which faults strike, what holds, and what is recorded.
+
+import type { Transition } from '../model/outline.ts';
+import type { World } from '../model/world.ts';
+import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
+import type { SimNode } from './node.ts';
+import type { Step } from './step.ts';
+
+export interface Injector {
+  /** A step of a node with `stepsWatched` has run its code, and its messages have not left yet. */
+  afterStep(step: Step): void;
+  /** A message of a node with `messagesWatched` is leaving. */
+  leaving(message: Message): void;
+  act(due: FaultStart | FaultEnd): void;
+}
+
+export interface Judge {
+  /** Whether every initial node has started, so that properties can be judged. */
+  readonly isReady: boolean;
+  /** Time may move on to this without `letTimePass`. */
+  readonly nextStop: number;
+  /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
+  judge(step: Step | undefined): void;
+  /** A fault has changed a node outside its own steps. */
+  touch(node: SimNode): void;
+  /** Judges what happens on the way to `time`. Returns whether the run gets there. */
+  letTimePass(time: number): boolean;
+  /** Nothing more is due, so the run must end. */
+  fellSilent(): void;
+}
+
+/** Follows a run from inside, to trace it, fingerprint it or learn where to aim faults. Override what you need. */
+export class Watcher {
+  /** A step is over: its faults have struck and its messages have left. */
+  stepped(_step: Step, _world: World): void {}
+  took(_transition: Transition): void {}
+  logged(_args: unknown[]): void {}
+  timerSet(_timer: Timer): void {}
+  /** A workload event has met a node that is down. */
+  missed(_input: Input): void {}
+  duplicated(_copy: Message, _original: Message): void {}
+}

@@ -1,0 +1,43 @@
+// What a fault can do to a node.
+
+import { Entry } from './due.ts';
+import { takeDurable } from './durable.ts';
+import type { Strike } from './fault-log.ts';
+import type { SimNode } from './node.ts';
+import type { RunState } from './state.ts';
+import type { Step } from './step.ts';
+
+/**
+ * Takes a node down, with its timers, children and promises, and runs none of its clean-up. `step` is the one in
+ * progress, if any.
+ */
+export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: boolean, step: Step | undefined): void {
+  const life = node.life!;
+  node.remains = (step?.target === node ? step.saved : undefined) ?? (comesBack ? takeDurable(run, node) : undefined);
+  Object.assign(node, node.remains?.view);
+  node.up = false;
+  life.endedBy = strike;
+  life.end();
+  if (node.suspendedBy) resume(run, node);
+  run.detector?.review(node);
+}
+
+/** Brings a halted node back, ahead of whatever else is due now. The fault ends with that step. */
+export function revive(run: RunState, node: SimNode, strike: Strike): void {
+  run.queue.pushAhead([new Entry('restart', node, strike)], run.now);
+}
+
+/** Holds whatever comes due at a node. Its clock runs on. */
+export function suspend(run: RunState, node: SimNode, strike: Strike): void {
+  node.suspendedBy = strike;
+  run.backlogs.set(node, []);
+}
+
+/** Ends a suspension and queues its backlog. If the node has gone down, that is lost like anything else that arrives. */
+export function resume(run: RunState, node: SimNode): void {
+  run.faultLog.end(node.suspendedBy!);
+  node.suspendedBy = undefined;
+  run.judge.touch(node);
+  run.queue.pushAhead(run.backlogs.get(node)!, run.now);
+  run.backlogs.delete(node);
+}

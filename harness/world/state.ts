@@ -1,0 +1,88 @@
+import type { NodeEvent } from '../base/actor-ref.ts';
+import { copyInput } from '../base/copy.ts';
+import { hashSeed } from '../base/hash.ts';
+import type { Coverage } from '../model/coverage.ts';
+import type { Host } from '../model/host.ts';
+import type { Plan, PlannedNode } from '../model/plan.ts';
+import type { Origin, Process } from '../model/process.ts';
+import type { Schedule } from '../model/schedule.ts';
+import type { World } from '../model/world.ts';
+import { Bus } from './bus.ts';
+import { Detector } from './detector.ts';
+import { type Due, Entry, type Stimulus } from './due.ts';
+import type { Ending } from './ending.ts';
+import { FaultLog } from './fault-log.ts';
+import type { Injector, Judge, Watcher } from './hooks.ts';
+import { type Life, SimNode } from './node.ts';
+import { Queue } from './queue.ts';
+import type { Step } from './step.ts';
+
+export interface RunStateOptions {
+  createProcess(node: PlannedNode, host: Host, origin: Origin): Process;
+  readonly watcher?: Watcher;
+  readonly coverage?: Coverage;
+}
+
+/** The state of one run. Whoever makes one supplies its injector, its judge and the view that user code gets. */
+export abstract class RunState {
+  abstract readonly injector: Injector;
+  abstract readonly judge: Judge;
+  abstract readonly world: World;
+
+  now = 0;
+  steps = 0;
+  /** How many things have happened at this instant. */
+  turn = 0;
+  /** The index of the first step of this instant, and how many of its steps another of them has caused. */
+  firstStepOfInstant = 0;
+  instantSteps = 0;
+  /** The step in progress, or the one just taken while properties look at it. */
+  step: Step | undefined = undefined;
+  /** The incarnation whose code may act: that of the step in progress. */
+  acting: Life | undefined = undefined;
+  /** That code has queued promise callbacks, which must run before its step can end. */
+  unsettled = false;
+  /** Real work that must be over before the run goes on. */
+  readonly awaited: Promise<unknown>[] = [];
+  ending: Ending | undefined = undefined;
+
+  readonly seedKey: number;
+  readonly nodes: readonly SimNode[];
+  readonly queue = new Queue<Due>();
+  readonly faultLog: FaultLog = new FaultLog(this);
+  readonly bus: Bus;
+  readonly detector: Detector | undefined;
+  readonly watcher: Watcher | undefined;
+  /** What has come due at each node that is suspended. */
+  readonly backlogs = new Map<SimNode, Stimulus[]>();
+
+  constructor(
+    readonly plan: Plan,
+    readonly schedule: Schedule,
+    readonly options: RunStateOptions,
+  ) {
+    const { detector, workload = [] } = plan.system;
+    this.seedKey = hashSeed(schedule.seed);
+    this.watcher = options.watcher;
+    this.nodes = plan.nodes.map((planned) => new SimNode(planned, this));
+    this.bus = new Bus(plan, schedule, this.seedKey, this.queue, this.watcher);
+    this.detector = detector && new Detector(this, this.bus, detector.delay);
+    for (const node of this.nodes) this.queue.push(new Entry('start', node, undefined), node.planned.spec.startAt ?? 0);
+    for (const { at, to, event } of workload) this.give(to, event, at);
+  }
+
+  nodeById(id: string): SimNode | undefined {
+    const planned = this.plan.byId.get(id);
+    return planned && this.nodes[planned.index];
+  }
+
+  /** Queues an event from outside. */
+  give(to: string, event: NodeEvent, at: number): void {
+    this.queue.push(new Entry('workload', this.nodeById(to)!, copyInput(event)), at);
+  }
+
+  /** Ends the run, unless it has ended. */
+  end(ending: Ending): void {
+    this.ending ??= ending;
+  }
+}

@@ -1,0 +1,131 @@
+// One step of one node, from top to bottom.
+
+import { running } from '../platform/scope.ts';
+import { settle } from '../platform/turn.ts';
+import type { Message, Stimulus } from './due.ts';
+import { takeDurable } from './durable.ts';
+import { Incarnation } from './incarnation.ts';
+import type { Life, SimNode } from './node.ts';
+import type { RunState } from './state.ts';
+import { Step } from './step.ts';
+
+/** Whether what is due still has someone to handle it. */
+function arrives(run: RunState, due: Stimulus): boolean {
+  switch (due.kind) {
+    case 'message':
+      if (due.strike) run.faultLog.end(due.strike);
+      return run.bus.arrive(due);
+    case 'timer':
+      return !due.cleared;
+    case 'detector':
+      return due.detail.watch.kept && due.detail.watch.watcher.alive;
+    case 'workload':
+      return due.target.up;
+    case 'start':
+    case 'restart':
+      return true;
+  }
+}
+
+export function takeStep(run: RunState, due: Stimulus): void {
+  const { kind, target: node } = due;
+
+  // 1. What is due may be lost, or have to wait for a node that is suspended.
+  const travels = kind === 'message' || kind === 'detector';
+  if (!arrives(run, due)) {
+    if (travels) run.bus.inFlight--;
+    if (travels) run.judge.judge(undefined);
+    else if (due.kind === 'workload') run.watcher?.missed(due);
+    return;
+  }
+  if (node.suspendedBy) return void run.backlogs.get(node)!.push(due);
+  if (travels) run.bus.inFlight--;
+
+  // 2. The node's code runs, and so do the promise callbacks that it sets off.
+  const step = (run.step = new Step(due, node, run.steps++, run.now));
+  const life = kind === 'start' || kind === 'restart' ? incarnate(run, step) : prepare(run, step);
+  node.steps++;
+  running.scope = run.acting = life;
+  try {
+    runCode(life, due);
+  } catch (error) {
+    life.fail(error);
+  }
+  running.scope = undefined;
+  if (run.unsettled) settle();
+  run.unsettled = false;
+  run.acting = undefined;
+  if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
+  const { process } = life;
+  node.state = step.after = process.state;
+  node.context = process.context;
+  node.status = process.status;
+  if (step.after && step.after !== step.before) life.reached(step.after);
+
+  // 3. The faults that wait for this step strike.
+  if (node.stepsWatched && !run.ending) run.injector.afterStep(step);
+
+  // 4. Its messages leave, and meet the faults that wait for them.
+  const { sent } = step;
+  for (let i = 0; i < sent.length; i++) send(run, node, sent[i]);
+
+  // 5. It is recorded and judged.
+  run.watcher?.stepped(step, run.world);
+  if (!run.ending) run.judge.judge(step);
+  if (!run.ending) run.step = undefined;
+}
+
+function prepare(run: RunState, step: Step): Life {
+  const node = step.target;
+  step.before = node.state;
+  if (node.stepsWatched && node.planned.spec.sendsBeforePersisting) step.saved = takeDurable(run, node, step.due);
+  return node.life!;
+}
+
+function incarnate(run: RunState, step: Step): Life {
+  const { target: node, due } = step;
+  // A restored snapshot enters nothing.
+  if (node.remains?.json !== undefined) step.before = node.state;
+  node.life = new Incarnation(run, node);
+  node.up = true;
+  node.incarnation++;
+  if (due.kind === 'restart') {
+    run.faultLog.end(due.detail);
+    run.detector?.review(node);
+  }
+  return node.life;
+}
+
+function runCode(life: Life, due: Stimulus): void {
+  const { process, node } = life;
+  process.beginStep();
+  switch (due.kind) {
+    case 'message':
+      due.fate = 'delivered';
+      return process.deliver(
+        due.mentionsReceiver ? life.withSelf(due.event) : due.event,
+        due.sender.node.address.ref,
+        due.child?.ref,
+      );
+    case 'timer':
+      node.clock.reach(due.localDue);
+      return due.alarm.fire();
+    case 'workload':
+      return process.deliver(due.detail);
+    case 'detector':
+      return process.deliver(due.detail.event);
+    case 'start':
+    case 'restart':
+      process.start();
+      for (const { delayed, localDue } of node.remains?.timers ?? [])
+        process.schedule(delayed, localDue - node.clock.running);
+  }
+}
+
+function send({ bus, injector, now }: RunState, sender: SimNode, message: Message): void {
+  // A message to the sender's own address never touches the network.
+  if (message.target === sender) return bus.dispatch(message, now);
+  bus.accept(message, now);
+  if (sender.messagesWatched) injector.leaving(message);
+  bus.carry(message);
+}
