@@ -1,52 +1,45 @@
-// Tracks whose code is running. The world sets the scope around each step. Promises and other asynchronous resources
-// remember the scope that made them, so a node's continuations run as that node and everyone else's run as nobody.
+// Says whose code is running. The world sets the scope around each step.
 
-import { createHook, executionAsyncResource } from 'node:async_hooks';
+import asyncHooks from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 
-export const running: { scope: Scope | undefined } = { scope: undefined };
+const RUNNING = Symbol.for('statequake.running');
 
-const OWNER = Symbol('statequake.owner');
-type Resource = { [OWNER]?: Host };
+/**
+ * A process may hold several copies of this package: a CommonJS scenario loads its own, and so does each test file
+ * under Jest. They share this, so that one set of wrappers serves them all.
+ */
+export const running = ((asyncHooks as { [RUNNING]?: object })[RUNNING] ??= { scope: undefined }) as {
+  scope: Scope | undefined;
+};
 
-const REAL_WORLD: readonly [RegExp, string][] = [
-  [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
-  [/^(TCP|UDP|TLS|HTTP|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT)/, 'network I/O'],
-  [/^(Timeout|Immediate)$/, 'a real timer (such as one from node:timers or AbortSignal.timeout)'],
-  [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
-  [/^ZLIB$/, 'zlib work'],
-];
+export const OWNER = Symbol.for('statequake.owner');
 
-const outer: (Scope | undefined)[] = [];
-
-const hook = createHook({
-  init(_id, type, _trigger, resource: Resource) {
-    const scope = running.scope?.host;
-    if (!scope) return;
-    const real = type === 'PROMISE' ? undefined : REAL_WORLD.find(([pattern]) => pattern.test(type));
-    if (real) return scope.touchedRealWorld(real[1]);
-    resource[OWNER] = scope;
-    scope.wentAsync();
-  },
-  promiseResolve() {
-    running.scope?.host?.wentAsync();
-  },
-  before() {
-    outer.push(running.scope);
-    running.scope = ownerOf(executionAsyncResource());
-  },
-  after() {
-    running.scope = outer.pop();
-  },
-});
-
-export function trackScopes(on: boolean): void {
-  if (on) hook.enable();
-  else hook.disable();
-  // The hook will not see the end of the callbacks in the middle of which it was disabled.
-  outer.length = 0;
+/** A promise or another asynchronous resource, which remembers the scope that made it. */
+export interface Owned {
+  [OWNER]?: Scope;
 }
 
-export function ownerOf(resource: object): Host | undefined {
-  return (resource as Resource)[OWNER];
+export function within<T>(scope: Scope | undefined, body: () => T): T {
+  const before = running.scope;
+  running.scope = scope;
+  try {
+    return body();
+  } finally {
+    running.scope = before;
+  }
+}
+
+/** Runs `body` as nobody's code, for which everything is real. */
+export function outside<T>(body: () => T): T {
+  return within(undefined, body);
+}
+
+/** State that each scope has for itself, made when it is first asked for. */
+export function perScope<T, S extends Scope = Host>(create: (scope: S) => T): (scope: S) => T {
+  const states = new WeakMap<S, T>();
+  return (scope) => {
+    if (!states.has(scope)) states.set(scope, create(scope));
+    return states.get(scope)!;
+  };
 }

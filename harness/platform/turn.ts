@@ -1,8 +1,12 @@
-import { setImmediate } from 'node:timers';
-import { ensureGlobals } from './globals.ts';
+import { AsyncResource } from 'node:async_hooks';
+import { leaveStores } from './callback.ts';
+import { noteTurnBegins } from './date.ts';
+import { hidingFakes } from './fakes.ts';
+import { noteExitCode } from './process.ts';
+import { real, realProcess } from './real.ts';
 
-/** Taken once, because fake timers also replace the exports of `node:timers`. */
-const realSetImmediate = setImmediate;
+/** A turn that is asked for from here inherits no `AsyncLocalStorage` store from its caller. */
+const cleanContext = new AsyncResource('statequake');
 
 /**
  * Runs `body` in a later turn of the event loop, and outside any promise callback. Only there does `settle` work.
@@ -10,10 +14,11 @@ const realSetImmediate = setImmediate;
  */
 export function inNextTurn<T>(body: () => T): Promise<T> {
   return new Promise((resolve, reject) => {
-    realSetImmediate(() => {
+    cleanContext.runInAsyncScope(real.setImmediate, undefined, () => {
       try {
-        ensureGlobals();
-        resolve(body());
+        noteTurnBegins();
+        noteExitCode();
+        resolve(hidingFakes(body));
       } catch (error) {
         reject(error as Error);
       }
@@ -23,5 +28,6 @@ export function inNextTurn<T>(body: () => T): Promise<T> {
 
 /** Runs every pending tick and promise callback now, as Node does after each callback of its event loop. */
 export function settle(): void {
-  (process as unknown as { _tickCallback(): void })._tickCallback();
+  realProcess._tickCallback();
+  leaveStores();
 }

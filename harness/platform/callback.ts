@@ -1,0 +1,45 @@
+// Callbacks that the platform keeps for node code.
+
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
+import type { Alarm, Host } from '../model/host.ts';
+import { patchForNodes } from './patch.ts';
+import { uncaught } from './process.ts';
+import { outside, running } from './scope.ts';
+import { parkIfOverdue } from './watchdog.ts';
+
+/** Binds a callback to the `AsyncLocalStorage` stores of this moment. What it throws is uncaught in its node. */
+export function keep(host: Host, callback: () => void): () => void {
+  parkIfOverdue();
+  const resource = outside(() => new AsyncResource('statequake', { requireManualDestroy: true }));
+  return () => {
+    try {
+      resource.runInAsyncScope(callback);
+    } catch (error) {
+      uncaught(host, error);
+    }
+  };
+}
+
+/** An alarm whose step is called `name`. */
+export function alarm(name: string, fire: () => void): Alarm {
+  return { event: { type: name }, delayed: undefined, fire };
+}
+
+const ENTERED = Symbol.for('statequake.entered');
+
+/** All steps of a turn run in one asynchronous context, so a store that one enters would reach the next. */
+const entered = ((running as { [ENTERED]?: object })[ENTERED] ??= new Set()) as Set<AsyncLocalStorage<unknown>>;
+
+export function leaveStores(): void {
+  if (entered.size === 0) return;
+  for (const storage of entered) storage.enterWith(undefined);
+  entered.clear();
+}
+
+export function installStores(): void {
+  patchForNodes<AsyncLocalStorage<unknown>>(AsyncLocalStorage.prototype, 'enterWith', (host, args, native, storage) => {
+    entered.add(storage);
+    host.wentAsync();
+    return native.apply(storage, args);
+  });
+}

@@ -1,0 +1,113 @@
+// To node code, `process` is its node: ending it is the node's failure, and its listeners are the node's own.
+
+import { EventEmitter } from 'node:events';
+import { isInputError } from '../base/errors.ts';
+import type { Host } from '../model/host.ts';
+import { disguise, type Native, patchForNodes, replace } from './patch.ts';
+import { realProcess } from './real.ts';
+import { outside, OWNER, type Owned, perScope, running, within } from './scope.ts';
+
+const EMITTERS = Symbol.for('statequake.emitters');
+
+/** Holds the listeners that a node adds to `process`. No real signal reaches them. */
+const emitterOf = ((running as { [EMITTERS]?: object })[EMITTERS] ??= perScope(() => new EventEmitter())) as (
+  host: Host,
+) => EventEmitter;
+
+/** Tells the node's own listeners. Returns whether it has any. */
+function tell(host: Host, name: string, ...args: unknown[]): boolean {
+  try {
+    return host.alive && within(host, () => emitterOf(host).emit(name, ...args));
+  } catch (error) {
+    host.fail(error);
+    return true;
+  }
+}
+
+/** An error that nothing caught is the node's failure, unless the node listens for such errors. */
+export function uncaught(host: Host, error: unknown, origin = 'uncaughtException'): void {
+  if (isInputError(error) || !tell(host, 'uncaughtException', error, origin)) host.fail(error);
+}
+
+function wrapEmit(native: Native): Native {
+  function emit(this: unknown, ...args: unknown[]): unknown {
+    const [name, first, second] = args as [string, unknown, unknown];
+    if (name === 'unhandledRejection' || name === 'rejectionHandled') {
+      const owner = ((second ?? first) as Owned | undefined)?.[OWNER]?.host;
+      if (owner) {
+        if (!tell(owner, name, ...args.slice(1)) && name === 'unhandledRejection') uncaught(owner, first, name);
+        return true;
+      }
+    }
+    const host = running.scope?.host;
+    const heard = host !== undefined && emitterOf(host).listenerCount(name) > 0;
+    if (heard) emitterOf(host).emit(name, ...args.slice(1));
+    return native.apply(this, args) || heard;
+  }
+  return disguise(emit, native);
+}
+
+/** The failure stands even if the code catches the throw, which is only there to stop it. */
+function die(host: Host, how: string): never {
+  const error = new Error(`${how} ended its process`);
+  host.fail(error);
+  throw error;
+}
+
+function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[], native: Native, self: unknown): unknown {
+  if (signal === 0) return native.call(self, pid, signal);
+  if (Number(pid) !== process.pid) return host.touchedRealWorld('a signal to another process');
+  const name = String(signal);
+  if (name === 'SIGKILL' || emitterOf(host).listenerCount(name) === 0) die(host, `process.kill(process.pid, '${name}')`);
+  host.setTimer(0, { event: { type: name }, delayed: undefined, fire: () => void tell(host, name, name) });
+  return true;
+}
+
+let exitCode: typeof process.exitCode;
+
+/** Notes the exit code that the process has of its own. */
+export function noteExitCode(): void {
+  exitCode = process.exitCode;
+}
+
+/** Call it after a node's step. Node does not let `process.exitCode` be wrapped. */
+export function checkExitCode(host: Host): void {
+  const code = process.exitCode;
+  if (code === exitCode) return;
+  process.exitCode = exitCode;
+  if (Number(code)) host.fail(new Error(`process.exitCode was set to ${code}`));
+}
+
+const LISTENING = [
+  ...['on', 'addListener', 'once', 'prependListener', 'prependOnceListener'],
+  ...['off', 'removeListener', 'removeAllListeners', 'listeners', 'rawListeners', 'listenerCount'],
+];
+
+function installListening(owner: NodeJS.Process): void {
+  for (const name of LISTENING) {
+    // A function of its own, because the inherited one is shared with every other emitter.
+    const inherited = (): Native => Reflect.get(Object.getPrototypeOf(owner) as object, name) as Native;
+    if (!Object.hasOwn(owner, name)) {
+      const value = function (this: unknown, ...args: unknown[]): unknown {
+        return inherited().apply(this, args);
+      };
+      Object.defineProperty(owner, name, { value: disguise(value, inherited()), writable: true, configurable: true });
+    }
+    patchForNodes(owner, name, (host, args, _, self) => {
+      const emitter = emitterOf(host);
+      const result = outside(() => (Reflect.get(emitter, name) as Native).apply(emitter, args));
+      return result === emitter ? self : result;
+    });
+  }
+}
+
+export function installProcess(): void {
+  for (const owner of [realProcess, process]) {
+    replace(owner, 'emit', wrapEmit);
+    for (const name of ['exit', 'reallyExit', 'abort'])
+      patchForNodes(owner, name, (host, args) => die(host, `process.${name}(${args.join()})`));
+    patchForNodes(owner, 'kill', kill);
+    patchForNodes(owner, 'emitWarning', (host, [warning]) => host.log([String(warning)]));
+    installListening(owner);
+  }
+}

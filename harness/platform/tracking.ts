@@ -1,0 +1,95 @@
+// Promises and other asynchronous resources remember the scope that made them, so a node's continuations run as that
+// node and everyone else's run as nobody. Node announces each resource, however the function that made it was reached.
+
+import { createHook, executionAsyncResource } from 'node:async_hooks';
+import type { Host, Scope } from '../model/host.ts';
+import { adoptImmediate } from './immediates.ts';
+import { OWNER, type Owned, running } from './scope.ts';
+import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
+import { guardMicrotask, guardTick } from './ticks.ts';
+import { adoptTimeout } from './timers.ts';
+import { lookAtDeadline } from './watchdog.ts';
+
+const REAL_WORLD: readonly [RegExp, string][] = [
+  [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
+  [/^(TCP|UDP|TLS|HTTP|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
+  [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
+];
+
+let made = 0;
+
+/** How many promises, ticks and microtasks node code has made so far. */
+export function promisesMade(): number {
+  return made;
+}
+
+/** Takes over a resource whose callback Node would call in real time. Returns whether it is such a one. */
+function adopt(host: Host, type: string, resource: never): boolean {
+  const real = REAL_WORLD.find(([pattern]) => pattern.test(type));
+  if (real) host.touchedRealWorld(real[1]);
+  else if (type === 'Timeout') adoptTimeout(host, resource);
+  else if (type === 'Immediate') adoptImmediate(host, resource);
+  else if (type === 'ZLIB') adoptZlib(host, resource);
+  else if (type.endsWith('REQUEST')) adoptCryptoJob(host, resource);
+  else return false;
+  return true;
+}
+
+/** Scopes with no host whose promises carry them on, each with what is told of a promise that it makes. */
+export const followed = new Map<Scope, (promise: Promise<unknown>) => void>();
+
+const outer: (Scope | undefined)[] = [];
+
+const hook = createHook({
+  init(_id, type, _trigger, resource: Owned) {
+    const { scope } = running;
+    if (!scope) return;
+    lookAtDeadline();
+    const { host } = scope;
+    if (!host) {
+      if (!followed.has(scope)) return;
+      resource[OWNER] = scope;
+      if (type === 'PROMISE') followed.get(scope)!(resource as Promise<unknown>);
+      return;
+    }
+    if (type === 'PROMISE') made++;
+    else if (type === 'TickObject' || type === 'Microtask') {
+      made++;
+      (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
+    } else if (adopt(host, type, resource as never)) return;
+    resource[OWNER] = host;
+    host.wentAsync();
+  },
+  promiseResolve() {
+    running.scope?.host?.wentAsync();
+  },
+  before() {
+    outer.push(running.scope);
+    const owner = (executionAsyncResource() as Owned)[OWNER];
+    // A resource of nobody's that a scope enters, such as a function bound at load, stays in that scope.
+    if (owner && (owner.host || followed.has(owner))) running.scope = owner;
+  },
+  after() {
+    running.scope = outer.pop();
+  },
+});
+
+/** Call it when the callbacks in progress will not be seen to end. */
+export function forgetOuterScopes(): void {
+  outer.length = 0;
+}
+
+let users = 0;
+
+/** Tracks scopes until `body` has settled. That slows every promise of the process, so it is off otherwise. */
+export async function tracking<T>(body: () => Promise<T>): Promise<T> {
+  if (users++ === 0) hook.enable();
+  try {
+    return await body();
+  } finally {
+    if (--users === 0) {
+      hook.disable();
+      forgetOuterScopes();
+    }
+  }
+}
