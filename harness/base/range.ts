@@ -40,3 +40,14 @@ export function rangeMistake(value: unknown): string | undefined {
 export function endsOf(range: Range): number[] {
   return [...new Set([low(range), high(range)])];
 }
+
+/** For shrinking: values from `simplest` towards `value`, halving the distance. They are whole if `simplest` is. */
+export function* towards(value: number, simplest: number): Generator<number> {
+  const distance = value - simplest;
+  if (distance !== 0) yield simplest;
+  if (!Number.isInteger(simplest)) return;
+  for (let gap = distance / 2; Math.abs(gap) >= 0.5; gap /= 2) {
+    const nearer = simplest + Math.trunc(distance - gap);
+    if (nearer !== simplest && nearer !== value) yield nearer;
+  }
+}

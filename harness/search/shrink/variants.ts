@@ -1,4 +1,4 @@
-import { low } from '../../base/range.ts';
+import { low, towards } from '../../base/range.ts';
 import { without } from '../../base/without.ts';
 import { kindNamed, lengthOf } from '../../faults/kinds.ts';
 import type { Fault } from '../../model/fault.ts';
@@ -9,15 +9,6 @@ import type { Schedule } from '../../model/schedule.ts';
 export function* withoutOneFault(schedule: Schedule): Generator<Schedule> {
   for (const fault of schedule.faults)
     yield { ...schedule, faults: schedule.faults.filter((other) => other !== fault) };
-}
-
-/** Values from `least` up towards `value`, halving the distance. */
-function* towards(value: number, least: number): Generator<number> {
-  const whole = Number.isInteger(least) && value - least >= 1;
-  for (let gap = value - least, tries = 0; gap > 0 && tries < 5; gap /= 2, tries++) {
-    const smaller = whole ? Math.floor(value - gap) : value - gap;
-    if (smaller < value && (whole || tries === 0)) yield smaller;
-  }
 }
 
 function* simplerFaults(plan: Plan, fault: Fault): Generator<Fault> {
