@@ -5,6 +5,7 @@ export { delay } from './delay.ts';
 export { drift } from './drift.ts';
 export { drop } from './drop.ts';
 export { duplicate } from './duplicate.ts';
+export { jump } from './jump.ts';
 export { partition } from './partition.ts';
 export { pause } from './pause.ts';
 export { suspect } from './suspect.ts';
