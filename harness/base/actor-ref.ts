@@ -1,7 +1,8 @@
-import type { AnyActorRef, AnyEventObject } from 'xstate';
+import type { AnyActorRef, AnyEventObject, StateValue } from 'xstate';
 
-/** An event, and a reference to an actor, for code that needs to know no more of XState than that. */
+/** An event, a state value and a reference to an actor, for code that needs to know no more of XState than that. */
 export type NodeEvent = AnyEventObject;
+export type StatePattern = StateValue;
 export type Ref = AnyActorRef;
 
 /** Whether a value is an XState actor reference, by the test that XState itself uses. */

@@ -7,6 +7,7 @@ import { isActorRef } from './actor-ref.ts';
 const MAX_DEPTH = 1000;
 /** In a message, only arrays at least this long are worth the look-up in `constants`. */
 const LONG = 16;
+const MANY = 10_000;
 
 // On the global object, because a scenario file may have loaded its own copy of this package.
 const registry = globalThis as { [key: symbol]: WeakSet<object> | undefined };
@@ -49,9 +50,17 @@ export interface Copying {
    * or a handle, and is shared. In a message it is a mistake.
    */
   readonly copies?: Map<object, unknown>;
+  /** Only an input has it too: what is left to fill in of a structure that is too deep for the stack. */
+  readonly later?: (() => void)[];
+  /** Whether to keep getters and symbol keys as they are, which is slow. It is told of any that it meets. */
+  readonly exact?: { isNeeded: boolean };
 }
 
 type Fields = Record<string, unknown>;
+
+/** Of the message that is being copied: how many objects it has had, and past `MANY`, their copies. */
+let objectsInMessage = 0;
+const finished = new Map<object, unknown>();
 
 function copy(value: unknown, how: Copying, depth: number): unknown {
   const { copies } = how;
@@ -62,26 +71,60 @@ function copy(value: unknown, how: Copying, depth: number): unknown {
   }
   if (value === null || (copies && constants.has(value))) return value;
   if (copies?.has(value)) return copies.get(value);
-  if (depth > MAX_DEPTH && !copies) throw new Uncopyable('circular');
+  if (copies) return copyObject(value, how, depth);
+  if (depth > MAX_DEPTH) throw new Uncopyable('circular');
+  if (++objectsInMessage < MANY) return copyObject(value, how, depth);
+  // So large a message may name the same objects over and over.
+  if (!finished.has(value)) finished.set(value, copyObject(value, how, depth));
+  return finished.get(value);
+}
+
+function copyObject(value: object, how: Copying, depth: number): unknown {
   if (Array.isArray(value))
     return value.length >= LONG && constants.has(value) ? value : copyItems(value, how, depth + 1);
-  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields(value, { ...value }, how, depth + 1);
+  if (Object.getPrototypeOf(value) === Object.prototype)
+    return how.exact ? copyExactly(value, how, depth + 1) : copyFields(value, { ...value }, how, depth + 1);
   return isActorRef(value) ? how.addressOf(value) : copyInstance(value, how, depth + 1);
 }
 
 function copyItems(source: readonly unknown[], how: Copying, depth: number): unknown[] {
   const items = source.slice();
   how.copies?.set(source, items);
+  if (depth > MAX_DEPTH && how.later) how.later.push(() => fillItems(items, how, 0));
+  else fillItems(items, how, depth);
+  return items;
+}
+
+function fillItems(items: unknown[], how: Copying, depth: number): void {
   for (let i = 0; i < items.length; i++) {
     const item = items[i];
     if (typeof item !== 'string' && typeof item !== 'number') items[i] = copy(item, how, depth);
   }
-  return items;
+}
+
+function copyExactly(source: object, how: Copying, depth: number): object {
+  const target = {};
+  how.copies!.set(source, target);
+  const fill = (): void => {
+    for (const key of Reflect.ownKeys(source)) {
+      const field = Object.getOwnPropertyDescriptor(source, key)!;
+      how.exact!.isNeeded ||= typeof key === 'symbol' || !field.enumerable || !('value' in field);
+      const copied = 'value' in field && { value: copy(field.value, how, depth % MAX_DEPTH), writable: true };
+      Object.defineProperty(target, key, { ...field, ...copied, configurable: true });
+    }
+  };
+  if (depth >= MAX_DEPTH) how.later!.push(fill);
+  else fill();
+  return target;
 }
 
 /** Replaces the fields of `target`, a shallow copy of `source`, by copies. */
 function copyFields(source: object, target: Fields, how: Copying, depth: number): Fields {
   how.copies?.set(source, target);
+  if (depth > MAX_DEPTH && how.later) {
+    how.later.push(() => copyFields(source, target, how, 0));
+    return target;
+  }
   let key = '';
   try {
     for (key in target) {
@@ -139,11 +182,24 @@ function copyInstance(value: object, how: Copying, depth: number): unknown {
 }
 
 export function copyMessage<T>(event: T, how: Copying): T {
+  if (objectsInMessage >= MANY) finished.clear();
+  objectsInMessage = 0;
   return copy(event, how, 0) as T;
 }
 
 const asItIs = (ref: AnyActorRef): unknown => ref;
 
-export function copyInput<T>(input: T, addressOf = asItIs): T {
-  return typeof input === 'object' ? (copy(input, { addressOf, copies: new Map() }, 0) as T) : input;
+export function copyInput<T>(input: T, addressOf = asItIs, exact?: Copying['exact']): T {
+  if (typeof input !== 'object') return input;
+  const later: (() => void)[] = [];
+  const result = copy(input, { addressOf, copies: new Map(), later, exact }, 0) as T;
+  for (const fill of later) fill();
+  return result;
+}
+
+/** Makes copies of a machine's literal context, in which a getter is still a getter. */
+export function copierOfLiteral(context: object): () => object {
+  const exact = { isNeeded: false };
+  copyInput(context, asItIs, exact);
+  return () => copyInput(context, asItIs, exact.isNeeded ? exact : undefined);
 }

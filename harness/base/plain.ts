@@ -51,3 +51,7 @@ function plainParts(value: Fields, previous: unknown, ancestors: object[]): unkn
   if (same) return previous;
   return isList ? parts : Object.fromEntries(keys.map((key, i) => [key, parts[i]]));
 }
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}

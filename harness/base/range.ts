@@ -51,3 +51,7 @@ export function* towards(value: number, simplest: number): Generator<number> {
     if (nearer !== simplest && nearer !== value) yield nearer;
   }
 }
+
+export function isRange(value: unknown): value is Range {
+  return typeof value === 'number' || Array.isArray(value);
+}

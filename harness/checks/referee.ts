@@ -7,7 +7,7 @@ import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import { Monitor } from './monitor.ts';
-import { LiveWorld, type StrayName } from './view.ts';
+import { AskedNames, LiveWorld } from './view.ts';
 
 /** A run that still owes something at the horizon goes on, without faults, to this many times the horizon. */
 const OVERTIME = 4;
@@ -16,7 +16,7 @@ const OVERTIME = 4;
 export class Referee implements Judge {
   readonly world: World;
   readonly monitor: Monitor;
-  readonly strayNames = new Set<StrayName>();
+  readonly asked = new AskedNames();
   /** The nodes that a fault has changed outside their own steps, for properties with `each`. */
   private readonly touched: SimNode[] = [];
   /** How many of the initial nodes have yet to start. Properties are first checked when none has. */
@@ -29,7 +29,7 @@ export class Referee implements Judge {
     private readonly sim: RunState,
     seen: ReadonlySet<string> | undefined,
   ) {
-    this.world = new LiveWorld(sim, this.strayNames, this.read.bind(this));
+    this.world = new LiveWorld(sim, this.asked, this.read.bind(this));
     this.monitor = new Monitor(sim.plan, this.world, sim.faultLog, seen);
     this.unstarted = sim.plan.nodes.filter(({ spec }) => !spec.startAt).length;
     this.lastMoment = sim.plan.system.horizon;

@@ -1,20 +1,97 @@
 // What properties, observers and `when` see of a run. It is live, and has no way to change anything.
 
+import type { StatePattern } from '../base/actor-ref.ts';
 import type { StruckFault } from '../model/fault.ts';
-import type { Status } from '../model/process.ts';
-import type { NodeView, StepView, World } from '../model/world.ts';
+import { hasState, type Outline, pathsAsked, type State } from '../model/outline.ts';
+import type { Actor, Status } from '../model/process.ts';
+import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
+
+/** A name that a property asked one actor about, and that this actor does not have. */
+export type StrayName = `${'state' | 'tag'} ${string}`;
+
+/** The names that properties have asked about. */
+export class AskedNames {
+  readonly strays = new Set<StrayName>();
+  /** The ids given to `child`, and whether each ever found one. */
+  readonly children = new Map<string, boolean>();
+}
+
+function matches(state: State | undefined, outline: Outline, asked: StatePattern, names: AskedNames): boolean {
+  const matched = state ? state.matches(asked) : hasState(outline, asked) ? false : null;
+  if (matched !== null) return matched;
+  for (const path of pathsAsked(asked)) if (!outline.statePaths.includes(path)) names.strays.add(`state ${path}`);
+  return false;
+}
+
+function hasTag(state: State | undefined, outline: Outline, tag: string, names: AskedNames): boolean {
+  if (state?.hasTag(tag)) return true;
+  if (!outline.tags.has(tag)) names.strays.add(`tag ${tag}`);
+  return false;
+}
+
+function childOf(parent: Actor | undefined, id: string, names: AskedNames): never {
+  const child = parent?.child(id);
+  if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
+  return (child && new LiveChild(child, names)) as never;
+}
+
+class LiveChild implements ActorView {
+  readonly #actor: Actor;
+  readonly #names: AskedNames;
+
+  constructor(actor: Actor, names: AskedNames) {
+    this.#actor = actor;
+    this.#names = names;
+  }
+
+  get id(): string {
+    return this.#actor.id;
+  }
+
+  get value(): unknown {
+    return this.#actor.state?.value;
+  }
+
+  get context(): unknown {
+    return this.#actor.context;
+  }
+
+  get status(): Status {
+    return this.#actor.status;
+  }
+
+  get output(): unknown {
+    return this.#actor.output;
+  }
+
+  get error(): unknown {
+    return this.#actor.error;
+  }
+
+  matches(state: StatePattern): boolean {
+    return matches(this.#actor.state, this.#actor.outline, state, this.#names);
+  }
+
+  hasTag(tag: string): boolean {
+    return hasTag(this.#actor.state, this.#actor.outline, tag, this.#names);
+  }
+
+  child(id: string): never {
+    return childOf(this.#actor, id, this.#names);
+  }
+}
 
 class LiveNode implements NodeView {
   readonly id: string;
   readonly #node: SimNode;
-  readonly #strayNames: Set<StrayName>;
+  readonly #names: AskedNames;
 
-  constructor(node: SimNode, strayNames: Set<StrayName>) {
+  constructor(node: SimNode, names: AskedNames) {
     this.id = node.id;
     this.#node = node;
-    this.#strayNames = strayNames;
+    this.#names = names;
   }
 
   get up(): boolean {
@@ -37,11 +114,11 @@ class LiveNode implements NodeView {
     return this.#node.clock.wall;
   }
 
-  get value(): NodeView['value'] {
+  get value(): unknown {
     return this.#node.state?.value;
   }
 
-  get context(): NodeView['context'] {
+  get context(): unknown {
     return this.#node.context;
   }
 
@@ -49,21 +126,28 @@ class LiveNode implements NodeView {
     return this.#node.status;
   }
 
-  matches(state: string): boolean {
-    const matched = this.#node.state?.matches(state);
-    if (matched === null) this.#strayNames.add(`state ${state}`);
-    return matched === true;
+  get output(): unknown {
+    return this.#node.life?.process.output;
+  }
+
+  get error(): unknown {
+    return this.#node.life?.process.error;
+  }
+
+  matches(state: StatePattern): boolean {
+    const node = this.#node;
+    return matches(node.state, node.planned.chart, state, this.#names);
   }
 
   hasTag(tag: string): boolean {
-    if (this.#node.state?.hasTag(tag)) return true;
-    if (!this.#node.planned.chart.tags.has(tag)) this.#strayNames.add(`tag ${tag}`);
-    return false;
+    const node = this.#node;
+    return hasTag(node.state, node.planned.chart, tag, this.#names);
+  }
+
+  child(id: string): never {
+    return childOf(this.#node.life?.process, id, this.#names);
   }
 }
-
-/** A name that a property asked one node about, and that this node's machine does not have. */
-export type StrayName = `state ${string}` | `tag ${string}`;
 
 export class LiveWorld implements World {
   readonly nodes: Record<string, NodeView> = {};
@@ -72,11 +156,11 @@ export class LiveWorld implements World {
 
   constructor(
     run: RunState,
-    strayNames: Set<StrayName>,
+    names: AskedNames,
     readonly read: World['read'],
   ) {
     this.#run = run;
-    for (const node of run.nodes) this.nodes[node.id] = new LiveNode(node, strayNames);
+    for (const node of run.nodes) this.nodes[node.id] = new LiveNode(node, names);
     this.faults = run.faultLog.strikes;
   }
 

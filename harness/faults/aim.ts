@@ -2,9 +2,17 @@
 
 import type { RandomSource } from '../base/random-source.ts';
 import type { Range } from '../base/range.ts';
-import type { MessageName, Moment, StepName } from '../model/fault.ts';
+import type { MessageName, Moment, PromiseName, StepName } from '../model/fault.ts';
 import type { Plan } from '../model/plan.ts';
-import type { FaultScope, MessageFaultScope } from './scope.ts';
+import type { FaultScope, MessageFaultScope, PromiseFaultScope } from './scope.ts';
+
+export interface SeenPromise {
+  readonly name: PromiseName;
+  readonly startsHere: boolean;
+  /** When its result comes if nothing stalls it, or when it starts if its body never settles. */
+  readonly dueAt: number;
+  readonly isStalled: boolean;
+}
 
 /** A run that has been seen. Its steps and messages go by their indexes. */
 export interface SeenRun {
@@ -17,6 +25,8 @@ export interface SeenRun {
   /** Its `nth` is 0 if it did not go onto the network. */
   nameMessage(message: number): Required<MessageName>;
   isDelayed(message: number): boolean;
+  /** The promise actors in a scope that a step started, or whose bodies settled in it. */
+  promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[];
 }
 
 /** Where and when a fault strikes a node. */
@@ -39,6 +49,8 @@ export interface Aim {
   bystander(target: Target): string;
   /** One message, or a burst of up to `room`; and a way to choose how long to hold them up. */
   messages(scope: MessageFaultScope, room: number): { names: MessageName[]; length(range: Range): number } | undefined;
+  /** Likewise for promise actors: one, or one and its retries. */
+  promises(scope: PromiseFaultScope, room: number): { names: PromiseName[]; length(range: Range): number } | undefined;
   /** A length for a fault that starts at a time and concerns a node. */
   length(range: Range, start: number, node: string): number;
 }
@@ -50,6 +62,7 @@ export interface Guess {
   readonly node: string;
   readonly at: Moment;
   readonly message: MessageName;
+  readonly promise: PromiseName;
 }
 
 /** For the exhaustive search: one step of a run that has been seen, or -1 for the time before the first. */

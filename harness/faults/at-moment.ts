@@ -25,7 +25,6 @@ export const momentSchema = z.union(
 
 /** For a kind that strikes one node, which has to be up. */
 export const onNode = {
-  strikes: 'at a moment',
   victims: ({ node }: { node: string }): string[] => [node],
   obstacle: (run: RunState, { node }: { node: string }): string | undefined =>
     run.nodeById(node)!.up ? undefined : 'its node was down at that moment',

@@ -92,6 +92,7 @@ export const crash: Kind<typeof kind> = {
     return fault.downFor === undefined ? forever : downFor !== undefined;
   },
 
+  strikes: 'at a moment',
   start(run, fault, strike, step) {
     const node = run.nodeById(fault.node)!;
     halt(run, node, strike, fault.downFor !== undefined || fault.script?.end !== undefined, step);

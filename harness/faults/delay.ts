@@ -25,6 +25,7 @@ export const delay: Kind<typeof kind> = {
   fields: { ...messageFields, by: is.time },
   length: (_, { by }) => ({ field: 'by', range: by }),
 
+  strikes: 'a message',
   strike({ faultLog }, fault, message) {
     message.strike = faultLog.begin(fault);
     message.delay = fault.by;

@@ -14,6 +14,7 @@ export const drop: Kind<'drop'> = {
   ...onMessage,
   name: 'drop',
 
+  strikes: 'a message',
   strike: ({ faultLog }, fault, message) => message.stop('dropped', faultLog.flash(fault)),
   strikeHeld({ faultLog, bus }, strike, message) {
     bus.inFlight--;

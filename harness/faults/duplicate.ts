@@ -16,6 +16,7 @@ export const duplicate: Kind<typeof kind> = {
   ...onMessage,
   name: kind,
 
+  strikes: 'a message',
   stacks: true,
   strike: ({ bus, faultLog }, fault, message) => bus.duplicate(message, faultLog.flash(fault)),
   strikeHeld: ({ bus, faultLog, now }, strike, message) => bus.duplicate(message, faultLog.end(strike), now),

@@ -1,13 +1,14 @@
-import type { Fault, MessageName, Moment } from '../model/fault.ts';
+import type { Fault, MessageName, Moment, PromiseName } from '../model/fault.ts';
 import { Entry, type FaultEnd, type FaultStart, type Message } from '../world/due.ts';
 import type { Strike } from '../world/fault-log.ts';
 import type { Injector } from '../world/hooks.ts';
 import { MessageRule } from '../world/message-rule.ts';
+import type { SimPromise } from '../world/promise.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import { Admission } from './admission.ts';
 import { kindNamed, objectionTo } from './kinds.ts';
-import { mayStrikeMessage } from './scope.ts';
+import { mayStrikeMessage, mayStrikePromise } from './scope.ts';
 import { StepTrigger } from './trigger.ts';
 
 /** Sets faults to wait for their moments, and has each kind strike when one comes. */
@@ -17,9 +18,10 @@ export class FaultInjector implements Injector {
   readonly held = new Set<Message>();
   /** For a script in progress: the fault under which to hold a message that is leaving, if it is to be held. */
   holds: ((message: Message) => Fault | undefined) | undefined = undefined;
-  /** By the index of the node whose steps or messages they wait for. */
+  /** By the index of the node whose steps, messages or promise actors they wait for. */
   private readonly triggers: StepTrigger[][] = [];
   private readonly rules: MessageRule<Fault & MessageName>[][] = [];
+  private readonly promiseFaults: (Fault & PromiseName)[][] = [];
 
   constructor(private readonly run: RunState) {
     this.admission = new Admission(run);
@@ -42,6 +44,11 @@ export class FaultInjector implements Injector {
         const sender = run.nodeById(rule.name.from)!;
         sender.messagesWatched = true;
         return void (this.rules[sender.planned.index] ??= []).push(rule);
+      }
+      case 'a promise': {
+        const node = run.nodeById(kind.victims(fault)[0])!;
+        node.promisesWatched = true;
+        return void (this.promiseFaults[node.planned.index] ??= []).push(fault as Fault & PromiseName);
       }
       case 'at a moment':
         return this.armAt((fault as Fault & { at: Moment }).at, fault, kind.victims(fault)[0]);
@@ -70,6 +77,30 @@ export class FaultInjector implements Injector {
     for (let i = 0; i < rules?.length; i++) if (rules[i].isFor(message) && !isCut) this.strike(rules[i].name, message);
     const hold = message.fate === 'in flight' && !message.strike && this.holds?.(message);
     if (hold) this.strike(hold, message);
+  }
+
+  promiseStarts(promise: SimPromise): void {
+    const { names, life } = promise;
+    for (const fault of this.promiseFaults[life.node.planned.index]) {
+      const fits = names.some((name) => name === (fault.actor ?? name));
+      if (fits && life.node.promiseCounts!.get(fault.actor) === fault.nth) promise.awaitedBy.push(fault);
+    }
+    this.strikePromise(promise, true);
+  }
+
+  promiseSettled(promise: SimPromise): void {
+    this.strikePromise(promise, false);
+  }
+
+  private strikePromise(promise: SimPromise, atStart: boolean): void {
+    const { run } = this;
+    for (const fault of promise.awaitedBy) {
+      const kind = kindNamed(fault.kind);
+      if (kind.strikes !== 'a promise' || kind.strikesAtStart(fault) !== atStart) continue;
+      const isCovered = fault.script || mayStrikePromise(run.plan.faults[fault.kind]!, promise.life.id, promise.names);
+      const obstacle = isCovered ? kind.obstacle(promise) : `faults.${fault.kind} does not cover that actor`;
+      if (this.admission.admits(fault, obstacle)) promise.strikes.push(kind.strike(run, fault, promise));
+    }
   }
 
   act(due: FaultStart | FaultEnd): void {

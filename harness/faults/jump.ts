@@ -44,6 +44,7 @@ export const jump: Kind<typeof kind> = {
   fields: { node: is.name, at: momentSchema, by: z.number() },
   fits: (fault, { by }) => contains(by, fault.by),
 
+  strikes: 'at a moment',
   // A clock can be set while its node is down.
   obstacle: () => undefined,
   start(run, { node, by }) {

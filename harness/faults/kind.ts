@@ -8,6 +8,7 @@ import type { Episode } from '../model/trace.ts';
 import type { Machines } from '../model/world.ts';
 import type { Message } from '../world/due.ts';
 import type { Strike } from '../world/fault-log.ts';
+import type { SimPromise } from '../world/promise.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import type { Aim, Guess, Place } from './aim.ts';
@@ -81,5 +82,16 @@ interface OnMessage<F> {
   strikeHeld(run: RunState, strike: Strike, message: Message): void;
 }
 
+/** It strikes one promise actor: as that starts, or when its body has settled. */
+interface OnPromise<F> {
+  readonly strikes: 'a promise';
+  strikesAtStart(fault: F): boolean;
+  obstacle(promise: SimPromise): string | undefined;
+  /** Returns the strike. If that is still active, it ends when the result is due. */
+  strike(run: RunState, fault: F, promise: SimPromise): Strike;
+  /** What became of the actor, to follow its name in a story. */
+  effect(fault: F): string;
+}
+
 export type Kind<Name extends FaultKind = FaultKind, F = FaultOf<Name>> = Common<Name, F, SettingOf<Name>> &
-  (FromStart<F> | AtMoment<F> | OnMessage<F>);
+  (FromStart<F> | AtMoment<F> | OnMessage<F> | OnPromise<F>);

@@ -9,7 +9,6 @@ import { mayStrikeMessage, type MessageFaultScope } from './scope.ts';
 export const messageFields = { from: is.name, to: is.name.optional(), type: is.name.optional(), nth: is.nth };
 
 export const onMessage = {
-  strikes: 'a message',
   setting: { types: is.names.optional() },
   fields: messageFields,
   victims: ({ from, to }: MessageName): string[] => (to === undefined ? [from] : [to, from]),

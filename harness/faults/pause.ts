@@ -30,6 +30,7 @@ export const pause: Kind<typeof kind> = {
   name: kind,
   fields: { node: is.name, at: momentSchema, for: is.time },
 
+  strikes: 'at a moment',
   obstacle: (run, fault) =>
     run.nodeById(fault.node)!.suspendedBy ? 'its node was paused at that moment' : onNode.obstacle(run, fault),
   start: (run, { node }, strike) => suspend(run, run.nodeById(node)!, strike),

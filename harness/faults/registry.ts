@@ -8,4 +8,6 @@ export { duplicate } from './duplicate.ts';
 export { jump } from './jump.ts';
 export { partition } from './partition.ts';
 export { pause } from './pause.ts';
+export { reject } from './reject.ts';
+export { stall } from './stall.ts';
 export { suspect } from './suspect.ts';

@@ -1,6 +1,7 @@
 // The settings that kinds of fault have in common.
 
 import type { Fault, FaultKind, MessageName } from '../model/fault.ts';
+import type { PromiseActorName } from '../model/logic-types.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Machines, NodeId, World } from '../model/world.ts';
 
@@ -21,6 +22,11 @@ export interface MessageFaultScope<M = Machines> extends CountedScope<M> {
   readonly types?: readonly string[];
 }
 
+export interface PromiseFaultScope<M = Machines> extends CountedScope<M> {
+  /** The promise actors it may strike, at any depth: by name in `setup`, id or system id. Default: all. */
+  readonly actors?: readonly PromiseActorName<M[keyof M]>[];
+}
+
 const scopes = new WeakMap<readonly string[], ReadonlySet<string>>();
 
 export function mayStrikeNode({ nodes }: FaultScope, id: string): boolean {
@@ -37,6 +43,15 @@ export function nodesInScope(plan: Plan, { nodes }: FaultScope): readonly string
 export function mayStrikeMessage(scope: Omit<MessageFaultScope, 'max'>, name: Required<MessageName>): boolean {
   const { from, to, type } = name;
   return (mayStrikeNode(scope, from) || mayStrikeNode(scope, to)) && (scope.types?.includes(type) ?? true);
+}
+
+/** `names` are all that a promise actor goes by. */
+export function mayStrikePromise(
+  scope: Omit<PromiseFaultScope, 'max'>,
+  node: string,
+  names: readonly string[],
+): boolean {
+  return mayStrikeNode(scope, node) && names.some((name) => scope.actors?.includes(name) ?? true);
 }
 
 /** How many faults of a kind one run may have. */

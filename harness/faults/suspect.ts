@@ -32,6 +32,7 @@ export const suspect: Kind<typeof kind> = {
   mistakeIn: ({ detector }) => (detector ? undefined : 'False suspicions need a `detector`.'),
   fields: { node: is.name, by: is.name.optional(), at: momentSchema, for: is.time },
 
+  strikes: 'at a moment',
   obstacle: (run, fault) => (run.detector ? onNode.obstacle(run, fault) : 'the scenario has no detector'),
   start(run, fault, strike) {
     const node = run.nodeById(fault.node)!;

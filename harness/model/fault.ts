@@ -44,6 +44,13 @@ export interface StepName {
   readonly nth: number;
 }
 
+/** The `nth` promise actor (from 1) that starts in `node`, counting only those named `actor` if that is given. */
+export interface PromiseName {
+  readonly node: string;
+  readonly actor?: string;
+  readonly nth: number;
+}
+
 /** When a fault strikes: at a time, or at the end of a step, before that step's messages leave. */
 export type Moment = number | StepName;
 

@@ -20,6 +20,18 @@ export interface Alarm {
   fire(): void;
 }
 
+/** How a promise has settled. */
+export interface Outcome {
+  readonly failed: boolean;
+  readonly value: unknown;
+}
+
+/** A promise actor that has started. Its result reaches it in a later step. */
+export interface PendingPromise {
+  /** Set if a fault has made it fail before its body could run. */
+  readonly outcome: Outcome | undefined;
+}
+
 /** Where running code gets the time and random numbers from. A node has one, and so do the properties of a run. */
 export interface Scope {
   /** Undefined for code that is not a node's, and so may set no timer and send nothing. */
@@ -45,10 +57,16 @@ export interface Host extends Scope {
   ids(): string[];
   /** Sends to an address. */
   post(to: AnyActorRef, event: AnyEventObject): void;
+  /** Shows an event to whatever is around the node: the properties. */
+  emit(event: AnyEventObject): void;
+  /** `names` are what the actor goes by, the best first. A root has none, and no fault strikes it. */
+  promiseStarts(actor: AnyActorRef, names: readonly string[]): PendingPromise;
+  promiseSettles(promise: PendingPromise, outcome: Outcome): void;
   /** The alarm goes off in a step of its own, after exactly `delay` on the node's clock. Timers due together keep their order. */
   setTimer(delay: number, alarm: Alarm): object;
   clearTimer(timer: object): void;
-  took(transition: Transition): void;
+  /** `byChild` says that it is not a transition of the root. */
+  took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
   log(args: unknown[]): void;
   /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */

@@ -3,11 +3,21 @@ import type { StateValue } from 'xstate';
 /** What is known of an actor's logic before it runs. Logic that is not a statechart has no states. */
 export interface Outline {
   readonly name: string;
+  readonly isMachine: boolean;
   /** The same for machines that differ only in their implementations. */
   readonly hash: number;
   readonly statePaths: readonly string[];
   readonly tags: ReadonlySet<string>;
   readonly transitionNames: readonly string[];
+  /** The actors that it is known to invoke or spawn, at any depth. */
+  readonly descendants: readonly Descendant[];
+}
+
+export interface Descendant {
+  /** What it goes by: its name in `setup`, its ids and its system ids. */
+  readonly names: readonly string[];
+  readonly outline: Outline;
+  readonly isPromise: boolean;
 }
 
 /** Something of a chart that a run can exercise. */
@@ -41,4 +51,24 @@ export interface State extends Coverable {
 /** Whether a state is active after a step and was not before it. */
 export function enters(before: State | undefined, after: State | undefined, path: string): boolean {
   return after !== before && after!.paths.includes(path) && !before?.paths.includes(path);
+}
+
+/** The dotted paths of all the states that a state value names. */
+export function pathsOf(value: StateValue, prefix = ''): string[] {
+  if (typeof value === 'string') return [prefix + value];
+  return Object.entries(value).flatMap(([key, inner]) => [prefix + key, ...pathsOf(inner ?? {}, `${prefix}${key}.`)]);
+}
+
+/** The paths that something given to `matches` names. In a path, a backslash escapes a dot that is part of a name. */
+export function pathsAsked(state: StateValue): string[] {
+  return typeof state === 'string' ? [state.replace(/\\(.)/g, '$1')] : pathsOf(state);
+}
+
+export function hasState({ statePaths }: Outline, state: StateValue): boolean {
+  return pathsAsked(state).every((path) => statePaths.includes(path));
+}
+
+/** The innermost of some active states, such as `holding.renewing + watching`. */
+export function labelOf(paths: readonly string[]): string {
+  return paths.filter((path) => !paths.some((other) => other.startsWith(`${path}.`))).join(' + ');
 }

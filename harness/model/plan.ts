@@ -1,3 +1,4 @@
+import type { Range } from '../base/range.ts';
 import type { FaultKind } from './fault.ts';
 import type { Outline } from './outline.ts';
 import type { PropertyData } from './properties.ts';
@@ -22,6 +23,8 @@ export interface Plan {
   readonly faults: FaultModel;
   /** The kinds of fault that a run may have. */
   readonly kinds: readonly FaultKind[];
+  /** The ranges of the workload events that have one, in order. */
+  readonly workloadRanges: readonly { readonly at: Range; readonly to: string }[];
   readonly from: number;
   readonly until: number;
   readonly properties: readonly PropertyData[];

@@ -1,6 +1,6 @@
 import type { AnyActorRef, AnyEventObject } from 'xstate';
-import type { DelayedEvent } from './host.ts';
-import type { State } from './outline.ts';
+import type { DelayedEvent, Outcome } from './host.ts';
+import type { Outline, State, Transition } from './outline.ts';
 
 export type Engine = 'tables' | 'xstate';
 
@@ -10,21 +10,39 @@ export type Status = 'active' | 'done' | 'error' | 'stopped';
 export const MAX_MICROSTEPS = 10_000;
 
 /** A step that will not end. The message goes on from the node's id. */
-export class EndlessLoop extends Error {
-  constructor() {
-    super(`took more than ${MAX_MICROSTEPS} transitions in one step: a loop of always, raise or sends to itself`);
-  }
-}
+export class EndlessLoop extends Error {}
 
 /** What a node starts from: an input, or what `persist` gave. */
 export type Origin = { readonly input: unknown } | { readonly persisted: string };
 
-/** What a node is, from one start to a crash. */
-export interface Process {
+/** An actor as it is now. */
+export interface Actor {
+  readonly id: string;
+  readonly outline: Outline;
   /** Undefined if it has no states, or failed before it had one. */
   readonly state: State | undefined;
   readonly context: unknown;
   readonly status: Status;
+  readonly output: unknown;
+  readonly error: unknown;
+  /** An actor that it has invoked or spawned, or one with that system id. */
+  child(id: string): Actor | undefined;
+}
+
+/** What one actor below a node's root did in a step. */
+export interface ChildActivity {
+  readonly actor: Actor;
+  /** Its id, after those of its ancestors below the root: `form/validate`. */
+  readonly path: string;
+  readonly transitions: readonly Transition[];
+  /** The types of the events for which it had no transition. */
+  readonly ignored: readonly string[];
+}
+
+/** What a node is, from one start to a crash: its root actor, and all below it. */
+export interface Process extends Actor {
+  /** What its children have done since `beginStep`. */
+  readonly activity: Iterable<ChildActivity>;
   /** What its code knows as `self`. */
   readonly self: AnyActorRef;
   /** Called before every step. */
@@ -32,6 +50,9 @@ export interface Process {
   start(): void;
   /** Runs an event to completion, at the root or at one of its descendants. */
   deliver(event: AnyEventObject, from?: AnyActorRef, child?: AnyActorRef): void;
+  /** Whether a promise actor is still there to be given its result. */
+  awaits(promise: AnyActorRef): boolean;
+  settle(promise: AnyActorRef, outcome: Outcome): void;
   /** Sets a delayed event again, after a restart. */
   schedule(delayed: DelayedEvent, delay: number): void;
   snapshot(): object;

@@ -29,5 +29,7 @@ export interface Schedule {
   /** Default `even`. */
   readonly jitter?: Jitter;
   readonly latencies?: readonly PinnedLatency[];
+  /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
+  readonly workloadTimes?: readonly number[];
   readonly events?: readonly ScriptedEvent[];
 }

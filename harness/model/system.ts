@@ -1,11 +1,13 @@
-import type { AnyEventObject, AnyStateMachine, EventFromLogic, InputFrom, SnapshotFrom } from 'xstate';
+import type { AnyActorLogic, AnyEventObject, EventFromLogic, InputFrom, SnapshotFrom } from 'xstate';
 import type { Range } from '../base/range.ts';
 import type { FaultSettings } from './fault.ts';
+import type { PromiseActorName } from './logic-types.ts';
 import type { Observer } from './observer.ts';
 import type { Property } from './properties.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
-export interface NodeSpec<Machine = AnyStateMachine> {
+export interface NodeSpec<Machine = AnyActorLogic> {
+  /** Any actor logic: a machine, or what `fromPromise`, `fromCallback` and their kin return. */
   readonly machine: Machine;
   readonly input?: NoInfer<InputFrom<Machine>>;
   /**
@@ -25,9 +27,10 @@ export interface NodeSpec<Machine = AnyStateMachine> {
 
 export type WorkloadEvent<M = Machines> = {
   [K in NodeId<M>]: {
-    readonly at: number;
+    /** A range is searched, and shrunk. */
+    readonly at: Range;
     readonly to: K;
-    readonly event: M[K] extends AnyStateMachine ? EventFromLogic<M[K]> : never;
+    readonly event: M[K] extends AnyActorLogic ? EventFromLogic<M[K]> : never;
   };
 }[NodeId<M>];
 
@@ -70,6 +73,11 @@ export interface System<M = Machines> {
   readonly nodes: { readonly [K in keyof M]: NodeSpec<M[K]> };
   readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | KeepLiterals)[];
   readonly network?: Network<NodeId<NoInfer<M>>>;
+  /**
+   * How long after its body has settled a promise actor's result comes: for all of them, or by name, with `'*'` for the
+   * rest. Default `[1, 10]`. With 0, nothing else reaches the node in between.
+   */
+  readonly promiseLatency?: Range | { readonly [Name in PromiseActorName<NoInfer<M>[keyof M]> | '*']?: Range };
   readonly faults?: FaultModel<NoInfer<M>>;
   /** Adds a failure detector at the address `detector`. It notices a crash after `delay`. */
   readonly detector?: { readonly delay: Range };

@@ -6,6 +6,32 @@ import type { StepKind } from './world.ts';
 /** What became of a message. `unsent` ones were cut off by a crash; `lost` ones met a node that was down. */
 export type Fate = 'in flight' | 'delivered' | 'unsent' | 'dropped' | 'partitioned' | 'lost';
 
+/** What one actor below a node's root did in a step, and how that left it. */
+export interface TraceChild {
+  /** Its id, after those of its ancestors below the root: `form/validate`. */
+  readonly path: string;
+  readonly transitions: readonly string[];
+  /** The types of the events for which it had no transition. */
+  readonly ignored?: readonly string[];
+  readonly value?: StateValue;
+  readonly state?: string;
+  readonly status: string;
+  readonly context?: unknown;
+  /** Whether its state, status or context differs from when it was last listed. */
+  readonly changed: boolean;
+}
+
+/** One run of a promise actor. */
+export interface TracePromise {
+  /** What faults and stories call it. */
+  readonly actor: string;
+  /** The indexes of the steps that started it, and that were given its result. */
+  readonly startedBy: number;
+  readonly receivedBy?: number;
+  /** The indexes in `faults` of those that struck it. */
+  readonly faults: readonly number[];
+}
+
 export interface TraceStep {
   readonly at: number;
   readonly node: string;
@@ -13,7 +39,9 @@ export interface TraceStep {
   readonly event: AnyEventObject;
   /** For a delivery: its index in `messages`. */
   readonly message?: number;
-  /** The index of the step that sent the message or set the timer. */
+  /** For a result: its index in `promises`. */
+  readonly promise?: number;
+  /** The index of the step that sent the message, set the timer or started the promise. */
   readonly cause?: number;
   /** For a delivery to an actor below the node's machine: that actor's id. */
   readonly child?: string;
@@ -27,6 +55,10 @@ export interface TraceStep {
   readonly context: unknown;
   /** Indexes in `messages`, those that a crash kept from leaving included. */
   readonly sent: readonly number[];
+  readonly children?: readonly TraceChild[];
+  readonly emitted?: readonly AnyEventObject[];
+  /** What the node's wall clock showed. */
+  readonly localNow: number;
   /** What the machine logged. */
   readonly logs?: readonly string[];
   /** The scenario's `graph`, on the steps that change it. */
@@ -75,6 +107,8 @@ export interface TraceFault {
   /** The index of the step that it struck in, or of the last one before it; -1 if there is none. */
   readonly step: number;
   readonly episode?: Episode;
+  /** For a fault on a promise actor: what became of that, as it follows the actor's name. */
+  readonly effect?: string;
   /** For a crash: the event types of the timers that it took. */
   readonly lostTimers?: readonly string[];
 }
@@ -84,6 +118,7 @@ export interface Trace {
   readonly nodes: readonly string[];
   readonly steps: readonly TraceStep[];
   readonly messages: readonly TraceMessage[];
+  readonly promises: readonly TracePromise[];
   readonly faults: readonly TraceFault[];
   /** The workload events that met a node that was down. `step` is the index of the last step before each. */
   readonly missed: readonly {

@@ -1,25 +1,33 @@
-import type { AnyEventObject, AnyStateMachine, ContextFrom, SnapshotFrom } from 'xstate';
+import type { AnyActorLogic, AnyEventObject } from 'xstate';
 import type { StruckFault } from './fault.ts';
+import type { ChildLogic, OrUndefined, SnapshotPart, StateOf, TagOf } from './logic-types.ts';
 import type { Status } from './process.ts';
 
-/** The machine of each node, by node id. Every type of a scenario is derived from this map. */
-export type Machines = Record<string, AnyStateMachine>;
+/** The actor logic of each node, by node id. Every type of a scenario is derived from this map. */
+export type Machines = Record<string, AnyActorLogic>;
 
 export type NodeId<M> = keyof M & string;
 
-type SnapshotPart<Machine, Key extends string> = SnapshotFrom<Machine> extends Record<Key, infer Part> ? Part : never;
-type FirstParameter<F> = F extends (first: infer P) => unknown ? P : never;
-
-/** The dotted paths of a state value, such as `holding.renewing`. */
-type Paths<Value> = Value extends string
-  ? Value
-  : {
-      [Key in keyof Value & string]: string extends Key ? string : Key | `${Key}.${Paths<NonNullable<Value[Key]>>}`;
-    }[keyof Value & string];
+/** An actor as a property sees it. Logic that is not a machine has no `value`, and matches no state. */
+export interface ActorView<Logic = AnyActorLogic> {
+  readonly id: string;
+  readonly value: OrUndefined<SnapshotPart<Logic, 'value'>>;
+  readonly context: OrUndefined<SnapshotPart<Logic, 'context'>>;
+  readonly status: Status;
+  readonly output: SnapshotPart<Logic, 'output'>;
+  readonly error: unknown;
+  matches(state: StateOf<Logic>): boolean;
+  hasTag(tag: TagOf<Logic>): boolean;
+  /**
+   * An actor that it has invoked or spawned and not yet stopped: by its id, its `systemId` or its name in `setup`.
+   *
+   * @example nodes.tab.child('form')?.matches('valid') === true
+   */
+  child<const Name extends string>(id: Name): ActorView<ChildLogic<Logic, Name>> | undefined;
+}
 
 /** One node as a property sees it. A node that is down shows its last snapshot. */
-export interface NodeView<Machine = AnyStateMachine> {
-  readonly id: string;
+export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
   readonly up: boolean;
   readonly paused: boolean;
   /** False until a late joiner starts; until then it has no `value` or `context` and matches no state. */
@@ -28,14 +36,9 @@ export interface NodeView<Machine = AnyStateMachine> {
   readonly incarnation: number;
   /** What its own clock shows. */
   readonly localNow: number;
-  readonly value: SnapshotPart<Machine, 'value'>;
-  readonly context: Machine extends AnyStateMachine ? ContextFrom<Machine> : never;
-  readonly status: Status;
-  matches(state: FirstParameter<SnapshotPart<Machine, 'matches'>> | Paths<SnapshotPart<Machine, 'value'>>): boolean;
-  hasTag(tag: FirstParameter<SnapshotPart<Machine, 'hasTag'>>): boolean;
 }
 
-export type StepKind = 'start' | 'restart' | 'message' | 'timer' | 'workload' | 'detector';
+export type StepKind = 'start' | 'restart' | 'message' | 'timer' | 'promise' | 'workload' | 'detector';
 
 export interface MessageView {
   readonly from: string;
@@ -43,7 +46,7 @@ export interface MessageView {
   readonly event: AnyEventObject;
 }
 
-/** One start, delivery, timer or workload event at one node, run to completion. */
+/** One start, delivery, timer, result of a promise actor or workload event at one node, run to completion. */
 export interface StepView {
   readonly kind: StepKind;
   readonly node: string;
@@ -52,6 +55,8 @@ export interface StepView {
   readonly from: string | undefined;
   /** The messages that left the node, whatever the network then does with them. */
   readonly sent: readonly MessageView[];
+  /** What the node's root actor emitted, or sent to its parent. */
+  readonly emitted: readonly AnyEventObject[];
 }
 
 /** The whole system at one moment, for properties, observers, metrics and `when`. Never change what it shows. */

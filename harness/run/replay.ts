@@ -7,7 +7,7 @@ import { requireShape, strict } from '../base/schema.ts';
 import { ms, printable } from '../base/text.ts';
 import type { Engine } from '../model/process.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { running } from '../platform/scope.ts';
+import { inScope } from '../platform/in-scope.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule, engineSchema, record } from './run.ts';
 import { Runner } from './runner.ts';
@@ -77,15 +77,10 @@ async function scenarioOf(file: string, saved: SavedSchedule, options: ReplayOpt
 /** An inspector is the user's tool, not node code: it keeps the real clock and timers, and its throws are its own. */
 function outsideNodes(inspect: NonNullable<ReplayOptions['inspect']>, thrown: unknown[]): Inspector {
   return (event) => {
-    const { scope } = running;
-    running.scope = undefined;
     try {
-      if (typeof inspect === 'function') inspect(event);
-      else inspect.next?.(event);
+      inScope(undefined, () => (typeof inspect === 'function' ? inspect(event) : inspect.next?.(event)));
     } catch (error) {
       thrown.push(error);
-    } finally {
-      running.scope = scope;
     }
   };
 }

@@ -6,7 +6,7 @@ import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
-import { readsOf } from './story/reads.ts';
+import { evidenceOf } from './story/reads.ts';
 import type { Recorder } from './story/recorder.ts';
 import { relevantSteps } from './story/relevance.ts';
 import { tellRun, tellViolation } from './story/story.ts';
@@ -55,6 +55,12 @@ export function struckFaults({ faultLog }: Simulation): Fault[] {
   return faultLog.strikes.map(({ fault }) => fault);
 }
 
+/** The schedule of a run with only the faults that struck, and with the times that its workload events came at. */
+export function scheduleAsRun(sim: Simulation): Schedule {
+  const { schedule, workloadTimes } = sim;
+  return { ...schedule, faults: struckFaults(sim), ...(workloadTimes.length > 0 && { workloadTimes }) };
+}
+
 /** The result of a run, without its trace or violation. */
 export function summarise<M>(sim: Simulation): RunResult<M> {
   const { ending, schedule, steps, world, plan, injector } = sim;
@@ -87,9 +93,10 @@ export function narrate<M>(sim: Finished<Recorder>): TracedResult<M> {
     const everyone = new Map(trace.nodes.map((id) => [id, new Set<string>()]));
     return { ...summarise(sim), trace, story: tellRun(sim, trace, relevantSteps(trace, everyone, undefined)) };
   }
-  const reads = readsOf(sim, violation);
+  const evidence = evidenceOf(sim, violation);
+  const { reads } = evidence;
   const relevant = relevantSteps(trace, reads, sim.step?.index);
-  const story = tellViolation(sim, violation, trace, reads, relevant);
+  const story = tellViolation(sim, violation, trace, evidence, relevant);
   const { error: _, ...facts } = violation;
   return {
     ...summarise(sim),

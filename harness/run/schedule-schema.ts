@@ -10,5 +10,6 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   faults: z.array(faultSchema).default([]),
   jitter: z.enum(JITTERS).optional(),
   latencies: z.array(strict({ ...messageFields, latency: z.enum(['min', 'max']) })).optional(),
+  workloadTimes: z.array(is.time).optional(),
   events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
 });

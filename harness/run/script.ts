@@ -158,7 +158,7 @@ export class Script<M> {
 
   /**
    * Adds a fault of any kind, written as in a schedule. One that strikes at a moment has no `at`, and strikes now. Any
-   * other waits for what it names, where `nth` counts from the start of the run.
+   * other has to be added before time passes, and waits for what it names.
    */
   inject(given: Injected): void {
     const { sim } = this;
@@ -166,6 +166,7 @@ export class Script<M> {
     const fault = requireShape(faultSchema, isNow ? { ...given, at: sim.now } : given, 'The fault of inject');
     if (isNow) return this.start(fault);
     for (const id of kindNamed(fault.kind).victims(fault)) this.requireNode(id);
+    // Its schedule will have it from the start.
     if (sim.steps > 0) throw new InputError(`Inject a ${fault.kind} fault before the script lets time pass.`);
     sim.injector.arm(this.add({ ...fault, script: {} }));
   }

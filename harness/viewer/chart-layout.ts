@@ -140,3 +140,10 @@ function pictureOf(node: AnyStateNode, notation: Notation): ChartPicture {
 export function layOutChart(chart: Chart): ChartPicture {
   return pictureOf(chart.machine.root, notate(chart));
 }
+
+/** Logic that is not a machine is one empty box. */
+export function pictureOfPlainLogic(name: string): ChartPicture {
+  const size = { width: textWidth(name, 12) + 2 * PADDING, height: TITLE + 2 };
+  const box = { x: 0, y: 0, ...size, path: '', name, type: 'atomic', initial: false };
+  return { ...size, boxes: [box], edges: [], labels: [] };
+}

@@ -1,4 +1,6 @@
 import type { AnyActor, AnyEventObject, AnyMachineSnapshot, InspectionEvent } from 'xstate';
+import { parentOf } from '../actors/chart/adapter.ts';
+import { PARENT } from '../actors/chart/address.ts';
 import { plain } from '../base/plain.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
@@ -22,7 +24,8 @@ class ChildWatcher extends Watcher {
   see(seen: InspectionEvent): void {
     const { step, events, children } = this;
     const actor = seen.actorRef as AnyActor;
-    const { sessionId, id: name, _parent: parent } = actor;
+    const { sessionId, id: name } = actor;
+    const parent = parentOf(actor) === PARENT ? undefined : parentOf(actor);
     const opens = seen.type === '@xstate.event' && this.eventsInStep++ === 0;
     if (seen.type === '@xstate.actor' && parent) {
       children.add(actor);
@@ -48,7 +51,7 @@ class ChildWatcher extends Watcher {
 }
 
 /**
- * What the nodes' invoked and spawned actors did, which a trace leaves out. It takes a second run.
+ * What the nodes' invoked and spawned actors did, in the Stately Inspector's terms. It takes a second run.
  */
 export async function childEvents(scenario: AnyScenario, schedule: Schedule): Promise<ChildEvent[]> {
   const runner = new Runner(scenario);

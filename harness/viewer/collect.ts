@@ -1,10 +1,12 @@
-import type { Chart } from '../actors/chart/chart.ts';
+import { START_DATE } from '../model/host.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Trace } from '../model/trace.ts';
 import type { TracedResult } from '../run/result.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { Plans } from '../run/scenario/plan.ts';
+import { isIgnoredByRoot } from '../run/story/relevance.ts';
 import { describeLatency } from '../run/story/story.ts';
+import { childTexts, resultText } from '../run/story/timeline.ts';
 import { childEvents } from './children.ts';
 import type { Outcome, PageData, PageMachine, PageMessage, PageStep } from './data.ts';
 import { describeGraph } from './graph.ts';
@@ -19,16 +21,16 @@ function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'm
   const machines: PageMachine[] = [];
   const byDefinition = new Map<string, number>();
   const byMachine = new Map<object, number>();
-  const nodes = plan.nodes.map(({ id, chart, spec: { machine, clockOffset = 0 } }) => {
+  const nodes = plan.nodes.map(({ id, chart, spec: { machine } }) => {
     if (!byMachine.has(machine)) {
       const definition = definitionOf(machine, chart.name);
       if (!byDefinition.has(definition)) {
         byDefinition.set(definition, machines.length);
-        machines.push({ ...describeMachine(chart as Chart, definition), context: firstContexts.get(id) });
+        machines.push({ ...describeMachine(chart, definition), context: firstContexts.get(id) });
       }
       byMachine.set(machine, byDefinition.get(definition)!);
     }
-    return { id, machine: byMachine.get(machine)!, clockOffset };
+    return { id, machine: byMachine.get(machine)! };
   });
   return { nodes, machines };
 }
@@ -36,14 +38,29 @@ function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'm
 function collectSteps(trace: Trace, contexts: Map<string, unknown>): Pick<PageData, 'steps' | 'outcomes'> {
   const outcomes: Outcome[] = [];
   const known = new Map<string, number>();
-  const steps = trace.steps.map((step): PageStep => {
+  const steps = trace.steps.map((step, index): PageStep => {
     const { at, node, kind, message, cause, logs, context, value, state, status, transitions } = step;
     const key = JSON.stringify([value, status, transitions]);
     if (!known.has(key)) known.set(key, outcomes.push({ value, state, status, transitions }) - 1);
     const patch = diff(contexts.get(node), context);
     contexts.set(node, context);
+    const [children, skew] = [childTexts(trace, index), step.localNow - START_DATE - at];
     const event = message === undefined ? step.event : undefined;
-    return { at, node, kind, event, message, cause, logs, outcome: known.get(key)!, patch };
+    return {
+      at,
+      node,
+      kind,
+      event,
+      message,
+      cause,
+      logs,
+      outcome: known.get(key)!,
+      patch,
+      result: step.promise === undefined ? undefined : resultText(step, trace.promises[step.promise], trace),
+      children: children.length > 0 ? children : undefined,
+      ignored: isIgnoredByRoot(step) || undefined,
+      skew: Math.abs(skew) < 0.001 ? undefined : skew,
+    };
   });
   return { steps, outcomes };
 }
@@ -60,6 +77,7 @@ export async function collect(run: ShownRun, inspector: string): Promise<PageDat
   const { scenario, schedule, trace, verdict, limit, violation, report = '', story } = run;
   const { nodes, machines } = collectNodes(new Plans(scenario).for(schedule.params), trace);
   return {
+    startDate: START_DATE,
     scenario: scenario.name,
     description: scenario.description,
     params: schedule.params,

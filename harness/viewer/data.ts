@@ -65,7 +65,6 @@ export interface PageNode {
   readonly id: string;
   /** An index in `machines`. */
   readonly machine: number;
-  readonly clockOffset: number;
 }
 
 /** What many steps have in common. */
@@ -74,6 +73,13 @@ export type Outcome = Pick<TraceStep, 'value' | 'state' | 'status' | 'transition
 export interface PageStep extends Pick<TraceStep, 'at' | 'node' | 'kind' | 'message' | 'cause' | 'logs'> {
   /** A delivery's is in its message. */
   readonly event?: AnyEventObject;
+  /** For the result of a promise actor: what came of it, in words. */
+  readonly result?: string;
+  /** What the node's child machines did, in words. */
+  readonly children?: readonly string[];
+  readonly ignored?: boolean;
+  /** How far the node's wall clock is from the usual start plus the time, if it is at all. */
+  readonly skew?: number;
   /** An index in `outcomes`. */
   readonly outcome: number;
   /** What it changed in the node's context. */
@@ -116,6 +122,8 @@ export interface ChildEvent {
 }
 
 export interface PageData {
+  /** What a wall clock shows at time 0, unless it is skewed. */
+  readonly startDate: number;
   readonly scenario: string;
   readonly description?: string;
   readonly params: Params;

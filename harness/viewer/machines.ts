@@ -1,7 +1,8 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
-import type { Chart } from '../actors/chart/chart.ts';
+import { Chart } from '../actors/chart/chart.ts';
 import { isPlainData, plain } from '../base/plain.ts';
-import { layOutChart } from './chart-layout.ts';
+import type { Outline } from '../model/outline.ts';
+import { layOutChart, pictureOfPlainLogic } from './chart-layout.ts';
 import type { PageMachine } from './data.ts';
 
 /** The name of a guard or an action, however it was given. */
@@ -28,7 +29,9 @@ export function definitionOf(logic: AnyActorLogic, name: string): string {
   return JSON.stringify(typeof config === 'object' ? configData(config, []) : { id: name });
 }
 
-export function describeMachine(chart: Chart, definition: string): Omit<PageMachine, 'context'> {
+export function describeMachine(chart: Outline, definition: string): Omit<PageMachine, 'context'> {
+  if (!(chart instanceof Chart))
+    return { name: chart.name, picture: pictureOfPlainLogic(chart.name), definition, transitions: [] };
   return {
     name: chart.name,
     picture: layOutChart(chart),

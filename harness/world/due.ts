@@ -8,6 +8,7 @@ import type { Fate } from '../model/trace.ts';
 import type { MessageView } from '../model/world.ts';
 import type { Strike } from './fault-log.ts';
 import type { Life, SimNode } from './node.ts';
+import type { SimPromise } from './promise.ts';
 import type { Queued } from './queue.ts';
 
 /** An actor below a node's root. It dies with its incarnation. */
@@ -115,10 +116,11 @@ export type Start = Entry<'start', SimNode, undefined>;
 export type Restart = Entry<'restart', SimNode, Strike>;
 export type Input = Entry<'workload', SimNode, NodeEvent>;
 export type Notice = Entry<'detector', SimNode, { readonly event: NodeEvent; readonly watch: Watch }>;
+export type Result = Entry<'promise', SimNode, SimPromise>;
 export type FaultStart = Entry<'fault starts', undefined, Fault>;
 export type FaultEnd = Entry<'fault ends', undefined, Strike>;
 
 /** What makes a node take a step. */
-export type Stimulus = Start | Restart | Message | Timer | Input | Notice;
+export type Stimulus = Start | Restart | Message | Timer | Result | Input | Notice;
 
 export type Due = Stimulus | FaultStart | FaultEnd;

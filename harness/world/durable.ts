@@ -2,7 +2,7 @@ import { copyInput } from '../base/copy.ts';
 import { InputError, messageOf } from '../base/errors.ts';
 import type { Origin } from '../model/process.ts';
 import type { Stimulus, Timer } from './due.ts';
-import type { Durable, SimNode } from './node.ts';
+import type { Durable, Life, SimNode } from './node.ts';
 import type { RunState } from './state.ts';
 
 function persist(node: SimNode): string {
@@ -37,14 +37,14 @@ export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?:
 }
 
 /** What a node starts from: its `input` the first time, and after a crash what its `restart` says. */
-export function originOf(node: SimNode): Origin {
-  const { remains, life } = node;
+export function originOf(node: SimNode, previous: Life | undefined): Origin {
+  const { remains } = node;
   const { input, restart } = node.planned.spec;
   if (remains?.json !== undefined) return { persisted: remains.json };
   if (!remains?.snapshot || typeof restart !== 'function') return { input: copyInput<unknown>(input) };
   try {
     // References to the old incarnation's actors become addresses, so that the new one cannot bring them back to life.
-    return { input: copyInput<unknown>(restart(remains.snapshot as never), (ref) => life!.addressOf(ref)) };
+    return { input: copyInput<unknown>(restart(remains.snapshot as never), (ref) => previous!.addressOf(ref)) };
   } catch (error) {
     throw new InputError(`The restart function of node "${node.id}" threw: ${messageOf(error)}`, { cause: error });
   }

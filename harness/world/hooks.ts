@@ -4,6 +4,7 @@ import type { Transition } from '../model/outline.ts';
 import type { World } from '../model/world.ts';
 import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
 import type { SimNode } from './node.ts';
+import type { SimPromise } from './promise.ts';
 import type { Step } from './step.ts';
 
 export interface Injector {
@@ -11,6 +12,10 @@ export interface Injector {
   afterStep(step: Step): void;
   /** A message of a node with `messagesWatched` is leaving. */
   leaving(message: Message): void;
+  /** A promise actor of a node with `promisesWatched` is about to run its body. */
+  promiseStarts(promise: SimPromise): void;
+  /** The body of one that faults wait for has settled. */
+  promiseSettled(promise: SimPromise): void;
   act(due: FaultStart | FaultEnd): void;
 }
 

@@ -1,19 +1,21 @@
-import { Address } from '../actors/chart/address.ts';
+import { Address, PARENT } from '../actors/chart/address.ts';
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { type Copying, copyMessage, Uncopyable } from '../base/copy.ts';
 import { InputError, unknownName } from '../base/errors.ts';
 import { mix } from '../base/hash.ts';
 import { type MessageType, messageType } from '../base/message-type.ts';
-import type { Alarm, Host } from '../model/host.ts';
+import type { Alarm, Host, Outcome, PendingPromise } from '../model/host.ts';
 import type { State, Transition } from '../model/outline.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
-import type { Process } from '../model/process.ts';
+import type { Origin, Process } from '../model/process.ts';
+import { inScope } from '../platform/in-scope.ts';
 import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
 import { originOf } from './durable.ts';
 import { failureOf } from './ending.ts';
 import type { Strike } from './fault-log.ts';
 import { type Life, SimNode } from './node.ts';
+import { SimPromise } from './promise.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 
@@ -46,7 +48,12 @@ export class Incarnation implements Life, Copying {
     this.id = node.id;
     this.runningAtStart = node.clock.running;
     this.wallAtStart = node.clock.wall;
-    this.process = run.options.createProcess(node.planned, this, originOf(node));
+    this.process = run.options.createProcess(node.planned, this, this.origin.bind(this, node.life));
+  }
+
+  /** It is asked for in the first step, since a `restart` function is node code like any other. */
+  private origin(previous: Life | undefined): Origin {
+    return originOf(this.node, previous);
   }
 
   /** The step that it is in the middle of. */
@@ -98,6 +105,7 @@ export class Incarnation implements Life, Copying {
         new InputError(`Node "${this.id}" sent "${to.id}" something that is not an event. Send { type: … }.`),
       );
     }
+    if (to === PARENT) return step.emit(event);
     const target = Address.targetOf(to as unknown as Address<SimNode | ChildActor | Detector>);
     if (target instanceof Detector) return target.request(this, event);
     const type = messageType(event.type);
@@ -123,6 +131,28 @@ export class Incarnation implements Life, Copying {
     }
   }
 
+  emit(event: NodeEvent): void {
+    this.post(PARENT, event);
+  }
+
+  promiseStarts(actor: Ref, names: readonly string[]): SimPromise {
+    const { run, step } = this;
+    const promise = new SimPromise(this, actor, names, step?.index ?? -1);
+    if (!step) this.actedBetweenSteps();
+    else step.involve(promise);
+    if (step && this.node.promisesWatched) inScope(undefined, () => run.injector.promiseStarts(promise));
+    if (promise.outcome) run.settled.push(promise);
+    return promise;
+  }
+
+  promiseSettles(pending: PendingPromise, outcome: Outcome): void {
+    const { step } = this;
+    if (!step) return this.actedBetweenSteps();
+    const promise = pending as SimPromise;
+    promise.outcome = outcome;
+    this.run.settled.push(promise);
+  }
+
   setTimer(delay: number, alarm: Alarm): Timer {
     const { node, run, step } = this;
     const wait = delay > 0 ? delay : 0;
@@ -139,11 +169,12 @@ export class Incarnation implements Life, Copying {
     this.run.queue.remove(timer as Timer);
   }
 
-  took(transition: Transition): void {
+  took(transition: Transition, byChild?: boolean): void {
     if (!this.step) return this.actedBetweenSteps();
     this.step.signature = mix(this.step.signature, transition.hash);
     this.run.options.coverage?.add(transition);
-    this.run.watcher?.took(transition);
+    if (byChild) this.step.childMoved = true;
+    else this.run.watcher?.took(transition);
   }
 
   reached(state: State): void {

@@ -49,10 +49,13 @@ export class SimNode {
   /** While it is down: what it will come back with. */
   remains: Durable | undefined = undefined;
   randomDraws = 0;
+  /** How many promise actors of each name it has started, and under `undefined`, how many in all. */
+  promiseCounts: Map<string | undefined, number> | undefined = undefined;
   steps = 0;
-  /** Whether a fault waits for one of its steps, or for one of its messages. */
+  /** Whether a fault waits for one of its steps, its messages or its promise actors. */
   stepsWatched = false;
   messagesWatched = false;
+  promisesWatched = false;
   private ownAddress: Address<SimNode> | undefined = undefined;
 
   constructor(

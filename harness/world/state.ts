@@ -1,6 +1,7 @@
 import type { NodeEvent } from '../base/actor-ref.ts';
 import { copyInput } from '../base/copy.ts';
-import { hashSeed } from '../base/hash.ts';
+import { hashSeed, hashText, mix, unit } from '../base/hash.ts';
+import { clamp, within } from '../base/range.ts';
 import type { Coverage } from '../model/coverage.ts';
 import type { Host } from '../model/host.ts';
 import type { Plan, PlannedNode } from '../model/plan.ts';
@@ -14,14 +15,17 @@ import type { Ending } from './ending.ts';
 import { FaultLog } from './fault-log.ts';
 import type { Injector, Judge, Watcher } from './hooks.ts';
 import { type Life, SimNode } from './node.ts';
+import type { SimPromise } from './promise.ts';
 import { Queue } from './queue.ts';
 import type { Step } from './step.ts';
 
 export interface RunStateOptions {
-  createProcess(node: PlannedNode, host: Host, origin: Origin): Process;
+  createProcess(node: PlannedNode, host: Host, origin: () => Origin): Process;
   readonly watcher?: Watcher;
   readonly coverage?: Coverage;
 }
+
+const WORKLOAD_KEY = hashText('workload');
 
 /** The state of one run. Whoever makes one supplies its injector, its judge and the view that user code gets. */
 export abstract class RunState {
@@ -42,11 +46,15 @@ export abstract class RunState {
   acting: Life | undefined = undefined;
   /** That code has queued promise callbacks, which must run before its step can end. */
   unsettled = false;
+  /** The promise actors whose bodies have settled in that step, in order. */
+  readonly settled: SimPromise[] = [];
   /** Real work that must be over before the run goes on. */
   readonly awaited: Promise<unknown>[] = [];
   ending: Ending | undefined = undefined;
 
   readonly seedKey: number;
+  /** When each workload event that has a range comes in this run. */
+  readonly workloadTimes: readonly number[];
   readonly nodes: readonly SimNode[];
   readonly queue = new Queue<Due>();
   readonly faultLog: FaultLog = new FaultLog(this);
@@ -68,7 +76,12 @@ export abstract class RunState {
     this.bus = new Bus(plan, schedule, this.seedKey, this.queue, this.watcher);
     this.detector = detector && new Detector(this, this.bus, detector.delay);
     for (const node of this.nodes) this.queue.push(new Entry('start', node, undefined), node.planned.spec.startAt ?? 0);
-    for (const { at, to, event } of workload) this.give(to, event, at);
+    this.workloadTimes = plan.workloadRanges.map(({ at }, index) =>
+      clamp(at, schedule.workloadTimes?.[index] ?? within(at, unit(mix(mix(this.seedKey, WORKLOAD_KEY), index)))),
+    );
+    let ranged = 0;
+    for (const { at, to, event } of workload)
+      this.give(to, event, typeof at === 'number' ? at : this.workloadTimes[ranged++]);
   }
 
   nodeById(id: string): SimNode | undefined {

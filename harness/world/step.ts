@@ -3,9 +3,10 @@ import type { State } from '../model/outline.ts';
 import type { StepKind, StepView } from '../model/world.ts';
 import type { Message, Stimulus } from './due.ts';
 import type { Durable, SimNode } from './node.ts';
+import type { SimPromise } from './promise.ts';
 
 const START = { type: 'xstate.init' };
-const NO_MESSAGES: readonly Message[] = Object.freeze([]);
+const NONE: readonly never[] = [];
 
 function eventOf(due: Stimulus): NodeEvent {
   switch (due.kind) {
@@ -15,6 +16,7 @@ function eventOf(due: Stimulus): NodeEvent {
       return due.alarm.event;
     case 'workload':
       return due.detail;
+    case 'promise':
     case 'detector':
       return due.detail.event;
     case 'start':
@@ -32,9 +34,14 @@ export class Step implements StepView {
   after: State | undefined = undefined;
   /** A hash of the transitions that it took. */
   signature = 0;
-  sent: readonly Message[] = NO_MESSAGES;
+  sent: readonly Message[] = NONE;
   /** The messages that a fault kept from leaving. */
-  unsent: readonly Message[] = NO_MESSAGES;
+  unsent: readonly Message[] = NONE;
+  emitted: readonly NodeEvent[] = NONE;
+  /** The promise actors that it started, or whose bodies settled in it. */
+  promises: readonly SimPromise[] = NONE;
+  /** Whether an actor below the root took a transition. */
+  childMoved = false;
   /** What a node that sends before it persists had saved when the step began. */
   saved: Durable | undefined = undefined;
 
@@ -63,7 +70,17 @@ export class Step implements StepView {
   }
 
   send(message: Message): void {
-    if (this.sent === NO_MESSAGES) this.sent = [message];
+    if (this.sent === NONE) this.sent = [message];
     else (this.sent as Message[]).push(message);
+  }
+
+  emit(event: NodeEvent): void {
+    if (this.emitted === NONE) this.emitted = [];
+    (this.emitted as NodeEvent[]).push(event);
+  }
+
+  involve(promise: SimPromise): void {
+    if (this.promises === NONE) this.promises = [];
+    (this.promises as SimPromise[]).push(promise);
   }
 }

@@ -2,7 +2,7 @@
 
 import { running } from '../platform/scope.ts';
 import { settle } from '../platform/turn.ts';
-import type { Message, Stimulus } from './due.ts';
+import { Entry, type Message, type Result, type Stimulus } from './due.ts';
 import { takeDurable } from './durable.ts';
 import { Incarnation } from './incarnation.ts';
 import type { Life, SimNode } from './node.ts';
@@ -17,6 +17,9 @@ function arrives(run: RunState, due: Stimulus): boolean {
       return run.bus.arrive(due);
     case 'timer':
       return !due.cleared;
+    case 'promise':
+      for (const strike of due.detail.strikes) run.faultLog.end(strike);
+      return due.detail.life.alive && due.detail.life.process.awaits(due.detail.ref);
     case 'detector':
       return due.detail.watch.kept && due.detail.watch.watcher.alive;
     case 'workload':
@@ -34,7 +37,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   const travels = kind === 'message' || kind === 'detector';
   if (!arrives(run, due)) {
     if (travels) run.bus.inFlight--;
-    if (travels) run.judge.judge(undefined);
+    if (travels || kind === 'promise') run.judge.judge(undefined);
     else if (due.kind === 'workload') run.watcher?.missed(due);
     return;
   }
@@ -65,9 +68,10 @@ export function takeStep(run: RunState, due: Stimulus): void {
   // 3. The faults that wait for this step strike.
   if (node.stepsWatched && !run.ending) run.injector.afterStep(step);
 
-  // 4. Its messages leave, and meet the faults that wait for them.
+  // 4. Its messages leave and the results of its promises set out. They meet the faults that wait for them.
   const { sent } = step;
   for (let i = 0; i < sent.length; i++) send(run, node, sent[i]);
+  if (run.settled.length > 0) queueResults(run, step);
 
   // 5. It is recorded and judged.
   run.watcher?.stepped(step, run.world);
@@ -110,6 +114,8 @@ function runCode(life: Life, due: Stimulus): void {
     case 'timer':
       node.clock.reach(due.localDue);
       return due.alarm.fire();
+    case 'promise':
+      return process.settle(due.detail.ref, due.detail.outcome!);
     case 'workload':
       return process.deliver(due.detail);
     case 'detector':
@@ -128,4 +134,20 @@ function send({ bus, injector, now }: RunState, sender: SimNode, message: Messag
   bus.accept(message, now);
   if (sender.messagesWatched) injector.leaving(message);
   bus.carry(message);
+}
+
+function queueResults(run: RunState, step: Step): void {
+  const { plan, seedKey, schedule, queue, now } = run;
+  const atOnce: Result[] = [];
+  for (const promise of run.settled.splice(0)) {
+    const { life, ref, cause } = promise;
+    if (!life.alive || !life.process.awaits(ref)) continue;
+    if (promise.awaitedBy.length > 0 && !run.ending) run.injector.promiseSettled(promise);
+    if (cause !== step.index) step.involve(promise);
+    const result = new Entry('promise', life.node, promise, cause);
+    promise.dueAt = now + promise.latency(plan.system, seedKey, schedule.jitter) + promise.delay;
+    if (promise.dueAt === now) atOnce.push(result);
+    else queue.push(result, promise.dueAt);
+  }
+  queue.pushAhead(atOnce, now);
 }

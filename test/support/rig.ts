@@ -1,5 +1,5 @@
 import { type AnyEventObject, type AnyStateMachine, createActor, fromCallback } from 'xstate';
-import { chartOf } from '../../harness/actors/chart/chart.ts';
+import { outlineOf } from '../../harness/actors/chart/outline-of.ts';
 import { vi } from 'vitest';
 
 /** The names of the transitions that rigs in this test file have seen, by machine id. */
@@ -10,7 +10,7 @@ export const takenOnRigs = new Map<string, Set<string>>();
  * Call `vi.useFakeTimers()` first.
  */
 export function rig<M extends AnyStateMachine>(machine: M, input: unknown, peers: string[]) {
-  const chart = chartOf(machine, 'rig');
+  const chart = outlineOf(machine);
   const taken = takenOnRigs.get(machine.id) ?? new Set<string>();
   takenOnRigs.set(machine.id, taken);
   const sent: ({ to: string } & AnyEventObject)[] = [];

@@ -1,7 +1,11 @@
 // All that Statequake knows of XState 5's private fields is in this file. It is the one to change for another XState.
 
 import {
+  Actor,
   and,
+  type AnyActor,
+  type AnyActorLogic,
+  type AnyActorRef,
   type AnyEventObject,
   type AnyMachineSnapshot,
   type AnyStateMachine,
@@ -11,6 +15,7 @@ import {
   cancel,
   emit,
   enqueueActions,
+  type InspectionEvent,
   log,
   not,
   or,
@@ -18,6 +23,7 @@ import {
   sendTo,
   stateIn,
 } from 'xstate';
+import type { Outcome } from '../../model/host.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -156,4 +162,102 @@ export function activeNodesOf(snapshot: AnyMachineSnapshot): AnyStateNode[] {
 
 export function withActiveNodes(snapshot: AnyMachineSnapshot, nodes: AnyStateNode[]): AnyMachineSnapshot {
   return { ...snapshot, _nodes: nodes };
+}
+
+// Actors and their systems
+
+interface SystemInternals {
+  _relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void;
+  _bookId(): string;
+  _sendInspectionEvent(event: InspectionEvent): void;
+}
+
+interface ActorInternals {
+  _parent: AnyActorRef | undefined;
+  _processingStatus: number;
+  _actorScope: { id: string; sessionId: string };
+  _stop(): AnyActor;
+  _initState(persisted: unknown): void;
+}
+
+const systemOf = (actor: AnyActorRef): SystemInternals => actor.system as unknown as SystemInternals;
+const insideOf = (actor: AnyActorRef): ActorInternals => actor as unknown as ActorInternals;
+
+export const parentOf = (actor: AnyActorRef): AnyActor | undefined => insideOf(actor)._parent as AnyActor | undefined;
+
+export const isRunning = (actor: AnyActorRef): boolean => insideOf(actor)._processingStatus === 1;
+
+export function relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void {
+  systemOf(to)._relay(from, to, event);
+}
+
+/** Gives a root actor a parent to send to. It can still stop itself, as a root can. */
+export function giveParent(root: AnyActor, parent: AnyActorRef): void {
+  insideOf(root)._parent = parent;
+  root.stop = () => insideOf(root)._stop();
+}
+
+export interface SystemWatcher {
+  /** The next session id. XState's own come from a counter for the whole process. */
+  nextId(): string;
+  /** An actor has been made, and has no state yet. */
+  created(actor: AnyActor): void;
+  microstep(actor: AnyActor, event: AnyEventObject, taken: AnyTransitionDefinition[], after: AnyMachineSnapshot): void;
+  /** An actor has started, stopped or handled an event. */
+  updated(actor: AnyActor): void;
+  /** Whether to keep an event from the actor that it is for. */
+  intercepts(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): boolean;
+}
+
+/** Has a watcher follow the system of a root actor that is being made, and gives that actor a session id. */
+export function watchSystem(root: AnyActor, sessionId: string, watcher: SystemWatcher): void {
+  const system = systemOf(root);
+  const { _relay, _sendInspectionEvent } = system;
+  const ids = { id: root.id === root.sessionId ? sessionId : root.id, sessionId };
+  Object.assign(insideOf(root)._actorScope, ids);
+  Object.assign(root, ids);
+  system._bookId = () => watcher.nextId();
+  system._relay = (from, to, event) => watcher.intercepts(from, to, event) || _relay(from, to, event);
+  // Not through `inspect`, for which XState copies every event at the cost of a tenth of a step.
+  system._sendInspectionEvent = (event) => {
+    const actor = event.actorRef as AnyActor;
+    if (event.type === '@xstate.microstep')
+      watcher.microstep(actor, event.event, event._transitions, event.snapshot as AnyMachineSnapshot);
+    else if (event.type === '@xstate.snapshot') watcher.updated(actor);
+    else if (event.type === '@xstate.actor') watcher.created(actor);
+    _sendInspectionEvent(event);
+  };
+}
+
+/** From now on, shows `created` each root actor that this copy of XState makes, before it has a state. */
+export function watchRoots(created: (root: AnyActor) => void): void {
+  const prototype = Actor.prototype as unknown as ActorInternals;
+  const { _initState } = prototype;
+  prototype._initState = function (this: ActorInternals, persisted): void {
+    if (!this._parent) created(this as unknown as AnyActor);
+    _initState.call(this, persisted);
+  };
+}
+
+// Promise actors
+
+const [RESOLVE, REJECT] = ['xstate.promise.resolve', 'xstate.promise.reject'];
+
+/** The event by which a promise actor learns how its promise has settled. */
+export function eventOfOutcome({ failed, value }: Outcome): AnyEventObject {
+  return { type: failed ? REJECT : RESOLVE, data: value };
+}
+
+export function outcomeOfEvent({ type, data }: AnyEventObject): Outcome | undefined {
+  return type === RESOLVE || type === REJECT ? { failed: type === REJECT, value: data } : undefined;
+}
+
+/**
+ * Whether some logic comes from `fromPromise`: with its own `start`, or with one that a wrapper has put in its place.
+ * It carries no mark, but alone among XState's kinds of logic it has an `AbortController`, which no minifier renames.
+ */
+export function promiseLogicKind({ config, start, transition }: AnyActorLogic): 'own start' | 'wrapped' | undefined {
+  if (typeof config !== 'function') return undefined;
+  if (/new AbortController[^]*Promise\.resolve\(/.test(String(start))) return 'own start';
+  return /\.abort\(\)/.test(String(transition)) ? 'wrapped' : undefined;
 }

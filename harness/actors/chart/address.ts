@@ -54,3 +54,6 @@ export class Address<Target = unknown> {
     return { xstate$$type: 1, id: this.id };
   }
 }
+
+/** What a node's root actor has for a parent. Whatever is sent to it counts as emitted. */
+export const PARENT = new Address('(parent)', undefined).ref;

@@ -1,20 +1,23 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
-import { copyInput } from '../../base/copy.ts';
+import { copierOfLiteral } from '../../base/copy.ts';
 import { hashText, mix } from '../../base/hash.ts';
-import type { Outline, State, Transition } from '../../model/outline.ts';
+import {
+  type Descendant,
+  hasState,
+  labelOf,
+  type Outline,
+  pathsOf,
+  type State,
+  type Transition,
+} from '../../model/outline.ts';
 import { internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
-import { demanding, validateMachine } from './validate.ts';
+import { demanding } from './validate.ts';
 import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 const pathOf = (node: AnyStateNode): string => node.path.join('.');
 
-function pathsOf(value: StateValue, prefix = ''): string[] {
-  if (typeof value === 'string') return [prefix + value];
-  return Object.entries(value).flatMap(([key, inner]) => [prefix + key, ...pathsOf(inner!, `${prefix}${key}.`)]);
-}
-
-/** One state value of a chart. There is one object for each, so they compare by identity. */
+/** One state value of a chart. */
 export class StateInfo implements State {
   readonly value: StateValue;
   readonly paths: readonly string[];
@@ -31,17 +34,16 @@ export class StateInfo implements State {
   ) {
     this.value = snapshot.value as StateValue;
     this.paths = pathsOf(this.value);
-    this.label = this.paths.filter((path) => !this.paths.some((other) => other.startsWith(`${path}.`))).join(' + ');
+    this.label = labelOf(this.paths);
     this.hash = mix(chart.hash, hashText(this.label));
     this.example = { ...snapshot, context: undefined, children: {} };
   }
 
-  /** Null, rather than false, for a path that the chart does not have. */
   matches(state: StateValue): boolean | null {
-    if (typeof state !== 'string') return this.example.matches(state);
+    if (typeof state !== 'string') return this.example.matches(state) || (hasState(this.chart, state) ? false : null);
     let matched = this.matched.get(state);
     if (matched === undefined) {
-      matched = this.example.matches(state) || (this.chart.statePaths.includes(state) ? false : null);
+      matched = this.example.matches(state) || (hasState(this.chart, state) ? false : null);
       this.matched.set(state, matched);
     }
     return matched;
@@ -52,23 +54,37 @@ export class StateInfo implements State {
   }
 }
 
+/** State values can be as many as the product of a chart's regions, so only this many are remembered. */
+const MAX_STATES = 4096;
+
 /** A user's machine with names for its states and transitions, which both engines report in. */
 export class Chart implements Outline {
-  /** The user's machine, except that each actor gets its own copy of a literal context and no name goes missing quietly. */
+  readonly isMachine = true;
+  /**
+   * The user's machine, except that each actor gets its own copy of a literal context and no name goes missing quietly.
+   * One that `isWrapped` is the user's very own.
+   */
   readonly machine: AnyStateMachine;
+  /** Whether other code has been put around its methods, which a copy would lose. */
+  readonly isWrapped: boolean;
+  /** Makes a copy of its context, if that is a literal one. */
+  readonly literalContext: (() => unknown) | undefined;
   readonly name: string;
-  /** The same for machines that differ only in their implementations. */
   readonly hash: number;
   readonly statePaths: readonly string[];
   readonly tags: ReadonlySet<string>;
   readonly transitions = new Map<AnyTransitionDefinition, Transition>();
+  /** Filled in by `outlineOf`, since a machine may be among its own descendants. */
+  descendants: readonly Descendant[] = [];
   private readonly states = new Map<string, StateInfo>();
 
   constructor(original: AnyStateMachine) {
     const context: unknown = original.config.context;
-    const literal = typeof context === 'object' && context !== null;
-    this.machine = rebuild(original, literal ? () => copyInput(context) : context, demanding(original));
-    if (internalsAreRecognised()) makeStrict(this.machine);
+    this.isWrapped =
+      !Object.hasOwn(Object.getPrototypeOf(original) as object, 'provide') ||
+      !original.transition.name.startsWith('bound ');
+    this.literalContext = typeof context === 'object' && context !== null ? copierOfLiteral(context) : undefined;
+    this.machine = this.isWrapped ? original : this.adapt(original);
     const nodes = stateNodesOf(this.machine);
     this.tags = new Set(nodes.flatMap((node) => node.tags));
     this.statePaths = nodes.filter((node) => node.parent && node.type !== 'history').map(pathOf);
@@ -91,6 +107,20 @@ export class Chart implements Outline {
     return [...this.transitions.values()].map(({ name }) => name);
   }
 
+  private adapt(original: AnyStateMachine): AnyStateMachine {
+    const machine = rebuild(original, original.config.context, demanding(original));
+    if (internalsAreRecognised()) makeStrict(machine);
+    const { literalContext } = this;
+    const { getInitialSnapshot } = machine;
+    if (literalContext) {
+      machine.getInitialSnapshot = (...args) => {
+        machine.config.context = literalContext();
+        return getInitialSnapshot(...args);
+      };
+    }
+    return machine;
+  }
+
   private add(transition: AnyTransitionDefinition, position: string): void {
     const source = pathOf(transition.source);
     const event = transition.eventType || 'always';
@@ -105,19 +135,9 @@ export class Chart implements Outline {
   stateOf(snapshot: AnyMachineSnapshot): StateInfo {
     const key = typeof snapshot.value === 'string' ? snapshot.value : JSON.stringify(snapshot.value);
     let state = this.states.get(key);
-    if (!state) this.states.set(key, (state = new StateInfo(this, snapshot)));
+    if (state) return state;
+    if (this.states.size === MAX_STATES) this.states.clear();
+    this.states.set(key, (state = new StateInfo(this, snapshot)));
     return state;
   }
-}
-
-const charts = new WeakMap<AnyStateMachine, Chart>();
-
-/** The chart of a node's machine. Throws an `InputError` if it is not a complete XState 5 machine. */
-export function chartOf(machine: AnyStateMachine, nodeId: string): Chart {
-  let chart = charts.get(machine);
-  if (!chart) {
-    validateMachine(machine, nodeId);
-    charts.set(machine, (chart = new Chart(machine)));
-  }
-  return chart;
 }

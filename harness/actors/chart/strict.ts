@@ -4,7 +4,7 @@
 import type { AnyStateMachine } from 'xstate';
 import { running } from '../../platform/scope.ts';
 import { type ActionWatcher, watchAction } from './adapter.ts';
-import { badDelay } from './validate.ts';
+import { badDelay, mistaken } from './validate.ts';
 import { stateNodesOf, transitionsOf } from './walk.ts';
 
 const watcher: ActionWatcher = {
@@ -12,7 +12,7 @@ const watcher: ActionWatcher = {
     if (!target || (typeof target === 'string' && !(target in children))) running.scope?.host?.misaddressed(target);
   },
   delay(name, value, { machine }) {
-    if (!isDuration(value)) throw badDelay(machine as AnyStateMachine, name, value);
+    if (!isDuration(value)) throw mistaken(badDelay(machine as AnyStateMachine, name, value));
   },
 };
 

@@ -1,5 +1,6 @@
-import type { AnyStateMachine } from 'xstate';
+import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { InputError } from '../../base/errors.ts';
+import { running } from '../../platform/scope.ts';
 import { builtInAction, builtInGuard } from './adapter.ts';
 import { actionsIn, nameOf, stateNodesOf, transitionsOf } from './walk.ts';
 
@@ -12,6 +13,12 @@ function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name:
   );
 }
 
+/** Ends the run with a mistake, which a parent's `onError` could otherwise swallow. */
+export function mistaken(mistake: InputError): InputError {
+  running.scope?.host?.fail(mistake);
+  return mistake;
+}
+
 export function badDelay(machine: AnyStateMachine, name: string, value: unknown): InputError {
   return new InputError(
     `The delay "${name}" of machine "${machine.id}" is ${String(value)}, not a number of milliseconds. Check what it reads from the context, and that \`input\` and \`restart\` supply it.`,
@@ -22,7 +29,7 @@ export function badDelay(machine: AnyStateMachine, name: string, value: unknown)
 export function demanding(machine: AnyStateMachine): AnyStateMachine['implementations'] {
   const guarded = (kind: 'actions' | 'delays'): never => {
     const get = (_: object, name: string | symbol): undefined => {
-      if (typeof name === 'string') throw unimplemented(machine, kind, name);
+      if (typeof name === 'string') throw mistaken(unimplemented(machine, kind, name));
     };
     return Object.setPrototypeOf({ ...machine.implementations[kind] }, new Proxy({}, { get })) as never;
   };
@@ -52,7 +59,8 @@ function* namesUsedBy(
   }
 }
 
-function requireImplementations(machine: AnyStateMachine, seen: Set<AnyStateMachine>): void {
+/** XState ignores an action it cannot find and fires an unknown delay at once; either would make a check meaningless. */
+export function requireImplementations(machine: AnyStateMachine, seen = new Set<AnyStateMachine>()): void {
   seen.add(machine);
   const children: unknown[] = Object.values(machine.implementations.actors);
   for (const node of stateNodesOf(machine)) {
@@ -70,13 +78,18 @@ function requireImplementations(machine: AnyStateMachine, seen: Set<AnyStateMach
   for (const child of children) if (isMachine(child) && !seen.has(child)) requireImplementations(child, seen);
 }
 
-/** XState ignores an action it cannot find and fires an unknown delay at once; either would make a check meaningless. */
-export function validateMachine(machine: unknown, nodeId: string): void {
-  if (isMachine(machine)) return requireImplementations(machine, new Set());
-  const version4 = typeof machine === 'object' && machine !== null && 'withConfig' in machine;
+export function isActorLogic(value: unknown): value is AnyActorLogic {
+  const { transition, getInitialSnapshot } = (value ?? {}) as Partial<AnyActorLogic>;
+  return typeof transition === 'function' && typeof getInitialSnapshot === 'function';
+}
+
+export function requireActorLogic(logic: unknown, nodeId: string): asserts logic is AnyActorLogic {
+  if (isActorLogic(logic)) return;
+  const version4 = typeof logic === 'object' && logic !== null && 'withConfig' in logic;
   throw new InputError(
     version4
       ? `The machine of node "${nodeId}" was made by XState 4. Statequake needs XState 5: see https://stately.ai/docs/migration.`
-      : `The machine of node "${nodeId}" is not a state machine. Pass what createMachine() returns, not an actor or a config.`,
+      : `The machine of node "${nodeId}" is not a state machine or other actor logic. Pass what createMachine(), ` +
+          'fromPromise() or fromCallback() returns, not an actor, a config or a function.',
   );
 }

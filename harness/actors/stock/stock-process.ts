@@ -1,57 +1,86 @@
 import {
   type AnyActor,
+  type AnyActorLogic,
   type AnyActorRef,
   type AnyEventObject,
-  type AnyMachineSnapshot,
   createActor,
   type InspectionEvent,
   type Snapshot,
 } from 'xstate';
-import type { DelayedEvent, Host } from '../../model/host.ts';
-import { EndlessLoop, MAX_MICROSTEPS, type Origin, type Process, type Status } from '../../model/process.ts';
-import { Address } from '../chart/address.ts';
-import { type Chart, chartOf, type StateInfo } from '../chart/chart.ts';
+import type { Alarm, DelayedEvent, Host, Outcome } from '../../model/host.ts';
+import type { Outline, State } from '../../model/outline.ts';
+import type { Actor, ChildActivity, Origin, Process, Status } from '../../model/process.ts';
+import { eventOfOutcome, giveParent, isRunning, relay } from '../chart/adapter.ts';
+import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
-import { isMachine } from '../chart/validate.ts';
+import { ActorTree, joinBus } from './actor-tree.ts';
+import type { StockActor } from './stock-actor.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
 
-/** Every XState 5 system has these members, which its published types leave out. */
-type ActorSystem = AnyActor['system'] & {
-  _relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void;
-  _bookId(): string;
-  _sendInspectionEvent(event: InspectionEvent): void;
-};
-
 /** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
 export class StockProcess implements Process {
-  self!: AnyActor;
-  private microsteps = 0;
-  private scheduling: { event: AnyEventObject; delayed: DelayedEvent | undefined } | undefined;
+  private readonly tree: ActorTree;
+  /** Undefined until it starts. */
+  private root: StockActor | undefined = undefined;
+  private isStarting = false;
+  private scheduling: Omit<Alarm, 'fire'> | undefined = undefined;
 
   constructor(
-    private readonly chart: Chart,
+    private readonly logic: AnyActorLogic,
+    readonly outline: Outline,
     private readonly host: Host,
-    private readonly origin: Origin,
+    private readonly origin: () => Origin,
     private readonly inspector?: Inspector,
-  ) {}
+  ) {
+    this.tree = new ActorTree(host);
+  }
 
-  get state(): StateInfo | undefined {
-    const snapshot = this.snapshot();
-    return snapshot.value === undefined ? undefined : this.chart.stateOf(snapshot);
+  get id(): string {
+    return this.host.id;
+  }
+
+  get self(): AnyActor {
+    return this.root?.ref as AnyActor;
+  }
+
+  get state(): State | undefined {
+    return this.root?.state;
   }
 
   get context(): unknown {
-    return this.snapshot().context;
+    return this.root?.context;
   }
 
   get status(): Status {
-    return this.snapshot().status;
+    return this.root?.status ?? 'error';
+  }
+
+  get output(): unknown {
+    return this.root?.output;
+  }
+
+  get error(): unknown {
+    return this.root?.error;
+  }
+
+  get activity(): ChildActivity[] {
+    return [...this.tree.active].filter((actor) => actor !== this.root && actor.hasStarted);
+  }
+
+  child(id: string): Actor | undefined {
+    return this.root?.child(id);
+  }
+
+  beginStep(): void {
+    this.tree.beginStep();
   }
 
   start(): void {
-    const { host, origin } = this;
-    const actor = createActor(this.chart.machine, {
+    const { host } = this;
+    const origin = this.origin();
+    this.isStarting = true;
+    const actor = createActor(this.logic, {
       id: host.id,
       ...('input' in origin
         ? { input: origin.input }
@@ -61,28 +90,61 @@ export class StockProcess implements Process {
         clearTimeout: (timer: object) => host.clearTimer(timer),
       },
       logger: (...args: unknown[]) => host.log(args),
-      inspect: (event) => this.observe(event),
     });
     actor.subscribe({ error: (error) => host.fail(error) });
+    actor.on('*', (event: AnyEventObject) => host.emit(event));
     actor.start();
+  }
+
+  /** Its code is making a root actor: the node's own, or one that a class keeps to itself. */
+  adopt(root: AnyActor): void {
+    const isOwn = this.isStarting;
+    this.isStarting = false;
+    const actor = this.tree.adopt(root, isOwn ? this.outline : undefined);
+    if (this.inspector) this.showTo(this.inspector, root);
+    if (!isOwn) return;
+    this.root = actor;
+    giveParent(root, PARENT);
+    joinBus(root, this.host);
+    const { scheduler } = root.system;
+    const schedule = scheduler.schedule.bind(scheduler);
+    scheduler.schedule = (source, target, event, delay, id) => {
+      const own = source === root && (target === root || target instanceof Address);
+      this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
+      schedule(source, target, event, delay, id);
+    };
+  }
+
+  private showTo(inspector: Inspector, root: AnyActor): void {
+    inspector({ type: '@xstate.actor', actorRef: root, rootId: root.sessionId });
+    root.system.inspect((event) => {
+      // A message is shown once, when it arrives.
+      if (event.actorRef instanceof Address) return;
+      inspector(
+        event.type === '@xstate.event' && event.sourceRef === PARENT ? { ...event, sourceRef: undefined } : event,
+      );
+    });
   }
 
   deliver(event: AnyEventObject, from?: AnyActorRef, child?: AnyActorRef): void {
     const target = child ?? this.self;
-    if ((target.getSnapshot() as Snapshot<unknown>).status === 'active')
-      (this.self.system as ActorSystem)._relay(from, target, event);
+    if ((target.getSnapshot() as Snapshot<unknown>).status === 'active') relay(from, target, event);
+  }
+
+  awaits(promise: AnyActorRef): boolean {
+    return isRunning(promise);
+  }
+
+  settle(promise: AnyActorRef, outcome: Outcome): void {
+    relay(promise, promise, eventOfOutcome(outcome));
   }
 
   schedule({ event, id, to }: DelayedEvent, delay: number): void {
     this.self.system.scheduler.schedule(this.self, to ?? this.self, event, delay, id);
   }
 
-  beginStep(): void {
-    this.microsteps = 0;
-  }
-
-  snapshot(): AnyMachineSnapshot {
-    return this.self.getSnapshot() as AnyMachineSnapshot;
+  snapshot(): object {
+    return this.self.getSnapshot() as object;
   }
 
   persist(): string {
@@ -90,61 +152,4 @@ export class StockProcess implements Process {
   }
 
   rerunAfter(): undefined {}
-
-  private observe(event: InspectionEvent): void {
-    // The first event comes from the root's constructor, before any of the machine's code has run.
-    if (!this.self) this.adopt(event.actorRef as AnyActor);
-    if (event.type === '@xstate.microstep') {
-      if (++this.microsteps > MAX_MICROSTEPS) {
-        const loop = new EndlessLoop();
-        this.host.fail(loop);
-        throw loop;
-      }
-      if (event.actorRef === this.self && event._transitions.length > 0) {
-        for (const transition of event._transitions) this.host.took(this.chart.transitions.get(transition)!);
-        this.host.reached(this.chart.stateOf(event.snapshot as AnyMachineSnapshot));
-      }
-    } else if (event.type === '@xstate.actor' && event.actorRef !== this.self) this.prepare(event.actorRef as AnyActor);
-    // A message is shown once, when it arrives.
-    if (this.inspector && !(event.actorRef instanceof Address)) this.inspector(event);
-  }
-
-  /** A child machine is about to start. Like the root, it gets its own copy of a literal context. */
-  private prepare(child: AnyActor): void {
-    if (isMachine(child.logic)) child.logic = chartOf(child.logic, this.host.id).machine;
-  }
-
-  /** Joins the actor's system to the bus, and removes the two ways in which XState itself is not deterministic. */
-  private adopt(root: AnyActor): void {
-    const { host } = this;
-    const system = root.system as ActorSystem;
-    this.self = root;
-
-    const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
-    const getAllLocal = system.getAll?.bind(system);
-    system.get = ((id: string) => getLocal(id) ?? host.address(id)) as ActorSystem['get'];
-    system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
-
-    // XState copies every inspection event for its observers, which costs a tenth of a step. Alone, this one needs no copy.
-    if (!this.inspector) {
-      const { inspect, _sendInspectionEvent } = system;
-      system._sendInspectionEvent = (event) => this.observe(event);
-      system.inspect = (observer) => {
-        system._sendInspectionEvent = _sendInspectionEvent;
-        return inspect(observer);
-      };
-    }
-
-    // Session ids would come from a process-wide counter, and ids of delayed events from Math.random.
-    let sessions = 0;
-    let anonymous = 0;
-    root.sessionId = host.id;
-    system._bookId = () => `${host.id}:${++sessions}`;
-    const schedule = system.scheduler.schedule.bind(system.scheduler);
-    system.scheduler.schedule = (source, target, event, delay, id) => {
-      const own = source === root && (target === root || target instanceof Address);
-      this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
-      schedule(source, target, event, delay, id ?? `statequake.${++anonymous}`);
-    };
-  }
 }

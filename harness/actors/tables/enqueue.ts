@@ -25,7 +25,8 @@ export class Collector {
       raise: (event: unknown, timing?: Timing) => add(new Op(Do.raise, event, undefined, timing?.id, timing?.delay)),
       cancel: (id: unknown) => add(new Op(Do.cancel, undefined, undefined, id)),
       emit: (event: unknown) => add(new Op(Do.emit, event)),
-      sendParent: refuse('sendParent'),
+      sendParent: (event: unknown, timing?: Timing) =>
+        add(new Op(Do.sendTo, event, '#_parent', timing?.id, timing?.delay)),
       spawnChild: refuse('spawnChild'),
       stopChild: refuse('stopChild'),
     });

@@ -55,7 +55,7 @@ function template(kind: Op['kind'], o: Operands): string {
     case Do.log:
       return `${ARGS} r.log(${of('what')}, ${o.raw('to')});`;
     case Do.emit:
-      return `${ARGS} ${of('what')};`;
+      return `${ARGS} r.emit(${of('what')});`;
     case Do.doneState:
       return `r.raise({ type: ${o.raw('id')}, output: ${o.value('what', OUTPUT_ARGS)} });`;
     case Do.finish:

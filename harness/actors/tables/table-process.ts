@@ -1,16 +1,10 @@
 import type { AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { DelayedEvent, Host } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
-import {
-  EndlessLoop,
-  type Engine,
-  MAX_MICROSTEPS,
-  type Origin,
-  type Process,
-  type Status,
-} from '../../model/process.ts';
-import { Address } from '../chart/address.ts';
+import type { ChildActivity, Engine, Origin, Process, Status } from '../../model/process.ts';
+import { Address, PARENT } from '../chart/address.ts';
 import type { StateInfo } from '../chart/chart.ts';
+import { LoopCounter } from '../chart/loop.ts';
 import { toJson } from '../chart/persist.ts';
 import { isDuration } from '../chart/strict.ts';
 import { Effect, Timers } from './effect.ts';
@@ -20,6 +14,8 @@ import type { Configuration, Move, Table } from './table.ts';
 import { TableSelf, TableSystem } from './table-self.ts';
 
 type UserFunction = (args: unknown, params?: unknown) => unknown;
+
+const NONE: readonly never[] = [];
 
 /** A node on the table engine. It does what an XState actor does, in the same order, from precomputed moves. */
 export class TableProcess implements Process {
@@ -32,7 +28,7 @@ export class TableProcess implements Process {
   private shown: Configuration | undefined = undefined;
   private shownContext: unknown = undefined;
   private busy = true;
-  private microsteps = 0;
+  private readonly loop = new LoopCounter();
   private mailbox: AnyEventObject[] | undefined = undefined;
   private raised: AnyEventObject[] | undefined = undefined;
   private firstEffect: Effect | undefined = undefined;
@@ -48,12 +44,37 @@ export class TableProcess implements Process {
   constructor(
     private readonly table: Table,
     private readonly host: Host,
-    private readonly origin: Origin,
+    private readonly origin: () => Origin,
     /** Where to note why this machine has to leave the tables. */
     private readonly demoted: Map<Outline, string>,
   ) {
     this.self = new TableSelf(this, host.id) as unknown as AnyActorRef;
   }
+
+  get id(): string {
+    return this.host.id;
+  }
+
+  get outline(): Outline {
+    return this.table.chart;
+  }
+
+  /** After an error, the run is made again on stock actors. So is one in which the machine would have children. */
+  get error(): undefined {
+    return undefined;
+  }
+
+  get activity(): Iterable<ChildActivity> {
+    return NONE;
+  }
+
+  child(): undefined {}
+
+  awaits(): boolean {
+    return false;
+  }
+
+  settle(): void {}
 
   get state(): StateInfo | undefined {
     return this.configuration?.state;
@@ -64,14 +85,18 @@ export class TableProcess implements Process {
   }
 
   start(): void {
-    const { table, origin } = this;
+    const { table } = this;
+    const origin = this.origin();
     if ('input' in origin) {
-      const factory = table.chart.machine.config.context as UserFunction | undefined;
+      const { machine, literalContext } = table.chart;
+      const factory = machine.config.context as UserFunction | undefined;
       this.event = { type: 'xstate.init', input: origin.input };
-      this.context = { ...(factory?.({ spawn: this.spawn, input: origin.input, self: this.self }) as object) };
+      this.context = literalContext?.() ?? {
+        ...(factory?.({ spawn: this.spawn, input: origin.input, self: this.self }) as object),
+      };
       table.initial.program?.(this, this.event);
       this.configuration = table.initial.next;
-      this.settle();
+      this.runToRest();
     } else {
       const snapshot = table.probe.restore(JSON.parse(origin.persisted));
       this.context = snapshot.context;
@@ -83,7 +108,7 @@ export class TableProcess implements Process {
   }
 
   beginStep(): void {
-    this.microsteps = 0;
+    this.loop.count = 0;
   }
 
   deliver(event: AnyEventObject): void {
@@ -148,7 +173,7 @@ export class TableProcess implements Process {
 
   private process(event: AnyEventObject): void {
     this.take(event);
-    this.settle();
+    this.runToRest();
     this.commit();
   }
 
@@ -159,7 +184,7 @@ export class TableProcess implements Process {
   }
 
   /** Takes `always` transitions and raised events until there are none. */
-  private settle(): void {
+  private runToRest(): void {
     let tryAlways = true;
     for (let from = this.configuration!; !from.done; from = this.configuration!) {
       const { context } = this;
@@ -177,7 +202,7 @@ export class TableProcess implements Process {
 
   private microstep(move: Move | undefined): void {
     move?.program?.(this, this.event);
-    if (++this.microsteps > MAX_MICROSTEPS) throw new EndlessLoop();
+    this.loop.add(move?.transitions ?? NONE);
     if (!move) return;
     this.configuration = move.next;
     for (let i = 0; i < move.transitions.length; i++) this.host.took(move.transitions[i]);
@@ -241,11 +266,12 @@ export class TableProcess implements Process {
   sendTo(
     event: AnyEventObject,
     delay: unknown,
-    target: AnyActorRef | undefined,
+    target: AnyActorRef | '#_parent' | undefined,
     id: string | undefined,
     slot: number,
   ): void {
     if (typeof event !== 'object' || event === null) this.refuse('it sends something that is not an event');
+    if (target === '#_parent') return this.defer(event, PARENT, delay, id, slot);
     if (target instanceof Address) return this.defer(event, target, delay, id, slot);
     if (!target) this.host.misaddressed(target);
     if (target && target !== this.self) this.refuse('it sends to an actor that is not a node');
@@ -256,6 +282,11 @@ export class TableProcess implements Process {
     if (typeof event !== 'object' || event === null) this.refuse('it raises something that is not an event');
     if (typeof delay === 'number') this.defer(event, undefined, delay, id, slot);
     else (this.raised ??= []).push(event);
+  }
+
+  emit(event: AnyEventObject): void {
+    if (typeof event?.type !== 'string') this.refuse('it emits something that is not an event');
+    this.defer(event, PARENT, undefined, undefined, -1);
   }
 
   duration(delay: unknown, named: boolean): unknown {

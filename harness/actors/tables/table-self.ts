@@ -74,6 +74,8 @@ function refuse(prototype: object, owner: string, names: string[], systemOf: (ob
   }
 }
 
-const SELF_MEMBERS = 'subscribe on select start stop getPersistedSnapshot logic options clock logger src'.split(' ');
+const SELF_MEMBERS = 'subscribe on select start stop getPersistedSnapshot logic options clock logger src _parent'.split(
+  ' ',
+);
 refuse(TableSelf.prototype, 'self', SELF_MEMBERS, (self: TableSelf) => self.system);
 refuse(TableSystem.prototype, 'system', ['getAll', 'getSnapshot', 'inspect', 'scheduler'], (system) => system);

@@ -229,6 +229,7 @@ const UNRECOGNISED = 'the tables do not recognise this version of XState';
 
 function makeTable(chart: Chart): Table | string {
   if (!internalsAreRecognised()) return UNRECOGNISED;
+  if (chart.isWrapped) return 'other code is wrapped around it';
   if (Number.isFinite(chart.machine.options?.maxIterations)) return 'it sets maxIterations';
   try {
     return new Table(chart);

@@ -1,8 +1,10 @@
-import { chartOf } from '../../actors/chart/chart.ts';
+import { outlineOf } from '../../actors/chart/outline-of.ts';
+import { requireActorLogic } from '../../actors/chart/validate.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { hashText } from '../../base/hash.ts';
 import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
+import type { Outline } from '../../model/outline.ts';
 import type { Plan, PlannedNode } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
@@ -29,12 +31,18 @@ function build(scenario: AnyScenario, params: Params): System {
 function makePlan(scenario: AnyScenario, params: Params): Plan {
   const system = build(scenario, params);
   validateSystem(scenario.name, system);
+  const outlines = new Map<unknown, Outline>();
+  const outlineFor = (logic: unknown, id: string): Outline => {
+    requireActorLogic(logic, id);
+    if (!outlines.has(logic)) outlines.set(logic, outlineOf(logic));
+    return outlines.get(logic)!;
+  };
   const nodes = Object.entries(system.nodes).map(([id, spec], index): PlannedNode => ({
     id,
     index,
     key: hashText(id),
     spec,
-    chart: chartOf(spec.machine, id),
+    chart: outlineFor(spec.machine, id),
     properties: [],
   }));
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -52,6 +60,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     byId,
     faults,
     kinds: FAULT_KINDS.filter((kind) => budgetOf({ faults, nodes }, kind) > 0),
+    workloadRanges: (system.workload ?? []).filter(({ at }) => typeof at !== 'number'),
     from: faults.from ?? 0,
     until: faults.until ?? system.horizon / 2,
     properties,

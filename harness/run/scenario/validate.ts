@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError, unknownName } from '../../base/errors.ts';
+import { high, low, rangeMistake } from '../../base/range.ts';
 import { is, rangeOr, requireShape, strict, synchronous } from '../../base/schema.ts';
 import { FAULT_KINDS, kindNamed } from '../../faults/kinds.ts';
 import { settingSchemas } from '../../faults/schema.ts';
@@ -11,7 +12,7 @@ export const MAX_NODES = 1_000_000;
 const { time, range, names: ids, callback } = is;
 
 const node = strict({
-  machine: z.custom((value) => value !== undefined, 'Expected an XState machine.'),
+  machine: z.custom((value) => value !== undefined, 'Expected an XState machine, or other actor logic.'),
   input: z.unknown().optional(),
   restart: z
     .custom(
@@ -44,13 +45,14 @@ const noProperties = 'There is nothing to check. Add a property, such as safety(
 
 const system = strict({
   nodes: z.record(z.string().min(1), node),
-  workload: z.array(strict({ at: time, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
+  workload: z.array(strict({ at: range, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
   network: strict({
     latency: rangeOr((value) => typeof value === 'function').optional(),
     fifo: z.boolean().optional(),
     bandwidth: z.union([z.number().positive(), callback]).optional(),
     size: callback.optional(),
   }).optional(),
+  promiseLatency: z.unknown().optional(),
   faults: strict({
     from: time.optional(),
     until: time.optional(),
@@ -79,7 +81,7 @@ export function validateSystem(name: string, built: System): void {
   };
   const nodeIds = Object.keys(built?.nodes ?? {});
   if (nodeIds.length > MAX_NODES) reject('nodes', `${nodeIds.length} nodes is over the limit of ${MAX_NODES}.`);
-  const { nodes, workload, network, faults, detector, horizon, properties } = requireShape(system, built, subject);
+  const { nodes, network, faults, detector, horizon, properties } = requireShape(system, built, subject);
   const requireNode = (place: string, id: string): void => {
     if (!Object.hasOwn(nodes, id)) reject(place, unknownName('node', id, nodeIds));
   };
@@ -94,10 +96,17 @@ export function validateSystem(name: string, built: System): void {
     requireInHorizon(`nodes.${id}.startAt`, startAt);
     if (rearmTimers && restart !== 'snapshot') reject(`nodes.${id}`, "`rearmTimers` needs `restart: 'snapshot'`.");
   }
-  workload?.forEach(({ at, to }, index) => {
+  const { promiseLatency = {} } = built;
+  const byName = typeof promiseLatency === 'object' && promiseLatency !== null && !Array.isArray(promiseLatency);
+  for (const [key, latency] of byName ? Object.entries(promiseLatency) : [['', promiseLatency]]) {
+    const mistake = rangeMistake(latency);
+    if (mistake) reject(`promiseLatency${key && `.${key as string}`}`, mistake);
+  }
+  built.workload?.forEach(({ at, to }, index) => {
     requireNode(`workload[${index}].to`, to);
-    requireInHorizon(`workload[${index}].at`, at);
-    if (at < (nodes[to].startAt ?? 0)) reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
+    requireInHorizon(`workload[${index}].at`, high(at));
+    if (low(at) < (nodes[to].startAt ?? 0))
+      reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
   });
   if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
   const { from = 0, until = horizon / 2 } = faults ?? {};

@@ -1,4 +1,6 @@
+import { isRecord } from '../../base/plain.ts';
 import type { Violation } from '../../model/violation.ts';
+import type { ActorView } from '../../model/world.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Reads } from './relevance.ts';
 
@@ -13,17 +15,31 @@ function spy<T extends object>(target: T, onRead: (key: string, value: unknown) 
   });
 }
 
-/** Evaluates the broken property once more, to learn which nodes and context keys it looks at. */
-export function readsOf(sim: RunState, violation: Violation): Reads {
+/** What a property looked at: the keys of each node's context, and each child that it asked for, by its path. */
+export interface Evidence {
+  readonly reads: Reads;
+  readonly children: ReadonlyMap<string, ActorView | undefined>;
+}
+
+/** Evaluates the broken property once more, to learn what it looks at. */
+export function evidenceOf(sim: RunState, violation: Violation): Evidence {
   const reads = new Map<string, Set<string>>();
+  const children = new Map<string, ActorView | undefined>();
   const keysOf = (id: string): Set<string> => reads.get(id) ?? reads.set(id, new Set()).get(id)!;
-  const spyOnNode = (id: string, node: object): object =>
-    spy(node, (member, value) => {
-      const keys = keysOf(id);
-      if (member === 'context' && value) return spy(value, (key, part) => (keys.add(key), part));
-      return typeof value === 'function' ? (value.bind(node) as unknown) : value;
+  const spyOnActor = (path: string, view: ActorView, node?: string): object =>
+    spy(view, (member, value) => {
+      const keys = node === undefined ? undefined : keysOf(node);
+      if (member === 'child') {
+        return (id: string) => {
+          const child = view.child(id);
+          children.set(`${path}/${id}`, child);
+          return child && spyOnActor(`${path}/${id}`, child);
+        };
+      }
+      if (member === 'context' && keys && isRecord(value)) return spy(value, (key, part) => (keys.add(key), part));
+      return typeof value === 'function' ? (value.bind(view) as unknown) : value;
     });
-  const nodes = spy(sim.world.nodes, (id, node) => (sim.nodeById(id) ? spyOnNode(id, node as object) : node));
+  const nodes = spy(sim.world.nodes, (id, node) => (sim.nodeById(id) ? spyOnActor(id, node as ActorView, id) : node));
   const world = spy(sim.world, (key, value) => (key === 'nodes' ? nodes : value));
   const property = sim.plan.properties.find(({ name }) => name === violation.property);
   try {
@@ -36,5 +52,5 @@ export function readsOf(sim: RunState, violation: Violation): Reads {
   for (const word of violation.detail.match(/[\w-]+/g) ?? []) if (word.length > 1 && sim.nodeById(word)) keysOf(word);
   const culprit = violation.node ?? sim.step?.node;
   if (culprit !== undefined) keysOf(culprit);
-  return reads;
+  return { reads, children };
 }

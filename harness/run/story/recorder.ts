@@ -3,11 +3,13 @@ import type { AnyEventObject } from 'xstate';
 import { plain } from '../../base/plain.ts';
 import { kindNamed } from '../../faults/kinds.ts';
 import type { Transition } from '../../model/outline.ts';
+import type { Actor, ChildActivity } from '../../model/process.ts';
 import type { System, WorldGraph } from '../../model/system.ts';
-import type { Trace, TraceMessage, TraceStep } from '../../model/trace.ts';
+import type { Trace, TraceChild, TraceMessage, TraceStep } from '../../model/trace.ts';
 import type { World } from '../../model/world.ts';
 import type { Input, Message, Timer } from '../../world/due.ts';
 import type { Strike } from '../../world/fault-log.ts';
+import type { SimPromise } from '../../world/promise.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { Fingerprint } from './fingerprint.ts';
@@ -29,6 +31,9 @@ export class Recorder extends Fingerprint {
   private readonly steps: TraceStep[] = [];
   private readonly posted = new Map<Message, Posted>();
   private readonly contexts = new Map<string, unknown>();
+  /** How each child was last listed. */
+  private readonly children = new WeakMap<Actor, TraceChild>();
+  private readonly promises = new Map<SimPromise, { readonly index: number; receivedBy?: number }>();
   /** Those that have not fired. */
   private readonly timers = new Set<Timer>();
   private readonly missedEvents: Trace['missed'][number][] = [];
@@ -73,12 +78,35 @@ export class Recorder extends Fingerprint {
     return this.posted.get(message)!.index;
   }
 
+  private childOf({ actor, path, transitions, ignored }: ChildActivity): TraceChild {
+    const last = this.children.get(actor);
+    const { state, status } = actor;
+    const context = plain(actor.context, last?.context);
+    const child = defined({
+      path,
+      transitions: transitions.map(({ name }) => name),
+      ignored: ignored.length > 0 ? ignored : undefined,
+      value: state?.value,
+      state: state?.label,
+      status,
+      context,
+      changed: state?.label !== last?.state || status !== last?.status || context !== last.context,
+    });
+    this.children.set(actor, child);
+    return child;
+  }
+
   override stepped(step: Step, world?: World): void {
     super.stepped(step);
     const { node, target, due, message } = step;
     if (due.kind === 'timer') this.timers.delete(due);
     const delivery = message && this.posted.get(message);
     if (delivery) delivery.receivedBy = step.index;
+    for (const promise of step.promises)
+      if (!this.promises.has(promise)) this.promises.set(promise, { index: this.promises.size });
+    const result = due.kind === 'promise' ? this.promises.get(due.detail) : undefined;
+    if (result) result.receivedBy = step.index;
+    const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
     const context = plain(target.context, this.contexts.get(node));
     const graph = this.graphOf && plain(this.graphOf(world!), this.graph);
     this.steps.push(
@@ -88,6 +116,7 @@ export class Recorder extends Fingerprint {
         kind: step.kind,
         event: delivery?.event ?? (plain(step.event) as AnyEventObject),
         message: delivery?.index,
+        promise: result?.index,
         cause: due.cause < 0 ? undefined : due.cause,
         child: message?.child?.ref.id,
         transitions: this.transitions,
@@ -96,6 +125,9 @@ export class Recorder extends Fingerprint {
         status: target.status,
         context,
         sent: [...step.sent, ...step.unsent].map((sent) => this.post(sent)),
+        children: children.length > 0 ? children : undefined,
+        emitted: step.emitted.length > 0 ? (plain(step.emitted) as AnyEventObject[]) : undefined,
+        localNow: target.clock.wall,
         logs: this.logs.length > 0 ? this.logs : undefined,
         graph: graph === this.graph ? undefined : (graph as WorldGraph),
       }),
@@ -123,6 +155,14 @@ export class Recorder extends Fingerprint {
         delayedBy: copyOf === undefined && strike !== stoppedBy ? indexes.get(strike) : undefined,
       });
     });
+    const promises = [...this.promises].map(([{ names, ref, cause, strikes }, { receivedBy }]) =>
+      defined({
+        actor: names[0] ?? ref.id,
+        startedBy: cause,
+        receivedBy,
+        faults: strikes.map((strike) => indexes.get(strike)!),
+      }),
+    );
     const lostTimers = new Map<Strike | undefined, string[]>();
     for (const { owner, alarm, cleared, target } of this.timers) {
       const { endedBy } = owner;
@@ -136,6 +176,7 @@ export class Recorder extends Fingerprint {
         fault,
         text: kind.describe(fault, strike),
         episode: kind.strikes === 'at a moment' ? kind.episode(fault) : undefined,
+        effect: kind.strikes === 'a promise' ? kind.effect(fault) : undefined,
         at,
         endedAt,
         step,
@@ -146,6 +187,7 @@ export class Recorder extends Fingerprint {
       nodes: plan.nodes.map(({ id }) => id),
       steps: this.steps,
       messages,
+      promises,
       faults,
       missed: this.missedEvents,
       endedAt: now,

@@ -12,9 +12,14 @@ const ROUTINE = 3;
 
 type Fields = Record<string, unknown>;
 
-function changedKeys(before: unknown, after: unknown): string[] {
-  const [old, now] = [(before ?? {}) as Fields, (after ?? {}) as Fields];
-  return old === now ? [] : Object.keys(now).filter((key) => now[key] !== old[key]);
+/** Stands among a context's keys for whatever else of a node can change: its children, or a context without keys. */
+const REST = '(rest)';
+
+function changedKeys(before: unknown, { context, children }: TraceStep): string[] {
+  const [old, now] = [(before ?? {}) as Fields, (context ?? {}) as Fields];
+  const keys =
+    old === now ? [] : typeof now === 'object' ? Object.keys(now).filter((key) => now[key] !== old[key]) : [REST];
+  return children?.some(({ changed }) => changed) ? [...keys, REST] : keys;
 }
 
 /** For each step, the index of the same node's step before it. */
@@ -28,7 +33,7 @@ export function previousSteps({ steps }: Trace): (number | undefined)[] {
 }
 
 /** The steps at which faults struck, and those that sent or received what a fault delayed, duplicated or dropped. */
-export function faultSteps({ faults, messages, steps }: Trace): Set<number> {
+export function faultSteps({ faults, messages, promises, steps }: Trace): Set<number> {
   const marked = new Set<number>();
   for (const { fault, step } of faults) if ('at' in fault && typeof fault.at !== 'number') marked.add(step);
   for (const { fault, delayedBy, sentBy, receivedBy } of messages) {
@@ -36,13 +41,22 @@ export function faultSteps({ faults, messages, steps }: Trace): Set<number> {
     marked.add(sentBy);
     if (receivedBy !== undefined) marked.add(receivedBy);
   }
+  for (const { faults: struck, startedBy, receivedBy = startedBy } of promises) {
+    if (struck.length > 0) marked.add(startedBy).add(receivedBy);
+  }
   steps.forEach(({ kind }, index) => kind === 'restart' && marked.add(index));
   return marked;
 }
 
 /** What a node did not do can matter as much as what it did. */
-function isIgnored({ kind, transitions }: TraceStep): boolean {
-  return transitions.length === 0 && kind !== 'start' && kind !== 'restart';
+function isIgnored(step: TraceStep): boolean {
+  return isIgnoredByRoot(step) || step.children?.some(({ ignored }) => ignored) === true;
+}
+
+/** Whether a node's machine was given an event, and had no transition for it. */
+export function isIgnoredByRoot({ kind, transitions, value, child }: TraceStep): boolean {
+  const isGiven = kind === 'message' || kind === 'workload' || kind === 'detector';
+  return isGiven && value !== undefined && child === undefined && transitions.length === 0;
 }
 
 /** The indexes of the steps that matter, in order. `culprit` is the step after which the violation showed, if any. */
@@ -51,8 +65,10 @@ export function relevantSteps(trace: Trace, reads: Reads, culprit: number | unde
   const previous = previousSteps(trace);
   const before = (index: number): TraceStep | undefined => steps[previous[index] ?? -1];
   const changesState = (index: number): boolean => steps[index].state !== before(index)?.state;
-  const changes = (index: number): string[] => changedKeys(before(index)?.context, steps[index].context);
-  const kinds = steps.map(({ node, event, state }, index) => `${node} ${event.type} ${before(index)?.state} ${state}`);
+  const changes = (index: number): string[] => changedKeys(before(index)?.context, steps[index]);
+  const kinds = steps.map(({ node, event, state, children = [] }, index) =>
+    [node, event.type, before(index)?.state, state, ...children.map((child) => child.state)].join(' '),
+  );
   const repeats = new Map<string, number>();
   for (const kind of kinds) repeats.set(kind, (repeats.get(kind) ?? 0) + 1);
   const isRoutine = (index: number): boolean => repeats.get(kinds[index])! > ROUTINE;
@@ -61,17 +77,22 @@ export function relevantSteps(trace: Trace, reads: Reads, culprit: number | unde
   if (culprit !== undefined) kept.add(culprit);
   // The nodes whose earlier steps matter, and the context keys whose last change has yet to be found.
   const involved = new Set(reads.keys());
-  const unexplained = new Map([...reads].map(([node, keys]) => [node, new Set(keys)]));
+  const unexplained = new Map([...reads].map(([node, keys]) => [node, new Set([...keys, REST])]));
+  const ignored = new Set<string>();
   for (let index = steps.length - 1; index >= 0; index--) {
     const step = steps[index];
     const changed = changes(index);
     const wroteLast = changed.filter((key) => unexplained.get(step.node)?.delete(key)).length > 0;
     const shaped =
       involved.has(step.node) && !isRoutine(index) && (changesState(index) || changed.length > 0 || isIgnored(step));
+    // However many there are, the last event of each type that a node ignored may be the one that it needed.
+    const ignoredLast =
+      involved.has(step.node) && step.kind === 'workload' && isIgnored(step) && !ignored.has(kinds[index]);
+    if (ignoredLast) ignored.add(kinds[index]);
     const lostWord = !isRoutine(index) && step.sent.some((m) => messages[m].fault !== undefined);
-    if (!kept.has(index) && !wroteLast && !shaped && !lostWord) continue;
+    if (!kept.has(index) && !wroteLast && !shaped && !ignoredLast && !lostWord) continue;
     // A start that does nothing tells nothing.
-    if (step.kind === 'start' && step.sent.length === 0 && !kept.has(index)) continue;
+    if (step.kind === 'start' && step.sent.length === 0 && !step.emitted && !kept.has(index)) continue;
     kept.add(index);
     involved.add(step.node);
     const { cause } = step;

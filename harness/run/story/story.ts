@@ -1,11 +1,15 @@
-import { plain } from '../../base/plain.ts';
+import type { StateValue } from 'xstate';
+import { isRecord, plain } from '../../base/plain.ts';
 import { brief, count, ms, printable } from '../../base/text.ts';
 import { describeMessage } from '../../faults/on-message.ts';
+import { labelOf, pathsOf } from '../../model/outline.ts';
 import type { PinnedLatency } from '../../model/schedule.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Violation } from '../../model/violation.ts';
+import type { ActorView } from '../../model/world.ts';
+import type { SimNode } from '../../world/node.ts';
 import type { RunState } from '../../world/state.ts';
-import type { Reads } from './relevance.ts';
+import type { Evidence } from './reads.ts';
 import { timeline } from './timeline.ts';
 
 const MAX_NODES = 8;
@@ -31,26 +35,41 @@ function scheduleLines({ schedule }: RunState, { faults }: Trace): string[] {
   ];
 }
 
-function stateLines(run: RunState, reads: Reads): string[] {
+function nodeText(node: SimNode, keys: ReadonlySet<string>): string {
+  const { state, up, started, suspendedBy, status } = node;
+  const whole = plain(node.context);
+  const shown =
+    isRecord(whole) && keys.size > 0 ? Object.fromEntries([...keys].map((key) => [key, whole[key]])) : whole;
+  const condition = !started
+    ? 'not started'
+    : !up
+      ? '(down)'
+      : suspendedBy
+        ? '(paused)'
+        : status === 'stopped' || !node.planned.chart.isMachine
+          ? `(${status})`
+          : '';
+  return [state?.label, condition, dataText(shown)].filter(Boolean).join('  ');
+}
+
+function childText(child: ActorView | undefined): string {
+  if (!child) return 'there is no such actor';
+  const state = child.value === undefined ? `(${child.status})` : labelOf(pathsOf(child.value as StateValue));
+  return [state, dataText(plain(child.context))].filter(Boolean).join('  ');
+}
+
+function dataText(data: unknown): string {
+  return data === undefined || (isRecord(data) && Object.keys(data).length === 0) ? '' : brief(data, 240);
+}
+
+function stateLines(run: RunState, { reads, children }: Evidence): string[] {
   // A predicate that loops over the nodes stops at the one that is wrong, so the last ones read tell the most.
-  const shown = [...reads].slice(-MAX_NODES);
-  const width = Math.max(...shown.map(([id]) => id.length));
-  const lines = shown.map(([id, keys]) => {
-    const { state, context, up, started, suspendedBy: paused, status } = run.nodeById(id)!;
-    const whole = (plain(context) ?? {}) as Record<string, unknown>;
-    const fields = keys.size === 0 ? Object.entries(whole) : [...keys].map((key) => [key, whole[key]]);
-    const condition = !started
-      ? 'not started'
-      : !up
-        ? '(down)'
-        : paused
-          ? '(paused)'
-          : status === 'stopped'
-            ? '(stopped)'
-            : '';
-    const parts = [state?.label, condition, fields.length > 0 && brief(Object.fromEntries(fields), 240)];
-    return `${id.padEnd(width)}  ${parts.filter(Boolean).join('  ')}`.trimEnd();
-  });
+  const rows = [
+    ...[...reads].slice(-MAX_NODES).map(([id, keys]) => [id, nodeText(run.nodeById(id)!, keys)]),
+    ...[...children].slice(-MAX_NODES).map(([path, child]) => [path, childText(child)]),
+  ];
+  const width = Math.max(...rows.map(([name]) => name.length));
+  const lines = rows.map(([name, text]) => `${name.padEnd(width)}  ${text}`.trimEnd());
   return reads.size > MAX_NODES ? [...lines, `… ${count(reads.size - MAX_NODES, 'more node')}`] : lines;
 }
 
@@ -66,7 +85,7 @@ export function tellViolation(
   sim: RunState,
   violation: Violation,
   trace: Trace,
-  reads: Reads,
+  evidence: Evidence,
   relevant: number[],
 ): string {
   const kind = violation.kind === 'error' || violation.kind === 'loop' ? '' : ` ${violation.kind}`;
@@ -79,7 +98,7 @@ export function tellViolation(
       `What led to it (${relevant.length} of ${count(trace.steps.length, 'step')}):`,
       timeline(trace, relevant),
     ),
-    ...section('The state that broke it:', stateLines(sim, reads)),
+    ...section('The state that broke it:', stateLines(sim, evidence)),
   ]
     .map(printable)
     .join('\n');

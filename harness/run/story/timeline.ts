@@ -1,7 +1,7 @@
 import { eventLabel } from '../../base/event-label.ts';
-import { count, eventText, ms, some } from '../../base/text.ts';
-import type { Trace, TraceFault, TraceMessage, TraceStep } from '../../model/trace.ts';
-import { faultSteps, previousSteps } from './relevance.ts';
+import { brief, count, eventText, ms, some } from '../../base/text.ts';
+import type { Trace, TraceChild, TraceFault, TraceMessage, TracePromise, TraceStep } from '../../model/trace.ts';
+import { faultSteps, isIgnoredByRoot, previousSteps } from './relevance.ts';
 
 const MAX_STEPS = 40;
 
@@ -31,24 +31,73 @@ function sendsText(step: TraceStep, trace: Trace): string {
   return [...receivers].map(([type, to]) => `${type} to ${some(to, 6)}`).join('; ');
 }
 
+function effectsText({ faults: struck }: TracePromise, { faults }: Trace): string {
+  return struck.map((index) => `${faults[index].effect} (fault ${index + 1})`).join(' and ');
+}
+
+/** What came of a promise actor, in the step that is given its result. */
+export function resultText({ event }: TraceStep, promise: TracePromise, trace: Trace): string {
+  const { actor, faults } = promise;
+  const isRejected = faults.some((index) => trace.faults[index].endedAt === trace.faults[index].at);
+  const outcome =
+    'error' in event
+      ? `rejects with ${typeof event.error === 'string' ? event.error : brief(event.error, 90)}`
+      : `resolves${event.output === undefined ? '' : ` with ${brief(event.output, 90)}`}`;
+  if (faults.length === 0) return `${actor} ${outcome}`;
+  return `${actor} ${effectsText(promise, trace)}${isRejected ? '' : `, and now ${outcome}`}`;
+}
+
 function causeText(step: TraceStep, trace: Trace): string {
   if (step.kind === 'start' || step.kind === 'restart') return `${step.kind}s`;
   if (step.kind === 'timer') return `timer ${eventLabel(step.event.type)}`;
+  if (step.promise !== undefined) return resultText(step, trace.promises[step.promise], trace);
   if (step.message === undefined) return `gets ${eventText(step.event)} from the ${step.kind}`;
   const { from, fault, copyOf, sentBy } = trace.messages[step.message];
   const how = copyOf === undefined ? `sent at ${ms(trace.steps[sentBy].at)}` : 'a duplicate';
   return `gets ${eventText(step.event)} from ${from}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
 }
 
+/** What the child machines of a step did that shows: a new state, or an event ignored. */
+export function childTexts({ steps }: Trace, index: number): string[] {
+  const { node, children = [] } = steps[index];
+  return children.flatMap(({ path, state, status, ignored, transitions }) => {
+    const isSame = (other: TraceChild): boolean => other.path === path;
+    const last = steps.findLast((step, i) => i < index && step.node === node && step.children?.some(isSame));
+    const moved =
+      state &&
+      status !== 'stopped' &&
+      (transitions.length === 0 ? !ignored : state !== last?.children!.find(isSame)!.state);
+    return [...(moved ? [`${path} → ${state}`] : []), ...(ignored ? [`${path} ignores ${some(ignored, 3)}`] : [])];
+  });
+}
+
+/** The promise actors that a step started. What befell one whose result never came has no other line to be told in. */
+function startsText(trace: Trace, index: number): string {
+  const started = trace.promises.filter(({ startedBy }) => startedBy === index);
+  const texts = started.map((promise) => {
+    const isUntold = promise.receivedBy === undefined && promise.faults.length > 0;
+    return `${promise.actor}${isUntold ? `, which ${effectsText(promise, trace)}` : ''}`;
+  });
+  return some(texts, 4);
+}
+
 function stepLines(trace: Trace, index: number, before: TraceStep | undefined): Line[] {
   const step = trace.steps[index];
   const starts = step.kind === 'start' || step.kind === 'restart';
-  const ignored = !starts && step.transitions.length === 0 && step.message !== undefined && step.child === undefined;
+  const [started, children] = [startsText(trace, index), childTexts(trace, index)];
   const parts = [
     causeText(step, trace),
     (starts || step.state !== before?.state) && step.state ? ` → ${step.state}` : '',
-    ignored ? ', and ignores it' : '',
+    isIgnoredByRoot(step) ? `, and ignores it${step.state && step.kind === 'workload' ? ` in ${step.state}` : ''}` : '',
+    children.length > 0 ? `; ${some(children, 4)}` : '',
+    started ? `, starts ${started}` : '',
     step.sent.length > 0 ? `, sends ${sendsText(step, trace)}` : '',
+    step.emitted
+      ? `, emits ${some(
+          step.emitted.map(({ type }) => type),
+          4,
+        )}`
+      : '',
   ];
   const texts = [parts.join(''), ...(step.logs ?? []).map((log) => `  logs: ${log}`)];
   return texts.map((text, i) => ({ at: step.at, position: index, node: i === 0 ? step.node : '', text }));

@@ -3,7 +3,7 @@ import { isInputError } from '../../base/errors.ts';
 import { RandomSource } from '../../base/random-source.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
-import { struckFaults } from '../../run/result.ts';
+import { scheduleAsRun } from '../../run/result.ts';
 import type { Work } from '../../run/work.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
@@ -101,7 +101,7 @@ function* explore(
     const desk = trials.desks[runs === 0 ? 0 : 1 + (runs % 2)];
     const { log } = desk;
     const sim = yield* trials.run(tried, batch.firstRun + runs++, log);
-    const candidate = { ...tried, schedule: { ...tried.schedule, faults: struckFaults(sim) } };
+    const candidate = { ...tried, schedule: scheduleAsRun(sim) };
     const { strikes } = sim.faultLog;
     const struckAt = strikes.map(({ step }) => step);
     const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);

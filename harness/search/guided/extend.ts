@@ -26,12 +26,20 @@ export interface Parent {
 }
 
 const MAX_PINNED = 10;
+/** The share of changes that move a workload event, where some have ranges. */
+const MOVE_INPUT = 0.3;
 
 /** Other ordinary latencies and other random draws. */
 export function retimed(schedule: Schedule, random: RandomSource): Schedule {
-  const { params, faults } = schedule;
+  const { params, faults, workloadTimes } = schedule;
   const jitter = random.pick(JITTERS);
-  return { seed: random.seed(), params, faults, ...(jitter !== 'even' && { jitter }) };
+  return {
+    seed: random.seed(),
+    params,
+    faults,
+    ...(jitter !== 'even' && { jitter }),
+    ...(workloadTimes && { workloadTimes }),
+  };
 }
 
 /** Makes a few messages as fast or as slow as they may be, which reorders them without a fault. */
@@ -40,6 +48,14 @@ function someLatencies({ places, random, sites }: Scene): PinnedLatency[] {
   return messages
     .filter((m) => m !== undefined)
     .map((m) => ({ ...sites.nameMessage(m), latency: random.chance(0.5) ? 'min' : 'max' }));
+}
+
+/** Moves a workload event within its range: to an end, beside a step, past a timer or anywhere. */
+function withInputMoved({ plan, places, random }: Scene, schedule: Schedule): Schedule {
+  const index = random.below(plan.workloadRanges.length);
+  const { at, to } = plan.workloadRanges[index];
+  const time = random.chance(0.2) ? random.evenly(at) : places.length(at, 0, plan.byId.get(to)!.index, true);
+  return { ...schedule, workloadTimes: schedule.workloadTimes!.with(index, time) };
 }
 
 /** Whether two faults would drop or delay the same message. */
@@ -85,9 +101,11 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
       const atAnchor = style.race === true && schedule === this.parent.schedule;
       const changed =
-        atAnchor || random.chance(0.25)
-          ? this.race(schedule, scene, atAnchor)
-          : this.change(schedule, scene, swarm, style);
+        !atAnchor && plan.workloadRanges.length > 0 && random.chance(MOVE_INPUT)
+          ? withInputMoved(scene, schedule)
+          : atAnchor || random.chance(0.25)
+            ? this.race(schedule, scene, atAnchor)
+            : this.change(schedule, scene, swarm, style);
       if (changed) changes--;
       schedule = changed ?? schedule;
     }

@@ -7,6 +7,7 @@ import {
   mayStrikeNode,
   type MessageFaultScope,
   nodesInScope,
+  type PromiseFaultScope,
 } from '../../faults/scope.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Sites } from '../trials/sites.ts';
@@ -76,6 +77,18 @@ export class GuidedAim implements Aim {
     const { messageAt, messageDelay, messageTo } = run.log;
     const undelayed = messageAt[message] - messageDelay[message];
     return { names, length: (range) => places.length(range, undelayed, messageTo[message], run.isDelayed(message)) };
+  }
+
+  promises(scope: PromiseFaultScope, room: number): ReturnType<Aim['promises']> {
+    const { places, random, run } = this;
+    const step =
+      run.log.promises.size > 0 ? places.step((i) => Math.min(1, run.promisesOf(i, scope).length)) : undefined;
+    if (step === undefined) return undefined;
+    const { name, dueAt, isStalled } = random.pick(run.promisesOf(step, scope));
+    // Retries hide single faults.
+    const size = room > 1 && random.chance(0.45) ? Math.min(MAX_BURST, 2 + random.below(room - 1)) : 1;
+    const names = Array.from({ length: size }, (_, i) => ({ ...name, nth: name.nth + i }));
+    return { names, length: (range) => places.length(range, dueAt, run.log.stepNode[step], isStalled) };
   }
 
   length(range: Range, start: number, node: string): number {

@@ -28,7 +28,7 @@ function blindFault(plan: Plan, kind: FaultKind, random: RandomSource): Fault {
       ? random.evenly([from, until])
       : random.bySize([from, until]);
   const message = random.chance(0.5) ? { from: node, nth } : { from: random.pick(ids), to: node, nth };
-  return kindNamed(kind).guess({ plan, random, node, at, message }, faults[kind]!);
+  return kindNamed(kind).guess({ plan, random, node, at, message, promise: { node, nth } }, faults[kind]!);
 }
 
 class BlindSchedules extends ShrinkableSchedules {

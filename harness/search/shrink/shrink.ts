@@ -3,7 +3,7 @@ import { isInputError } from '../../base/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
-import { struckFaults } from '../../run/result.ts';
+import { scheduleAsRun } from '../../run/result.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
 import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
@@ -112,7 +112,7 @@ export async function shrink(
     runs++;
     steps += sim?.steps ?? 0;
     if (!sim || sim.violation?.property !== property) return true;
-    best = { ...schedule, faults: struckFaults(sim) };
+    best = scheduleAsRun(sim);
     report(best);
     return false;
   };

@@ -34,6 +34,27 @@ export function* fewerFaults(schedule: Schedule): Generator<Schedule> {
   yield* withoutOneFault(schedule);
 }
 
+/** Schedules whose workload comes sooner: all of it from some event on, which keeps a race together, or one event. */
+function* earlierWorkload({ workloadRanges }: Plan, schedule: Schedule): Generator<Schedule> {
+  const { workloadTimes: times = [], faults } = schedule;
+  const earliest = workloadRanges.map(({ at }) => low(at));
+  if (times.length !== earliest.length) return;
+  for (const from of new Set(times.toSorted((a, b) => a - b))) {
+    const room = Math.min(...times.map((time, index) => (time < from ? Infinity : time - earliest[index])));
+    for (const left of towards(room, 0)) {
+      const shift = (time: number): number => (time < from ? time : time - room + left);
+      const shifted = faults.map((fault) =>
+        'at' in fault && typeof fault.at === 'number' ? { ...fault, at: shift(fault.at) } : fault,
+      );
+      yield { ...schedule, workloadTimes: times.map(shift), faults: shifted };
+    }
+  }
+  for (const [index, time] of times.entries()) {
+    for (const sooner of towards(time, earliest[index]))
+      yield { ...schedule, workloadTimes: times.with(index, sooner) };
+  }
+}
+
 /** Schedules that are easier to tell: plainer timing, and earlier, shorter and plainer faults. */
 export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
   const { faults, latencies = [] } = schedule;
@@ -41,6 +62,7 @@ export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
   for (let i = 0; latencies.length > 1 && i < latencies.length; i++)
     yield { ...schedule, latencies: latencies.toSpliced(i, 1) };
   if (schedule.jitter) yield without(schedule, 'jitter');
+  yield* earlierWorkload(plan, schedule);
   for (const [index, fault] of faults.entries()) {
     for (const simpler of simplerFaults(plan, fault)) yield { ...schedule, faults: faults.with(index, simpler) };
   }

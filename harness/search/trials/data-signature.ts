@@ -54,6 +54,11 @@ export class DataTrack {
     this.changed = false;
     this.regressed = 0;
     if (before === after || before === undefined) return 0;
+    // Only a machine's context is sure to be an object.
+    if (typeof before !== 'object' || typeof after !== 'object' || !before || !after) {
+      this.changed = true;
+      return direction(before, after, 0);
+    }
     let hash = 0;
     let position = 0;
     for (const key in (restarted ? before : after) as Fields) {

@@ -1,5 +1,6 @@
 import type { State } from '../../model/outline.ts';
 import type { Timer } from '../../world/due.ts';
+import type { SimPromise } from '../../world/promise.ts';
 import type { Step } from '../../world/step.ts';
 import { firstAbove } from './lottery.ts';
 
@@ -37,6 +38,9 @@ export class Log {
   readonly messageAt: number[] = [];
   readonly messageDelay: number[] = [];
 
+  /** The promise actors that steps started or settled. Few runs have any, so they are kept as objects. */
+  readonly promises = new Map<number, readonly SimPromise[]>();
+
   /** Timers that were set, whether or not they fired. */
   timers = 0;
   readonly timerStep: number[] = [];
@@ -53,6 +57,7 @@ export class Log {
 
   clear(): void {
     this.steps = this.messages = this.timers = 0;
+    if (this.promises.size > 0) this.promises.clear();
   }
 
   addTimer({ cause, at }: Timer): void {
@@ -77,6 +82,7 @@ export class Log {
       this.messageAt[m] = message.at;
       this.messageDelay[m] = message.delay;
     }
+    if (step.promises.length > 0) this.promises.set(i, step.promises);
     this.stepAt[i] = step.at;
     this.stepNode[i] = step.target.planned.index;
     this.stepKind[i] = kind;

@@ -1,4 +1,5 @@
-import type { SeenRun } from '../../faults/aim.ts';
+import type { SeenPromise, SeenRun } from '../../faults/aim.ts';
+import { mayStrikePromise, type PromiseFaultScope } from '../../faults/scope.ts';
 import type { MessageName, StepName } from '../../model/fault.ts';
 import { enters } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -68,6 +69,17 @@ export class Sites implements SeenRun {
 
   isDelayed(message: number): boolean {
     return this.log.messageDelay[message] > 0;
+  }
+
+  promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[] {
+    return (this.log.promises.get(step) ?? [])
+      .filter(({ life, names }) => mayStrikePromise(scope, life.id, names))
+      .map(({ life, names, nth, cause, dueAt, delay }) => ({
+        name: { node: life.id, actor: names[0], nth },
+        startsHere: cause === step,
+        dueAt: (dueAt ?? this.log.stepAt[step]) - delay,
+        isStalled: delay > 0,
+      }));
   }
 
   nameMessage(message: number): Required<MessageName> {

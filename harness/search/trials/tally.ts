@@ -1,6 +1,5 @@
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
-import type { Outline, Transition } from '../../model/outline.ts';
 
 /** For each state or transition of a machine: whether some run exercised it. */
 export interface MachineCoverage {
@@ -65,17 +64,14 @@ export function addTally(total: Tally, part: Tally): void {
   total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
 }
 
-export function describeCoverage(charts: Iterable<Outline>, { items }: Coverage): Tally['coverage'] {
+export function describeCoverage({ charts }: Coverage): Tally['coverage'] {
+  const marks = (names: readonly string[], done: ReadonlySet<string>): Record<string, boolean> =>
+    Object.fromEntries(names.map((name) => [name, done.has(name)]));
   const described: Tally['coverage'] = {};
-  const none = (names: readonly string[]): Record<string, boolean> =>
-    Object.fromEntries(names.map((name) => [name, false]));
-  for (const { hash, name, statePaths, transitionNames } of charts) {
-    described[hash] = { machine: name, states: none(statePaths), transitions: none(transitionNames) };
-  }
-  for (const item of items) {
-    const { states, transitions } = described[item.chart.hash];
-    for (const path of item.paths) states[path] = true;
-    if ('source' in item) transitions[(item as Transition).name] = true;
+  for (const [hash, { outline, paths, transitions }] of charts) {
+    if (!outline.isMachine) continue;
+    const { name: machine, statePaths, transitionNames } = outline;
+    described[hash] = { machine, states: marks(statePaths, paths), transitions: marks(transitionNames, transitions) };
   }
   return described;
 }

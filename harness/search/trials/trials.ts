@@ -71,7 +71,7 @@ export class Trials {
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
     for (const name of sim.judge.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
-    this.takeNotes(sim, sampled || sim.ending?.kind === 'violation');
+    this.takeNotes(sim, log, sampled || sim.ending?.kind === 'violation');
 
     const { violation } = sim;
     if (violation) {
@@ -87,10 +87,10 @@ export class Trials {
     return sim;
   }
 
-  private takeNotes(sim: Simulation, closely: boolean): void {
+  private takeNotes(sim: Simulation, log: Log, closely: boolean): void {
     const { plan, ending, faultLog } = sim;
-    const { strayNames } = sim.judge;
-    const notes = closely ? unsettledPromises(sim) : [];
+    const strayNames = sim.judge.asked.strays;
+    const notes = closely ? unsettledPromises(sim, log) : [];
     for (const stray of strayNames) {
       if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
     }
@@ -104,7 +104,10 @@ export class Trials {
 
   private meet(plan: Plan): void {
     this.plans.add(plan);
-    for (const { chart } of plan.nodes) this.charts.set(chart.hash, chart);
+    for (const { chart } of plan.nodes) {
+      this.coverage.meet(chart);
+      if (chart.isMachine) this.charts.set(chart.hash, chart);
+    }
     for (const kind of plan.kinds) this.tally.faults[kind] ??= 0;
     for (const { kind, name, each } of plan.properties) {
       if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
@@ -115,8 +118,8 @@ export class Trials {
   /** Hands over what has been counted since the last call. */
   takeTally(): Tally {
     const { tally, coverage, charts } = this;
-    if (coverage.items.size + charts.size > this.reported) tally.coverage = describeCoverage(charts.values(), coverage);
-    this.reported = coverage.items.size + charts.size;
+    if (coverage.size > this.reported) tally.coverage = describeCoverage(coverage);
+    this.reported = coverage.size;
     for (const chart of this.engine === 'tables' ? charts.values() : []) {
       const reason = this.runner.engines.reasonForStock(chart);
       if (reason) tally.onStockActors[chart.name] = reason;

@@ -7,9 +7,9 @@ import { Frame, HEAD, ROW } from './frame.ts';
 import { drawHeads, drawLanes, drawMarks } from './lanes.ts';
 import { drawMessages } from './messages.ts';
 import { narrate } from './narration.ts';
+import { count, number } from './numbers.ts';
 import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
-import { count, number } from './words.ts';
 
 /** Browsers cap the height of an element. A longer diagram scrolls faster than its scroll bar. */
 const MAX_HEIGHT = 8_000_000;

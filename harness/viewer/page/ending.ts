@@ -2,25 +2,30 @@
 
 import { partOf } from '../patch.ts';
 import { type Child, h } from './dom.ts';
+import { count } from './numbers.ts';
 import type { Run } from './run.ts';
-import { brief, count, time } from './words.ts';
+import { brief } from './words.ts';
 
 const MAX_NODES = 6;
 
 function witness(node: string, keys: readonly string[], run: Run): Child {
   const end = run.timeline.moments.at(-1)!;
   const context = run.context(node, end.step);
-  const clock = run.clock(node, end.at);
+  const clock = run.clock(node, end);
   const fields = keys.map((key) => `${key}: ${brief(partOf(context, key), 70)}`);
   return [
     h('b', '', node),
     h(
       'span',
       '',
-      h('code', 'entered', run.leaves(node, end.step).join(' + ') || 'not started'),
+      h(
+        'code',
+        'entered',
+        run.leaves(node, end.step).join(' + ') || (run.lastStep(node, end.step) === undefined ? 'not started' : ''),
+      ),
       run.troubles(node, end).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
       h('code', 'fields', fields.join(', ')),
-      clock !== end.at && h('small', 'word', `its own clock shows ${time(clock)}`),
+      clock !== undefined && h('small', 'word', clock),
     ),
   ];
 }

@@ -17,7 +17,8 @@ function payload(event: AnyEventObject): Child {
 
 function trigger(step: number, frame: Frame): Child {
   const { run } = frame;
-  const { kind } = run.data.steps[step];
+  const { kind, result } = run.data.steps[step];
+  if (result !== undefined) return word(result);
   const event = run.event(step);
   if (kind === 'start' || kind === 'restart') return word(`${kind}s`);
   const label = eventLabel(event.type);
@@ -29,8 +30,8 @@ function trigger(step: number, frame: Frame): Child {
 
 function stepLine(step: number, frame: Frame): Child {
   const { run } = frame;
-  const { node, kind } = run.data.steps[step];
-  const [sent, entered, { transitions, status }] = [run.sentBy(step), run.entered(step), run.outcome(step)];
+  const { node, kind, children, ignored } = run.data.steps[step];
+  const [sent, entered, { status }] = [run.sentBy(step), run.entered(step), run.outcome(step)];
   const types = [...new Set(sent.map(({ event }) => event.type))];
   const receivers = [...new Set(sent.map(({ to }) => to))];
   const faults = new Set([run.received(step), ...sent].flatMap((message) => message?.faults ?? []));
@@ -40,9 +41,10 @@ function stepLine(step: number, frame: Frame): Child {
   return [
     h('b', '', node),
     trigger(step, frame),
-    !stray && kind !== 'timer' && payload(run.event(step)),
-    kind === 'message' && transitions.length === 0 && sent.length === 0 && word('and ignores it'),
+    !stray && kind !== 'timer' && kind !== 'promise' && payload(run.event(step)),
+    ignored && word('and ignores it'),
     entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
+    children && h('code', 'entered', some(children, 2)),
     status === 'error' && h('span', 'threw', 'throws'),
     sent.length > 0 && [
       word('· sends'),

@@ -6,7 +6,6 @@ import { statechart } from './statechart.ts';
 import { stepCard } from './step-card.ts';
 import type { Store } from './store.ts';
 import { tree } from './tree.ts';
-import { time } from './words.ts';
 import { graphKey, worldGraph } from './world-graph.ts';
 
 /** What must be in sight of a statechart that is too large for the panel, the most wanted first. */
@@ -14,14 +13,14 @@ const FOCUS = ['.state.entered', '.state.active.atomic, .state.active.final'];
 
 function heading(store: Store, last: number | undefined): Child {
   const { run, node, moment, pinned } = store;
-  const clock = run.clock(node, moment.at);
+  const clock = run.clock(node, moment);
   const status = last === undefined ? 'not started' : run.outcome(last).status;
   return [
     h('span', 'node', node),
     run.troubles(node, moment).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
     status !== 'active' && h('span', 'tag', status),
     pinned !== undefined && h('button', { class: 'jump', click: () => store.togglePin(node) }, 'unpin'),
-    clock !== moment.at && h('small', '', `its own clock shows ${time(clock)}`),
+    clock !== undefined && h('small', '', clock),
   ];
 }
 

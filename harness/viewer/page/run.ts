@@ -2,6 +2,7 @@ import type { AnyEventObject } from 'xstate';
 import type { Outcome, PageData, PageMachine, PageMessage, PageNode } from '../data.ts';
 import { apply } from '../patch.ts';
 import { type Moment, type Span, type Timeline, timelineOf } from './moments.ts';
+import { time } from './numbers.ts';
 import { countBefore } from './sorted.ts';
 
 /** A node's context is kept after every so many of its steps, and patched forward from there. */
@@ -94,10 +95,14 @@ export class Run {
     return this.timeline.spans.filter(({ nodes, from, to }) => from <= index && index < to && nodes.includes(node));
   }
 
-  /** What the node's own clock shows at a time. */
-  clock(node: string, at: number): number {
-    let rate = 1;
-    for (const { fault } of this.data.faults) if (fault.kind === 'drift' && fault.node === node) rate = 1 + fault.rate;
-    return this.histories.get(node)!.node.clockOffset + at * rate;
+  /** What the node's own clock showed at its last step up to a moment, in words; nothing if it shows the usual time. */
+  clock(node: string, { step }: Moment): string | undefined {
+    const { skew, at } = this.data.steps[this.lastStep(node, step) ?? -1] ?? {};
+    if (skew === undefined) return undefined;
+    const reading = this.data.startDate + at + skew;
+    // A `clockOffset` is either a date or a small number.
+    return Math.abs(skew) < reading
+      ? `its own clock is ${time(Math.abs(skew))} ${skew > 0 ? 'ahead' : 'behind'}`
+      : `its own clock showed ${time(reading)} at its last step`;
   }
 }

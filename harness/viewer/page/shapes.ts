@@ -63,6 +63,7 @@ export function arrow(look: Look, from: Point, to: Point, bend?: Point): SVGElem
 const MARKS: Record<string, string> = {
   message: 'M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0',
   timer: 'M-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0M0 -3.5V0H3',
+  promise: 'M-5 -5.5H5L-5 5.5H5Z',
   workload: 'M-4.5 -4.5h9v9h-9Z',
   detector: 'M0 -6L6 0L0 6L-6 0Z',
   start: 'M-5.5 -4H5.5L0 5Z',

@@ -1,9 +1,9 @@
 // The one way in which a run leaves this page: the reader presses the button, and it goes to the address on the button.
 
 import { h } from './dom.ts';
+import { count } from './numbers.ts';
 import type { Run } from './run.ts';
 import { statelyEvents } from './stately-events.ts';
-import { count } from './words.ts';
 
 const BATCH = 1000;
 const PATIENCE_MS = 15_000;

@@ -3,9 +3,10 @@
 import { eventLabel } from '../../base/event-label.ts';
 import type { PageMessage } from '../data.ts';
 import { type Child, h } from './dom.ts';
+import { count, number, time } from './numbers.ts';
 import type { Store } from './store.ts';
 import { tree } from './tree.ts';
-import { badge, brief, count, fateText, lookOf, number, payloadOf, time } from './words.ts';
+import { badge, brief, fateText, lookOf, payloadOf } from './words.ts';
 
 const MAX_SENDS = 40;
 
@@ -35,7 +36,7 @@ function cause(step: number, store: Store): Child {
       '',
       h('code', 'name', kind === 'restart' ? kind : eventLabel(event.type)),
       source !== '' && h('span', '', source),
-      origin !== undefined && stepLink(origin, message ? 'sent' : 'set', store),
+      origin !== undefined && stepLink(origin, message ? 'sent' : kind === 'promise' ? 'started' : 'set', store),
       message && fate(message, store),
     ),
     payload &&
@@ -84,7 +85,7 @@ function sends(step: number, store: Store): Child[] {
 
 export function stepCard(step: number, title: string, store: Store): Child {
   const { steps } = store.run.data;
-  const { at, kind, logs = [] } = steps[step];
+  const { at, kind, logs = [], children = [] } = steps[step];
   const part = (name: string, lines: Child[]): Child => lines.length > 0 && [h('dt', '', name), h('dd', '', lines)];
   const taken = transitions(step, store);
   const ignored = taken.length === 0 && kind !== 'start' && kind !== 'restart';
@@ -95,6 +96,10 @@ export function stepCard(step: number, title: string, store: Store): Child {
       '',
       part(kind === 'timer' ? 'Timer' : 'Event', [cause(step, store)]),
       part('Takes', ignored ? [h('p', '', 'no transition')] : taken),
+      part(
+        'Children',
+        children.map((line) => h('p', '', h('code', '', line))),
+      ),
       part('Sends', sends(step, store)),
       part(
         'Logs',

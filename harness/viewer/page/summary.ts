@@ -2,10 +2,11 @@
 
 import type { PageData } from '../data.ts';
 import { type Child, h } from './dom.ts';
+import { count, time } from './numbers.ts';
 import type { Run } from './run.ts';
 import { statelyButton } from './stately.ts';
 import type { Store } from './store.ts';
-import { badge, brief, count, time } from './words.ts';
+import { badge, brief } from './words.ts';
 
 function headline({ violation, limit, description, steps, endedAt }: PageData): (string | undefined)[] {
   if (!violation) {

@@ -1,9 +1,10 @@
 import { type Child, fill, h } from './dom.ts';
 import { filterMenu } from './filter-menu.ts';
 import { linkTo } from './link.ts';
+import { number } from './numbers.ts';
 import type { Store } from './store.ts';
 import type { View } from './view.ts';
-import { badge, number } from './words.ts';
+import { badge } from './words.ts';
 
 const PAGE = 15;
 

@@ -2,7 +2,8 @@
 
 import { areAlike, diff, isContainer, partOf } from '../patch.ts';
 import { type Child, classes, fill, h } from './dom.ts';
-import { brief, number } from './words.ts';
+import { number } from './numbers.ts';
+import { brief } from './words.ts';
 
 /** How many entries are listed before "more": this many unchanged ones, and as many changed. */
 const FIRST = 30;

@@ -3,13 +3,9 @@ import type { PageMessage } from '../data.ts';
 import { shorten } from '../lettering.ts';
 import { isContainer } from '../patch.ts';
 import { h } from './dom.ts';
+import { time } from './numbers.ts';
 import type { Run } from './run.ts';
 
-const numbers = new Intl.NumberFormat('en-US', { maximumFractionDigits: 3 });
-
-export const number = (value: number): string => numbers.format(value);
-export const time = (at: number): string => `${number(at)} ms`;
-export const count = (amount: number, noun: string): string => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 export const lastPart = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
 
 export function some(items: readonly string[], most: number): string {

@@ -1,7 +1,7 @@
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { chartOf } from '../../../harness/actors/chart/chart.ts';
+import { outlineOf } from '../../../harness/actors/chart/outline-of.ts';
 import { Plans } from '../../../harness/run/scenario/plan.ts';
 import { completeSchedule } from '../../../harness/run/run.ts';
 import { layOutChart } from '../../../harness/viewer/chart-layout.ts';
@@ -36,7 +36,7 @@ const charts = new Map(
     .flatMap((scenario) =>
       new Plans(scenario).for(completeSchedule(scenario, {}).params).nodes.map(({ chart }) => chart),
     )
-    .concat(chartOf(awkward, 'a'))
+    .concat(outlineOf(awkward))
     .map((chart) => [chart.hash, chart]),
 );
 

@@ -91,9 +91,15 @@ test('fake timers do not disturb a run, nor it them', async () => {
   const faked = globals();
   expect(
     (
-      await check(toy({ a: napper }, { faults: {}, properties: [safety('on time', (w) => w.now <= 200)] }), {
-        runs: 20,
-      })
+      await check(
+        toy(
+          { a: napper },
+          { faults: {}, properties: [safety('on time', (w) => w.nodes.a.matches('napping') || w.now > 200)] },
+        ),
+        {
+          runs: 20,
+        },
+      )
     ).verdict,
   ).toBe('holds');
   expect([globals(), Date.now(), vi.getTimerCount()]).toEqual([faked, 42, 0]);

@@ -1,0 +1,179 @@
+import type {
+  AnyActor,
+  AnyActorLogic,
+  AnyActorRef,
+  AnyEventObject,
+  AnyMachineSnapshot,
+  AnyTransitionDefinition,
+} from 'xstate';
+import { copyInput } from '../../base/copy.ts';
+import type { Host } from '../../model/host.ts';
+import type { Outline } from '../../model/outline.ts';
+import type { Actor } from '../../model/process.ts';
+import { inScope } from '../../platform/in-scope.ts';
+import {
+  isRunning,
+  outcomeOfEvent,
+  parentOf,
+  promiseLogicKind,
+  type SystemWatcher,
+  watchSystem,
+} from '../chart/adapter.ts';
+import { PARENT } from '../chart/address.ts';
+import { Chart } from '../chart/chart.ts';
+import { outlineOf } from '../chart/outline-of.ts';
+import { namesOf, type PromiseKeeper, timedPromiseLogic } from './promise-logic.ts';
+import { StockActor } from './stock-actor.ts';
+
+/** The reducers whose first context is one object, which every actor made of them would share. */
+const sharesContext = new WeakMap<AnyActorLogic, boolean>();
+
+/** Logic from `fromTransition` that gives each actor its own copy of a literal context, as a machine's chart does. */
+function withOwnContext(logic: AnyActorLogic): AnyActorLogic {
+  return {
+    ...logic,
+    getInitialSnapshot(scope, input) {
+      const make = (): { context?: unknown } => logic.getInitialSnapshot(scope, input) as { context?: unknown };
+      const first = make();
+      if (typeof first.context !== 'object') return first;
+      // Only a second call shows whether it is a literal. It is made once, so it must not move the node's random stream.
+      if (!sharesContext.has(logic)) sharesContext.set(logic, inScope(undefined, make).context === first.context);
+      return sharesContext.get(logic) && first.context !== input
+        ? { ...first, context: copyInput(first.context) }
+        : first;
+    },
+  };
+}
+
+/** All the actors of one incarnation of a node: those of its own system, and of any that its code makes. */
+export class ActorTree implements SystemWatcher, PromiseKeeper {
+  /** The actors that have done something in the present step. */
+  readonly active = new Set<StockActor>();
+  private readonly actors = new WeakMap<AnyActorRef, StockActor>();
+  /** The roots of the systems that its code has made, and has started. */
+  private readonly otherRoots = new Set<AnyActor>();
+  private root: AnyActor | undefined = undefined;
+  private sessions = 0;
+
+  constructor(private readonly host: Host) {}
+
+  /** Takes in a root actor that is being made. The first is the node's own. */
+  adopt(root: AnyActor, outline?: Outline): StockActor {
+    this.root ??= root;
+    watchSystem(root, root === this.root ? this.host.id : this.nextId(), this);
+    // The ids of delayed events would come from Math.random, which is the node's.
+    const { scheduler } = root.system;
+    const schedule = scheduler.schedule.bind(scheduler);
+    let anonymous = 0;
+    scheduler.schedule = (source, target, event, delay, id) =>
+      schedule(source, target, event, delay, id ?? `statequake.${++anonymous}`);
+    return this.created(root, outline);
+  }
+
+  beginStep(): void {
+    for (const actor of this.active) {
+      actor.loop.count = 0;
+      if (actor.transitions.length + actor.ignored.length > 0) Object.assign(actor, { transitions: [], ignored: [] });
+    }
+    this.active.clear();
+  }
+
+  nextId(): string {
+    return `${this.host.id}:${++this.sessions}`;
+  }
+
+  created(ref: AnyActor, outline = outlineOf(ref.logic)): StockActor {
+    const logic = ref.logic as AnyActorLogic;
+    const promiseKind = !outline.isMachine && promiseLogicKind(logic);
+    if (outline instanceof Chart) ref.logic = outline.machine;
+    else if (promiseKind) ref.logic = timedPromiseLogic(logic, promiseKind === 'own start', this);
+    else if (typeof logic.config === 'function' && !logic.start) ref.logic = withOwnContext(logic);
+    const above = this.actors.get(parentOf(ref)!)?.path;
+    const name = ref.id === ref.sessionId && !parentOf(ref) && outline.isMachine ? outline.name : ref.id;
+    const actor = new StockActor(ref, outline, ref === this.root ? '' : above ? `${above}/${name}` : name, this);
+    this.actors.set(ref, actor);
+    return actor;
+  }
+
+  microstep(
+    ref: AnyActor,
+    { type }: AnyEventObject,
+    taken: AnyTransitionDefinition[],
+    after: AnyMachineSnapshot,
+  ): void {
+    const { host } = this;
+    const actor = this.actors.get(ref);
+    if (!(actor?.outline instanceof Chart)) return;
+    const chart = actor.outline;
+    const transitions = taken
+      .map((transition) => chart.transitions.get(transition))
+      .filter((known) => known !== undefined);
+    const byChild = ref !== this.root;
+    this.active.add(actor);
+    try {
+      actor.loop.add(transitions, byChild ? actor.path : undefined);
+    } catch (loop) {
+      host.fail(loop);
+      throw loop;
+    }
+    for (const transition of transitions) host.took(transition, byChild);
+    if (transitions.length > 0) host.reached(chart.stateOf(after));
+    if (byChild) actor.transitions.push(...transitions);
+    if (byChild && taken.length === 0 && !type.startsWith('xstate.')) actor.ignored.push(type);
+  }
+
+  updated(ref: AnyActor): void {
+    const actor = this.actors.get(ref);
+    if (!actor || ref === this.root) return;
+    this.active.add(actor);
+    actor.hasStarted = true;
+    if (actor.state) this.host.reached(actor.state);
+    if (!parentOf(ref)) this.otherRoots[actor.status === 'active' ? 'add' : 'delete'](ref);
+  }
+
+  starts(ref: AnyActor): boolean {
+    const promise = this.host.promiseStarts(ref, parentOf(ref) && ref !== this.root ? namesOf(ref) : []);
+    if (promise.outcome) return false;
+    this.actors.get(ref)!.promise = promise;
+    return true;
+  }
+
+  intercepts(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): boolean {
+    // A root that has no parent tells nobody that it has ended.
+    if (to === PARENT) return /^xstate\.(done|error)\.actor\./.test(event.type) && !isRunning(from!);
+    const outcome = from === to && outcomeOfEvent(event);
+    const actor = outcome && this.actors.get(to);
+    if (!actor || !actor.promise) return false;
+    this.host.promiseSettles(actor.promise, outcome);
+    actor.promise = undefined;
+    return true;
+  }
+
+  /** A child of `parent`, or an actor with that system id. The node's root also finds the roots that its code has made. */
+  find(parent: AnyActor, id: string): Actor | undefined {
+    const { children = {} } = parent.getSnapshot() as { children?: Record<string, AnyActor | undefined> };
+    const others = parent === this.root ? [...this.otherRoots] : [];
+    const found =
+      Object.values(children).find((child) => child?.id === id) ??
+      [parent, ...others].map((actor) => localActor(actor, id)).find(Boolean) ??
+      Object.values(children).find((child) => child?.src === id) ??
+      others.find((root) => this.actors.get(root)!.path === id);
+    return found && this.actors.get(found);
+  }
+}
+
+/** How a system finds its own actors, before `joinBus` lets it find other nodes too. */
+const localLookUps = new WeakMap<object, (id: string) => AnyActorRef | undefined>();
+
+function localActor({ system }: AnyActor, id: string): AnyActorRef | undefined {
+  return (localLookUps.get(system) ?? system.get)(id) as AnyActorRef | undefined;
+}
+
+/** Lets a system find other nodes by their ids. */
+export function joinBus({ system }: AnyActor, host: Host): void {
+  const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
+  const getAllLocal = system.getAll?.bind(system);
+  localLookUps.set(system, getLocal);
+  system.get = ((id: string) => getLocal(id) ?? host.address(id)) as typeof system.get;
+  system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
+}

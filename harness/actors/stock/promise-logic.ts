@@ -1,0 +1,41 @@
+import type { AnyActor, AnyActorLogic, AnyEventObject } from 'xstate';
+import { eventOfOutcome, isRunning, relay } from '../chart/adapter.ts';
+
+/** What the logic of a promise actor needs of its node. */
+export interface PromiseKeeper {
+  /** Returns whether its body is to run. */
+  starts(actor: AnyActor): boolean;
+}
+
+/**
+ * The logic of one promise actor, which asks before it runs its body. XState forgets the signal as soon as the body has
+ * settled. Here the result is still on its way then, so the signal is kept, and aborts if the actor is stopped first.
+ */
+export function timedPromiseLogic(logic: AnyActorLogic, hasOwnStart: boolean, keeper: PromiseKeeper): AnyActorLogic {
+  let controller: AbortController | undefined;
+  return {
+    ...logic,
+    start(snapshot: { status: string; input: unknown }, scope) {
+      const { self, system, emit } = scope;
+      if (snapshot.status !== 'active' || !keeper.starts(self as AnyActor)) return;
+      if (!hasOwnStart) return logic.start?.(snapshot, scope);
+      const { signal } = (controller = new AbortController());
+      const body = logic.config as (args: object) => unknown;
+      const settle = (failed: boolean) => (value: unknown) => {
+        if (isRunning(self)) relay(self, self, eventOfOutcome({ failed, value }));
+      };
+      Promise.resolve(body({ input: snapshot.input, system, self, signal, emit })).then(settle(false), settle(true));
+    },
+    transition(snapshot: { status: string }, event: AnyEventObject, scope) {
+      if (event.type === 'xstate.stop' && snapshot.status === 'active') controller?.abort();
+      return logic.transition(snapshot, event, scope) as unknown;
+    },
+  };
+}
+
+/** What a promise actor goes by, the best first: its name in `setup`, its id and its system id. */
+export function namesOf({ src, id, sessionId, options }: AnyActor): string[] {
+  const named = typeof src === 'string' && !src.startsWith('xstate.invoke.') ? src : undefined;
+  const names = [named, id === sessionId ? undefined : id, options.systemId].filter((name) => name !== undefined);
+  return names.length > 0 ? [...new Set(names)] : ['(anonymous)'];
+}

@@ -1,0 +1,50 @@
+// A promise actor fails: before its body has run, or after the body has succeeded, with its result lost.
+
+import { z } from 'zod';
+import type { PromiseName } from '../model/fault.ts';
+import type { Kind } from './kind.ts';
+import { describePromise, onPromise, placeOnPromises, promiseFields } from './on-promise.ts';
+import type { PromiseFaultScope } from './scope.ts';
+
+export interface RejectFault extends PromiseName {
+  readonly kind: 'reject';
+  /** Whether it fails `before` it has any effect, or `after` its effect. */
+  readonly fails: 'before' | 'after';
+}
+
+declare module '../model/fault.ts' {
+  interface FaultKinds<M> {
+    reject: { fault: RejectFault; setting: PromiseFaultScope<M> };
+  }
+}
+
+const kind = 'reject';
+const WAYS = ['before', 'after'] as const;
+
+export const reject: Kind<typeof kind> = {
+  ...onPromise,
+  name: kind,
+  fields: { ...promiseFields, fails: z.enum(WAYS) },
+
+  strikes: 'a promise',
+  strikesAtStart: ({ fails }) => fails === 'before',
+  obstacle: ({ outcome }) => (outcome?.failed ? 'that promise had failed already' : undefined),
+  strike({ faultLog }, fault, promise) {
+    // The same error either way, since a real caller cannot tell which it was.
+    promise.outcome = { failed: true, value: new Error(`${promise.names[0]} failed (an injected fault)`) };
+    return faultLog.flash(fault);
+  },
+
+  weight: 1.2,
+  propose: (aim, setting, room) =>
+    aim.promises(setting, room)?.names.map((name) => ({ kind, ...name, fails: aim.random.pick(WAYS) })) ?? [],
+  guess: ({ promise, random }) => ({ kind, ...promise, fails: random.pick(WAYS) }),
+  placements: (place, setting) =>
+    placeOnPromises(place, setting).flatMap((name) => WAYS.map((fails) => ({ kind, ...name, fails }))),
+  simpler: (fault) => (fault.fails === 'after' ? [{ ...fault, fails: 'before' }] : []),
+
+  describe: (fault) =>
+    `reject ${describePromise(fault)} ${fault.fails === 'after' ? 'after it takes effect' : 'before it has any effect'}`,
+  effect: ({ fails }) =>
+    fails === 'after' ? 'took effect, but its result was lost' : 'failed before it had any effect',
+};
