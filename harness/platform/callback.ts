@@ -2,9 +2,10 @@
 
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import type { Alarm, Host } from '../model/host.ts';
+import { outside } from './in-scope.ts';
 import { patchForNodes } from './patch.ts';
 import { uncaught } from './process.ts';
-import { outside, running } from './scope.ts';
+import { running } from './scope.ts';
 import { parkIfOverdue } from './watchdog.ts';
 
 /** Binds a callback to the `AsyncLocalStorage` stores of this moment. What it throws is uncaught in its node. */

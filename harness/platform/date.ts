@@ -1,24 +1,37 @@
 // `Date` shows the scope's wall clock, and its local time is UTC.
 
+import { types } from 'node:util';
 import type { Scope } from '../model/host.ts';
+import { outside } from './in-scope.ts';
 import { disguise, type Native, patch, replace } from './patch.ts';
 import { real } from './real.ts';
-import { outside, running } from './scope.ts';
+import { running } from './scope.ts';
 import { inUtc, utcMethods, withUtcZone } from './time-zone.ts';
 
 let NativeDate: DateConstructor;
 let VirtualDate: DateConstructor;
 let turnBeganAt = 0;
 
+/** Each adopted subclass, with the span of real time in which node code may have made instances of it before. */
+const adoptedIn = new WeakMap<object, [from: number, to: number]>();
+
 export function noteTurnBegins(): void {
   turnBeganAt = real.dateNow();
+}
+
+/** What the constructor makes of a single argument, before it looks whether that is a string. */
+function primitiveOf(value: unknown): unknown {
+  if (Object(value) !== value || types.isDate(value)) return value;
+  const object = value as { [Symbol.toPrimitive]?(hint: string): unknown; valueOf(): unknown; toString(): string };
+  const primitive = object[Symbol.toPrimitive]?.('default') ?? object.valueOf();
+  return Object(primitive) === primitive ? object.toString() : primitive;
 }
 
 function timeOf(scope: Scope, args: unknown[]): unknown {
   if (args.length === 0) return scope.wallNow();
   if (args.length > 1) return NativeDate.UTC(...(args as [number, number]));
-  const [value] = args;
-  return typeof value === 'string' || value instanceof String ? NativeDate.parse(value as string) : value;
+  const value = primitiveOf(args[0]);
+  return typeof value === 'string' ? NativeDate.parse(value) : value;
 }
 
 function wrapDate(native: DateConstructor): DateConstructor {
@@ -43,18 +56,13 @@ function adoptSubclass(scope: Scope, date: Date): void {
   while (subclass && Object.getPrototypeOf(subclass) !== NativeDate) subclass = Reflect.getPrototypeOf(subclass);
   if (subclass) {
     Reflect.setPrototypeOf(subclass, VirtualDate);
-    adopted.set(date.constructor, turnBeganAt).set(subclass, turnBeganAt);
-    adoptedAt = outside(real.dateNow);
+    adoptedIn.set(date.constructor, [turnBeganAt, outside(real.dateNow)]);
   }
-  const since = adopted.get(date.constructor);
-  if (since === undefined) return;
+  const span = adoptedIn.get(date.constructor);
+  if (!span) return;
   const time = outside(() => NativeDate.prototype.getTime.call(date));
-  if (time >= since && time <= adoptedAt) NativeDate.prototype.setTime.call(date, scope.wallNow());
+  if (time >= span[0] && time <= span[1]) NativeDate.prototype.setTime.call(date, scope.wallNow());
 }
-
-/** Each adopted class, with the earliest real time that an instance made by node code can show. */
-const adopted = new WeakMap<object, number>();
-let adoptedAt = 0;
 
 export function installDate(): void {
   patch(Date, 'now', (scope) => scope.wallNow());

@@ -30,7 +30,8 @@ function swapFakes(clock: FakeClock): void {
     } else if (kept) swap(owner, name, clock, `_${name}`);
   }
   for (const entry of clock.timersModuleMethods ?? []) swap(timers, entry.methodName, entry, 'original');
-  for (const entry of clock.timersPromisesModuleMethods ?? []) swap(timersPromises, entry.methodName, entry, 'original');
+  for (const entry of clock.timersPromisesModuleMethods ?? [])
+    swap(timersPromises, entry.methodName, entry, 'original');
 }
 
 /** Runs `body` with any fake timers lifted off. What it puts in place is what they restore when they go. */
@@ -69,7 +70,9 @@ function cover({ owner, name, ours, nodesOnly }: Watched): () => void {
   Reflect.defineProperty(owner, name, {
     configurable: true,
     get: () => ((nodesOnly ? running.scope?.host : running.scope) ? ours : theirs),
-    set: (value) => (theirs = value),
+    set: (value) => {
+      theirs = value;
+    },
   });
   return () => {
     if (descriptor) Reflect.defineProperty(owner, name, descriptor);

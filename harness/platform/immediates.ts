@@ -4,9 +4,10 @@
 import timers from 'node:timers';
 import type { Host } from '../model/host.ts';
 import { alarm, keep } from './callback.ts';
+import { outside } from './in-scope.ts';
 import { type Native, patchForNodes } from './patch.ts';
 import { real } from './real.ts';
-import { outside, perScope, running } from './scope.ts';
+import { perScope, running } from './scope.ts';
 
 const FREE_TURNS = 32;
 /** About what a turn takes in Node. */

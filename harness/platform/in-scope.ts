@@ -11,3 +11,8 @@ export function inScope<T>(scope: Scope | undefined, code: () => T): T {
     running.scope = outer;
   }
 }
+
+/** Runs some code as nobody's, for which everything is real. */
+export function outside<T>(code: () => T): T {
+  return inScope(undefined, code);
+}

@@ -63,7 +63,9 @@ function installTemporal({ Now, Instant }: TemporalApi): void {
   patch(Now, 'timeZoneId', () => 'UTC');
   patch(Now, 'zonedDateTimeISO', (scope, [zone = 'UTC']) => instant(scope).toZonedDateTimeISO(zone));
   for (const part of ['DateTime', 'Date', 'Time'] as const)
-    patch(Now, `plain${part}ISO`, (scope, [zone = 'UTC']) => instant(scope).toZonedDateTimeISO(zone)[`toPlain${part}`]());
+    patch(Now, `plain${part}ISO`, (scope, [zone = 'UTC']) =>
+      instant(scope).toZonedDateTimeISO(zone)[`toPlain${part}`](),
+    );
   patch(Instant.prototype, 'toLocaleString', (_, [locales, options], native, self) =>
     native.call(self, locales, withUtcZone(options)),
   );

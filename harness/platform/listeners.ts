@@ -2,9 +2,10 @@
 
 import { EventEmitter, getEventListeners } from 'node:events';
 import type { Host } from '../model/host.ts';
+import { outside } from './in-scope.ts';
 import { type Native, patchAccessor, patchForNodes } from './patch.ts';
 import { mainGlobal } from './real.ts';
-import { outside, perScope } from './scope.ts';
+import { perScope } from './scope.ts';
 
 interface Added {
   readonly type: unknown;
@@ -41,7 +42,12 @@ function installEmitters(): void {
   for (const name of ['on', 'addListener', 'prependListener']) {
     patchForNodes<object>(prototype, name, (host, [type, listener], native, emitter) => {
       const result = native.call(emitter, type, listener);
-      note(host, emitter, { type, listener, capture: false, remove: () => removeListener.call(emitter, type, listener) });
+      note(host, emitter, {
+        type,
+        listener,
+        capture: false,
+        remove: () => removeListener.call(emitter, type, listener),
+      });
       return result;
     });
   }

@@ -36,7 +36,12 @@ export function replace<T extends object = Native>(owner: object, name: string, 
   const native: unknown = Reflect.get(owner, name);
   if (typeof native !== 'function') return;
   const enumerable = Object.getOwnPropertyDescriptor(owner, name)?.enumerable ?? false;
-  Reflect.defineProperty(owner, name, { value: once(native as T, wrap), enumerable, writable: true, configurable: true });
+  Reflect.defineProperty(owner, name, {
+    value: once(native as T, wrap),
+    enumerable,
+    writable: true,
+    configurable: true,
+  });
 }
 
 function wrap<S, Self>(native: Native, nodesOnly: boolean, virtual: Virtual<S, Self>): Native {
@@ -50,9 +55,14 @@ function wrap<S, Self>(native: Native, nodesOnly: boolean, virtual: Virtual<S, S
   return disguise(wrapper, native);
 }
 
-/** Wraps a function for every scope. */
-export function patch<Self>(owner: object, name: string, virtual: Virtual<Scope, Self>): void {
-  replace(owner, name, (native) => wrap(native, false, virtual));
+/** Wraps a function for every scope. `around` adds what is to happen for all code. */
+export function patch<Self>(
+  owner: object,
+  name: string,
+  virtual: Virtual<Scope, Self>,
+  around = (wrapper: Native) => wrapper,
+): void {
+  replace(owner, name, (native) => around(wrap(native, false, virtual)));
 }
 
 /** Wraps a function for node code alone. */
@@ -60,7 +70,12 @@ export function patchForNodes<Self>(owner: object, name: string, virtual: Virtua
   replace(owner, name, (native) => wrap(native, true, virtual));
 }
 
-export function replaceAccessor(owner: object, name: string, half: 'get' | 'set', by: (native: Native) => Native): void {
+export function replaceAccessor(
+  owner: object,
+  name: string,
+  half: 'get' | 'set',
+  by: (native: Native) => Native,
+): void {
   const native = Object.getOwnPropertyDescriptor(owner, name)?.[half];
   if (native) Reflect.defineProperty(owner, name, { [half]: once(native as Native, by) });
 }

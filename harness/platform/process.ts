@@ -3,9 +3,10 @@
 import { EventEmitter } from 'node:events';
 import { isInputError } from '../base/errors.ts';
 import type { Host } from '../model/host.ts';
+import { inScope, outside } from './in-scope.ts';
 import { disguise, type Native, patchForNodes, replace } from './patch.ts';
 import { realProcess } from './real.ts';
-import { outside, OWNER, type Owned, perScope, running, within } from './scope.ts';
+import { OWNER, type Owned, perScope, running } from './scope.ts';
 
 const EMITTERS = Symbol.for('statequake.emitters');
 
@@ -17,7 +18,7 @@ const emitterOf = ((running as { [EMITTERS]?: object })[EMITTERS] ??= perScope((
 /** Tells the node's own listeners. Returns whether it has any. */
 function tell(host: Host, name: string, ...args: unknown[]): boolean {
   try {
-    return host.alive && within(host, () => emitterOf(host).emit(name, ...args));
+    return host.alive && inScope(host, () => emitterOf(host).emit(name, ...args));
   } catch (error) {
     host.fail(error);
     return true;
@@ -58,7 +59,8 @@ function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[], native: Native, 
   if (signal === 0) return native.call(self, pid, signal);
   if (Number(pid) !== process.pid) return host.touchedRealWorld('a signal to another process');
   const name = String(signal);
-  if (name === 'SIGKILL' || emitterOf(host).listenerCount(name) === 0) die(host, `process.kill(process.pid, '${name}')`);
+  if (name === 'SIGKILL' || emitterOf(host).listenerCount(name) === 0)
+    die(host, `process.kill(process.pid, '${name}')`);
   host.setTimer(0, { event: { type: name }, delayed: undefined, fire: () => void tell(host, name, name) });
   return true;
 }
@@ -79,8 +81,17 @@ export function checkExitCode(host: Host): void {
 }
 
 const LISTENING = [
-  ...['on', 'addListener', 'once', 'prependListener', 'prependOnceListener'],
-  ...['off', 'removeListener', 'removeAllListeners', 'listeners', 'rawListeners', 'listenerCount'],
+  'on',
+  'addListener',
+  'once',
+  'prependListener',
+  'prependOnceListener',
+  'off',
+  'removeListener',
+  'removeAllListeners',
+  'listeners',
+  'rawListeners',
+  'listenerCount',
 ];
 
 function installListening(owner: NodeJS.Process): void {

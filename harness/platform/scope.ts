@@ -20,21 +20,6 @@ export interface Owned {
   [OWNER]?: Scope;
 }
 
-export function within<T>(scope: Scope | undefined, body: () => T): T {
-  const before = running.scope;
-  running.scope = scope;
-  try {
-    return body();
-  } finally {
-    running.scope = before;
-  }
-}
-
-/** Runs `body` as nobody's code, for which everything is real. */
-export function outside<T>(body: () => T): T {
-  return within(undefined, body);
-}
-
 /** State that each scope has for itself, made when it is first asked for. */
 export function perScope<T, S extends Scope = Host>(create: (scope: S) => T): (scope: S) => T {
   const states = new WeakMap<S, T>();

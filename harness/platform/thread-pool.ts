@@ -3,8 +3,8 @@
 import type { Host } from '../model/host.ts';
 import { alarm, keep } from './callback.ts';
 import { inNextLoopTurn } from './immediates.ts';
+import { outside } from './in-scope.ts';
 import type { Native } from './patch.ts';
-import { outside } from './scope.ts';
 
 const POOL_WORK_MS = 1;
 

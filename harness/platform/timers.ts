@@ -5,9 +5,10 @@ import timers from 'node:timers';
 import type { Alarm, Host } from '../model/host.ts';
 import { alarm, keep } from './callback.ts';
 import { clampDelay, LONGEST_DELAY_MS } from './delay.ts';
+import { outside } from './in-scope.ts';
 import { type Native, patchForNodes } from './patch.ts';
 import { real } from './real.ts';
-import { outside, perScope, running } from './scope.ts';
+import { perScope, running } from './scope.ts';
 
 /** The timers that have been turned into numbers, each at its number less one. */
 const numberedOf = perScope<Timeout[]>(() => []);

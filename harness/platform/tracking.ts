@@ -4,6 +4,8 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
+import { promiseMade, promiseResolved } from './imports.ts';
+import { followed } from './loading-scope.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
 import { guardMicrotask, guardTick } from './ticks.ts';
@@ -35,34 +37,37 @@ function adopt(host: Host, type: string, resource: never): boolean {
   return true;
 }
 
-/** Scopes with no host whose promises carry them on, each with what is told of a promise that it makes. */
-export const followed = new Map<Scope, (promise: Promise<unknown>) => void>();
+function init(id: number, type: string, trigger: number, resource: Owned): void {
+  const { scope } = running;
+  if (!scope) return;
+  lookAtDeadline();
+  const { host } = scope;
+  if (!host) {
+    if (followed.has(scope)) resource[OWNER] = scope;
+    return;
+  }
+  if (type === 'PROMISE') {
+    made++;
+    promiseMade(host, resource, id, trigger, init as () => void);
+  } else if (type === 'TickObject' || type === 'Microtask') {
+    made++;
+    (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
+  } else if (adopt(host, type, resource as never)) return;
+  resource[OWNER] = host;
+  host.wentAsync();
+}
+
+function promiseResolve(id: number): void {
+  if (!running.scope) return;
+  promiseResolved(id, promiseResolve as () => void);
+  running.scope.host?.wentAsync();
+}
 
 const outer: (Scope | undefined)[] = [];
 
 const hook = createHook({
-  init(_id, type, _trigger, resource: Owned) {
-    const { scope } = running;
-    if (!scope) return;
-    lookAtDeadline();
-    const { host } = scope;
-    if (!host) {
-      if (!followed.has(scope)) return;
-      resource[OWNER] = scope;
-      if (type === 'PROMISE') followed.get(scope)!(resource as Promise<unknown>);
-      return;
-    }
-    if (type === 'PROMISE') made++;
-    else if (type === 'TickObject' || type === 'Microtask') {
-      made++;
-      (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
-    } else if (adopt(host, type, resource as never)) return;
-    resource[OWNER] = host;
-    host.wentAsync();
-  },
-  promiseResolve() {
-    running.scope?.host?.wentAsync();
-  },
+  init,
+  promiseResolve,
   before() {
     outer.push(running.scope);
     const owner = (executionAsyncResource() as Owned)[OWNER];

@@ -2,8 +2,9 @@
 // and no `AsyncLocalStorage` that is first used later works. So code that is about to be stopped waits at a safe place.
 
 import { promiseHooks } from 'node:v8';
+import { outside } from './in-scope.ts';
 import { real } from './real.ts';
-import { outside, running } from './scope.ts';
+import { running } from './scope.ts';
 
 const CALLS_PER_LOOK = 64;
 

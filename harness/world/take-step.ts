@@ -1,5 +1,6 @@
 // One step of one node, from top to bottom.
 
+import { checkExitCode } from '../platform/process.ts';
 import { running } from '../platform/scope.ts';
 import { settle } from '../platform/turn.ts';
 import { Entry, type Message, type Result, type Stimulus } from './due.ts';
@@ -57,6 +58,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   running.scope = undefined;
   if (run.unsettled) settle();
   run.unsettled = false;
+  checkExitCode(life);
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
   const { process } = life;

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
+import { whileLoading } from '../../platform/globals.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 
 /** Where a scenario comes from, so that another thread or process can load it too. */
@@ -29,7 +30,9 @@ async function importModule(file: string): Promise<Record<string, unknown>> {
   // A JavaScript module may import TypeScript too.
   await (typescript ??= enableTypeScript());
   try {
-    const loaded = (await import(pathToFileURL(file).href)) as { default?: { __esModule?: boolean } };
+    const loaded = (await whileLoading(() => import(pathToFileURL(file).href))) as {
+      default?: { __esModule?: boolean };
+    };
     // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.
     return (loaded.default?.__esModule ? loaded.default : loaded) as Record<string, unknown>;
   } catch (error) {

@@ -1,0 +1,32 @@
+import { scrypt } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { inNode } from './in-node.ts';
+
+test.each([
+  ['a long digest', 1, () => crypto.subtle.digest('SHA-256', new Uint8Array(20_000_000))],
+  ['scrypt', 1, () => promisify(scrypt)('secret', 'salt', 16)],
+  ['gzip', 0, () => promisify(gzip)('text')],
+  ['WebAssembly', 1, () => WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]))],
+])('%s is over after %d ms', async (_, ms, work) => {
+  expect(await inNode(() => work().then(() => performance.now()))).toBe(ms);
+});
+
+test('work ends in the order in which it began, however long it really takes', async () => {
+  const race = () =>
+    Promise.race([20_000_000, 1].map((size) => crypto.subtle.digest('SHA-256', new Uint8Array(size)).then(() => size)));
+  expect(await inNode(race)).toBe(20_000_000);
+});
+
+test('import() takes the same time whether or not the module has been loaded', async () => {
+  const load = async () => {
+    const { commit } = await import('../../support/commit.ts');
+    const [{ distance }, missing] = await Promise.all([
+      import('fastest-levenshtein'),
+      import(`./${'missing'}.ts`).catch(() => 'missing'),
+    ]);
+    return [typeof commit, distance('a', 'b'), missing, performance.now()];
+  };
+  for (let i = 0; i < 3; i++) expect(await inNode(load)).toEqual(['function', 1, 'missing', 2]);
+});
