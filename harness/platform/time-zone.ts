@@ -37,8 +37,7 @@ export function utcMethods(): Record<string, Method> {
     (date) => {
       if (Number.isNaN(getTime.call(date))) return 'Invalid Date';
       const [weekday, day, month, year, time] = toUTCString.call(date).split(/,? /);
-      const longYear = year.startsWith('-') ? `-${year.slice(1).padStart(6, '0')}` : year;
-      return tell(`${weekday} ${month} ${day} ${longYear}`, `${time} GMT+0000 (Coordinated Universal Time)`);
+      return tell(`${weekday} ${month} ${day} ${year}`, `${time} GMT+0000 (Coordinated Universal Time)`);
     };
   const methods: Record<string, Method> = {
     getTimezoneOffset: (date) => (Number.isNaN(getTime.call(date)) ? NaN : 0),

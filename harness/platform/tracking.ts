@@ -4,7 +4,7 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
-import { promiseMade, promiseResolved } from './imports.ts';
+import { ownerOfNew, promiseResolved } from './imports.ts';
 import { followed } from './loading-scope.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
@@ -37,7 +37,7 @@ function adopt(host: Host, type: string, resource: never): boolean {
   return true;
 }
 
-function init(id: number, type: string, trigger: number, resource: Owned): void {
+function init(_id: number, type: string, trigger: number, resource: Owned): void {
   const { scope } = running;
   if (!scope) return;
   lookAtDeadline();
@@ -48,8 +48,10 @@ function init(id: number, type: string, trigger: number, resource: Owned): void 
   }
   if (type === 'PROMISE') {
     made++;
-    promiseMade(host, resource, id, trigger, init as () => void);
-  } else if (type === 'TickObject' || type === 'Microtask') {
+    resource[OWNER] = ownerOfNew(host, resource as Promise<unknown>, trigger, init);
+    return host.wentAsync();
+  }
+  if (type === 'TickObject' || type === 'Microtask') {
     made++;
     (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
   } else if (adopt(host, type, resource as never)) return;
@@ -57,10 +59,9 @@ function init(id: number, type: string, trigger: number, resource: Owned): void 
   host.wentAsync();
 }
 
-function promiseResolve(id: number): void {
-  if (!running.scope) return;
-  promiseResolved(id, promiseResolve as () => void);
-  running.scope.host?.wentAsync();
+function promiseResolve(): void {
+  promiseResolved();
+  running.scope?.host?.wentAsync();
 }
 
 const outer: (Scope | undefined)[] = [];

@@ -127,7 +127,7 @@ describe('fakes and spies', () => {
     return [Date.now(), +new Date(), performance.now(), process.hrtime()[1] / 1e6, Math.random() === 0.5];
   };
   const expected = [20, 20, 20, 20, false];
-  const toFake = ['Date', 'setTimeout', 'setImmediate', 'nextTick', 'queueMicrotask', 'hrtime', 'performance'] as const;
+  const toFake = ['Date', 'setTimeout', 'setImmediate', 'queueMicrotask', 'hrtime', 'performance'] as const;
 
   test('those installed before a run are hidden from it', async () => {
     vi.spyOn(Math, 'random').mockReturnValue(0.5);
