@@ -62,3 +62,8 @@ export function ownerOfNew(host: Host, promise: Made, trigger: number, hook: Hoo
 export function promiseResolved(): void {
   previous = undefined;
 }
+
+/** The scope of the module that is being imported, if it is a loader that is running. */
+export function loaderScope(hook: Hook): Scope | undefined {
+  return loading && !gating && depthOfEntry(hook, Infinity) >= 0 ? loading : undefined;
+}

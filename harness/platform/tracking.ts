@@ -4,7 +4,7 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
-import { ownerOfNew, promiseResolved } from './imports.ts';
+import { loaderScope, ownerOfNew, promiseResolved } from './imports.ts';
 import { followed } from './loading-scope.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
@@ -51,6 +51,7 @@ function init(_id: number, type: string, trigger: number, resource: Owned): void
     resource[OWNER] = ownerOfNew(host, resource as Promise<unknown>, trigger, init);
     return host.wentAsync();
   }
+  if ((resource[OWNER] = loaderScope(init))) return;
   if (type === 'TickObject' || type === 'Microtask') {
     made++;
     (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
