@@ -1,69 +1,60 @@
 // `import()` in node code. The module is really loaded, while the run waits, and the result is a later step of the node.
 //
 // It is syntax, so it cannot be wrapped, and Node 20 does not announce it. But a loader is a nest of async functions,
-// which begins by making promises one straight after another. Only then is the call stack looked at, which is slow.
+// which makes several promises in a row before it first waits. Only then is the call stack looked at, which is slow.
 
-import { executionAsyncId } from 'node:async_hooks';
-import type { Host, Scope } from '../model/host.ts';
+import type { Host } from '../model/host.ts';
 import { callSites } from './call-sites.ts';
 import { followed, loadingScope } from './loading-scope.ts';
-import { OWNER, type Owned } from './scope.ts';
+import { OWNER, type Owned, running } from './scope.ts';
 import { onPool } from './thread-pool.ts';
 
 type Made = Promise<unknown> & Owned;
-type Hook = (...args: never[]) => void;
+type Callee = (...args: never[]) => unknown;
 
-/** The async functions that `import()` calls, in Node and under vitest. */
+/** The async functions that `import()` calls, in Node and under vitest. Each returns the promise of the next. */
 const ENTRIES = new Set(['importModuleDynamicallyCallback', 'dynamicRequest']);
-/** Enough to reach an entry from the second promise of a loader. */
-const FEW_FRAMES = 8;
+const SHORTEST_ROW = 3;
+const LONGEST_ROW = 16;
+const FRAMES = 14;
 
-/** The last promise that node code made, if no `await`, `then` or result has come since. */
-let previous: Made | undefined;
-/** The scope of the module whose `import()` may not have returned yet. */
-let loading: Scope | undefined;
-let gating = false;
+/** The pending promises that node code has made since it last waited for one. */
+const row: Made[] = [];
+/** The most that it has held. */
+let peak = 0;
 let imports = 0;
 
-/** How many frames down the stack an entry is, or -1. */
-function depthOfEntry(hook: Hook, frames: number): number {
-  const sites = callSites(hook, frames);
-  const index = sites.findIndex((site) => ENTRIES.has(site.getFunctionName()!));
-  const isHook = (site: NodeJS.CallSite): boolean => /^node:internal\/\w+_hooks/.test(site.getFileName() ?? '');
-  return index < 0 ? index : sites.slice(0, index).filter((site) => !isHook(site)).length;
+export function promiseMade(promise: Made): void {
+  if (row.push(promise) > LONGEST_ROW) row.shift();
+  peak = Math.max(peak, row.length);
 }
 
-/** Makes the promise of an `import()` give its result in a step of the node. */
-function gate(host: Host, promise: Made): void {
-  const scope = (promise[OWNER] = loading = loadingScope(++imports));
+export function promiseSettled(): void {
+  row.pop();
+}
+
+function isInEntry(callee: Callee, frames: number): boolean {
+  return callSites(callee, frames).some((site) => ENTRIES.has(site.getFunctionName()!));
+}
+
+/** Hands the rest of the call to the module's own scope, until the entry asks for the `then` of what it returns. */
+function enterLoader(host: Host, promises: Made[]): void {
+  const scope = (running.scope = loadingScope(++imports));
   followed.add(scope);
-  gating = true;
-  const loaded = onPool(host, 'import()', () => promise.finally(() => followed.delete(scope)));
-  gating = false;
-  // `await` passes by the `then` of a promise whose constructor is `Promise`.
-  Reflect.defineProperty(promise, 'constructor', { value: undefined });
-  Reflect.defineProperty(promise, 'then', { value: loaded.then.bind(loaded) });
+  function get(this: Made): unknown {
+    if (!isInEntry(get, 1)) return Promise.prototype.then;
+    for (const promise of promises) Reflect.deleteProperty(promise, 'then');
+    for (const promise of promises.slice(promises.indexOf(this))) promise[OWNER] = scope;
+    running.scope = host;
+    const loaded = onPool(host, 'import()', () => this.finally(() => followed.delete(scope)));
+    return loaded.then.bind(loaded);
+  }
+  for (const promise of promises) Reflect.defineProperty(promise, 'then', { get, configurable: true });
 }
 
-/** Says whose a promise is that was made in node code: the node's, or that of a module that the node is importing. */
-export function ownerOfNew(host: Host, promise: Made, trigger: number, hook: Hook): Scope {
-  if (gating) return host;
-  const first = previous;
-  const fresh = trigger === executionAsyncId();
-  previous = fresh && !first && !loading ? promise : undefined;
-  if (!loading && !(fresh && first)) return host;
-  const depth = depthOfEntry(hook, loading ? Infinity : FEW_FRAMES);
-  if (depth < 0) loading = undefined;
-  else if (depth === 0) gate(host, promise);
-  else if (!loading) gate(host, first!);
-  return loading ?? host;
-}
-
-export function promiseResolved(): void {
-  previous = undefined;
-}
-
-/** The scope of the module that is being imported, if it is a loader that is running. */
-export function loaderScope(hook: Hook): Scope | undefined {
-  return loading && !gating && depthOfEntry(hook, Infinity) >= 0 ? loading : undefined;
+/** Node code is about to wait, as the async hook `hook` has been told. If it is a loader, the scope changes. */
+export function endRow(host: Host, hook: Callee): void {
+  if (peak >= SHORTEST_ROW && isInEntry(hook, FRAMES)) enterLoader(host, [...row]);
+  while (row.pop());
+  peak = 0;
 }

@@ -67,6 +67,10 @@ function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[], native: Native, 
 
 let exitCode: typeof process.exitCode;
 
+/** Several times as fast as the property, which counts in every step. */
+const readExitCode = (Object.getOwnPropertyDescriptor(process, 'exitCode')?.get?.bind(process) ??
+  (() => process.exitCode)) as () => typeof exitCode;
+
 /** Notes the exit code that the process has of its own. */
 export function noteExitCode(): void {
   exitCode = process.exitCode;
@@ -74,7 +78,7 @@ export function noteExitCode(): void {
 
 /** Call it after a node's step. Node does not let `process.exitCode` be wrapped. */
 export function checkExitCode(host: Host): void {
-  const code = process.exitCode;
+  const code = readExitCode();
   if (code === exitCode) return;
   process.exitCode = exitCode;
   if (Number(code)) host.fail(new Error(`process.exitCode was set to ${code}`));

@@ -1,10 +1,10 @@
 // Promises and other asynchronous resources remember the scope that made them, so a node's continuations run as that
 // node and everyone else's run as nobody. Node announces each resource, however the function that made it was reached.
 
-import { createHook, executionAsyncResource } from 'node:async_hooks';
+import { createHook, executionAsyncId, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
-import { loaderScope, ownerOfNew, promiseResolved } from './imports.ts';
+import { endRow, promiseMade, promiseSettled } from './imports.ts';
 import { followed } from './loading-scope.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
@@ -38,21 +38,21 @@ function adopt(host: Host, type: string, resource: never): boolean {
 }
 
 function init(_id: number, type: string, trigger: number, resource: Owned): void {
-  const { scope } = running;
-  if (!scope) return;
+  if (!running.scope) return;
   lookAtDeadline();
+  if (running.scope.host) {
+    // A promise that waits for another has that one as its trigger.
+    if (type === 'PROMISE' && trigger === executionAsyncId()) promiseMade(resource as Promise<unknown>);
+    else endRow(running.scope.host, init);
+  }
+  const { scope } = running;
   const { host } = scope;
   if (!host) {
     if (followed.has(scope)) resource[OWNER] = scope;
     return;
   }
-  if (type === 'PROMISE') {
-    made++;
-    resource[OWNER] = ownerOfNew(host, resource as Promise<unknown>, trigger, init);
-    return host.wentAsync();
-  }
-  if ((resource[OWNER] = loaderScope(init))) return;
-  if (type === 'TickObject' || type === 'Microtask') {
+  if (type === 'PROMISE') made++;
+  else if (type === 'TickObject' || type === 'Microtask') {
     made++;
     (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
   } else if (adopt(host, type, resource as never)) return;
@@ -61,8 +61,10 @@ function init(_id: number, type: string, trigger: number, resource: Owned): void
 }
 
 function promiseResolve(): void {
-  promiseResolved();
-  running.scope?.host?.wentAsync();
+  const host = running.scope?.host;
+  if (!host) return;
+  promiseSettled();
+  host.wentAsync();
 }
 
 const outer: (Scope | undefined)[] = [];

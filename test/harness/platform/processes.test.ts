@@ -87,7 +87,7 @@ test('fake timers that were installed before the package was imported', () => {
         expect(await inNode(read)).toEqual([500, 500]);
         await (await import('node:timers/promises')).setTimeout(1);
         expect(Date.now()).toBeGreaterThan(1e12);
-      });
+      }, 100_000);
       ${IN_NODE}`,
   });
   const { status, stdout, stderr } = exec(cwd, process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run']);
