@@ -3,6 +3,7 @@ import { InputError, readJson } from '../harness/base/index.ts';
 import type { Params } from '../harness/index.ts';
 import { examplesOf } from '../harness/run/index.ts';
 import type { Shard } from '../harness/search/index.ts';
+import { parseShard } from './shard.ts';
 
 export function integer(text: string): number {
   if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text)))
@@ -30,9 +31,9 @@ export function duration(text: string): number {
 }
 
 export function shard(text: string): Shard {
-  const [, index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).map(Number);
-  if (!(index >= 1 && index <= count)) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
-  return [index, count];
+  const parsed = parseShard(text);
+  if (!parsed) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.');
+  return parsed;
 }
 
 export const engineOption = (): Option =>

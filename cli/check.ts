@@ -1,16 +1,7 @@
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { count } from '../harness/base/index.ts';
 import { check, type Engine, type Progress } from '../harness/index.ts';
-import {
-  DEFAULT_OUT,
-  DEFAULT_RUNS,
-  DEFAULT_SEED,
-  forgetShard,
-  saveShard,
-  type Shard,
-} from '../harness/search/index.ts';
+import { beginShard, DEFAULT_OUT, DEFAULT_RUNS, DEFAULT_SEED, type Shard } from '../harness/search/index.ts';
 import {
   duration,
   engineOption,
@@ -24,6 +15,7 @@ import {
   wholeNumber,
 } from './arguments.ts';
 import { printCheck, reserveStdout, statusLine } from './output.ts';
+import { interruptSignal } from './signals.ts';
 import { resolveTarget } from './target.ts';
 
 interface Flags extends ParamFlags {
@@ -44,28 +36,14 @@ function progressText({ runs, steps, elapsedMs, shrinking }: Progress): string {
   return `${count(runs, 'run')}, ${count(steps, 'step')}, ${(elapsedMs / 1000).toFixed(0)} s`;
 }
 
-function digestOf(file: string): string {
-  return createHash('sha256').update(readFileSync(file, 'utf8').replaceAll('\r', '')).digest('hex');
-}
-
 async function checkCommand(argument: string, flags: Flags): Promise<void> {
   const { runs, seed, time, exhaustive, workers, engine, out, json } = flags;
   reserveStdout(json);
   const { scenario, source } = await resolveTarget(argument);
   const params = readParams(flags, scenario.params);
-  const settings = flags.shard && {
-    params,
-    budget: { runs, time, exhaustive },
-    "the scenario's file": digestOf(source.module),
-  };
-  if (flags.shard) forgetShard(out, scenario.name, flags.shard);
+  const settings = { params, budget: { runs, time, exhaustive } };
+  const saveShard = flags.shard && (await beginShard(out, source.catalogue ? undefined : source.module, settings));
   const status = statusLine();
-  const interrupt = new AbortController();
-  // A terminal and a launcher such as npx may each pass on one Ctrl-C, so only a later one ends the process.
-  process.on('SIGINT', () => {
-    if (process.uptime() - (interrupt.signal.reason ?? Infinity) > 1) process.exit(130);
-    interrupt.abort(process.uptime());
-  });
   const result = await check(scenario, {
     runs,
     seed,
@@ -77,11 +55,11 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
     engine,
     out,
     source,
-    signal: interrupt.signal,
+    signal: interruptSignal(),
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
   printCheck(result, json);
-  if (settings) console.log(`Result for merge: ${await saveShard(out, result, settings)}`);
+  if (saveShard) console.log(`Result for merge: ${await saveShard(result)}`);
 }
 
 export function addCheck(program: Command): void {

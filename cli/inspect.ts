@@ -48,6 +48,8 @@ async function inspectCommand(argument: string, flags: Flags): Promise<void> {
   const outcome = violation ? `violates "${violation.property}"` : limit ? 'was cut short' : 'holds';
   print(printable(`Wrote ${file}: a run of ${count(steps, 'step')} that ${outcome}.`));
   if (flags.open && process.stdout.isTTY) openPage(file);
+  // The scenario's module may have set another.
+  process.exitCode = 0;
 }
 
 export function addInspect(program: Command): void {

@@ -1,51 +1,27 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
-import { Command, CommanderError } from 'commander';
-import { isInputError, printable } from '../harness/base/index.ts';
-import { addCheck } from './check.ts';
-import { addClaims } from './claims.ts';
-import { addInit } from './init.ts';
-import { addInspect } from './inspect.ts';
-import { addLdmd } from './ldmd.ts';
-import { addList } from './list.ts';
-import { addMerge } from './merge.ts';
-import { EXIT } from './output.ts';
-import { addPlanPulls } from './plan-pulls.ts';
-import { addReplay } from './replay.ts';
-import { addSizeRepair } from './size-repair.ts';
+// Nothing that is imported statically here needs XState, so a wrong or missing one is reported like any other mistake.
 
-const { version } = createRequire(import.meta.url)('statequake/package.json') as { version: string };
+import { InputError, markUnfinished, OWN_CODE, requireXState5 } from '../harness/base/index.ts';
+import { exitWith, guardExit, reportError } from './exit.ts';
+import { startingShard } from './shard.ts';
+import { reserveSignals } from './signals.ts';
 
-const program = new Command('statequake')
-  .description('Finds the crashes and delays that break XState actors.')
-  .version(version)
-  .exitOverride();
-for (const add of [
-  addInit,
-  addCheck,
-  addReplay,
-  addInspect,
-  addMerge,
-  addClaims,
-  addList,
-  addLdmd,
-  addSizeRepair,
-  addPlanPulls,
-])
-  add(program);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
-  } else if (isInputError(error)) {
-    console.error(`error: ${error.message.split('\n').map(printable).join('\n')}`);
-    process.exitCode = EXIT.badInput;
-  } else {
-    console.error('Statequake itself failed. Please report this:\n', error);
-    process.exitCode = EXIT.crashed;
+async function main(): Promise<number> {
+  const starting = startingShard(process.argv.slice(2));
+  if (starting) markUnfinished(starting.out, starting.shard);
+  requireXState5(OWN_CODE);
+  await import('xstate').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    throw new InputError('Statequake needs XState 5, which is not installed. Run: npm install xstate@5');
+  });
+  if (starting) {
+    const { forgetShard } = await import('../harness/search/index.ts');
+    for (const target of starting.targets) forgetShard(starting.out, target, starting.shard);
   }
+  const { runProgram } = await import('./program.ts');
+  return runProgram();
 }
-// A scenario's module may have left timers or sockets open.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+
+guardExit();
+reserveSignals();
+exitWith(await main().catch(reportError));

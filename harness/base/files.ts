@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from './errors.ts';
 
+/** Where schedules, shard results and pages are saved. */
+export const DEFAULT_OUT = '.statequake';
+
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 /** Reads a text file of bounded size. `what` names it in errors. */

@@ -1,5 +1,7 @@
 // What the command uses of this folder.
 
 export { InputError, isInputError, messageOf, unknownName } from './errors.ts';
-export { readJson, readText, writeText } from './files.ts';
+export { DEFAULT_OUT, readJson, readText, writeText } from './files.ts';
 export { count, printable } from './text.ts';
+export { OWN_CODE, requireXState5 } from './packages.ts';
+export { markUnfinished } from './unfinished.ts';

@@ -81,11 +81,15 @@ class Check implements Budget {
   private async search(): Promise<Stop | undefined> {
     const { scenario, options, engine, trials, tally } = this;
     const isOver = (): boolean => this.isOver();
-    const pool = new WorkerPool(async (batch, knowledge) => {
-      const result = await runBatch(trials, this.params, batch, knowledge, isOver);
-      this.report(batch.firstRun + result.tally.runs);
-      return result;
-    }, isOver);
+    const pool = new WorkerPool(
+      async (batch, knowledge) => {
+        const result = await runBatch(trials, this.params, batch, knowledge, isOver);
+        this.report(batch.firstRun + result.tally.runs);
+        return result;
+      },
+      isOver,
+      options.signal,
+    );
     const execute: Executor = async (batches, knowledge) => {
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
       if (helpers > pool.size) {

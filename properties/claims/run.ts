@@ -40,20 +40,27 @@ async function runHere(tasks: readonly Task[], report: () => void): Promise<Expe
   return results;
 }
 
+function deathOf(error: unknown): InputError {
+  const cause = error instanceof Error ? error.message : String(error);
+  return new InputError(`A worker thread died: ${cause}\nWith --workers 1, the experiments use no worker threads.`);
+}
+
 async function runInPool(tasks: readonly Task[], report: () => void, threads: number): Promise<ExperimentResult[]> {
   const { Piscina } = await import('piscina');
   const filename = new URL('worker.js', import.meta.url).href;
   const pool = new Piscina<Job, Reply>({ filename, minThreads: threads, maxThreads: threads });
   const ticker = setInterval(report, 100);
+  // A thread that dies between jobs is reported to the pool, and to no job.
+  const idleDeath = new Promise<never>((_, reject) => pool.on('error', (error) => reject(deathOf(error))));
+  const results = tasks.map(async ({ job }) => {
+    const reply = await pool.run(job).catch((error: unknown) => Promise.reject(deathOf(error)));
+    if ('badInput' in reply) throw new InputError(reply.badInput);
+    if ('bug' in reply) throw reply.bug;
+    job.done[0] = 1;
+    return reply;
+  });
   try {
-    return await Promise.all(
-      tasks.map(async ({ job }) => {
-        const reply = await pool.run(job);
-        if ('badInput' in reply) throw new InputError(reply.badInput);
-        job.done[0] = 1;
-        return reply;
-      }),
-    );
+    return await Promise.race([Promise.all(results), idleDeath]);
   } finally {
     clearInterval(ticker);
     await pool.destroy();

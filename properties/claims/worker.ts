@@ -13,15 +13,14 @@ export interface Job {
   readonly done: Float64Array;
 }
 
-/** An error loses its name between threads, so bad input comes back as a value. */
-export type Reply = ExperimentResult | { readonly badInput: string };
+/** An error loses its name between threads, so bad input comes back as a value, and only a death rejects. */
+export type Reply = ExperimentResult | { readonly badInput: string } | { readonly bug: unknown };
 
 export default async function work({ protocol, index, seed, params, done }: Job): Promise<Reply> {
   const experiment = protocolNamed(protocol).experiments[index];
   try {
     return await conduct(experiment, { seed, params, progress: (share) => void (done[0] = share) });
   } catch (error) {
-    if (isInputError(error)) return { badInput: error.message };
-    throw error;
+    return isInputError(error) ? { badInput: error.message } : { bug: error };
   }
 }

@@ -28,7 +28,7 @@ const params = {
   /** The time between one holder's arrival and the next's. */
   stagger: fc.integer({ min: 0, max: 500 }),
   /** The durations that the holders ask for, in turn. */
-  asks: fc.array(fc.constantFrom<Ask['duration']>('any', 600, 2000, 100), { minLength: 1, maxLength: 3 }),
+  asks: fc.array(fc.constantFrom<Ask['duration']>('any', 600, 2000, 100), { minLength: 1, maxLength: 3, size: 'max' }),
 };
 
 function build(

@@ -28,7 +28,7 @@ export const overlay = defineScenario({
     stagger: fc.constantFrom(2000, 300, 50, 0),
     policy: fc.constantFrom('metrics', 'arbitrary', 'baseline'),
     backups: fc.constantFrom(1, 1, 2, 3),
-    returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3 }),
+    returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3, size: 'max' }),
     detector: fc.constantFrom('perfect', 'eventual'),
     alpha: fc.constantFrom(0, 0, 3),
     crashes: 4,

@@ -32,7 +32,7 @@ const params = {
   clients: fc.integer({ min: 1, max: 6 }),
   servers: fc.integer({ min: 1, max: 3 }),
   /** How many of the hundred blocks each client loses, in turn. */
-  losses: fc.array(fc.constantFrom(1, 2, 0, 5, 60, 100), { minLength: 1, maxLength: 4 }),
+  losses: fc.array(fc.constantFrom(1, 2, 0, 5, 60, 100), { minLength: 1, maxLength: 4, size: 'max' }),
   modes: fc.constantFrom(
     'backoff-mode:(1, 20, 30, 20)',
     TIERS,

@@ -1,23 +1,13 @@
 // All that Statequake knows of XState 5's private fields is in this file. It is the one to change for another XState.
 
-import {
-  and,
-  type AnyEventObject,
-  type AnyMachineSnapshot,
-  type AnyStateMachine,
-  type AnyStateNode,
-  type AnyTransitionDefinition,
-  assign,
-  cancel,
-  emit,
-  enqueueActions,
-  log,
-  not,
-  or,
-  raise,
-  sendTo,
-  stateIn,
+import type {
+  AnyEventObject,
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  AnyStateNode,
+  AnyTransitionDefinition,
 } from 'xstate';
+import { and, assign, cancel, emit, enqueueActions, log, not, or, raise, sendTo, stateIn } from './xstate.ts';
 
 type Fields = Record<string, unknown>;
 

@@ -1,18 +1,11 @@
-import {
-  type AnyActor,
-  type AnyActorRef,
-  type AnyEventObject,
-  type AnyMachineSnapshot,
-  createActor,
-  type InspectionEvent,
-  type Snapshot,
-} from 'xstate';
+import type { AnyActor, AnyActorRef, AnyEventObject, AnyMachineSnapshot, InspectionEvent, Snapshot } from 'xstate';
 import type { DelayedEvent, Host } from '../../model/host.ts';
 import { EndlessLoop, MAX_MICROSTEPS, type Origin, type Process, type Status } from '../../model/process.ts';
 import { Address } from '../chart/address.ts';
 import { type Chart, chartOf, type StateInfo } from '../chart/chart.ts';
 import { toJson } from '../chart/persist.ts';
 import { isMachine } from '../chart/validate.ts';
+import { createActor } from '../chart/xstate.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
 

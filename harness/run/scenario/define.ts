@@ -1,12 +1,14 @@
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Arbitrary } from 'fast-check';
 import { z } from 'zod';
+import { requireXState5 } from '../../base/packages.ts';
 import { requireShape, strict } from '../../base/schema.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import type { Machines } from '../../model/world.ts';
+import type { AnyArbitrary } from './arbitraries.ts';
 
-export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends Arbitrary<infer Value> ? Value : P[K] };
+export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends AnyArbitrary<infer Value> ? Value : P[K] };
 
 interface Named {
   readonly name: string;
@@ -37,6 +39,7 @@ export function defineScenario(
   definition: Named & (System | { params?: Params; build: (params: Params) => System }),
 ): Scenario {
   const definedIn = callerFile();
+  if (definedIn !== undefined) requireXState5(dirname(definedIn));
   requireShape(fixed, definition, 'The scenario');
   if ('nodes' in definition || !('build' in definition || 'params' in definition)) {
     const { name, description, ...system } = definition as Named & System;
@@ -55,9 +58,18 @@ export function isScenario(value: unknown): value is AnyScenario {
   return typeof value === 'object' && value !== null && 'definedIn' in value && 'build' in value;
 }
 
+/** Asks V8 for the call site, since the text of a stack cannot tell a path's brackets from its own. */
 function callerFile(): string | undefined {
-  const site: { stack?: string } = {};
-  Error.captureStackTrace(site, defineScenario);
-  const file = /^\s+at (?:async )?(?:.*? \()?(.+?)(?:\?.*)?:\d+:\d+\)?$/m.exec(site.stack ?? '')?.[1];
-  return file?.startsWith('file:') ? fileURLToPath(file) : file;
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const site: { stack?: unknown } = {};
+  try {
+    Error.stackTraceLimit = 5;
+    Error.prepareStackTrace = (_, calls) => calls.map((call) => call.getFileName()).find(Boolean);
+    Error.captureStackTrace(site, defineScenario);
+    const file = site.stack;
+    if (typeof file !== 'string') return undefined;
+    return file.startsWith('file:') ? fileURLToPath(file) : file;
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
 }

@@ -1,8 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
+import { requireXState5, rootAbove } from '../../base/packages.ts';
 import { type AnyScenario, isScenario } from './define.ts';
+import { tsconfigOf } from './tsconfig.ts';
+import { enableTypeScript } from './typescript.ts';
 
 /** Where a scenario comes from, so that another thread or process can load it too. */
 export interface ScenarioSource {
@@ -16,20 +19,32 @@ export const SCENARIO_FILE = /\.[cm]?[jt]sx?$/;
 
 export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
-let typescript: Promise<void> | undefined;
+/** A module that has not loaded by now is taken to wait for ever. */
+const LOAD_LIMIT_MS = 60_000;
 
-async function enableTypeScript(): Promise<void> {
-  const [esm, cjs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
-  esm.register();
-  cjs.register();
+/** Rejects if the promise is still pending when nothing is left that could settle it, or at the limit. */
+function unlessStuck<T>(loading: Promise<T>): Promise<T> {
+  return new Promise((done, fail) => {
+    const never = (): void =>
+      fail(new Error('a top-level await in it, or in a module that it imports, never settles.'));
+    const late = (): void => fail(new Error(`a top-level await has not settled in ${LOAD_LIMIT_MS / 1000} s.`));
+    const timer = setTimeout(late, LOAD_LIMIT_MS).unref();
+    process.once('beforeExit', never);
+    void loading.then(done, fail).finally(() => {
+      clearTimeout(timer);
+      process.off('beforeExit', never);
+    });
+  });
 }
 
 async function importModule(file: string): Promise<Record<string, unknown>> {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError(`There is no file ${file}.`);
-  // A JavaScript module may import TypeScript too.
-  await (typescript ??= enableTypeScript());
+  if (!existsSync(file) || !statSync(file).isFile()) throw new InputError(`There is no file ${file}.`);
+  const real = realpathSync(file);
+  requireXState5(dirname(real));
   try {
-    const loaded = (await import(pathToFileURL(file).href)) as { default?: { __esModule?: boolean } };
+    // A JavaScript module may import TypeScript too.
+    await enableTypeScript(tsconfigOf(real)?.path);
+    const loaded = (await unlessStuck(import(pathToFileURL(file).href))) as { default?: { __esModule?: boolean } };
     // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.
     return (loaded.default?.__esModule ? loaded.default : loaded) as Record<string, unknown>;
   } catch (error) {
@@ -54,13 +69,7 @@ export async function loadScenario({ module, name }: ScenarioSource): Promise<An
   );
 }
 
-/** The nearest folder at or above the working directory that has a package.json, or else the working directory. */
-function projectRoot(): string {
-  for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, 'package.json'))) return folder;
-  }
-  return process.cwd();
-}
+const projectRoot = (): string => rootAbove(process.cwd());
 
 /** A module's path as a schedule file names it. */
 export function projectPath(module: string): string {

@@ -1,11 +1,8 @@
 import fc from 'fast-check';
 import { InputError, unknownName } from '../../base/errors.ts';
 import type { Params } from '../../model/schedule.ts';
+import { Adopted, isArbitrary, withDefaults } from './arbitraries.ts';
 import type { AnyScenario } from './define.ts';
-
-function isArbitrary(value: unknown): value is fc.Arbitrary<unknown> {
-  return typeof value === 'object' && value !== null && 'generate' in value && 'shrink' in value;
-}
 
 function kindOf(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
@@ -14,7 +11,9 @@ function kindOf(value: unknown): string {
 
 /** Some values that the parameter takes when it is left alone. */
 export function examplesOf(declared: unknown): unknown[] {
-  return isArbitrary(declared) ? fc.sample(declared, { seed: 0, numRuns: 20 }) : [declared];
+  return isArbitrary(declared)
+    ? withDefaults(() => fc.sample(new Adopted(declared), { seed: 0, numRuns: 20 }))
+    : [declared];
 }
 
 /** What in a value JSON would not keep, if anything. */
@@ -60,7 +59,9 @@ export function checkParams(scenario: AnyScenario, given: Params): void {
 export function paramsArbitrary(scenario: AnyScenario, given: Params = {}): fc.Arbitrary<Params> {
   const entries = Object.entries({ ...scenario.params, ...given });
   return fc.record(
-    Object.fromEntries(entries.map(([name, value]) => [name, isArbitrary(value) ? value : fc.constant(value)])),
+    Object.fromEntries(
+      entries.map(([name, value]) => [name, isArbitrary(value) ? new Adopted(value) : fc.constant(value)]),
+    ),
     { noNullPrototype: true },
   );
 }
@@ -69,7 +70,7 @@ export function paramsArbitrary(scenario: AnyScenario, given: Params = {}): fc.A
 export function completeParams(scenario: AnyScenario, given: Params, seed: number): Params {
   const params = { ...scenario.params, ...given };
   if (!Object.values(params).some(isArbitrary)) return params;
-  return fc.sample(paramsArbitrary(scenario, given), { seed, numRuns: 1, unbiased: true })[0];
+  return withDefaults(() => fc.sample(paramsArbitrary(scenario, given), { seed, numRuns: 1, unbiased: true }))[0];
 }
 
 /** `min` and `max` are in the range; `above` and `below` are not. */

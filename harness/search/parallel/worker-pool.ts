@@ -2,7 +2,9 @@
 // shared memory, so nobody waits to be handed work and a thread that is still starting up holds nobody back.
 
 import { extname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
+import { InputError, messageOf } from '../../base/errors.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
@@ -24,6 +26,8 @@ export interface Generation {
 }
 
 export type Share = [index: number, result: BatchResult][];
+/** An error loses its name between threads, so a failure to load comes back as a value. */
+export type Reply = Share | { readonly unloadable: string };
 export type BatchRunner = (batch: Batch, knowledge: Knowledge) => Promise<BatchResult>;
 
 const NEXT = 0;
@@ -43,15 +47,34 @@ export async function takeShare(generation: Generation, run: BatchRunner, isOver
   return share;
 }
 
+/** After an interrupt or a death, the other workers get this long to hand in what they have. */
+const GRACE_MS = 200;
+
+const ALONE = 'With --workers 1, the check uses no worker threads.';
+
+function deathOf(error: unknown): InputError {
+  const cause =
+    (error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY'
+      ? 'it ran out of memory. Raise the limit with NODE_OPTIONS=--max-old-space-size=<MB>'
+      : messageOf(error).replace(/^worker exited with code: (\d+)$/, 'process.exit($1) was called in it');
+  const message = `A worker thread died: ${cause.replace(/\.$/, '')}.\n${ALONE}`;
+  return new InputError(message, { cause: error });
+}
+
 export class WorkerPool {
-  private pool: Piscina | undefined = undefined;
+  private pool: Piscina<Generation, Reply> | undefined = undefined;
   /** How many worker threads there are. */
   size = 0;
-  private readonly busy = new Set<Promise<void>>();
+  private busy = 0;
+  private failure: InputError | undefined = undefined;
+  /** Ends the present wait of `work`. */
+  private wake = (): void => {};
+  private readonly onAbort = (): void => this.wake();
 
   constructor(
     private readonly run: BatchRunner,
     private readonly isOver: () => boolean,
+    private readonly signal?: AbortSignal,
   ) {}
 
   async grow(helpers: number, assignment: Assignment): Promise<void> {
@@ -59,29 +82,49 @@ export class WorkerPool {
     const filename = new URL(`worker${extname(import.meta.url)}`, import.meta.url).href;
     this.size = helpers;
     this.pool = new Piscina({ filename, minThreads: helpers, maxThreads: helpers, workerData: assignment });
+    this.pool.on('error', (error) => this.fail(deathOf(error)));
+    this.signal?.addEventListener('abort', this.onAbort);
   }
 
-  /** The results of the first batches, in order: of all of them, unless there was a halt. */
+  private fail(error: InputError): void {
+    this.failure ??= error;
+    this.wake();
+  }
+
+  private async employ(generation: Generation, collect: (share: Share) => void): Promise<void> {
+    this.busy++;
+    try {
+      const reply = await this.pool!.run(generation);
+      if (Array.isArray(reply)) collect(reply);
+      else this.fail(new InputError(`A worker thread could not load the scenario. ${reply.unloadable}\n${ALONE}`));
+    } catch (error) {
+      this.fail(deathOf(error));
+    }
+    this.busy--;
+    this.wake();
+  }
+
+  /**
+   * The results of the first batches, in order: of all of them, unless there was a halt. After an interrupt, those
+   * that workers are still busy with are left out. Throws if a worker has failed, unless that would lose a violation.
+   */
   async work(batches: readonly Batch[], knowledge: Knowledge): Promise<BatchResult[]> {
     const generation = { batches, knowledge, control: new Int32Array(new SharedArrayBuffer(8)) };
     const results = new Map<number, BatchResult>();
     const collect = (share: Share): void => share.forEach(([index, result]) => results.set(index, result));
-    while (this.busy.size < this.size) {
-      const job: Promise<void> = this.pool!.run(generation).then((share: Share) => {
-        collect(share);
-        this.busy.delete(job);
-      });
-      // A job that fails stays in `busy`, and throws when it is next waited for.
-      job.catch(() => {});
-      this.busy.add(job);
-    }
-    collect(await takeShare(generation, this.run, this.isOver));
+    while (this.busy < this.size) void this.employ(generation, collect);
+    collect(await takeShare(generation, this.run, () => this.failure !== undefined || this.isOver()));
     const taken = Math.min(batches.length, Atomics.exchange(generation.control, NEXT, batches.length));
-    while (results.size < taken) await Promise.race(this.busy);
-    return Array.from({ length: taken }, (_, index) => results.get(index)!);
+    while (results.size < taken && !this.failure && !this.signal?.aborted)
+      await new Promise<void>((resolve) => (this.wake = resolve));
+    if (results.size < taken) await setTimeout(GRACE_MS);
+    const done = [...results].toSorted(([a], [b]) => a - b).map(([, result]) => result);
+    if (this.failure && !done.some(({ stop }) => stop)) throw this.failure;
+    return done;
   }
 
   async close(): Promise<void> {
+    this.signal?.removeEventListener('abort', this.onAbort);
     await this.pool?.destroy();
   }
 }

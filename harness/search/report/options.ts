@@ -42,7 +42,7 @@ export interface CheckOptions {
 
 export const DEFAULT_RUNS = 5000;
 export const DEFAULT_SEED = 1;
-export const DEFAULT_OUT = '.statequake';
+export { DEFAULT_OUT } from '../../base/files.ts';
 
 export const checkOptions = strict({
   runs: z.int().positive().optional(),

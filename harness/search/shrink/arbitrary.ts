@@ -5,6 +5,7 @@ import { budgetOf } from '../../faults/scope.ts';
 import type { Fault, FaultKind, Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
+import type { PortableArbitrary } from '../../run/scenario/arbitraries.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../../run/scenario/params.ts';
 import { Plans, requireScenario } from '../../run/scenario/plan.ts';
@@ -50,8 +51,8 @@ class BlindSchedules extends ShrinkableSchedules {
  * The schedules of a scenario, for use with `run` in an `fc.assert` of your own. They shrink as those of `check` do.
  * They are drawn without looking at earlier runs, so `check` finds deep bugs much sooner.
  */
-export function scheduleArbitrary(scenario: AnyScenario, params: Params = {}): fc.Arbitrary<Schedule> {
+export function scheduleArbitrary(scenario: AnyScenario, params: Params = {}): PortableArbitrary<Schedule> {
   requireScenario(scenario);
   checkParams(scenario, params);
-  return new BlindSchedules(new Plans(scenario), paramsArbitrary(scenario, params));
+  return new BlindSchedules(new Plans(scenario), paramsArbitrary(scenario, params)) as PortableArbitrary<Schedule>;
 }

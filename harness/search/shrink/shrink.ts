@@ -5,6 +5,7 @@ import type { Engine } from '../../model/process.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { struckFaults } from '../../run/result.ts';
 import type { Runner } from '../../run/runner.ts';
+import { withDefaults } from '../../run/scenario/arbitraries.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
 import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
 
@@ -116,15 +117,7 @@ export async function shrink(
     report(best);
     return false;
   };
-  await fc.check(fc.asyncProperty(new Counterexample(runner.plans, params), holds), {
-    numRuns: 1,
-    seed: 0,
-    // Whatever the user has configured globally for fast-check does not apply here.
-    examples: [],
-    path: '',
-    endOnFailure: false,
-    timeout: undefined,
-    interruptAfterTimeLimit: undefined,
-  });
+  const start = new Counterexample(runner.plans, params);
+  await withDefaults(() => fc.check(fc.asyncProperty(start, holds), { numRuns: 1, seed: 0 }));
   return { schedule: best, params: bestParams };
 }

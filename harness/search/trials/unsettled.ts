@@ -1,4 +1,5 @@
-import { type AnyActor, type AnyActorRef, type AnyMachineSnapshot, fromPromise } from 'xstate';
+import type { AnyActor, AnyActorRef, AnyMachineSnapshot } from 'xstate';
+import { fromPromise } from '../../actors/chart/xstate.ts';
 import type { Simulation } from '../../run/simulation.ts';
 
 /** Names the promise actors that were still waiting as a run ended, though their node had no timer left to wake them. */
