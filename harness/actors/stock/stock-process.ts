@@ -14,6 +14,8 @@ type ActorSystem = AnyActor['system'] & {
   _relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void;
   _bookId(): string;
   _sendInspectionEvent(event: InspectionEvent): void;
+  /** Older versions lack this one. */
+  getAll?(): object;
 };
 
 /** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
@@ -116,7 +118,10 @@ export class StockProcess implements Process {
     const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
     const getAllLocal = system.getAll?.bind(system);
     system.get = ((id: string) => getLocal(id) ?? host.address(id)) as ActorSystem['get'];
-    system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
+    system.getAll = () => ({
+      ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])),
+      ...getAllLocal?.(),
+    });
 
     // XState copies every inspection event for its observers, which costs a tenth of a step. Alone, this one needs no copy.
     if (!this.inspector) {

@@ -229,7 +229,8 @@ const UNRECOGNISED = 'the tables do not recognise this version of XState';
 
 function makeTable(chart: Chart): Table | string {
   if (!internalsAreRecognised()) return UNRECOGNISED;
-  if (Number.isFinite(chart.machine.options?.maxIterations)) return 'it sets maxIterations';
+  const { options } = chart.machine as { options?: { maxIterations?: number } };
+  if (Number.isFinite(options?.maxIterations)) return 'it sets maxIterations';
   try {
     return new Table(chart);
   } catch (error) {
