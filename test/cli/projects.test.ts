@@ -5,10 +5,7 @@ import { tsconfigOf } from '../../harness/run/scenario/tsconfig.ts';
 import { exec, project, scratch, statequake, writeFiles } from '../support/cli.ts';
 import { scenarioSource } from '../support/scenarios.ts';
 
-test.each([
-  ['module', 'a (b) #1 ?x=1 100% %20 é'],
-  ['commonjs', 'a (b) #1 ?x=1 100% %20 é'],
-])('a project of type %s works in the folder "%s"', (type, name) => {
+test.each(['module', 'commonjs'])('a project of type %s works in a folder with odd characters', (type) => {
   const files = {
     'package.json': JSON.stringify({ type }),
     'src (old)/s.ts': scenarioSource("import { fine } from './fine.ts';", 'fine'),
@@ -16,7 +13,7 @@ test.each([
     'where.mjs': `import { replay } from 'statequake';
       console.log((await replay(process.argv[2])).scenario.definedIn);`,
   };
-  const cwd = project(files, join(scratch(), name));
+  const cwd = project(files, join(scratch(), 'a (b) #1 100% %20 é'));
   const checked = statequake(cwd, ['check', 'src (old)/s.ts', '--json']);
   expect([checked.status, checked.stderr]).toEqual([1, '']);
   const { file } = checked.json().violation;

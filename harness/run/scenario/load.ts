@@ -48,7 +48,11 @@ async function importModule(file: string): Promise<Record<string, unknown>> {
     // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.
     return (loaded.default?.__esModule ? loaded.default : loaded) as Record<string, unknown>;
   } catch (error) {
-    throw isInputError(error) ? error : new InputError(`Cannot load ${file}: ${messageOf(error)}`, { cause: error });
+    if (isInputError(error)) throw error;
+    const hint = real.includes('?')
+      ? '\nThe TypeScript loader, tsx, cannot read a path with "?" in it. Rename it.'
+      : '';
+    throw new InputError(`Cannot load ${file}: ${messageOf(error)}${hint}`, { cause: error });
   }
 }
 
