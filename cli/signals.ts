@@ -8,7 +8,7 @@ const SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM'];
 
 let interrupt: AbortController | undefined;
 
-function onSignal(signal: NodeJS.Signals): void {
+function onSignal(signal: NodeJS.Signals = 'SIGINT'): void {
   // A terminal and a launcher such as npx may each pass on one Ctrl-C, so only a later one ends the process.
   const isRepeat = process.uptime() - ((interrupt?.signal.reason as number | undefined) ?? Infinity) > 1;
   if (!interrupt || isRepeat) exitNow(128 + constants.signals[signal]);

@@ -110,3 +110,15 @@ test('an old result never stands in for a shard that failed', () => {
   expect(shard(cwd, '1/1').status).toBe(0);
   expect(merge(cwd)).toEqual(says(0, 'renamed: holds'));
 });
+
+test('a file that only a worker imported counts too, also for a merge at the top of another checkout', () => {
+  const head = `import { isMainThread } from 'node:worker_threads';
+    if (!isMainThread) await import('./rare.mjs');`;
+  const files = { '.git/HEAD': '', 'app/package.json': '{ "name": "app" }', 'app/s.mjs': scenarioSource(head) };
+  const app = join(project({ ...files, 'app/rare.mjs': '1;' }), 'app');
+  const args = ['check', 's.mjs', '--workers', '2', '--time', '3s', '--shard', '1/1', '--out', 'out'];
+  expect(statequake(app, args).status).toBe(0);
+  const other = project({ ...files, 'app/rare.mjs': '2;' });
+  cpSync(join(app, 'out'), join(other, 'out'), { recursive: true });
+  expect(merge(other)).toEqual(says(2, 'differs in rare.mjs'));
+});

@@ -14,9 +14,13 @@ interface Hooks {
 let hooks: Promise<Hooks | undefined> = Promise.resolve(undefined);
 const imported = new Set<string>();
 
+function onImport(url: string): void {
+  if (url.startsWith('file:')) imported.add(fileURLToPath(url));
+}
+
 async function register(tsconfig: string | undefined): Promise<Hooks> {
   const [esm, cjs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
-  const removeEsm = esm.register({ tsconfig: tsconfig ?? false, onImport: (url) => imported.add(url) });
+  const removeEsm = esm.register({ tsconfig: tsconfig ?? false, onImport });
   // The CommonJS hooks take their configuration from this variable alone, and without it from the working directory.
   // So where there is none, they are given a JSON file that has no compiler options.
   const before = process.env.TSX_TSCONFIG_PATH;
@@ -47,6 +51,10 @@ export async function loadedFiles(): Promise<string[]> {
   // The hooks may report from another thread. A whole turn of the event loop brings in what they have sent.
   await setImmediate();
   await setImmediate();
-  const files = [...imported].filter((url) => url.startsWith('file:')).map((url) => fileURLToPath(url));
-  return [...new Set([...files, ...Object.keys(createRequire(import.meta.url).cache)])];
+  return [...new Set([...imported, ...Object.keys(createRequire(import.meta.url).cache)])];
+}
+
+/** Adds files that a worker thread has loaded, since an `import()` in a rare run may happen only there. */
+export function addLoadedFiles(files: readonly string[]): void {
+  for (const file of files) imported.add(file);
 }

@@ -90,8 +90,11 @@ export class Project {
     if (this.file === undefined) return undefined;
     const roots = new Set(paths.map((path) => rootAbove(dirname(resolve(this.root, path)))));
     const maps = [...roots].map(manifestIn).map(({ type, imports, exports, main }) => [type, imports, exports, main]);
-    const options = JSON.stringify(tsconfigOf(this.file)?.config.compilerOptions ?? {});
-    return digest(JSON.stringify(maps) + options.replaceAll(this.root.replaceAll(sep, '/'), ''));
+    const tsconfig = tsconfigOf(this.file);
+    // `${configDir}` has been replaced by a whole path.
+    const folder = tsconfig && dirname(tsconfig.path).replaceAll(sep, '/');
+    const options = folder && JSON.stringify(tsconfig.config.compilerOptions ?? {}).replaceAll(folder, '');
+    return digest(JSON.stringify([maps, options]));
   }
 
   /** The code that this thread has loaded. What `earlier` has seen stays as it was then, since files may be edited. */

@@ -62,7 +62,7 @@ function sourcesOf({ code, root, file }: Result): Project | undefined {
   const { module } = code;
   if (module === undefined) return new Project();
   const roots = [
-    ...upFrom(process.cwd()).flatMap((folder) => [folder, resolve(folder, root.fromCwd)]),
+    ...upFrom(process.cwd()).flatMap((folder) => ['', ...root.fromAbove].map((way) => resolve(folder, way))),
     resolve(dirname(realpathSync(file)), root.fromOut),
   ];
   return roots.map((folder) => new Project(resolve(folder, module))).find((project) => project.holds(code));

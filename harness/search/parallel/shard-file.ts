@@ -1,10 +1,11 @@
 // The result that a shard leaves for `merge`.
 
-import { readdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, isInputError } from '../../base/errors.ts';
 import { readJson, writeText } from '../../base/files.ts';
+import { upFrom } from '../../base/packages.ts';
 import { requireShape } from '../../base/schema.ts';
 import { markFinished } from '../../base/unfinished.ts';
 import { SCENARIO_FILE } from '../../run/scenario/load.ts';
@@ -21,8 +22,8 @@ export type Settings = Readonly<Record<string, unknown>>;
 export interface ShardFile {
   readonly settings: Settings;
   readonly code: Code;
-  /** The way to the project's root: from the shard's working directory, and from the folder of this file. */
-  readonly root: { readonly fromCwd: string; readonly fromOut: string };
+  /** Ways to the project's root: from the working directory or the repository's top, and from this file's folder. */
+  readonly root: { readonly fromAbove: readonly string[]; readonly fromOut: string };
   readonly findings: Findings & { readonly shard: Shard };
   /** The violation's schedule file, whole, since the two may not travel together. */
   readonly saved?: SavedSchedule;
@@ -47,7 +48,7 @@ const tally = {
 const shardFile = z.object({
   settings: z.record(z.string(), z.unknown()),
   code: codeSchema,
-  root: z.object({ fromCwd: z.string(), fromOut: z.string() }),
+  root: z.object({ fromAbove: z.array(z.string()), fromOut: z.string() }),
   findings: z.looseObject({
     ...tally,
     scenario: z.string(),
@@ -103,12 +104,14 @@ export async function beginShard(
 ): Promise<(result: CheckResult) => Promise<string>> {
   const project = new Project(module);
   const atStart = await project.loaded();
+  const repository = upFrom(project.root).find((above) => existsSync(join(above, '.git'))) ?? project.root;
+  const fromAbove = ['.', repository].map((start) => pathFrom(start, project.root));
   return async ({ report: _report, verdict: _verdict, doubts: _doubts, ...findings }) => {
     const shard = findings.shard!;
     const content: ShardFile = {
       settings,
       code: await project.loaded(atStart),
-      root: { fromCwd: pathFrom('.', project.root), fromOut: pathFrom(realpathSync(folder), project.root) },
+      root: { fromAbove, fromOut: pathFrom(realpathSync(folder), project.root) },
       findings: { ...findings, shard },
       saved: findings.violation?.file === undefined ? undefined : readSchedule(findings.violation.file),
     };

@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
+import { addLoadedFiles } from '../../run/scenario/typescript.ts';
 import type { Batch, BatchResult } from '../guided/batch.ts';
 import type { Knowledge } from '../trials/features.ts';
 
@@ -26,8 +27,11 @@ export interface Generation {
 }
 
 export type Share = [index: number, result: BatchResult][];
-/** An error loses its name between threads, so a failure to load comes back as a value. */
-export type Reply = Share | { readonly unloadable: string };
+/** Errors come back as values, so that only the death of a worker rejects. */
+export type Reply =
+  | { readonly share: Share; readonly newFiles: readonly string[] }
+  | { readonly unloadable: string }
+  | { readonly bug: Error };
 export type BatchRunner = (batch: Batch, knowledge: Knowledge) => Promise<BatchResult>;
 
 const NEXT = 0;
@@ -66,7 +70,7 @@ export class WorkerPool {
   /** How many worker threads there are. */
   size = 0;
   private busy = 0;
-  private failure: InputError | undefined = undefined;
+  private failure: Error | undefined = undefined;
   /** Ends the present wait of `work`. */
   private wake = (): void => {};
   private readonly onAbort = (): void => this.wake();
@@ -86,19 +90,23 @@ export class WorkerPool {
     this.signal?.addEventListener('abort', this.onAbort);
   }
 
-  private fail(error: InputError): void {
+  private fail(error: Error): void {
     this.failure ??= error;
     this.wake();
   }
 
   private async employ(generation: Generation, collect: (share: Share) => void): Promise<void> {
     this.busy++;
-    try {
-      const reply = await this.pool!.run(generation);
-      if (Array.isArray(reply)) collect(reply);
-      else this.fail(new InputError(`A worker thread could not load the scenario. ${reply.unloadable}\n${ALONE}`));
-    } catch (error) {
-      this.fail(deathOf(error));
+    const reply = await this.pool!.run(generation).catch(deathOf);
+    if (reply instanceof InputError) {
+      this.fail(reply);
+    } else if ('share' in reply) {
+      collect(reply.share);
+      addLoadedFiles(reply.newFiles);
+    } else if ('unloadable' in reply) {
+      this.fail(new InputError(`A worker thread could not load the scenario. ${reply.unloadable}\n${ALONE}`));
+    } else {
+      this.fail(reply.bug);
     }
     this.busy--;
     this.wake();

@@ -4,6 +4,7 @@ import { withVirtualGlobals } from '../../platform/globals.ts';
 import { Runner } from '../../run/runner.ts';
 import { loadScenario } from '../../run/scenario/load.ts';
 import { paramsArbitrary } from '../../run/scenario/params.ts';
+import { loadedFiles } from '../../run/scenario/typescript.ts';
 import { runBatch } from '../guided/batch.ts';
 import { Trials } from '../trials/trials.ts';
 import { type Assignment, type BatchRunner, type Generation, type Reply, takeShare } from './worker-pool.ts';
@@ -22,6 +23,16 @@ async function prepare({ source, params: fixed, engine }: Assignment): Promise<B
 
 const prepared = await prepare(workerData as Assignment).catch((error: unknown) => ({ unloadable: messageOf(error) }));
 
+const reported = new Set<string>();
+
 export default async function work(generation: Generation): Promise<Reply> {
-  return typeof prepared === 'function' ? takeShare(generation, prepared, () => false) : prepared;
+  if (typeof prepared !== 'function') return prepared;
+  try {
+    const share = await takeShare(generation, prepared, () => false);
+    const newFiles = (await loadedFiles()).filter((file) => !reported.has(file));
+    for (const file of newFiles) reported.add(file);
+    return { share, newFiles };
+  } catch (error) {
+    return { bug: error as Error };
+  }
 }
