@@ -14,11 +14,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** "Unknown node "p3". Did you mean "p1"?", or the list of choices when none is near. */
-export function unknownName(what: string, name: string, choices: readonly string[]): string {
-  const unknown = `Unknown ${what} "${name}".`;
-  if (choices.length === 0) return `${unknown} There are none.`;
+/** "Did you mean "p1"?", or the list of choices when none is near. */
+export function suggestion(name: string, choices: readonly string[]): string {
+  if (choices.length === 0) return 'There are none.';
   const nearest = closest(name, [...choices]);
-  if (distance(name, nearest) <= Math.max(2, name.length / 2)) return `${unknown} Did you mean "${nearest}"?`;
-  return `${unknown} Choose from ${choices.slice(0, 20).join(', ')}${choices.length > 20 ? ', …' : '.'}`;
+  if (distance(name, nearest) <= Math.max(2, name.length / 2)) return `Did you mean "${nearest}"?`;
+  return `Choose from ${choices.slice(0, 20).join(', ')}${choices.length > 20 ? ', …' : '.'}`;
+}
+
+/** "Unknown node "p3". Did you mean "p1"?" */
+export function unknownName(what: string, name: string, choices: readonly string[]): string {
+  return `Unknown ${what} "${name}". ${suggestion(name, choices)}`;
 }

@@ -16,6 +16,8 @@ export class AskedNames {
   readonly strays = new Set<StrayName>();
   /** The ids given to `child`, and whether each ever found one. */
   readonly children = new Map<string, boolean>();
+  /** Of the children that were found. */
+  readonly outlines = new Set<Outline>();
 }
 
 function matches(state: State | undefined, outline: Outline, asked: StatePattern, names: AskedNames): boolean {
@@ -34,6 +36,7 @@ function hasTag(state: State | undefined, outline: Outline, tag: string, names: 
 function childOf(parent: Actor | undefined, id: string, names: AskedNames): never {
   const child = parent?.child(id);
   if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
+  if (child) names.outlines.add(child.outline);
   return (child && new LiveChild(child, names)) as never;
 }
 

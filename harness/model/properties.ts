@@ -4,6 +4,9 @@ import type { Machines, NodeId, World } from './world.ts';
 /** `id` is given only to properties with `each`. */
 export type Predicate<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean;
 
+/** A predicate that a property waits for. Undefined counts as "not yet", as in `nodes.a.child('form')?.matches('valid')`. */
+export type Awaiting<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean | undefined;
+
 export interface PropertyOptions<M, Id> {
   /**
    * Judges the property separately for each of these nodes, and only when that node takes a step or suffers a fault.
@@ -62,7 +65,7 @@ export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
  */
 export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
-  options: { when?: Predicate<M, Id>; eventually: Predicate<M, Id>; within?: number } & PropertyOptions<M, Id>,
+  options: { when?: Awaiting<M, Id>; eventually: Awaiting<M, Id>; within?: number } & PropertyOptions<M, Id>,
 ): Property<M> {
   const { eventually, ...rest } = options;
   return property({ kind: 'progress', name, goal: eventually, ...rest });
@@ -71,7 +74,7 @@ export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
 /** Holds when `recovers` is true within `within` of each moment at which the last active fault ends. */
 export function tolerance<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
-  options: { recovers: Predicate<M, Id>; within?: number } & PropertyOptions<M, Id>,
+  options: { recovers: Awaiting<M, Id>; within?: number } & PropertyOptions<M, Id>,
 ): Property<M> {
   const { recovers, ...rest } = options;
   return property({ kind: 'tolerance', name, goal: recovers, ...rest });
@@ -95,7 +98,7 @@ export function termination<M = Machines>(
 /** Holds when some run of a check makes `predicate` true. It guards against a check that passes by doing nothing. */
 export function reachable<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
-  predicate: Predicate<M, Id>,
+  predicate: Awaiting<M, Id>,
   options?: Pick<PropertyOptions<M, Id>, 'each'>,
 ): Property<M> {
   return property({ kind: 'reachable', name, goal: predicate, ...options });

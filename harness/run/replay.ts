@@ -8,6 +8,7 @@ import { ms, printable } from '../base/text.ts';
 import type { Engine } from '../model/process.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { inScope } from '../platform/in-scope.ts';
+import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule, engineSchema, record } from './run.ts';
 import { Runner } from './runner.ts';
@@ -107,6 +108,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     let sim = await record(runner, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
     if (thrown.length > 0) throw thrown[0];
     if (engine !== 'xstate' && sim.violation) sim = await record(runner, schedule, 'xstate');
+    requireNames(scenario, sim);
     const result = narrate(sim);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;
     const departure = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));

@@ -4,6 +4,7 @@ import { requireShape, strict } from '../base/schema.ts';
 import type { Engine } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
+import { requireNames } from './names.ts';
 import { narrate, type RunResult, summarise, type TracedResult } from './result.ts';
 import { type Finished, Runner } from './runner.ts';
 import type { AnyScenario, Scenario } from './scenario/define.ts';
@@ -67,8 +68,9 @@ export async function run(
   const schedule = completeSchedule(scenario, partial);
   const runner = new Runner(scenario);
   return withVirtualGlobals(async () => {
-    if (trace) return narrate(await record(runner, schedule, engine));
-    const sim = await runner.execute(schedule, { engine });
-    return sim.violation ? narrate(await record(runner, schedule, 'xstate')) : summarise(sim);
+    const first = await (trace ? record(runner, schedule, engine) : runner.execute(schedule, { engine }));
+    requireNames(scenario, first);
+    if (first.watcher) return narrate(first as Finished<Recorder>);
+    return first.violation ? narrate(await record(runner, schedule, 'xstate')) : summarise(first);
   });
 }

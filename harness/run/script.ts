@@ -13,6 +13,7 @@ import { hasReached } from '../world/advance.ts';
 import type { Message } from '../world/due.ts';
 import type { Strike } from '../world/fault-log.ts';
 import { act } from './cues.ts';
+import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
 import { type Finished, Runner } from './runner.ts';
@@ -252,6 +253,7 @@ export async function script<M, P>(
     } finally {
       sim.close();
     }
+    requireNames(scenario, sim);
     const whole = Script.scheduleOf(controls);
     return { ...narrate(sim as Finished<Recorder>), schedule: whole };
   });

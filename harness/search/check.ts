@@ -5,6 +5,7 @@ import { requireShape } from '../base/schema.ts';
 import type { Engine } from '../model/process.ts';
 import type { Params } from '../model/schedule.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
+import { rejectEvidentNames, rejectNames } from '../run/names.ts';
 import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
@@ -64,6 +65,9 @@ class Check implements Budget {
     tally.notes.push(...notes);
     const stop = await (options.exhaustive === undefined ? this.search() : this.exhaust(options.exhaustive));
     if (stop?.kind === 'mistake') throw new InputError(stop.message);
+    const isWhole = !stop && !options.shard && !options.signal?.aborted && tally.cuts.length === 0;
+    rejectEvidentNames(tally.names, scenario, stop?.kind === 'violation');
+    if (isWhole) rejectNames(tally.names, ({ isUnknown }) => isUnknown);
     const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
     if (typeof violation === 'string') return new Check(scenario, options, 'xstate').result([violation]);
     const { exhaustive, elapsedMs } = this;
@@ -87,6 +91,8 @@ class Check implements Budget {
       return result;
     }, isOver);
     const execute: Executor = async (batches, knowledge) => {
+      // A slip is worth telling before a long search, not after it.
+      if (tally.runs < 1000) rejectEvidentNames(tally.names, scenario, false);
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
       if (helpers > pool.size) {
         await pool.grow(helpers, {
@@ -105,7 +111,7 @@ class Check implements Budget {
     const params = drawParams(this.params, seed).value;
     const base = { schedule: { seed, params, faults: [] }, paramSeed: seed };
     const complete = await exhaust(trials, base, most, this.shard, this, this.tally);
-    this.exhaustive = { complete, scope: scopeLines(most, params) };
+    this.exhaustive = { faults: most, complete, scope: scopeLines(most, params) };
     return trials.stop;
   }
 

@@ -54,9 +54,9 @@ function isIgnored(step: TraceStep): boolean {
 }
 
 /** Whether a node's machine was given an event, and had no transition for it. */
-export function isIgnoredByRoot({ kind, transitions, value, child }: TraceStep): boolean {
+export function isIgnoredByRoot({ kind, transitions, value, child, status }: TraceStep): boolean {
   const isGiven = kind === 'message' || kind === 'workload' || kind === 'detector';
-  return isGiven && value !== undefined && child === undefined && transitions.length === 0;
+  return isGiven && value !== undefined && child === undefined && transitions.length === 0 && status !== 'error';
 }
 
 /** The indexes of the steps that matter, in order. `culprit` is the step after which the violation showed, if any. */

@@ -89,6 +89,7 @@ function stepLines(trace: Trace, index: number, before: TraceStep | undefined): 
     causeText(step, trace),
     (starts || step.state !== before?.state) && step.state ? ` → ${step.state}` : '',
     isIgnoredByRoot(step) ? `, and ignores it${step.state && step.kind === 'workload' ? ` in ${step.state}` : ''}` : '',
+    step.status === 'error' ? ', and fails' : '',
     children.length > 0 ? `; ${some(children, 4)}` : '',
     started ? `, starts ${started}` : '',
     step.sent.length > 0 ? `, sends ${sendsText(step, trace)}` : '',

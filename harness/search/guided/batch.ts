@@ -1,6 +1,7 @@
 import type fc from 'fast-check';
 import { isInputError } from '../../base/errors.ts';
 import { RandomSource } from '../../base/random-source.ts';
+import type { FaultKind } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
@@ -25,6 +26,8 @@ export interface Batch {
   readonly parent?: Candidate;
   /** The feature that it was kept for. */
   readonly slot?: number;
+  /** The kinds of fault that have struck in the batches before it. */
+  readonly struck: readonly FaultKind[];
   /** No schedule gets more faults than this in all. */
   readonly maxFaults?: number;
 }
@@ -117,7 +120,12 @@ function* explore(
     return new Seen(sim.plan, candidate, sim.faultLog.strikes, desk, features, focus, fresh !== undefined);
   };
   const extend = (parent: Seen): Work<Seen> => {
-    const schedule = new Extensions(parent).generate(random.generator).value;
+    const { faults: counts } = trials.tally;
+    const untried = parent.plan.kinds.filter((kind) => !batch.struck.includes(kind) && !counts[kind]);
+    // A kind that cannot strike at all must not use up the search.
+    const wanted =
+      untried.length > 0 && (batch.firstRun === 0 || random.chance(0.1)) ? random.pick(untried) : undefined;
+    const schedule = new Extensions(parent, wanted).generate(random.generator).value;
     const { maxFaults = Infinity } = batch;
     const faults = schedule.faults.length > maxFaults ? random.some(schedule.faults, maxFaults) : schedule.faults;
     return attempt({ ...parent.candidate, schedule: { ...schedule, faults } });

@@ -85,7 +85,11 @@ function withAdded(
 
 /** The schedules that differ from one run's by a few changes, most of them faults aimed at what that run did. */
 export class Extensions extends fc.Arbitrary<Schedule> {
-  constructor(private readonly parent: Parent) {
+  constructor(
+    private readonly parent: Parent,
+    /** A kind of fault that each of them is to have, if the run has a place for it. */
+    private readonly wanted?: FaultKind,
+  ) {
     super();
   }
 
@@ -97,6 +101,9 @@ export class Extensions extends fc.Arbitrary<Schedule> {
     const places = new Places(sites, interest, random, this.anchor(random, style), style.back);
     const scene = { plan, sites, interest, places, random };
     let { schedule } = this.parent;
+    const { wanted } = this;
+    if (wanted)
+      schedule = withAdded(scene, schedule, kindNamed(wanted).propose(new GuidedAim(scene), plan.faults[wanted]!, 1));
     let changes = random.bySize([random.chance(0.6) ? 2 : 1, style.changes]);
     for (let tries = 0, most = changes + 3; changes > 0 && tries < most; tries++) {
       const atAnchor = style.race === true && schedule === this.parent.schedule;

@@ -1,4 +1,5 @@
 import { RandomSource } from '../../base/random-source.ts';
+import { FAULT_KINDS } from '../../faults/kinds.ts';
 import type { Knowledge } from '../trials/features.ts';
 import { addTally, type Tally } from '../trials/tally.ts';
 import type { Candidate, Stop } from '../trials/trials.ts';
@@ -42,12 +43,20 @@ export async function search(
   const corpus = new Corpus();
   do {
     const shape = shapeOf(tally.runs);
+    const struck = FAULT_KINDS.filter((kind) => tally.faults[kind]);
     const batches: Batch[] = [];
     for (let firstRun = tally.runs; batches.length < shape.batches && firstRun < budget.runs; firstRun += shape.runs) {
       const start = starts[firstRun / shape.runs];
       const kept = start ? { candidate: start } : batches.length % FRESH_EVERY > 0 && corpus.pick(random);
       const { candidate: parent, slot }: { candidate?: Candidate; slot?: number } = kept || {};
-      batches.push({ seed: random.seed(), firstRun, runs: Math.min(shape.runs, budget.runs - firstRun), parent, slot });
+      batches.push({
+        seed: random.seed(),
+        firstRun,
+        runs: Math.min(shape.runs, budget.runs - firstRun),
+        parent,
+        slot,
+        struck,
+      });
     }
     const results = await execute(batches, corpus.knowledge);
     for (const result of results) {

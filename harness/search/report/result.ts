@@ -1,8 +1,13 @@
 import { count, printable, some } from '../../base/text.ts';
+import { kindNamed } from '../../faults/kinds.ts';
+import type { FaultKind } from '../../model/fault.ts';
+import { unmetNames } from '../../run/names.ts';
 import type { Verdict } from '../../run/result.ts';
-import type { Shard, Tally } from '../trials/tally.ts';
+import { type Shard, type Tally, unstruckKinds } from '../trials/tally.ts';
 import type { Counterexample } from './counterexample.ts';
 import { missing, summaryLines } from './summary.ts';
+
+const FEW_RUNS = 20;
 
 /** The facts of a check, from which its verdict and its report follow. */
 export interface Findings extends Tally {
@@ -15,8 +20,8 @@ export interface Findings extends Tally {
   readonly shard?: Shard;
   /** For merged shards: those whose results were not there. */
   readonly missingShards?: readonly number[];
-  /** For an exhaustive search: whether it got to the end, and in words what it covers. */
-  readonly exhaustive?: { readonly complete: boolean; readonly scope: readonly string[] };
+  /** For an exhaustive search: up to how many faults, whether it got to the end, and in words what it covers. */
+  readonly exhaustive?: { readonly faults: number; readonly complete: boolean; readonly scope: readonly string[] };
 }
 
 export interface CheckResult extends Findings {
@@ -27,14 +32,38 @@ export interface CheckResult extends Findings {
   readonly report: string;
 }
 
-function doubtsOf({ exercised, cuts, interrupted, shard, missingShards = [], exhaustive }: Findings): string[] {
+/** The likeliest reason why a kind of fault never struck. */
+function whyUnstruck(kind: FaultKind, { names: { existing }, refusals, runs }: Findings): string {
+  const { strikes } = kindNamed(kind);
+  if (strikes === 'a message' && !existing['message type']?.length)
+    return 'no message crossed the network. The actors inside one node talk directly, so make each a node of its own';
+  if (strikes === 'a promise' && !existing['promise actor']?.length)
+    return 'no node invoked or spawned a promise actor';
+  if (refusals[kind]) return `when one was tried, ${refusals[kind]}`;
+  return runs < FEW_RUNS
+    ? 'there were too few runs'
+    : 'nothing that it may strike happened between faults.from and faults.until';
+}
+
+/** What the scenario declares or asks for, and no run exercised. */
+function unexercised(findings: Findings): string[] {
+  const kinds = findings.exhaustive?.faults === 0 ? [] : unstruckKinds(findings);
+  return [
+    ...unmetNames(findings.names).map(({ problem }) => problem),
+    ...kinds.map((kind) => `faults.${kind} is declared, but never struck: ${whyUnstruck(kind, findings)}.`),
+    ...missing(findings.exercised).map((name) => `No run reached or triggered "${name}", so it proves nothing.`),
+  ];
+}
+
+function doubtsOf(findings: Findings): string[] {
+  const { cuts, interrupted, shard, missingShards = [], exhaustive } = findings;
   return [
     ...(interrupted ? ['The check was interrupted.'] : []),
     ...(missingShards.length > 0 ? [`Missing shards: ${some(missingShards.map(String), 20)}.`] : []),
     ...(exhaustive?.complete === false ? ['The exhaustive search was stopped before its end.'] : []),
     ...cuts.slice(0, 1),
     // What one shard has not seen another may have, so that is left to the merge.
-    ...(shard ? [] : missing(exercised)).map((name) => `No run reached or triggered "${name}", so it proves nothing.`),
+    ...(shard ? [] : unexercised(findings)),
   ];
 }
 

@@ -16,7 +16,6 @@ export function summaryLines({ faults, coverage, confirmed, onStockActors }: Tal
   const struck = FAULT_KINDS.filter((kind) => faults[kind]).map(
     (kind) => `${faults[kind]!.toLocaleString('en-US')} ${kind}`,
   );
-  const unused = FAULT_KINDS.filter((kind) => faults[kind] === 0);
   const machines = Object.values(coverage).toSorted((a, b) => a.machine.localeCompare(b.machine, 'en'));
   const states = share(
     machines.map((machine) => machine.states),
@@ -28,9 +27,6 @@ export function summaryLines({ faults, coverage, confirmed, onStockActors }: Tal
   );
   return [
     `Faults: ${struck.join(', ') || 'none'}.`,
-    ...(unused.length > 0
-      ? [`Declared, but never struck: ${unused.join(', ')}. Check their nodes, types, when, from and until.`]
-      : []),
     `Exercised: ${states} and ${transitions}.`,
     ...machines
       .filter((machine) => missing(machine.states).length > 0)

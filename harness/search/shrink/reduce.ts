@@ -52,7 +52,8 @@ function* attempts(
     starts: [{ ...schedule, params: smaller.value }],
   });
   if (!isDeepStrictEqual(least.value, params.value)) yield under(least, LEAST_RUNS);
-  if (maxFaults > 1)
+  // Shrinking has tried the run without faults, but not with its workload at other times.
+  if (maxFaults > (schedule.workloadTimes ? 0 : 1))
     yield { params, maxFaults: maxFaults - 1, runs: FEWER_RUNS, starts: [...withoutOneFault(schedule)] };
   // The context remembers which values passed, but they did so under other faults.
   const context = arbitrary.canShrinkWithoutContext(params.value) ? undefined : params.context;

@@ -1,5 +1,7 @@
+import { FAULT_KINDS } from '../../faults/kinds.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
+import { addNames, type NameList } from '../../run/names.ts';
 
 /** For each state or transition of a machine: whether some run exercised it. */
 export interface MachineCoverage {
@@ -19,6 +21,9 @@ export interface Tally {
   coverage: Record<string, MachineCoverage>;
   /** For each property that a run has to make true or trigger: whether one did. */
   exercised: Record<string, boolean>;
+  names: NameList;
+  /** For each kind of fault: why one that was tried did not strike. */
+  refusals: Partial<Record<FaultKind, string>>;
   /** For each machine that could not use the tables: why. */
   onStockActors: Record<string, string>;
   /** One message for each run that a limit cut short. */
@@ -34,6 +39,8 @@ export function emptyTally(): Tally {
     faults: {},
     coverage: {},
     exercised: {},
+    names: { met: {}, existing: {} },
+    refusals: {},
     onStockActors: {},
     cuts: [],
     notes: [],
@@ -59,6 +66,8 @@ export function addTally(total: Tally, part: Tally): void {
     either(sum.transitions, transitions);
   }
   either(total.exercised, part.exercised);
+  addNames(total.names, part.names);
+  total.refusals = { ...part.refusals, ...total.refusals };
   Object.assign(total.onStockActors, part.onStockActors);
   total.cuts.push(...part.cuts);
   total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
@@ -78,3 +87,8 @@ export function describeCoverage({ charts }: Coverage): Tally['coverage'] {
 
 /** One of `count` parts of a check, numbered from 1. */
 export type Shard = readonly [index: number, count: number];
+
+/** The kinds of fault that are declared, and have not struck in any run. */
+export function unstruckKinds({ faults }: Tally): FaultKind[] {
+  return FAULT_KINDS.filter((kind) => faults[kind] === 0);
+}

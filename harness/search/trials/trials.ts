@@ -1,12 +1,9 @@
-import type { StrayName } from '../../checks/view.ts';
 import { Coverage } from '../../model/coverage.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
-import { judgeStrayName } from '../../run/scenario/names.ts';
-import type { Simulation } from '../../run/simulation.ts';
 import { Fingerprint } from '../../run/story/fingerprint.ts';
 import type { Work } from '../../run/work.ts';
 import { confirm, printsOf } from './confirm.ts';
@@ -16,6 +13,7 @@ import { Interest } from './interest.ts';
 import { Log } from './log.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { unsettledPromises } from './unsettled.ts';
+import { Usage } from './usage.ts';
 
 /** A schedule and where its parameters came from, which fast-check needs in order to shrink them. */
 export interface Candidate {
@@ -46,7 +44,7 @@ export class Trials {
   private readonly charts = new Map<number, Outline>();
   private readonly plans = new WeakSet<Plan>();
   private readonly seen = new Set<string>();
-  private readonly strayNames = new Set<StrayName>();
+  private readonly usage = new Usage();
   private reported = -1;
 
   constructor(
@@ -71,7 +69,8 @@ export class Trials {
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
     for (const name of sim.judge.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
-    this.takeNotes(sim, log, sampled || sim.ending?.kind === 'violation');
+    this.usage.note(sim, log, coverage, tally);
+    if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)));
 
     const { violation } = sim;
     if (violation) {
@@ -85,21 +84,6 @@ export class Trials {
       else tally.confirmed++;
     }
     return sim;
-  }
-
-  private takeNotes(sim: Simulation, log: Log, closely: boolean): void {
-    const { plan, ending, faultLog } = sim;
-    const strayNames = sim.judge.asked.strays;
-    const notes = closely ? unsettledPromises(sim, log) : [];
-    for (const stray of strayNames) {
-      if (!this.strayNames.has(stray) && this.strayNames.add(stray)) notes.push(judgeStrayName(plan, stray) ?? '');
-    }
-    if (ending?.kind === 'horizon' && faultLog.active > 0 && plan.properties.some(({ kind }) => kind === 'tolerance')) {
-      notes.push(
-        'Some runs reached the horizon with a fault still active, so tolerance of it was not judged. Raise the horizon, or lower faults.until.',
-      );
-    }
-    for (const note of notes) if (note && !this.tally.notes.includes(note)) this.tally.notes.push(note);
   }
 
   private meet(plan: Plan): void {
@@ -124,6 +108,7 @@ export class Trials {
       const reason = this.runner.engines.reasonForStock(chart);
       if (reason) tally.onStockActors[chart.name] = reason;
     }
+    this.usage.report(tally);
     this.tally = emptyTally();
     return tally;
   }

@@ -1,0 +1,166 @@
+// A name that refers to nothing is quietly false or never strikes, which can disarm a property or accuse a correct
+// machine. Many names can be told only by running, so the runs of a check keep a list, which is judged at the end.
+
+import { closest, distance } from 'fastest-levenshtein';
+import { InputError, suggestion } from '../base/errors.ts';
+import { isRange } from '../base/range.ts';
+import type { AskedNames } from '../checks/view.ts';
+import type { MessageFaultScope, PromiseFaultScope } from '../faults/scope.ts';
+import type { FaultKind } from '../model/fault.ts';
+import type { Outline } from '../model/outline.ts';
+import type { Plan } from '../model/plan.ts';
+import type { AnyScenario } from './scenario/define.ts';
+import type { Simulation } from './simulation.ts';
+
+export type NameSort = 'state' | 'tag' | 'child' | 'promise actor' | 'message type';
+
+/** A name that a scenario relies on. `user` says what does: a property, or a setting. */
+export interface UsedName {
+  readonly sort: NameSort;
+  readonly name: string;
+  readonly user: string;
+}
+
+/** What some runs have shown about names. It is JSON data, and lists add up. */
+export interface NameList {
+  /** By `keyOf` a used name: whether a run has met what it names, where its user could act on it. */
+  met: Record<string, boolean>;
+  /** Some of the names that there are. */
+  existing: Partial<Record<NameSort, string[]>>;
+}
+
+/** Names can be made up at run time, and these serve only to suggest one. */
+const MAX_EXISTING = 2000;
+
+export const keyOf = ({ sort, name, user }: UsedName): string => JSON.stringify([sort, name, user]);
+
+export function addExisting({ existing }: NameList, sort: NameSort, names: Iterable<string>): void {
+  const all = new Set([...(existing[sort] ?? []), ...names]);
+  if (all.size > (existing[sort]?.length ?? 0))
+    existing[sort] = [...all]
+      .toSorted()
+      .slice(0, sort === 'message type' || sort === 'promise actor' ? MAX_EXISTING : undefined);
+}
+
+export function addNames(total: NameList, part: NameList): void {
+  for (const [key, met] of Object.entries(part.met)) total.met[key] ||= met;
+  for (const [sort, names] of Object.entries(part.existing)) addExisting(total, sort as NameSort, names);
+}
+
+export function addOutline(list: NameList, { statePaths, tags, descendants }: Outline): void {
+  addExisting(list, 'state', statePaths);
+  addExisting(list, 'tag', tags);
+  addExisting(
+    list,
+    'child',
+    descendants.flatMap(({ names }) => names),
+  );
+  addExisting(
+    list,
+    'promise actor',
+    descendants.flatMap(({ names, isPromise }) => (isPromise ? names : [])),
+  );
+}
+
+/** The names in a plan's settings. `kind` is the kind of fault that each narrows, if any. */
+export function namesInSettings({ faults, kinds, system }: Plan): (UsedName & { readonly kind?: FaultKind })[] {
+  const ofFaults = kinds.flatMap((kind) => {
+    const { types = [], actors = [] } = faults[kind] as Partial<MessageFaultScope & PromiseFaultScope>;
+    return [
+      ...types.map((name) => ({ sort: 'message type' as const, name, user: `faults.${kind}.types`, kind })),
+      ...actors.map((name) => ({ sort: 'promise actor' as const, name, user: `faults.${kind}.actors`, kind })),
+    ];
+  });
+  const timed = Object.keys(isRange(system.promiseLatency) ? {} : (system.promiseLatency ?? {}));
+  const named = timed.filter((name) => name !== '*');
+  return [...ofFaults, ...named.map((name) => ({ sort: 'promise actor' as const, name, user: 'promiseLatency' }))];
+}
+
+/** Notes the names that the properties of a run asked about. */
+export function addAsked({ met }: NameList, { strays, children }: AskedNames): void {
+  const user = 'A property';
+  for (const stray of strays) {
+    const space = stray.indexOf(' ');
+    met[keyOf({ sort: stray.slice(0, space) as NameSort, name: stray.slice(space + 1), user })] ??= false;
+  }
+  for (const [name, found] of children) met[keyOf({ sort: 'child', name, user })] ||= found;
+}
+
+export interface UnmetName {
+  readonly problem: string;
+  /** Whether it is one slip from a name that exists, and whether it is of a sort whose names are all known. */
+  readonly isSlip: boolean;
+  readonly isUnknown: boolean;
+  /** Whether it can have made a property false. */
+  readonly accuses: boolean;
+}
+
+function isSlip(name: string, nearest: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().split('').toSorted().join('');
+  const isNear = distance(name, nearest) === 1 || letters(name) === letters(nearest);
+  return isNear && name.length > 3 && !/\d/.test(name);
+}
+
+const ABSENT: Record<NameSort, string> = {
+  state: 'no machine of the scenario has',
+  tag: 'no machine of the scenario has',
+  child: 'no node ever had',
+  'promise actor': 'no node ever started',
+  'message type': 'no node ever sent to another',
+};
+
+/** The names that no run has met. */
+export function unmetNames({ met, existing }: NameList): UnmetName[] {
+  return Object.keys(met)
+    .toSorted()
+    .flatMap((key) => {
+      const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
+      const known = existing[sort] ?? [];
+      const exists = known.includes(name);
+      const isStatic = sort === 'state' || sort === 'tag';
+      if (met[key] || (exists && (isStatic || user === 'promiseLatency'))) return [];
+      const subject = `${user} ${user === 'A property' ? 'asks about' : 'names'} the ${sort} "${name}"`;
+      const nearest = exists ? undefined : (closest(name, known) as string | undefined);
+      const why = exists && sort !== 'child' ? 'no run had where and when that fault may strike' : ABSENT[sort];
+      const hint = nearest === undefined ? '' : ` ${suggestion(name, known)}`;
+      return {
+        problem: `${subject}, which ${why}.${hint}`,
+        isSlip: sort !== 'message type' && nearest !== undefined && isSlip(name, nearest),
+        isUnknown: !exists && (isStatic || sort === 'promise actor'),
+        accuses: isStatic,
+      };
+    });
+}
+
+/** Throws an `InputError` for the first unmet name that `isMistake`. */
+export function rejectNames(list: NameList, isMistake: (unmet: UnmetName) => boolean): void {
+  const mistake = unmetNames(list).find(isMistake);
+  if (mistake) throw new InputError(mistake.problem);
+}
+
+/**
+ * For runs that have not seen all that a scenario can do: a slip is a mistake. So is a state or tag that does not exist
+ * if a property `isViolated`, unless other parameters might bring other machines.
+ */
+export function rejectEvidentNames(list: NameList, { params }: AnyScenario, isViolated: boolean): void {
+  const isFixed = Object.keys(params).length === 0;
+  rejectNames(list, (unmet) => unmet.isSlip || (isViolated && isFixed && unmet.accuses));
+}
+
+/** The same for a single run. */
+export function requireNames(scenario: AnyScenario, sim: Simulation): void {
+  const list: NameList = { met: {}, existing: {} };
+  addAsked(list, sim.judge.asked);
+  for (const used of namesInSettings(sim.plan)) list.met[keyOf(used)] = false;
+  if (Object.values(list.met).every(Boolean)) return;
+  for (const outline of new Set(sim.nodes.map(({ planned }) => planned.chart))) {
+    for (const known of [outline, ...outline.descendants.map((below) => below.outline)]) addOutline(list, known);
+  }
+  for (const outline of sim.judge.asked.outlines) addOutline(list, outline);
+  addExisting(
+    list,
+    'promise actor',
+    sim.nodes.flatMap(({ promiseCounts }) => [...(promiseCounts?.keys() ?? [])].filter((name) => name !== undefined)),
+  );
+  rejectEvidentNames(list, scenario, sim.violation !== undefined);
+}

@@ -1,0 +1,74 @@
+import { mayStrikeMessage } from '../../faults/scope.ts';
+import type { Coverage } from '../../model/coverage.ts';
+import type { FaultKind } from '../../model/fault.ts';
+import type { Plan } from '../../model/plan.ts';
+import { addAsked, addExisting, addNames, addOutline, keyOf, type NameList, namesInSettings } from '../../run/names.ts';
+import type { Simulation } from '../../run/simulation.ts';
+import type { Log } from './log.ts';
+import { Sites } from './sites.ts';
+import type { Tally } from './tally.ts';
+
+/** Keeps track, for the runs of one thread, of whether what a scenario declares and names ever comes into play. */
+export class Usage {
+  private readonly known: NameList = { met: {}, existing: {} };
+  private readonly outlines = new Set<number>();
+  private readonly struck = new Set<FaultKind>();
+  /** The names in each plan's settings that no run has met yet. */
+  private readonly unmet = new WeakMap<Plan, ReturnType<typeof namesInSettings>>();
+  private hasNews = false;
+
+  note(sim: Simulation, log: Log, coverage: Coverage, tally: Tally): void {
+    const { plan, faultLog, injector, judge } = sim;
+    const { known, struck } = this;
+    for (const { fault } of faultLog.strikes) struck.add(fault.kind);
+    if (coverage.charts.size > this.outlines.size) {
+      for (const [hash, { outline }] of coverage.charts) if (!this.outlines.has(hash)) addOutline(known, outline);
+      for (const hash of coverage.charts.keys()) this.outlines.add(hash);
+      this.hasNews = true;
+    }
+    if (judge.asked.strays.size + judge.asked.children.size > 0) {
+      addAsked(known, judge.asked);
+      this.hasNews = true;
+    }
+    const unmet = this.unmet.get(plan) ?? namesInSettings(plan);
+    if (unmet.length === 0 && plan.kinds.every((kind) => struck.has(kind))) return void this.unmet.set(plan, unmet);
+
+    for (const [{ kind }, reason] of injector.admission.refusals) tally.refusals[kind] ??= reason;
+    const sites = new Sites(log, plan);
+    const messages = Array.from({ length: log.messages }, (_, m) => m).filter((m) => log.messageNth[m] > 0);
+    const promises = [...log.promises.values()].flat();
+    addExisting(
+      known,
+      'message type',
+      messages.map((m) => log.messageType[m]),
+    );
+    addExisting(
+      known,
+      'promise actor',
+      promises.flatMap(({ names }) => names),
+    );
+    const isInWindow = (step: number): boolean => step >= sites.tooEarly && step < sites.early;
+    const isMet = ({ sort, name, kind }: (typeof unmet)[number]): boolean => {
+      const { nodes } = (kind && plan.faults[kind]) ?? {};
+      if (sort === 'message type') {
+        const scope = { nodes, types: [name] };
+        return messages.some((m) => isInWindow(log.messageStep[m]) && mayStrikeMessage(scope, sites.nameMessage(m)));
+      }
+      const scope = { nodes, actors: [name], max: 1 };
+      return [...log.promises.keys()].some(
+        (step) => (!kind || isInWindow(step)) && sites.promisesOf(step, scope).length > 0,
+      );
+    };
+    this.unmet.set(
+      plan,
+      unmet.filter((used) => !(known.met[keyOf(used)] ||= isMet(used))),
+    );
+    this.hasNews = true;
+  }
+
+  /** Adds what it knows to a tally, if any of that may be new. */
+  report(tally: Tally): void {
+    if (this.hasNews) addNames(tally.names, this.known);
+    this.hasNews = false;
+  }
+}
