@@ -1,29 +1,18 @@
 // All that Statequake knows of XState 5's private fields is in this file. It is the one to change for another XState.
 
-import {
-  Actor,
-  and,
-  type AnyActor,
-  type AnyActorLogic,
-  type AnyActorRef,
-  type AnyEventObject,
-  type AnyMachineSnapshot,
-  type AnyStateMachine,
-  type AnyStateNode,
-  type AnyTransitionDefinition,
-  assign,
-  cancel,
-  emit,
-  enqueueActions,
-  type InspectionEvent,
-  log,
-  not,
-  or,
-  raise,
-  sendTo,
-  stateIn,
+import type {
+  AnyActor,
+  AnyActorLogic,
+  AnyActorRef,
+  AnyEventObject,
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  AnyStateNode,
+  AnyTransitionDefinition,
+  InspectionEvent,
 } from 'xstate';
 import type { Outcome } from '../../model/host.ts';
+import { Actor, and, assign, cancel, emit, enqueueActions, log, not, or, raise, sendTo, stateIn } from './xstate.ts';
 
 type Fields = Record<string, unknown>;
 

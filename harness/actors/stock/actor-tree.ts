@@ -172,8 +172,14 @@ function localActor({ system }: AnyActor, id: string): AnyActorRef | undefined {
 /** Lets a system find other nodes by their ids. */
 export function joinBus({ system }: AnyActor, host: Host): void {
   const getLocal = system.get.bind(system) as (id: string) => AnyActorRef | undefined;
-  const getAllLocal = system.getAll?.bind(system);
+  // Older versions of XState lack `getAll`.
+  const listing = system as { getAll?(): object };
+  const getAllLocal = listing.getAll?.bind(system);
   localLookUps.set(system, getLocal);
   system.get = ((id: string) => getLocal(id) ?? host.address(id)) as typeof system.get;
-  system.getAll = () => ({ ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])), ...getAllLocal() });
+  if (getAllLocal)
+    listing.getAll = () => ({
+      ...Object.fromEntries(host.ids().map((id) => [id, host.address(id)])),
+      ...getAllLocal(),
+    });
 }

@@ -1,18 +1,11 @@
-import {
-  type AnyActor,
-  type AnyActorLogic,
-  type AnyActorRef,
-  type AnyEventObject,
-  createActor,
-  type InspectionEvent,
-  type Snapshot,
-} from 'xstate';
+import type { AnyActor, AnyActorLogic, AnyActorRef, AnyEventObject, InspectionEvent, Snapshot } from 'xstate';
 import type { Alarm, DelayedEvent, Host, Outcome } from '../../model/host.ts';
 import type { Outline, State } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Origin, Process, Status } from '../../model/process.ts';
 import { eventOfOutcome, giveParent, isRunning, relay } from '../chart/adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
+import { createActor } from '../chart/xstate.ts';
 import { ActorTree, joinBus } from './actor-tree.ts';
 import type { StockActor } from './stock-actor.ts';
 
