@@ -36,7 +36,7 @@ function swapFakes(clock: FakeClock): void {
 
 /** Runs `body` with any fake timers lifted off. What it puts in place is what they restore when they go. */
 export function beneathFakes<T>(body: () => T): T {
-  const suspects = [setTimeout, setImmediate, setInterval, Date] as { clock?: FakeClock }[];
+  const suspects = [setTimeout, globalThis.setImmediate, setInterval, Date] as { clock?: FakeClock }[];
   const clock = suspects.find((suspect) => suspect?.clock?.methods)?.clock;
   if (clock) swapFakes(clock);
   try {

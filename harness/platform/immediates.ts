@@ -3,6 +3,7 @@
 
 import timers from 'node:timers';
 import type { Host } from '../model/host.ts';
+import { callSites } from './call-sites.ts';
 import { alarm, keep } from './callback.ts';
 import { outside } from './in-scope.ts';
 import { type Native, patchForNodes } from './patch.ts';
@@ -76,7 +77,11 @@ class Immediate {
     return 'timer';
   }
 
-  /** Node's own `clearImmediate` asks this first. Any answer but true would make it miscount the real immediates. */
+  // Node's own `clearImmediate` asks for these. If it were not `_destroyed`, Node would miscount the real immediates.
+  get _onImmediate(): boolean {
+    return this.#pending;
+  }
+
   get _destroyed(): boolean {
     this.#pending = false;
     return true;
@@ -88,6 +93,8 @@ export interface RealImmediate extends NodeJS.Immediate {
   _argv: unknown[] | undefined;
 }
 
+function nothing(): void {}
+
 /** Takes a real immediate, which Node is about to queue, and makes it the handle of a virtual one. */
 export function adoptImmediate(host: Host, handle: RealImmediate): void {
   const { _onImmediate: callback, _argv: args = [] } = handle;
@@ -97,11 +104,17 @@ export function adoptImmediate(host: Host, handle: RealImmediate): void {
   };
   const immediate = new Immediate(host, fire, []);
   let leftRealQueue = false;
-  handle._onImmediate = () => {};
+  function isDestroyed(): boolean {
+    if (!leftRealQueue || !running.scope) return leftRealQueue;
+    // The loop has turned while the run waited. An abort asks whether it is too late, and anyone else is clearing it.
+    const aborting = callSites(isDestroyed, 1)[0]?.getFunctionName() === 'cancelListenerHandler';
+    return aborting ? !immediate._onImmediate : immediate._destroyed;
+  }
   Object.defineProperties(handle, {
     toJSON: { value: () => immediate.toJSON() },
+    _onImmediate: { get: () => nothing, set: nothing },
     _destroyed: {
-      get: () => leftRealQueue && (!running.scope || immediate._destroyed),
+      get: isDestroyed,
       set: () => {
         leftRealQueue = true;
         if (running.scope) immediate[Symbol.dispose]();

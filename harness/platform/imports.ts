@@ -1,8 +1,9 @@
 // `import()` in node code. The module is really loaded, while the run waits, and the result is a later step of the node.
 //
-// It is syntax, so it cannot be wrapped, and Node 20 does not announce it. But a loader is a nest of async functions,
-// which makes several promises in a row before it first waits. Only then is the call stack looked at, which is slow.
+// It is syntax, so it cannot be wrapped, and neither Node 20 nor vitest announces it. But a loader is a nest of async
+// functions, which makes several promises in a row before it first waits. Only then is the stack looked at, which is slow.
 
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Host } from '../model/host.ts';
 import { callSites } from './call-sites.ts';
 import { followed, loadingScope } from './loading-scope.ts';
@@ -57,4 +58,14 @@ export function endRow(host: Host, hook: Callee): void {
   if (peak >= SHORTEST_ROW && isInEntry(hook, FRAMES)) enterLoader(host, [...row]);
   while (row.pop());
   peak = 0;
+}
+
+function importAnnounced(): void {
+  const host = running.scope?.host;
+  if (host && row.length > 0) enterLoader(host, row.splice(0));
+}
+
+/** Later versions of Node announce an import. They may load the whole module before they first wait. */
+export function listenForImports(on: boolean): void {
+  (on ? subscribe : unsubscribe)('tracing:module.import:start', importAnnounced);
 }

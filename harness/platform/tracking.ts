@@ -1,10 +1,10 @@
 // Promises and other asynchronous resources remember the scope that made them, so a node's continuations run as that
 // node and everyone else's run as nobody. Node announces each resource, however the function that made it was reached.
 
-import { createHook, executionAsyncId, executionAsyncResource } from 'node:async_hooks';
+import { AsyncResource, createHook, executionAsyncId, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
-import { endRow, promiseMade, promiseSettled } from './imports.ts';
+import { endRow, listenForImports, promiseMade, promiseSettled } from './imports.ts';
 import { followed } from './loading-scope.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
@@ -55,7 +55,7 @@ function init(_id: number, type: string, trigger: number, resource: Owned): void
   else if (type === 'TickObject' || type === 'Microtask') {
     made++;
     (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
-  } else if (adopt(host, type, resource as never)) return;
+  } else if (!(resource instanceof AsyncResource) && adopt(host, type, resource as never)) return;
   resource[OWNER] = host;
   host.wentAsync();
 }
@@ -92,12 +92,16 @@ let users = 0;
 
 /** Tracks scopes until `body` has settled. That slows every promise of the process, so it is off otherwise. */
 export async function tracking<T>(body: () => Promise<T>): Promise<T> {
-  if (users++ === 0) hook.enable();
+  if (users++ === 0) {
+    hook.enable();
+    listenForImports(true);
+  }
   try {
     return await body();
   } finally {
     if (--users === 0) {
       hook.disable();
+      listenForImports(false);
       forgetOuterScopes();
     }
   }

@@ -1,4 +1,5 @@
 import { scrypt } from 'node:crypto';
+import { setImmediate as immediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -17,6 +18,16 @@ test('work ends in the order in which it began, however long it really takes', a
   const race = () =>
     Promise.race([20_000_000, 1].map((size) => crypto.subtle.digest('SHA-256', new Uint8Array(size)).then(() => size)));
   expect(await inNode(race)).toBe(20_000_000);
+});
+
+test('an immediate can still be aborted after the run has waited for the pool', async () => {
+  const abortLate = () => {
+    const controller = new AbortController();
+    void crypto.subtle.digest('SHA-256', new Uint8Array(1));
+    setImmediate(() => controller.abort());
+    return immediate('ran', controller).catch((error) => error.name);
+  };
+  expect([await inNode(abortLate), await abortLate()]).toEqual(['AbortError', 'AbortError']);
 });
 
 test('import() takes the same time whether or not the module has been loaded', async () => {
