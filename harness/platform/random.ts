@@ -33,6 +33,11 @@ function uuid(scope: Scope): string {
   return bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
+function timeOrderedUuid(scope: Scope): string {
+  const time = scope.wallNow().toString(16).padStart(12, '0');
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${uuid(scope).slice(15)}`;
+}
+
 /** Wraps a function of node:crypto. `draw` gets the result of its synchronous form, and gives the seeded one. */
 function patchDraw(name: string, draw: (scope: Scope, result: never, args: unknown[]) => unknown, sync = name): void {
   const nativeSync = Reflect.get(crypto, sync) as Native;
@@ -87,6 +92,7 @@ export function installRandom(): void {
   }
 
   patch(crypto, 'randomUUID', uuid);
+  patch(crypto, 'randomUUIDv7', timeOrderedUuid);
   patchDraw('randomBytes', fill);
   for (const oldName of ['pseudoRandomBytes', 'prng', 'rng'])
     if (oldName in crypto) Reflect.defineProperty(crypto, oldName, { value: crypto.randomBytes, writable: true });

@@ -1,4 +1,11 @@
-import { generateKeySync, getRandomValues, randomBytes, randomFillSync, randomInt, randomUUID } from 'node:crypto';
+import nodeCrypto, {
+  generateKeySync,
+  getRandomValues,
+  randomBytes,
+  randomFillSync,
+  randomInt,
+  randomUUID,
+} from 'node:crypto';
 import { promisify } from 'node:util';
 import { nanoid } from 'nanoid';
 import { v4 } from 'uuid';
@@ -35,6 +42,12 @@ test.each(Object.entries(sources))('%s follows the seed in a node, and not outsi
   expect(await inNode(twice, { seed: 1 })).toEqual(first);
   const after = await twice();
   expect(new Set([before, first, between, after, await inNode(twice, { seed: 2 })].flat()).size).toBe(10);
+});
+
+test.runIf('randomUUIDv7' in nodeCrypto)('a UUID of version 7 begins with the node’s time', async () => {
+  // The time of the example in RFC 9562.
+  const made = await inNode(() => nodeCrypto.randomUUIDv7(), { clockOffset: 1_645_557_742_000 });
+  expect(made).toMatch(/^017f22e2-79b0-7[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
 });
 
 test('seeded bytes are evenly spread', async () => {
