@@ -63,3 +63,17 @@ test('the governing tsconfig.json is the nearest that includes the file, or else
   ]);
   expect(() => governing('broken/s.ts')).toThrow(/Cannot read .*tsconfig.json.*gone.json/);
 });
+
+test('under vitest, whose stacks hold bare paths, a schedule names its module whole', () => {
+  const files = {
+    'src (old)/s.ts': scenarioSource('', 'false'),
+    's.test.ts': `import { assertScenario } from 'statequake';
+      import { test } from 'vitest';
+      import scenario from './src (old)/s.ts';
+      test('it', () => assertScenario(scenario));`,
+  };
+  const cwd = project(files, join(scratch(), 'Program Files (x86) é'));
+  const { stderr } = exec(cwd, process.execPath, ['node_modules/vitest/vitest.mjs', 'run']);
+  const [, file] = /Saved as (.*)/.exec(stderr)!;
+  expect(JSON.parse(readFileSync(join(cwd, file), 'utf8')).module).toBe('src (old)/s.ts');
+});
