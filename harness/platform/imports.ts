@@ -26,12 +26,12 @@ let peak = 0;
 let imports = 0;
 
 export function promiseMade(promise: Made): void {
-  if (row.push(promise) > LONGEST_ROW) row.shift();
+  if (row.push(promise) > LONGEST_ROW) void row.shift();
   peak = Math.max(peak, row.length);
 }
 
 export function promiseSettled(): void {
-  row.pop();
+  void row.pop();
 }
 
 function isInEntry(callee: Callee, frames: number): boolean {
@@ -50,6 +50,7 @@ function enterLoader(host: Host, promises: Made[]): void {
     const loaded = onPool(host, 'import()', () => this.finally(() => followed.delete(scope)));
     return loaded.then.bind(loaded);
   }
+  // oxlint-disable-next-line unicorn/no-thenable
   for (const promise of promises) Reflect.defineProperty(promise, 'then', { get, configurable: true });
 }
 

@@ -91,7 +91,7 @@ test('a loop of immediates reaches a distant timer, and a finite one is over qui
 });
 
 test('node code can clear a real timer', async () => {
-  const fired = vi.fn();
+  const fired = vi.fn<() => void>();
   const timer = setTimeout(fired, 50);
   const clearIt = inNode(() => clearTimeout(timer));
   await Promise.all([clearIt, sleep(60)]);

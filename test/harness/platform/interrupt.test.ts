@@ -21,7 +21,7 @@ const spin = () => {
   for (;;) turns++;
 };
 const awaits = async () => {
-  for (;;) await turns++;
+  for (;;) await Promise.resolve(turns++);
 };
 const chain = (queue: (next: () => void) => unknown) =>
   function next() {
