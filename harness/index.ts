@@ -38,6 +38,7 @@ export type { Counterexample } from './search/report/counterexample.ts';
 export type { CheckOptions, Progress } from './search/report/options.ts';
 export type { CheckResult } from './search/report/result.ts';
 export type { MachineCoverage } from './search/trials/tally.ts';
+export { START_DATE } from './model/host.ts';
 export { readText } from './base/files.ts';
 export type { Trace, TraceChild, TraceFault, TraceMessage, TracePromise, TraceStep } from './model/trace.ts';
 export { constant } from './base/copy.ts';

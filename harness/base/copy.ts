@@ -12,23 +12,32 @@ const MANY = 10_000;
 // On the global object, because a scenario file may have loaded its own copy of this package.
 const registry = globalThis as { [key: symbol]: WeakSet<object> | undefined };
 const constants = (registry[Symbol.for('statequake.constants')] ??= new WeakSet());
+const tangled = (registry[Symbol.for('statequake.tangled')] ??= new WeakSet());
 
 /**
  * Deep-freezes plain data and lets nodes share it without copying. Use it for something large that many nodes take as
  * `input`, such as a directory of all the others.
  */
 export function constant<T>(value: T): T {
-  if (typeof value !== 'object' || value === null || constants.has(value)) return value;
-  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) {
-    throw new TypeError('constant() takes only plain objects and arrays, since nothing else can be frozen.');
+  const parts = new Set<unknown>([value]);
+  let isTree = true;
+  for (const part of parts) {
+    if (typeof part !== 'object' || part === null || constants.has(part)) continue;
+    if (!Array.isArray(part) && Object.getPrototypeOf(part) !== Object.prototype) {
+      throw new TypeError('constant() takes only plain objects and arrays, since nothing else can be frozen.');
+    }
+    constants.add(Object.freeze(part));
+    for (const inner of Object.values(part)) {
+      if (typeof inner === 'object' && inner !== null && parts.size === parts.add(inner).size) isTree = false;
+    }
   }
-  constants.add(value);
-  for (const part of Object.values(value)) constant(part);
-  return Object.freeze(value);
+  if (!isTree) for (const part of parts) if (typeof part === 'object' && part !== null) tangled.add(part);
+  return value;
 }
 
-export function isConstant(value: object): boolean {
-  return constants.has(value);
+/** Whether something is a constant that can stand in JSON as it is, because no part of it is reached twice. */
+export function isConstantTree(value: object): boolean {
+  return constants.has(value) && !tangled.has(value);
 }
 
 /** A part of a message cannot be copied. `path` leads to it. */

@@ -7,6 +7,8 @@ import type { Actor, Status } from '../model/process.ts';
 import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
+import type { Observed } from './observed.ts';
+import { Read, type Reads } from './reads.ts';
 
 /** A name that a property asked one actor about, and that this actor does not have. */
 export type StrayName = `${'state' | 'tag'} ${string}`;
@@ -33,20 +35,22 @@ function hasTag(state: State | undefined, outline: Outline, tag: string, names: 
   return false;
 }
 
-function childOf(parent: Actor | undefined, id: string, names: AskedNames): never {
+function childOf(parent: Actor | undefined, id: string, names: AskedNames, reads: Reads): never {
   const child = parent?.child(id);
   if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
   if (child) names.outlines.add(child.outline);
-  return (child && new LiveChild(child, names)) as never;
+  return (child && new LiveChild(child, names, reads)) as never;
 }
 
 class LiveChild implements ActorView {
   readonly #actor: Actor;
   readonly #names: AskedNames;
+  readonly #reads: Reads;
 
-  constructor(actor: Actor, names: AskedNames) {
+  constructor(actor: Actor, names: AskedNames, reads: Reads) {
     this.#actor = actor;
     this.#names = names;
+    this.#reads = reads;
   }
 
   get id(): string {
@@ -58,7 +62,9 @@ class LiveChild implements ActorView {
   }
 
   get context(): unknown {
-    return this.#actor.context;
+    const { context } = this.#actor;
+    if (this.#reads.given) this.#reads.hand(context, `the context of ${this.id}`);
+    return context;
   }
 
   get status(): Status {
@@ -82,7 +88,7 @@ class LiveChild implements ActorView {
   }
 
   child(id: string): never {
-    return childOf(this.#actor, id, this.#names);
+    return childOf(this.#actor, id, this.#names, this.#reads);
   }
 }
 
@@ -90,92 +96,121 @@ class LiveNode implements NodeView {
   readonly id: string;
   readonly #node: SimNode;
   readonly #names: AskedNames;
+  readonly #reads: Reads;
 
-  constructor(node: SimNode, names: AskedNames) {
+  constructor(node: SimNode, names: AskedNames, reads: Reads) {
     this.id = node.id;
     this.#node = node;
     this.#names = names;
+    this.#reads = reads;
+  }
+
+  #read(): SimNode {
+    return this.#reads.node(this.#node);
   }
 
   get up(): boolean {
-    return this.#node.up;
+    return this.#read().up;
   }
 
   get paused(): boolean {
-    return this.#node.suspendedBy !== undefined;
+    return this.#read().suspendedBy !== undefined;
   }
 
   get started(): boolean {
-    return this.#node.started;
+    return this.#read().started;
   }
 
   get incarnation(): number {
-    return this.#node.incarnation;
+    return this.#read().incarnation;
   }
 
   get localNow(): number {
-    return this.#node.clock.wall;
+    this.#reads.flags |= Read.time;
+    return this.#read().clock.wall;
   }
 
   get value(): unknown {
-    return this.#node.state?.value;
+    return this.#read().state?.value;
   }
 
   get context(): unknown {
-    return this.#node.context;
+    const { context } = this.#read();
+    if (this.#reads.given) this.#reads.hand(context, `the context of ${this.id}`);
+    return context;
   }
 
   get status(): Status {
-    return this.#node.status;
+    return this.#read().status;
   }
 
   get output(): unknown {
-    return this.#node.life?.process.output;
+    return this.#read().life?.process.output;
   }
 
   get error(): unknown {
-    return this.#node.life?.process.error;
+    return this.#read().life?.process.error;
   }
 
   matches(state: StatePattern): boolean {
-    const node = this.#node;
+    const node = this.#read();
     return matches(node.state, node.planned.chart, state, this.#names);
   }
 
   hasTag(tag: string): boolean {
-    const node = this.#node;
+    const node = this.#read();
     return hasTag(node.state, node.planned.chart, tag, this.#names);
   }
 
   child(id: string): never {
-    return childOf(this.#node.life?.process, id, this.#names);
+    return childOf(this.#read().life?.process, id, this.#names, this.#reads);
   }
 }
 
 export class LiveWorld implements World {
   readonly nodes: Record<string, NodeView> = {};
-  readonly faults: readonly StruckFault[];
+  /** Bound, so that it can be taken out by destructuring. */
+  readonly read: World['read'] = this.#read.bind(this) as World['read'];
   readonly #run: RunState;
+  readonly #reads: Reads;
+  readonly #observed: Observed;
 
-  constructor(
-    run: RunState,
-    names: AskedNames,
-    readonly read: World['read'],
-  ) {
+  constructor(run: RunState, names: AskedNames, reads: Reads, observed: Observed) {
     this.#run = run;
-    for (const node of run.nodes) this.nodes[node.id] = new LiveNode(node, names);
-    this.faults = run.faultLog.strikes;
+    this.#reads = reads;
+    this.#observed = observed;
+    for (const node of run.nodes) this.nodes[node.id] = new LiveNode(node, names, reads);
+  }
+
+  #read(observer: object): unknown {
+    const state = this.#observed.stateOf(observer);
+    this.#reads.flags |= Read.shared;
+    if (this.#reads.given && !this.#observed.isUpdating) this.#reads.hand(state, 'the state of an observer');
+    return state;
   }
 
   get now(): number {
+    this.#reads.flags |= Read.time;
     return this.#run.now;
   }
 
   get inFlight(): number {
+    this.#reads.flags |= Read.shared;
     return this.#run.bus.inFlight;
   }
 
+  get faults(): readonly StruckFault[] {
+    const { strikes } = this.#run.faultLog;
+    this.#reads.flags |= Read.shared;
+    if (this.#reads.given) this.#reads.hand(strikes, 'world.faults');
+    return strikes;
+  }
+
   get step(): StepView | undefined {
-    return this.#run.step;
+    const { step } = this.#run;
+    if (this.#reads.given && step) {
+      for (const { event } of [step, ...step.sent]) this.#reads.hand(event, `a ${event.type} event`);
+    }
+    return step;
   }
 }

@@ -1,6 +1,8 @@
-import { InputError, messageOf } from '../base/errors.ts';
+import { InputError, isInputError, messageOf } from '../base/errors.ts';
 import type { Fault, FaultKind } from '../model/fault.ts';
+import { notAnAnswer } from '../model/properties.ts';
 import { unstartedHint } from '../model/violation.ts';
+import { inScope } from '../platform/in-scope.ts';
 import type { RunState } from '../world/state.ts';
 import { kindNamed } from './kinds.ts';
 import { budgetOf } from './scope.ts';
@@ -29,8 +31,11 @@ export class Admission {
     if ((this.spent[kind] ?? 0) >= budgetOf(plan, kind)) return `faults.${kind}.max was reached`;
     const { when } = plan.faults[kind]!;
     try {
-      return !when || when(world, fault) ? undefined : `faults.${kind}.when was false at that moment`;
+      const allows: unknown = !when || inScope(judge.scope, () => when(world, fault));
+      if (typeof (allows ?? false) !== 'boolean') throw notAnAnswer(`faults.${kind}.when`, allows);
+      return allows ? undefined : `faults.${kind}.when was false at that moment`;
     } catch (error) {
+      if (isInputError(error)) throw error;
       // It is written for a world whose nodes have contexts.
       if (!judge.isReady && hasMoment) return `faults.${kind}.when cannot be judged until the nodes have started`;
       throw new InputError(`faults.${kind}.when threw at ${now} ms: ${messageOf(error)}${unstartedHint(world)}`, {

@@ -25,6 +25,8 @@ export interface SeenRun {
   /** Its `nth` is 0 if it did not go onto the network. */
   nameMessage(message: number): Required<MessageName>;
   isDelayed(message: number): boolean;
+  /** The messages of a node that are on their way just after a step, or at a time near it. */
+  inFlightFrom(node: string, step: number, time?: number): MessageName[];
   /** The promise actors in a scope that a step started, or whose bodies settled in it. */
   promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[];
 }
@@ -65,7 +67,7 @@ export interface Guess {
   readonly promise: PromiseName;
 }
 
-/** For the exhaustive search: one step of a run that has been seen, or -1 for the time before the first. */
+/** For the exhaustive search: one step of a run that has been seen, or -1 for the start of the window for faults. */
 export interface Place {
   readonly plan: Plan;
   readonly run: SeenRun;

@@ -9,7 +9,7 @@ import type { Moment } from '../model/fault.ts';
 import type { RunState } from '../world/state.ts';
 import type { Place } from './aim.ts';
 import type { Length } from './kind.ts';
-import { type FaultScope, mayStrikeNode } from './scope.ts';
+import { type FaultScope, mayStrikeNode, nodesInScope } from './scope.ts';
 
 const stepName = strict({
   node: is.name.optional(),
@@ -31,9 +31,11 @@ export const onNode = {
 } as const;
 
 /** The node of a place's step and the name of that step, if a fault may strike there. */
-export function* placeOnNode({ run, step }: Place, scope: FaultScope): Generator<{ node: string; at: Moment }> {
-  const node = step < 0 ? undefined : run.nodeOf(step);
-  if (node !== undefined && mayStrikeNode(scope, node)) yield { node, at: run.nameStep(step, node) };
+export function* placeOnNode({ plan, run, step }: Place, scope: FaultScope): Generator<{ node: string; at: Moment }> {
+  if (step >= 0 && mayStrikeNode(scope, run.nodeOf(step)))
+    yield { node: run.nodeOf(step), at: run.nameStep(step, run.nodeOf(step)) };
+  // A window that opens at 0 opens with a step of each node.
+  if (step < 0 && plan.from > 0) for (const node of nodesInScope(plan, scope)) yield { node, at: plan.from };
 }
 
 /** For a kind that lasts `for` a time. */

@@ -2,10 +2,10 @@
 
 import { z } from 'zod';
 import { endsOf, low, type Range } from '../base/range.ts';
-import { is } from '../base/schema.ts';
-import { ms } from '../base/text.ts';
+import { is, strict } from '../base/schema.ts';
+import { ms, ordinal, some } from '../base/text.ts';
 import { without } from '../base/without.ts';
-import type { Moment } from '../model/fault.ts';
+import type { MessageName, Moment } from '../model/fault.ts';
 import type { Machines, NodeId } from '../model/world.ts';
 import { halt, revive } from '../world/lifecycle.ts';
 import type { Aim } from './aim.ts';
@@ -21,6 +21,8 @@ export interface CrashFault {
   readonly sends?: number;
   /** Without it the node stays down. */
   readonly downFor?: number;
+  /** Under `loseInFlight`: the messages in flight that arrive all the same. Each field that is given must fit. */
+  readonly spares?: readonly Partial<Omit<MessageName, 'from'>>[];
 }
 
 export interface CrashSetting<M = Machines> extends CountedScope<M> {
@@ -30,7 +32,7 @@ export interface CrashSetting<M = Machines> extends CountedScope<M> {
   readonly restarts?: readonly NodeId<M>[];
   /** With `downFor`: some crashes of all nodes, or of those listed, are for good all the same. */
   readonly orForever?: boolean | readonly NodeId<M>[];
-  /** The node's messages that are still in flight die with it. */
+  /** Any of the node's messages that are still in flight may die with it. */
   readonly loseInFlight?: boolean;
 }
 
@@ -42,12 +44,31 @@ declare module '../model/fault.ts' {
 
 const kind = 'crash';
 const MAX_VICTIMS = 20;
+const MAX_SUBSET_ITEMS = 6;
 
 /** How a crash of a node may end: in a restart after `downFor`, never, or either way. */
 export function crashEnds(setting: CrashSetting, id: string): { downFor: Range | undefined; forever: boolean } {
   const { downFor, restarts, orForever = false } = setting;
   if (downFor === undefined || !mayStrikeNode({ nodes: restarts }, id)) return { downFor: undefined, forever: true };
   return { downFor, forever: typeof orForever === 'boolean' ? orForever : mayStrikeNode({ nodes: orForever }, id) };
+}
+
+function isSpared({ spares = [] }: CrashFault, message: Required<MessageName>): boolean {
+  return spares.some(
+    ({ to = message.to, type = message.type, nth = message.nth }) =>
+      to === message.to && type === message.type && nth === message.nth,
+  );
+}
+
+function sparing(fault: CrashFault, messages: readonly MessageName[]): CrashFault {
+  return messages.length === 0 ? fault : { ...fault, spares: messages.map((name) => without(name, 'from')) };
+}
+
+/** Every subset of a few messages. Of more: none, all, each alone and all but each. */
+function subsetsOf<T>(items: readonly T[]): T[][] {
+  if (items.length > MAX_SUBSET_ITEMS)
+    return [[], [...items], ...items.flatMap((item) => [[item], items.filter((other) => other !== item)])];
+  return items.reduce<T[][]>((subsets, item) => [...subsets, ...subsets.map((subset) => [...subset, item])], [[]]);
 }
 
 function propose(aim: Aim, setting: CrashSetting, room: number): CrashFault[] {
@@ -68,6 +89,9 @@ function propose(aim: Aim, setting: CrashSetting, room: number): CrashFault[] {
     return victims.map((victim) => crashOf(victim, run.nameStep(step, victim)));
   }
   const fault = crashOf(node, at);
+  const inFlight = setting.loseInFlight ? run.inFlightFrom(node, step, time) : [];
+  if (inFlight.length > 0 && random.chance(0.7))
+    return [sparing(fault, random.some(inFlight, 1 + random.below(inFlight.length)))];
   const sent = typeof at !== 'number' && node === run.nodeOf(step) ? run.sendsOf(step) : 0;
   // A broadcast that reaches only some is the likeliest to do harm.
   const sends = sent > 1 && random.chance(0.5) ? random.bySize([1, sent - 1]) : random.below(sent + 1);
@@ -84,7 +108,13 @@ export const crash: Kind<typeof kind> = {
     loseInFlight: z.boolean().optional(),
   },
   nodeLists: ['restarts', 'orForever'],
-  fields: { node: is.name, at: momentSchema, sends: z.int().nonnegative().optional(), downFor: is.time.optional() },
+  fields: {
+    node: is.name,
+    at: momentSchema,
+    sends: z.int().nonnegative().optional(),
+    downFor: is.time.optional(),
+    spares: z.array(strict({ to: is.name.optional(), type: is.name.optional(), nth: is.nth.optional() })).optional(),
+  },
   length: (fault, { downFor }) =>
     fault.downFor === undefined || downFor === undefined ? undefined : { field: 'downFor', range: downFor },
   fits(fault, setting) {
@@ -96,7 +126,7 @@ export const crash: Kind<typeof kind> = {
   start(run, fault, strike, step) {
     const node = run.nodeById(fault.node)!;
     halt(run, node, strike, fault.downFor !== undefined || fault.script?.end !== undefined, step);
-    if (run.plan.faults.crash?.loseInFlight) node.life!.spares = () => false;
+    if (run.plan.faults.crash?.loseInFlight) node.life!.spares = (message) => isSpared(fault, message);
     if (step?.target !== node) return;
     strike.sendsInStep = step.sent.length;
     step.unsent = step.sent.slice(fault.sends ?? Infinity);
@@ -112,25 +142,37 @@ export const crash: Kind<typeof kind> = {
     const { downFor, forever } = crashEnds(setting, node);
     const cut = typeof at !== 'number' && random.chance(0.5) && { sends: random.bySize([0, plan.nodes.length]) };
     const returns = downFor !== undefined && !(forever && random.chance(0.3));
-    return { kind, node, at, ...cut, ...(returns && { downFor: random.evenly(downFor) }) };
+    const spared = setting.loseInFlight && random.chance(0.5) && { spares: [{ to: random.pick(plan.nodes).id }] };
+    return { kind, node, at, ...cut, ...spared, ...(returns && { downFor: random.evenly(downFor) }) };
   },
   *placements(place, setting) {
     for (const { node, at } of placeOnNode(place, setting)) {
       const { downFor: range, forever } = crashEnds(setting, node);
       const returns = range === undefined ? [] : endsOf(range).map((downFor) => ({ downFor }));
-      const cuts = [{}, ...place.run.sentBy(place.step).map((_, sends) => ({ sends }))];
+      const cuts = [{}, ...(place.step < 0 ? [] : place.run.sentBy(place.step)).map((_, sends) => ({ sends }))];
       for (const end of forever ? [{}, ...returns] : returns) {
-        for (const cut of cuts) yield { kind, node, at, ...cut, ...end };
+        if (!setting.loseInFlight) for (const cut of cuts) yield { kind, node, at, ...cut, ...end };
+        else
+          for (const spared of subsetsOf(place.run.inFlightFrom(node, place.step)))
+            yield sparing({ kind, node, at, ...end }, spared);
       }
     }
   },
-  simpler: (fault) => (fault.sends === undefined ? [] : [without(fault, 'sends')]),
+  *simpler(fault) {
+    const { sends, spares = [] } = fault;
+    if (sends !== undefined) yield without(fault, 'sends');
+    if (spares.length > 0) yield without(fault, 'spares');
+    for (let i = 0; spares.length > 1 && i < spares.length; i++) yield { ...fault, spares: spares.toSpliced(i, 1) };
+  },
 
-  describe({ node, at, sends, downFor }, strike) {
+  describe({ node, at, sends, downFor, spares = [] }, strike) {
     const ofAll = `of its ${strike?.sendsInStep ? `${strike.sendsInStep} ` : ''}sends`;
     const cut = sends === undefined ? '' : sends === 0 ? ', before it sends anything' : `, after ${sends} ${ofAll}`;
+    const kept = spares.map(
+      ({ to, type = 'messages', nth }) => `${nth ? `the ${ordinal(nth)} ` : ''}${type}${to ? ` to ${to}` : ''}`,
+    );
     const end = downFor === undefined ? 'it stays down' : `it restarts ${ms(downFor)} later`;
-    return `crash ${node} ${describeMoment(at, node)}${cut}; ${end}`;
+    return `crash ${node} ${describeMoment(at, node)}${cut}${kept.length > 0 ? `, losing what it has in flight but for ${some(kept, 4)}` : ''}; ${end}`;
   },
   // Its end is a step of its own.
   episode: ({ node }) => ({ nodes: [node], subject: node, begins: 'crashes', condition: 'down' }),

@@ -6,6 +6,7 @@ import { MessageRule } from '../world/message-rule.ts';
 import type { SimPromise } from '../world/promise.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
+import { LANES } from '../world/ties.ts';
 import { Admission } from './admission.ts';
 import { kindNamed, objectionTo } from './kinds.ts';
 import { mayStrikeMessage, mayStrikePromise } from './scope.ts';
@@ -62,8 +63,14 @@ export class FaultInjector implements Injector {
       if (!node) return;
       node.stepsWatched = true;
       (this.triggers[node.planned.index] ??= []).push(new StepTrigger(fault, at));
-    } else if (at <= run.plan.until) run.queue.push(new Entry('fault starts', undefined, fault), at);
+    } else if (at <= run.plan.until)
+      run.queue.push(new Entry('fault starts', undefined, fault), at, this.rankOf(fault, at));
     else this.admission.refusals.set(fault, 'it comes after faults.until');
+  }
+
+  private rankOf(fault: Fault, at: number): number {
+    const victim = this.run.nodeById(kindNamed(fault.kind).victims(fault)[0])!;
+    return this.run.ties.rank(victim.planned.key + LANES.faults, at);
   }
 
   afterStep(step: Step): void {
@@ -137,7 +144,12 @@ export class FaultInjector implements Injector {
     if (fault.script?.end) return;
     const duration = kind.duration?.(fault);
     if (duration === undefined) run.faultLog.end(strike);
-    else run.queue.push(new Entry('fault ends', undefined, strike), run.now + duration);
+    else
+      run.queue.push(
+        new Entry('fault ends', undefined, strike),
+        run.now + duration,
+        this.rankOf(fault, run.now + duration),
+      );
   }
 
   end(strike: Strike): void {

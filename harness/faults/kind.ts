@@ -35,6 +35,8 @@ interface Common<Name extends FaultKind, F, Setting> {
   readonly fields: z.ZodRawShape;
   /** The nodes that a fault strikes. */
   victims(fault: F): readonly string[];
+  /** Any other nodes that it names. */
+  bystanders?(fault: F): readonly string[];
   length?(fault: F, setting: Setting): Length | undefined;
   /** Whether a setting allows a fault, apart from its victims and its length. */
   fits?(fault: F, setting: Setting): boolean;

@@ -41,3 +41,9 @@ export function objectionTo(plan: Plan, fault: Fault): string | undefined {
   const fits = (!length || contains(length.range, length.value)) && kind.fits?.(fault, setting) !== false;
   return fits ? undefined : `it is outside what faults.${fault.kind} allows`;
 }
+
+/** The nodes that a fault cannot do without: its victims, and the one whose steps it counts. */
+export function nodesNeededBy(fault: Fault): string[] {
+  const counted = 'at' in fault && typeof fault.at === 'object' ? fault.at.node : undefined;
+  return [...kindNamed(fault.kind).victims(fault), ...(counted === undefined ? [] : [counted])];
+}

@@ -73,6 +73,7 @@ export const partition: Kind<typeof kind> = {
     for: is.time,
   },
   victims: ({ nodes }) => nodes,
+  bystanders: ({ others = [] }) => others,
   fits: (fault, setting) => !fault.oneWay || setting.oneWay !== false,
 
   strikes: 'at a moment',

@@ -31,6 +31,7 @@ export const suspect: Kind<typeof kind> = {
   name: kind,
   mistakeIn: ({ detector }) => (detector ? undefined : 'False suspicions need a `detector`.'),
   fields: { node: is.name, by: is.name.optional(), at: momentSchema, for: is.time },
+  bystanders: ({ by }) => (by === undefined ? [] : [by]),
 
   strikes: 'at a moment',
   obstacle: (run, fault) => (run.detector ? onNode.obstacle(run, fault) : 'the scenario has no detector'),

@@ -21,7 +21,7 @@ export type Fault = FaultOf<FaultKind>;
 export type FaultSettings<M> = { readonly [Kind in FaultKind]?: FaultKinds<M>[Kind]['setting'] } & {
   /** No fault but drift starts earlier. Default 0. */
   readonly from?: number;
-  /** No fault starts later. Default: half the horizon. */
+  /** No fault starts later. Default: the horizon. */
   readonly until?: number;
 };
 

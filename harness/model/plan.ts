@@ -11,6 +11,8 @@ export interface PlannedNode {
   readonly key: number;
   readonly spec: NodeSpec;
   readonly chart: Outline;
+  /** What its wall clock shows at time 0. */
+  readonly clockOffset: number;
   /** The indexes of the properties that list this node under `each`. */
   readonly properties: number[];
 }

@@ -9,8 +9,8 @@ export type Awaiting<M = Machines, Id = string> = (world: World<M>, id: Id) => b
 
 export interface PropertyOptions<M, Id> {
   /**
-   * Judges the property separately for each of these nodes, and only when that node takes a step or suffers a fault.
-   * A step then costs the same however many nodes there are. The predicates should depend on that node alone.
+   * Judges the property separately for each of these nodes: after that node's steps, and whenever something else that
+   * its predicates read has changed. If they read that node alone, a step costs the same however many nodes there are.
    */
   readonly each?: readonly Id[];
   /** Says in words what is wrong, for the story of a violation. */
@@ -38,12 +38,17 @@ export interface Property<M = Machines> {
   readonly name: string;
 }
 
-/** A predicate's result as a boolean. A promise is truthy whatever it resolves to, so it could never fail. */
-export function truthOf(result: unknown, { name }: PropertyData): boolean {
-  if (typeof result === 'boolean') return result;
-  if (result instanceof Promise)
-    throw new InputError(`Property "${name}" returned a promise. It must give its answer at once.`);
-  return Boolean(result);
+/** What a predicate gave instead of a boolean, as a mistake. Almost anything is truthy, so it could never have failed. */
+export function notAnAnswer(who: string, result: unknown): InputError {
+  const what =
+    result === undefined || result === null
+      ? `${result}. Is a \`return\` missing? After \`?.\`, write \`=== true\` or \`!== false\``
+      : result instanceof Promise
+        ? 'a promise. It must give its answer at once'
+        : Array.isArray(result)
+          ? 'a list. Use `every` or `some`'
+          : `${typeof result === 'object' ? 'an' : 'a'} ${typeof result}`;
+  return new InputError(`${who} must answer true or false, but returned ${what}.`);
 }
 
 function property<M>(data: { kind: PropertyKind; name: string; goal: unknown }): Property<M> {

@@ -29,6 +29,8 @@ export interface Schedule {
   /** Default `even`. */
   readonly jitter?: Jitter;
   readonly latencies?: readonly PinnedLatency[];
+  /** Seeds the order of things that are due at one instant. Default: the order in which they were queued. */
+  readonly ties?: number;
   /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
   readonly workloadTimes?: readonly number[];
   readonly events?: readonly ScriptedEvent[];

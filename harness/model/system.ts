@@ -21,7 +21,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   readonly sendsBeforePersisting?: boolean;
   /** Makes it a late joiner. What is sent to it earlier is lost. */
   readonly startAt?: number;
-  /** What its clock shows at time 0. */
+  /** What its wall clock shows at time 0, in milliseconds since 1970. Default: the scenario's. */
   readonly clockOffset?: number;
 }
 
@@ -61,6 +61,8 @@ export interface Limits {
   readonly stepsPerInstant: number;
   /** Messages in flight plus timers set. */
   readonly pending: number;
+  /** The real time that the code of one step may take, in milliseconds. */
+  readonly stepMs: number;
 }
 
 /** A picture of the world for the viewer: directed edges between node ids, told apart by `kind`. */
@@ -81,6 +83,8 @@ export interface System<M = Machines> {
   readonly faults?: FaultModel<NoInfer<M>>;
   /** Adds a failure detector at the address `detector`. It notices a crash after `delay`. */
   readonly detector?: { readonly delay: Range };
+  /** What the wall clock of a node without a `clockOffset` of its own shows at time 0. Default: `START_DATE`. */
+  readonly clockOffset?: number;
   readonly horizon: number;
   readonly properties: readonly Property<NoInfer<M>>[];
   readonly observers?: readonly Observer<unknown, NoInfer<M>>[];

@@ -5,9 +5,12 @@ import { InputError } from '../base/errors.ts';
 import { eventLabel } from '../base/event-label.ts';
 import { requireShape, strict } from '../base/schema.ts';
 import { ms, printable } from '../base/text.ts';
+import { START_DATE } from '../model/host.ts';
 import type { Engine } from '../model/process.ts';
+import type { Trace } from '../model/trace.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { inScope } from '../platform/in-scope.ts';
+import { outside } from '../platform/in-scope.ts';
+import type { RunState } from '../world/state.ts';
 import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule, engineSchema, record } from './run.ts';
@@ -16,6 +19,7 @@ import type { AnyScenario } from './scenario/define.ts';
 import { loadScenario, ownModule, SCENARIO_FILE } from './scenario/load.ts';
 import { requireScenario } from './scenario/plan.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from './schedule-file.ts';
+import { requireNodes } from './schedule-nodes.ts';
 import { type Departure, firstDeparture, type StepPrint } from './story/fingerprint.ts';
 
 export interface ReplayOptions {
@@ -79,11 +83,26 @@ async function scenarioOf(file: string, saved: SavedSchedule, options: ReplayOpt
 function outsideNodes(inspect: NonNullable<ReplayOptions['inspect']>, thrown: unknown[]): Inspector {
   return (event) => {
     try {
-      inScope(undefined, () => (typeof inspect === 'function' ? inspect(event) : inspect.next?.(event)));
+      outside(() => (typeof inspect === 'function' ? inspect(event) : inspect.next?.(event)));
     } catch (error) {
       thrown.push(error);
     }
   };
+}
+
+/** Why a run may differ from one that version 0.1 saved, although its machines are the same. */
+function changedDefaults({ nodes }: RunState, { promises }: Trace): string[] {
+  const readsDate = nodes.some(({ clock, planned }) => clock.wasRead && planned.clockOffset === START_DATE);
+  return [
+    'This file was saved by version 0.1, and defaults have changed since. The changelog has the upgrade steps.',
+    ...(promises.length > 0
+      ? ['  Its machines have promise actors, whose results now take time and are steps of their own.']
+      : []),
+    ...(readsDate
+      ? ['  Its machines read the date, which no longer starts at 0. Give the scenario clockOffset: 0 to have it so.']
+      : []),
+    '  Timers now wait at least 1 ms, properties that read the time are judged between steps, and runs outlast their faults.',
+  ];
 }
 
 /** Runs a saved schedule once. If the machines have changed, it applies the faults that it still can. */
@@ -103,6 +122,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
   });
   const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
   const runner = new Runner(scenario);
+  requireNodes(runner.plans.for(schedule.params), schedule, file, saved.format);
   return withVirtualGlobals(async () => {
     const thrown: unknown[] = [];
     let sim = await record(runner, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
@@ -112,14 +132,14 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     const result = narrate(sim);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;
     const departure = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));
+    const isOtherVerdict = saved.property !== undefined && saved.property !== result.violation?.property;
     const notes = [
       ...(departure ? [`The run departs from the saved one at step ${departure.step}:`] : []),
       ...(departure ? departureLines(departure, ['saved', '  now']) : []),
+      ...(saved.format === 1 && (departure || isOtherVerdict) ? changedDefaults(sim, result.trace) : []),
       ...retired.map(([name]) => `The scenario no longer has the parameter "${name}".`),
       ...result.skipped.map(({ text, reason }) => `Not applied: ${text} (${reason}).`),
-      ...(saved.property !== undefined && saved.property !== result.violation?.property
-        ? [`The saved run violated "${saved.property}"; this one does not.`]
-        : []),
+      ...(isOtherVerdict ? [`The saved run violated "${saved.property}"; this one does not.`] : []),
     ];
     const report = [...notes.map(printable), ...(notes.length > 0 ? [''] : []), result.story].join('\n');
     return { ...result, scenario, departure, report };

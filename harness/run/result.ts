@@ -4,6 +4,7 @@ import type { Schedule } from '../model/schedule.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
+import { inScope } from '../platform/in-scope.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
 import { evidenceOf } from './story/reads.ts';
@@ -79,7 +80,9 @@ export function summarise<M>(sim: Simulation): RunResult<M> {
     schedule,
     steps,
     world: world as World<M>,
-    metrics: Object.fromEntries(measures.map(([name, measure]) => [name, measure(world)])),
+    metrics: Object.fromEntries(
+      measures.map(([name, measure]) => [name, inScope(sim.judge.scope, () => measure(world))]),
+    ),
     skipped,
     ...(ending?.kind === 'limit' && { limit: ending.message }),
   };

@@ -10,6 +10,7 @@ import { type Finished, Runner } from './runner.ts';
 import type { AnyScenario, Scenario } from './scenario/define.ts';
 import { checkParams, completeParams } from './scenario/params.ts';
 import { requireScenario } from './scenario/plan.ts';
+import { requireNodes } from './schedule-nodes.ts';
 import { scheduleSchema } from './schedule-schema.ts';
 import { Recorder } from './story/recorder.ts';
 
@@ -67,6 +68,7 @@ export async function run(
   const { engine = 'tables', trace } = requireShape(runOptions, options, 'The options of run');
   const schedule = completeSchedule(scenario, partial);
   const runner = new Runner(scenario);
+  requireNodes(runner.plans.for(schedule.params), schedule, 'The schedule');
   return withVirtualGlobals(async () => {
     const first = await (trace ? record(runner, schedule, engine) : runner.execute(schedule, { engine }));
     requireNames(scenario, first);

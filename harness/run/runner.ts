@@ -1,10 +1,13 @@
 import { Engines } from '../actors/engines.ts';
+import { InputError } from '../base/errors.ts';
+import { ms } from '../base/text.ts';
 import type { Schedule } from '../model/schedule.ts';
+import { inNextTurn } from '../platform/turn.ts';
 import type { Watcher } from '../world/hooks.ts';
 import type { AnyScenario } from './scenario/define.ts';
 import { Plans } from './scenario/plan.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
-import { drive, perform, type Work } from './work.ts';
+import { drive, perform, Stopped, type Work } from './work.ts';
 
 export interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher'> {
   /** Makes the watcher, afresh if the run has to start again on another engine. */
@@ -13,23 +16,47 @@ export interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher'> {
 
 export type Finished<W = undefined> = Simulation & { readonly watcher: W };
 
+/** Work was given up because the user interrupted it. */
+export class Interrupted extends Error {}
+
+/** A stretch of many steps that takes this long is made again, with each step timed by itself. */
+const SUSPICIOUS_MS = 1500;
+/** A stretch that is stopped after this many promises was in an endless chain, which more time would only make longer. */
+const ENDLESS_PROMISES = 500_000;
+/** While an endless step is being shrunk, any step that takes this long is taken to be endless too. */
+const HASTY_MS = 200;
+
 /** Makes the runs of one check, and holds all that they share. Use it inside `withVirtualGlobals`. */
 export class Runner {
   readonly plans: Plans;
   readonly engines = new Engines();
+  /** How much real time has gone on steps that never ended. */
+  wastedMs = 0;
+  /** For each schedule that has such a step: its index, and whether it was given the full time. */
+  private readonly stuck = new Map<string, { readonly step: number; readonly isSure: boolean }>();
+  private stepMs = SUSPICIOUS_MS;
+  private isExact = false;
+  private isHasty = false;
 
-  constructor(readonly scenario: AnyScenario) {
+  constructor(
+    readonly scenario: AnyScenario,
+    private readonly signal?: AbortSignal,
+  ) {
     this.plans = new Plans(scenario);
   }
 
   /** Runs a schedule with complete parameters to its end. */
   *simulate<W extends Watcher | undefined = undefined>(
     schedule: Schedule,
-    { engine: preferred, watch, coverage, seen, inspect }: ExecuteOptions<W>,
+    { engine: preferred, watch, coverage, seen, turn, inspect }: ExecuteOptions<W>,
   ): Work<Finished<W>> {
     const plan = this.plans.for(schedule.params);
+    const stuck = this.stuck.size > 0 ? this.stuck.get(JSON.stringify(schedule)) : undefined;
+    const stuckAt = stuck?.isSure || this.isHasty ? stuck?.step : undefined;
+    this.stepMs = plan.limits.stepMs;
     for (let engine = preferred; ;) {
-      const sim = new Simulation(this.engines, plan, schedule, { engine, watcher: watch?.(), coverage, seen, inspect });
+      const options = { engine, watcher: watch?.(), coverage, seen, turn, inspect, stuckAt };
+      const sim = new Simulation(this.engines, plan, schedule, options);
       try {
         yield* drive(sim);
       } finally {
@@ -40,9 +67,37 @@ export class Runner {
     }
   }
 
-  /** Does work that makes runs. */
-  perform<T>(makeWork: () => Work<T>): Promise<T> {
-    return perform(makeWork());
+  /**
+   * Does work that makes runs. Code that does not return can only be stopped with all that called it. So the work is
+   * then begun again, and this time that step is known, and is a violation.
+   */
+  async perform<T>(makeWork: () => Work<T>): Promise<T> {
+    for (let isLimited = true; ;) {
+      const { isHasty } = this;
+      const isExact = this.isExact || isHasty;
+      const limitMs = isHasty ? HASTY_MS : isExact ? this.stepMs : Math.min(SUSPICIOUS_MS, this.stepMs);
+      const result = await perform(makeWork(), { limitMs: isLimited ? limitMs : Infinity, isExact });
+      if (!(result instanceof Stopped)) return result;
+      const { by, sim, promises } = result;
+      sim?.close();
+      this.wastedMs += limitMs;
+      if (by === 'SIGINT') passOnSigint();
+      await inNextTurn(() => {});
+      if (this.signal?.aborted && !isHasty) throw new Interrupted();
+      if (by === 'SIGINT') continue;
+      if (sim?.acting && (isExact || promises > ENDLESS_PROMISES))
+        this.stuck.set(JSON.stringify(sim.schedule), { step: sim.step!.index, isSure: !isHasty });
+      else if (!isExact) this.isExact = true;
+      else if (sim && !isHasty) throw neverAnswers(sim);
+      else isLimited = false;
+    }
+  }
+
+  /** Does something in which endless steps are expected, and so are not waited for. */
+  async hastily<T>(body: () => Promise<T>): Promise<T> {
+    this.isHasty = true;
+    this.wastedMs = 0;
+    return body().finally(() => Object.assign(this, { isHasty: false, isExact: true }));
   }
 
   execute<W extends Watcher | undefined = undefined>(
@@ -51,4 +106,19 @@ export class Runner {
   ): Promise<Finished<W>> {
     return this.perform(() => this.simulate(schedule, options));
   }
+}
+
+/** The process never saw a Ctrl-C that stopped some code. */
+export function passOnSigint(): void {
+  if (!process.emit('SIGINT', 'SIGINT')) process.kill(process.pid, 'SIGINT');
+}
+
+export function neverAnswers({ judge, plan, now }: Simulation): InputError {
+  const { current } = judge.monitor;
+  const who = current
+    ? `Property "${current.name}", or another function of the scenario,`
+    : 'An observer, or another function of the scenario,';
+  return new InputError(
+    `${who} did not return at ${ms(now)}, in ${ms(plan.limits.stepMs)} of real time (limits.stepMs).`,
+  );
 }

@@ -10,6 +10,7 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   faults: z.array(faultSchema).default([]),
   jitter: z.enum(JITTERS).optional(),
   latencies: z.array(strict({ ...messageFields, latency: z.enum(['min', 'max']) })).optional(),
+  ties: z.int().optional(),
   workloadTimes: z.array(is.time).optional(),
   events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
 });

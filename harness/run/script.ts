@@ -11,16 +11,18 @@ import type { NodeId, World } from '../model/world.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { hasReached } from '../world/advance.ts';
 import type { Message } from '../world/due.ts';
+import { neverReturns } from '../world/ending.ts';
 import type { Strike } from '../world/fault-log.ts';
 import { act } from './cues.ts';
 import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
-import { type Finished, Runner } from './runner.ts';
+import { type Finished, Interrupted, neverAnswers, passOnSigint, Runner } from './runner.ts';
 import type { Scenario } from './scenario/define.ts';
+import { requireNodes } from './schedule-nodes.ts';
 import { Simulation } from './simulation.ts';
 import { Recorder } from './story/recorder.ts';
-import { drive, perform } from './work.ts';
+import { drive, perform, Stopped } from './work.ts';
 
 /** Picks messages. What it leaves out matches anything. */
 export interface MessagePattern<M> {
@@ -74,13 +76,13 @@ export class Script<M> {
   /** Lets `duration` pass. With 0, it takes the steps that are due now. */
   async runFor(duration: number): Promise<void> {
     const end = [this.sim.now + requireShape(is.time, duration, 'The duration of runFor'), Infinity] as const;
-    await perform(drive(this.sim, () => hasReached(this.sim, end)));
+    await runOn(this.sim, () => hasReached(this.sim, end));
   }
 
   /** Takes steps until `condition` is true, and throws if the run ends first. */
   async runUntil(condition: (world: World<M>) => boolean): Promise<void> {
     const { sim } = this;
-    await perform(drive(sim, () => sim.judge.isReady && condition(this.world)));
+    await runOn(sim, () => sim.judge.isReady && condition(this.world));
     if (sim.ending && !sim.violation && !condition(this.world)) {
       throw new InputError(`The run ended at ${sim.now} ms before the condition of runUntil was true.`);
     }
@@ -220,6 +222,20 @@ export class Script<M> {
   }
 }
 
+/** A script cannot be begun again, so a step that has to be stopped ends its run where it stands. */
+async function runOn(sim: Simulation, isThere?: () => boolean): Promise<void> {
+  const { stepMs } = sim.plan.limits;
+  const result = await perform(drive(sim, isThere), { limitMs: stepMs, isExact: true });
+  if (!(result instanceof Stopped)) return;
+  if (result.by === 'SIGINT') {
+    passOnSigint();
+    throw new Interrupted('The script was interrupted.');
+  }
+  if (!sim.acting) throw neverAnswers(sim);
+  sim.acting.fail(neverReturns(sim.step!, stepMs));
+  sim.watcher!.stepped(sim.step!, sim.world);
+}
+
 function nameOf({ from, to, type, nth }: Message): MessageName {
   return { from, to, type, nth };
 }
@@ -244,12 +260,13 @@ export async function script<M, P>(
   const schedule = completeSchedule(scenario, base);
   const { plans, engines } = new Runner(scenario);
   const plan = plans.for(schedule.params);
+  requireNodes(plan, schedule, 'The schedule');
   return withVirtualGlobals(async () => {
     const sim = new Simulation(engines, plan, schedule, { engine: 'xstate', watcher: new Recorder(plan.system.graph) });
     const controls = new Script<M>(sim);
     try {
       await steps(controls);
-      await perform(drive(sim));
+      await runOn(sim);
     } finally {
       sim.close();
     }

@@ -1,8 +1,7 @@
 import type { Engines } from '../actors/engines.ts';
 import type { Inspector } from '../actors/stock/stock-process.ts';
-import { Referee } from '../checks/referee.ts';
+import { type JudgeOptions, RunJudge } from '../checks/judge.ts';
 import { FaultInjector } from '../faults/injector.ts';
-import type { Coverage } from '../model/coverage.ts';
 import type { Cue } from '../model/fault.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Engine } from '../model/process.ts';
@@ -10,34 +9,30 @@ import type { Schedule } from '../model/schedule.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import { advance, hasReached } from '../world/advance.ts';
-import type { Watcher } from '../world/hooks.ts';
-import { RunState } from '../world/state.ts';
+import { RunState, type RunStateOptions } from '../world/state.ts';
 import { act, type Action, actionsOf } from './cues.ts';
 
-export interface SimulationOptions {
+export interface SimulationOptions extends JudgeOptions, Omit<RunStateOptions, 'createProcess'> {
   readonly engine: Engine;
-  readonly watcher?: Watcher;
-  readonly coverage?: Coverage;
-  /** The `reachable` properties that earlier runs have seen, which need no checking. */
-  readonly seen?: ReadonlySet<string>;
   readonly inspect?: Inspector;
 }
 
 /** One run, put together: the world, with its faults and its properties. */
 export class Simulation extends RunState {
   readonly injector: FaultInjector;
-  readonly judge: Referee;
+  readonly judge: RunJudge;
   readonly world: World;
   private readonly actions: [Cue, Action][];
 
   constructor(engines: Engines, plan: Plan, schedule: Schedule, options: SimulationOptions) {
-    const { engine, inspect, watcher, coverage, seen } = options;
+    const { engine, inspect, watcher, coverage, stuckAt } = options;
     super(plan, schedule, {
       watcher,
       coverage,
+      stuckAt,
       createProcess: (node, host, origin) => engines.createProcess(node, host, origin, engine, inspect),
     });
-    this.judge = new Referee(this, seen);
+    this.judge = new RunJudge(this, options);
     this.world = this.judge.world;
     this.injector = new FaultInjector(this);
     this.actions = actionsOf(schedule);

@@ -1,12 +1,13 @@
 import { AssertionError } from 'node:assert';
 import { isDeepStrictEqual } from 'node:util';
+import { DEFAULT_OUT } from '../base/files.ts';
 import { replay } from '../run/replay.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { listSchedules, readSchedule } from '../run/schedule-file.ts';
 import { check } from './check.ts';
 import { moduleOf, replayCommand } from './report/counterexample.ts';
-import { type CheckOptions, DEFAULT_OUT } from './report/options.ts';
+import type { CheckOptions } from './report/options.ts';
 import { type CheckResult, conclude } from './report/result.ts';
 
 /** Fewer than `check` runs, to fit a test process's default time-out even on stock actors. */

@@ -1,16 +1,17 @@
 import type fc from 'fast-check';
 import { InputError } from '../base/errors.ts';
 import { hashSeed, mix } from '../base/hash.ts';
+import { realMs } from '../base/real-time.ts';
 import { requireShape } from '../base/schema.ts';
 import type { Engine } from '../model/process.ts';
-import type { Params } from '../model/schedule.ts';
+import type { Params, Schedule } from '../model/schedule.ts';
+import { NO_LOOP } from '../model/violation.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { rejectEvidentNames, rejectNames } from '../run/names.ts';
-import { Runner } from '../run/runner.ts';
+import { Interrupted, Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
-import { realMs } from '../run/work.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
 import { drawParams, runBatch } from './guided/batch.ts';
 import { type Budget, type Executor, search } from './guided/search.ts';
@@ -23,6 +24,16 @@ import { reduce } from './shrink/reduce.ts';
 import { confirm, nondeterminism, printRun } from './trials/confirm.ts';
 import { emptyTally, type Shard, type Tally } from './trials/tally.ts';
 import { type Stop, Trials } from './trials/trials.ts';
+
+/** Shrinking an endless step may waste this much real time on others like it. */
+const MAX_WASTED_MS = 3000;
+
+const unlessInterrupted =
+  <T>(instead: T) =>
+  (error: unknown): T => {
+    if (error instanceof Interrupted) return instead;
+    throw error;
+  };
 
 /** One attempt at a check, on one engine. */
 class Check implements Budget {
@@ -45,7 +56,7 @@ class Check implements Budget {
     this.runs = Math.max(1, Math.floor(((options.runs ?? (open ? Infinity : DEFAULT_RUNS)) + shards - index) / shards));
     this.seed = options.seed ?? DEFAULT_SEED;
     this.params = paramsArbitrary(scenario, options.params);
-    this.trials = new Trials(new Runner(scenario), engine);
+    this.trials = new Trials(new Runner(scenario, options.signal), engine);
   }
 
   private get elapsedMs(): number {
@@ -114,32 +125,58 @@ class Check implements Budget {
     const { seed, trials } = this;
     const params = drawParams(this.params, seed).value;
     const base = { schedule: { seed, params, faults: [] }, paramSeed: seed };
-    const complete = await exhaust(trials, base, most, this.shard, this, this.tally);
+    const complete = await exhaust(trials, base, most, this.shard, this, this.tally).catch(unlessInterrupted(false));
     this.exhaustive = { faults: most, complete, scope: scopeLines(most, params) };
     return trials.stop;
   }
 
   /** Shrinks and confirms a violation. Returns a note instead if the engines disagree about it. */
-  private async counterexample({
-    candidate,
-    property,
-  }: Extract<Stop, { kind: 'violation' }>): Promise<Counterexample | string> {
-    const { scenario, options, engine, params, tally } = this;
+  private async counterexample(found: Extract<Stop, { kind: 'violation' }>): Promise<Counterexample | string> {
+    const { runner } = this.trials;
+    const { candidate, property } = found;
+    const mayHang = property === NO_LOOP;
+    const schedule = await (mayHang ? runner.hastily(() => this.shrunk(found)) : this.shrunk(found));
+    const told =
+      (await this.tell(schedule, property).catch(unlessInterrupted(undefined))) ??
+      // What was shrunk in haste may have a step that is only slow, and an interrupt leaves no time to find out.
+      (mayHang || this.options.signal?.aborted
+        ? await runner.hastily(() => this.tell(candidate.schedule, property))
+        : undefined);
+    if (!told) throw nondeterminism(this.scenario);
+    return told;
+  }
+
+  private async shrunk({ candidate, property }: Extract<Stop, { kind: 'violation' }>): Promise<Schedule> {
+    const { options, engine, params, tally } = this;
     const { runner } = this.trials;
     const failing = { schedule: candidate.schedule, params: drawParams(params, candidate.paramSeed) };
+    const cutShort = (): string | undefined =>
+      options.signal?.aborted
+        ? 'by an interrupt'
+        : property === NO_LOOP && runner.wastedMs > MAX_WASTED_MS
+          ? 'because each endless step takes time'
+          : undefined;
+    let why: string | undefined;
     const schedule = await reduce(runner, failing, property, {
       engine,
       params,
-      signal: options.signal,
+      isOver: () => cutShort() !== undefined,
+      ranOut: () => (why = 'at its limit of runs and steps'),
       report: (best) => this.report(tally.runs, best.faults.length),
     });
+    why = cutShort() ?? why;
+    if (why) tally.notes.push(`Shrinking was cut short ${why}, so a smaller schedule may show the same violation.`);
+    return schedule;
+  }
+
+  /** Confirms, tells and saves a violation. Returns nothing if the schedule does not violate that property. */
+  private async tell(schedule: Schedule, property: string): Promise<Counterexample | string | undefined> {
+    const { options, engine, tally } = this;
+    const { runner } = this.trials;
     const disagreement = await runner.perform(function* () {
       return yield* confirm(runner, schedule, engine, yield* printRun(runner, schedule, engine));
     });
-    if (disagreement) return disagreement;
-    const violation = await present(runner, schedule, options, tally.notes);
-    if (violation?.property !== property) throw nondeterminism(scenario);
-    return violation;
+    return disagreement ?? present(runner, schedule, property, options, tally.notes);
   }
 }
 

@@ -13,6 +13,7 @@ import { Link } from './link.ts';
 import { MessageRule } from './message-rule.ts';
 import type { SimNode } from './node.ts';
 import type { Queue } from './queue.ts';
+import { LANES, type Ties } from './ties.ts';
 
 /** A fault that stops all messages on some links for as long as it stands. */
 export interface Barrier {
@@ -46,6 +47,7 @@ export class Bus {
     schedule: Schedule,
     private readonly seedKey: number,
     private readonly queue: Queue<Due>,
+    private readonly ties: Ties,
     private readonly watcher: Watcher | undefined,
   ) {
     this.settings = plan.system.network ?? {};
@@ -75,7 +77,7 @@ export class Bus {
   carry(message: Message): void {
     if (message.fate !== 'in flight') return;
     if (message.delay === Infinity) this.inFlight++;
-    else this.dispatch(message, this.link.arrival(message.at + message.delay));
+    else this.travel(message, message.at + message.delay, message.nth);
   }
 
   /** Sends a copy of a message: `at` a time, or else, if it is the one leaving, with a latency of its own. */
@@ -84,12 +86,25 @@ export class Bus {
     const copy = new Message(sender, target, copyMessage(event, sender), typeKey, cause);
     Object.assign(copy, { strike, child, mentionsReceiver });
     this.watcher?.duplicated(copy, original);
-    this.dispatch(copy, at ?? this.link.arrival(this.left + this.link.latency(original, this.jitter, ++this.copies)));
+    if (at !== undefined) return this.dispatch(copy, at);
+    const latency = this.link.latency(original, this.jitter, ++this.copies);
+    this.travel(copy, this.left + latency, original.nth + (this.copies << 24));
   }
 
-  dispatch(travelling: Message | Notice, at: number): void {
+  private travel(message: Message, at: number, serial: number): void {
+    const { link } = this;
+    message.at = at;
+    message.rank = this.ties.rank((link.key ^ message.typeKey) + serial, at);
+    link.keepOrder(message);
     this.inFlight++;
-    this.queue.push(travelling, at);
+    this.queue.push(message, message.at, message.rank);
+  }
+
+  /** Has something arrive at a time, without crossing a link. Such things keep their order. */
+  dispatch(travelling: Message | Notice, at: number): void {
+    const lane = travelling.target.planned.key + (travelling.kind === 'message' ? LANES.ownMessages : LANES.notices);
+    this.inFlight++;
+    this.queue.push(travelling, at, this.ties.rank(lane, at));
   }
 
   /** Called when a message is due. Returns whether it reaches its receiver. */

@@ -2,6 +2,8 @@
 export class Clock {
   /** How fast both run. */
   rate = 1;
+  /** Whether node code has read the wall clock. */
+  wasRead = false;
   /** The running clock never shows less than this, so that rounding cannot make a timer seem early. */
   private floor = 0;
 

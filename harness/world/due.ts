@@ -20,6 +20,7 @@ export interface ChildActor {
 export class Message implements Queued, MessageView {
   readonly kind = 'message';
   at = 0;
+  rank = 0;
   order = 0;
   slot = -1;
   /** For a message to one of a node's child actors. */
@@ -71,6 +72,7 @@ export class Message implements Queued, MessageView {
 export class Timer implements Queued {
   readonly kind = 'timer';
   at = 0;
+  rank = 0;
   order = 0;
   slot = -1;
   /** Once it is cleared, it will not go off even if a suspended node is holding it. */
@@ -80,6 +82,8 @@ export class Timer implements Queued {
     readonly owner: Life,
     readonly target: SimNode,
     readonly alarm: Alarm,
+    /** How long it was set for. */
+    readonly wait: number,
     /** When it is due by the node's running clock. */
     readonly localDue: number,
     /** The index of the step that set it. */
@@ -89,6 +93,7 @@ export class Timer implements Queued {
 
 export class Entry<Kind extends string, Target, Detail> implements Queued {
   at = 0;
+  rank = 0;
   order = 0;
   slot = -1;
 

@@ -1,9 +1,11 @@
 import { isInputError, messageOf } from '../base/errors.ts';
+import { eventLabel } from '../base/event-label.ts';
 import { ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
 import { EndlessLoop, type Engine } from '../model/process.ts';
 import { NO_LOOP, NO_THROW, type Violation } from '../model/violation.ts';
 import type { Life, SimNode } from './node.ts';
+import type { Step } from './step.ts';
 
 /** Why a run stopped. `rerun` means that an engine cannot vouch for it, and says on which one to try again. */
 export type Ending =
@@ -42,4 +44,11 @@ export function excessOf(
     return { kind: 'limit', message: `A run was cut short at ${ms(now)}, at its limit of ${facts}` };
   const detail = `Time stands still, through zero-delay timers or messages: over ${facts}`;
   return { kind: 'violation', violation: { kind: 'loop', property: NO_LOOP, detail, at: now, node } };
+}
+
+export function neverReturns({ index, event }: Step, limitMs: number): EndlessLoop {
+  return new EndlessLoop(
+    `never finishes step ${index + 1} (${eventLabel(event.type)}): its code, or a chain of promises that it began, ` +
+      `goes on and on. A step may take ${ms(limitMs)} of real time (limits.stepMs)`,
+  );
 }

@@ -7,8 +7,8 @@ import { type MessageType, messageType } from '../base/message-type.ts';
 import type { Alarm, Host, Outcome, PendingPromise } from '../model/host.ts';
 import type { State, Transition } from '../model/outline.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
-import type { Origin, Process } from '../model/process.ts';
-import { inScope } from '../platform/in-scope.ts';
+import { EndlessLoop, type Origin, type Process } from '../model/process.ts';
+import { outside } from '../platform/in-scope.ts';
 import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
 import { originOf } from './durable.ts';
@@ -18,6 +18,10 @@ import { type Life, SimNode } from './node.ts';
 import { SimPromise } from './promise.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
+import { LANES } from './ties.ts';
+
+const BUSY_WAIT_READS = 1000;
+const BUSY_WAIT_MS_PER_READ = 1 / 16;
 
 /**
  * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
@@ -115,6 +119,7 @@ export class Incarnation implements Life, Copying {
     message.mentionsReceiver = this.mentionsReceiver;
     if (!(target instanceof SimNode)) message.child = target;
     step.send(message);
+    this.requireEnd(step.sent.length);
   }
 
   private copy(type: MessageType, event: NodeEvent, to: Ref): NodeEvent {
@@ -140,7 +145,7 @@ export class Incarnation implements Life, Copying {
     const promise = new SimPromise(this, actor, names, step?.index ?? -1);
     if (!step) this.actedBetweenSteps();
     else step.involve(promise);
-    if (step && this.node.promisesWatched) inScope(undefined, () => run.injector.promiseStarts(promise));
+    if (step && this.node.promisesWatched) outside(() => run.injector.promiseStarts(promise));
     if (promise.outcome) run.settled.push(promise);
     return promise;
   }
@@ -156,9 +161,12 @@ export class Incarnation implements Life, Copying {
   setTimer(delay: number, alarm: Alarm): Timer {
     const { node, run, step } = this;
     const wait = delay > 0 ? delay : 0;
-    const timer = new Timer(this, node, alarm, node.clock.running + wait, step?.index ?? -1);
+    const timer = new Timer(this, node, alarm, wait, node.clock.running + wait, step?.index ?? -1);
     if (step) {
-      run.queue.push(timer, run.now + wait / node.clock.rate);
+      const at =
+        step.clockReads > BUSY_WAIT_READS ? timer.localDue / node.clock.rate : run.now + wait / node.clock.rate;
+      run.queue.push(timer, at, run.ties.rank(node.planned.key + LANES.timers, at));
+      this.requireEnd(run.queue.entries.length);
       run.watcher?.timerSet(timer);
     } else this.actedBetweenSteps();
     return timer;
@@ -188,11 +196,20 @@ export class Incarnation implements Life, Copying {
   }
 
   wallNow(): number {
+    this.node.clock.wasRead = true;
+    this.readClock();
     return this.node.clock.wholeWall;
   }
 
   monotonicNow(): number {
+    this.readClock();
     return this.node.clock.running - this.runningAtStart;
+  }
+
+  /** A step takes no time, unless it is waiting for the clock in a loop. Then this node's clock goes on ahead. */
+  private readClock(): void {
+    const { step, node } = this;
+    if (step && ++step.clockReads > BUSY_WAIT_READS) node.clock.reach(node.clock.running + BUSY_WAIT_MS_PER_READ);
   }
 
   timeOrigin(): number {
@@ -242,6 +259,16 @@ export class Incarnation implements Life, Copying {
       const cause = unknownName('node', this.missed, this.ids());
       this.fail(new InputError(`Node "${this.id}" sent a message to nobody: system.get found nothing. ${cause}`));
     }
+  }
+
+  /** Stops a loop that sends or sets timers before it has used up the memory. */
+  private requireEnd(pending: number): void {
+    if (pending <= 5 * this.run.plan.limits.pending) return;
+    const loop = new EndlessLoop(
+      `was still sending messages or setting timers after ${pending - 1} of them in one step`,
+    );
+    this.fail(loop);
+    throw loop;
   }
 
   private actedBetweenSteps(): void {

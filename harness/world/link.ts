@@ -25,12 +25,13 @@ interface Channel {
 
 /** One direction between two nodes, in one run. */
 export class Link {
-  private readonly key: number;
+  readonly key: number;
   private readonly range: Range;
   private readonly bandwidth: number | undefined;
   private channels: Channel | undefined = undefined;
   private busyUntil = 0;
   private lastArrival = 0;
+  private lastRank = 0;
 
   constructor(
     private readonly network: Network,
@@ -75,8 +76,11 @@ export class Link {
     return (this.busyUntil = Math.max(this.busyUntil, now) + size / this.bandwidth);
   }
 
-  /** When a message that would arrive `at` does: on a FIFO link, not before those ahead of it. */
-  arrival(at: number): number {
-    return this.network.fifo ? (this.lastArrival = Math.max(this.lastArrival, at)) : at;
+  /** Settles when a message arrives, and its rank: on a FIFO link, neither puts it before those ahead of it. */
+  keepOrder(message: Message): void {
+    if (!this.network.fifo) return;
+    if (message.at <= this.lastArrival) message.rank = Math.max(message.rank, this.lastRank);
+    this.lastArrival = message.at = Math.max(this.lastArrival, message.at);
+    this.lastRank = message.rank;
   }
 }

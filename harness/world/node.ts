@@ -63,7 +63,7 @@ export class SimNode {
     run: { readonly now: number },
   ) {
     this.id = planned.id;
-    this.clock = new Clock(run, planned.spec.clockOffset ?? 0);
+    this.clock = new Clock(run, planned.clockOffset);
   }
 
   get address(): Address<SimNode> {

@@ -37,6 +37,11 @@ export class SimPromise implements PendingPromise {
     this.nth = counts.get(names[0]) ?? 0;
   }
 
+  /** A hash of which one it is. */
+  get key(): number {
+    return mix(mix(this.life.node.planned.key, hashText(this.names[0] ?? '')), this.nth);
+  }
+
   /** The event that its result is for its parent. */
   get event(): NodeEvent {
     const { id: actorId } = this.ref;
@@ -51,7 +56,7 @@ export class SimPromise implements PendingPromise {
     const byName = isRange(promiseLatency) ? { '*': promiseLatency } : promiseLatency;
     const key = [...this.names.toReversed(), '*'].find((name) => Object.hasOwn(byName, name));
     const range = (key === undefined ? undefined : (byName as Record<string, Range>)[key]) ?? DEFAULT_LATENCY;
-    const hash = mix(mix(mix(seedKey, this.life.node.planned.key), hashText(this.names[0] ?? '')), this.nth);
+    const hash = mix(seedKey, this.key);
     return (jitter ?? 'even') === 'even' ? within(range, unit(hash)) : hash < 0 ? low(range) : high(range);
   }
 }

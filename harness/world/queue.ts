@@ -1,13 +1,14 @@
 export interface Queued {
   at: number;
-  /** Breaks ties: of two entries due at once, the one queued first comes first. */
+  /** These break ties: of two entries due at once, the lower rank comes first, and then the one queued first. */
+  rank: number;
   order: number;
   /** Its place in the heap, or -1. */
   slot: number;
 }
 
 function before(a: Queued, b: Queued): boolean {
-  return a.at < b.at || (a.at === b.at && a.order < b.order);
+  return a.at < b.at || (a.at === b.at && (a.rank === b.rank ? a.order < b.order : a.rank < b.rank));
 }
 
 /** A binary heap by due time, from which any entry can be removed, because most timers are cancelled. */
@@ -16,7 +17,8 @@ export class Queue<T extends Queued> {
   private count = 0;
   private countAhead = 0;
 
-  push(entry: T, at: number): void {
+  push(entry: T, at: number, rank = 0): void {
+    entry.rank = rank;
     entry.at = at;
     this.insert(entry, this.count++);
   }
@@ -25,6 +27,7 @@ export class Queue<T extends Queued> {
   pushAhead(entries: readonly T[], at: number): void {
     for (const entry of entries.toReversed()) {
       entry.at = at;
+      entry.rank = 0;
       this.insert(entry, --this.countAhead);
     }
   }

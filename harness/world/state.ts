@@ -18,11 +18,14 @@ import { type Life, SimNode } from './node.ts';
 import type { SimPromise } from './promise.ts';
 import { Queue } from './queue.ts';
 import type { Step } from './step.ts';
+import { LANES, Ties } from './ties.ts';
 
 export interface RunStateOptions {
   createProcess(node: PlannedNode, host: Host, origin: () => Origin): Process;
   readonly watcher?: Watcher;
   readonly coverage?: Coverage;
+  /** The index of a step whose code is known not to return, and so is not run. */
+  readonly stuckAt?: number;
 }
 
 const WORKLOAD_KEY = hashText('workload');
@@ -58,6 +61,7 @@ export abstract class RunState {
   readonly nodes: readonly SimNode[];
   readonly queue = new Queue<Due>();
   readonly faultLog: FaultLog = new FaultLog(this);
+  readonly ties: Ties;
   readonly bus: Bus;
   readonly detector: Detector | undefined;
   readonly watcher: Watcher | undefined;
@@ -73,7 +77,8 @@ export abstract class RunState {
     this.seedKey = hashSeed(schedule.seed);
     this.watcher = options.watcher;
     this.nodes = plan.nodes.map((planned) => new SimNode(planned, this));
-    this.bus = new Bus(plan, schedule, this.seedKey, this.queue, this.watcher);
+    this.ties = new Ties(schedule.ties);
+    this.bus = new Bus(plan, schedule, this.seedKey, this.queue, this.ties, this.watcher);
     this.detector = detector && new Detector(this, this.bus, detector.delay);
     for (const node of this.nodes) this.queue.push(new Entry('start', node, undefined), node.planned.spec.startAt ?? 0);
     this.workloadTimes = plan.workloadRanges.map(({ at }, index) =>
@@ -89,9 +94,14 @@ export abstract class RunState {
     return planned && this.nodes[planned.index];
   }
 
-  /** Queues an event from outside. */
+  /** Queues an event from outside. Those for one node keep their order. */
   give(to: string, event: NodeEvent, at: number): void {
-    this.queue.push(new Entry('workload', this.nodeById(to)!, copyInput(event)), at);
+    const node = this.nodeById(to)!;
+    this.queue.push(
+      new Entry('workload', node, copyInput(event)),
+      at,
+      this.ties.rank(node.planned.key + LANES.workload, at),
+    );
   }
 
   /** Ends the run, unless it has ended. */

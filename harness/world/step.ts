@@ -42,6 +42,9 @@ export class Step implements StepView {
   promises: readonly SimPromise[] = NONE;
   /** Whether an actor below the root took a transition. */
   childMoved = false;
+  clockReads = 0;
+  /** Set by a watcher that has seldom seen a step like it. */
+  isRare = false;
   /** What a node that sends before it persists had saved when the step began. */
   saved: Durable | undefined = undefined;
 

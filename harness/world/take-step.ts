@@ -5,6 +5,7 @@ import { running } from '../platform/scope.ts';
 import { settle } from '../platform/turn.ts';
 import { Entry, type Message, type Result, type Stimulus } from './due.ts';
 import { takeDurable } from './durable.ts';
+import { neverReturns } from './ending.ts';
 import { Incarnation } from './incarnation.ts';
 import type { Life, SimNode } from './node.ts';
 import type { RunState } from './state.ts';
@@ -51,6 +52,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   node.steps++;
   running.scope = run.acting = life;
   try {
+    if (step.index === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);
     runCode(life, due);
   } catch (error) {
     life.fail(error);
@@ -149,7 +151,7 @@ function queueResults(run: RunState, step: Step): void {
     const result = new Entry('promise', life.node, promise, cause);
     promise.dueAt = now + promise.latency(plan.system, seedKey, schedule.jitter) + promise.delay;
     if (promise.dueAt === now) atOnce.push(result);
-    else queue.push(result, promise.dueAt);
+    else queue.push(result, promise.dueAt, run.ties.rank(promise.key, promise.dueAt));
   }
   queue.pushAhead(atOnce, now);
 }

@@ -10,7 +10,7 @@ export type Intervals =
 export type Rhythm = Intervals & {
   /** The first wait. By default the rhythm is joined at a uniformly random moment. */
   readonly phase?: number;
-  /** No wait is longer. */
+  /** No wait is longer. Default: the longest that a timer can be, which is almost 25 days. */
   readonly longest?: number;
 };
 
@@ -34,7 +34,10 @@ export function paretoScale({ mean, shape }: { mean: number; shape: number }): n
 
 const unitExponential = (): number => -Math.log1p(-Math.random());
 
-function beat({ longest = Infinity }: Rhythm, wait: number, position = 0): Beat {
+/** Node and browsers fire a longer timer at once. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+function beat({ longest = LONGEST_TIMER }: Rhythm, wait: number, position = 0): Beat {
   return { wait: Math.min(wait, longest), position };
 }
 

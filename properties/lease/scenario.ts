@@ -77,6 +77,7 @@ function build(
     ]),
     network: { latency: LATENCY },
     faults: { until: lastStop, ...faults(holders) },
+    clockOffset: 0,
     horizon: lastStop + 3000,
     observers: [promises],
     properties: leaseProperties({

@@ -104,6 +104,7 @@ export async function deploy(sites: readonly SiteRow[], options: DeploymentOptio
     nodes: nodesOf(SOUND, config, members),
     network: { latency: (from, to) => config.rtt(from, to) / 2 },
     detector: DETECTOR,
+    clockOffset: 0,
     horizon,
     observers: [rests, deliveries],
     properties: SOUND_PROPERTIES.map((label) => properties[label]),

@@ -18,7 +18,7 @@ export const MUTANTS = {
   'keep-stale-backups': mutant({ actions: { reviewBackups: nothing } }),
   'keep-unwanted-offers': mutant({ actions: { turnDown: nothing } }),
   'never-backtrack': mutant({ actions: { backtrack: actions.backtrack } }),
-  'never-retry': mutant({ delays: { patience: Number.MAX_SAFE_INTEGER } }),
+  'never-retry': mutant({ delays: { patience: 2 ** 31 - 1 } }),
   'never-wake': mutant({ actions: { waitForChange: nothing } }),
   'never-insist': mutant({ guards: { mayInsist: guards.mayInsist } }),
   'never-catch-up': mutant({ actions: { catchUp: nothing } }),

@@ -139,6 +139,7 @@ export function overlaySystem(
     network: { latency: (from, to) => [rtt(from, to) / 2, rtt(from, to)] },
     detector: DETECTOR,
     faults,
+    clockOffset: 0,
     horizon: quietAt + 10 * PATIENCE,
     observers: [rests, deliveries],
     properties: labels.map((label) => properties[label]),

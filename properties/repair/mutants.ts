@@ -1,7 +1,7 @@
 import { client, publishedClient, publishedServer } from '../../machines/repair/index.ts';
 import type { Version } from './setting.ts';
 
-const A_YEAR = 365 * 86_400_000;
+const THREE_WEEKS = 21 * 86_400_000;
 
 /** Mistakes that an implementer could make. Each differs from the sound protocol in one guard or delay. */
 export const MUTANTS = {
@@ -21,7 +21,7 @@ export const MUTANTS = {
   'no-fail-over': { client: publishedClient },
   // R9
   'one-round': { client: client.provide({ guards: { hasRoundsLeft: () => false } }) },
-  'wait-for-end': { client: client.provide({ delays: { untilAnnouncedEnd: A_YEAR } }) },
+  'wait-for-end': { client: client.provide({ delays: { untilAnnouncedEnd: THREE_WEEKS } }) },
   'trust-stale-answers': { client: client.provide({ guards: { answersLatest: () => true } }) },
 } satisfies Record<string, Version>;
 

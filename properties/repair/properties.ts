@@ -29,6 +29,8 @@ export interface Assumptions extends Setting {
 
 type W = World<Cluster>;
 
+const SHORTEST_TIMER = 1;
+
 const seconds = (ms: number): string => `${(ms / SECOND).toFixed(3)} s`;
 const isAsking = ({ step }: W): boolean => step !== undefined && step.sent.length > 0;
 const isFast = (mode: BackOffMode, { lost }: Account): boolean => lost <= mostFastLosses(mode, FILE.length);
@@ -74,7 +76,7 @@ function requestProperties(given: Assumptions, each: ClientId[]): Property<Clust
         const [from, to] = windowOf(given, account);
         const waited = account.startedAt - account.endSeenAt;
         // A client that was down when its turn came asks when it is back.
-        return waited >= from - HAIR && (waited <= to + HAIR || crashes(w, id) > 0);
+        return waited >= from - HAIR && (waited <= Math.max(to, SHORTEST_TIMER) + HAIR || crashes(w, id) > 0);
       },
       (account) =>
         `it lost ${account.lost} of ${FILE.length} blocks and waited ${seconds(account.startedAt - account.endSeenAt)}, ` +
@@ -101,8 +103,8 @@ function requestProperties(given: Assumptions, each: ClientId[]): Property<Clust
 /** What holds of a repair that took one request of a fixed duration, in a run without faults. */
 function timingProperties(given: Assumptions, each: ClientId[]): Property<Cluster>[] {
   const { modes, times, latency, endsAt } = given;
-  // Two hops for `END`, and two for the repair.
-  const slack = 4 * latency[1] + HAIR;
+  // Two hops for `END`, and two for the repair; and the back-off and the repair are timers.
+  const slack = 4 * latency[1] + 2 * SHORTEST_TIMER + HAIR;
   const ofPlainRepairs = (name: string, deadline: (account: Account) => number): Property<Cluster> =>
     safety<Cluster, ClientId>(
       name,

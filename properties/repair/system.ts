@@ -43,6 +43,7 @@ export function assemble(setting: Setting, version: Version, faults: FaultModel<
     workload: [{ at: 0, to: 'sender', event: { type: 'DELIVER' } }],
     network: { latency },
     faults: { until, ...faults },
+    clockOffset: 0,
     horizon,
     observers: [accounts],
     properties: repairProperties({ ...setting, accounts, endsAt }),

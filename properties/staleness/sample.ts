@@ -60,6 +60,39 @@ function readCounter(from: number): ReturnType<typeof observer<{ all: number; st
   );
 }
 
+/**
+ * How many milliseconds stand for one unit of a setup's time. A timer waits at least 1 ms and at most 2³¹ − 1, so a run
+ * is stretched to half of that. A power of two changes no digit.
+ */
+function scaleOf({ warmUp, duration }: Setup): number {
+  return 2 ** Math.floor(30 - Math.log2(warmUp + duration));
+}
+
+function inMilliseconds(setup: Setup): Setup {
+  const scale = scaleOf(setup);
+  const optional = (time: number | undefined): number | undefined => time && time * scale;
+  const rhythm = (given: Rhythm): Rhythm => ({
+    ...given,
+    ...(given.kind === 'trace' && { gaps: given.gaps.map((gap) => gap * scale) }),
+    mean: given.mean * scale,
+    phase: optional(given.phase),
+    longest: optional(given.longest),
+  });
+  return {
+    ...setup,
+    sources: setup.sources.map(({ updates, pulls, share }) => ({
+      updates: rhythm(updates),
+      pulls: pulls && rhythm(pulls),
+      share,
+    })),
+    phases: setup.phases?.map((phase) => phase * scale),
+    replyDelay: optional(setup.replyDelay),
+    readEvery: optional(setup.readEvery),
+    warmUp: setup.warmUp * scale,
+    duration: setup.duration * scale,
+  };
+}
+
 function scenarioOf(setup: Setup): Scenario<Cluster> {
   const { sources: subjects, phases, replyDelay = 0, readEvery, warmUp, duration } = setup;
   const sources = idsOf('s', subjects.length);
@@ -76,7 +109,13 @@ function scenarioOf(setup: Setup): Scenario<Cluster> {
   });
   if (readEvery !== undefined) {
     const queries = sources.map((id, index) => ({ source: id, share: shareOf(setup, index) }));
-    const config = { id: 'consumer', replicas, queries, reads: { kind: 'exponential', mean: readEvery }, patience: 1 };
+    const config = {
+      id: 'consumer',
+      replicas,
+      queries,
+      reads: { kind: 'exponential', mean: readEvery },
+      patience: readEvery,
+    };
     nodes.consumer = { machine: consumer, input: { config } };
   }
   const reads = readCounter(warmUp);
@@ -86,13 +125,15 @@ function scenarioOf(setup: Setup): Scenario<Cluster> {
     nodes: nodes as never,
     network: { latency: (from) => (isSource(from) ? replyDelay : 0) },
     faults: { until: horizon, drop: { max: Number.MAX_SAFE_INTEGER } },
+    clockOffset: 0,
     horizon,
     observers: readEvery === undefined ? [history] : [history, reads],
     metrics: readEvery === undefined ? {} : { staleReads: (world) => world.read(reads).stale / world.read(reads).all },
     properties: [
       safety(
         'no copy is ahead of its source',
-        (world, id) => historyOf(world.read(history), id).copiedAt.length <= sourceOf(world, id).context.version,
+        (world, id) =>
+          !world.step || historyOf(world.read(history), id).copiedAt.length <= sourceOf(world, id).context.version,
         { each: sources },
       ),
     ],
@@ -103,12 +144,17 @@ function scenarioOf(setup: Setup): Scenario<Cluster> {
 /** Runs the machines, and takes what `keep` finds in each run. The runs are independent. */
 export async function sample<T>(setup: Setup, sampling: Sampling, keep: (path: SamplePath) => T): Promise<T[]> {
   const { warmUp, duration } = setup;
-  const scenario = scenarioOf(setup);
+  const scenario = scenarioOf(inMilliseconds(setup));
+  const scale = scaleOf(setup);
+  const inUnits = (times: readonly number[]): number[] => times.map((time) => time / scale);
   const kept: T[] = [];
   for (let index = 0; index < sampling.runs; index++) {
     const seed = (Math.imul(sampling.seed, 0x9e3779b1) + index) >>> 0;
     const { world, metrics } = await runHolding(scenario, { seed, faults: sampling.faults?.() ?? [] });
-    const histories = idsOf('s', setup.sources.length).map((id) => historyOf(world.read(history), id));
+    const histories = idsOf('s', setup.sources.length).map((id): SourceHistory => {
+      const { madeAt, copiedAt, downloads } = historyOf(world.read(history), id);
+      return { madeAt: inUnits(madeAt), copiedAt: inUnits(copiedAt), downloads: inUnits(downloads) };
+    });
     const penalty = (metric: Metric): number =>
       sum(histories.map((own, i) => shareOf(setup, i) * averagePenalty(metric, own, warmUp, warmUp + duration)));
     kept.push(keep({ histories, staleReads: metrics.staleReads, penalty }));

@@ -127,6 +127,7 @@ function build(values: Values): System<Cluster> {
     // A source that died for good would take its last updates with it.
     faults: { ...FAULTS, crash: { max: 2, downFor: OUTAGE, orForever: [...replicas, 'consumer'] } },
     // Every fault has ended by then. A run goes on for as long as a replica has not converged.
+    clockOffset: 0,
     horizon: SETTLES_AT + OUTAGE[1] + LATENCY[1],
     observers: [history, duties],
     properties: stalenessProperties({

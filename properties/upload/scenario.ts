@@ -104,6 +104,7 @@ export function buildUpload(algorithm: Algorithm, params: UploadParams, defects:
     })),
     network: { latency: LATENCY },
     faults: { until: (rounds + 1) * roundLength, ...faultsOf(layout, params, roundLength) },
+    clockOffset: 0,
     horizon: 2 * duration,
     observers: [history],
     properties: uploadProperties(layout, {

@@ -36,7 +36,7 @@ export const ALL_FAULTS = {
   drift: { rate: 0.5 },
 } as const;
 
-/** A scenario with latency 5, every fault allowed and nothing to prove, except where `rest` says otherwise. */
+/** A scenario with latency 5, clocks from 0, every fault allowed and nothing to prove, except where `rest` says otherwise. */
 export function toy(nodes: Record<string, AnyStateMachine | System['nodes'][string]>, rest: Partial<System> = {}) {
   return defineScenario({
     name: 'toy',
@@ -45,6 +45,7 @@ export function toy(nodes: Record<string, AnyStateMachine | System['nodes'][stri
     ),
     network: { latency: 5 },
     faults: ALL_FAULTS,
+    clockOffset: 0,
     horizon: 1000,
     properties: [safety('anything goes', () => true)],
     ...rest,

@@ -78,7 +78,7 @@ export class Chart implements Outline {
   descendants: readonly Descendant[] = [];
   private readonly states = new Map<string, StateInfo>();
 
-  constructor(original: AnyStateMachine) {
+  constructor(readonly original: AnyStateMachine) {
     const context: unknown = original.config.context;
     this.isWrapped =
       !Object.hasOwn(Object.getPrototypeOf(original) as object, 'provide') ||

@@ -10,7 +10,7 @@ import { copyInput } from '../../base/copy.ts';
 import type { Host } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Actor } from '../../model/process.ts';
-import { inScope } from '../../platform/in-scope.ts';
+import { outside } from '../../platform/in-scope.ts';
 import {
   isRunning,
   outcomeOfEvent,
@@ -37,7 +37,7 @@ function withOwnContext(logic: AnyActorLogic): AnyActorLogic {
       const first = make();
       if (typeof first.context !== 'object') return first;
       // Only a second call shows whether it is a literal. It is made once, so it must not move the node's random stream.
-      if (!sharesContext.has(logic)) sharesContext.set(logic, inScope(undefined, make).context === first.context);
+      if (!sharesContext.has(logic)) sharesContext.set(logic, outside(make).context === first.context);
       return sharesContext.get(logic) && first.context !== input
         ? { ...first, context: copyInput(first.context) }
         : first;

@@ -2,6 +2,8 @@ import type { AnyActor, AnyActorLogic, AnyActorRef, AnyEventObject, InspectionEv
 import type { Alarm, DelayedEvent, Host, Outcome } from '../../model/host.ts';
 import type { Outline, State } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Origin, Process, Status } from '../../model/process.ts';
+import { clampDelay } from '../../platform/delay.ts';
+import { outside } from '../../platform/in-scope.ts';
 import { eventOfOutcome, giveParent, isRunning, relay } from '../chart/adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
@@ -17,6 +19,8 @@ export class StockProcess implements Process {
   /** Undefined until it starts. */
   private root: StockActor | undefined = undefined;
   private isStarting = false;
+  /** A timer that is set again after a restart is due when it was due, even if that is now. */
+  private isRearming = false;
   private scheduling: Omit<Alarm, 'fire'> | undefined = undefined;
 
   constructor(
@@ -79,7 +83,8 @@ export class StockProcess implements Process {
         ? { input: origin.input }
         : { snapshot: JSON.parse(origin.persisted) as Snapshot<unknown> }),
       clock: {
-        setTimeout: (fire: () => void, delay: number) => host.setTimer(delay, { ...this.scheduling!, fire }),
+        setTimeout: (fire: () => void, delay: number) =>
+          host.setTimer(this.isRearming ? delay : clampDelay(delay), { ...this.scheduling!, fire }),
         clearTimeout: (timer: object) => host.clearTimer(timer),
       },
       logger: (...args: unknown[]) => host.log(args),
@@ -104,7 +109,8 @@ export class StockProcess implements Process {
     scheduler.schedule = (source, target, event, delay, id) => {
       const own = source === root && (target === root || target instanceof Address);
       this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
-      schedule(source, target, event, delay, id);
+      // XState notes the time, which is no reading of the clock by the node.
+      outside(() => schedule(source, target, event, delay, id));
     };
   }
 
@@ -133,7 +139,9 @@ export class StockProcess implements Process {
   }
 
   schedule({ event, id, to }: DelayedEvent, delay: number): void {
+    this.isRearming = true;
     this.self.system.scheduler.schedule(this.self, to ?? this.self, event, delay, id);
+    this.isRearming = false;
   }
 
   snapshot(): object {

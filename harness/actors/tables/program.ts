@@ -78,6 +78,11 @@ function link(parts: readonly [Op['kind'], Operands][], values: Record<string, u
 /** The slot of a timer whose id is known only when the action runs. */
 export const LOOK_UP = -2;
 
+function slotOf({ kind, id }: Op, linker: Linker): number {
+  if (kind >= Do.doneState || (id === undefined && kind !== Do.cancel)) return -1;
+  return typeof id === 'string' ? linker.slot(id) : LOOK_UP;
+}
+
 export function compile(ops: readonly Op[], linker: Linker): Program {
   const values: Record<string, unknown> = {};
   const constant = (value: unknown): string => {
@@ -93,9 +98,7 @@ export function compile(ops: readonly Op[], linker: Linker): Program {
     return {
       raw: (name) => constant(operand(name)),
       value: (name, args) => evaluated(operand(name), args),
-      slot: String(
-        typeof op.id === 'function' ? LOOK_UP : linker.slot(op.kind < Do.doneState ? (op.id as string) : undefined),
-      ),
+      slot: String(slotOf(op, linker)),
       namedDelay: String(typeof op.delay === 'string'),
       get update() {
         if (typeof op.what === 'function') return evaluated(op.what, 'args, params');
@@ -117,7 +120,10 @@ function updateOf(assignment: Record<string, unknown>, args: unknown, params: un
     if (typeof assignment[key] !== 'function') continue;
     return Object.fromEntries(Object.entries(assignment).map(([name, value]) => [name, resolve(value)]));
   }
-  return assignment;
+  // XState leaves out the symbol keys of an assignment that is an object.
+  return Object.getOwnPropertySymbols(assignment).length > 0
+    ? Object.fromEntries(Object.entries(assignment))
+    : assignment;
 }
 
 /** The program that runs any one instruction of a kind, given as its third argument. */

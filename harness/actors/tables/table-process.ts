@@ -2,6 +2,7 @@ import type { AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { DelayedEvent, Host } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { ChildActivity, Engine, Origin, Process, Status } from '../../model/process.ts';
+import { clampDelay } from '../../platform/delay.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import type { StateInfo } from '../chart/chart.ts';
 import { LoopCounter } from '../chart/loop.ts';
@@ -17,6 +18,10 @@ type UserFunction = (args: unknown, params?: unknown) => unknown;
 
 const NONE: readonly never[] = [];
 
+function hasSymbols(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && Object.getOwnPropertySymbols(value).length > 0;
+}
+
 /** A node on the table engine. It does what an XState actor does, in the same order, from precomputed moves. */
 export class TableProcess implements Process {
   context: unknown = undefined;
@@ -28,6 +33,8 @@ export class TableProcess implements Process {
   private shown: Configuration | undefined = undefined;
   private shownContext: unknown = undefined;
   private busy = true;
+  /** Whether its context has had symbol keys, which the quick way of merging would lose. */
+  private hasSymbols = false;
   private readonly loop = new LoopCounter();
   private mailbox: AnyEventObject[] | undefined = undefined;
   private raised: AnyEventObject[] | undefined = undefined;
@@ -94,6 +101,7 @@ export class TableProcess implements Process {
       this.context = literalContext?.() ?? {
         ...(factory?.({ spawn: this.spawn, input: origin.input, self: this.self }) as object),
       };
+      this.hasSymbols = hasSymbols(this.context);
       table.initial.program?.(this, this.event);
       this.configuration = table.initial.next;
       this.runToRest();
@@ -237,8 +245,10 @@ export class TableProcess implements Process {
   }
 
   private defer(event: Effect['event'], to: Effect['to'], delay: unknown, id: string | undefined, slot: number): void {
-    const place = slot === LOOK_UP ? this.table.slot(id) : slot;
-    const effect = new Effect(this, event, to, typeof delay === 'number' ? delay : undefined, id, place);
+    // XState puts an id into a text, so 7 and '7' are one id.
+    const name = slot !== LOOK_UP || (event && id === undefined) ? id : `${id}`;
+    const place = slot === LOOK_UP ? this.table.slot(name) : slot;
+    const effect = new Effect(this, event, to, typeof delay === 'number' ? clampDelay(delay) : undefined, name, place);
     if (this.lastEffect) this.lastEffect.next = effect;
     else this.firstEffect = effect;
     this.lastEffect = effect;
@@ -260,7 +270,8 @@ export class TableProcess implements Process {
   }
 
   assign(update: unknown): void {
-    this.context = this.table.merge(this.context, update);
+    this.hasSymbols ||= hasSymbols(update);
+    this.context = this.hasSymbols ? Object.assign({}, this.context, update) : this.table.merge(this.context, update);
   }
 
   sendTo(

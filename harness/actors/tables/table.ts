@@ -50,8 +50,13 @@ interface Row {
 
 /** Event types can be made up at run time, so only this many rows are kept for one configuration. */
 const MAX_ROWS = 1000;
+/** Parallel regions multiply the moves of a chart. One that needs more than this is better off on stock actors. */
+const MAX_MOVES = 4000;
 const MAX_SLOTS = 32;
 const MAX_CONTEXT_SHAPES = 4;
+
+/** A table follows from its chart alone, so checks share it. What a check learns about a machine is in `Engines`. */
+const tables = new WeakMap<Chart, Table | string>();
 
 /** A set of active states with its history: one line of the table, filled in as events arrive. */
 export class Configuration implements ActiveStates {
@@ -149,6 +154,7 @@ export class Table implements Linker {
   readonly collector: Collector = new Collector(this);
   private readonly configurations = new Map<string, Configuration>();
   private readonly namedActions = new Map<string, Op>();
+  private moves = 0;
   private readonly general: Program[] = [];
   private readonly slots = new Map<string, number>();
   private readonly mergers: Merger[] = [];
@@ -170,6 +176,10 @@ export class Table implements Linker {
   }
 
   move({ ops, snapshot }: Recording, reported: readonly AnyTransitionDefinition[], changes: boolean): Move {
+    if (++this.moves > MAX_MOVES) {
+      tables.delete(this.chart);
+      throw new Unsupported(`its states combine in more than ${MAX_MOVES} ways`);
+    }
     const transitions = reported.map((transition) => this.chart.transitions.get(transition)!);
     return {
       program: ops.length > 0 ? compile(ops, this) : undefined,
@@ -224,7 +234,6 @@ export class Table implements Linker {
   }
 }
 
-const tables = new WeakMap<Chart, Table | string>();
 const UNRECOGNISED = 'the tables do not recognise this version of XState';
 
 function makeTable(chart: Chart): Table | string {

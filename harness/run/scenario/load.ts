@@ -3,7 +3,7 @@ import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { requireXState5, rootAbove } from '../../base/packages.ts';
-import { whileLoading } from '../../platform/globals.ts';
+import { whileLoading } from '../../platform/loading.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 import { tsconfigOf } from './tsconfig.ts';
 import { enableTypeScript } from './typescript.ts';

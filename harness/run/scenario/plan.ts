@@ -1,25 +1,41 @@
 import { outlineOf } from '../../actors/chart/outline-of.ts';
 import { requireActorLogic } from '../../actors/chart/validate.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
-import { hashText } from '../../base/hash.ts';
+import { hashText, mix, unit } from '../../base/hash.ts';
 import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
+import { type Scope, START_DATE } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan, PlannedNode } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
+import { inScope } from '../../platform/in-scope.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 import { requireJson } from './params.ts';
+import { rejectRealTimes } from './real-times.ts';
 import { validateSystem } from './validate.ts';
 
 export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
 }
 
+/** `build` must give the same system every time, so its clock stands still and its random numbers are seeded. */
+function buildScope(): Scope {
+  let draws = 0;
+  const atStart = (): number => START_DATE;
+  return {
+    host: undefined,
+    wallNow: atStart,
+    timeOrigin: atStart,
+    monotonicNow: () => 0,
+    random: () => unit(mix(0, ++draws)),
+  };
+}
+
 function build(scenario: AnyScenario, params: Params): System {
   try {
-    return scenario.build(params) as System;
+    return inScope(buildScope(), () => scenario.build(params) as System);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`Scenario "${scenario.name}": build(${JSON.stringify(params)}) threw: ${messageOf(error)}`, {
@@ -43,8 +59,10 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     key: hashText(id),
     spec,
     chart: outlineFor(spec.machine, id),
+    clockOffset: spec.clockOffset ?? system.clockOffset ?? START_DATE,
     properties: [],
   }));
+  rejectRealTimes(system);
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const properties = system.properties as unknown as PropertyData[];
   properties.forEach(({ each }, index) => each?.forEach((id) => byId.get(id)?.properties.push(index)));
@@ -52,6 +70,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
   const limits = {
     steps: system.limits?.steps ?? 1_000_000 + 1000 * nodes.length,
     stepsPerInstant: system.limits?.stepsPerInstant ?? 10_000 + 100 * nodes.length,
+    stepMs: system.limits?.stepMs ?? 8000,
     pending: system.limits?.pending ?? 100_000 + 100 * nodes.length + (system.workload?.length ?? 0),
   };
   return {
@@ -62,7 +81,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     kinds: FAULT_KINDS.filter((kind) => budgetOf({ faults, nodes }, kind) > 0),
     workloadRanges: (system.workload ?? []).filter(({ at }) => typeof at !== 'number'),
     from: faults.from ?? 0,
-    until: faults.until ?? system.horizon / 2,
+    until: faults.until ?? system.horizon,
     properties,
     limits,
   };

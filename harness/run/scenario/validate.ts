@@ -59,6 +59,7 @@ const system = strict({
     ...settingSchemas,
   }).optional(),
   detector: strict({ delay: range }).optional(),
+  clockOffset: z.number().optional(),
   horizon: z.number().positive(),
   properties: z
     .array(z.custom((value) => isProperty(value), notAProperty).pipe(property), noProperties)
@@ -69,6 +70,7 @@ const system = strict({
   limits: strict({
     steps: z.int().positive().optional(),
     stepsPerInstant: z.int().positive().optional(),
+    stepMs: z.int().positive().optional(),
     pending: z.int().positive().optional(),
   }).optional(),
 });
@@ -109,7 +111,7 @@ export function validateSystem(name: string, built: System): void {
       reject(`workload[${index}].at`, `${to} starts only at ${nodes[to].startAt}.`);
   });
   if (network?.bandwidth !== undefined && !network.size) reject('network', '`bandwidth` needs `size(event)`.');
-  const { from = 0, until = horizon / 2 } = faults ?? {};
+  const { from = 0, until = horizon } = faults ?? {};
   requireInHorizon('faults.until', until);
   if (from > until) reject('faults.from', `${from} is after faults.until, ${until}, so no fault could happen.`);
   for (const name of FAULT_KINDS) {

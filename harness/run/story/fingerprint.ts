@@ -1,5 +1,5 @@
-import { hashText, mix } from '../../base/hash.ts';
-import { isPlainData, standIn } from '../../base/plain.ts';
+import { mix } from '../../base/hash.ts';
+import { hashData } from '../../base/hash-data.ts';
 import { Watcher } from '../../world/hooks.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
@@ -7,33 +7,6 @@ import type { Step } from '../../world/step.ts';
 /** How many values of a context or message are hashed at each step, so that a large one does not make a run quadratic. */
 const VALUES_PER_STEP = 200;
 const VALUES_AT_END = 1_000_000;
-
-const bits = new Float64Array(1);
-const halves = new Int32Array(bits.buffer);
-
-function hashData(root: unknown, limit: number): number {
-  let hash = 0;
-  // Breadth first, so that one large field does not hide the others.
-  const values = [root];
-  const add = (value: unknown): boolean => values.push(value) < limit;
-  for (const value of values) {
-    if (typeof value === 'number') {
-      bits[0] = value;
-      hash = mix(mix(hash, halves[0]), Number.isNaN(value) ? 0 : halves[1]);
-    } else if (typeof value !== 'object' || value === null) {
-      hash = mix(hash, hashText(typeof value === 'function' ? '' : String(value as string)));
-    } else if (Array.isArray(value) || value instanceof Map || value instanceof Set) {
-      hash = mix(hash, 'size' in value ? value.size : value.length);
-      for (const item of value) if (!add(item)) break;
-    } else if (isPlainData(value)) {
-      for (const key in value) {
-        hash = mix(hash, hashText(key));
-        if (!add((value as Record<string, unknown>)[key])) break;
-      }
-    } else if (values.length < limit) add(standIn(value));
-  }
-  return hash;
-}
 
 /** One step in brief: its time, node, event type and resulting state, and a hash of its context and messages. */
 export type StepPrint = readonly [at: number, node: string, event: string, state: string, data: number];

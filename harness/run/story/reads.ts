@@ -1,8 +1,9 @@
 import { isRecord } from '../../base/plain.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { ActorView } from '../../model/world.ts';
+import { inScope } from '../../platform/in-scope.ts';
 import type { RunState } from '../../world/state.ts';
-import type { Reads } from './relevance.ts';
+import type { KeysRead } from './relevance.ts';
 
 function spy<T extends object>(target: T, onRead: (key: string, value: unknown) => unknown): T {
   // The proxy stands over a blank object, so that frozen targets and private fields do not get in its way.
@@ -17,7 +18,7 @@ function spy<T extends object>(target: T, onRead: (key: string, value: unknown) 
 
 /** What a property looked at: the keys of each node's context, and each child that it asked for, by its path. */
 export interface Evidence {
-  readonly reads: Reads;
+  readonly reads: KeysRead;
   readonly children: ReadonlyMap<string, ActorView | undefined>;
 }
 
@@ -43,8 +44,7 @@ export function evidenceOf(sim: RunState, violation: Violation): Evidence {
   const world = spy(sim.world, (key, value) => (key === 'nodes' ? nodes : value));
   const property = sim.plan.properties.find(({ name }) => name === violation.property);
   try {
-    property?.goal(world, violation.node!);
-    property?.when?.(world, violation.node!);
+    inScope(sim.judge.scope, () => [property?.goal(world, violation.node!), property?.when?.(world, violation.node!)]);
   } catch {
     // The throw is the violation, and what was read until then still counts.
   }

@@ -5,7 +5,7 @@
 import type { Trace, TraceStep } from '../../model/trace.ts';
 
 /** What a predicate read: for each node, the keys of its context. */
-export type Reads = ReadonlyMap<string, ReadonlySet<string>>;
+export type KeysRead = ReadonlyMap<string, ReadonlySet<string>>;
 
 /** A step is routine if its node takes more than this many with the same event and outcome. */
 const ROUTINE = 3;
@@ -60,7 +60,7 @@ export function isIgnoredByRoot({ kind, transitions, value, child, status }: Tra
 }
 
 /** The indexes of the steps that matter, in order. `culprit` is the step after which the violation showed, if any. */
-export function relevantSteps(trace: Trace, reads: Reads, culprit: number | undefined): number[] {
+export function relevantSteps(trace: Trace, reads: KeysRead, culprit: number | undefined): number[] {
   const { steps, messages } = trace;
   const previous = previousSteps(trace);
   const before = (index: number): TraceStep | undefined => steps[previous[index] ?? -1];

@@ -32,6 +32,9 @@ function scheduleLines({ schedule }: RunState, { faults }: Trace): string[] {
       faults.map(({ text }, index) => `${index + 1}. ${text}`),
     ),
     ...section('Timing, within the declared latency:', schedule.latencies?.map(describeLatency) ?? []),
+    ...(schedule.ties === undefined
+      ? []
+      : ['', 'Things that are due at one instant come in another order than they were queued.']),
   ];
 }
 

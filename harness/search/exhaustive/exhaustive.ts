@@ -67,7 +67,7 @@ export async function exhaust(
         if (!(await visit(longer, step))) return false;
       }
     }
-    return log.isWhole;
+    return true;
   };
   const complete = await visit([], -1);
   addTally(tally, trials.takeTally());
@@ -78,10 +78,10 @@ export async function exhaust(
 export function scopeLines(most: number, params: object): string[] {
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   return [
-    `Covered: every placement of up to ${count(most, 'fault')} that the fault model allows, on each message, each promise actor and ` +
-      'the node of each step, with a crash after each number of sends and with lengths at both ends of their ranges.',
+    `Covered: every placement of up to ${count(most, 'fault')} that the fault model allows, on each message, each promise actor, ` +
+      'the node of each step and each node as the window opens, with a crash after each number of sends and with lengths at both ends of their ranges.',
     'Not covered: more faults, lengths inside a range, faults between the steps of a node, partitions that cut off ' +
-      `more than one node, suspicion by one watcher alone, and latencies, workload times and random draws other than this seed's` +
+      `more than one node, suspicion by one watcher alone, and latencies, ties, workload times and random draws other than this seed's` +
       `${values.length > 0 ? `, or parameters other than ${values.join(' ')}` : ''}.`,
   ];
 }

@@ -5,6 +5,7 @@ import type { FaultKind } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
+import { Interrupted } from '../../run/runner.ts';
 import type { Work } from '../../run/work.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
@@ -155,11 +156,12 @@ export async function runBatch(
   let finds: Find[] = [];
   const work = (): Work<void> => {
     trials.features.beginBatch(knowledge);
+    trials.uncount();
     return explore(trials, params, batch, (finds = []), isOver);
   };
   await trials.runner.perform(work).catch((error: unknown) => {
-    if (!isInputError(error)) throw error;
-    trials.stop = { kind: 'mistake', message: error.message };
+    if (isInputError(error)) trials.stop = { kind: 'mistake', message: error.message };
+    else if (!(error instanceof Interrupted)) throw error;
   });
   return { tally: trials.takeTally(), finds, learnt: trials.features.learnt(), stop: trials.stop };
 }

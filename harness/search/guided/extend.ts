@@ -29,7 +29,7 @@ const MAX_PINNED = 10;
 /** The share of changes that move a workload event, where some have ranges. */
 const MOVE_INPUT = 0.3;
 
-/** Other ordinary latencies and other random draws. */
+/** Other ordinary latencies, other random draws and another order of ties. */
 export function retimed(schedule: Schedule, random: RandomSource): Schedule {
   const { params, faults, workloadTimes } = schedule;
   const jitter = random.pick(JITTERS);
@@ -38,6 +38,7 @@ export function retimed(schedule: Schedule, random: RandomSource): Schedule {
     params,
     faults,
     ...(jitter !== 'even' && { jitter }),
+    ...(random.chance(0.5) && { ties: random.seed() }),
     ...(workloadTimes && { workloadTimes }),
   };
 }

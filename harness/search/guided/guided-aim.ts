@@ -1,5 +1,5 @@
 import type { RandomSource } from '../../base/random-source.ts';
-import type { Range } from '../../base/range.ts';
+import { clamp, type Range } from '../../base/range.ts';
 import type { Aim, Target } from '../../faults/aim.ts';
 import {
   type FaultScope,
@@ -16,6 +16,8 @@ import type { Places, Scene } from './places.ts';
 const MAX_BURST = 20;
 /** How much likelier a step with several sends is to be struck. */
 const BROADCAST = 2.5;
+/** The share of faults that take no notice of where the steps are. */
+const ANY_TIME = 0.04;
 
 /** Finds the places at which a kind of fault is to strike a run that has been seen. */
 export class GuidedAim implements Aim {
@@ -38,7 +40,8 @@ export class GuidedAim implements Aim {
     const step = places.step((i) =>
       own && scope.nodes && !mayStrikeNode(scope, run.nodeOf(i)) ? 0 : run.sendsOf(i) > 1 ? 1 : 1 / BROADCAST,
     );
-    if (step === undefined || scope.nodes?.length === 0) return undefined;
+    if (scope.nodes?.length === 0) return undefined;
+    if (step === undefined || random.chance(ANY_TIME)) return this.anyTarget(scope);
     const concerned = own ? [] : run.concernedBy(step).filter((id) => mayStrikeNode(scope, id));
     const node = own
       ? run.nodeOf(step)
@@ -48,8 +51,17 @@ export class GuidedAim implements Aim {
     if (choice > justBefore + 0.08) return { step, node, at: run.nameStep(step, node), time: stepAt };
     const later = (): number =>
       Math.ceil(stepAt) + random.bySize([0, Math.max(0, Math.floor(plan.until - stepAt - 1))]);
-    const time = choice < justBefore ? Math.max(0, Math.ceil(stepAt - 1)) : later();
+    const time = clamp([plan.from, plan.until], choice < justBefore ? Math.ceil(stepAt - 1) : later());
     return { step, node, at: time, time };
+  }
+
+  /** Any node at any time of the window, whether or not a step falls near it. */
+  private anyTarget(scope: FaultScope): Target {
+    const { random, plan, run } = this;
+    const window = [plan.from, plan.until] as const;
+    const time = random.chance(0.1) ? random.pick(window) : random.evenly(window);
+    const step = Math.max(0, run.log.firstStepAfter(time) - 1);
+    return { step, node: random.pick(nodesInScope(plan, scope)), at: time, time };
   }
 
   bystander({ step }: Target): string {

@@ -40,6 +40,8 @@ const tally = {
   faults: z.record(z.string(), amount),
   coverage: z.record(z.string(), z.object({ machine: z.string(), states: marks, transitions: marks })),
   exercised: marks,
+  names: z.object({ met: marks, existing: z.record(z.string(), z.array(z.string())) }),
+  refusals: z.record(z.string(), z.string()),
   onStockActors: z.record(z.string(), z.string()),
   cuts: z.array(z.string()),
   notes: z.array(z.string()),

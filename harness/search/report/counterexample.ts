@@ -36,17 +36,19 @@ export function moduleOf(scenario: AnyScenario, { source }: CheckOptions): strin
   return source?.catalogue ? undefined : (source?.module ?? scenario.definedIn);
 }
 
-/** Tells a failing schedule on stock actors and saves it. If it cannot be saved, `notes` says why and gives it whole. */
+/** Tells a failing schedule on stock actors and saves it, if it violates `property`. If it cannot be saved, `notes` says why and gives it whole. */
 export async function present(
   runner: Runner,
   schedule: Schedule,
+  property: string,
   options: CheckOptions,
   notes: string[],
 ): Promise<Counterexample | undefined> {
   const { scenario } = runner;
   const sim = await record(runner, schedule, 'xstate');
   const { violation } = narrate(sim);
-  if (!violation || options.out === undefined) return violation && { ...violation, schedule };
+  if (violation?.property !== property) return undefined;
+  if (options.out === undefined) return { ...violation, schedule };
   const module = moduleOf(scenario, options);
   const saved: SavedSchedule = {
     format: FORMAT,

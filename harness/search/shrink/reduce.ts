@@ -60,7 +60,7 @@ function* attempts(
   for (const smaller of arbitrary.shrink(params.value, context).take(MAX_SMALLER)) yield under(smaller, SMALLER_RUNS);
 }
 
-/** Makes a failing schedule as small as it can. An interrupt keeps the best so far. */
+/** Makes a failing schedule as small as it can. */
 export async function reduce(
   runner: Runner,
   failing: Failing,
@@ -70,8 +70,7 @@ export async function reduce(
   const trials = new Trials(runner, options.engine, property);
   let runsSpent = 0;
   let stepsSpent = 0;
-  const isOver = (): boolean =>
-    options.signal?.aborted === true || runsSpent > MAX_RUNS || stepsSpent + trials.tally.steps > MAX_STEPS;
+  const isOver = (): boolean => options.isOver() || runsSpent > MAX_RUNS || stepsSpent + trials.tally.steps > MAX_STEPS;
 
   const lookFor = async ({ params, maxFaults, runs, starts }: Attempt): Promise<Failing | undefined> => {
     const execute: Executor = async (batches, knowledge) => {

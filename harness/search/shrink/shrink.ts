@@ -4,9 +4,10 @@ import type { Plan } from '../../model/plan.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
-import type { Runner } from '../../run/runner.ts';
+import { type Finished, Interrupted, type Runner } from '../../run/runner.ts';
 import { withDefaults } from '../../run/scenario/arbitraries.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
+import { fitted } from '../../run/schedule-nodes.ts';
 import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
 
 /** How many other seeds are tried for a smaller schedule that passes under the present one. */
@@ -53,7 +54,7 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
       if (!smallerPlan) continue;
       const smaller = { ...schedule, params: simpler.value };
       for (const variant of [smaller, moved(smaller, plan, smallerPlan)])
-        if (variant) yield new fc.Value(variant, simpler);
+        if (variant) yield new fc.Value(fitted(smallerPlan, variant), simpler);
     }
     for (const plain of plainer(plan, schedule)) yield new fc.Value(plain, params);
     for (const fewer of withoutOneFault(schedule)) {
@@ -71,16 +72,19 @@ export interface Failing {
 export interface ShrinkOptions {
   readonly engine: Engine;
   readonly params: fc.Arbitrary<Params>;
-  readonly signal: AbortSignal | undefined;
+  /** Whether to stop now, and keep the best so far. */
+  readonly isOver: () => boolean;
+  /** Called if shrinking stops before it has tried all that it would, although it is not over. */
+  readonly ranOut: () => void;
   readonly report: (best: Schedule) => void;
 }
 
-/** Has fast-check shrink a schedule for as long as it violates the same property. An interrupt keeps the best so far. */
+/** Has fast-check shrink a schedule for as long as it violates the same property. */
 export async function shrink(
   runner: Runner,
   failing: Failing,
   property: string,
-  { engine, params, signal, report }: ShrinkOptions,
+  { engine, params, isOver, ranOut, report }: ShrinkOptions,
 ): Promise<Failing> {
   let best = failing.schedule;
   let bestParams = failing.params;
@@ -97,18 +101,30 @@ export async function shrink(
     protected override *smaller(_: Schedule, context: fc.Value<Params>): Generator<fc.Value<Schedule>> {
       bestParams = context;
       for (const value of super.smaller(best, context)) {
-        if (signal?.aborted) return;
+        if (isOver()) return;
         if (isSpent()) break;
         yield value;
       }
-      if (isSpent()) for (const fewer of withoutOneFault(best)) yield new fc.Value(fewer, context);
+      if (!isSpent()) return;
+      ranOut();
+      for (const fewer of withoutOneFault(best)) if (!isOver()) yield new fc.Value(fewer, context);
     }
   }
 
+  // Most smaller schedules pass, and a brief run shows that sooner, unless the violation lies between steps.
+  let turn: number | undefined;
+  const judged = async (schedule: Schedule): Promise<Finished> => {
+    const first = await runner.execute(schedule, { engine, turn });
+    const isFull = turn === undefined || !first.judge.dependsOnLooks;
+    if (!first.violation || first.violation.property !== property) return first;
+    const full = isFull ? first : await runner.execute(schedule, { engine });
+    turn = full.step ? 0 : undefined;
+    return full;
+  };
   const holds = async (schedule: Schedule): Promise<boolean> => {
     // A mistake that only a smaller run shows is not the violation being shrunk.
-    const sim = await runner.execute(schedule, { engine }).catch((error: unknown) => {
-      if (!isInputError(error)) throw error;
+    const sim = await judged(schedule).catch((error: unknown) => {
+      if (!isInputError(error) && !(error instanceof Interrupted)) throw error;
     });
     runs++;
     steps += sim?.steps ?? 0;

@@ -61,6 +61,7 @@ export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
   if (latencies.length > 0) yield without(schedule, 'latencies');
   for (let i = 0; latencies.length > 1 && i < latencies.length; i++)
     yield { ...schedule, latencies: latencies.toSpliced(i, 1) };
+  if (schedule.ties !== undefined) yield without(schedule, 'ties');
   if (schedule.jitter) yield without(schedule, 'jitter');
   yield* earlierWorkload(plan, schedule);
   for (const [index, fault] of faults.entries()) {

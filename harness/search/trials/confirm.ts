@@ -32,8 +32,8 @@ export function nondeterminism({ name }: AnyScenario, departure?: Departure, key
       ]
     : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
   const advice =
-    'Look for state kept in a module or a closure, for crypto, for real I/O, and for a Date.now or Math.random that was stored before the run. ' +
-    'Keep state in the context, and draw from Math.random, which is seeded.';
+    'Look for state kept in a module or a closure, for real I/O, and for a Date.now or Math.random that was stored before statequake was imported. ' +
+    'Keep state in the context, and import statequake first.';
   return new InputError([...where, advice].join('\n'));
 }
 

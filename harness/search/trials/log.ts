@@ -4,9 +4,6 @@ import type { SimPromise } from '../../world/promise.ts';
 import type { Step } from '../../world/step.ts';
 import { firstAbove } from './lottery.ts';
 
-/** Faults are aimed only at this many first steps of a run. */
-const MAX_STEPS = 200_000;
-
 /**
  * The steps, messages and timers of a run, for aiming faults at. It is kept in columns that are written over by the
  * next run: holding on to the run's own objects would more than double the work of the garbage collector.
@@ -46,10 +43,6 @@ export class Log {
   readonly timerStep: number[] = [];
   readonly timerAt: number[] = [];
 
-  get isWhole(): boolean {
-    return this.steps < MAX_STEPS;
-  }
-
   /** The index of the first step that is later than a time, or the number of steps. */
   firstStepAfter(time: number): number {
     return firstAbove(this.stepAt, this.steps, time);
@@ -61,14 +54,12 @@ export class Log {
   }
 
   addTimer({ cause, at }: Timer): void {
-    if (this.steps === MAX_STEPS) return;
     const i = this.timers++;
     this.timerStep[i] = cause;
     this.timerAt[i] = at;
   }
 
   addStep(step: Step, kind: number, changed: boolean, anomalous: boolean): void {
-    if (this.steps === MAX_STEPS) return;
     const i = this.steps++;
     const { sent } = step;
     for (let k = 0; k < sent.length; k++) {

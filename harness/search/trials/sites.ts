@@ -7,6 +7,8 @@ import type { Log } from './log.ts';
 
 /** How far on either side of a message its fellows are looked for. */
 const FELLOWS_WITHIN = 24;
+/** How far back messages that are still in flight are looked for. */
+const IN_FLIGHT_WITHIN = 2000;
 
 /** The steps and messages of a finished run, and the names by which a fault can refer to them. */
 export class Sites implements SeenRun {
@@ -69,6 +71,17 @@ export class Sites implements SeenRun {
 
   isDelayed(message: number): boolean {
     return this.log.messageDelay[message] > 0;
+  }
+
+  inFlightFrom(node: string, step: number, time = this.log.stepAt[step] ?? this.plan.from): MessageName[] {
+    const { messageAt, messageNth, messageStep, stepAt, stepSentUpTo } = this.log;
+    const last = stepAt[step] === time ? step : this.log.firstStepAfter(time) - 1;
+    const names: MessageName[] = [];
+    for (let m = (stepSentUpTo[last] ?? 0) - 1, end = m - IN_FLIGHT_WITHIN; m >= 0 && m > end; m--) {
+      if (messageAt[m] >= time && messageNth[m] > 0 && this.nodeOf(messageStep[m]) === node)
+        names.unshift(this.nameMessage(m));
+    }
+    return names;
   }
 
   promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[] {

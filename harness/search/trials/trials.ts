@@ -1,3 +1,4 @@
+import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { Coverage } from '../../model/coverage.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -63,7 +64,10 @@ export class Trials {
     const sampled = this.only === undefined && isSampled(runIndex);
     const watch = (): FeatureCollector =>
       new FeatureCollector(plan.nodes, log, features, sampled ? new Fingerprint() : undefined);
-    const sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
+    let sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, turn: sampled ? undefined : runIndex });
+    // Whatever follows a violation judges the run in full, which may find another one first, or none.
+    if (sim.violation && sim.judge.dependsOnLooks && !sampled)
+      sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
@@ -97,6 +101,13 @@ export class Trials {
       if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
       if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
     }
+  }
+
+  /** Forgets the runs since the last `takeTally`, because they are to be made again. */
+  uncount(): void {
+    const { tally } = this;
+    Object.assign(tally, { runs: 0, steps: 0, confirmed: 0, cuts: [] });
+    for (const kind of FAULT_KINDS) tally.faults[kind] &&= 0;
   }
 
   /** Hands over what has been counted since the last call. */

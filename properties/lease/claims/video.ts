@@ -81,6 +81,7 @@ export function screening(given: Screening): (faults?: readonly Fault[]) => Prom
     ]),
     network: { latency: 0 },
     faults: { until: until * SECOND, crash: { max: 2, nodes: holders }, delay: { max: 2, by: [0, lease * SECOND] } },
+    clockOffset: 0,
     horizon: (until + 2 * lease) * SECOND,
     observers: [promises, serverLog],
     properties: leaseProperties({ holders, policy, ...timing, maxLatency: 0, renewalsSupersede: false }),

@@ -114,6 +114,7 @@ async function measure(trial: Trial, baseSeed: number, matrix: RttMatrix | undef
     },
     detector: DETECTOR,
     faults: { until: time, crash: { max: Math.max(1, faults.length), nodes: ids } },
+    clockOffset: 0,
     horizon: time + GAP,
     observers: [deliveries],
     properties: [termination('the network falls quiet', { done: ({ inFlight }) => inFlight === 0 })],

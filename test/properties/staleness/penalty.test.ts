@@ -38,7 +38,8 @@ test.each([
   const [costs] = await sample({ sources, phases: [phase], warmUp: 2, duration: 10 }, { seed: 1, runs: 1 }, (path) =>
     Object.values(METRICS).map((metric) => path.penalty(metric)),
   );
-  expect(costs).toEqual(expected);
+  // A pull at phase 0 waits for the shortest timer, which is a billionth of the run.
+  expect(costs).toEqual(expected.map((cost) => expect.closeTo(cost, 6)));
 });
 
 test.each([

@@ -1,0 +1,21 @@
+import { hashSeed, mix } from '../base/hash.ts';
+
+/**
+ * The order of things that are due at one instant. Without a seed it is the order in which they were queued. With one,
+ * each gets a rank, from a hash of what it is. Things whose order the platform fixes share a `lane`, and so a rank.
+ */
+export class Ties {
+  private readonly key: number | undefined;
+
+  constructor(seed: number | undefined) {
+    this.key = seed === undefined ? undefined : hashSeed(seed);
+  }
+
+  /** At least 1 under a seed, so that the starts of nodes, which have rank 0, stay first. */
+  rank(lane: number, at: number): number {
+    return this.key === undefined ? 0 : 1 + (mix(mix(this.key, lane), at | 0) >>> 16);
+  }
+}
+
+/** A node has a lane for each of these, at this distance from its key. */
+export const LANES = { timers: 0, ownMessages: 1, notices: 2, workload: 3, faults: 4 };
