@@ -7,8 +7,8 @@ const TREE_VALUES = 5000;
 const bits = new Float64Array(1);
 const halves = new Int32Array(bits.buffer);
 
-/** A hash of about the first `limit` values in some data. Saved schedules hold such hashes. `meter` counts the work. */
-export function hashData(root: unknown, limit: number, meter?: { values: number }): number {
+/** A hash of about the first `limit` values in some data. Saved schedules hold such hashes. */
+export function hashData(root: unknown, limit: number): number {
   let hash = 0;
   let seen: Set<object> | undefined;
   // Breadth first, so that one large field does not hide the others.
@@ -34,6 +34,5 @@ export function hashData(root: unknown, limit: number, meter?: { values: number 
       }
     } else if (values.length < limit) add(standIn(value));
   }
-  if (meter) meter.values += values.length;
   return hash;
 }

@@ -29,29 +29,9 @@ const SAME_KEYS = `let n = 0;
   for (const key in from) if (key !== keys[n++]) return undefined;
   if (n !== keys.length) return undefined;`;
 
-/** Makes `{ ...from, ...update }`, or returns undefined if that needs other keys than the example had. */
-export type Merger = (from: unknown, update: unknown) => Fields | undefined;
-
-export function mergerFor(example: object): Merger {
-  const keys = keysOf(example);
-  if (!keys) return () => undefined;
-  return generate<Merger>(
-    `(from, update) => {
-      ${SAME_KEYS}
-      const merged = { ${keys.map((key) => `${quote(key)}: from[${quote(key)}]`).join(', ')} };
-      if (update === undefined || update === null) return merged;
-      if (Object.getPrototypeOf(update) !== Object.prototype) return undefined;
-      for (const key in update) {
-        const value = update[key];
-        switch (key) {
-          ${keys.map((key) => `case ${quote(key)}: merged[${quote(key)}] = value; break;`).join('\n')}
-          default: return undefined;
-        }
-      }
-      return merged;
-    }`,
-    { keys },
-  );
+/** A function that gives `{ ...from, ...update }`, for the contexts of one machine. */
+export function newMerger(): (from: unknown, update: unknown) => unknown {
+  return generate('(from, update) => Object.assign({ ...from }, update)', {});
 }
 
 /** Copies an object, passing all but its simplest values through `deep`; or returns undefined if its shape is another. */

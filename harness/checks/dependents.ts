@@ -6,33 +6,46 @@ import { Read, type Reads } from './reads.ts';
 
 const NONE: readonly number[] = [];
 
+/** The bits of a case: what it read when it was last judged; the same, shifted, for the lists that it is in; and one more. */
+const WAITS = Read.time | Read.shared;
+const LISTED = 2;
+const NEEDS_STEP = 16;
+
 /** Which cases wait for what. A case is a number. */
 export class Dependents {
   /** The cases that read the time when they were last judged. It may also hold some that no longer do. */
   private timed: number[] = [];
   private shared: number[] = [];
-  private byNode: Map<SimNode, Set<number>> | undefined = undefined;
-  /** For each case: the `Read`s of its last judgement, and, shifted, the lists above that it is in. */
+  private byNode: (Set<number> | undefined)[] | undefined = undefined;
   private readonly flags: number[] = [];
-  /** How many cases read the time. */
+  /** How many cases read the time or something shared, and how many the time. */
+  waiting = 0;
   timedCount = 0;
 
+  /** A case has held without reading anything when it was shown no step. It would again, so only its own steps count. */
+  needsStep(key: number): void {
+    this.flags[key] = (this.flags[key] ?? 0) | NEEDS_STEP;
+  }
+
   /** Takes note of what a case has just read. One without `each` is judged at every step anyway. */
-  note(key: number, reads: Reads): void {
-    const { others } = reads;
-    if (others.length > 0) {
-      const byNode = (this.byNode ??= new Map<SimNode, Set<number>>());
-      for (const node of others) byNode.set(node, (byNode.get(node) ?? new Set<number>()).add(key));
-      others.length = 0;
-    }
-    const now = reads.own === undefined ? reads.flags & Read.time : reads.flags;
+  note(key: number, { flags: read, own, others }: Reads): void {
     const before = key < this.flags.length ? (this.flags[key] ?? 0) : 0;
-    if (now === (before & 3)) return;
-    const unlisted = now & ~(before >> 2);
+    const flags = before & NEEDS_STEP ? 0 : read;
+    for (let node = others.pop(); node; node = others.pop()) {
+      if (flags !== 0) ((this.byNode ??= [])[node.index] ??= new Set()).add(key);
+    }
+    const now = flags & (own < 0 ? Read.time : WAITS);
+    if (now === (before & WAITS)) return;
+    this.waiting += Number(now !== 0) - Number((before & WAITS) !== 0);
+    const unlisted = now & ~(before >> LISTED);
     if (unlisted & Read.time) this.timed.push(key);
     if (unlisted & Read.shared) this.shared.push(key);
     this.timedCount += (now & Read.time) - (before & Read.time);
-    this.flags[key] = now | (before & 12) | (now << 2);
+    this.flags[key] = now | (before & ~WAITS) | (now << LISTED);
+  }
+
+  get isEmpty(): boolean {
+    return this.waiting === 0 && this.byNode === undefined;
   }
 
   readsTime(key: number): boolean {
@@ -48,10 +61,10 @@ export class Dependents {
   }
 
   /** The cases that have read a node since it last changed, other than its own. */
-  takeReaders(node: SimNode): Iterable<number> | undefined {
-    const readers = this.byNode?.get(node);
-    if (readers) this.byNode!.delete(node);
-    return readers;
+  takeReaders(node: SimNode): readonly number[] {
+    const readers = this.byNode?.[node.index];
+    if (readers) this.byNode![node.index] = undefined;
+    return readers ? [...readers] : NONE;
   }
 
   private stillReading(keys: number[], read: number): number[] {
@@ -59,7 +72,7 @@ export class Dependents {
     let kept = 0;
     for (let i = 0; i < keys.length; i++) {
       if (flags[keys[i]] & read) keys[kept++] = keys[i];
-      else flags[keys[i]] &= ~(read << 2);
+      else flags[keys[i]] &= ~(read << LISTED);
     }
     if (kept < keys.length) keys.length = kept;
     return keys;

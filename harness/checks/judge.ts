@@ -9,6 +9,7 @@ import type { Judge } from '../world/hooks.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
+import { Audit } from './audit.ts';
 import { Looks } from './looks.ts';
 import { Monitor } from './monitor.ts';
 import { Observed } from './observed.ts';
@@ -26,13 +27,13 @@ export interface JudgeOptions {
   readonly turn?: number;
 }
 
-/** In an audit, what predicates read is compared before and after. One step in so many has one. */
+/** One step in so many has an audit of what its predicates read. */
 const AUDIT_EVERY = 32;
 const AUDIT_EVERY_IN_SEARCH = 256;
 /** Outside a search, so do the first few steps that take the same transitions. */
 const AUDIT_FIRST = 8;
 /** Where contexts are large, audits are left out so as to go through no more values than this. */
-const AUDIT_VALUES = 2000;
+const AUDIT_VALUES = 500;
 const AUDIT_VALUES_PER_STEP = 0.25;
 
 /** Decides when the properties of a run are judged, and when the run ends. */
@@ -59,6 +60,7 @@ export class RunJudge implements Judge, Scope {
   private overtime: Overtime | undefined = undefined;
   private silentAt: number | undefined = undefined;
   private audited: Map<number, number> | undefined = undefined;
+  private auditedValues = 0;
   private draws = 0;
 
   constructor(
@@ -104,10 +106,10 @@ export class RunJudge implements Judge, Scope {
     running.scope = this;
     try {
       if (this.unstarted > 0 && !this.catchUp()) return;
-      if (step && this.isAudited(step)) reads.given = new Map();
+      if (step && this.isAudited(step)) reads.audit = new Audit();
       this.observe();
       if (step) monitor.judgeNode(step.target);
-      this.judgeOthers(step?.target);
+      if (this.touched.length > 0 || !monitor.dependents.isEmpty) this.judgeOthers(step?.target);
       monitor.judgeWorld();
       if (this.closesAt === Infinity && !awaitsFaults(run.faultLog)) this.closesAt = horizonAfterFaults(run);
       this.endIfSettled();
@@ -115,13 +117,22 @@ export class RunJudge implements Judge, Scope {
     } catch (error) {
       this.threw(error);
     } finally {
-      reads.given = running.scope = undefined;
+      if (reads.audit) this.endAudit(reads.audit);
+      running.scope = undefined;
     }
+  }
+
+  /** A violation that follows a change to the world may be due to that change, so the mistake comes first. */
+  private endAudit(audit: Audit): void {
+    const error = audit.mistake();
+    this.reads.audit = undefined;
+    this.auditedValues += audit.values;
+    if (error) this.run.ending = { kind: 'mistake', error };
   }
 
   private isAudited({ index, signature, isRare }: Step): boolean {
     const { turn } = this.options;
-    if (this.reads.values > AUDIT_VALUES + AUDIT_VALUES_PER_STEP * index) return false;
+    if (this.auditedValues > AUDIT_VALUES + AUDIT_VALUES_PER_STEP * index) return false;
     if (turn !== undefined) return isRare || (index + turn) % AUDIT_EVERY_IN_SEARCH === 0;
     const times = (this.audited ??= new Map()).get(signature) ?? 0;
     if (times < AUDIT_FIRST) this.audited.set(signature, times + 1);
@@ -129,9 +140,8 @@ export class RunJudge implements Judge, Scope {
   }
 
   private observe(): void {
-    this.monitor.current = undefined;
+    this.monitor.currentIndex = -1;
     this.observed.update(this.world);
-    if (this.reads.given) this.reads.requireUnchanged('An observer');
   }
 
   /** Holds the first steps back until every initial node has a context. Returns whether that is now. */
@@ -156,12 +166,11 @@ export class RunJudge implements Judge, Scope {
     const { dependents } = monitor;
     const { step } = run;
     run.step = undefined;
-    const readers = stepped && dependents.takeReaders(stepped);
-    if (readers) monitor.judgeCases(readers);
+    if (stepped) monitor.judgeCases(dependents.takeReaders(stepped));
     if (touched.length > 0) {
       for (const node of touched.splice(0)) {
         monitor.judgeNode(node);
-        monitor.judgeCases(dependents.takeReaders(node) ?? []);
+        monitor.judgeCases(dependents.takeReaders(node));
       }
     }
     const shared = dependents.sharedCases();
@@ -290,7 +299,7 @@ export class RunJudge implements Judge, Scope {
   /** A throw in a property or an observer is a violation of it. */
   private threw(error: unknown): void {
     const { run, world } = this;
-    this.reads.own = undefined;
+    this.reads.own = -1;
     if (isInputError(error)) return run.end({ kind: 'mistake', error });
     const { kind = 'error', name: property = 'no observer throws' } = this.monitor.current ?? {};
     const detail = `It threw: ${messageOf(error)}${unstartedHint(world)}`;

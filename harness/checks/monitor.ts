@@ -1,13 +1,42 @@
-import { notAnAnswer, type PropertyData } from '../model/properties.ts';
+import { notAnAnswer, type Predicate, type PropertyData, type PropertyKind } from '../model/properties.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
+import type { FaultLog } from '../world/fault-log.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import { Dependents } from './dependents.ts';
-import { Obligations } from './obligations.ts';
-import type { Reads } from './reads.ts';
+import { Read, type Reads } from './reads.ts';
 
 const NO_ID = undefined as unknown as string;
+
+/** One property in one run. All kinds have this one shape, which keeps the loop that judges them quick. */
+class Watched {
+  readonly kind: PropertyKind;
+  readonly goal: Predicate;
+  readonly when: Predicate | undefined;
+  /** Whether it has been true, if it is a `reachable`, or else triggered. */
+  isReached: boolean;
+  /** Whether its goal has ever answered false, as opposed to nothing. */
+  isDenied = false;
+  /** When each open obligation opened, by case, oldest first. */
+  open: Map<number, number> | undefined = undefined;
+
+  constructor(
+    readonly data: PropertyData,
+    alreadySeen: ReadonlySet<string> | undefined,
+  ) {
+    this.kind = data.kind;
+    this.goal = data.goal;
+    this.when = data.when;
+    this.isReached = this.kind === 'reachable' && alreadySeen?.has(data.name) === true;
+  }
+
+  /** When an obligation that opened at `since` runs out. */
+  deadline(since: number, { active, lastEnd }: FaultLog): number {
+    const { within } = this.data;
+    return within === undefined || active > 0 ? Infinity : Math.max(since, lastEnd) + within;
+  }
+}
 
 /** An obligation that is open. */
 export interface Debt {
@@ -26,15 +55,10 @@ export class Monitor {
   deadline = Infinity;
   /** False in overtime. */
   mayOpen = true;
-  /** What is being evaluated, to blame if it throws. */
-  current: PropertyData | undefined = undefined;
+  /** -1 while the observers are updated. */
+  currentIndex = -1;
   readonly dependents = new Dependents();
-  private readonly properties: readonly PropertyData[];
-  private readonly obligations: (Obligations | undefined)[];
-  /** Which `reachable` properties have been true, and so need no more checking. */
-  private readonly reached: boolean[];
-  /** Which properties have had a goal answer false, as opposed to nothing. */
-  private readonly denied: boolean[];
+  private readonly properties: readonly Watched[];
   /** The indexes of the properties that are judged after every step. */
   private readonly everyStep: number[] = [];
   private faultLogVersion = 0;
@@ -45,20 +69,20 @@ export class Monitor {
     private readonly reads: Reads,
     alreadySeen: ReadonlySet<string> | undefined,
   ) {
-    const properties = (this.properties = run.plan.properties);
-    this.obligations = properties.map((property) =>
-      property.kind === 'progress' || property.kind === 'tolerance' ? new Obligations(property) : undefined,
-    );
-    this.reached = properties.map(({ kind, name }) => kind === 'reachable' && !!alreadySeen?.has(name));
-    this.denied = properties.map(() => false);
-    properties.forEach(({ kind, each }, index) => {
-      if (!each && kind !== 'termination' && !this.reached[index]) this.everyStep.push(index);
+    this.properties = run.plan.properties.map((property) => new Watched(property, alreadySeen));
+    this.properties.forEach(({ data: { each }, kind, isReached }, index) => {
+      if (!each && kind !== 'termination' && !isReached) this.everyStep.push(index);
     });
+  }
+
+  /** What is being evaluated, to blame if it throws. */
+  get current(): PropertyData | undefined {
+    return this.properties[this.currentIndex]?.data;
   }
 
   /** The `reachable` properties that were true and the liveness properties that were triggered. */
   seen(): string[] {
-    return this.properties.filter((_, i) => this.reached[i] || this.obligations[i]?.triggered).map(({ name }) => name);
+    return this.properties.filter(({ isReached }) => isReached).map(({ data }) => data.name);
   }
 
   /** Judges the properties that list a node under `each`. */
@@ -75,15 +99,15 @@ export class Monitor {
   }
 
   /** Judges some cases, but not those of a node that has just been judged. */
-  judgeCases(keys: Iterable<number>, except?: SimNode): void {
-    for (const key of keys) {
-      const node = this.nodeOf(key);
-      if (node !== except || !node) this.judge(key % this.properties.length, node);
+  judgeCases(keys: readonly number[], except?: SimNode): void {
+    for (let i = 0; i < keys.length; i++) {
+      const node = this.nodeOf(keys[i]);
+      if (node !== except || !node) this.judge(keys[i] % this.properties.length, node);
     }
   }
 
   private keyOf(index: number, node: SimNode | undefined): number {
-    return node ? index + this.properties.length * (node.planned.index + 1) : index;
+    return node ? index + this.properties.length * (node.index + 1) : index;
   }
 
   private nodeOf(key: number): SimNode | undefined {
@@ -91,40 +115,46 @@ export class Monitor {
     return key < length ? undefined : this.run.nodes[Math.floor(key / length) - 1];
   }
 
-  private begin(index: number, node: SimNode | undefined): PropertyData {
-    this.reads.flags = 0;
-    this.reads.own = node;
-    return (this.current = this.properties[index]);
+  private begin(index: number, node: SimNode | undefined): Watched {
+    const { reads } = this;
+    reads.flags = 0;
+    reads.own = node ? node.index : -1;
+    this.currentIndex = index;
+    if (reads.audit) reads.audit.reader = `the property "${this.current!.name}"`;
+    return this.properties[index];
   }
 
   private finish(key: number): void {
-    const { reads } = this;
-    this.dependents.note(key, reads);
-    reads.own = undefined;
-    if (reads.given) reads.requireUnchanged(`Property "${this.current!.name}"`);
+    const { reads, dependents } = this;
+    if ((reads.flags & ~Read.ownNode) !== 0 || dependents.waiting > 0) dependents.note(key, reads);
+    reads.own = -1;
   }
 
   private judge(index: number, node: SimNode | undefined): void {
     if (this.run.ending) return;
     const property = this.begin(index, node);
-    const [key, id] = [this.keyOf(index, node), node ? node.id : NO_ID];
-    const owed = this.obligations[index];
-    let holds = true;
-    if (property.kind === 'safety') {
-      const answer: unknown = property.goal(this.world, id);
-      if (typeof answer !== 'boolean') throw notAnAnswer(`Property "${property.name}"`, answer);
-      holds = answer;
-    } else if (property.kind === 'reachable') {
-      this.reached[index] ||= this.isMet(index, id);
-    } else if (owed?.owes(key)) {
-      if (this.isMet(index, id)) owed.meet(key);
-      // It may have to open again when something that only its trigger reads has changed.
-      if (!owed.owes(key) && property.when) this.isTrue(property.when(this.world, id));
-    } else if (property.kind === 'progress' && this.mayOpen) {
-      if (property.when === undefined || this.isTrue(property.when(this.world, id))) this.trigger(index, key, id);
+    const key = this.keyOf(index, node);
+    const id = node ? node.id : NO_ID;
+    const { kind, goal, when, open } = property;
+    if (kind === 'safety') {
+      const answer: unknown = goal(this.world, id);
+      if (answer !== true) return this.refute(key, answer);
+      if (node && this.reads.flags === 0 && !this.run.step) this.dependents.needsStep(key);
+    } else if (kind === 'reachable') {
+      property.isReached ||= this.isMet(property, id);
+    } else if (open !== undefined && open.size > 0 && open.has(key)) {
+      // Once it is met, it may have to open again when something changes that only its trigger reads.
+      if (this.isMet(property, id) && open.delete(key) && node) when?.(this.world, id);
+    } else if (kind === 'progress' && this.mayOpen) {
+      if (when === undefined || this.isTrue(when(this.world, id))) this.trigger(property, key, id);
     }
     this.finish(key);
-    if (!holds) this.violate(key, 'It is false');
+  }
+
+  private refute(key: number, answer: unknown): void {
+    this.finish(key);
+    if (answer !== false) throw notAnAnswer(`Property "${this.current!.name}"`, answer);
+    this.violate(key, 'It is false');
   }
 
   /** For the answer of a predicate that a property waits for, where nothing counts as "not yet". */
@@ -133,44 +163,44 @@ export class Monitor {
     return answer === true;
   }
 
-  private isMet(index: number, id: string): boolean {
-    const answer: unknown = this.properties[index].goal(this.world, id);
-    if (answer === false) this.denied[index] = true;
+  private isMet(property: Watched, id: string): boolean {
+    const answer: unknown = property.goal(this.world, id);
+    if (answer === false) property.isDenied = true;
     return this.isTrue(answer);
   }
 
-  private trigger(index: number, key: number, id: string): void {
+  private trigger(property: Watched, key: number, id: string): void {
+    property.isReached = true;
+    if (this.isMet(property, id)) return;
     const { now, faultLog } = this.run;
-    const owed = this.obligations[index]!;
-    owed.triggered = true;
-    if (this.isMet(index, id)) return;
-    owed.add(key, now);
-    this.deadline = Math.min(this.deadline, owed.deadline(now, faultLog));
+    (property.open ??= new Map()).set(key, now);
+    this.deadline = Math.min(this.deadline, property.deadline(now, faultLog));
   }
 
   /** A fault has started or ended, which voids what tolerance was owed. If all is calm, recovery is owed anew. */
   private faultsChanged(): void {
-    const { run } = this;
+    const { run, properties } = this;
     this.faultLogVersion = run.faultLog.version;
-    this.obligations.forEach((owed, index) => {
-      if (owed?.property.kind !== 'tolerance') return;
-      owed.clear();
-      if (run.faultLog.active > 0 || !this.mayOpen) return;
-      for (const node of owed.property.each?.map((id) => run.nodeById(id)) ?? [undefined]) {
-        this.begin(index, node);
-        this.trigger(index, this.keyOf(index, node), node ? node.id : NO_ID);
+    for (let index = 0; index < properties.length; index++) {
+      const property = properties[index];
+      if (property.kind !== 'tolerance') continue;
+      property.open = undefined;
+      if (run.faultLog.active > 0 || !this.mayOpen) continue;
+      for (const node of property.data.each?.map((id) => run.nodeById(id)) ?? [undefined]) {
+        this.trigger(this.begin(index, node), this.keyOf(index, node), node ? node.id : NO_ID);
         this.finish(this.keyOf(index, node));
       }
-    });
-    this.deadline = this.mostUrgent()?.deadline ?? Infinity;
+    }
+    this.deadline = run.faultLog.active > 0 ? Infinity : (this.mostUrgent()?.deadline ?? Infinity);
   }
 
   /** The open obligations: the oldest of each property, or `all`. */
   debts(all = false): Debt[] {
     const debts: Debt[] = [];
-    for (const owed of this.obligations) {
-      for (const [key, since] of owed?.isOpen ? owed.entries() : []) {
-        debts.push({ key, property: owed!.property, since, deadline: owed!.deadline(since, this.run.faultLog) });
+    for (const property of this.properties) {
+      if (!property.open?.size) continue;
+      for (const [key, since] of property.open) {
+        debts.push({ key, property: property.data, since, deadline: property.deadline(since, this.run.faultLog) });
         if (!all) break;
       }
     }
@@ -188,8 +218,7 @@ export class Monitor {
   unterminated(): number | undefined {
     for (let index = 0; index < this.properties.length; index++) {
       if (this.properties[index].kind !== 'termination') continue;
-      this.begin(index, undefined);
-      const isDone = this.isMet(index, NO_ID);
+      const isDone = this.isMet(this.begin(index, undefined), NO_ID);
       this.finish(index);
       if (!isDone) return index;
     }
@@ -198,15 +227,16 @@ export class Monitor {
 
   /** Whether the run could end now with nothing owed. */
   isSettled(): boolean {
-    return !this.obligations.some((owed) => owed?.isOpen) && this.unterminated() === undefined;
+    return !this.properties.some(({ open }) => open?.size) && this.unterminated() === undefined;
   }
 
   /** Ends the run with the violation of a case. */
   violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
     const index = key % this.properties.length;
-    const { kind, name, explain } = (this.current = this.properties[index]);
+    const { data, isDenied } = this.properties[(this.currentIndex = index)];
+    const { kind, name, explain } = data;
     // A goal that has never said false may just lack its `return`.
-    if (kind !== 'safety' && !this.denied[index]) throw notAnAnswer(`Property "${name}"`, undefined);
+    if (kind !== 'safety' && !isDenied) throw notAnAnswer(`Property "${name}"`, undefined);
     const id = this.nodeOf(key)?.id;
     const explanation = explain?.(this.world, id ?? NO_ID);
     const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;

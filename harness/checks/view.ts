@@ -63,7 +63,7 @@ class LiveChild implements ActorView {
 
   get context(): unknown {
     const { context } = this.#actor;
-    if (this.#reads.given) this.#reads.hand(context, `the context of ${this.id}`);
+    this.#reads.audit?.hand(context, `the context of ${this.id}`);
     return context;
   }
 
@@ -92,6 +92,11 @@ class LiveChild implements ActorView {
   }
 }
 
+function noted(node: SimNode, reads: Reads): SimNode {
+  if (reads.own >= 0) reads.note(node);
+  return node;
+}
+
 class LiveNode implements NodeView {
   readonly id: string;
   readonly #node: SimNode;
@@ -105,65 +110,61 @@ class LiveNode implements NodeView {
     this.#reads = reads;
   }
 
-  #read(): SimNode {
-    return this.#reads.node(this.#node);
-  }
-
   get up(): boolean {
-    return this.#read().up;
+    return noted(this.#node, this.#reads).up;
   }
 
   get paused(): boolean {
-    return this.#read().suspendedBy !== undefined;
+    return noted(this.#node, this.#reads).suspendedBy !== undefined;
   }
 
   get started(): boolean {
-    return this.#read().started;
+    return noted(this.#node, this.#reads).started;
   }
 
   get incarnation(): number {
-    return this.#read().incarnation;
+    return noted(this.#node, this.#reads).incarnation;
   }
 
   get localNow(): number {
     this.#reads.flags |= Read.time;
-    return this.#read().clock.wall;
+    return noted(this.#node, this.#reads).clock.wall;
   }
 
   get value(): unknown {
-    return this.#read().state?.value;
+    return noted(this.#node, this.#reads).state?.value;
   }
 
   get context(): unknown {
-    const { context } = this.#read();
-    if (this.#reads.given) this.#reads.hand(context, `the context of ${this.id}`);
+    const { context } = noted(this.#node, this.#reads);
+    this.#reads.audit?.hand(context, `the context of ${this.id}`);
     return context;
   }
 
   get status(): Status {
-    return this.#read().status;
+    return noted(this.#node, this.#reads).status;
   }
 
   get output(): unknown {
-    return this.#read().life?.process.output;
+    return noted(this.#node, this.#reads).life?.process.output;
   }
 
   get error(): unknown {
-    return this.#read().life?.process.error;
+    return noted(this.#node, this.#reads).life?.process.error;
   }
 
   matches(state: StatePattern): boolean {
-    const node = this.#read();
+    const node = noted(this.#node, this.#reads);
     return matches(node.state, node.planned.chart, state, this.#names);
   }
 
   hasTag(tag: string): boolean {
-    const node = this.#read();
+    const node = noted(this.#node, this.#reads);
     return hasTag(node.state, node.planned.chart, tag, this.#names);
   }
 
   child(id: string): never {
-    return childOf(this.#read().life?.process, id, this.#names, this.#reads);
+    return childOf(noted(this.#node, this.#reads).life?.process, id, this.#names, this.#reads);
   }
 }
 
@@ -185,7 +186,7 @@ export class LiveWorld implements World {
   #read(observer: object): unknown {
     const state = this.#observed.stateOf(observer);
     this.#reads.flags |= Read.shared;
-    if (this.#reads.given && !this.#observed.isUpdating) this.#reads.hand(state, 'the state of an observer');
+    if (!this.#observed.isUpdating) this.#reads.audit?.hand(state, 'the state of an observer');
     return state;
   }
 
@@ -202,14 +203,14 @@ export class LiveWorld implements World {
   get faults(): readonly StruckFault[] {
     const { strikes } = this.#run.faultLog;
     this.#reads.flags |= Read.shared;
-    if (this.#reads.given) this.#reads.hand(strikes, 'world.faults');
+    this.#reads.audit?.hand(strikes, 'world.faults');
     return strikes;
   }
 
   get step(): StepView | undefined {
     const { step } = this.#run;
-    if (this.#reads.given && step) {
-      for (const { event } of [step, ...step.sent]) this.#reads.hand(event, `a ${event.type} event`);
+    if (this.#reads.audit && step) {
+      for (const { event } of [step, ...step.sent]) this.#reads.audit.hand(event, `a ${event.type} event`);
     }
     return step;
   }

@@ -44,12 +44,12 @@ export class FaultInjector implements Injector {
         const rule = new MessageRule(fault as Fault & MessageName);
         const sender = run.nodeById(rule.name.from)!;
         sender.messagesWatched = true;
-        return void (this.rules[sender.planned.index] ??= []).push(rule);
+        return void (this.rules[sender.index] ??= []).push(rule);
       }
       case 'a promise': {
         const node = run.nodeById(kind.victims(fault)[0])!;
         node.promisesWatched = true;
-        return void (this.promiseFaults[node.planned.index] ??= []).push(fault as Fault & PromiseName);
+        return void (this.promiseFaults[node.index] ??= []).push(fault as Fault & PromiseName);
       }
       case 'at a moment':
         return this.armAt((fault as Fault & { at: Moment }).at, fault, kind.victims(fault)[0]);
@@ -62,7 +62,7 @@ export class FaultInjector implements Injector {
       const node = run.nodeById(at.node ?? victim);
       if (!node) return;
       node.stepsWatched = true;
-      (this.triggers[node.planned.index] ??= []).push(new StepTrigger(fault, at));
+      (this.triggers[node.index] ??= []).push(new StepTrigger(fault, at));
     } else if (at <= run.plan.until)
       run.queue.push(new Entry('fault starts', undefined, fault), at, this.rankOf(fault, at));
     else this.admission.refusals.set(fault, 'it comes after faults.until');
@@ -74,13 +74,12 @@ export class FaultInjector implements Injector {
   }
 
   afterStep(step: Step): void {
-    for (const trigger of this.triggers[step.target.planned.index])
-      if (trigger.isFor(step)) this.start(trigger.fault, step);
+    for (const trigger of this.triggers[step.target.index]) if (trigger.isFor(step)) this.start(trigger.fault, step);
   }
 
   leaving(message: Message): void {
     const isCut = message.fate !== 'in flight';
-    const rules = this.rules[message.sender.node.planned.index];
+    const rules = this.rules[message.sender.node.index];
     for (let i = 0; i < rules?.length; i++) if (rules[i].isFor(message) && !isCut) this.strike(rules[i].name, message);
     const hold = message.fate === 'in flight' && !message.strike && this.holds?.(message);
     if (hold) this.strike(hold, message);
@@ -88,7 +87,7 @@ export class FaultInjector implements Injector {
 
   promiseStarts(promise: SimPromise): void {
     const { names, life } = promise;
-    for (const fault of this.promiseFaults[life.node.planned.index]) {
+    for (const fault of this.promiseFaults[life.node.index]) {
       const fits = names.some((name) => name === (fault.actor ?? name));
       if (fits && life.node.promiseCounts!.get(fault.actor) === fault.nth) promise.awaitedBy.push(fault);
     }

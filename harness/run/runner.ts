@@ -71,12 +71,12 @@ export class Runner {
    * Does work that makes runs. Code that does not return can only be stopped with all that called it. So the work is
    * then begun again, and this time that step is known, and is a violation.
    */
-  async perform<T>(makeWork: () => Work<T>): Promise<T> {
+  async perform<T>(makeWork: () => Work<T>, meanwhile?: () => void): Promise<T> {
     for (let isLimited = true; ;) {
       const { isHasty } = this;
       const isExact = this.isExact || isHasty;
       const limitMs = isHasty ? HASTY_MS : isExact ? this.stepMs : Math.min(SUSPICIOUS_MS, this.stepMs);
-      const result = await perform(makeWork(), { limitMs: isLimited ? limitMs : Infinity, isExact });
+      const result = await perform(makeWork(), { limitMs: isLimited ? limitMs : Infinity, isExact }, meanwhile);
       if (!(result instanceof Stopped)) return result;
       const { by, sim, promises } = result;
       sim?.close();

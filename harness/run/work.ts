@@ -55,8 +55,8 @@ export class Stopped {
   ) {}
 }
 
-/** Does some work, a slice at a time. Call it inside `withVirtualGlobals`. */
-export async function perform<T>(work: Work<T>, patience: Patience): Promise<T | Stopped> {
+/** Does some work, a slice at a time. Call it inside `withVirtualGlobals`. `meanwhile` is called between slices. */
+export async function perform<T>(work: Work<T>, patience: Patience, meanwhile?: () => void): Promise<T | Stopped> {
   for (;;) {
     const next = await inNextTurn(() => {
       const promisesBefore = promisesMade();
@@ -76,6 +76,7 @@ export async function perform<T>(work: Work<T>, patience: Patience): Promise<T |
     });
     if (next instanceof Stopped) return next;
     if (next.done) return next.value;
+    meanwhile?.();
     await next.value;
   }
 }

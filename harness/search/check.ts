@@ -13,7 +13,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
-import { drawParams, runBatch } from './guided/batch.ts';
+import { drawParams, runBatches } from './guided/batch.ts';
 import { type Budget, type Executor, search } from './guided/search.ts';
 import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
 import { WorkerPool } from './parallel/worker-pool.ts';
@@ -97,11 +97,7 @@ class Check implements Budget {
     const { scenario, options, engine, trials, tally } = this;
     const isOver = (): boolean => this.isOver();
     const pool = new WorkerPool(
-      async (batch, knowledge) => {
-        const result = await runBatch(trials, this.params, batch, knowledge, isOver);
-        this.report(batch.firstRun + result.tally.runs);
-        return result;
-      },
+      (source) => runBatches(trials, this.params, source, isOver, () => this.report(tally.runs)),
       isOver,
       options.signal,
     );
@@ -116,7 +112,9 @@ class Check implements Budget {
           engine,
         });
       }
-      return pool.work(batches, knowledge);
+      const results = await pool.work(batches, knowledge);
+      this.report(results.reduce((runs, result) => runs + result.tally.runs, tally.runs));
+      return results;
     };
     return search(mix(hashSeed(this.seed), this.shard[0]), this, execute, tally).finally(() => pool.close());
   }

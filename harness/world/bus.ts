@@ -67,7 +67,7 @@ export class Bus {
     let latency = link.latency(message, this.jitter, 0);
     const { pins } = this;
     for (let i = 0; i < pins.length; i++) {
-      if (pins[i].name.from === message.from && pins[i].isFor(message)) latency = link.end(pins[i].name.latency);
+      if (pins[i].from === message.sender.id && pins[i].isFor(message)) latency = link.end(pins[i].name.latency);
     }
     message.at = this.left + latency;
     this.meetBarriers(message);
@@ -126,7 +126,7 @@ export class Bus {
 
   private linkBetween(from: SimNode, to: SimNode): Link {
     const { links } = this;
-    const index = from.planned.index * this.size + to.planned.index;
+    const index = from.index * this.size + to.index;
     if (!links) return (this.table[index] ??= new Link(this.settings, this.seedKey, from, to));
     let link = links.get(index);
     if (!link) links.set(index, (link = new Link(this.settings, this.seedKey, from, to)));

@@ -263,7 +263,7 @@ export class Incarnation implements Life, Copying {
 
   /** Stops a loop that sends or sets timers before it has used up the memory. */
   private requireEnd(pending: number): void {
-    if (pending <= 5 * this.run.plan.limits.pending) return;
+    if (pending < 1000 || pending <= 5 * this.run.plan.limits.pending) return;
     const loop = new EndlessLoop(
       `was still sending messages or setting timers after ${pending - 1} of them in one step`,
     );

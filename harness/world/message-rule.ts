@@ -3,11 +3,13 @@ import type { Message } from './due.ts';
 
 /** Waits for the message that a name means, among those of its sender. */
 export class MessageRule<Name extends MessageName> {
+  readonly from: string;
   private readonly to: string | undefined;
   private readonly type: string | undefined;
   private remaining: number;
 
   constructor(readonly name: Name) {
+    this.from = name.from;
     this.to = name.to;
     this.type = name.type;
     this.remaining = name.nth;

@@ -36,6 +36,7 @@ export interface Life extends Host {
 /** A node in one run, across its incarnations. */
 export class SimNode {
   readonly id: string;
+  readonly index: number;
   readonly clock: Clock;
   up = false;
   incarnation = 0;
@@ -63,6 +64,7 @@ export class SimNode {
     run: { readonly now: number },
   ) {
     this.id = planned.id;
+    this.index = planned.index;
     this.clock = new Clock(run, planned.clockOffset);
   }
 

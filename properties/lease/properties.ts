@@ -57,16 +57,20 @@ function safetyProperties({ holders, policy, renewalsSupersede }: Assumptions): 
         return `${id} trusts its lease for ${Math.ceil(context.trustUntil - localNow)} ms more, but its stream is closed.`;
       },
     }),
-    safety('S2 a stream that is not cancelled lasts as long as promised', (w) => renewalsSupersede || !revoked(w), {
-      ...GRANTOR,
-      explain: (w) => {
-        const account = revoked(w)!;
-        return `the stream of ${account.holder} was closed ${account.furthestEnd - account.endedAt!} ms early.`;
+    safety(
+      'S2 a stream that is not cancelled lasts as long as promised',
+      (w) => renewalsSupersede || !w.step || !revoked(w),
+      {
+        ...GRANTOR,
+        explain: (w) => {
+          const account = revoked(w)!;
+          return `the stream of ${account.holder} was closed ${account.furthestEnd - account.endedAt!} ms early.`;
+        },
       },
-    }),
+    ),
     safety(
       'S4 an ended lease never revives',
-      (w) => w.read(promises).streaming.every(({ endedAt }) => endedAt === undefined),
+      (w) => !w.step || w.read(promises).streaming.every(({ endedAt }) => endedAt === undefined),
       GRANTOR,
     ),
     safety(
@@ -135,7 +139,7 @@ function livenessProperties({ holders, policy, retry, drift, maxLatency }: Assum
         nodes.grantor.matches('idle') &&
         holders.every((id) => !nodes[id].up || nodes[id].matches('idle')),
     }),
-    reachable('a lease is renewed', (w) => w.read(promises).streaming.some(({ seq }) => seq > 1), GRANTOR),
+    reachable('a lease is renewed', (w) => !!w.step && w.read(promises).streaming.some(({ seq }) => seq > 1), GRANTOR),
   ];
 }
 

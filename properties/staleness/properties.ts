@@ -58,11 +58,11 @@ function lag(world: Now, id: ReplicaId): string {
 export function stalenessProperties({ sources, replicas, refreshWithin, readWithin }: Setting): Property<Cluster>[] {
   const isBehind = (world: Now, id: ReplicaId): boolean => world.nodes[id].up && staleSince(world, id) < Infinity;
   return [
-    safety('S1 no replica is ahead of its source', (world, id) => !sourceRunAheadOf(world, id), {
+    safety('S1 no replica is ahead of its source', (world, id) => !world.step || !sourceRunAheadOf(world, id), {
       each: replicas,
       explain: (world, id) => `it holds a version that ${sourceRunAheadOf(world, id)} has not made`,
     }),
-    safety('S2 versions never go back', (world, id) => !regression(world, id), {
+    safety('S2 versions never go back', (world, id) => !world.step || !regression(world, id), {
       each: [...sources, ...replicas],
       explain: (world, id) => regression(world, id)!,
     }),

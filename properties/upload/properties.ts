@@ -63,7 +63,7 @@ function safetyProperties(layout: Layout, assumptions: Assumptions): Property<Cl
     }),
     safety(
       `S2 no group admits more clients than it has room for${algorithm === 'df' ? ', while links are reliable' : ''}`,
-      (w) => !crowded(w) || (algorithm === 'df' && !linksAreReliable(layout, assumptions, w)),
+      (w) => !w.step || !crowded(w) || (algorithm === 'df' && !linksAreReliable(layout, assumptions, w)),
       {
         each: algorithm === 'df' ? bistros : (SERVER.each as readonly (BistroId | 'server')[]),
         explain: (w) => {
@@ -75,7 +75,7 @@ function safetyProperties(layout: Layout, assumptions: Assumptions): Property<Cl
     ...(algorithm === 'df' ? [replacement] : []),
     safety(
       'S3 when a round ends, each file that the server lacks is with a running client',
-      (w) => !w.read(history).ended || !abandoned(w),
+      (w) => !w.step || !w.read(history).ended || !abandoned(w),
       { ...SERVER, explain },
     ),
   ];

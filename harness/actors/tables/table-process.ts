@@ -18,10 +18,6 @@ type UserFunction = (args: unknown, params?: unknown) => unknown;
 
 const NONE: readonly never[] = [];
 
-function hasSymbols(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && Object.getOwnPropertySymbols(value).length > 0;
-}
-
 /** A node on the table engine. It does what an XState actor does, in the same order, from precomputed moves. */
 export class TableProcess implements Process {
   context: unknown = undefined;
@@ -33,8 +29,6 @@ export class TableProcess implements Process {
   private shown: Configuration | undefined = undefined;
   private shownContext: unknown = undefined;
   private busy = true;
-  /** Whether its context has had symbol keys, which the quick way of merging would lose. */
-  private hasSymbols = false;
   private readonly loop = new LoopCounter();
   private mailbox: AnyEventObject[] | undefined = undefined;
   private raised: AnyEventObject[] | undefined = undefined;
@@ -101,7 +95,6 @@ export class TableProcess implements Process {
       this.context = literalContext?.() ?? {
         ...(factory?.({ spawn: this.spawn, input: origin.input, self: this.self }) as object),
       };
-      this.hasSymbols = hasSymbols(this.context);
       table.initial.program?.(this, this.event);
       this.configuration = table.initial.next;
       this.runToRest();
@@ -270,8 +263,7 @@ export class TableProcess implements Process {
   }
 
   assign(update: unknown): void {
-    this.hasSymbols ||= hasSymbols(update);
-    this.context = this.hasSymbols ? Object.assign({}, this.context, update) : this.table.merge(this.context, update);
+    this.context = this.table.merge(this.context, update);
   }
 
   sendTo(

@@ -1,6 +1,6 @@
 import type { AnyMachineSnapshot, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { messageOf } from '../../base/errors.ts';
-import { type Merger, mergerFor } from '../../base/shapes.ts';
+import { newMerger } from '../../base/shapes.ts';
 import type { Transition } from '../../model/outline.ts';
 import { internalsAreRecognised } from '../chart/adapter.ts';
 import type { Chart, StateInfo } from '../chart/chart.ts';
@@ -53,7 +53,6 @@ const MAX_ROWS = 1000;
 /** Parallel regions multiply the moves of a chart. One that needs more than this is better off on stock actors. */
 const MAX_MOVES = 4000;
 const MAX_SLOTS = 32;
-const MAX_CONTEXT_SHAPES = 4;
 
 /** A table follows from its chart alone, so checks share it. What a check learns about a machine is in `Engines`. */
 const tables = new WeakMap<Chart, Table | string>();
@@ -157,7 +156,7 @@ export class Table implements Linker {
   private moves = 0;
   private readonly general: Program[] = [];
   private readonly slots = new Map<string, number>();
-  private readonly mergers: Merger[] = [];
+  private readonly merger = newMerger();
   private readonly namedGuards = new Map<string, Guard>();
 
   constructor(readonly chart: Chart) {
@@ -201,15 +200,7 @@ export class Table implements Linker {
   }
 
   merge(context: unknown, update: unknown): unknown {
-    const { mergers } = this;
-    for (let i = 0; i < mergers.length; i++) {
-      const merged = mergers[i](context, update);
-      if (merged) return merged;
-    }
-    const merged: object = Object.assign({}, context, update);
-    if (mergers.length < MAX_CONTEXT_SHAPES && !mergers.some((merge) => merge(merged, undefined)))
-      mergers.push(mergerFor(merged));
-    return merged;
+    return this.merger(context, update);
   }
 
   /** The program for an instruction that `enqueueActions` has made. */

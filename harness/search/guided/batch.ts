@@ -6,11 +6,11 @@ import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import { Interrupted } from '../../run/runner.ts';
+import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
 import type { Interest } from '../trials/interest.ts';
-import type { Log } from '../trials/log.ts';
 import { firstAbove } from '../trials/lottery.ts';
 import { Sites } from '../trials/sites.ts';
 import type { Tally } from '../trials/tally.ts';
@@ -58,6 +58,8 @@ const LATE_SIZE = 6;
 /** The most extensions in a row of a new run. */
 const DEPTH = 10;
 
+type Desk = Trials['desks'][number];
+
 /** A run of this batch. */
 class Seen implements Parent {
   readonly sites: Sites;
@@ -67,7 +69,7 @@ class Seen implements Parent {
     readonly plan: Plan,
     readonly candidate: Candidate,
     readonly strikes: readonly Strike[],
-    private readonly desk: { readonly log: Log; readonly interest: Interest },
+    private readonly desk: Desk,
     private readonly features: Features,
     /** The step that it is being extended for: one of a new kind, or with the feature that it was kept for. */
     readonly focus: number | undefined,
@@ -88,80 +90,124 @@ class Seen implements Parent {
   }
 }
 
-function* explore(
-  trials: Trials,
-  params: fc.Arbitrary<Params>,
-  batch: Batch,
-  finds: Find[],
-  isOver: () => boolean,
-): Work<void> {
-  const { features } = trials;
-  const random = RandomSource.seeded(batch.seed);
-  let runs = 0;
+/** One batch in progress. */
+class Exploration {
+  readonly finds: Find[] = [];
+  private readonly random: RandomSource;
+  private runs = 0;
 
-  const goesOn = (): boolean =>
-    runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && isOver());
-  const attempt = function* (tried: Candidate): Work<Seen> {
-    const desk = trials.desks[runs === 0 ? 0 : 1 + (runs % 2)];
-    const { log } = desk;
-    const sim = yield* trials.run(tried, batch.firstRun + runs++, log);
-    const candidate = { ...tried, schedule: scheduleAsRun(sim) };
+  constructor(
+    private readonly trials: Trials,
+    private readonly batch: Batch,
+    private readonly isOver: () => boolean,
+  ) {
+    this.random = RandomSource.seeded(batch.seed);
+  }
+
+  private get goesOn(): boolean {
+    const { runs, batch, trials } = this;
+    return runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && this.isOver());
+  }
+
+  *explore(params: fc.Arbitrary<Params>): Work<void> {
+    const { batch, random } = this;
+    if (batch.parent) {
+      const root = yield* this.attempt(batch.parent);
+      for (let last = root; this.goesOn;) {
+        const parent = random.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root;
+        last = yield* this.attempt(this.extend(parent));
+      }
+    } else {
+      while (this.goesOn) {
+        const paramSeed = random.seed();
+        const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
+        let last = yield* this.attempt({ schedule: retimed(blank, random), paramSeed });
+        for (let depth = random.bySize([2, DEPTH]); depth > 0 && this.goesOn; depth--)
+          last = yield* this.attempt(this.extend(last));
+      }
+    }
+  }
+
+  private *attempt(tried: Candidate): Work<Seen> {
+    const { trials } = this;
+    const desk = trials.desks[this.runs === 0 ? 0 : 1 + (this.runs % 2)];
+    const sim = yield* trials.run(tried, this.batch.firstRun + this.runs++, desk.log);
+    return this.learnFrom(sim, { schedule: scheduleAsRun(sim), paramSeed: tried.paramSeed }, desk);
+  }
+
+  private learnFrom(sim: Simulation, candidate: Candidate, desk: Desk): Seen {
+    const { features } = this.trials;
     const { strikes } = sim.faultLog;
     const struckAt = strikes.map(({ step }) => step);
     const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);
     // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
     const lateness = (step: number): number =>
-      Math.floor(LATE_SIZE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
+      Math.floor(LATE_SIZE * Math.min(1, desk.log.stepAt[step] / sim.plan.until || 0));
     const shown = features.endRun((step) => FAULT_SIZE * struckBy(step) + lateness(step));
     const found: number[] = [];
     for (const { slot, size, step } of shown) found.push(slot, size, struckBy(step));
-    if (found.length > 0) finds.push({ candidate, features: found });
+    if (found.length > 0) this.finds.push({ candidate, features: found });
     const fresh = shown.findLast(({ slot }) => tierOf(slot) === Tier.step && features.hits(slot) === 1);
-    const focus = fresh?.step ?? features.stepOf(batch.slot ?? -1);
-    return new Seen(sim.plan, candidate, sim.faultLog.strikes, desk, features, focus, fresh !== undefined);
-  };
-  const extend = (parent: Seen): Work<Seen> => {
-    const { faults: counts } = trials.tally;
-    const untried = parent.plan.kinds.filter((kind) => !batch.struck.includes(kind) && !counts[kind]);
-    // A kind that cannot strike at all must not use up the search.
-    const wanted =
-      untried.length > 0 && (batch.firstRun === 0 || random.chance(0.1)) ? random.pick(untried) : undefined;
-    const schedule = new Extensions(parent, wanted).generate(random.generator).value;
-    const { maxFaults = Infinity } = batch;
-    const faults = schedule.faults.length > maxFaults ? random.some(schedule.faults, maxFaults) : schedule.faults;
-    return attempt({ ...parent.candidate, schedule: { ...schedule, faults } });
-  };
+    const focus = fresh?.step ?? features.stepOf(this.batch.slot ?? -1);
+    return new Seen(sim.plan, candidate, strikes, desk, features, focus, fresh !== undefined);
+  }
 
-  if (batch.parent) {
-    const root = yield* attempt(batch.parent);
-    for (let last = root; goesOn();)
-      last = yield* extend(random.chance(last.isNew ? 0.85 : last.focus === undefined ? 0 : 0.45) ? last : root);
-  } else {
-    while (goesOn()) {
-      const paramSeed = random.seed();
-      const blank = { seed: 0, params: drawParams(params, paramSeed).value, faults: [] };
-      let last = yield* attempt({ schedule: retimed(blank, random), paramSeed });
-      for (let depth = random.bySize([2, DEPTH]); depth > 0 && goesOn(); depth--) last = yield* extend(last);
-    }
+  private extend(parent: Seen): Candidate {
+    const { batch, random } = this;
+    const { struck, firstRun, maxFaults = Infinity } = batch;
+    const untried = parent.plan.kinds.filter((kind) => !struck.includes(kind) && !this.trials.tally.faults[kind]);
+    // A kind that cannot strike at all must not use up the search.
+    const wanted = untried.length > 0 && (firstRun === 0 || random.chance(0.1)) ? random.pick(untried) : undefined;
+    const schedule = new Extensions(parent, wanted).generate(random.generator).value;
+    const { paramSeed } = parent.candidate;
+    if (schedule.faults.length <= maxFaults) return { schedule, paramSeed };
+    return { schedule: { ...schedule, faults: random.some(schedule.faults, maxFaults) }, paramSeed };
   }
 }
 
-export async function runBatch(
+/** Hands out the batches of a generation, and takes their results. */
+export interface BatchSource {
+  readonly knowledge: Knowledge;
+  next(): Batch | undefined;
+  /** Of the batch that `next` last gave. */
+  finish(result: BatchResult): void;
+}
+
+/** Runs batches for as long as their source has any. `meanwhile` is called now and then. */
+export async function runBatches(
   trials: Trials,
   params: fc.Arbitrary<Params>,
-  batch: Batch,
-  knowledge: Knowledge,
-  isOver: () => boolean = () => false,
-): Promise<BatchResult> {
-  let finds: Find[] = [];
-  const work = (): Work<void> => {
-    trials.features.beginBatch(knowledge);
+  source: BatchSource,
+  isOver: () => boolean,
+  meanwhile?: () => void,
+): Promise<void> {
+  const progress = { batch: source.next() };
+  await trials.runner
+    .perform(() => exploreAll(trials, params, source, progress, isOver), meanwhile)
+    .catch((error: unknown) => {
+      if (isInputError(error)) trials.stop = { kind: 'mistake', message: error.message };
+      else if (!(error instanceof Interrupted)) throw error;
+      source.finish(resultOf(trials, []));
+    });
+}
+
+/** It may be begun again at any point, and then goes on from the start of the batch in `progress`. */
+function* exploreAll(
+  trials: Trials,
+  params: fc.Arbitrary<Params>,
+  source: BatchSource,
+  progress: { batch: Batch | undefined },
+  isOver: () => boolean,
+): Work<void> {
+  for (; progress.batch; progress.batch = source.next()) {
+    const exploration = new Exploration(trials, progress.batch, isOver);
+    trials.features.beginBatch(source.knowledge);
     trials.uncount();
-    return explore(trials, params, batch, (finds = []), isOver);
-  };
-  await trials.runner.perform(work).catch((error: unknown) => {
-    if (isInputError(error)) trials.stop = { kind: 'mistake', message: error.message };
-    else if (!(error instanceof Interrupted)) throw error;
-  });
+    yield* exploration.explore(params);
+    source.finish(resultOf(trials, exploration.finds));
+  }
+}
+
+function resultOf(trials: Trials, finds: readonly Find[]): BatchResult {
   return { tally: trials.takeTally(), finds, learnt: trials.features.learnt(), stop: trials.stop };
 }

@@ -9,7 +9,7 @@ import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
 import { addLoadedFiles } from '../../run/scenario/typescript.ts';
-import type { Batch, BatchResult } from '../guided/batch.ts';
+import type { Batch, BatchResult, BatchSource } from '../guided/batch.ts';
 import type { Knowledge } from '../trials/features.ts';
 
 /** What a worker needs in order to make the same runs as the main thread. */
@@ -32,7 +32,7 @@ export type Reply =
   | { readonly share: Share; readonly newFiles: readonly string[] }
   | { readonly unloadable: string }
   | { readonly bug: Error };
-export type BatchRunner = (batch: Batch, knowledge: Knowledge) => Promise<BatchResult>;
+export type BatchRunner = (source: BatchSource) => Promise<void>;
 
 const NEXT = 0;
 const HALT = 1;
@@ -41,13 +41,15 @@ const HALT = 1;
 export async function takeShare(generation: Generation, run: BatchRunner, isOver: () => boolean): Promise<Share> {
   const { batches, knowledge, control } = generation;
   const share: Share = [];
-  while (Atomics.load(control, HALT) === 0) {
-    const index = Atomics.add(control, NEXT, 1);
-    if (index >= batches.length) break;
-    const result = await run(batches[index], knowledge);
-    share.push([index, result]);
-    if (result.stop || isOver()) Atomics.store(control, HALT, 1);
-  }
+  let index = -1;
+  await run({
+    knowledge,
+    next: () => (Atomics.load(control, HALT) === 0 ? batches[(index = Atomics.add(control, NEXT, 1))] : undefined),
+    finish(result) {
+      share.push([index, result]);
+      if (result.stop || isOver()) Atomics.store(control, HALT, 1);
+    },
+  });
   return share;
 }
 

@@ -5,7 +5,7 @@ import { Runner } from '../../run/runner.ts';
 import { loadScenario } from '../../run/scenario/load.ts';
 import { paramsArbitrary } from '../../run/scenario/params.ts';
 import { loadedFiles } from '../../run/scenario/typescript.ts';
-import { runBatch } from '../guided/batch.ts';
+import { runBatches } from '../guided/batch.ts';
 import { Trials } from '../trials/trials.ts';
 import { type Assignment, type BatchRunner, type Generation, type Reply, takeShare } from './worker-pool.ts';
 
@@ -18,7 +18,7 @@ async function prepare({ source, params: fixed, engine }: Assignment): Promise<B
   const trials = new Trials(new Runner(scenario), engine);
   // One session for the thread's whole life: restoring the globals would throw away the code compiled against them.
   void withVirtualGlobals(() => new Promise(() => {}));
-  return (batch, knowledge) => runBatch(trials, params, batch, knowledge);
+  return (batches) => runBatches(trials, params, batches, () => false);
 }
 
 const prepared = await prepare(workerData as Assignment).catch((error: unknown) => ({ unloadable: messageOf(error) }));

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { mix } from '../../base/hash.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import type { Runner } from '../../run/runner.ts';
-import { runBatch } from '../guided/batch.ts';
+import { type BatchResult, type BatchSource, runBatches } from '../guided/batch.ts';
 import { type Executor, search } from '../guided/search.ts';
 import { emptyTally } from '../trials/tally.ts';
 import { Trials } from '../trials/trials.ts';
@@ -74,15 +74,21 @@ export async function reduce(
 
   const lookFor = async ({ params, maxFaults, runs, starts }: Attempt): Promise<Failing | undefined> => {
     const execute: Executor = async (batches, knowledge) => {
-      const results = [];
+      const results: BatchResult[] = [];
+      const source: BatchSource = {
+        knowledge,
+        next: () =>
+          trials.stop || isOver() || results.length === batches.length
+            ? undefined
+            : { ...batches[results.length], maxFaults },
+        finish(result) {
+          results.push(result);
+          runsSpent += result.tally.runs;
+          stepsSpent += result.tally.steps;
+        },
+      };
       trials.stop = undefined;
-      for (const batch of batches) {
-        if (trials.stop || isOver()) break;
-        const result = await runBatch(trials, fc.constant(params.value), { ...batch, maxFaults }, knowledge, isOver);
-        results.push(result);
-        runsSpent += result.tally.runs;
-        stepsSpent += result.tally.steps;
-      }
+      await runBatches(trials, fc.constant(params.value), source, isOver);
       return results;
     };
     const candidates = starts.map((schedule) => ({ schedule, paramSeed: 0 }));

@@ -51,7 +51,7 @@ export class FeatureCollector extends Watcher {
   override stepped(step: Step): void {
     const { features } = this;
     const { target, sent, unsent } = step;
-    const track = (this.tracks[target.planned.index] ??= new Track());
+    const track = (this.tracks[target.index] ??= new Track());
     const state = step.after?.hash ?? 0;
     const restarted = step.kind === 'restart';
     const change = track.change(target.context, restarted);

@@ -86,7 +86,7 @@ export class Features {
   /** Whether a feature has just shown for the first time in this run, and few runs before have shown it. */
   isFirstFew(tier: number, hash: number): boolean {
     const slot = slotOf(tier, hash);
-    return this.inRun[slot] === 1 && this.hits(slot) < 4;
+    return this.inRun[slot] === 1 && this.hits(slot) < 2;
   }
 
   /** The step at which the latest run first showed a feature, if it did. */

@@ -66,7 +66,7 @@ export class Log {
       const message = sent[k];
       const m = (message.logged = this.messages++);
       this.messageStep[m] = i;
-      this.messageTo[m] = message.target.planned.index;
+      this.messageTo[m] = message.target.index;
       this.messageType[m] = message.event.type;
       this.messageKind[m] = (kind + message.typeKey) | 0;
       this.messageNth[m] = message.stoppedBy === undefined ? message.nth : 0;
@@ -75,7 +75,7 @@ export class Log {
     }
     if (step.promises.length > 0) this.promises.set(i, step.promises);
     this.stepAt[i] = step.at;
-    this.stepNode[i] = step.target.planned.index;
+    this.stepNode[i] = step.target.index;
     this.stepKind[i] = kind;
     this.stepEvent[i] = step.event.type;
     this.stepChanged[i] = changed;

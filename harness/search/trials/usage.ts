@@ -15,12 +15,13 @@ export class Usage {
   private readonly struck = new Set<FaultKind>();
   /** The names in each plan's settings that no run has met yet. */
   private readonly unmet = new WeakMap<Plan, ReturnType<typeof namesInSettings>>();
+  /** The last plan of which there was nothing more to learn. */
+  private exhausted: Plan | undefined = undefined;
   private hasNews = false;
 
   note(sim: Simulation, log: Log, coverage: Coverage, tally: Tally): void {
     const { plan, faultLog, injector, judge } = sim;
     const { known, struck } = this;
-    for (const { fault } of faultLog.strikes) struck.add(fault.kind);
     if (coverage.charts.size > this.outlines.size) {
       for (const [hash, { outline }] of coverage.charts) if (!this.outlines.has(hash)) addOutline(known, outline);
       for (const hash of coverage.charts.keys()) this.outlines.add(hash);
@@ -30,8 +31,10 @@ export class Usage {
       addAsked(known, judge.asked);
       this.hasNews = true;
     }
+    if (plan === this.exhausted) return;
+    for (const { fault } of faultLog.strikes) struck.add(fault.kind);
     const unmet = this.unmet.get(plan) ?? namesInSettings(plan);
-    if (unmet.length === 0 && plan.kinds.every((kind) => struck.has(kind))) return void this.unmet.set(plan, unmet);
+    if (unmet.length === 0 && plan.kinds.every((kind) => struck.has(kind))) return void (this.exhausted = plan);
 
     for (const [{ kind }, reason] of injector.admission.refusals) tally.refusals[kind] ??= reason;
     const sites = new Sites(log, plan);
