@@ -40,14 +40,14 @@ export interface Property<M = Machines> {
 
 /** What a predicate gave instead of a boolean, as a mistake. Almost anything is truthy, so it could never have failed. */
 export function notAnAnswer(who: string, result: unknown): InputError {
+  if (result instanceof Promise)
+    return new InputError(`${who} returned a promise. It must answer true or false, at once.`);
   const what =
     result === undefined || result === null
       ? `${result}. Is a \`return\` missing? After \`?.\`, write \`=== true\` or \`!== false\``
-      : result instanceof Promise
-        ? 'a promise. It must give its answer at once'
-        : Array.isArray(result)
-          ? 'a list. Use `every` or `some`'
-          : `${typeof result === 'object' ? 'an' : 'a'} ${typeof result}`;
+      : Array.isArray(result)
+        ? 'a list. Use `every` or `some`'
+        : `${typeof result === 'object' ? 'an' : 'a'} ${typeof result}`;
   return new InputError(`${who} must answer true or false, but returned ${what}.`);
 }
 

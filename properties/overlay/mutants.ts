@@ -1,3 +1,4 @@
+import { type AnyStateNodeConfig, createMachine } from 'xstate';
 import { PUBLISHED, relay, root } from '../../machines/overlay/index.ts';
 import { SOUND, type Version } from './cluster.ts';
 
@@ -6,6 +7,17 @@ type Changes = Parameters<typeof relay.provide>[0];
 function mutant(changes: Changes): Version {
   return { root: root.provide(changes), relay: relay.provide(changes) };
 }
+
+/** A chart without the time-outs of its searches. */
+function withoutPatience({ after = {}, states = {}, ...state }: AnyStateNodeConfig): AnyStateNodeConfig {
+  return {
+    ...state,
+    after: Object.fromEntries(Object.entries(after).filter(([delay]) => delay !== 'patience')),
+    states: Object.fromEntries(Object.entries(states).map(([key, child]) => [key, withoutPatience(child)])),
+  } as AnyStateNodeConfig;
+}
+
+const patientRelay = createMachine(withoutPatience(relay.config), relay.implementations as never);
 
 const { guards, actions } = PUBLISHED;
 const nothing = (): void => {};
@@ -18,7 +30,7 @@ export const MUTANTS = {
   'keep-stale-backups': mutant({ actions: { reviewBackups: nothing } }),
   'keep-unwanted-offers': mutant({ actions: { turnDown: nothing } }),
   'never-backtrack': mutant({ actions: { backtrack: actions.backtrack } }),
-  'never-retry': mutant({ delays: { patience: 2 ** 31 - 1 } }),
+  'never-retry': { root, relay: patientRelay as never },
   'never-wake': mutant({ actions: { waitForChange: nothing } }),
   'never-insist': mutant({ guards: { mayInsist: guards.mayInsist } }),
   'never-catch-up': mutant({ actions: { catchUp: nothing } }),

@@ -60,7 +60,7 @@ test.each<[string, (text: string) => string, RegExp]>([
   ['empty', () => '', /is cut short or is not JSON/],
   ['of another shape', () => '[]', /is not a schedule file/],
   ['with a bad fault', (text) => text.replace('"nth":1', '"nth":0'), /wrong shape, at schedule.faults\[0\].nth/],
-  ['of a newer format', (text) => text.replace('"format": 1', '"format": 2'), /newer format 2.*Upgrade/],
+  ['of a newer format', (text) => text.replace(`"format": ${FORMAT}`, '"format": 99'), /newer format 99.*Upgrade/],
   [
     'of another scenario',
     (text) => text.replace('"scenario": "commit"', '"scenario": "other"'),

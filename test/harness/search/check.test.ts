@@ -102,9 +102,12 @@ test('if the engines disagree, the check says so and starts again on stock actor
   merge.mockImplementation((context) => context);
   const machine = createMachine({ context: { set: false }, entry: assign({ set: true }) });
   for (const holds of [() => true, (w) => w.nodes.a.context.set]) {
-    const { verdict, report } = await check(toy({ a: machine }, { properties: [safety('is set', holds)] }), {
-      runs: 20,
-    });
+    const { verdict, report } = await check(
+      toy({ a: machine }, { faults: {}, properties: [safety('is set', holds)] }),
+      {
+        runs: 20,
+      },
+    );
     expect([verdict, report]).toEqual(['holds', expect.stringContaining('The engines disagreed at step 1')]);
   }
 });

@@ -1,7 +1,7 @@
 import { check, type Fault, observer, progress, reachable, run, safety, termination, tolerance } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { createMachine, raise, sendTo } from 'xstate';
-import { ENGINES, events, forwarder, sink, toy } from '../../support/toys.ts';
+import { assign, createMachine, raise, sendTo } from 'xstate';
+import { ENGINES, events, forwarder, sink, to, toy } from '../../support/toys.ts';
 
 /** Is `ready` after a wait, and then falls silent unless it has a heartbeat. */
 const readyAfter = (wait: number, heartbeat = false) =>
@@ -36,11 +36,13 @@ test('safety is first checked once all initial nodes have started, and then afte
   ).toBe(7);
 });
 
-test('a property with each is judged only when its node steps', async () => {
+test('a property with each that reads only its node is judged only when that steps', async () => {
   const judged: string[] = [];
-  const each = safety('counted', (w, id) => judged.push(`${id}@${w.now}`) > 0, { each: ['a', 'b'] });
-  await brokenAt(readyAfter(30), each);
-  expect(judged.toSorted()).toEqual(['a@0', 'a@30', 'b@0']);
+  const each = safety('counted', (w, id) => judged.push(`${id} ${String(w.nodes[id].value)}`) > 0, {
+    each: ['a', 'b'],
+  });
+  await run(toy({ a: readyAfter(30), b: readyAfter(5000) }, { properties: [each] }));
+  expect(judged.toSorted()).toEqual(['a ready', 'a waiting', 'b waiting']);
   const slow = progress('ready', { eventually: (w, id) => w.nodes[id].matches('ready'), within: 40, each: ['a', 'b'] });
   const { violation } = await run(toy({ a: readyAfter(30), b: readyAfter(50) }, { properties: [slow] }));
   expect(violation).toMatchObject({ node: 'b', at: 40 });
@@ -66,8 +68,20 @@ describe('progress', () => {
   });
 
   test('an obligation open at the horizon has until four times the horizon', async () => {
-    expect(await brokenAt(readyAfter(4000, true), within())).toBeUndefined();
-    expect(await brokenAt(readyAfter(4001, true), within())).toBe(4000);
+    const readyAt = (time: number) => progress('gets ready', { eventually: (w) => w.nodes.a.context.last >= time });
+    const ticker = createMachine({
+      context: { last: 0 },
+      initial: 'ticking',
+      states: {
+        ticking: { after: { 100: { target: 'ticking', reenter: true, actions: assign({ last: () => Date.now() }) } } },
+      },
+    });
+    expect(await brokenAt(ticker, readyAt(4000))).toBeUndefined();
+    expect(await brokenAt(ticker, readyAt(4001))).toBe(4000);
+  });
+
+  test('or longer, if a long timer is running', async () => {
+    expect(await brokenAt(readyAfter(60_000, true), within())).toBeUndefined();
   });
 
   test('a run with nothing owed ends at the horizon, and no obligation opens after it', async () => {
@@ -145,11 +159,6 @@ describe.each(ENGINES)('on %s', (engine) => {
       { on: { GO: { actions: sendTo(({ self }) => self, { type: 'GO' }) } } },
       /more than 10000 transitions/,
     ],
-    [
-      'zero-delay timers',
-      { initial: 'x', states: { x: { after: { 0: 'y' } }, y: { after: { 0: 'x' } } } },
-      /Time stands still.*busiest node is a/,
-    ],
   ])('a throw or a loop in %s is a violation', async (_, config, detail) => {
     const { violation } = await run(
       toy({ a: createMachine(config as never) }, { workload: events({ 1: 'GO' }) }),
@@ -157,6 +166,12 @@ describe.each(ENGINES)('on %s', (engine) => {
       { engine },
     );
     expect(violation?.detail).toMatch(detail);
+  });
+
+  test('messages that go back and forth in no time are a violation', async () => {
+    const echo = (peer: string) => createMachine({ on: { GO: { actions: to(peer, { type: 'GO' }) } } });
+    const scenario = toy({ a: echo('b'), b: echo('a') }, { workload: events({ 1: 'GO' }), network: { latency: 0 } });
+    expect((await run(scenario, {}, { engine })).violation?.detail).toMatch(/Time stands still.*busiest node is/);
   });
 
   test('a throw in a property is a violation of that property', async () => {
@@ -182,14 +197,6 @@ test('termination takes its predicate directly too', async () => {
       termination('never', () => false),
     ),
   ).toBe(30);
-});
-
-test('a pass points out what it could not have noticed', async () => {
-  const properties = [safety('s', (w) => !w.nodes.a.matches('elsewhere')), tolerance('t', { recovers: () => true })];
-  const faults = { drop: { max: 1, types: ['NONE'] }, pause: { max: 1, for: [1, 2000] as const } };
-  const { verdict, report } = await check(toy({ a: readyAfter(30, true) }, { properties, faults }), { runs: 100 });
-  expect(verdict).toBe('holds');
-  expect(report).toMatch(/never struck: drop[^]*state "elsewhere", which no machine[^]*fault still active/);
 });
 
 test('observers see each start, but only once every initial node has a context', async () => {

@@ -1,4 +1,4 @@
-import { check, run } from 'statequake';
+import { check, defineScenario, run } from 'statequake';
 import { expect, test } from 'vitest';
 import { lease, publishedLease } from '../../../properties/lease/scenario.ts';
 
@@ -28,7 +28,7 @@ test.each([
   ['no-drift-margin', /^S3/],
   ['count-from-receipt', /^S3/],
   ['create-on-renew', /^S[45]/],
-  ['forget-ended-ids', /^S4/],
+  ['forget-ended-ids', /^S[45]/],
   ['extend-on-duplicate', /^S5/],
   ['forget-on-restart', /^S[23]/],
 ])('check catches the mutant %s unaided', async (mutant, property) => {
@@ -40,4 +40,10 @@ test('a grant that is persisted but never leaves breaks nothing', async () => {
   const crash = { kind: 'crash', node: 'grantor', at: { handles: 'REQUEST', nth: 1 }, sends: 0, downFor: 10 } as const;
   const { verdict, skipped } = await run(lease, { params: { holders: 1, asks: ['any'] }, faults: [crash] });
   expect([verdict, skipped]).toEqual(['holds', []]);
+});
+
+test('S4 alone catches the mutant forget-ended-ids', async () => {
+  const system = lease.build({ ...lease.params, mutant: 'forget-ended-ids' });
+  const properties = system.properties.filter(({ name }) => name.startsWith('S4'));
+  expect((await check(defineScenario({ ...system, name: 'S4', properties }))).violation?.property).toMatch(/^S4/);
 });
