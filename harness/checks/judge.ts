@@ -244,8 +244,8 @@ export class RunJudge implements Judge, Scope {
     if (monitor.dependents.timedCount > 0) monitor.judgeCases(monitor.dependents.timedCases());
     if (overtime) {
       const later = monitor.isSettled() ? undefined : overtime.laterEnd(monitor.debts(true));
-      if (later === undefined) this.close();
-      else this.closesAt = later;
+      if (later !== undefined) this.closesAt = later;
+      else if (!run.ending) this.close();
     } else if (awaitsFaults(run.faultLog)) {
       this.closesAt = Infinity;
     } else {

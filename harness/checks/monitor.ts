@@ -16,7 +16,7 @@ class Watched {
   readonly when: Predicate | undefined;
   /** Whether it has been true, if it is a `reachable`, or else triggered. */
   isReached: boolean;
-  /** Whether its goal has ever answered false, as opposed to nothing. */
+  /** Whether its goal has ever answered false, or has had a reason to answer nothing: a child was not there. */
   isDenied = false;
   /** When each open obligation opened, by case, oldest first. */
   open: Map<number, number> | undefined = undefined;
@@ -164,8 +164,9 @@ export class Monitor {
   }
 
   private isMet(property: Watched, id: string): boolean {
+    this.reads.missedChild = false;
     const answer: unknown = property.goal(this.world, id);
-    if (answer === false) property.isDenied = true;
+    if (answer === false || this.reads.missedChild) property.isDenied = true;
     return this.isTrue(answer);
   }
 

@@ -17,6 +17,8 @@ export class Reads {
   /** The index of the node that it is being judged for if it has `each`, or else -1; and the others that it has read. */
   own = -1;
   readonly others: SimNode[] = [];
+  /** Whether it has asked for a child that is not there. */
+  missedChild = false;
   audit: Audit | undefined = undefined;
 
   note(node: SimNode): void {

@@ -39,6 +39,7 @@ function childOf(parent: Actor | undefined, id: string, names: AskedNames, reads
   const child = parent?.child(id);
   if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
   if (child) names.outlines.add(child.outline);
+  else reads.missedChild = true;
   return (child && new LiveChild(child, names, reads)) as never;
 }
 

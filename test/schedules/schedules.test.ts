@@ -4,7 +4,9 @@ import { replay } from 'statequake';
 import { expect, test } from 'vitest';
 import { catalogue } from '../../properties/index.ts';
 
-const files = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf8' }).filter((f) => f.endsWith('.json'));
+const all = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf8' }).filter((f) => f.endsWith('.json'));
+const dependsOnDefault = 'format-1/zero-delay.json';
+const files = all.filter((name) => name !== dependsOnDefault);
 
 test.each(files)('%s replays step for step to the violation that it names', async (name) => {
   const file = join(import.meta.dirname, name);
@@ -14,4 +16,15 @@ test.each(files)('%s replays step for step to the violation that it names', asyn
     departure: undefined,
     skipped: [],
   });
+});
+
+test('a file of format 1 whose machines depend on a changed default says so', async () => {
+  const { violation, report } = await replay(join(import.meta.dirname, dependsOnDefault), { catalogue });
+  expect(violation?.property).toMatch(/^S6/);
+  expect(report).toMatch(/after 0 →[^]*saved by version 0.1, and defaults have changed[^]*at least 1 ms/);
+});
+
+test('some of these files are of format 1, and must stay so', () => {
+  const formats = files.map((name) => JSON.parse(readFileSync(join(import.meta.dirname, name), 'utf8')).format);
+  expect(formats.filter((format) => format === 1).length).toBeGreaterThan(10);
 });

@@ -9,6 +9,7 @@ import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
 import { createActor } from '../chart/xstate.ts';
 import { ActorTree, joinBus } from './actor-tree.ts';
+import { actorAt, pathTo } from './paths.ts';
 import type { StockActor } from './stock-actor.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
@@ -107,8 +108,9 @@ export class StockProcess implements Process {
     const { scheduler } = root.system;
     const schedule = scheduler.schedule.bind(scheduler);
     scheduler.schedule = (source, target, event, delay, id) => {
-      const own = source === root && (target === root || target instanceof Address);
-      this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
+      const to = target instanceof Address ? target : undefined;
+      const [fromPath, toPath] = [pathTo(root, source), to ? [] : pathTo(root, target)];
+      this.scheduling = { event, delayed: fromPath && toPath && { event, id, to, fromPath, toPath } };
       // XState notes the time, which is no reading of the clock by the node.
       outside(() => schedule(source, target, event, delay, id));
     };
@@ -138,9 +140,11 @@ export class StockProcess implements Process {
     relay(promise, promise, eventOfOutcome(outcome));
   }
 
-  schedule({ event, id, to }: DelayedEvent, delay: number): void {
+  schedule({ event, id, to, fromPath = [], toPath = [] }: DelayedEvent, delay: number): void {
+    const [source, target] = [actorAt(this.self, fromPath), to ?? actorAt(this.self, toPath)];
+    if (!source || !target) return;
     this.isRearming = true;
-    this.self.system.scheduler.schedule(this.self, to ?? this.self, event, delay, id);
+    this.self.system.scheduler.schedule(source, target, event, delay, id);
     this.isRearming = false;
   }
 

@@ -1,5 +1,5 @@
 import { interval, take } from 'rxjs';
-import { check, observer, reachable, run, safety } from 'statequake';
+import { check, observer, progress, reachable, run, safety } from 'statequake';
 import { expect, test } from 'vitest';
 import {
   assign,
@@ -12,6 +12,7 @@ import {
   fromObservable,
   fromTransition,
   sendParent,
+  setup,
   spawnChild,
 } from 'xstate';
 import { contextOf, ENGINES, events, got, sink, toy } from '../../support/toys.ts';
@@ -175,4 +176,26 @@ test('a machine with other code wrapped around it keeps that code', async () => 
     transition: (from, event, scope) => counter.transition(counter.transition(from, event, scope), event, scope),
   };
   expect(contextOf(await run(toy({ a: twice }, { workload: events({ 1: 'ADD' }) })), 'a')).toEqual({ n: 2 });
+});
+
+const slowForm = createMachine({ initial: 'invalid', states: { invalid: { after: { 100: 'valid' } }, valid: {} } });
+const wizard = setup({ actors: { slowForm } }).createMachine({
+  initial: 'intro',
+  states: { intro: { after: { 10: 'filling' } }, filling: { invoke: { id: 'form', src: 'slowForm' } } },
+});
+const getsValid = progress('gets valid', { eventually: (w) => w.nodes.a.child('form')?.matches('valid') });
+
+test('a goal whose child never starts is violated, and is no mistake', async () => {
+  const scenario = toy({ a: { machine: wizard, restart: 'snapshot' } }, { properties: [getsValid] });
+  const { violation } = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: 5, downFor: 1 }] });
+  expect(violation?.property).toBe('gets valid');
+});
+
+test.each([
+  [true, 'holds', 110],
+  [false, 'violated', 60],
+])('with rearmTimers %s, the timer of a restored child: %s', async (rearmTimers, verdict, endsAt) => {
+  const scenario = toy({ a: { machine: wizard, restart: 'snapshot', rearmTimers } }, { properties: [getsValid] });
+  const result = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: 50, downFor: 10 }] });
+  expect([result.verdict, result.world.now]).toEqual([verdict, endsAt]);
 });

@@ -84,6 +84,11 @@ describe('progress', () => {
     expect(await brokenAt(readyAfter(60_000, true), within())).toBeUndefined();
   });
 
+  test('a timer that is too many steps away leaves it undecided', async () => {
+    const { verdict, limit } = await run(toy({ a: readyAfter(1e9, true) }, { properties: [within()] }));
+    expect([verdict, limit]).toEqual(['inconclusive', expect.stringMatching(/"gets ready" was not yet met.*`within`/)]);
+  });
+
   test('a run with nothing owed ends at the horizon, and no obligation opens after it', async () => {
     const late = progress('late', { when: (w) => w.now > 1000, eventually: () => false });
     expect((await run(toy({ a: readyAfter(5, true) }, { properties: [late] }))).world.now).toBe(1000);

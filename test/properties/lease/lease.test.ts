@@ -1,6 +1,7 @@
-import { check, defineScenario, run } from 'statequake';
+import { check, run } from 'statequake';
 import { expect, test } from 'vitest';
 import { lease, publishedLease } from '../../../properties/lease/scenario.ts';
+import { judgedBy } from '../../support/judged-by.ts';
 
 test('lease holds under all seven kinds of fault', async () => {
   const { verdict, faults, report } = await check(lease, { runs: 3000, seed: 7 });
@@ -43,7 +44,6 @@ test('a grant that is persisted but never leaves breaks nothing', async () => {
 });
 
 test('S4 alone catches the mutant forget-ended-ids', async () => {
-  const system = lease.build({ ...lease.params, mutant: 'forget-ended-ids' });
-  const properties = system.properties.filter(({ name }) => name.startsWith('S4'));
-  expect((await check(defineScenario({ ...system, name: 'S4', properties }))).violation?.property).toMatch(/^S4/);
+  const { violation } = await check(judgedBy('S4', lease), { params: { mutant: 'forget-ended-ids' } });
+  expect(violation?.property).toMatch(/^S4/);
 });

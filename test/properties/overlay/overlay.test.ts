@@ -5,21 +5,10 @@ import { PATIENCE } from '../../../properties/overlay/cluster.ts';
 import { deliveries } from '../../../properties/overlay/deliveries.ts';
 import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
 import { describe as shapeOf, topologyOf } from '../../../properties/overlay/topology.ts';
+import { judgedBy } from '../../support/judged-by.ts';
 
 const CALM = { stagger: 2000, policy: 'baseline', backups: 1, detector: 'perfect', alpha: 0, map: 1, returns: ['new'] };
 const shape = (world) => shapeOf(topologyOf(world));
-
-/** The scenario with only one of its properties. */
-function judgedBy(label: string, scenario = overlay) {
-  return defineScenario({
-    name: label,
-    params: scenario.params,
-    build(params) {
-      const system = scenario.build(params);
-      return { ...system, properties: system.properties.filter(({ name }) => name.startsWith(`${label} `)) };
-    },
-  });
-}
 
 test('overlay holds under crashes, delays and false suspicions', async () => {
   const { verdict, faults, report } = await check(overlay, { runs: 600, seed: 7 });
@@ -46,7 +35,7 @@ test('a published push does not interrupt the displaced child', async () => {
 });
 
 test('an outage that outlasts the queue loses data', async () => {
-  const { violation } = await check(judgedBy('T1'), { params: { queue: 1, relays: 4 }, runs: 20_000 });
+  const { violation } = await check(judgedBy('T1', overlay), { params: { queue: 1, relays: 4 }, runs: 20_000 });
   expect(violation?.detail).toContain('never received batch');
 });
 
@@ -67,7 +56,7 @@ describe('each property can fail', () => {
     ['T3', 'never-insist', tight],
     ['E2', 'never-retry', { relays: 4 }],
   ])('%s, to the mutant %s', async (label, mutant, params) => {
-    const { violation } = await check(judgedBy(label), { params: { ...params, mutant }, runs: 20_000 });
+    const { violation } = await check(judgedBy(label, overlay), { params: { ...params, mutant }, runs: 20_000 });
     expect(violation?.property).toMatch(new RegExp(`^${label} `));
   });
 
