@@ -1,8 +1,7 @@
 // A property with `each` is judged for one node at a time. Each such pair of a property and a node is a "case", and so
 // is a property without `each`. A case is judged again whenever something that it last read may have changed.
 
-import type { SimNode } from '../world/node.ts';
-import { Read, type Reads } from './reads.ts';
+import { FAULTS, Read, type Reads } from './reads.ts';
 
 const NONE: readonly number[] = [];
 
@@ -31,8 +30,8 @@ export class Dependents {
   note(key: number, { flags: read, own, others }: Reads): void {
     const before = key < this.flags.length ? (this.flags[key] ?? 0) : 0;
     const flags = before & NEEDS_STEP ? 0 : read;
-    for (let node = others.pop(); node; node = others.pop()) {
-      if (flags !== 0) ((this.byNode ??= [])[node.index] ??= new Set()).add(key);
+    for (let other = others.pop(); other !== undefined; other = others.pop()) {
+      if (flags !== 0) ((this.byNode ??= [])[other - FAULTS] ??= new Set()).add(key);
     }
     const now = flags & (own < 0 ? Read.time : WAITS);
     if (now === (before & WAITS)) return;
@@ -60,10 +59,10 @@ export class Dependents {
     return this.shared.length === 0 ? NONE : (this.shared = this.stillReading(this.shared, Read.shared));
   }
 
-  /** The cases that have read a node since it last changed, other than its own. */
-  takeReaders(node: SimNode): readonly number[] {
-    const readers = this.byNode?.[node.index];
-    if (readers) this.byNode![node.index] = undefined;
+  /** The cases that have read the node with some index, or `FAULTS`, since it last changed, other than its own. */
+  takeReaders(index: number): readonly number[] {
+    const readers = this.byNode?.[index - FAULTS];
+    if (readers) this.byNode![index - FAULTS] = undefined;
     return readers ? [...readers] : NONE;
   }
 

@@ -14,7 +14,7 @@ import { Looks } from './looks.ts';
 import { Monitor } from './monitor.ts';
 import { Observed } from './observed.ts';
 import { awaitsFaults, horizonAfterFaults, Overtime, OVERTIME } from './overtime.ts';
-import { Reads } from './reads.ts';
+import { FAULTS, Reads } from './reads.ts';
 import { AskedNames, LiveWorld } from './view.ts';
 
 export interface JudgeOptions {
@@ -62,6 +62,7 @@ export class RunJudge implements Judge, Scope {
   private audited: Map<number, number> | undefined = undefined;
   private auditedValues = 0;
   private draws = 0;
+  private faultLogVersion = 0;
 
   constructor(
     private readonly run: RunState,
@@ -166,13 +167,15 @@ export class RunJudge implements Judge, Scope {
     const { dependents } = monitor;
     const { step } = run;
     run.step = undefined;
-    if (stepped) monitor.judgeCases(dependents.takeReaders(stepped));
+    if (stepped) monitor.judgeCases(dependents.takeReaders(stepped.index));
     if (touched.length > 0) {
       for (const node of touched.splice(0)) {
         monitor.judgeNode(node);
-        monitor.judgeCases(dependents.takeReaders(node));
+        monitor.judgeCases(dependents.takeReaders(node.index));
       }
     }
+    if (this.faultLogVersion !== run.faultLog.version) monitor.judgeCases(dependents.takeReaders(FAULTS));
+    this.faultLogVersion = run.faultLog.version;
     const shared = dependents.sharedCases();
     if (shared.length > 0) monitor.judgeCases(shared, stepped);
     run.step = step;

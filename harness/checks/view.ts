@@ -8,7 +8,7 @@ import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import type { Observed } from './observed.ts';
-import { Read, type Reads } from './reads.ts';
+import { FAULTS, Read, type Reads } from './reads.ts';
 
 /** A name that a property asked one actor about, and that this actor does not have. */
 export type StrayName = `${'state' | 'tag'} ${string}`;
@@ -94,7 +94,7 @@ class LiveChild implements ActorView {
 }
 
 function noted(node: SimNode, reads: Reads): SimNode {
-  if (reads.own >= 0) reads.note(node);
+  reads.note(node.index);
   return node;
 }
 
@@ -203,7 +203,7 @@ export class LiveWorld implements World {
 
   get faults(): readonly StruckFault[] {
     const { strikes } = this.#run.faultLog;
-    this.#reads.flags |= Read.shared;
+    this.#reads.note(FAULTS);
     this.#reads.audit?.hand(strikes, 'world.faults');
     return strikes;
   }

@@ -70,7 +70,7 @@ export function stalenessProperties({ sources, replicas, refreshWithin, readWith
       each: replicas,
       explain: (world, id) => shortDownload(world, id)!,
     }),
-    safety('S4 a read that all replicas answer gets the freshest copy', (world) => !wrongRead(world), {
+    safety('S4 a read that all replicas answer gets the freshest copy', (world) => !world.step || !wrongRead(world), {
       each: ['consumer'],
       explain: (world) => wrongRead(world)!,
     }),

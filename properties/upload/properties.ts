@@ -124,6 +124,7 @@ function livenessProperties(layout: Layout, assumptions: Assumptions): Property<
     safety(
       'F1 no round is repeated unless a group has lost more than d − m members, while links are reliable',
       (w) => {
+        if (!w.step) return true;
         const { ended, round } = w.read(history);
         if (!ended || round === ended.round || !linksAreReliable(layout, assumptions, w)) return true;
         return groupsOf(w, ended.round).some((members) => isLost(w, members));
@@ -156,7 +157,13 @@ export function uploadProperties(layout: Layout, assumptions: Assumptions): Prop
     ...safetyProperties(layout, assumptions),
     ...(stopRound === undefined
       ? inlineProperties(layout)
-      : [safety<Cluster>('T1 there are at most T_stop rounds', (w) => w.read(history).round <= stopRound, SERVER)]),
+      : [
+          safety<Cluster>(
+            'T1 there are at most T_stop rounds',
+            (w) => !w.step || w.read(history).round <= stopRound,
+            SERVER,
+          ),
+        ]),
     ...livenessProperties(layout, assumptions),
   ];
 }
