@@ -12,7 +12,7 @@ export const autosave = setup({
   },
   guards: {
     // The bug: an edit that is made while a save is under way is taken to be part of that save.
-    hasNewerText: (_, _saved: string) => false as boolean,
+    hasNewerText: (_args, _saved: string) => false as boolean,
   },
   actions: {
     type: assign({ text: ({ event }) => event.text }),

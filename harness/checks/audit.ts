@@ -38,15 +38,15 @@ function tryPartsOf(object: object): unknown[] {
 
 interface Noted {
   readonly name: string;
-  readonly readers: Set<string>;
+  readonly readers: Set<string | undefined>;
   readonly objects: Map<object, unknown[]>;
 }
 
 export class Audit {
   /** How many values it has noted. */
   values = 0;
-  /** Who is reading. */
-  reader = 'an observer';
+  /** The name of the property that is reading, unless an observer is. */
+  reader: string | undefined = undefined;
   private readonly noted = new Map<object, Noted>();
 
   /** Notes how some data is, as it is first handed over. */
@@ -75,8 +75,9 @@ export class Audit {
         const after = tryPartsOf(object);
         const isSame = after.length === before.length && after.every((part, i) => Object.is(part, before[i]));
         if (isSame || hasGetter(object)) continue;
+        const who = [...readers].map((reader) => (reader === undefined ? 'an observer' : `the property "${reader}"`));
         return new InputError(
-          `The world is only to be read, but ${[...readers].join(' or ')} changed ${name}. sort, reverse, pop and splice ` +
+          `The world is only to be read, but ${who.join(' or ')} changed ${name}. sort, reverse, pop and splice ` +
             'change a list in place: use toSorted and its kin, or make a copy.',
         );
       }

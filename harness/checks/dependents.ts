@@ -17,8 +17,7 @@ export class Dependents {
   private shared: number[] = [];
   private byNode: (Set<number> | undefined)[] | undefined = undefined;
   private readonly flags: number[] = [];
-  /** How many cases read the time or something shared, and how many the time. */
-  waiting = 0;
+  /** How many cases read the time. */
   timedCount = 0;
 
   /** A case has held without reading anything when it was shown no step. It would again, so only its own steps count. */
@@ -26,25 +25,30 @@ export class Dependents {
     this.flags[key] = (this.flags[key] ?? 0) | NEEDS_STEP;
   }
 
-  /** Takes note of what a case has just read. One without `each` is judged at every step anyway. */
-  note(key: number, { flags: read, own, others }: Reads): void {
+  /**
+   * Takes note of what a case has just read. One without `each` is judged at every step anyway. Returns 1 if the case
+   * has begun to wait for the time or something shared, and -1 if it has ceased to.
+   */
+  note(key: number, { flags: read, own, others }: Reads): number {
     const before = key < this.flags.length ? (this.flags[key] ?? 0) : 0;
     const flags = before & NEEDS_STEP ? 0 : read;
-    for (let other = others.pop(); other !== undefined; other = others.pop()) {
+    while (others.length > 0) {
+      const other = others.pop()!;
       if (flags !== 0) ((this.byNode ??= [])[other - FAULTS] ??= new Set()).add(key);
     }
     const now = flags & (own < 0 ? Read.time : WAITS);
-    if (now === (before & WAITS)) return;
-    this.waiting += Number(now !== 0) - Number((before & WAITS) !== 0);
+    if (now === (before & WAITS)) return 0;
     const unlisted = now & ~(before >> LISTED);
     if (unlisted & Read.time) this.timed.push(key);
     if (unlisted & Read.shared) this.shared.push(key);
     this.timedCount += (now & Read.time) - (before & Read.time);
     this.flags[key] = now | (before & ~WAITS) | (now << LISTED);
+    return Number(now !== 0) - Number((before & WAITS) !== 0);
   }
 
-  get isEmpty(): boolean {
-    return this.waiting === 0 && this.byNode === undefined;
+  /** Whether a step of the node with some index may leave the case of another node out of date. */
+  isAffectedBy(index: number): boolean {
+    return this.shared.length > 0 || this.byNode?.[index - FAULTS] !== undefined;
   }
 
   readsTime(key: number): boolean {

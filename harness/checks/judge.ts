@@ -29,7 +29,7 @@ export interface JudgeOptions {
 
 /** One step in so many has an audit of what its predicates read. */
 const AUDIT_EVERY = 32;
-const AUDIT_EVERY_IN_SEARCH = 256;
+const AUDIT_EVERY_IN_SEARCH = 1024;
 /** Outside a search, so do the first few steps that take the same transitions. */
 const AUDIT_FIRST = 8;
 /** Where contexts are large, audits are left out so as to go through no more values than this. */
@@ -110,7 +110,8 @@ export class RunJudge implements Judge, Scope {
       if (step && this.isAudited(step)) reads.audit = new Audit();
       this.observe();
       if (step) monitor.judgeNode(step.target);
-      if (this.touched.length > 0 || !monitor.dependents.isEmpty) this.judgeOthers(step?.target);
+      const isPlain = step !== undefined && this.touched.length === 0 && this.faultLogVersion === run.faultLog.version;
+      if (!isPlain || monitor.dependents.isAffectedBy(step.target.index)) this.judgeOthers(step?.target);
       monitor.judgeWorld();
       if (this.closesAt === Infinity && !awaitsFaults(run.faultLog)) this.closesAt = horizonAfterFaults(run);
       this.endIfSettled();
@@ -285,18 +286,20 @@ export class RunJudge implements Judge, Scope {
     const { run, monitor, silentAt } = this;
     const debt = monitor.debts(first !== undefined).find(({ key }) => key === (first ?? key));
     const key = first ?? debt?.key ?? monitor.unterminated();
-    const stop =
-      run.now === (1 + OVERTIME) * run.plan.system.horizon ? `${1 + OVERTIME} times the horizon` : ms(run.now);
-    const active = run.faultLog.active > 0 ? ', with a fault still active' : '';
-    const how =
-      run.now === silentAt ? `the run falls silent at ${ms(silentAt)}` : `the run is stopped at ${stop}${active}`;
     if (debt)
-      monitor.violate(debt.key, `It has been owed since ${ms(debt.since)} and is not met when ${how}`, {
+      monitor.violate(debt.key, `It has been owed since ${ms(debt.since)} and is not met when ${this.howItEnds()}`, {
         since: debt.since,
       });
-    else if (key !== undefined) monitor.violate(key, `It is false when ${how}`);
+    else if (key !== undefined) monitor.violate(key, `It is false when ${this.howItEnds()}`);
     else if (!run.ending) run.now = silentAt ?? run.now;
     run.end({ kind: silentAt === undefined ? 'horizon' : 'silence' });
+  }
+
+  private howItEnds(): string {
+    const { now, plan, faultLog } = this.run;
+    if (now === this.silentAt) return `the run falls silent at ${ms(now)}`;
+    const stop = now === (1 + OVERTIME) * plan.system.horizon ? `${1 + OVERTIME} times the horizon` : ms(now);
+    return `the run is stopped at ${stop}${faultLog.active > 0 ? ', with a fault still active' : ''}`;
   }
 
   /** A throw in a property or an observer is a violation of it. */

@@ -18,6 +18,8 @@ class Watched {
   isReached: boolean;
   /** Whether its goal has ever answered false, or has had a reason to answer nothing: a child was not there. */
   isDenied = false;
+  /** How many of its cases wait for the time or something shared. */
+  waiting = 0;
   /** When each open obligation opened, by case, oldest first. */
   open: Map<number, number> | undefined = undefined;
 
@@ -120,25 +122,26 @@ export class Monitor {
     reads.flags = 0;
     reads.own = node ? node.index : -1;
     this.currentIndex = index;
-    if (reads.audit) reads.audit.reader = `the property "${this.current!.name}"`;
+    if (reads.audit !== undefined) reads.audit.reader = this.current!.name;
     return this.properties[index];
   }
 
-  private finish(key: number): void {
-    const { reads, dependents } = this;
-    if ((reads.flags & ~Read.ownNode) !== 0 || dependents.waiting > 0) dependents.note(key, reads);
+  private finish(property: Watched, key: number): void {
+    const { reads } = this;
+    if ((reads.flags & ~Read.ownNode) !== 0 || property.waiting > 0)
+      property.waiting += this.dependents.note(key, reads);
     reads.own = -1;
   }
 
   private judge(index: number, node: SimNode | undefined): void {
-    if (this.run.ending) return;
+    if (this.run.ending !== undefined) return;
     const property = this.begin(index, node);
     const key = this.keyOf(index, node);
     const id = node ? node.id : NO_ID;
     const { kind, goal, when, open } = property;
     if (kind === 'safety') {
       const answer: unknown = goal(this.world, id);
-      if (answer !== true) return this.refute(key, answer);
+      if (answer !== true) return this.refute(property, key, answer);
       if (node && this.reads.flags === 0 && !this.run.step) this.dependents.needsStep(key);
     } else if (kind === 'reachable') {
       property.isReached ||= this.isMet(property, id);
@@ -148,11 +151,11 @@ export class Monitor {
     } else if (kind === 'progress' && this.mayOpen) {
       if (when === undefined || this.isTrue(when(this.world, id))) this.trigger(property, key, id);
     }
-    this.finish(key);
+    this.finish(property, key);
   }
 
-  private refute(key: number, answer: unknown): void {
-    this.finish(key);
+  private refute(property: Watched, key: number, answer: unknown): void {
+    this.finish(property, key);
     if (answer !== false) throw notAnAnswer(`Property "${this.current!.name}"`, answer);
     this.violate(key, 'It is false');
   }
@@ -189,7 +192,7 @@ export class Monitor {
       if (run.faultLog.active > 0 || !this.mayOpen) continue;
       for (const node of property.data.each?.map((id) => run.nodeById(id)) ?? [undefined]) {
         this.trigger(this.begin(index, node), this.keyOf(index, node), node ? node.id : NO_ID);
-        this.finish(this.keyOf(index, node));
+        this.finish(property, this.keyOf(index, node));
       }
     }
     this.deadline = run.faultLog.active > 0 ? Infinity : (this.mostUrgent()?.deadline ?? Infinity);
@@ -220,7 +223,7 @@ export class Monitor {
     for (let index = 0; index < this.properties.length; index++) {
       if (this.properties[index].kind !== 'termination') continue;
       const isDone = this.isMet(this.begin(index, undefined), NO_ID);
-      this.finish(index);
+      this.finish(this.properties[index], index);
       if (!isDone) return index;
     }
     return undefined;

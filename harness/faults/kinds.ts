@@ -23,7 +23,7 @@ export function describeFault(fault: Fault): string {
 /** How long a fault lasts, where it keeps that, and what the scenario allows. */
 export function lengthOf({ faults }: Plan, fault: Fault): (Length & { value: number }) | undefined {
   const length = kindNamed(fault.kind).length?.(fault, faults[fault.kind]!);
-  return length && { ...length, value: Reflect.get(fault, length.field) as number };
+  return length && { field: length.field, range: length.range, value: fault[length.field as never] };
 }
 
 /** Why the scenario's fault model rules a fault out, as far as that can be told before the run. */

@@ -65,8 +65,7 @@ export class FeatureCollector extends Watcher {
     const changed = track.changed || state !== track.state || step.childMoved || step.promises.length > 0;
     // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
     const anomalous = changed && !restarted && (stale !== 0 || track.regressed !== 0);
-    features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
-    step.isRare = features.isFirstFew(Tier.step, kind);
+    step.isRare = features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
     if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
     if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
     if (changed) {

@@ -76,17 +76,13 @@ export class Features {
     this.runSlots.length = this.runSteps.length = 0;
   }
 
-  note(tier: number, hash: number, step: number): void {
+  /** Returns whether the feature shows for the first time in this run, and few runs before have shown it. */
+  note(tier: number, hash: number, step: number): boolean {
     const slot = slotOf(tier, hash);
-    if (this.inRun[slot]++ > 0) return;
+    if (this.inRun[slot]++ > 0) return false;
     this.runSlots.push(slot);
     this.runSteps.push(step);
-  }
-
-  /** Whether a feature has just shown for the first time in this run, and few runs before have shown it. */
-  isFirstFew(tier: number, hash: number): boolean {
-    const slot = slotOf(tier, hash);
-    return this.inRun[slot] === 1 && this.hits(slot) < 2;
+    return this.hits(slot) < 2;
   }
 
   /** The step at which the latest run first showed a feature, if it did. */

@@ -172,7 +172,7 @@ test('a machine with other code wrapped around it keeps that code', async () => 
     on: { ADD: { actions: assign({ n: ({ context }) => context.n + 1 }) } },
   });
   const twice = {
-    ...counter,
+    ...(counter as object),
     transition: (from, event, scope) => counter.transition(counter.transition(from, event, scope), event, scope),
   };
   expect(contextOf(await run(toy({ a: twice }, { workload: events({ 1: 'ADD' }) })), 'a')).toEqual({ n: 2 });

@@ -32,7 +32,7 @@ function saver(log = [], wrap = (logic) => logic) {
   });
 }
 
-async function logOf(schedule, rest = {}, wrap = undefined) {
+async function logOf(schedule, rest = {}, wrap?) {
   const log = [];
   const scenario = toy({ a: saver(log, wrap) }, { workload: events({ 10: 'GO' }), promiseLatency: 5, faults, ...rest });
   const { story } = await run(scenario, schedule, { trace: true });
@@ -104,7 +104,7 @@ describe.each([
   test.each([undefined, ['pay']])('is rejected under actors: %j', async (actors) => {
     const inner = setup({ actors: { pay: fromPromise(async () => {}) } }).createMachine({
       id: 'inner',
-      invoke: { src: 'pay', onError: { actions: () => void setTimeout(() => Promise.reject(new Error('seen'))) } },
+      invoke: { src: 'pay', onError: { actions: () => void setTimeout(() => void Promise.reject(new Error('seen'))) } },
     });
     const scenario = toy({ a: { machine: around(inner) } }, { faults: { reject: { max: 1, actors } } });
     expect((await check(scenario)).violation).toMatchObject({ detail: 'a threw: seen', faults: [{ actor: 'pay' }] });
