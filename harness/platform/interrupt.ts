@@ -31,7 +31,14 @@ function unwindAsyncStack(): void {
   }
 }
 
+/** Node takes the listeners for Ctrl-C away while a script runs, and gives them back to the node that was stopped. */
+function restoreListeners(listeners: readonly unknown[]): void {
+  if (realProcess.listenerCount('SIGINT') > 0) return;
+  for (const listener of listeners) realProcess.on('SIGINT', listener as () => void);
+}
+
 function attempt(body: () => void, limitMs: number, onSigint: boolean): Interruption | undefined {
+  const listeners = onSigint ? realProcess.rawListeners('SIGINT') : [];
   Reflect.set(mainGlobal, BODY, body);
   setDeadline(limitMs);
   try {
@@ -44,6 +51,7 @@ function attempt(body: () => void, limitMs: number, onSigint: boolean): Interrup
     forgetOuterScopes();
     dropTicks();
     unwindAsyncStack();
+    restoreListeners(listeners);
     return code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? 'timeout' : 'SIGINT';
   } finally {
     setDeadline(Infinity);

@@ -18,8 +18,15 @@ type Fields = Record<string, unknown>;
 
 // Actions and guards
 
+let areRecognised: boolean | undefined;
+
 /** Whether the installed XState keeps built-in actions and guards in the fields that this file reads. */
 export function internalsAreRecognised(): boolean {
+  // Found out once, since XState warns of these calls for ever after a custom action has been stopped in the middle.
+  return (areRecognised ??= haveExpectedFields());
+}
+
+function haveExpectedFields(): boolean {
   const event = { type: 'e' };
   const timing = { id: 'i', delay: 1 };
   const yes = (): boolean => true;
