@@ -184,10 +184,16 @@ function copyInstance(value: object, how: Copying, depth: number): unknown {
           ? structuredClone(value)
           : {};
   const target: unknown = copyFields(value, Object.assign(blank, value) as Fields, how, depth);
-  if (value instanceof Map)
-    for (const [key, part] of value) (target as typeof value).set(copy(key, how, depth), copy(part, how, depth));
-  if (value instanceof Set) for (const item of value) (target as typeof value).add(copy(item, how, depth));
+  if (depth > MAX_DEPTH && how.later) how.later.push(() => fillEntries(value, target, how, 0));
+  else fillEntries(value, target, how, depth);
   return Object.setPrototypeOf(target, prototype);
+}
+
+/** Fills the copy of a `Map` or a `Set`, past whatever a subclass has put in place of their methods. */
+function fillEntries(source: object, target: unknown, how: Copying, depth: number): void {
+  if (source instanceof Map)
+    for (const [key, part] of source) Map.prototype.set.call(target, copy(key, how, depth), copy(part, how, depth));
+  if (source instanceof Set) for (const item of source) Set.prototype.add.call(target, copy(item, how, depth));
 }
 
 export function copyMessage<T>(event: T, how: Copying): T {

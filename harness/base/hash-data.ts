@@ -13,7 +13,6 @@ export function hashData(root: unknown, limit: number): number {
   let seen: Set<object> | undefined;
   // Breadth first, so that one large field does not hide the others.
   const values = [root];
-  const add = (value: unknown): boolean => values.push(value) < limit;
   for (const value of values) {
     if (typeof value === 'number') {
       bits[0] = value;
@@ -24,15 +23,26 @@ export function hashData(root: unknown, limit: number): number {
       hash = mix(hash, 1);
     } else if (values.length > 8 * limit) {
       break;
-    } else if (Array.isArray(value) || value instanceof Map || value instanceof Set) {
+    } else hash = takeApart(value, hash, values, limit);
+  }
+  return hash;
+}
+
+/** Adds the parts of an object to `values`, up to `limit`, and its size or keys to a hash. */
+function takeApart(value: object, before: number, values: unknown[], limit: number): number {
+  let hash = before;
+  try {
+    if (Array.isArray(value) || value instanceof Map || value instanceof Set) {
       hash = mix(hash, 'size' in value ? value.size : value.length);
-      for (const item of value) if (!add(item)) break;
+      for (const item of value) if (values.push(item) >= limit) break;
     } else if (isPlainData(value)) {
       for (const key in value) {
         hash = mix(hash, hashText(key));
-        if (!add(fieldOf(value, key))) break;
+        if (values.push(fieldOf(value, key)) >= limit) break;
       }
-    } else if (values.length < limit) add(standIn(value));
+    } else if (values.length < limit) values.push(standIn(value));
+  } catch {
+    // A revoked proxy or a `toJSON` may throw, which is no failure of the node that holds it.
   }
   return hash;
 }

@@ -4,6 +4,10 @@ import { isConstantTree } from './copy.ts';
 const MAX_DEPTH = 32;
 /** Objects that refer to each other can be reached along a vast number of paths. */
 const MAX_REPEATS = 300;
+const MAX_BYTES = 65_536;
+
+/** Stands for a value that throws when it is looked at, as a revoked proxy or a `toJSON` may. */
+const UNREADABLE = '(unreadable)';
 
 type Fields = Record<string, unknown>;
 
@@ -13,8 +17,11 @@ export function standIn(value: object): unknown {
   if (value instanceof Map) return { '(Map)': [...value] };
   if (value instanceof Set) return { '(Set)': [...value] };
   if (value instanceof Error) return `${value.name}: ${value.message}`;
-  if (ArrayBuffer.isView(value))
-    return `0x${Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('hex')}`;
+  if (ArrayBuffer.isView(value)) {
+    const { buffer, byteOffset, byteLength } = value;
+    const hex = Buffer.from(buffer, byteOffset, Math.min(byteLength, MAX_BYTES)).toString('hex');
+    return `0x${hex}${byteLength > MAX_BYTES ? `… (${byteLength} bytes)` : ''}`;
+  }
   return 'toJSON' in value && typeof value.toJSON === 'function'
     ? (value.toJSON() as unknown)
     : Object.fromEntries(Object.keys(value).map((key) => [key, fieldOf(value, key)]));
@@ -51,11 +58,13 @@ function convert(value: unknown, previous: unknown, walk: Walk): unknown {
   if (ancestors.length > MAX_DEPTH) return '(nested too deeply)';
   if (seen.size === seen.add(value).size && walk.repeats-- <= 0) return '(shown elsewhere)';
   ancestors.push(value);
-  const result = isPlainData(value)
-    ? convertParts(value as Fields, previous, walk)
-    : convert(standIn(value), previous, walk);
-  ancestors.pop();
-  return result;
+  try {
+    return isPlainData(value) ? convertParts(value as Fields, previous, walk) : convert(standIn(value), previous, walk);
+  } catch {
+    return UNREADABLE;
+  } finally {
+    ancestors.pop();
+  }
 }
 
 function convertParts(value: Fields, previous: unknown, walk: Walk): unknown {

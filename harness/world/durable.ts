@@ -1,13 +1,15 @@
 import { copyInput } from '../base/copy.ts';
 import { InputError, messageOf } from '../base/errors.ts';
 import type { Origin } from '../model/process.ts';
+import { inScope } from '../platform/in-scope.ts';
 import type { Stimulus, Timer } from './due.ts';
 import type { Durable, Life, SimNode } from './node.ts';
 import type { RunState } from './state.ts';
 
 function persist(node: SimNode): string {
   try {
-    return node.life!.process.persist();
+    // A getter or a `toJSON` in the context is the node's code, and reads the node's clock.
+    return inScope(node.life, () => node.life!.process.persist());
   } catch (error) {
     const cause = error instanceof RangeError ? 'it is circular' : messageOf(error).replace(/\.$/, '');
     throw new InputError(
@@ -23,7 +25,7 @@ function persist(node: SimNode): string {
  */
 export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?: Stimulus): Durable {
   const { restart, rearmTimers } = node.planned.spec;
-  const context = next ? copyInput(node.context) : node.context;
+  const context = next ? inScope(node.life, () => copyInput(node.context)) : node.context;
   const pending = rearmTimers ? [...(backlogs.get(node) ?? []), next, ...queue.entries] : [];
   return {
     view: { state: node.state, context, status: node.status },

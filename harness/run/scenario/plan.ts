@@ -1,16 +1,16 @@
 import { outlineOf } from '../../actors/chart/outline-of.ts';
 import { requireActorLogic } from '../../actors/chart/validate.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
-import { hashText, mix, unit } from '../../base/hash.ts';
+import { hashText } from '../../base/hash.ts';
 import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
-import { type Scope, START_DATE } from '../../model/host.ts';
+import { START_DATE } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan, PlannedNode } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
-import { inScope } from '../../platform/in-scope.ts';
+import { atStandstill } from '../../platform/standstill.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 import { requireJson } from './params.ts';
 import { rejectRealTimes } from './real-times.ts';
@@ -20,22 +20,10 @@ export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
 }
 
-/** `build` must give the same system every time, so its clock stands still and its random numbers are seeded. */
-function buildScope(): Scope {
-  let draws = 0;
-  const atStart = (): number => START_DATE;
-  return {
-    host: undefined,
-    wallNow: atStart,
-    timeOrigin: atStart,
-    monotonicNow: () => 0,
-    random: () => unit(mix(0, ++draws)),
-  };
-}
-
+/** It must give the same system every time, so its clock stands still and its random numbers are seeded. */
 function build(scenario: AnyScenario, params: Params): System {
   try {
-    return inScope(buildScope(), () => scenario.build(params) as System);
+    return atStandstill(() => scenario.build(params) as System);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`Scenario "${scenario.name}": build(${JSON.stringify(params)}) threw: ${messageOf(error)}`, {

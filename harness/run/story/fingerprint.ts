@@ -1,5 +1,6 @@
 import { mix } from '../../base/hash.ts';
 import { hashData } from '../../base/hash-data.ts';
+import { atStandstill } from '../../platform/standstill.ts';
 import { Watcher } from '../../world/hooks.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
@@ -7,6 +8,9 @@ import type { Step } from '../../world/step.ts';
 /** How many values of a context or message are hashed at each step, so that a large one does not make a run quadratic. */
 const VALUES_PER_STEP = 200;
 const VALUES_AT_END = 1_000_000;
+
+/** A `toJSON` in the data may read the clock. */
+const hashOf = (data: unknown, limit: number): number => atStandstill(() => hashData(data, limit));
 
 /** One step in brief: its time, node, event type and resulting state, and a hash of its context and messages. */
 export type StepPrint = readonly [at: number, node: string, event: string, state: string, data: number];
@@ -16,16 +20,16 @@ export class Fingerprint extends Watcher {
   readonly prints: StepPrint[] = [];
 
   override stepped({ at, target, event, after, sent, unsent }: Step): void {
-    let data = hashData(target.context, VALUES_PER_STEP);
+    let data = hashOf(target.context, VALUES_PER_STEP);
     for (const message of [...sent, ...unsent])
-      data = mix(mix(data, message.target.planned.key), hashData(message.event, VALUES_PER_STEP));
+      data = mix(mix(data, message.target.planned.key), hashOf(message.event, VALUES_PER_STEP));
     this.prints.push([at, target.id, event.type, after?.label ?? '', data]);
   }
 
   /** Adds a print of each node's whole final context. */
   close(sim: RunState): void {
     for (const { id, context, state } of sim.nodes) {
-      this.prints.push([sim.now, id, '(end of run)', state?.label ?? '', hashData(context, VALUES_AT_END)]);
+      this.prints.push([sim.now, id, '(end of run)', state?.label ?? '', hashOf(context, VALUES_AT_END)]);
     }
   }
 }

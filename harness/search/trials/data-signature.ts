@@ -49,6 +49,16 @@ export class DataTrack {
 
   /** A hash of which keys of the context have changed since the last call and which way. */
   change(after: unknown, restarted: boolean): number {
+    try {
+      return this.compare(after, restarted);
+    } catch {
+      // A getter or a proxy in a context may throw, and to look for those first would slow every step.
+      this.changed = true;
+      return OTHER;
+    }
+  }
+
+  private compare(after: unknown, restarted: boolean): number {
     const before = this.context;
     this.context = after;
     this.changed = false;

@@ -1,8 +1,25 @@
-import { and, assign, cancel, createMachine, emit, enqueueActions, log, not, or, raise, sendTo, stateIn } from 'xstate';
+import {
+  and,
+  assign,
+  cancel,
+  createMachine,
+  emit,
+  enqueueActions,
+  log,
+  not,
+  or,
+  raise,
+  sendParent,
+  sendTo,
+  stateIn,
+} from 'xstate';
 import { RandomSource } from '../../../harness/base/random-source.ts';
 
 export const EVENTS = ['A', 'B', 'c.x', 'c.y'];
 const DESCRIPTORS = [...EVENTS, 'c.*', '*'];
+/** XState joins an id to a text, so 1 and '1' are one timer. */
+const TIMER_IDS = ['t', 'u', 0, 1, '1'] as string[];
+const HIDDEN = Symbol('hidden');
 
 type Config = Record<string, unknown> & { id: string; states?: Record<string, Config> };
 
@@ -41,7 +58,7 @@ export function randomChart(seed: number, peers: string[]) {
       {},
       { delay: 1 + random.below(9) },
       { delay: 'byCount', id: 't' },
-      { delay: 4, id: random.pick(['t', 'u']) },
+      { delay: 4, id: random.pick(TIMER_IDS) },
     ]);
 
   function guard(depth = 0): unknown {
@@ -62,7 +79,10 @@ export function randomChart(seed: number, peers: string[]) {
   const note = (label: number) =>
     assign(({ context, event: { type, output } }) => ({
       count: context.count + 1,
-      seen: [...context.seen.slice(-5), `${label} ${type} ${JSON.stringify(output)} ${Date.now()}`],
+      seen: [
+        ...context.seen.slice(-5),
+        `${label} ${type} ${JSON.stringify(output)} ${Date.now()} ${context[HIDDEN]} ${context.double} ${context.inner?.time}`,
+      ],
     }));
   /** Raised events and sends to oneself happen only while fuel lasts, so that most charts settle. */
   const fuelled = (inner: unknown) =>
@@ -81,9 +101,13 @@ export function randomChart(seed: number, peers: string[]) {
       () => ({ type: 'add', params: ({ context }) => context.count % 3 }),
       () => ({ type: 'report', params: label }),
       () => log(({ context }) => context.count, random.chance(0.5) ? 'count' : undefined),
+      () => assign(({ context }) => ({ [HIDDEN]: context[HIDDEN] + 1 })),
+      () => assign({ [HIDDEN]: label }),
       () => emit(message),
-      () => cancel(random.pick(['t', 'u'])),
-      () => cancel(({ context }) => (context.count % 2 ? 't' : 'u')),
+      () => emit(({ context }) => ({ ...message, count: context.count })),
+      () => sendParent(({ context }) => ({ ...message, count: context.count }), when),
+      () => cancel(random.pick(TIMER_IDS)),
+      () => cancel(({ context }) => TIMER_IDS[context.count % TIMER_IDS.length]),
       () => fuelled(raise(message, when)),
       () => fuelled(sendTo(({ self }) => self, message, when)),
       () => fuelled(({ self }) => self.send(message)),
@@ -102,6 +126,8 @@ export function randomChart(seed: number, peers: string[]) {
           if (replyTo && context.count % 2) enqueue.sendTo(replyTo, message, when);
           if (context.count % 3 === 0) enqueue.cancel('t');
           if (context.count % 5 === 0) enqueue.raise(message, { delay: 2, id: 'u' });
+          if (context.count % 4 === 0) enqueue.emit(message);
+          if (context.count % 4 === 1) enqueue.sendParent(message, when);
           enqueue({ type: 'report', params: label });
         }),
     ])();
@@ -134,7 +160,22 @@ export function randomChart(seed: number, peers: string[]) {
     if (config.initial && random.chance(0.3)) config.initial = { target: config.initial, actions: action() };
   }
 
-  return createMachine({ ...root, context: { count: 0, fuel: 25, seen: [] } } as never, {
+  const literal = {
+    count: 0,
+    fuel: 25,
+    seen: [],
+    [HIDDEN]: 0,
+    get double() {
+      return 2 * this.count + 1;
+    },
+    inner: {
+      get time() {
+        return performance.now();
+      },
+    },
+  };
+
+  return createMachine({ ...root, context: literal } as never, {
     actions: {
       burn: assign({ fuel: ({ context }) => context.fuel - 1 }),
       add: assign(({ context }, amount) => ({ count: context.count + amount })),
