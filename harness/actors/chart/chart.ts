@@ -12,7 +12,7 @@ import {
 } from '../../model/outline.ts';
 import { internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
-import { demanding } from './validate.ts';
+import { demanding, requirePattern } from './validate.ts';
 import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 const pathOf = (node: AnyStateNode): string => node.path.join('.');
@@ -40,7 +40,10 @@ export class StateInfo implements State {
   }
 
   matches(state: StateValue): boolean | null {
-    if (typeof state !== 'string') return this.example.matches(state) || (hasState(this.chart, state) ? false : null);
+    if (typeof state !== 'string') {
+      requirePattern(state, this.chart.keys);
+      return this.example.matches(state) || (hasState(this.chart, state) ? false : null);
+    }
     let matched = this.matched.get(state);
     if (matched === undefined) {
       matched = this.example.matches(state) || (hasState(this.chart, state) ? false : null);
@@ -72,6 +75,8 @@ export class Chart implements Outline {
   readonly name: string;
   readonly hash: number;
   readonly statePaths: readonly string[];
+  /** The names of its states, each without its path. */
+  readonly keys: ReadonlySet<string>;
   readonly tags: ReadonlySet<string>;
   readonly transitions = new Map<AnyTransitionDefinition, Transition>();
   /** Filled in by `outlineOf`, since a machine may be among its own descendants. */
@@ -88,6 +93,7 @@ export class Chart implements Outline {
     const nodes = stateNodesOf(this.machine);
     this.tags = new Set(nodes.flatMap((node) => node.tags));
     this.statePaths = nodes.filter((node) => node.parent && node.type !== 'history').map(pathOf);
+    this.keys = new Set(nodes.map((node) => node.key));
     this.name = original.id;
     const arrows = nodes
       .flatMap(transitionsOf)

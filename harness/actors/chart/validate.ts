@@ -93,3 +93,21 @@ export function requireActorLogic(logic: unknown, nodeId: string): asserts logic
           'fromPromise() or fromCallback() returns, not an actor, a config or a function.',
   );
 }
+
+/** Throws an `InputError` if a property gives `matches` what no state value could be. `keys` are the states' names. */
+export function requirePattern(pattern: unknown, keys: ReadonlySet<string>): void {
+  if (typeof pattern === 'string') return;
+  if (typeof pattern !== 'object' || pattern === null || Array.isArray(pattern)) {
+    const given = Array.isArray(pattern) ? 'a list. Ask about each state by itself' : String(pattern as string);
+    throw new InputError(`\`matches\` takes a state, as in 'a.b' or { a: 'b' }, but a property gave it ${given}.`);
+  }
+  for (const key in pattern) {
+    if (key.includes('.') && !keys.has(key)) {
+      throw new InputError(
+        `A property gave \`matches\` the key "${key}", which XState takes for the name of one state, so it can never ` +
+          "match. Write the whole path as one text, as in 'a.b.c', or nest it, as in { a: { b: 'c' } }.",
+      );
+    }
+    requirePattern(Reflect.get(pattern, key), keys);
+  }
+}

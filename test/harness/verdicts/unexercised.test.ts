@@ -1,0 +1,112 @@
+import { assertScenario, replay, run, safety } from 'statequake';
+import { expect, test } from 'vitest';
+import { createMachine } from 'xstate';
+import { scratch, writeFiles } from '../../support/cli.ts';
+import { events, forwarder } from '../../support/toys.ts';
+import { checked, listener, plain, verdictOf } from './kit.ts';
+
+const pair = { a: forwarder, b: listener };
+const workload = events({ 100: 'ORDER' });
+const asserted = (nodes, rest) => assertScenario(plain(nodes, rest), { runs: 100, out: scratch() });
+
+test.each([
+  [{ faults: { drop: { max: 1 } } }, /faults.drop is declared, but never struck: no message crossed/],
+  [{ faults: { reject: { max: 1 } } }, /faults.reject .* no node invoked or spawned a promise/],
+  [{ workload, faults: { from: 200, drop: { max: 1 } } }, /faults.drop .* between faults.from and faults.until/],
+  [{ faults: { crash: { max: 1, when: () => false } } }, /faults.crash.when was false/],
+  [{ workload, faults: { drop: { max: 1, types: ['ORDER', 'ODRER'] } } }, /"ODRER", which no node ever sent.*"ORDER"/],
+])('%j is inconclusive, and says why', async (rest, why) => {
+  expect(await checked(pair, rest)).toMatchObject({ verdict: 'inconclusive', report: expect.stringMatching(why) });
+  await expect(asserted(pair, rest)).rejects.toThrow(why);
+});
+
+test('faults that strike, on types that are sent, leave no doubt', async () => {
+  const faults = { drop: { max: 1, types: ['ORDER'] }, crash: { max: 1, when: ({ now }) => now > 50 } };
+  expect((await asserted(pair, { workload, faults })).verdict).toBe('holds');
+});
+
+const door = createMachine({
+  type: 'parallel',
+  states: {
+    leaf: { initial: 'shut', states: { shut: {}, open: { tags: 'draughty', initial: 'ajar', states: { ajar: {} } } } },
+    lock: { initial: 'off', states: { off: {}, on: {} } },
+  },
+});
+const doors = { a: door, b: createMachine({ invoke: { id: 'door', src: door } }) };
+const never = (ask) => ({ properties: [safety('p', ({ nodes }) => !ask(nodes.a) && !ask(nodes.b.child('door')))] });
+
+test.each([
+  ['leaf.opne', 'leaf.open'],
+  ['ajar', 'leaf.open.ajar'],
+  [{ leaf: 'opne' }, { leaf: 'open' }],
+  [{ leaf: { open: 'wide' } }, { leaf: { open: 'ajar' } }],
+  [
+    { leaf: 'open', bolt: 'on' },
+    { leaf: 'open', lock: 'on' },
+  ],
+  [{ leaf: { shut: 'tight' } }, { lock: { on: {} } }],
+])('matches(%j) is a mistake, and matches(%j) is not', async (wrong, right) => {
+  await expect(
+    asserted(
+      doors,
+      never((node) => node.matches(wrong)),
+    ),
+  ).rejects.toThrow('no machine of the scenario has');
+  expect(
+    await verdictOf(
+      doors,
+      never((node) => node.matches(right)),
+    ),
+  ).toBe('holds');
+});
+
+test.each([[undefined], [{ leaf: undefined }], [['leaf.open']], [{ 'leaf.open': 'ajar' }]])(
+  'matches(%j) could never be true, and is a mistake',
+  async (wrong) => {
+    await expect(
+      checked(
+        doors,
+        never((node) => node.matches(wrong)),
+      ),
+    ).rejects.toThrow('`matches`');
+  },
+);
+
+test('a state may have a dot in its name', async () => {
+  const a = createMachine({ initial: 'v1.2', states: { 'v1.2': { initial: 'on', states: { on: {} } } } });
+  const properties = [safety('p', ({ nodes }) => nodes.a.matches({ 'v1.2': 'on' }))];
+  expect(await verdictOf({ a }, { properties })).toBe('holds');
+});
+
+test('a tag that no machine has is a mistake', async () => {
+  await expect(
+    asserted(
+      doors,
+      never((node) => node.hasTag('drafty')),
+    ),
+  ).rejects.toThrow(/tag "drafty", which no machine/);
+  expect(
+    await verdictOf(
+      doors,
+      never((node) => node.hasTag('draughty')),
+    ),
+  ).toBe('holds');
+});
+
+test('a state that does not exist accuses no machine', async () => {
+  const properties = [safety('p', ({ nodes }) => nodes.a.matches('leaf.closed'))];
+  await expect(checked(doors, { properties })).rejects.toThrow('"leaf.closed", which no machine');
+});
+
+test.each([
+  { kind: 'crash', node: 'bb', at: 5 },
+  { kind: 'crash', node: 'a', at: { node: 'bb', nth: 1 } },
+  { kind: 'drop', from: 'bb', nth: 1 },
+  { kind: 'drop', from: 'a', to: 'bb', nth: 1 },
+])('a schedule with %j names an unknown node', async (fault) => {
+  const scenario = plain(pair, { workload, faults: { crash: { max: 1 }, drop: { max: 1 } } });
+  const folder = scratch();
+  writeFiles(folder, { 's.json': JSON.stringify({ format: 1, scenario: 'toy', schedule: { faults: [fault] } }) });
+  await expect(run(scenario, { faults: [fault] })).rejects.toThrow(/node.*"bb"/);
+  await expect(replay(`${folder}/s.json`, { scenario })).rejects.toThrow(/node.*"bb"/);
+});
