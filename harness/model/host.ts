@@ -4,12 +4,15 @@ import type { State, Transition } from './outline.ts';
 /** What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024. */
 export const START_DATE = Date.UTC(2024, 5, 12, 12);
 
-/** A delayed event of a node's own machine: `after`, or `raise` or `sendTo` with a delay. */
+/** A delayed event of a node's machine or of one below it: `after`, or `raise` or `sendTo` with a delay. */
 export interface DelayedEvent {
   readonly event: AnyEventObject;
   readonly id: string | undefined;
-  /** Undefined if it is for the machine itself. */
+  /** The address that it is for. Undefined if it is for one of the node's own actors. */
   readonly to: AnyActorRef | undefined;
+  /** The ids that lead from the root to the actor that set it, and to the one that it is for. Default: the root. */
+  readonly source?: readonly string[];
+  readonly target?: readonly string[];
 }
 
 /** What a timer does when it is due. */

@@ -15,7 +15,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
    * snapshot into a new `input`. `'snapshot'` is XState's persist, JSON and restore, which loses `after` timers.
    */
   readonly restart?: 'snapshot' | ((last: NoInfer<SnapshotFrom<Machine>>) => NoInfer<InputFrom<Machine>>);
-  /** With `restart: 'snapshot'`: the machine's delayed events come back too, due when they were due. */
+  /** With `restart: 'snapshot'`: the delayed events of the machine and its children come back too, due when they were due. */
   readonly rearmTimers?: boolean;
   /** A crash that cuts a step short keeps the snapshot from before the step, although some of its sends have left. */
   readonly sendsBeforePersisting?: boolean;

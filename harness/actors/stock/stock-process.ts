@@ -4,7 +4,7 @@ import type { Outline, State } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Origin, Process, Status } from '../../model/process.ts';
 import { clampDelay } from '../../platform/delay.ts';
 import { outside } from '../../platform/in-scope.ts';
-import { eventOfOutcome, giveParent, isRunning, relay } from '../chart/adapter.ts';
+import { eventOfOutcome, giveParent, isRunning, parentOf, relay } from '../chart/adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
 import { createActor } from '../chart/xstate.ts';
@@ -12,6 +12,17 @@ import { ActorTree, joinBus } from './actor-tree.ts';
 import type { StockActor } from './stock-actor.ts';
 
 export type Inspector = (event: InspectionEvent) => void;
+
+/** The ids that lead from its root down to an actor. */
+function pathTo(actor: AnyActorRef): string[] {
+  const parent = parentOf(actor);
+  return parent && parent !== PARENT ? [...pathTo(parent), actor.id] : [];
+}
+
+function actorAt(actor: AnyActorRef | undefined, [id, ...rest]: readonly string[] = []): AnyActorRef | undefined {
+  if (!actor || id === undefined) return actor;
+  return actorAt((actor.getSnapshot() as { children?: Record<string, AnyActorRef> }).children?.[id], rest);
+}
 
 /** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
 export class StockProcess implements Process {
@@ -107,8 +118,13 @@ export class StockProcess implements Process {
     const { scheduler } = root.system;
     const schedule = scheduler.schedule.bind(scheduler);
     scheduler.schedule = (source, target, event, delay, id) => {
-      const own = source === root && (target === root || target instanceof Address);
-      this.scheduling = { event, delayed: own ? { event, id, to: target === root ? undefined : target } : undefined };
+      const to = target instanceof Address ? target : undefined;
+      const paths = { source: pathTo(source), target: to ? undefined : pathTo(target) };
+      // An actor of another system is not restored with this one.
+      this.scheduling = {
+        event,
+        delayed: to || target.system === root.system ? { event, id, to, ...paths } : undefined,
+      };
       // XState notes the time, which is no reading of the clock by the node.
       outside(() => schedule(source, target, event, delay, id));
     };
@@ -138,9 +154,11 @@ export class StockProcess implements Process {
     relay(promise, promise, eventOfOutcome(outcome));
   }
 
-  schedule({ event, id, to }: DelayedEvent, delay: number): void {
+  schedule({ event, id, to, source, target }: DelayedEvent, delay: number): void {
+    const [sender, receiver] = [actorAt(this.self, source), to ?? actorAt(this.self, target)];
+    if (!sender || !receiver) return;
     this.isRearming = true;
-    this.self.system.scheduler.schedule(this.self, to ?? this.self, event, delay, id);
+    this.self.system.scheduler.schedule(sender, receiver, event, delay, id);
     this.isRearming = false;
   }
 
