@@ -67,6 +67,8 @@ export abstract class RunState {
   readonly watcher: Watcher | undefined;
   /** What has come due at each node that is suspended. */
   readonly backlogs = new Map<SimNode, Stimulus[]>();
+  private lastRanks: Map<number, number> | undefined = undefined;
+  private given = 0;
 
   constructor(
     readonly plan: Plan,
@@ -80,7 +82,11 @@ export abstract class RunState {
     this.ties = new Ties(schedule.ties);
     this.bus = new Bus(plan, schedule, this.seedKey, this.queue, this.ties, this.watcher);
     this.detector = detector && new Detector(this, this.bus, detector.delay);
-    for (const node of this.nodes) this.queue.push(new Entry('start', node, undefined), node.planned.spec.startAt ?? 0);
+    for (const node of this.nodes) {
+      const { startAt = 0 } = node.planned.spec;
+      // What arrives just as a late joiner starts may come too early, unless it is workload.
+      this.queue.push(new Entry('start', node, undefined), startAt, startAt && this.rankFromOutside(node, startAt));
+    }
     this.workloadTimes = plan.workloadRanges.map(({ at }, index) =>
       clamp(at, schedule.workloadTimes?.[index] ?? within(at, unit(mix(mix(this.seedKey, WORKLOAD_KEY), index)))),
     );
@@ -97,11 +103,18 @@ export abstract class RunState {
   /** Queues an event from outside. Those for one node keep their order. */
   give(to: string, event: NodeEvent, at: number): void {
     const node = this.nodeById(to)!;
-    this.queue.push(
-      new Entry('workload', node, copyInput(event)),
-      at,
-      this.ties.rank(node.planned.key + LANES.workload, at),
-    );
+    this.queue.push(new Entry('workload', node, copyInput(event)), at, this.rankFromOutside(node, at));
+  }
+
+  /** The ranks of what comes to one node at one instant never fall. They may rise, to let other things in between. */
+  private rankFromOutside(node: SimNode, at: number): number {
+    const lane = node.planned.key + LANES.workload;
+    if (this.schedule.ties === undefined) return this.ties.rank(lane, at);
+    const instant = mix(lane, at | 0);
+    const last = (this.lastRanks ??= new Map<number, number>()).get(instant) ?? 0;
+    const rank = Math.max(last, this.ties.rank(last === 0 ? lane : mix(lane, this.given++), at));
+    this.lastRanks.set(instant, rank);
+    return rank;
   }
 
   /** Ends the run, unless it has ended. */
