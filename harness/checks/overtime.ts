@@ -1,7 +1,9 @@
 // When a run ends. It outlasts its faults, and if something is owed then, it goes on without faults: in overtime.
 
+import { high } from '../base/range.ts';
 import type { Due } from '../world/due.ts';
 import type { FaultLog } from '../world/fault-log.ts';
+import { latencyRange } from '../world/link.ts';
 import type { RunState } from '../world/state.ts';
 import type { Debt } from './monitor.ts';
 
@@ -25,30 +27,54 @@ export function horizonAfterFaults({ faultLog, plan, now }: RunState): number {
   );
 }
 
+/** How long a timer, a promise's result or a message may take in all, or how long anything else has yet to take. */
+function waitOf(due: Due, { plan, seedKey, schedule, now }: RunState): number {
+  const { system } = plan;
+  if (due.kind === 'timer') return due.owner.alive ? due.wait : 0;
+  if (due.kind === 'promise') return due.detail.latency(system, seedKey, schedule.jitter);
+  const most =
+    due.kind === 'message' && due.from !== due.to ? high(latencyRange(system.network ?? {}, due.from, due.to)) : 0;
+  return Math.max(most, due.at - now);
+}
+
+/** Whatever takes longer than a horizon is waited for, and what it sets off gets a horizon of its own. */
 export class Overtime {
   private readonly stepsBefore: number;
   private readonly start: number;
+  private end: number;
   private longTimers = 0;
 
   constructor(private readonly run: RunState) {
     this.stepsBefore = run.steps;
     this.start = run.now;
+    this.end = run.now + OVERTIME * run.plan.system.horizon;
   }
 
+  /** It first stops a horizon early, when all that is long and comes due in that last horizon is in the queue. */
   get firstEnd(): number {
-    return this.start + OVERTIME * this.run.plan.system.horizon;
+    return this.end - this.run.plan.system.horizon;
   }
 
-  /** It has come to an end with something owed. Returns a later one, if a `within` or a long timer has yet to run out. */
+  /** It has come to a stop with something owed. Returns the next one, unless this is the end. */
   laterEnd(debts: readonly Debt[]): number | undefined {
-    const { now, steps, queue, plan } = this.run;
-    const { horizon } = plan.system;
+    const { run } = this;
+    const { now, steps, queue } = run;
+    const { horizon } = run.plan.system;
     const deadlines = debts.map(({ deadline }) => deadline).filter(Number.isFinite);
     if (deadlines.length > 0) return deadlines.reduce((a, b) => Math.max(a, b));
-    const isLong = (due: Due): boolean =>
-      due.kind === 'timer' ? due.owner.alive && due.wait > horizon : due.at > now + horizon;
-    const next = queue.entries.reduce((first, due) => (isLong(due) ? Math.min(first, due.at) : first), Infinity);
+    const long = queue.entries.filter((due) => waitOf(due, run) > horizon).map(({ at }) => at);
+    if (now < this.end) {
+      const last = long.reduce((latest, at) => (at <= this.end ? Math.max(latest, at) : latest), now);
+      return last > now && last + horizon > this.end ? (this.waitUntil(last) ?? this.end) : this.end;
+    }
+    const next = long.reduce((first, at) => Math.min(first, at), Infinity);
     const stepsToWait = ((steps - this.stepsBefore) / (now - this.start)) * (next - now);
-    return stepsToWait <= MAX_STEPS_TO_WAIT && ++this.longTimers <= MAX_LONG_TIMERS ? next + horizon : undefined;
+    return stepsToWait <= MAX_STEPS_TO_WAIT ? this.waitUntil(next) : undefined;
+  }
+
+  private waitUntil(time: number): number | undefined {
+    if (++this.longTimers > MAX_LONG_TIMERS) return undefined;
+    this.end = time + this.run.plan.system.horizon;
+    return time;
   }
 }

@@ -18,7 +18,11 @@ export const duplicate: Kind<typeof kind> = {
 
   strikes: 'a message',
   stacks: true,
-  strike: ({ bus, faultLog }, fault, message) => bus.duplicate(message, faultLog.flash(fault)),
+  strike({ bus, faultLog, plan }, fault, message) {
+    // The run would end before the message arrives, so the fault stays active until its copy does.
+    const isLate = message.at > plan.system.horizon;
+    bus.duplicate(message, isLate ? faultLog.begin(fault) : faultLog.flash(fault));
+  },
   strikeHeld: ({ bus, faultLog, now }, strike, message) => bus.duplicate(message, faultLog.end(strike), now),
 
   weight: 0.4,

@@ -8,7 +8,7 @@ import type { SimNode } from './node.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
 
-function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: string): Range {
+export function latencyRange({ latency = DEFAULT_LATENCY }: Network, from: string, to: string): Range {
   if (typeof latency !== 'function') return latency;
   const range = latency(from, to);
   const mistake = rangeMistake(range);
