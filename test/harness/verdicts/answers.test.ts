@@ -1,0 +1,60 @@
+import { progress, reachable, safety, termination } from 'statequake';
+import { expect, test } from 'vitest';
+import { createMachine } from 'xstate';
+import { checked, idle, verdictOf } from './kit.ts';
+
+const askers = {
+  safety: (predicate) => ({ properties: [safety('p', predicate)] }),
+  trigger: (when) => ({ properties: [progress('p', { when, eventually: () => true })] }),
+  goal: (eventually) => ({ properties: [progress('p', { eventually })] }),
+  termination: (done) => ({ properties: [termination('p', done)] }),
+  reachable: (predicate) => ({ properties: [reachable('p', predicate)] }),
+  fault: (when) => ({ faults: { pause: { max: 1, for: 1, when } } }),
+};
+
+test.each(Object.keys(askers))('only a boolean answers for a %s', async (asker) => {
+  for (const answer of [[false], 'no', 1, 0, {}, () => false, Promise.resolve(false)])
+    await expect(
+      checked(
+        { a: idle },
+        askers[asker](() => answer),
+      ),
+    ).rejects.toThrow('must answer true or false');
+  expect(
+    await verdictOf(
+      { a: idle },
+      askers[asker](() => true),
+    ),
+  ).toBe('holds');
+});
+
+test.each(['safety', 'goal', 'termination'])('a %s without a return is a mistake, not a violation', async (asker) => {
+  await expect(
+    checked(
+      { a: idle },
+      askers[asker](() => {}),
+    ),
+  ).rejects.toThrow('`return` missing');
+});
+
+const holder = createMachine({
+  context: () => ({ list: [3, 1, 2], deep: { map: new Map([[1, { n: 1 }]]) }, set: new Set([1]) }),
+  after: { 10: {} },
+});
+const reading = (use) => safety('careless', ({ nodes }) => (use(nodes.a.context), true));
+
+test.each([
+  ['sorts a list', ({ list }) => list.sort()],
+  ['adds a field', (context) => (context.seen = true)],
+  ['counts inside a map', ({ deep }) => deep.map.get(1).n++],
+  ['empties a set', ({ set }) => set.clear()],
+])('a predicate that %s is a mistake', async (_, change) => {
+  await expect(checked({ a: holder }, { properties: [reading(change)] })).rejects.toThrow(
+    /"careless" changed the context of a/,
+  );
+});
+
+test('one that changes a copy is none', async () => {
+  const properties = [reading((context) => structuredClone(context).list.sort())];
+  expect(await verdictOf({ a: holder }, { properties })).toBe('holds');
+});

@@ -1,0 +1,59 @@
+import { observer, progress, reachable, run, safety, START_DATE } from 'statequake';
+import { expect, test } from 'vitest';
+import { createMachine } from 'xstate';
+import { idle, plain, verdictOf, waiter } from './kit.ts';
+
+const lastNode = observer(
+  () => ({ at: 0 }),
+  (state, { now }) => void (state.at = now),
+);
+const parent = createMachine({ invoke: { id: 'kid', src: waiter(70) } });
+const faults = { crash: { max: 1 }, pause: { max: 1, for: 5 }, jump: { max: 1, by: 9000 } };
+
+test.each([
+  ['state', 50, ({ nodes }) => !nodes.b.matches('done')],
+  ['state, among all nodes', 50, ({ nodes }) => Object.values(nodes).every(({ value }) => value !== 'done')],
+  ['child', 70, ({ nodes }) => nodes.c.child('kid').matches('waiting')],
+  [
+    'child, once a third has moved',
+    70,
+    ({ nodes }) => !nodes.b.matches('done') || nodes.c.child('kid').matches('waiting'),
+  ],
+  ['step, in an observer', 50, ({ read }) => read(lastNode).at === 0],
+  ['crash', 20, ({ nodes }) => nodes.b.up, { kind: 'crash' }],
+  ['pause', 20, ({ nodes }) => !nodes.b.paused, { kind: 'pause', for: 5 }],
+  ['clock', 20, ({ nodes }) => nodes.b.localNow < START_DATE + 5000, { kind: 'jump', by: 9000 }],
+])('an `each` predicate sees another node’s %s change at %d', async (_, at, predicate, fault) => {
+  const properties = [safety('p', predicate, { each: ['a'] })];
+  const scenario = plain({ a: idle, b: waiter(50), c: parent }, { faults, properties, observers: [lastNode] });
+  const { violation } = await run(scenario, { faults: fault ? [{ ...fault, node: 'b', at: 20 }] : [] });
+  expect(violation).toMatchObject({ at, node: 'a' });
+});
+
+test.each([
+  [50, 'holds'],
+  [49, 'violated'],
+])('an `each` goal that another node meets at 50, within %d: %s', async (within, verdict) => {
+  const properties = [progress('p', { each: ['a'], eventually: ({ nodes }) => nodes.b.matches('done'), within })];
+  expect(await verdictOf({ a: idle, b: waiter(50) }, { properties })).toBe(verdict);
+});
+
+test.each([
+  ['now', ({ now }) => now],
+  ['localNow', ({ nodes }) => nodes.a.localNow - START_DATE],
+  ['Date', () => Date.now() - START_DATE],
+  ['performance', () => performance.now()],
+])('a predicate that reads %s is judged where no step is', async (_, timeOf) => {
+  const between = (from, to) => (world) => timeOf(world) >= from && timeOf(world) < to;
+  const verdicts = [];
+  for (const property of [
+    safety('p', (world) => !between(613, 615)(world)),
+    safety('p', (world) => !between(613, 615)(world), { each: ['a'] }),
+    progress('p', { when: between(613, 615), eventually: () => false }),
+    safety('p', (world) => !between(613, 613)(world)),
+    reachable('p', between(613, 615)),
+    progress('p', { eventually: between(613, 2000), within: 613 }),
+  ])
+    verdicts.push(await verdictOf({ a: idle }, { properties: [property] }));
+  expect(verdicts).toEqual(['violated', 'violated', 'violated', 'holds', 'holds', 'holds']);
+});
