@@ -1,6 +1,7 @@
 import { safety } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine } from 'xstate';
+import { definitionOf } from '../../../harness/viewer/machines.ts';
 import { project, statequake } from '../../support/cli.ts';
 import { events } from '../../support/toys.ts';
 import { checked } from './kit.ts';
@@ -61,6 +62,13 @@ test.each(Object.keys(awkward))('%s in a context changes no verdict', async (nam
   const properties = [safety('p', ({ nodes }) => !nodes.a.context.gone)];
   expect((await checked({ a }, rest)).verdict).toBe('holds');
   expect((await checked({ a }, { ...rest, properties })).verdict).toBe('violated');
+});
+
+test.each([...Object.keys(shapes), 'a getter that throws'])('the viewer shows a config with %s', (name) => {
+  const data = { ...shapes, ...awkward }[name]();
+  const machine = createMachine({ context: { data }, meta: { data }, initial: 'only', states: { only: {} } });
+  const definition = definitionOf(machine, 'a');
+  expect([JSON.parse(definition).states, definition.length < 1e6]).toEqual([{ only: {} }, true]);
 });
 
 test('20 parallel regions fit a small heap', () => {
