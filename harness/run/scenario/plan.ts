@@ -32,9 +32,37 @@ function build(scenario: AnyScenario, params: Params): System {
   }
 }
 
+/** A setting that is a function, made to throw a mistake that names it. Any other is returned as it is. */
+function blamed<T>(name: string, setting: T): T {
+  if (typeof setting !== 'function') return setting;
+  return ((first: unknown, second: unknown): unknown => {
+    try {
+      return setting(first, second);
+    } catch (error) {
+      throw isInputError(error) ? error : new InputError(`${name} threw: ${messageOf(error)}`, { cause: error });
+    }
+  }) as T;
+}
+
+/** Without this, a throw in one of these would look like a failure of Statequake. */
+function withBlame(system: System): System {
+  const { network, graph } = system;
+  return {
+    ...system,
+    graph: blamed('graph', graph),
+    network: network && {
+      ...network,
+      latency: blamed('network.latency', network.latency),
+      bandwidth: blamed('network.bandwidth', network.bandwidth),
+      size: blamed('network.size', network.size),
+    },
+  };
+}
+
 function makePlan(scenario: AnyScenario, params: Params): Plan {
-  const system = build(scenario, params);
-  validateSystem(scenario.name, system);
+  const built = build(scenario, params);
+  validateSystem(scenario.name, built);
+  const system = withBlame(built);
   const outlines = new Map<unknown, Outline>();
   const outlineFor = (logic: unknown, id: string): Outline => {
     requireActorLogic(logic, id);

@@ -1,6 +1,7 @@
-import { progress, reachable, safety, termination } from 'statequake';
+import { isInputError, progress, reachable, safety, termination } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
+import { to } from '../../support/toys.ts';
 import { checked, idle, verdictOf } from './kit.ts';
 
 const askers = {
@@ -57,4 +58,18 @@ test.each([
 test('one that changes a copy is none', async () => {
   const properties = [reading((context) => structuredClone(context).list.sort())];
   expect(await verdictOf({ a: holder }, { properties })).toBe('holds');
+});
+
+const fail = () => JSON.parse('');
+
+test.each([
+  ['network.latency', { network: { latency: fail } }],
+  ['network.bandwidth', { network: { bandwidth: fail, size: () => 1 } }],
+  ['network.size', { network: { bandwidth: 1, size: fail } }],
+  ['graph', { graph: fail, properties: [safety('p', () => false)] }],
+])('a throw in %s is a mistake that names it', async (name, rest) => {
+  const a = createMachine({ entry: to('b', { type: 'M' }) });
+  await expect(checked({ a, b: idle }, rest)).rejects.toSatisfy(
+    (error) => isInputError(error) && error.message.startsWith(`${name} threw`),
+  );
 });
