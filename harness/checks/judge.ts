@@ -255,7 +255,7 @@ export class RunJudge implements Judge, Scope {
     } else {
       monitor.mayOpen = false;
       this.overtime = new Overtime(run);
-      this.closesAt = this.overtime.firstEnd;
+      this.closesAt = this.overtime.firstStop;
       this.endIfSettled();
     }
   }

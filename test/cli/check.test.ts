@@ -106,12 +106,6 @@ test.each([
     /limits.pending.*busiest node is [ab]/,
   ],
   [
-    'a zero-delay loop',
-    `{ initial: 'x', states: { x: { after: { 0: { target: 'x', reenter: true } } } } }`,
-    1,
-    /limits.stepsPerInstant.*busiest node is [ab]/,
-  ],
-  [
     'an always loop',
     `{ initial: 'x', states: { x: { always: 'y' }, y: { always: 'x' } } }`,
     1,

@@ -1,16 +1,16 @@
 import { outlineOf } from '../../actors/chart/outline-of.ts';
 import { requireActorLogic } from '../../actors/chart/validate.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
-import { hashText, mix, unit } from '../../base/hash.ts';
+import { hashText } from '../../base/hash.ts';
 import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
-import { type Scope, START_DATE } from '../../model/host.ts';
+import { START_DATE } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan, PlannedNode } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
-import { inScope } from '../../platform/in-scope.ts';
+import { atStandstill } from '../../platform/standstill.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 import { requireJson } from './params.ts';
 import { rejectRealTimes } from './real-times.ts';
@@ -20,22 +20,10 @@ export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
 }
 
-/** `build` must give the same system every time, so its clock stands still and its random numbers are seeded. */
-function buildScope(): Scope {
-  let draws = 0;
-  const atStart = (): number => START_DATE;
-  return {
-    host: undefined,
-    wallNow: atStart,
-    timeOrigin: atStart,
-    monotonicNow: () => 0,
-    random: () => unit(mix(0, ++draws)),
-  };
-}
-
+/** It must give the same system every time, so its clock stands still and its random numbers are seeded. */
 function build(scenario: AnyScenario, params: Params): System {
   try {
-    return inScope(buildScope(), () => scenario.build(params) as System);
+    return atStandstill(() => scenario.build(params) as System);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`Scenario "${scenario.name}": build(${JSON.stringify(params)}) threw: ${messageOf(error)}`, {
@@ -44,9 +32,37 @@ function build(scenario: AnyScenario, params: Params): System {
   }
 }
 
+/** A setting that is a function, made to throw a mistake that names it. Any other is returned as it is. */
+function blamed<T>(name: string, setting: T): T {
+  if (typeof setting !== 'function') return setting;
+  return ((first: unknown, second: unknown): unknown => {
+    try {
+      return setting(first, second);
+    } catch (error) {
+      throw isInputError(error) ? error : new InputError(`${name} threw: ${messageOf(error)}`, { cause: error });
+    }
+  }) as T;
+}
+
+/** Without this, a throw in one of these would look like a failure of Statequake. */
+function withBlame(system: System): System {
+  const { network, graph } = system;
+  return {
+    ...system,
+    graph: blamed('graph', graph),
+    network: network && {
+      ...network,
+      latency: blamed('network.latency', network.latency),
+      bandwidth: blamed('network.bandwidth', network.bandwidth),
+      size: blamed('network.size', network.size),
+    },
+  };
+}
+
 function makePlan(scenario: AnyScenario, params: Params): Plan {
-  const system = build(scenario, params);
-  validateSystem(scenario.name, system);
+  const built = build(scenario, params);
+  validateSystem(scenario.name, built);
+  const system = withBlame(built);
   const outlines = new Map<unknown, Outline>();
   const outlineFor = (logic: unknown, id: string): Outline => {
     requireActorLogic(logic, id);
