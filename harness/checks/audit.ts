@@ -7,6 +7,8 @@ import { InputError } from '../base/errors.ts';
 
 /** How many values one audit notes of each piece of data. */
 const MAX_VALUES = 3000;
+/** And of all together. */
+const MAX_TOTAL = 100_000;
 
 /** What an object holds, one level deep. */
 function partsOf(object: object): unknown[] {
@@ -38,20 +40,20 @@ function tryPartsOf(object: object): unknown[] {
 
 interface Noted {
   readonly name: string;
-  readonly readers: Set<string | undefined>;
+  readonly readers: Set<string>;
   readonly objects: Map<object, unknown[]>;
 }
 
 export class Audit {
   /** How many values it has noted. */
   values = 0;
-  /** The name of the property that is reading, unless an observer is. */
-  reader: string | undefined = undefined;
+  /** Who is reading. */
+  reader = 'an observer';
   private readonly noted = new Map<object, Noted>();
 
   /** Notes how some data is, as it is first handed over. */
   hand(data: unknown, name: string): void {
-    if (typeof data !== 'object' || data === null) return;
+    if (typeof data !== 'object' || data === null || this.values > MAX_TOTAL) return;
     const known = this.noted.get(data);
     if (known) return void known.readers.add(this.reader);
     const objects = new Map<object, unknown[]>([[data, []]]);
@@ -75,9 +77,8 @@ export class Audit {
         const after = tryPartsOf(object);
         const isSame = after.length === before.length && after.every((part, i) => Object.is(part, before[i]));
         if (isSame || hasGetter(object)) continue;
-        const who = [...readers].map((reader) => (reader === undefined ? 'an observer' : `the property "${reader}"`));
         return new InputError(
-          `The world is only to be read, but ${who.join(' or ')} changed ${name}. sort, reverse, pop and splice ` +
+          `The world is only to be read, but ${[...readers].join(' or ')} changed ${name}. sort, reverse, pop and splice ` +
             'change a list in place: use toSorted and its kin, or make a copy.',
         );
       }

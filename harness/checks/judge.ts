@@ -4,6 +4,7 @@ import { ms } from '../base/text.ts';
 import { type Scope, START_DATE } from '../model/host.ts';
 import { unstartedHint } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
+import { inScope } from '../platform/in-scope.ts';
 import { running } from '../platform/scope.ts';
 import type { Judge } from '../world/hooks.ts';
 import type { SimNode } from '../world/node.ts';
@@ -27,7 +28,7 @@ export interface JudgeOptions {
   readonly turn?: number;
 }
 
-/** One step in so many has an audit of what its predicates read. */
+/** One step in so many has an audit of what its predicates read. In a search, so has the end of one run in so many. */
 const AUDIT_EVERY = 32;
 const AUDIT_EVERY_IN_SEARCH = 1024;
 /** Outside a search, so do the first few steps that take the same transitions. */
@@ -39,13 +40,14 @@ const AUDIT_VALUES_PER_STEP = 0.25;
 /** Decides when the properties of a run are judged, and when the run ends. */
 export class RunJudge implements Judge, Scope {
   readonly host = undefined;
-  readonly scope: Scope = this;
   readonly world: World;
   readonly monitor: Monitor;
   readonly asked = new AskedNames();
   nextStop: number;
   /** Whether a predicate has been judged, or could have been, between steps. */
   dependsOnLooks = false;
+  /** The setting whose function is running, if any. */
+  asking: string | undefined = undefined;
   private readonly reads = new Reads();
   private readonly observed: Observed;
   /** The nodes that have changed other than by the step that is being judged. */
@@ -119,9 +121,34 @@ export class RunJudge implements Judge, Scope {
     } catch (error) {
       this.threw(error);
     } finally {
-      if (reads.audit) this.endAudit(reads.audit);
-      running.scope = undefined;
+      this.leave();
     }
+  }
+
+  ask<T>(who: string, question: () => T): T {
+    const { reads } = this;
+    if (this.isThorough) reads.audit = Object.assign(new Audit(), { reader: who });
+    this.asking = who;
+    try {
+      return inScope(this, question);
+    } finally {
+      this.asking = undefined;
+      if (reads.audit) this.endAudit(reads.audit);
+    }
+  }
+
+  private leave(): void {
+    if (this.reads.audit) this.endAudit(this.reads.audit);
+    running.scope = undefined;
+  }
+
+  /** Whether what is judged outside steps is audited in this run. */
+  private get isThorough(): boolean {
+    return (this.options.turn ?? 0) % AUDIT_EVERY === 0;
+  }
+
+  private mayAudit(steps: number): boolean {
+    return this.auditedValues <= AUDIT_VALUES + AUDIT_VALUES_PER_STEP * steps;
   }
 
   /** A violation that follows a change to the world may be due to that change, so the mistake comes first. */
@@ -134,7 +161,7 @@ export class RunJudge implements Judge, Scope {
 
   private isAudited({ index, signature, isRare }: Step): boolean {
     const { turn } = this.options;
-    if (this.auditedValues > AUDIT_VALUES + AUDIT_VALUES_PER_STEP * index) return false;
+    if (!this.mayAudit(index)) return false;
     if (turn !== undefined) return isRare || (index + turn) % AUDIT_EVERY_IN_SEARCH === 0;
     const times = (this.audited ??= new Map()).get(signature) ?? 0;
     if (times < AUDIT_FIRST) this.audited.set(signature, times + 1);
@@ -200,6 +227,7 @@ export class RunJudge implements Judge, Scope {
     const { run, monitor } = this;
     const lastStep = run.now;
     running.scope = this;
+    if (this.isThorough && (time > this.closesAt || this.mayAudit(run.steps))) this.reads.audit = new Audit();
     try {
       while (!run.ending && time > this.nextStop) {
         if (this.nextLook === this.nextStop) this.look();
@@ -210,7 +238,7 @@ export class RunJudge implements Judge, Scope {
     } catch (error) {
       this.threw(error);
     } finally {
-      running.scope = undefined;
+      this.leave();
     }
     return !run.ending;
   }
@@ -264,6 +292,7 @@ export class RunJudge implements Judge, Scope {
     const { run, monitor } = this;
     const { dependents } = monitor;
     running.scope = this;
+    if (this.isThorough) this.reads.audit = new Audit();
     try {
       this.silentAt = run.now;
       // Time goes on although no node does, and a predicate that reads it may yet change its answer.
@@ -276,7 +305,7 @@ export class RunJudge implements Judge, Scope {
     } catch (error) {
       this.threw(error);
     } finally {
-      running.scope = undefined;
+      this.leave();
     }
     if (this.letTimePass(Infinity)) run.end({ kind: 'silence' });
   }

@@ -122,7 +122,7 @@ export class Monitor {
     reads.flags = 0;
     reads.own = node ? node.index : -1;
     this.currentIndex = index;
-    if (reads.audit !== undefined) reads.audit.reader = this.current!.name;
+    if (reads.audit !== undefined) reads.audit.reader = `the property "${this.current!.name}"`;
     return this.properties[index];
   }
 

@@ -10,8 +10,10 @@ import type { RunState } from '../world/state.ts';
 import type { Observed } from './observed.ts';
 import { FAULTS, Read, type Reads } from './reads.ts';
 
+type Asked = 'node' | 'child';
+
 /** A name that a property asked one actor about, and that this actor does not have. */
-export type StrayName = `${'state' | 'tag'} ${string}`;
+export type StrayName = `${Asked}-${'state' | 'tag'} ${string}`;
 
 /** The names that properties have asked about. */
 export class AskedNames {
@@ -22,16 +24,22 @@ export class AskedNames {
   readonly outlines = new Set<Outline>();
 }
 
-function matches(state: State | undefined, outline: Outline, asked: StatePattern, names: AskedNames): boolean {
+function matches(
+  state: State | undefined,
+  outline: Outline,
+  asked: StatePattern,
+  names: AskedNames,
+  of: Asked,
+): boolean {
   const matched = state ? state.matches(asked) : hasState(outline, asked) ? false : null;
   if (matched !== null) return matched;
-  for (const path of pathsAsked(asked)) if (!outline.statePaths.includes(path)) names.strays.add(`state ${path}`);
+  for (const path of pathsAsked(asked)) if (!outline.statePaths.includes(path)) names.strays.add(`${of}-state ${path}`);
   return false;
 }
 
-function hasTag(state: State | undefined, outline: Outline, tag: string, names: AskedNames): boolean {
+function hasTag(state: State | undefined, outline: Outline, tag: string, names: AskedNames, of: Asked): boolean {
   if (state?.hasTag(tag)) return true;
-  if (!outline.tags.has(tag)) names.strays.add(`tag ${tag}`);
+  if (!outline.tags.has(tag)) names.strays.add(`${of}-tag ${tag}`);
   return false;
 }
 
@@ -41,6 +49,11 @@ function childOf(parent: Actor | undefined, id: string, names: AskedNames, reads
   if (child) names.outlines.add(child.outline);
   else reads.missedChild = true;
   return (child && new LiveChild(child, names, reads)) as never;
+}
+
+function handed(data: unknown, what: string, id: string, { audit }: Reads): unknown {
+  if (audit !== undefined) audit.hand(data, `the ${what} of ${id}`);
+  return data;
 }
 
 class LiveChild implements ActorView {
@@ -63,9 +76,7 @@ class LiveChild implements ActorView {
   }
 
   get context(): unknown {
-    const { context } = this.#actor;
-    this.#reads.audit?.hand(context, `the context of ${this.id}`);
-    return context;
+    return handed(this.#actor.context, 'context', this.id, this.#reads);
   }
 
   get status(): Status {
@@ -73,19 +84,19 @@ class LiveChild implements ActorView {
   }
 
   get output(): unknown {
-    return this.#actor.output;
+    return handed(this.#actor.output, 'output', this.id, this.#reads);
   }
 
   get error(): unknown {
-    return this.#actor.error;
+    return handed(this.#actor.error, 'error', this.id, this.#reads);
   }
 
   matches(state: StatePattern): boolean {
-    return matches(this.#actor.state, this.#actor.outline, state, this.#names);
+    return matches(this.#actor.state, this.#actor.outline, state, this.#names, 'child');
   }
 
   hasTag(tag: string): boolean {
-    return hasTag(this.#actor.state, this.#actor.outline, tag, this.#names);
+    return hasTag(this.#actor.state, this.#actor.outline, tag, this.#names, 'child');
   }
 
   child(id: string): never {
@@ -137,9 +148,7 @@ class LiveNode implements NodeView {
   }
 
   get context(): unknown {
-    const { context } = noted(this.#node, this.#reads);
-    this.#reads.audit?.hand(context, `the context of ${this.id}`);
-    return context;
+    return handed(noted(this.#node, this.#reads).context, 'context', this.id, this.#reads);
   }
 
   get status(): Status {
@@ -147,21 +156,21 @@ class LiveNode implements NodeView {
   }
 
   get output(): unknown {
-    return noted(this.#node, this.#reads).life?.process.output;
+    return handed(noted(this.#node, this.#reads).life?.process.output, 'output', this.id, this.#reads);
   }
 
   get error(): unknown {
-    return noted(this.#node, this.#reads).life?.process.error;
+    return handed(noted(this.#node, this.#reads).life?.process.error, 'error', this.id, this.#reads);
   }
 
   matches(state: StatePattern): boolean {
     const node = noted(this.#node, this.#reads);
-    return matches(node.state, node.planned.chart, state, this.#names);
+    return matches(node.state, node.planned.chart, state, this.#names, 'node');
   }
 
   hasTag(tag: string): boolean {
     const node = noted(this.#node, this.#reads);
-    return hasTag(node.state, node.planned.chart, tag, this.#names);
+    return hasTag(node.state, node.planned.chart, tag, this.#names, 'node');
   }
 
   child(id: string): never {
@@ -211,7 +220,8 @@ export class LiveWorld implements World {
   get step(): StepView | undefined {
     const { step } = this.#run;
     if (this.#reads.audit && step) {
-      for (const { event } of [step, ...step.sent]) this.#reads.audit.hand(event, `a ${event.type} event`);
+      for (const event of [step.event, ...step.sent.map((message) => message.event), ...step.emitted])
+        this.#reads.audit.hand(event, `a ${event.type} event`);
     }
     return step;
   }

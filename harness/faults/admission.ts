@@ -2,7 +2,6 @@ import { InputError, isInputError, messageOf } from '../base/errors.ts';
 import type { Fault, FaultKind } from '../model/fault.ts';
 import { notAnAnswer } from '../model/properties.ts';
 import { unstartedHint } from '../model/violation.ts';
-import { inScope } from '../platform/in-scope.ts';
 import type { RunState } from '../world/state.ts';
 import { kindNamed } from './kinds.ts';
 import { budgetOf } from './scope.ts';
@@ -31,7 +30,7 @@ export class Admission {
     if ((this.spent[kind] ?? 0) >= budgetOf(plan, kind)) return `faults.${kind}.max was reached`;
     const { when } = plan.faults[kind]!;
     try {
-      const allows: unknown = !when || inScope(judge.scope, () => when(world, fault));
+      const allows: unknown = !when || judge.ask(`faults.${kind}.when`, () => when(world, fault));
       if (typeof (allows ?? false) !== 'boolean') throw notAnAnswer(`faults.${kind}.when`, allows);
       return allows ? undefined : `faults.${kind}.when was false at that moment`;
     } catch (error) {

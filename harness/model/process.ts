@@ -58,6 +58,8 @@ export interface Process extends Actor {
   snapshot(): object;
   /** Its persisted snapshot, as JSON. Throws if JSON would lose something. */
   persist(): string;
+  /** It has crashed without saving its last step, so its children are to be shown as they were before that. */
+  rollBack(): void;
   /** If this process cannot vouch for what follows an error: the engine on which to make the run again. */
   rerunAfter(error: unknown): Engine | undefined;
 }

@@ -12,7 +12,8 @@ import type { Plan } from '../model/plan.ts';
 import type { AnyScenario } from './scenario/define.ts';
 import type { Simulation } from './simulation.ts';
 
-export type NameSort = 'state' | 'tag' | 'child' | 'promise actor' | 'message type';
+/** The `node-` sorts are those of the nodes' own machines, and the `child-` sorts those of any machine. */
+export type NameSort = `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type';
 
 /** A name that a scenario relies on. `user` says what does: a property, or a setting. */
 export interface UsedName {
@@ -48,8 +49,8 @@ export function addNames(total: NameList, part: NameList): void {
 }
 
 export function addOutline(list: NameList, { statePaths, tags, descendants }: Outline): void {
-  addExisting(list, 'state', statePaths);
-  addExisting(list, 'tag', tags);
+  addExisting(list, 'child-state', statePaths);
+  addExisting(list, 'child-tag', tags);
   addExisting(
     list,
     'child',
@@ -60,6 +61,11 @@ export function addOutline(list: NameList, { statePaths, tags, descendants }: Ou
     'promise actor',
     descendants.flatMap(({ names, isPromise }) => (isPromise ? names : [])),
   );
+}
+
+export function addNodeOutline(list: NameList, { statePaths, tags }: Outline): void {
+  addExisting(list, 'node-state', statePaths);
+  addExisting(list, 'node-tag', tags);
 }
 
 /** The names in a plan's settings. `kind` is the kind of fault that each narrows, if any. */
@@ -101,9 +107,12 @@ function isSlip(name: string, nearest: string): boolean {
   return isNear && name.length > 3 && !/\d/.test(name);
 }
 
+const NO_MACHINE = 'no machine of the scenario has';
 const ABSENT: Record<NameSort, string> = {
-  state: 'no machine of the scenario has',
-  tag: 'no machine of the scenario has',
+  'node-state': NO_MACHINE,
+  'node-tag': NO_MACHINE,
+  'child-state': NO_MACHINE,
+  'child-tag': NO_MACHINE,
   child: 'no node ever had',
   'promise actor': 'no node ever started',
   'message type': 'no node ever sent to another',
@@ -117,9 +126,14 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
       const known = existing[sort] ?? [];
       const exists = known.includes(name);
-      const isStatic = sort === 'state' || sort === 'tag';
+      const isStatic = ABSENT[sort] === NO_MACHINE;
+      const word = sort.replace(/.*-/, '');
       if (met[key] || (exists && (isStatic || user === 'promiseLatency'))) return [];
-      const subject = `${user} ${user === 'A property' ? 'asks about' : 'names'} the ${sort} "${name}"`;
+      const subject = `${user} ${user === 'A property' ? 'asks about' : 'names'} the ${word} "${name}"`;
+      if (isStatic && existing[`child-${word}` as NameSort]?.includes(name)) {
+        const problem = `${subject} of a node, but only a child actor has it. Ask the child, as in nodes.a.child(id).`;
+        return { problem, isSlip: false, isUnknown: true, accuses: true };
+      }
       const nearest = exists ? undefined : (closest(name, known) as string | undefined);
       const why = exists && sort !== 'child' ? 'no run had where and when that fault may strike' : ABSENT[sort];
       const hint = nearest === undefined ? '' : ` ${suggestion(name, known)}`;
@@ -154,6 +168,7 @@ export function requireNames(scenario: AnyScenario, sim: Simulation): void {
   for (const used of namesInSettings(sim.plan)) list.met[keyOf(used)] = false;
   if (Object.values(list.met).every(Boolean)) return;
   for (const outline of new Set(sim.nodes.map(({ planned }) => planned.chart))) {
+    addNodeOutline(list, outline);
     for (const known of [outline, ...outline.descendants.map((below) => below.outline)]) addOutline(list, known);
   }
   for (const outline of sim.judge.asked.outlines) addOutline(list, outline);

@@ -80,9 +80,7 @@ export function summarise<M>(sim: Simulation): RunResult<M> {
     schedule,
     steps,
     world: world as World<M>,
-    metrics: Object.fromEntries(
-      measures.map(([name, measure]) => [name, inScope(sim.judge.scope, () => measure(world))]),
-    ),
+    metrics: Object.fromEntries(measures.map(([name, measure]) => [name, inScope(sim.judge, () => measure(world))])),
     skipped,
     ...(ending?.kind === 'limit' && { limit: ending.message }),
   };

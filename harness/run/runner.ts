@@ -85,7 +85,7 @@ export class Runner {
       await inNextTurn(() => {});
       if (this.signal?.aborted && !isHasty) throw new Interrupted();
       if (by === 'SIGINT') continue;
-      if (sim?.acting && (isExact || promises > ENDLESS_PROMISES))
+      if (sim?.acting && !sim.judge.asking && (isExact || promises > ENDLESS_PROMISES))
         this.stuck.set(JSON.stringify(sim.schedule), { step: sim.step!.index, isSure: !isHasty });
       else if (!isExact) this.isExact = true;
       else if (sim && !isHasty) throw neverAnswers(sim);
@@ -115,9 +115,8 @@ export function passOnSigint(): void {
 
 export function neverAnswers({ judge, plan, now }: Simulation): InputError {
   const { current } = judge.monitor;
-  const who = current
-    ? `Property "${current.name}", or another function of the scenario,`
-    : 'An observer, or another function of the scenario,';
+  const who =
+    judge.asking ?? `${current ? `Property "${current.name}"` : 'An observer'}, or another function of the scenario,`;
   return new InputError(
     `${who} did not return at ${ms(now)}, in ${ms(plan.limits.stepMs)} of real time (limits.stepMs).`,
   );

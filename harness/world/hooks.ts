@@ -1,6 +1,5 @@
 // The world takes steps. It leaves it to these to decide which faults strike, what holds, and what is recorded.
 
-import type { Scope } from '../model/host.ts';
 import type { Transition } from '../model/outline.ts';
 import type { World } from '../model/world.ts';
 import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
@@ -23,12 +22,12 @@ export interface Injector {
 export interface Judge {
   /** Whether every initial node has started, so that properties can be judged. */
   readonly isReady: boolean;
-  /** Where predicates get the time from. */
-  readonly scope: Scope;
   /** Time may move on to this without `letTimePass`. */
   readonly nextStop: number;
   /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
   judge(step: Step | undefined): void;
+  /** Runs a function of the scenario that reads the world, as a predicate is run. `who` names it. */
+  ask<T>(who: string, question: () => T): T;
   /** A fault has changed a node outside its own steps. */
   touch(node: SimNode): void;
   /** Judges what happens on the way to `time`. Returns whether the run gets there. */

@@ -15,6 +15,7 @@ export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: bo
   const life = node.life!;
   node.remains = (step?.target === node ? step.saved : undefined) ?? (comesBack ? takeDurable(run, node) : undefined);
   Object.assign(node, node.remains?.view);
+  if (step?.target === node && step.saved) node.life!.process.rollBack();
   node.up = false;
   life.endedBy = strike;
   life.end();

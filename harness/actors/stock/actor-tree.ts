@@ -49,10 +49,13 @@ function withOwnContext(logic: AnyActorLogic): AnyActorLogic {
 export class ActorTree implements SystemWatcher, PromiseKeeper {
   /** The actors that have done something in the present step. */
   readonly active = new Set<StockActor>();
+  /** Whether its actors are to be shown as they were before the last step. */
+  isRolledBack = false;
   private readonly actors = new WeakMap<AnyActorRef, StockActor>();
   /** The roots of the systems that its code has made, and has started. */
   private readonly otherRoots = new Set<AnyActor>();
   private root: AnyActor | undefined = undefined;
+  private rootActor: StockActor | undefined = undefined;
   private sessions = 0;
 
   constructor(private readonly host: Host) {}
@@ -71,7 +74,9 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
   }
 
   beginStep(): void {
+    if (this.rootActor) this.active.add(this.rootActor);
     for (const actor of this.active) {
+      actor.before = actor.snapshot;
       actor.loop.count = 0;
       if (actor.transitions.length + actor.ignored.length > 0) Object.assign(actor, { transitions: [], ignored: [] });
     }
@@ -92,6 +97,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
     const name = ref.id === ref.sessionId && !parentOf(ref) && outline.isMachine ? outline.name : ref.id;
     const actor = new StockActor(ref, outline, ref === this.root ? '' : above ? `${above}/${name}` : name, this);
     this.actors.set(ref, actor);
+    if (ref === this.root) this.rootActor = actor;
     return actor;
   }
 
@@ -151,7 +157,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
 
   /** A child of `parent`, or an actor with that system id. The node's root also finds the roots that its code has made. */
   find(parent: AnyActor, id: string): Actor | undefined {
-    const { children = {} } = parent.getSnapshot() as { children?: Record<string, AnyActor | undefined> };
+    const { children = {} } = this.actors.get(parent)!.snapshot as { children?: Record<string, AnyActor | undefined> };
     const others = parent === this.root ? [...this.otherRoots] : [];
     const found =
       Object.values(children).find((child) => child?.id === id) ??

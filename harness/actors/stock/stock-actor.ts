@@ -14,16 +14,19 @@ export class StockActor implements Actor, ChildActivity {
   hasStarted = false;
   /** For a promise actor whose body has yet to settle. */
   promise: PendingPromise | undefined = undefined;
+  /** How it was when the present step began. */
+  before: AnyMachineSnapshot | undefined = undefined;
 
   constructor(
     readonly ref: AnyActor,
     readonly outline: Outline,
     /** Empty for the node's root. */
     readonly path: string,
-    private readonly node: { find(parent: AnyActor, id: string): Actor | undefined },
+    private readonly node: { readonly isRolledBack: boolean; find(parent: AnyActor, id: string): Actor | undefined },
   ) {}
 
-  private get snapshot(): AnyMachineSnapshot {
+  get snapshot(): AnyMachineSnapshot {
+    if (this.node.isRolledBack && this.before) return this.before;
     return this.ref.getSnapshot() as AnyMachineSnapshot;
   }
 

@@ -156,5 +156,9 @@ export class StockProcess implements Process {
     return toJson(this.self.getPersistedSnapshot());
   }
 
+  rollBack(): void {
+    this.tree.isRolledBack = true;
+  }
+
   rerunAfter(): undefined {}
 }

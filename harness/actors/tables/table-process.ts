@@ -77,6 +77,8 @@ export class TableProcess implements Process {
 
   settle(): void {}
 
+  rollBack(): void {}
+
   get state(): StateInfo | undefined {
     return this.configuration?.state;
   }

@@ -1,7 +1,6 @@
 import { isRecord } from '../../base/plain.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { ActorView } from '../../model/world.ts';
-import { inScope } from '../../platform/in-scope.ts';
 import type { RunState } from '../../world/state.ts';
 import type { KeysRead } from './relevance.ts';
 
@@ -44,7 +43,10 @@ export function evidenceOf(sim: RunState, violation: Violation): Evidence {
   const world = spy(sim.world, (key, value) => (key === 'nodes' ? nodes : value));
   const property = sim.plan.properties.find(({ name }) => name === violation.property);
   try {
-    inScope(sim.judge.scope, () => [property?.goal(world, violation.node!), property?.when?.(world, violation.node!)]);
+    sim.judge.ask('a property', () => [
+      property?.goal(world, violation.node!),
+      property?.when?.(world, violation.node!),
+    ]);
   } catch {
     // The throw is the violation, and what was read until then still counts.
   }

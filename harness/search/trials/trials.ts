@@ -92,6 +92,7 @@ export class Trials {
 
   private meet(plan: Plan): void {
     this.plans.add(plan);
+    this.usage.meet(plan);
     for (const { chart } of plan.nodes) {
       this.coverage.meet(chart);
       if (chart.isMachine) this.charts.set(chart.hash, chart);

@@ -2,7 +2,16 @@ import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
-import { addAsked, addExisting, addNames, addOutline, keyOf, type NameList, namesInSettings } from '../../run/names.ts';
+import {
+  addAsked,
+  addExisting,
+  addNames,
+  addNodeOutline,
+  addOutline,
+  keyOf,
+  type NameList,
+  namesInSettings,
+} from '../../run/names.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Log } from './log.ts';
 import { Sites } from './sites.ts';
@@ -12,12 +21,22 @@ import type { Tally } from './tally.ts';
 export class Usage {
   private readonly known: NameList = { met: {}, existing: {} };
   private readonly outlines = new Set<number>();
+  private readonly nodeOutlines = new Set<number>();
   private readonly struck = new Set<FaultKind>();
   /** The names in each plan's settings that no run has met yet. */
   private readonly unmet = new WeakMap<Plan, ReturnType<typeof namesInSettings>>();
   /** The last plan of which there was nothing more to learn. */
   private exhausted: Plan | undefined = undefined;
   private hasNews = false;
+
+  meet({ nodes }: Plan): void {
+    for (const { chart } of nodes) {
+      if (this.nodeOutlines.has(chart.hash)) continue;
+      this.nodeOutlines.add(chart.hash);
+      addNodeOutline(this.known, chart);
+      this.hasNews = true;
+    }
+  }
 
   note(sim: Simulation, log: Log, coverage: Coverage, tally: Tally): void {
     const { plan, faultLog, injector, judge } = sim;

@@ -191,11 +191,19 @@ test('a goal whose child never starts is violated, and is no mistake', async () 
   expect(violation?.property).toBe('gets valid');
 });
 
-test.each([
-  [true, 'holds', 110],
-  [false, 'violated', 60],
-])('with rearmTimers %s, the timer of a restored child: %s', async (rearmTimers, verdict, endsAt) => {
-  const scenario = toy({ a: { machine: wizard, restart: 'snapshot', rearmTimers } }, { properties: [getsValid] });
-  const result = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: 50, downFor: 10 }] });
-  expect([result.verdict, result.world.now]).toEqual([verdict, endsAt]);
+test('a step that a crash loses is lost in the children too', async () => {
+  const count = assign({ n: ({ context }) => context.n + 1 });
+  const machine = setup({
+    actors: { twin: createMachine({ context: { n: 0 }, on: { GO: { actions: count } } }) },
+  }).createMachine({
+    context: { n: 0 },
+    invoke: { id: 'twin', src: 'twin' },
+    on: { GO: { actions: [count, forwardTo('twin')] } },
+  });
+  const scenario = toy(
+    { a: { machine, restart: 'snapshot', sendsBeforePersisting: true } },
+    { workload: events({ 1: 'GO', 2: 'GO' }) },
+  );
+  const { world } = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: { handles: 'GO', nth: 2 } }] });
+  expect([world.nodes.a.up, world.nodes.a.context.n, world.nodes.a.child('twin').context.n]).toEqual([false, 1, 1]);
 });

@@ -1,6 +1,6 @@
 import { isInputError, progress, reachable, safety, termination } from 'statequake';
 import { expect, test } from 'vitest';
-import { createMachine } from 'xstate';
+import { createMachine, emit, fromPromise } from 'xstate';
 import { to } from '../../support/toys.ts';
 import { checked, idle, verdictOf } from './kit.ts';
 
@@ -71,5 +71,33 @@ test.each([
   const a = createMachine({ entry: to('b', { type: 'M' }) });
   await expect(checked({ a, b: idle }, rest)).rejects.toSatisfy(
     (error) => isInputError(error) && error.message.startsWith(`${name} threw`),
+  );
+});
+
+const ending = createMachine({
+  context: () => ({ list: [2, 1] }),
+  entry: emit(() => ({ type: 'LISTED', list: [2, 1] })),
+  initial: 'over',
+  states: { over: { type: 'final' } },
+  output: () => [2, 1],
+});
+const sorts = (list) => (list?.sort(), true);
+
+test.each([
+  ['termination', ({ nodes }) => sorts(nodes.a.context.list), /"p" changed the context of a/],
+  ['fault', ({ nodes }) => sorts(nodes.a.context?.list), /faults.pause.when changed the context of a/],
+  ['safety', ({ nodes }) => sorts(nodes.a.output), /changed the output of a/],
+  ['safety', ({ step }) => sorts(step?.emitted[0]?.list), /changed a LISTED event/],
+])('a %s cannot change what it reads: %#', async (asker, predicate, message) => {
+  await expect(checked({ a: asker === 'fault' ? holder : ending }, askers[asker](predicate))).rejects.toThrow(message);
+});
+
+test('a fault’s `when` that never returns is not blamed on the node', async () => {
+  const a = createMachine({ invoke: { src: fromPromise(async () => 1) } });
+  const when = () => {
+    for (;;);
+  };
+  await expect(checked({ a }, { limits: { stepMs: 200 }, faults: { reject: { max: 1, when } } })).rejects.toThrow(
+    'faults.reject.when did not return',
   );
 });

@@ -110,3 +110,8 @@ test.each([
   await expect(run(scenario, { faults: [fault] })).rejects.toThrow(/node.*"bb"/);
   await expect(replay(`${folder}/s.json`, { scenario })).rejects.toThrow(/node.*"bb"/);
 });
+
+test('a node cannot be asked about a state that only its child has', async () => {
+  const properties = [safety('p', ({ nodes }) => !nodes.b.matches('leaf.open'))];
+  await expect(asserted({ b: doors.b }, { properties })).rejects.toThrow(/"leaf.open" .* only a child actor has it/);
+});
