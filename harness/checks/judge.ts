@@ -1,7 +1,7 @@
 import { isInputError, messageOf } from '../base/errors.ts';
 import { mix, unit } from '../base/hash.ts';
 import { ms } from '../base/text.ts';
-import { type Scope, START_DATE } from '../model/host.ts';
+import { START_DATE } from '../model/host.ts';
 import { unstartedHint } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
@@ -38,7 +38,7 @@ const AUDIT_VALUES = 500;
 const AUDIT_VALUES_PER_STEP = 0.25;
 
 /** Decides when the properties of a run are judged, and when the run ends. */
-export class RunJudge implements Judge, Scope {
+export class RunJudge implements Judge {
   readonly host = undefined;
   readonly world: World;
   readonly monitor: Monitor;

@@ -1,6 +1,7 @@
 import { isRecord } from '../../base/plain.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { ActorView } from '../../model/world.ts';
+import { inScope } from '../../platform/in-scope.ts';
 import type { RunState } from '../../world/state.ts';
 import type { KeysRead } from './relevance.ts';
 
@@ -43,10 +44,7 @@ export function evidenceOf(sim: RunState, violation: Violation): Evidence {
   const world = spy(sim.world, (key, value) => (key === 'nodes' ? nodes : value));
   const property = sim.plan.properties.find(({ name }) => name === violation.property);
   try {
-    sim.judge.ask('a property', () => [
-      property?.goal(world, violation.node!),
-      property?.when?.(world, violation.node!),
-    ]);
+    inScope(sim.judge, () => [property?.goal(world, violation.node!), property?.when?.(world, violation.node!)]);
   } catch {
     // The throw is the violation, and what was read until then still counts.
   }
