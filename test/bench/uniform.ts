@@ -37,7 +37,7 @@ function drawParams({ params }: AnyScenario, given: Params, seed: number): Param
 
 type Sent = Required<MessageName>;
 
-const untilOf = ({ faults, horizon }: System) => faults?.until ?? horizon / 2;
+const untilOf = ({ faults, horizon }: System) => faults?.until ?? horizon;
 
 const sent = observer<{ messages: Sent[]; latest: Sent[] }>(
   () => ({ messages: [], latest: [] }),

@@ -29,6 +29,8 @@ export const PARAMS = { rtt: '', rttUnit: '', builds: 60 };
 const BYTES_PER_MS = 1250;
 const CONTROL_BYTES = 100;
 const ROOT_CAPACITY = 34;
+/** A timer that is any longer overflows, and fires at once. */
+const LONGEST_DELAY = 2 ** 31 - 1;
 /** Joins, crashes and rounds follow one another at this distance, so that none overlaps the next. */
 const GAP = 3 * PATIENCE;
 
@@ -85,7 +87,7 @@ async function measure(trial: Trial, baseSeed: number, matrix: RttMatrix | undef
   const ids = relayIds(count);
   const rtt = geography([ROOT, ...ids], random, matrix);
   // The paper times primary routes, so no backup gets a slot in which to send.
-  const config = { ...DEFAULTS, rtt, slot: Number.MAX_SAFE_INTEGER, ...trial.config };
+  const config = { ...DEFAULTS, rtt, slot: LONGEST_DELAY, ...trial.config };
   const members = ids.map((id, index) => ({
     id,
     capacity: 10 + Math.floor(21 * random()),

@@ -37,3 +37,11 @@ test('the experiments measure and draw, and only the sound protocol is node-disj
   // Two curves of six sizes for each of two batches, seven counts of crashes, and five metrics for each batch.
   expect(rows.filter(({ mean }) => Number.isFinite(mean))).toHaveLength(24 + 7 + 10);
 });
+
+test('no backup takes bandwidth from the primary routes that are timed', async () => {
+  const bench = benchFor(context({}));
+  const latencies = async (config) =>
+    (await bench.measure({ version: AS_PUBLISHED, relays: 20, build: 0, rounds: ONE_OF_EACH, config })).latencies;
+  expect(await latencies({})).toEqual(await latencies({ slot: 1e9 }));
+  expect(await latencies({})).not.toEqual(await latencies({ slot: 1 }));
+});
