@@ -100,6 +100,10 @@ export class RunJudge implements Judge {
     return unit(mix(this.run.seedKey, ++this.draws));
   }
 
+  noteAsked(...question: Parameters<AskedNames['noteChild']>): void {
+    this.asked.noteChild(...question);
+  }
+
   touch(node: SimNode): void {
     this.touched.push(node);
   }

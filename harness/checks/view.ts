@@ -22,6 +22,12 @@ export class AskedNames {
   readonly children = new Map<string, boolean>();
   /** Of the children that were found. */
   readonly outlines = new Set<Outline>();
+
+  noteChild(outline: Outline, asked: { state: StatePattern } | { tag: string }): void {
+    this.outlines.add(outline);
+    if ('tag' in asked) hasTag(undefined, outline, asked.tag, this, 'child');
+    else matches(undefined, outline, asked.state, this, 'child');
+  }
 }
 
 function matches(

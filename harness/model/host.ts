@@ -1,5 +1,5 @@
-import type { AnyActorRef, AnyEventObject } from 'xstate';
-import type { State, Transition } from './outline.ts';
+import type { AnyActorRef, AnyEventObject, StateValue } from 'xstate';
+import type { Outline, State, Transition } from './outline.ts';
 
 /** What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024. */
 export const START_DATE = Date.UTC(2024, 5, 12, 12);
@@ -47,6 +47,8 @@ export interface Scope {
   timeOrigin(): number;
   /** The next number in [0, 1) of a seeded stream. */
   random(): number;
+  /** If predicates are running: one has asked a child's own snapshot about a state or a tag. */
+  noteAsked?(outline: Outline, asked: { state: StateValue } | { tag: string }): void;
 }
 
 /** All that one incarnation of a node may do to the world. */

@@ -22,6 +22,7 @@ import {
 import { PARENT } from '../chart/address.ts';
 import { Chart } from '../chart/chart.ts';
 import { outlineOf } from '../chart/outline-of.ts';
+import { noteQuestionsTo } from './asked.ts';
 import { namesOf, type PromiseKeeper, timedPromiseLogic } from './promise-logic.ts';
 import { StockActor } from './stock-actor.ts';
 
@@ -93,6 +94,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
     if (outline instanceof Chart) ref.logic = outline.machine;
     else if (promiseKind) ref.logic = timedPromiseLogic(logic, promiseKind === 'own start', this);
     else if (typeof logic.config === 'function' && !logic.start) ref.logic = withOwnContext(logic);
+    if (outline.isMachine && ref !== this.root) noteQuestionsTo(ref, outline);
     const above = this.actors.get(parentOf(ref)!)?.path;
     const name = ref.id === ref.sessionId && !parentOf(ref) && outline.isMachine ? outline.name : ref.id;
     const actor = new StockActor(ref, outline, ref === this.root ? '' : above ? `${above}/${name}` : name, this);

@@ -115,3 +115,15 @@ test('a node cannot be asked about a state that only its child has', async () =>
   const properties = [safety('p', ({ nodes }) => !nodes.b.matches('leaf.open'))];
   await expect(asserted({ b: doors.b }, { properties })).rejects.toThrow(/"leaf.open" .* only a child actor has it/);
 });
+
+test.each([
+  ['matches', 'leaf.opne', 'leaf.open'],
+  ['hasTag', 'drafty', 'draughty'],
+])('%s(%j) is a mistake on the snapshot of a reference in a context too', async (question, wrong, right) => {
+  const a = createMachine({ context: ({ spawn }) => ({ door: spawn(door) }) });
+  const asking = (name) => ({
+    properties: [safety('p', (w) => !w.nodes.a.context.door.getSnapshot()[question](name))],
+  });
+  await expect(asserted({ a }, asking(wrong))).rejects.toThrow(`"${wrong}", which no machine`);
+  expect((await asserted({ a }, asking(right))).verdict).toBe('holds');
+});
