@@ -22,6 +22,13 @@ export function suggestion(name: string, choices: readonly string[]): string {
   return `Choose from ${choices.slice(0, 20).join(', ')}${choices.length > 20 ? ', …' : '.'}`;
 }
 
+/** Whether a name looks like a slip of the keyboard for another. */
+export function isSlip(name: string, meant: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().split('').toSorted().join('');
+  const isNear = distance(name, meant) === 1 || letters(name) === letters(meant);
+  return isNear && name.length > 3 && !/\d/.test(name);
+}
+
 /** "Unknown node "p3". Did you mean "p1"?" */
 export function unknownName(what: string, name: string, choices: readonly string[]): string {
   return `Unknown ${what} "${name}". ${suggestion(name, choices)}`;

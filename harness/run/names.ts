@@ -1,8 +1,8 @@
 // A name that refers to nothing is quietly false or never strikes, which can disarm a property or accuse a correct
 // machine. Many names can be told only by running, so the runs of a check keep a list, which is judged at the end.
 
-import { closest, distance } from 'fastest-levenshtein';
-import { InputError, suggestion } from '../base/errors.ts';
+import { closest } from 'fastest-levenshtein';
+import { InputError, isSlip, suggestion } from '../base/errors.ts';
 import { isRange } from '../base/range.ts';
 import type { AskedNames } from '../checks/view.ts';
 import type { MessageFaultScope, PromiseFaultScope } from '../faults/scope.ts';
@@ -99,12 +99,6 @@ export interface UnmetName {
   readonly isUnknown: boolean;
   /** Whether it can have made a property false. */
   readonly accuses: boolean;
-}
-
-function isSlip(name: string, nearest: string): boolean {
-  const letters = (text: string): string => text.toLowerCase().split('').toSorted().join('');
-  const isNear = distance(name, nearest) === 1 || letters(name) === letters(nearest);
-  return isNear && name.length > 3 && !/\d/.test(name);
 }
 
 const NO_MACHINE = 'no machine of the scenario has';

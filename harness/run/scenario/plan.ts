@@ -15,6 +15,7 @@ import { type AnyScenario, isScenario } from './define.ts';
 import { requireJson } from './params.ts';
 import { rejectRealTimes } from './real-times.ts';
 import { validateSystem } from './validate.ts';
+import { rejectMisspeltWorkload } from './workload-types.ts';
 
 export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
@@ -80,6 +81,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
   }));
   rejectRealTimes(system);
   const byId = new Map(nodes.map((node) => [node.id, node]));
+  rejectMisspeltWorkload(system, byId);
   const properties = system.properties as unknown as PropertyData[];
   properties.forEach(({ each }, index) => each?.forEach((id) => byId.get(id)?.properties.push(index)));
   const faults = system.faults ?? {};

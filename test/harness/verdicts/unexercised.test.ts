@@ -127,3 +127,9 @@ test.each([
   await expect(asserted({ a }, asking(wrong))).rejects.toThrow(`"${wrong}", which no machine`);
   expect((await asserted({ a }, asking(right))).verdict).toBe('holds');
 });
+
+test('a misspelt workload event is a mistake, and one that is meant to be ignored is not', async () => {
+  const a = createMachine({ on: { ORDER: {} } });
+  await expect(checked({ a }, { workload: events({ 1: 'ODRER' }) })).rejects.toThrow('Did you mean "ORDER"?');
+  expect(await verdictOf({ a }, { workload: events({ 1: 'ORDER', 2: 'NOISE' }) })).toBe('holds');
+});
