@@ -16,8 +16,9 @@ class Watched {
   readonly when: Predicate | undefined;
   /** Whether it has been true, if it is a `reachable`, or else triggered. */
   isReached: boolean;
-  /** Whether its goal has ever answered false, or has had a reason to answer nothing: a child was not there. */
+  /** Whether its goal has ever answered false, and whether it has ever answered nothing with no child missing. */
   isDenied = false;
+  wasSilent = false;
   /** How many of its cases wait for the time or something shared. */
   waiting = 0;
   /** When each open obligation opened, by case, oldest first. */
@@ -169,7 +170,8 @@ export class Monitor {
   private isMet(property: Watched, id: string): boolean {
     this.reads.missedChild = false;
     const answer: unknown = property.goal(this.world, id);
-    if (answer === false || this.reads.missedChild) property.isDenied = true;
+    if (answer === false) property.isDenied = true;
+    else if (answer !== true && !this.reads.missedChild) property.wasSilent = true;
     return this.isTrue(answer);
   }
 
@@ -237,10 +239,10 @@ export class Monitor {
   /** Ends the run with the violation of a case. */
   violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
     const index = key % this.properties.length;
-    const { data, isDenied } = this.properties[(this.currentIndex = index)];
+    const { data, isDenied, wasSilent } = this.properties[(this.currentIndex = index)];
     const { kind, name, explain } = data;
     // A goal that has never said false may just lack its `return`.
-    if (kind !== 'safety' && !isDenied) throw notAnAnswer(`Property "${name}"`, undefined);
+    if (wasSilent && !isDenied) throw notAnAnswer(`Property "${name}"`, undefined);
     const id = this.nodeOf(key)?.id;
     const explanation = explain?.(this.world, id ?? NO_ID);
     const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;

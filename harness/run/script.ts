@@ -231,7 +231,7 @@ async function runOn(sim: Simulation, isThere?: () => boolean): Promise<void> {
     passOnSigint();
     throw new Interrupted('The script was interrupted.');
   }
-  if (!sim.acting) throw neverAnswers(sim);
+  if (!sim.acting || sim.judge.asking) throw neverAnswers(sim);
   sim.acting.fail(neverReturns(sim.step!, stepMs));
   sim.watcher!.stepped(sim.step!, sim.world);
 }

@@ -1,6 +1,7 @@
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
+import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import {
   addAsked,
@@ -20,8 +21,10 @@ import type { Tally } from './tally.ts';
 /** Keeps track, for the runs of one thread, of whether what a scenario declares and names ever comes into play. */
 export class Usage {
   private readonly known: NameList = { met: {}, existing: {} };
-  private readonly outlines = new Set<number>();
-  private readonly nodeOutlines = new Set<number>();
+  /** Not by hash, which machines share if they differ only in their tags or their children. */
+  private readonly outlines = new WeakSet<Outline>();
+  private readonly nodeOutlines = new WeakSet<Outline>();
+  private chartsCovered = 0;
   private readonly struck = new Set<FaultKind>();
   /** The names in each plan's settings that no run has met yet. */
   private readonly unmet = new WeakMap<Plan, ReturnType<typeof namesInSettings>>();
@@ -31,21 +34,29 @@ export class Usage {
 
   meet({ nodes }: Plan): void {
     for (const { chart } of nodes) {
-      if (this.nodeOutlines.has(chart.hash)) continue;
-      this.nodeOutlines.add(chart.hash);
+      if (this.nodeOutlines.has(chart)) continue;
+      this.nodeOutlines.add(chart);
       addNodeOutline(this.known, chart);
+      this.learn(chart);
       this.hasNews = true;
     }
+  }
+
+  private learn(outline: Outline): void {
+    if (this.outlines.has(outline)) return;
+    this.outlines.add(outline);
+    addOutline(this.known, outline);
+    for (const below of outline.descendants) this.learn(below.outline);
+    this.hasNews = true;
   }
 
   note(sim: Simulation, log: Log, coverage: Coverage, tally: Tally): void {
     const { plan, faultLog, injector, judge } = sim;
     const { known, struck } = this;
-    if (coverage.charts.size > this.outlines.size) {
-      for (const [hash, { outline }] of coverage.charts) if (!this.outlines.has(hash)) addOutline(known, outline);
-      for (const hash of coverage.charts.keys()) this.outlines.add(hash);
-      this.hasNews = true;
-    }
+    if (coverage.charts.size > this.chartsCovered)
+      for (const { outline } of coverage.charts.values()) this.learn(outline);
+    this.chartsCovered = coverage.charts.size;
+    for (const outline of judge.asked.outlines) this.learn(outline);
     if (judge.asked.strays.size + judge.asked.children.size > 0) {
       addAsked(known, judge.asked);
       this.hasNews = true;

@@ -207,3 +207,8 @@ test('a step that a crash loses is lost in the children too', async () => {
   const { world } = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: { handles: 'GO', nth: 2 } }] });
   expect([world.nodes.a.up, world.nodes.a.context.n, world.nodes.a.child('twin').context.n]).toEqual([false, 1, 1]);
 });
+
+test('a goal without its return is a mistake, although its child was not there at first', async () => {
+  const forgetful = progress('p', { eventually: (w) => void w.nodes.a.child('form')?.matches('valid') });
+  await expect(run(toy({ a: wizard }, { properties: [forgetful] }))).rejects.toThrow('`return` missing');
+});

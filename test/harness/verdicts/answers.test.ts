@@ -1,8 +1,8 @@
-import { isInputError, progress, reachable, safety, termination } from 'statequake';
+import { isInputError, progress, reachable, safety, script, termination } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine, emit, fromPromise } from 'xstate';
 import { to } from '../../support/toys.ts';
-import { checked, idle, verdictOf } from './kit.ts';
+import { checked, idle, plain, verdictOf } from './kit.ts';
 
 const askers = {
   safety: (predicate) => ({ properties: [safety('p', predicate)] }),
@@ -100,4 +100,14 @@ test('a fault’s `when` that never returns is not blamed on the node', async ()
   await expect(checked({ a }, { limits: { stepMs: 200 }, faults: { reject: { max: 1, when } } })).rejects.toThrow(
     'faults.reject.when did not return',
   );
+});
+
+test('nor is it in a script', async () => {
+  const a = createMachine({ invoke: { src: fromPromise(async () => 1) } });
+  const when = () => {
+    for (;;);
+  };
+  const scenario = plain({ a }, { limits: { stepMs: 200 }, faults: { reject: { max: 1, when } } });
+  const faults = [{ kind: 'reject', node: 'a', nth: 1, fails: 'before' }];
+  await expect(script(scenario, () => {}, { faults })).rejects.toThrow('faults.reject.when did not return');
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
 import { scratch, writeFiles } from '../../support/cli.ts';
 import { events, forwarder } from '../../support/toys.ts';
-import { checked, listener, plain, verdictOf } from './kit.ts';
+import { checked, idle, listener, plain, verdictOf } from './kit.ts';
 
 const pair = { a: forwarder, b: listener };
 const workload = events({ 100: 'ORDER' });
@@ -132,4 +132,13 @@ test('a misspelt workload event is a mistake, and one that is meant to be ignore
   const a = createMachine({ on: { ORDER: {} } });
   await expect(checked({ a }, { workload: events({ 1: 'ODRER' }) })).rejects.toThrow('Did you mean "ORDER"?');
   expect(await verdictOf({ a }, { workload: events({ 1: 'ORDER', 2: 'NOISE' }) })).toBe('holds');
+});
+
+test('a tag counts although another machine differs from its own only in lacking it', async () => {
+  const [plainOne, tagged] = [idle, createMachine({ tags: 'leader' })];
+  const over = (src) => createMachine({ invoke: { id: 'c', src } });
+  const one = (views) => safety('p', (w) => views(w.nodes).filter((view) => view.hasTag('leader')).length === 1);
+  expect(await verdictOf({ a: plainOne, b: tagged }, { properties: [one(({ a, b }) => [a, b])] })).toBe('holds');
+  const ofChildren = one(({ a, b }) => [a.child('c'), b.child('c')]);
+  expect(await verdictOf({ a: over(plainOne), b: over(tagged) }, { properties: [ofChildren] })).toBe('holds');
 });
