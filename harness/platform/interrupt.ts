@@ -6,8 +6,6 @@ import { forgetOuterScopes } from './tracking.ts';
 import { settle } from './turn.ts';
 import { setDeadline } from './watchdog.ts';
 
-export { promisesMade } from './tracking.ts';
-
 /** Why some code was stopped in the middle. */
 export type Interruption = 'timeout' | 'SIGINT';
 

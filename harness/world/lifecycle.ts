@@ -13,9 +13,10 @@ import type { Step } from './step.ts';
  */
 export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: boolean, step: Step | undefined): void {
   const life = node.life!;
-  node.remains = (step?.target === node ? step.saved : undefined) ?? (comesBack ? takeDurable(run, node) : undefined);
+  const saved = step?.target === node ? step.saved : undefined;
+  node.remains = saved ?? (comesBack ? takeDurable(run, node) : undefined);
   Object.assign(node, node.remains?.view);
-  if (step?.target === node && step.saved) node.life!.process.rollBack();
+  if (saved) life.process.rollBack();
   node.up = false;
   life.endedBy = strike;
   life.end();

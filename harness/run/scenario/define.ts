@@ -6,6 +6,7 @@ import { requireShape, strict } from '../../base/schema.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import type { Machines } from '../../model/world.ts';
+import { callSites } from '../../platform/call-sites.ts';
 import type { AnyArbitrary } from './arbitraries.ts';
 
 export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends AnyArbitrary<infer Value> ? Value : P[K] };
@@ -60,16 +61,9 @@ export function isScenario(value: unknown): value is AnyScenario {
 
 /** Asks V8 for the call site, since the text of a stack cannot tell a path's brackets from its own. */
 function callerFile(): string | undefined {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const site: { stack?: unknown } = {};
-  try {
-    Error.stackTraceLimit = 5;
-    Error.prepareStackTrace = (_, calls) => calls.map((call) => call.getFileName()).find(Boolean);
-    Error.captureStackTrace(site, defineScenario);
-    const file = site.stack;
-    if (typeof file !== 'string') return undefined;
-    return file.startsWith('file:') ? fileURLToPath(file) : file;
-  } finally {
-    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  }
+  const file =
+    callSites(defineScenario, 5)
+      .map((site) => site.getFileName())
+      .find(Boolean) ?? undefined;
+  return file?.startsWith('file:') ? fileURLToPath(file) : file;
 }

@@ -79,7 +79,7 @@ function makePlan(scenario: AnyScenario, params: Params): Plan {
     clockOffset: spec.clockOffset ?? system.clockOffset ?? START_DATE,
     properties: [],
   }));
-  rejectRealTimes(system);
+  rejectRealTimes(system, nodes);
   const byId = new Map(nodes.map((node) => [node.id, node]));
   rejectMisspeltWorkload(system, byId);
   const properties = system.properties as unknown as PropertyData[];

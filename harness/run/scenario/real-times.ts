@@ -3,13 +3,12 @@
 
 import { performance } from 'node:perf_hooks';
 import { Chart } from '../../actors/chart/chart.ts';
-import { outlineOf } from '../../actors/chart/outline-of.ts';
-import { isMachine } from '../../actors/chart/validate.ts';
 import { isActorRef } from '../../base/actor-ref.ts';
 import { InputError } from '../../base/errors.ts';
 import { fieldOf } from '../../base/plain.ts';
 import { realMs } from '../../base/real-time.ts';
 import { START_DATE } from '../../model/host.ts';
+import type { PlannedNode } from '../../model/plan.ts';
 import type { System } from '../../model/system.ts';
 
 const { timeOrigin } = performance;
@@ -31,26 +30,26 @@ function findTime(data: unknown, name: string, isReal: (time: number) => boolean
 }
 
 /** Throws an `InputError` if a literal context, an input or a workload event holds a reading of the real clock. */
-export function rejectRealTimes({ nodes, workload = [], clockOffset: usual = 0 }: System): void {
+export function rejectRealTimes(
+  { workload = [], clockOffset: usual = 0 }: System,
+  nodes: readonly PlannedNode[],
+): void {
   const now = timeOrigin + realMs();
   const isSinceStart = (time: number): boolean => time >= timeOrigin - 1000 && time <= now + 1000;
   // A reading plus a lifetime is seldom a whole second, and a date that someone has typed nearly always is.
   const isReal = (time: number): boolean =>
     isSinceStart(time) || isSinceStart(time * 1000) || (Math.abs(time - now) < NEAR_MS && time % 1000 !== 0);
   // A node whose clock is set to about now can make sense of such a time.
-  const specs = Object.entries(nodes).filter(([, { clockOffset = usual }]) => Math.abs(clockOffset - now) > NEAR_MS);
+  const farOff = nodes.filter(({ spec: { clockOffset = usual } }) => Math.abs(clockOffset - now) > NEAR_MS);
   const machines = new Set(
-    specs.flatMap(([, { machine }]) => [
-      machine,
-      ...outlineOf(machine).descendants.map(({ outline }) => outline instanceof Chart && outline.original),
-    ]),
+    [...new Set(farOff.map(({ chart }) => chart))]
+      .flatMap((chart) => [chart, ...chart.descendants.map(({ outline }) => outline)])
+      .flatMap((outline) => (outline instanceof Chart ? [outline.original] : [])),
   );
   const suspects: [unknown, string][] = [
-    ...[...machines]
-      .filter(isMachine)
-      .map(({ config, id }): [unknown, string] => [config.context, `machine "${id}": context`]),
-    [specs.length > 0 && workload.slice(0, 100), 'workload'],
-    ...specs.slice(0, 20).map(([id, { input }]): [unknown, string] => [input, `nodes.${id}.input`]),
+    ...[...machines].map(({ config, id }): [unknown, string] => [config.context, `machine "${id}": context`]),
+    [farOff.length > 0 && workload.slice(0, 100), 'workload'],
+    ...farOff.slice(0, 20).map(({ id, spec: { input } }): [unknown, string] => [input, `nodes.${id}.input`]),
   ];
   for (const [data, name] of suspects) {
     const path = findTime(data, name, isReal);

@@ -1,7 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { describe, expect, test } from 'vitest';
 import { withVirtualGlobals } from '../../../harness/platform/globals.ts';
-import { interruptible, promisesMade } from '../../../harness/platform/interrupt.ts';
+import { interruptible } from '../../../harness/platform/interrupt.ts';
+import { promisesMade } from '../../../harness/platform/tracking.ts';
 import { running } from '../../../harness/platform/scope.ts';
 import { inNextTurn, settle } from '../../../harness/platform/turn.ts';
 import { inNode, sleep } from './in-node.ts';
