@@ -58,3 +58,4 @@ export { windowOf } from './platform/web/remote-window.ts';
 export type { Packet } from './model/packet.ts';
 export { choose } from './platform/choose.ts';
 export { fromInstance, type MethodCall } from './actors/instance.ts';
+export { broadcast, reply, sendToNode } from './actors/messaging.ts';

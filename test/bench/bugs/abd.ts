@@ -1,119 +1,25 @@
-// The ABD register with several writers: ask a majority for the newest version, then store a version at a majority.
+// The ABD register of the examples, with clients that work at random moments.
 
 import { defineScenario, observer, reachable, safety } from 'statequake';
-import { assign, enqueueActions, setup } from 'xstate';
+import { assign } from 'xstate';
+import * as example from '../../../examples/abd.machine.ts';
+import {
+  type Cell,
+  compare,
+  EMPTY,
+  replica,
+  REPLICAS,
+  type Session,
+  type Version,
+} from '../../../examples/abd.machine.ts';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, including, isMajority, keepContext, send } from './kit.ts';
+import { byId, FAULTS, HORIZON, keepContext } from './kit.ts';
 
-const REPLICAS = ['r1', 'r2', 'r3'] as const;
 const CLIENTS = ['c1', 'c2'] as const;
 
-/** Versions are ordered by `stamp`: a counter, then the writer, then the writer's operation. */
-interface Version {
-  stamp: readonly number[];
-  value: string;
-}
-type Message<Type> = { type: Type; from: string; op: number; version: Version };
-
-const EMPTY: Version = { stamp: [0], value: '' };
-
-function compare({ stamp: a }: Version, { stamp: b }: Version): number {
-  return a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || 0;
-}
-
-type Cell = { id: string; version: Version };
-
-const replica = setup({
-  types: { context: {} as Cell, input: {} as Cell, events: {} as Message<'QUERY' | 'STORE'> },
-  guards: { isNewer: ({ context, event }) => compare(event.version, context.version) > 0 },
-  actions: {
-    store: assign({ version: ({ event }) => event.version }),
-    reply: enqueueActions((args, type: 'VERSION' | 'STORED') =>
-      send(args, args.event.from, { type, from: args.context.id, op: args.event.op, version: args.context.version }),
-    ),
-  },
-}).createMachine({
-  id: 'replica',
-  context: ({ input }) => input,
-  on: {
-    QUERY: { actions: { type: 'reply', params: 'VERSION' } },
-    STORE: [
-      { guard: 'isNewer', actions: ['store', { type: 'reply', params: 'STORED' }] },
-      { actions: { type: 'reply', params: 'STORED' } },
-    ],
-  },
-});
-
-type Session = { id: string; rank: number; op: number };
-
-const client = setup({
-  types: {
-    context: {} as Session & { writing: boolean; heard: readonly string[]; version: Version },
-    input: {} as Session,
-    events: {} as Message<'VERSION' | 'STORED'>,
-  },
-  guards: {
-    answersThisQuery: ({ context, event }) => event.op === context.op,
-    answersThisStore: ({ context, event }) => event.op === context.op,
-    hasQuorum: ({ context }) => isMajority(context.heard.length, REPLICAS.length),
-    isWrite: ({ context }) => context.writing,
-    mustWriteBack: () => true,
-  },
-  actions: {
-    begin: assign({
-      op: ({ context }) => context.op + 1,
-      writing: () => Math.random() < 0.4,
-      version: EMPTY,
-      heard: [],
-    }),
-    resetCount: assign({ heard: [] }),
-    count: assign({ heard: ({ context, event }) => including(context.heard, event.from) }),
-    keepNewest: assign({
-      version: ({ context, event }) => (compare(event.version, context.version) > 0 ? event.version : context.version),
-    }),
-    stamp: assign({
-      version: ({ context: { id, rank, op, version } }) => ({
-        stamp: [version.stamp[0] + 1, rank, op],
-        value: `${id}.${op}`,
-      }),
-    }),
-    ask: enqueueActions((args, type: 'QUERY' | 'STORE') => {
-      const { id: from, op, version, heard } = args.context;
-      send(
-        args,
-        REPLICAS.filter((id) => !heard.includes(id)),
-        { type, from, op, version },
-      );
-    }),
-  },
+const client = example.client.provide({
+  actions: { pick: assign({ writing: () => Math.random() < 0.4 }) },
   delays: { thinking: () => 80 + Math.floor(Math.random() * 120) },
-}).createMachine({
-  id: 'client',
-  context: ({ input }) => ({ ...input, writing: false, heard: [], version: EMPTY }),
-  initial: 'starting',
-  states: {
-    starting: { after: { thinking: { target: 'querying', actions: 'begin' } } },
-    querying: {
-      entry: { type: 'ask', params: 'QUERY' },
-      after: { 100: { target: 'querying', reenter: true } },
-      always: { guard: 'hasQuorum', target: 'choosing', actions: 'resetCount' },
-      on: { VERSION: { guard: 'answersThisQuery', actions: ['count', 'keepNewest'] } },
-    },
-    choosing: {
-      always: [
-        { guard: 'isWrite', target: 'storing', actions: 'stamp' },
-        { guard: 'mustWriteBack', target: 'storing' },
-        { target: 'returned' },
-      ],
-    },
-    storing: {
-      entry: { type: 'ask', params: 'STORE' },
-      after: { 100: { target: 'storing', reenter: true } },
-      always: { guard: 'hasQuorum', target: 'returned' },
-      on: { STORED: { guard: 'answersThisStore', actions: 'count' } },
-    },
-    returned: { after: { thinking: { target: 'querying', actions: 'begin' } } },
-  },
 });
 
 type Cluster = Record<(typeof CLIENTS)[number], typeof client> & Record<(typeof REPLICAS)[number], typeof replica>;

@@ -1,9 +1,9 @@
 // The alternating bit protocol, over links that lose and repeat messages but keep their order.
 
-import { defineScenario, reachable, safety } from 'statequake';
-import { assign, enqueueActions, setup, type SnapshotFrom } from 'xstate';
+import { defineScenario, reachable, safety, sendToNode } from 'statequake';
+import { assign, setup, type SnapshotFrom } from 'xstate';
 import { planter } from './bug.ts';
-import { FAULTS, HORIZON, send } from './kit.ts';
+import { FAULTS, HORIZON } from './kit.ts';
 
 type Frame = { bit: number; item: number };
 type Inbox = { bit: number; items: readonly number[] };
@@ -12,7 +12,7 @@ const sender = setup({
   types: { context: {} as Frame, input: {} as Frame, events: {} as { type: 'ACK'; bit: number } },
   guards: { acknowledgesFrame: ({ context, event }) => event.bit === context.bit },
   actions: {
-    transmit: enqueueActions((args) => send(args, 'receiver', { type: 'FRAME', ...args.context })),
+    transmit: sendToNode('receiver', ({ context }) => ({ type: 'FRAME', ...context })),
     advance: assign(({ context }) => ({ bit: 1 - context.bit, item: context.item + 1 })),
   },
 }).createMachine({
@@ -34,7 +34,7 @@ const receiver = setup({
   guards: { isExpected: ({ context, event }) => event.bit === context.bit },
   actions: {
     deliver: assign(({ context, event }) => ({ bit: 1 - context.bit, items: [...context.items, event.item] })),
-    acknowledge: enqueueActions((args) => send(args, 'sender', { type: 'ACK', bit: args.event.bit })),
+    acknowledge: sendToNode('sender', ({ event }) => ({ type: 'ACK', bit: event.bit })),
   },
 }).createMachine({
   id: 'receiver',

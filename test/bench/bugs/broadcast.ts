@@ -1,9 +1,9 @@
 // Lazy reliable broadcast: a member passes a message on only when it suspects whoever it had it from.
 
-import { defineScenario, reachable, termination } from 'statequake';
+import { broadcast, defineScenario, reachable, reply, termination } from 'statequake';
 import { assign, enqueueActions, setup } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, send, without } from './kit.ts';
+import { byId, FAULTS, HORIZON, without } from './kit.ts';
 
 const MEMBERS = ['m1', 'm2', 'm3', 'm4'] as const;
 const BEAT = 150;
@@ -49,7 +49,10 @@ const member = setup({
     someoneIsOverdue: ({ context }) => overdue(context).length > 0,
   },
   actions: {
-    beat: enqueueActions((args) => send(args, peersOf(args.context), { type: 'BEAT', from: args.context.id })),
+    beat: broadcast(
+      ({ context }) => peersOf(context),
+      ({ context }) => ({ type: 'BEAT', from: context.id }),
+    ),
     trust: assign(({ context, event }) => {
       const { from } = event as Beat;
       return { heardAt: { ...context.heardAt, [from]: Date.now() }, suspects: without(context.suspects, from) };
@@ -70,11 +73,11 @@ const member = setup({
     spreadLatest: assign(({ context }) => spreading(context, context.delivered.slice(-1))),
     transmit: enqueueActions((args) => {
       const { id, delivered, owed } = args.context;
-      for (const note of delivered) send(args, owed[note.text] ?? [], { type: 'DATA', ...note, from: id });
+      for (const note of delivered) args.enqueue(broadcast(owed[note.text] ?? [], { type: 'DATA', ...note, from: id }));
     }),
-    acknowledge: enqueueActions((args) => {
-      const { from, text } = args.event as Data;
-      send(args, from, { type: 'ACK', from: args.context.id, text });
+    acknowledge: reply(({ context, event }) => {
+      const { text } = event as Data;
+      return { type: 'ACK', from: context.id, text };
     }),
     settle: assign({
       owed: ({ context: { owed }, event }) => {

@@ -1,9 +1,9 @@
 // The bully election: the highest node that is up leads, and says so with every heartbeat.
 
-import { defineScenario, reachable, termination } from 'statequake';
-import { assign, enqueueActions, setup } from 'xstate';
+import { broadcast, defineScenario, reachable, reply, termination } from 'statequake';
+import { assign, setup } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, send } from './kit.ts';
+import { byId, FAULTS, HORIZON } from './kit.ts';
 
 const NODES = ['n1', 'n2', 'n3', 'n4'] as const;
 
@@ -13,23 +13,15 @@ const node = setup({
   types: { context: {} as { id: string; leader?: string }, input: {} as { id: string }, events: {} as Message },
   guards: { hasWaitedEnough: () => true },
   actions: {
-    challenge: enqueueActions((args) => {
-      const from = args.context.id;
-      send(
-        args,
-        NODES.filter((id) => id > from),
-        { type: 'ELECTION', from },
-      );
-    }),
-    object: enqueueActions((args) => send(args, args.event.from, { type: 'ALIVE', from: args.context.id })),
-    proclaim: enqueueActions((args) => {
-      const from = args.context.id;
-      send(
-        args,
-        NODES.filter((id) => id < from),
-        { type: 'LEADER', from },
-      );
-    }),
+    challenge: broadcast(
+      ({ context }) => NODES.filter((id) => id > context.id),
+      ({ context }) => ({ type: 'ELECTION', from: context.id }),
+    ),
+    object: reply(({ context }) => ({ type: 'ALIVE', from: context.id })),
+    proclaim: broadcast(
+      ({ context }) => NODES.filter((id) => id < context.id),
+      ({ context }) => ({ type: 'LEADER', from: context.id }),
+    ),
     follow: assign({ leader: ({ event }) => event.from }),
   },
 }).createMachine({

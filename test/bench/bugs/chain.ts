@@ -1,10 +1,10 @@
 // Chain replication of a log. A master drops servers that go silent.
 
-import { defineScenario, reachable, safety } from 'statequake';
+import { broadcast, defineScenario, reachable, safety, sendToNode } from 'statequake';
 import { and, assign, enqueueActions, setup } from 'xstate';
 import { planter } from './bug.ts';
 import { clientOf, type NewView, newerView, type Put, type Session } from './client.ts';
-import { byId, FAULTS, HORIZON, keepContext, send, without } from './kit.ts';
+import { byId, FAULTS, HORIZON, keepContext, without } from './kit.ts';
 
 const SERVERS = ['s1', 's2', 's3'] as const;
 
@@ -33,7 +33,7 @@ const master = setup({
       }),
     }),
     hear: assign({ heardAt: ({ context, event }) => ({ ...context.heardAt, [event.from]: Date.now() }) }),
-    publish: enqueueActions((args) => send(args, [...SERVERS, 'client'], { type: 'VIEW', view: args.context.view })),
+    publish: broadcast([...SERVERS, 'client'], ({ context }) => ({ type: 'VIEW', view: context.view })),
   },
 }).createMachine({
   id: 'master',
@@ -78,14 +78,15 @@ const server = setup({
   },
   actions: {
     adoptView: assign({ view: newerView }),
-    reportAlive: enqueueActions((args) => send(args, 'master', { type: 'ALIVE', from: args.context.id })),
+    reportAlive: sendToNode('master', ({ context }) => ({ type: 'ALIVE', from: context.id })),
     append: assign({ log: ({ context, event }) => [...context.log, (event as Put).op] }),
     notePut: assign({ latest: ({ event }) => (event as Put).op }),
     noteUpdate: assign({ latest: ({ event }) => (event as Update).op }),
     forward: enqueueActions((args) => {
       const { id: from, log, stable } = args.context;
-      for (let index = stable; index < log.length; index++) {
-        send(args, neighbour(args.context, 1) ?? [], { type: 'UPDATE', from, index, op: log[index] });
+      const successor = neighbour(args.context, 1);
+      for (let index = stable; successor && index < log.length; index++) {
+        args.enqueue(sendToNode(successor, { type: 'UPDATE', from, index, op: log[index] }));
       }
     }),
     settle: assign({ stable: ({ context }) => context.log.length }),
@@ -93,10 +94,10 @@ const server = setup({
     acknowledge: enqueueActions((args) => {
       const { log, stable } = args.context;
       const predecessor = neighbour(args.context, -1);
-      if (predecessor) send(args, predecessor, { type: 'STABLE', length: stable });
-      else send(args, 'client', { type: 'DONE', op: log[stable - 1] });
+      if (predecessor) args.enqueue(sendToNode(predecessor, { type: 'STABLE', length: stable }));
+      else args.enqueue(sendToNode('client', { type: 'DONE', op: log[stable - 1] }));
     }),
-    confirm: enqueueActions((args) => send(args, 'client', { type: 'DONE', op: (args.event as Put).op })),
+    confirm: sendToNode('client', ({ event }) => ({ type: 'DONE', op: (event as Put).op })),
   },
 }).createMachine({
   id: 'server',

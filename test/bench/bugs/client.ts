@@ -1,7 +1,7 @@
 // The client of a replicated service: it numbers its operations, and repeats each until the service confirms it.
 
-import { assign, enqueueActions, setup } from 'xstate';
-import { send } from './kit.ts';
+import { sendToNode } from 'statequake';
+import { assign, setup } from 'xstate';
 
 interface Numbered {
   number: number;
@@ -33,8 +33,9 @@ export function clientOf<View extends Numbered>(entryPoint: (view: View) => stri
     guards: { isForThisOp: ({ context, event }) => event.type === 'DONE' && event.op === context.done + 1 },
     actions: {
       adoptView: assign({ view: newerView<View> }),
-      put: enqueueActions((args) =>
-        send(args, entryPoint(args.context.view), { type: 'PUT', op: args.context.done + 1 }),
+      put: sendToNode(
+        ({ context }) => entryPoint(context.view),
+        ({ context }) => ({ type: 'PUT', op: context.done + 1 }),
       ),
       finish: assign({ done: ({ context }) => context.done + 1 }),
     },

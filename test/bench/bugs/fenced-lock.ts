@@ -1,9 +1,9 @@
 // Two clients increment a counter in a store, under a lock that expires. The store fences off outdated tokens.
 
-import { defineScenario, reachable, safety } from 'statequake';
-import { assign, enqueueActions, setup, type SnapshotFrom } from 'xstate';
+import { defineScenario, reachable, reply, safety, sendToNode } from 'statequake';
+import { assign, setup, type SnapshotFrom } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, keepContext, send } from './kit.ts';
+import { byId, FAULTS, HORIZON, keepContext } from './kit.ts';
 
 type Message<Type> = { type: Type; from: string; token: number; value: number };
 
@@ -16,7 +16,7 @@ const lock = setup({
   guards: { isHolder: ({ context, event }) => event.token === context.token },
   actions: {
     nextToken: assign({ token: ({ context }) => context.token + 1 }),
-    grant: enqueueActions((args) => send(args, args.event.from, { type: 'GRANT', token: args.context.token })),
+    grant: reply(({ context }) => ({ type: 'GRANT', token: context.token })),
   },
 }).createMachine({
   id: 'lock',
@@ -47,9 +47,11 @@ const store = setup({
       writer: token,
       writes: context.writes + (token === context.writer ? 0 : 1),
     })),
-    reply: enqueueActions((args, type: 'VALUE' | 'WRITTEN') =>
-      send(args, args.event.from, { type, token: args.event.token, value: args.context.value }),
-    ),
+    reply: reply(({ context, event }, type: 'VALUE' | 'WRITTEN') => ({
+      type,
+      token: event.token,
+      value: context.value,
+    })),
   },
 }).createMachine({
   id: 'store',
@@ -71,8 +73,8 @@ const client = setup({
   actions: {
     keepToken: assign({ token: ({ event }) => event.token }),
     increment: assign({ value: ({ event }) => event.value + 1 }),
-    tellLock: enqueueActions((args, type: 'ACQUIRE' | 'RELEASE') => send(args, 'lock', { type, ...args.context })),
-    tellStore: enqueueActions((args, type: 'READ' | 'WRITE') => send(args, 'store', { type, ...args.context })),
+    tellLock: sendToNode('lock', ({ context }, type: 'ACQUIRE' | 'RELEASE') => ({ type, ...context })),
+    tellStore: sendToNode('store', ({ context }, type: 'READ' | 'WRITE') => ({ type, ...context })),
   },
 }).createMachine({
   id: 'client',

@@ -1,16 +1,7 @@
-// What the benchmark's protocols share: sending, a health monitor as routine traffic, and one fault model.
+// What the benchmark's protocols share: a health monitor as routine traffic, and one fault model.
 
-import { type AnyActorRef, type AnyEventObject, enqueueActions, setup } from 'xstate';
-
-interface Outlet {
-  readonly system: { get(id: string): unknown };
-  readonly enqueue: { sendTo(to: AnyActorRef, event: AnyEventObject): void };
-}
-
-/** Sends an event to one node or to several, from inside `enqueueActions`. */
-export function send({ enqueue, system }: Outlet, to: string | readonly string[], event: AnyEventObject): void {
-  for (const id of typeof to === 'string' ? [to] : to) enqueue.sendTo(system.get(id) as AnyActorRef, event);
-}
+import { broadcast, sendToNode } from 'statequake';
+import { setup } from 'xstate';
 
 export function including<T>(list: readonly T[], item: T): readonly T[] {
   return list.includes(item) ? list : [...list, item];
@@ -30,14 +21,12 @@ export function byId<Id extends string, Spec>(ids: readonly Id[], spec: (id: Id,
 
 export type Ping = { type: 'PING' };
 
-export function pong(outlet: Outlet): void {
-  send(outlet, 'monitor', { type: 'PONG' });
-}
+export const pong = sendToNode('monitor', { type: 'PONG' });
 
 /** Pings its targets ten times a second, as a load balancer does. */
 export const monitor = setup({
   types: { context: {} as { targets: readonly string[] }, input: {} as { targets: readonly string[] } },
-  actions: { ping: enqueueActions((args) => send(args, args.context.targets, { type: 'PING' })) },
+  actions: { ping: broadcast(({ context }) => context.targets, { type: 'PING' }) },
 }).createMachine({
   id: 'monitor',
   context: ({ input }) => input,

@@ -1,10 +1,10 @@
 // A primary and a backup that keep their state in memory, a spare, and a service that says who is which.
 
-import { defineScenario, reachable, safety } from 'statequake';
+import { broadcast, defineScenario, reachable, reply, safety, sendToNode } from 'statequake';
 import { and, assign, enqueueActions, not, setup, type SnapshotFrom } from 'xstate';
 import { planter } from './bug.ts';
 import { clientOf, type NewView, newerView, type Put, type Session } from './client.ts';
-import { byId, FAULTS, HORIZON, keepContext, send } from './kit.ts';
+import { byId, FAULTS, HORIZON, keepContext } from './kit.ts';
 
 const SERVERS = ['s1', 's2', 's3'] as const;
 
@@ -52,7 +52,7 @@ const views = setup({
       heardAt: { ...context.heardAt, [event.member]: Date.now() },
       synced: Math.max(context.synced, event.synced),
     })),
-    publish: enqueueActions((args) => send(args, [...SERVERS, 'client'], { type: 'VIEW', view: args.context.view })),
+    publish: broadcast([...SERVERS, 'client'], ({ context }) => ({ type: 'VIEW', view: context.view })),
   },
 }).createMachine({
   id: 'views',
@@ -92,19 +92,22 @@ const server = setup({
   },
   actions: {
     adoptView: assign({ view: newerView }),
-    report: enqueueActions((args) =>
-      send(args, 'views', { type: 'REPORT', member: memberOf(args.context), synced: args.context.synced }),
-    ),
+    report: sendToNode('views', ({ context }) => ({
+      type: 'REPORT',
+      member: memberOf(context),
+      synced: context.synced,
+    })),
     apply: assign({ applied: ({ context, event }) => Math.max(context.applied, (event as Put).op) }),
     replicate: enqueueActions((args) => {
       const { id: from, view, applied } = args.context;
-      if (view.backup) send(args, serverOf(view.backup), { type: 'SYNC', from, view: view.number, applied });
-      else send(args, 'client', { type: 'DONE', op: applied });
+      if (view.backup)
+        args.enqueue(sendToNode(serverOf(view.backup), { type: 'SYNC', from, view: view.number, applied }));
+      else args.enqueue(sendToNode('client', { type: 'DONE', op: applied }));
     }),
     copy: assign({ applied: ({ context, event }) => Math.max(context.applied, (event as Sync).applied) }),
-    acknowledge: enqueueActions((args) => send(args, (args.event as Sync).from, { ...args.event, type: 'SYNCED' })),
+    acknowledge: reply(({ event }) => ({ ...event, type: 'SYNCED' })),
     noteSynced: assign({ synced: ({ context }) => context.view.number }),
-    confirm: enqueueActions((args) => send(args, 'client', { type: 'DONE', op: (args.event as Sync).applied })),
+    confirm: sendToNode('client', ({ event }) => ({ type: 'DONE', op: (event as Sync).applied })),
   },
 }).createMachine({
   id: 'server',

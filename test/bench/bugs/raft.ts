@@ -1,27 +1,16 @@
-import { defineScenario, observer, reachable, safety } from 'statequake';
-import { assign, type SnapshotFrom } from 'xstate';
+import { defineScenario, reachable } from 'statequake';
+import { assign } from 'xstate';
+import { type Append, type Candidacy, server as exampleServer } from '../../../examples/raft.machine.ts';
+import { forgetsVote, history, keepsDisk, leaderIsComplete, oneLeader, SERVERS } from '../../../examples/raft.ts';
 import { planter } from './bug.ts';
 import { byId, FAULTS, HORIZON, without } from './kit.ts';
-import { type Append, type Candidacy, type Disk, type Entry, server } from './raft-server.ts';
 
-const SERVERS = ['s1', 's2', 's3'] as const;
-type Cluster = Record<(typeof SERVERS)[number], typeof server>;
-
-/** The first leader seen in each term, and each entry as it was first committed, with the term in which it was. */
-const history = observer<{ leaders: string[]; committed: { entry: Entry; inTerm: number }[] }, Cluster>(
-  () => ({ leaders: [], committed: [] }),
-  ({ leaders, committed }, { step, nodes }) => {
-    const node = step && nodes[step.node as keyof Cluster];
-    if (!node?.matches('leader')) return;
-    const { term, log, committed: length } = node.context;
-    leaders[term] ??= node.id;
-    while (committed.length < length) committed.push({ entry: log[committed.length], inTerm: term });
-  },
-);
+// The example has three time-outs to choose from, so its servers often stand at the same moment. These seldom do.
+const server = exampleServer.provide({ delays: { electionTimeout: () => 150 + Math.floor(Math.random() * 150) } });
 
 interface Parts {
   server: typeof server;
-  restart: (last: SnapshotFrom<typeof server>) => Disk;
+  restart: typeof keepsDisk;
 }
 
 const plant = planter('raft', (name, parts: Partial<Parts>) =>
@@ -30,7 +19,7 @@ const plant = planter('raft', (name, parts: Partial<Parts>) =>
     nodes: byId(SERVERS, (id) => ({
       machine: parts.server ?? server,
       input: { id, peers: without(SERVERS, id), term: 0, log: [] },
-      restart: parts.restart ?? ((last: SnapshotFrom<typeof server>): Disk => last.context),
+      restart: parts.restart ?? keepsDisk,
     })),
     // A client offers each write to every server, and whoever leads takes it.
     workload: [400, 700, 1000, 1300, 1600].flatMap((at) =>
@@ -40,34 +29,15 @@ const plant = planter('raft', (name, parts: Partial<Parts>) =>
     horizon: HORIZON,
     observers: [history],
     properties: [
-      safety(
-        'a term has one leader',
-        (w, id) => !w.nodes[id].matches('leader') || w.read(history).leaders[w.nodes[id].context.term] === id,
-        { each: SERVERS },
-      ),
-      safety(
-        'a leader has every committed entry',
-        (w, id) => {
-          const { term, log } = w.nodes[id].context;
-          return (
-            !w.nodes[id].matches('leader') ||
-            w
-              .read(history)
-              .committed.every(
-                ({ entry, inTerm }, index) =>
-                  inTerm > term || (log[index]?.term === entry.term && log[index].value === entry.value),
-              )
-          );
-        },
-        { each: SERVERS },
-      ),
+      oneLeader,
+      leaderIsComplete,
       reachable('three entries are committed', (w) => w.read(history).committed.length >= 3),
     ],
   }),
 );
 
 export const raftBugs = [
-  plant('vote-not-persisted', { restart: ({ context }) => ({ ...context, votedFor: undefined }) }, 1434, [
+  plant('vote-not-persisted', { restart: forgetsVote }, 1434, [
     { kind: 'crash', node: 's3', at: { handles: 'REQUEST_VOTE', nth: 1 }, downFor: 10 },
   ]),
   plant('counts-old-votes', { server: server.provide({ guards: { isVoteOfThisTerm: () => true } }) }, 425, [

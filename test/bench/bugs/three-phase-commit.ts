@@ -1,10 +1,10 @@
 // Three-phase commit. If the coordinator dies, the participants take turns to bring the others to their own state,
 // and then decide by it.
 
-import { defineScenario, reachable, safety, termination } from 'statequake';
-import { assign, enqueueActions, setup, stateIn } from 'xstate';
+import { broadcast, defineScenario, reachable, safety, sendToNode, termination } from 'statequake';
+import { assign, setup, stateIn } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, including, monitor, type Ping, pong, send, without } from './kit.ts';
+import { byId, FAULTS, HORIZON, including, monitor, type Ping, without } from './kit.ts';
 
 const PARTICIPANTS = ['p1', 'p2', 'p3'] as const;
 
@@ -17,9 +17,9 @@ const coordinator = setup({
   types: { context: {} as { votes: readonly string[] }, events: {} as Ping | Yes | { type: 'BEGIN' } },
   guards: { allVotedYes: ({ context }) => context.votes.length === PARTICIPANTS.length },
   actions: {
-    pong: enqueueActions(pong),
+    pong: sendToNode('monitor', { type: 'PONG' }),
     countVote: assign({ votes: ({ context, event }) => including(context.votes, (event as Yes).from) }),
-    order: enqueueActions((args, type: Order) => send(args, PARTICIPANTS, { type })),
+    order: broadcast(PARTICIPANTS, (_, type: Order) => ({ type })),
   },
 }).createMachine({
   id: 'coordinator',
@@ -48,10 +48,13 @@ const participant = setup({
   types: { context: {} as Seat, input: {} as Seat, events: {} as Ping | { type: Order } },
   guards: { mayStepBack: () => true },
   actions: {
-    pong: enqueueActions(pong),
-    vote: enqueueActions((args) => send(args, 'coordinator', { type: 'YES', from: args.context.id })),
-    order: enqueueActions((args, type: Order) => send(args, peersOf(args.context), { type })),
-    alignToCommit: enqueueActions((args) => send(args, peersOf(args.context), { type: 'PRECOMMIT' })),
+    pong: sendToNode('monitor', { type: 'PONG' }),
+    vote: sendToNode('coordinator', ({ context }) => ({ type: 'YES', from: context.id })),
+    order: broadcast(
+      ({ context }) => peersOf(context),
+      (_, type: Order) => ({ type }),
+    ),
+    alignToCommit: broadcast(({ context }) => peersOf(context), { type: 'PRECOMMIT' }),
   },
   delays: { ownTurn: ({ context }) => 300 * context.rank },
 }).createMachine({

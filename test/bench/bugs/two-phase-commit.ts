@@ -1,9 +1,9 @@
 // Two-phase commit with cooperative termination: a participant in doubt asks the coordinator and its peers.
 
-import { defineScenario, reachable, safety, termination } from 'statequake';
-import { assign, enqueueActions, setup, type SnapshotFrom } from 'xstate';
+import { broadcast, defineScenario, reachable, reply, safety, sendToNode, termination } from 'statequake';
+import { assign, setup, type SnapshotFrom } from 'xstate';
 import { planter } from './bug.ts';
-import { byId, FAULTS, HORIZON, including, monitor, type Ping, pong, send, without } from './kit.ts';
+import { byId, FAULTS, HORIZON, including, monitor, type Ping, without } from './kit.ts';
 
 const PARTICIPANTS = ['p1', 'p2', 'p3'] as const;
 
@@ -22,14 +22,11 @@ const coordinator = setup({
     allVotedYes: ({ context }) => context.votes.length === PARTICIPANTS.length,
   },
   actions: {
-    pong: enqueueActions(pong),
-    prepare: enqueueActions((args) => {
-      const silent = PARTICIPANTS.filter((id) => !args.context.votes.includes(id));
-      send(args, silent, { type: 'PREPARE' });
-    }),
+    pong: sendToNode('monitor', { type: 'PONG' }),
+    prepare: broadcast(({ context }) => PARTICIPANTS.filter((id) => !context.votes.includes(id)), { type: 'PREPARE' }),
     countVote: assign({ votes: ({ context, event }) => including(context.votes, (event as Query).from) }),
-    announce: enqueueActions((args, type: Decision) => send(args, PARTICIPANTS, { type })),
-    answer: enqueueActions((args, type: Decision) => send(args, (args.event as Query).from, { type })),
+    announce: broadcast(PARTICIPANTS, (_, type: Decision) => ({ type })),
+    answer: reply((_, type: Decision) => ({ type })),
   },
 }).createMachine({
   id: 'coordinator',
@@ -77,14 +74,14 @@ const participant = setup({
   },
   guards: { logged: ({ context }, state: string) => context.log === state },
   actions: {
-    pong: enqueueActions(pong),
+    pong: sendToNode('monitor', { type: 'PONG' }),
     markVoted: assign({ voted: true }),
-    vote: enqueueActions((args, type: 'YES' | 'NO') => send(args, 'coordinator', { type, from: args.context.id })),
-    query: enqueueActions((args) => {
-      const from = args.context.id;
-      send(args, ['coordinator', ...without<string>(PARTICIPANTS, from)], { type: 'QUERY', from });
-    }),
-    answer: enqueueActions((args, type: Decision) => send(args, (args.event as Query).from, { type })),
+    vote: sendToNode('coordinator', ({ context }, type: 'YES' | 'NO') => ({ type, from: context.id })),
+    query: broadcast(
+      ({ context }) => ['coordinator', ...without<string>(PARTICIPANTS, context.id)],
+      ({ context }) => ({ type: 'QUERY', from: context.id }),
+    ),
+    answer: reply((_, type: Decision) => ({ type })),
   },
 }).createMachine({
   id: 'participant',

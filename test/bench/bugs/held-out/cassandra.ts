@@ -1,10 +1,10 @@
 // Cassandra's lightweight transactions on one row: each write and each serial read is a round of Paxos, whose ballot
 // comes from the clock. A write that times out is not tried again. A row's value is the number of its last write.
 
-import { defineScenario, observer, reachable, safety } from 'statequake';
-import { and, assign, enqueueActions, setup } from 'xstate';
+import { broadcast, defineScenario, observer, reachable, reply, safety, sendToNode } from 'statequake';
+import { and, assign, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, including, isMajority, keepContext, monitor, type Ping, pong, send } from '../kit.ts';
+import { byId, FAULTS, HORIZON, including, isMajority, keepContext, monitor, type Ping } from '../kit.ts';
 
 const REPLICAS = ['n1', 'n2', 'n3'] as const;
 
@@ -22,14 +22,14 @@ const replica = setup({
     isNewest: ({ context, event }) => (event as Request).ballot >= context.proposal.ballot,
   },
   actions: {
-    pong: enqueueActions(pong),
+    pong: sendToNode('monitor', { type: 'PONG' }),
     promise: assign({ promised: ({ context, event }) => Math.max(context.promised, (event as Request).ballot) }),
     store: assign({
       proposal: ({ event }) => ({ ...(event as Request).proposal, committed: event.type === 'COMMIT' }),
     }),
-    reply: enqueueActions((args, type: 'PROMISE' | 'ACCEPTED') => {
-      const { from, ballot } = args.event as Request;
-      send(args, from, { type, from: args.context.id, ballot, proposal: args.context.proposal });
+    reply: reply(({ context, event }, type: 'PROMISE' | 'ACCEPTED') => {
+      const { ballot } = event as Request;
+      return { type, from: context.id, ballot, proposal: context.proposal };
     }),
   },
 }).createMachine({
@@ -71,9 +71,9 @@ const coordinator = setup({
     }),
     write: assign({ proposal: ({ context }) => ({ ...context.proposal, value: context.op }) }),
     stamp: assign({ heard: [], proposal: ({ context }) => ({ ...context.proposal, ballot: context.ballot }) }),
-    ask: enqueueActions((args, type: Request['type']) => {
-      const { id: from, ballot, proposal } = args.context;
-      send(args, REPLICAS, { type, from, ballot, proposal });
+    ask: broadcast(REPLICAS, ({ context }, type: Request['type']) => {
+      const { id: from, ballot, proposal } = context;
+      return { type, from, ballot, proposal };
     }),
   },
   delays: { thinking: ({ context }) => (context.id === 'writer' ? 400 : 100) + Math.floor(Math.random() * 200) },

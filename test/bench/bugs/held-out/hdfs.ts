@@ -2,10 +2,10 @@
 // it should outlive three disks. A datanode that crashes comes back with a new disk.
 // The namenode has missing blocks rebuilt, and surplus copies deleted. It remembers which copies it has condemned.
 
-import { defineScenario, reachable, safety } from 'statequake';
+import { broadcast, defineScenario, reachable, reply, safety, sendToNode } from 'statequake';
 import { assign, enqueueActions, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, including, keepContext, send, without } from '../kit.ts';
+import { byId, FAULTS, HORIZON, including, keepContext, without } from '../kit.ts';
 
 const DATANODES = ['d1', 'd2', 'd3', 'd4', 'd5', 'd6', 'd7', 'd8', 'd9', 'd10', 'd11'] as const;
 const BLOCKS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
@@ -37,17 +37,13 @@ const datanode = setup({
     canDecode: ({ context }) => context.fetched.length >= NEEDED,
   },
   actions: {
-    report: enqueueActions((args) =>
-      send(args, 'namenode', { type: 'REPORT', from: args.context.id, copy: args.context.copy }),
-    ),
+    report: sendToNode('namenode', ({ context }) => ({ type: 'REPORT', from: context.id, copy: context.copy })),
     fetch: enqueueActions((args) => {
       const { copy, sources } = args.event as Rebuild;
       args.enqueue.assign({ order: copy, fetched: [] });
-      send(args, sources, { type: 'READ', from: args.context.id });
+      args.enqueue(broadcast(sources, { type: 'READ', from: args.context.id }));
     }),
-    serve: enqueueActions((args) =>
-      send(args, (args.event as Read).from, { type: 'DATA', block: args.context.copy!.block }),
-    ),
+    serve: reply(({ context }) => ({ type: 'DATA', block: context.copy!.block })),
     collect: assign({ fetched: ({ context, event }) => including(context.fetched, (event as Data).block) }),
     store: assign({ copy: ({ context }) => context.order }),
     erase: assign({ copy: undefined }),
@@ -142,16 +138,16 @@ const namenode = setup({
     note: assign({
       heard: ({ context, event: { from, copy } }) => ({ ...context.heard, [from]: { from, copy, at: Date.now() } }),
     }),
-    orderDelete: enqueueActions((args) =>
-      send(args, args.event.from, { type: 'DELETE', serial: args.event.copy!.serial }),
-    ),
+    orderDelete: reply(({ event }) => ({ type: 'DELETE', serial: event.copy!.serial })),
     orderRebuild: enqueueActions((args) => {
       const { context } = args;
       const targets = spares(context);
       const copy = { block: missing(context)[0], serial: context.serial + 1 };
       const sources = holders(context).map(({ from }) => from);
       args.enqueue.assign({ serial: copy.serial });
-      send(args, targets[Math.floor(Math.random() * targets.length)].from, { type: 'REBUILD', copy, sources });
+      args.enqueue(
+        sendToNode(targets[Math.floor(Math.random() * targets.length)].from, { type: 'REBUILD', copy, sources }),
+      );
     }),
     trim: assign(trimming((candidates) => candidates)),
   },

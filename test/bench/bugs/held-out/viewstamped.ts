@@ -1,10 +1,10 @@
 // Three replicas after "Viewstamped Replication Revisited", with view changes, state transfer and recovery.
 // The log is in memory. The twin's disk holds only the view, here `epoch`, and a counter for the nonce of a recovery.
 
-import { defineScenario } from 'statequake';
+import { broadcast, defineScenario, reply, sendToNode } from 'statequake';
 import { and, assign, enqueueActions, not, or, raise, setup, type SnapshotFrom } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, send, without } from '../kit.ts';
+import { byId, FAULTS, HORIZON, without } from '../kit.ts';
 import { type Entry, keepsCommittedEntries, type Log, withWrite, type Write, writes } from '../replicated-log.ts';
 
 const REPLICAS = ['r0', 'r1', 'r2'] as const;
@@ -66,7 +66,7 @@ const chart = setup({
     prepare: enqueueActions((args) => {
       const { id: from, epoch, log, committed } = args.context;
       const event = { type: 'PREPARE', from, epoch, length: log.length, last: log.at(-1), committed };
-      send(args, without<string>(REPLICAS, from), event);
+      args.enqueue(broadcast(without<string>(REPLICAS, from), event));
     }),
     accept: assign(({ context: { log, committed }, event }) => ({
       log: (event as Prepare).length > log.length ? [...log, (event as Prepare).last!] : log,
@@ -75,21 +75,23 @@ const chart = setup({
     commit: assign({ committed: ({ context, event }) => Math.max(context.committed, (event as Prepared).length) }),
     tellPrimary: enqueueActions((args, type: 'PREPARE_OK' | 'GET_STATE') => {
       const { id: from, epoch, log } = args.context;
-      send(args, primaryOf(epoch), { type, from, epoch, length: log.length });
+      args.enqueue(sendToNode(primaryOf(epoch), { type, from, epoch, length: log.length }));
     }),
     tellPeers: enqueueActions((args, type: 'START_VIEW_CHANGE' | 'RECOVERY') => {
       const { id: from, epoch, nonce } = args.context;
-      send(args, without<string>(REPLICAS, from), { type, from, epoch, nonce });
+      args.enqueue(broadcast(without<string>(REPLICAS, from), { type, from, epoch, nonce }));
     }),
-    offerLog: enqueueActions((args) =>
-      send(args, primaryOf(args.context.epoch), { type: 'DO_VIEW_CHANGE', ...copyOf(args.context) }),
+    offerLog: sendToNode(
+      ({ context }) => primaryOf(context.epoch),
+      ({ context }) => ({ type: 'DO_VIEW_CHANGE', ...copyOf(context) }),
     ),
-    startView: enqueueActions((args) =>
-      send(args, without<string>(REPLICAS, args.context.id), { type: 'START_VIEW', ...copyOf(args.context) }),
+    startView: broadcast(
+      ({ context }) => without<string>(REPLICAS, context.id),
+      ({ context }) => ({ type: 'START_VIEW', ...copyOf(context) }),
     ),
-    answer: enqueueActions((args, type: 'NEW_STATE' | 'RECOVERY_RESPONSE') => {
-      const { from, nonce } = args.event as Recovery;
-      send(args, from, { type, nonce, ...copyOf(args.context) });
+    answer: reply(({ context, event }, type: 'NEW_STATE' | 'RECOVERY_RESPONSE') => {
+      const { nonce } = event as Recovery;
+      return { type, nonce, ...copyOf(context) };
     }),
     keepResponse: assign({
       responses: ({ context, event }) => ({ ...context.responses, [(event as Copies).from]: event as Copies }),

@@ -1,10 +1,10 @@
 // ZooKeeper's Zab on three servers: election, discovery, synchronisation and broadcast.
 // The election is one round of comparing histories. It only picks a candidate, and discovery makes that safe.
 
-import { defineScenario } from 'statequake';
+import { broadcast, defineScenario, reply, sendToNode } from 'statequake';
 import { and, assign, enqueueActions, not, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, keepContext, send, without } from '../kit.ts';
+import { byId, FAULTS, HORIZON, keepContext, without } from '../kit.ts';
 import {
   type Entry,
   epochAt,
@@ -55,8 +55,9 @@ const server = setup({
     waitsForDisk: () => true,
   },
   actions: {
-    canvass: enqueueActions((args) =>
-      send(args, without<string>(SERVERS, args.context.id), { type: 'VOTE', ...voteOf(args.context) }),
+    canvass: broadcast(
+      ({ context }) => without<string>(SERVERS, context.id),
+      ({ context }) => ({ type: 'VOTE', ...voteOf(context) }),
     ),
     forgetVotes: assign({ best: undefined, committed: 0 }),
     keepBest: assign({
@@ -65,19 +66,23 @@ const server = setup({
     followBest: assign({ leader: ({ context }) => context.best!.from }),
     followSender: assign({ leader: ({ event }) => (event as Message).from }),
     openLink: assign({ link: ({ context }) => context.link + 1 }),
-    introduce: enqueueActions((args) =>
-      send(args, args.context.leader, { type: 'FOLLOWER_INFO', ...headerOf(args.context) }),
+    introduce: sendToNode(
+      ({ context }) => context.leader,
+      ({ context }) => ({ type: 'FOLLOWER_INFO', ...headerOf(context) }),
     ),
     acceptEpoch: assign({ accepted: ({ event }) => (event as Message).epoch }),
     promise: enqueueActions((args, isFirst: boolean) => {
       const { context } = args;
-      send(args, context.leader, { type: 'ACK_EPOCH', ...headerOf(context), rank: rankOf(context), isFirst });
+      args.enqueue(
+        sendToNode(context.leader, { type: 'ACK_EPOCH', ...headerOf(context), rank: rankOf(context), isFirst }),
+      );
     }),
     receiveHistory: assign({ history: ({ event }) => (event as NewLeader).log }),
     firstWrite: assign(writeHistory),
     secondWrite: assign(writeEpoch),
-    acknowledge: enqueueActions((args, what: 'log' | 'history') =>
-      send(args, args.context.leader, { type: 'ACK', ...headerOf(args.context), length: args.context[what].length }),
+    acknowledge: sendToNode(
+      ({ context }) => context.leader,
+      ({ context }, what: 'log' | 'history') => ({ type: 'ACK', ...headerOf(context), length: context[what].length }),
     ),
     accept: assign({
       log: ({ context: { log }, event }) =>
@@ -85,20 +90,20 @@ const server = setup({
     }),
     pickEpoch: assign({ accepted: ({ context, event }) => Math.max(context.accepted, (event as Message).epoch) + 1 }),
     enterEpoch: assign(writeEpoch),
-    answer: enqueueActions((args, type: 'LEADING' | 'NEW_EPOCH' | 'NEW_LEADER') => {
-      const { from, link } = args.event as Message;
-      send(args, from, {
+    answer: reply(({ context, event }, type: 'LEADING' | 'NEW_EPOCH' | 'NEW_LEADER') => {
+      const { link } = event as Message;
+      return {
         type,
-        ...headerOf(args.context),
+        ...headerOf(context),
         link,
-        ...(type === 'NEW_LEADER' && { log: args.context.log }),
-      });
+        ...(type === 'NEW_LEADER' && { log: context.log }),
+      };
     }),
     appendWrite: assign({ log: withWrite }),
     propose: enqueueActions((args) => {
       const { id, log } = args.context;
       const event = { type: 'PROPOSE', ...headerOf(args.context), length: log.length, last: log.at(-1) };
-      send(args, without<string>(SERVERS, id), event);
+      args.enqueue(broadcast(without<string>(SERVERS, id), event));
     }),
     commit: assign({ committed: ({ context, event }) => Math.max(context.committed, (event as Ack).length) }),
   },

@@ -1,7 +1,8 @@
 // Kafka's controller, for one partition. It keeps the set of in-sync replicas (ISR), and picks each leader from it.
 
-import { and, assign, enqueueActions, setup } from 'xstate';
-import { send, without } from '../kit.ts';
+import { broadcast, reply } from 'statequake';
+import { and, assign, setup } from 'xstate';
+import { without } from '../kit.ts';
 
 export const BROKERS = ['b1', 'b2', 'b3'] as const;
 
@@ -58,10 +59,8 @@ export const controller = setup({
     nextVersion: assign({
       partition: ({ context: { partition } }) => ({ ...partition, version: partition.version + 1 }),
     }),
-    publish: enqueueActions((args) => send(args, BROKERS, { type: 'METADATA', partition: args.context.partition })),
-    inform: enqueueActions((args) =>
-      send(args, args.event.from, { type: 'METADATA', partition: args.context.partition }),
-    ),
+    publish: broadcast(BROKERS, ({ context }) => ({ type: 'METADATA', partition: context.partition })),
+    inform: reply(({ context }) => ({ type: 'METADATA', partition: context.partition })),
   },
 }).createMachine({
   id: 'controller',

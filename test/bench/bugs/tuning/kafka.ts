@@ -1,10 +1,10 @@
 // Kafka's replication: followers fetch from a leader, which commits what every in-sync replica has.
 // A broker that restarts has an empty disk. If the last in-sync replica does, the partition stays offline.
 
-import { defineScenario, START_DATE } from 'statequake';
+import { broadcast, defineScenario, reply, sendToNode, START_DATE } from 'statequake';
 import { and, assign, enqueueActions, setup, type SnapshotFrom } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, keepContext, send, without } from '../kit.ts';
+import { byId, FAULTS, HORIZON, keepContext, without } from '../kit.ts';
 import {
   type Entry,
   epochAt,
@@ -66,9 +66,9 @@ const broker = setup({
     mayCommit: ({ context }) => watermark(context) > context.committed,
   },
   actions: {
-    beat: enqueueActions((args) => {
-      const { id: from, life, partition } = args.context;
-      send(args, 'controller', { type: 'HEARTBEAT', from, life, version: partition.version });
+    beat: sendToNode('controller', ({ context }) => {
+      const { id: from, life, partition } = context;
+      return { type: 'HEARTBEAT', from, life, version: partition.version };
     }),
     adopt: assign(({ event }) => {
       const { partition } = event as News;
@@ -79,7 +79,7 @@ const broker = setup({
       const { id: from, life, epoch, log, partition } = args.context;
       const lastEpoch = epochAt(log, log.length);
       const leader = without(partition.leader ? [partition.leader] : [], from);
-      send(args, leader, { type: 'FETCH', from, life, epoch, length: log.length, lastEpoch });
+      args.enqueue(broadcast(leader, { type: 'FETCH', from, life, epoch, length: log.length, lastEpoch }));
     }),
     append: assign(({ context, event }) => ({
       log: [...context.log, ...(event as Records).entries],
@@ -100,22 +100,22 @@ const broker = setup({
         return { ...followers, [from]: { life, length, caughtUpAt } };
       },
     }),
-    serve: enqueueActions((args) => {
-      const { from, epoch, length, lastEpoch } = args.event as Fetch;
-      const { log, committed } = args.context;
-      send(args, from, { type: 'RECORDS', epoch, length, lastEpoch, entries: log.slice(length), committed });
+    serve: reply(({ context, event }) => {
+      const { epoch, length, lastEpoch } = event as Fetch;
+      const { log, committed } = context;
+      return { type: 'RECORDS', epoch, length, lastEpoch, entries: log.slice(length), committed };
     }),
-    reportDivergence: enqueueActions((args) => {
-      const { from, epoch, length, lastEpoch } = args.event as Fetch;
-      const end = endOf(args.context.log, lastEpoch);
-      send(args, from, {
+    reportDivergence: reply(({ context, event }) => {
+      const { epoch, length, lastEpoch } = event as Fetch;
+      const end = endOf(context.log, lastEpoch);
+      return {
         type: 'DIVERGED',
         epoch,
         length,
         lastEpoch,
         end,
-        sharedEpoch: epochAt(args.context.log, end),
-      });
+        sharedEpoch: epochAt(context.log, end),
+      };
     }),
     proposeJoin: assign({
       proposal: ({ context, event }) => {
@@ -129,9 +129,9 @@ const broker = setup({
         lives: {},
       }),
     }),
-    askController: enqueueActions((args) => {
-      const { id: from, partition, proposal } = args.context;
-      send(args, 'controller', { type: 'ALTER_ISR', from, version: partition.version, ...proposal });
+    askController: sendToNode('controller', ({ context }) => {
+      const { id: from, partition, proposal } = context;
+      return { type: 'ALTER_ISR', from, version: partition.version, ...proposal };
     }),
     commit: assign({ committed: ({ context }) => watermark(context) }),
   },

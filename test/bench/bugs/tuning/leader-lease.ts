@@ -1,10 +1,10 @@
 // The leader lease that lets a Raft leader answer reads alone, as in TiKV and etcd. The log is left out.
 // A follower that has heard a leader neither votes nor stands for a while, and the leader counts on that.
 
-import { defineScenario, reachable, safety } from 'statequake';
-import { assign, enqueueActions, setup } from 'xstate';
+import { broadcast, defineScenario, reachable, reply, safety, sendToNode } from 'statequake';
+import { assign, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, keepContext, monitor, type Ping, pong, send, without } from '../kit.ts';
+import { byId, FAULTS, HORIZON, keepContext, monitor, type Ping, without } from '../kit.ts';
 
 const SERVERS = ['s1', 's2', 's3'] as const;
 const ELECTION_TIMEOUT = 300;
@@ -32,17 +32,22 @@ const chart = setup({
     isThisTerm: ({ context, event }) => (event as Message).term === context.term,
   },
   actions: {
-    pong: enqueueActions(pong),
+    pong: sendToNode('monitor', { type: 'PONG' }),
     adoptTerm: assign({ term: ({ event }) => (event as Message).term }),
     nextTerm: assign({ term: ({ context }) => context.term + 1 }),
     extendLease: assign(leaseOf(LEASE)),
-    tellPeers: enqueueActions((args, type: 'REQUEST_VOTE' | 'HEARTBEAT') => {
-      const { id: from, term } = args.context;
-      send(args, without<string>(SERVERS, from), { type, from, term, sentAt: Date.now() });
-    }),
-    answer: enqueueActions((args, type: 'VOTE' | 'ACK' | 'REFUSE') => {
-      const { from, sentAt } = args.event as Beat;
-      send(args, from, { type, from: args.context.id, term: args.context.term, sentAt });
+    tellPeers: broadcast(
+      ({ context }) => without<string>(SERVERS, context.id),
+      ({ context: { id: from, term } }, type: 'REQUEST_VOTE' | 'HEARTBEAT') => ({
+        type,
+        from,
+        term,
+        sentAt: Date.now(),
+      }),
+    ),
+    answer: reply(({ context, event }, type: 'VOTE' | 'ACK' | 'REFUSE') => {
+      const { sentAt } = event as Beat;
+      return { type, from: context.id, term: context.term, sentAt };
     }),
   },
   delays: {

@@ -2,10 +2,10 @@
 // A client that hears nothing walks away. A reader that meets a lock asks the primary what became of its transaction.
 // All clocks agree, and stand in for the timestamp oracle.
 
-import { defineScenario, reachable, safety } from 'statequake';
-import { and, assign, enqueueActions, not, setup } from 'xstate';
+import { broadcast, defineScenario, reachable, reply, safety, sendToNode } from 'statequake';
+import { and, assign, not, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, including, keepContext, monitor, type Ping, pong, send } from '../kit.ts';
+import { byId, FAULTS, HORIZON, including, keepContext, monitor, type Ping } from '../kit.ts';
 
 const KEYS = ['primary', 'secondary'] as const;
 const CLIENTS = ['c1', 'c2'] as const;
@@ -38,18 +38,14 @@ const store = setup({
       context.writtenAt < Math.floor(txnOf(event)) && !context.rollbacks.includes(txnOf(event)),
   },
   actions: {
-    pong: enqueueActions(pong),
+    pong: sendToNode('monitor', { type: 'PONG' }),
     lock: assign({ lock: ({ event }) => ({ txn: txnOf(event), at: Date.now() }) }),
     unlock: assign({ lock: undefined }),
     commit: assign(({ context, event }) => ({ commits: [...context.commits, txnOf(event)], writtenAt: Date.now() })),
     recordRollback: assign({ rollbacks: ({ context, event }) => including(context.rollbacks, txnOf(event)) }),
-    answer: enqueueActions((args, type: Answer) =>
-      send(args, (args.event as Request).from, { type, from: args.context.id, txn: txnOf(args.event) }),
-    ),
-    showLock: enqueueActions((args) =>
-      send(args, 'reader', { type: 'LOCKED', from: args.context.id, txn: args.context.lock!.txn }),
-    ),
-    showValue: enqueueActions((args) => send(args, 'reader', { type: 'VALUE' })),
+    answer: reply(({ context, event }, type: Answer) => ({ type, from: context.id, txn: txnOf(event) })),
+    showLock: sendToNode('reader', ({ context }) => ({ type: 'LOCKED', from: context.id, txn: context.lock!.txn })),
+    showValue: sendToNode('reader', { type: 'VALUE' }),
   },
 }).createMachine({
   id: 'store',
@@ -100,8 +96,9 @@ const client = setup({
   actions: {
     begin: assign({ txn: ({ context }) => Date.now() + context.rank / 4, key: 'primary' }),
     turnTo: assign({ key: (_, key: (typeof KEYS)[number]) => key }),
-    ask: enqueueActions((args, type: 'PREWRITE' | 'COMMIT') =>
-      send(args, args.context.key, { type, from: args.context.id, txn: args.context.txn }),
+    ask: sendToNode(
+      ({ context }) => context.key,
+      ({ context }, type: 'PREWRITE' | 'COMMIT') => ({ type, from: context.id, txn: context.txn }),
     ),
   },
   delays: { thinking: () => 150 + Math.floor(Math.random() * 200) },
@@ -150,11 +147,13 @@ const reader = setup({
   types: { events: {} as Message<'LOCKED' | 'COMMITTED' | 'ROLLED_BACK'> },
   guards: { isFromPrimary: ({ event }) => event.from === 'primary' },
   actions: {
-    read: enqueueActions((args) => send(args, KEYS, { type: 'GET' })),
-    check: enqueueActions((args) => send(args, 'primary', { type: 'CHECK', from: 'reader', txn: args.event.txn })),
-    resolve: enqueueActions((args, type: 'COMMIT' | 'ROLLBACK') =>
-      send(args, 'secondary', { type, from: 'reader', txn: args.event.txn }),
-    ),
+    read: broadcast(KEYS, { type: 'GET' }),
+    check: sendToNode('primary', ({ event }) => ({ type: 'CHECK', from: 'reader', txn: event.txn })),
+    resolve: sendToNode('secondary', ({ event }, type: 'COMMIT' | 'ROLLBACK') => ({
+      type,
+      from: 'reader',
+      txn: event.txn,
+    })),
   },
 }).createMachine({
   id: 'reader',

@@ -1,9 +1,9 @@
 // Redlock: a client holds the lock while a key of its own lives on a majority of five Redis servers with no disks.
 
-import { defineScenario, reachable, safety } from 'statequake';
+import { broadcast, defineScenario, reachable, safety, sendToNode } from 'statequake';
 import { assign, enqueueActions, setup } from 'xstate';
 import { planter } from '../bug.ts';
-import { byId, FAULTS, HORIZON, including, isMajority, keepContext, send } from '../kit.ts';
+import { byId, FAULTS, HORIZON, including, isMajority, keepContext } from '../kit.ts';
 
 const SERVERS = ['r1', 'r2', 'r3', 'r4', 'r5'] as const;
 const CLIENTS = ['c1', 'c2'] as const;
@@ -24,7 +24,7 @@ const server = setup({
     grant: enqueueActions((args) => {
       const { from, token } = args.event;
       args.enqueue.assign({ token });
-      send(args, from, { type: 'OK', from: args.context.id, token });
+      args.enqueue(sendToNode(from, { type: 'OK', from: args.context.id, token }));
     }),
   },
   delays: { ttl: TTL },
@@ -58,9 +58,11 @@ const client = setup({
     begin: assign({ attempt: ({ context }) => context.attempt + 1, granted: [], validUntil: () => Date.now() + TTL }),
     allowForDrift: assign({ validUntil: ({ context }) => context.validUntil - ALLOWANCE }),
     count: assign({ granted: ({ context, event }) => including(context.granted, event.from) }),
-    tell: enqueueActions((args, type: 'SET' | 'DELETE') =>
-      send(args, SERVERS, { type, from: args.context.id, token: tokenOf(args.context) }),
-    ),
+    tell: broadcast(SERVERS, ({ context }, type: 'SET' | 'DELETE') => ({
+      type,
+      from: context.id,
+      token: tokenOf(context),
+    })),
   },
   delays: {
     backOff: () => 50 + Math.floor(Math.random() * 150),

@@ -1,13 +1,18 @@
-// A Raft server: elections and log replication, one entry to a message, with no snapshots or membership changes.
+// A Raft server, after "In Search of an Understandable Consensus Algorithm": elections and log replication, one entry
+// to a message, with no snapshots or membership changes.
+//
+// A follower that hears from no leader stands for election in a new term. A server votes once in a term, and only for a
+// candidate whose log is as recent as its own. The winner copies its log to the others, and commits what a majority has.
 
+import { broadcast, choose, reply, sendToNode } from 'statequake';
 import { and, assign, enqueueActions, raise, setup } from 'xstate';
-import { including, isMajority, send } from './kit.ts';
 
 export interface Entry {
   term: number;
   value: number;
 }
 
+/** What a server must keep through a crash. */
 export interface Disk {
   id: string;
   peers: readonly string[];
@@ -27,6 +32,7 @@ interface Context extends Disk {
 
 type Header<Type> = { type: Type; from: string; term: number };
 export type Candidacy = Header<'REQUEST_VOTE'> & { length: number; lastTerm: number };
+/** `entry` belongs behind the first `after` entries, the last of which has to be of `afterTerm`. */
 export type Append = Header<'APPEND'> & { after: number; afterTerm: number; entry?: Entry; committed: number };
 /** `length` is how much of the log matches or, after a mismatch, where to try next. */
 type Appended = Header<'APPENDED'> & { ok: boolean; length: number };
@@ -47,7 +53,7 @@ const chart = setup({
     isNewerTerm: ({ context, event }) => (event as Message).term > context.term,
     isThisTerm: ({ context, event }) => (event as Message).term === context.term,
     isVoteOfThisTerm: ({ context, event }) => (event as Message).term === context.term,
-    hasWon: ({ context }) => isMajority(context.votes.length, context.peers.length + 1),
+    hasWon: ({ context }) => context.votes.length > (context.peers.length + 1) / 2,
     mayVote: ({ context, event }) => {
       const { term, from } = event as Candidacy;
       return term === context.term && (context.votedFor ?? from) === from;
@@ -65,33 +71,29 @@ const chart = setup({
     adoptTerm: assign({ term: ({ event }) => (event as Message).term, votedFor: undefined }),
     handleAgain: raise(({ event }) => event),
     stand: assign(({ context }) => ({ term: context.term + 1, votedFor: context.id, votes: [context.id] })),
-    canvass: enqueueActions((args) => {
-      const { id: from, peers, term, log } = args.context;
-      send(args, peers, { type: 'REQUEST_VOTE', from, term, length: log.length, lastTerm: termAt(log, log.length) });
+    canvass: broadcast(
+      ({ context }) => context.peers,
+      ({ context: { id: from, term, log } }) => {
+        return { type: 'REQUEST_VOTE', from, term, length: log.length, lastTerm: termAt(log, log.length) };
+      },
+    ),
+    recordVote: assign({ votedFor: ({ event }) => (event as Candidacy).from }),
+    vote: reply(({ context }) => ({ type: 'VOTE', from: context.id, term: context.term })),
+    countVote: assign({
+      votes: ({ context: { votes }, event }) => {
+        const { from } = event as Message;
+        return votes.includes(from) ? votes : [...votes, from];
+      },
     }),
-    vote: enqueueActions((args) => {
-      const { from, term } = args.event as Candidacy;
-      args.enqueue.assign({ votedFor: from });
-      send(args, from, { type: 'VOTE', from: args.context.id, term });
-    }),
-    countVote: assign({ votes: ({ context, event }) => including(context.votes, (event as Message).from) }),
     takeOffice: assign(({ context: { peers, log } }) => ({
       next: Object.fromEntries(peers.map((id) => [id, log.length])),
       match: Object.fromEntries(peers.map((id) => [id, 0])),
     })),
-    replicate: enqueueActions((args) => {
-      const { id: from, peers, term, log, next, committed } = args.context;
+    replicate: enqueueActions(({ context: { id: from, peers, term, log, next, committed }, enqueue }) => {
       for (const id of peers) {
         const after = next[id];
-        send(args, id, {
-          type: 'APPEND',
-          from,
-          term,
-          after,
-          afterTerm: termAt(log, after),
-          entry: log[after],
-          committed,
-        });
+        const afterTerm = termAt(log, after);
+        enqueue(sendToNode(id, { type: 'APPEND', from, term, after, afterTerm, entry: log[after], committed }));
       }
     }),
     storeEntry: assign({
@@ -106,10 +108,10 @@ const chart = setup({
         return Math.max(context.committed, Math.min(committed, after + (entry ? 1 : 0)));
       },
     }),
-    answerAppend: enqueueActions((args, ok: boolean) => {
-      const { from, after, entry } = args.event as Append;
+    answerAppend: reply(({ context, event }, ok: boolean) => {
+      const { after, entry } = event as Append;
       const length = ok ? after + (entry ? 1 : 0) : Math.max(0, after - 1);
-      send(args, from, { type: 'APPENDED', from: args.context.id, term: args.context.term, ok, length });
+      return { type: 'APPENDED', from: context.id, term: context.term, ok, length };
     }),
     trackPeer: assign(({ context: { next, match }, event }) => {
       const { from, ok, length } = event as Appended;
@@ -124,9 +126,10 @@ const chart = setup({
       log: ({ context: { log, term }, event }) => [...log, { term, value: (event as Write).value }],
     }),
   },
-  delays: { electionTimeout: () => 150 + Math.floor(Math.random() * 150) },
+  delays: { electionTimeout: () => choose([150, 200, 250]) },
 });
 
+/** A server that learns of a newer term becomes a follower in it, and then handles the message as one. */
 const stepDown = { guard: 'isNewerTerm', target: '#raft.follower', actions: ['adoptTerm', 'handleAgain'] } as const;
 
 export const server = chart.createMachine({
@@ -139,7 +142,7 @@ export const server = chart.createMachine({
       on: {
         REQUEST_VOTE: [
           stepDown,
-          { guard: and(['mayVote', 'isUpToDate']), target: 'follower', reenter: true, actions: 'vote' },
+          { guard: and(['mayVote', 'isUpToDate']), target: 'follower', reenter: true, actions: ['recordVote', 'vote'] },
         ],
         APPEND: [
           stepDown,
