@@ -45,7 +45,8 @@ export class RandomSource {
 
   /** One item, with a chance in proportion to its weight; undefined if no item has any. */
   weighted<T>(items: readonly T[], weightOf: (item: T) => number): T | undefined {
-    return items[this.index(items.length, (i) => weightOf(items[i])) ?? -1];
+    const index = this.index(items.length, (i) => weightOf(items[i]));
+    return index === undefined ? undefined : items[index];
   }
 
   /** Like `weighted`, for the numbers below `count`. */
@@ -61,7 +62,9 @@ export class RandomSource {
   /** Up to `count` different items. */
   some<T>(items: readonly T[], count: number): T[] {
     const rest = [...items];
-    return Array.from({ length: Math.min(count, items.length) }, () => rest.splice(this.below(rest.length), 1)[0]);
+    const chosen: T[] = [];
+    while (chosen.length < count && rest.length > 0) chosen.push(rest.splice(this.below(rest.length), 1)[0]);
+    return chosen;
   }
 
   evenly(range: Range): number {

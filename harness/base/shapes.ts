@@ -29,11 +29,6 @@ const SAME_KEYS = `let n = 0;
   for (const key in from) if (key !== keys[n++]) return undefined;
   if (n !== keys.length) return undefined;`;
 
-/** A function that gives `{ ...from, ...update }`, for the contexts of one machine. */
-export function newMerger(): (from: unknown, update: unknown) => unknown {
-  return generate('(from, update) => Object.assign({ ...from }, update)', {});
-}
-
 /** Copies an object, passing all but its simplest values through `deep`; or returns undefined if its shape is another. */
 export type Copier<Extra> = (from: object, extra: Extra) => Fields | undefined;
 

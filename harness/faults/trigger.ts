@@ -5,16 +5,23 @@ import type { Step } from '../world/step.ts';
 /** A fault that waits for one step of a node. */
 export class StepTrigger {
   private seen = 0;
+  // Names come in many shapes, which are slow to read at every step.
+  private readonly handles: string | undefined;
+  private readonly enters: string | undefined;
+  private readonly nth: number;
 
   constructor(
     readonly fault: Fault,
-    private readonly name: StepName,
-  ) {}
+    name: StepName,
+  ) {
+    this.handles = name.handles;
+    this.enters = name.enters;
+    this.nth = name.nth;
+  }
 
   /** Counts the step if it fits the name, and says whether it is the one meant. */
   isFor(step: Step): boolean {
-    const { name } = this;
-    if (name.handles !== undefined && name.handles !== step.event.type) return false;
-    return (name.enters === undefined || enters(step.before, step.after, name.enters)) && ++this.seen === name.nth;
+    if (this.seen >= this.nth || (this.handles !== undefined && this.handles !== step.event.type)) return false;
+    return (this.enters === undefined || enters(step.before, step.after, this.enters)) && ++this.seen === this.nth;
   }
 }

@@ -62,7 +62,13 @@ export function struckFaults({ faultLog }: Simulation): Fault[] {
 /** The schedule of a run with only the faults that struck, and with the times that its workload events came at. */
 export function scheduleAsRun(sim: Simulation): Schedule {
   const { schedule, workloadTimes } = sim;
-  const asRun = { ...schedule, faults: struckFaults(sim), ...(workloadTimes.length > 0 && { workloadTimes }) };
+  // V8 is slow to add keys to a copy that a spread has made.
+  const asRun = Object.assign(
+    {},
+    schedule,
+    { faults: struckFaults(sim) },
+    workloadTimes.length > 0 && { workloadTimes },
+  );
   if (!schedule.draws) return asRun;
   const draws = schedule.draws
     .filter(({ node, nth }) => nth <= (sim.nodeById(node)?.randomDraws ?? 0))

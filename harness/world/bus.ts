@@ -127,7 +127,8 @@ export class Bus {
   }
 
   barrierOn(from: string, to: string): Barrier | undefined {
-    return this.barriers.find((standing) => standing.blocks(from, to));
+    for (const barrier of this.barriers) if (barrier.blocks(from, to)) return barrier;
+    return undefined;
   }
 
   private linkBetween(from: SimNode, to: SimNode): Link {

@@ -286,7 +286,8 @@ export class MachineActor extends TableActor<ShownMachine> {
   }
 
   assign(update: unknown): void {
-    this.data = this.table.merge(this.data, update);
+    // A spread would give contexts several hidden classes, which slows all the code that reads them.
+    this.data = Object.assign({}, this.data, update);
     this.revision++;
   }
 

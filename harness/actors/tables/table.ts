@@ -1,6 +1,5 @@
 import type { AnyActorLogic, AnyMachineSnapshot, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { messageOf } from '../../base/errors.ts';
-import { newMerger } from '../../base/shapes.ts';
 import type { Transition } from '../../model/outline.ts';
 import { internalsAreRecognised, logicNamed } from '../chart/adapter.ts';
 import type { Chart, StateInfo } from '../chart/chart.ts';
@@ -180,7 +179,6 @@ export class Table implements Linker {
   private moves = 0;
   private readonly general: Program[] = [];
   private readonly slots = new Map<string, number>();
-  private readonly merger = newMerger();
   private readonly namedGuards = new Map<string, Guard>();
 
   constructor(readonly chart: Chart) {
@@ -228,10 +226,6 @@ export class Table implements Linker {
     if (id === undefined) return -1;
     if (this.slots.size < MAX_SLOTS && !this.slots.has(id)) this.slots.set(id, this.slots.size);
     return this.slots.get(id) ?? -1;
-  }
-
-  merge(context: unknown, update: unknown): unknown {
-    return this.merger(context, update);
   }
 
   /** The program for an instruction that `enqueueActions` has made. */

@@ -42,12 +42,17 @@ export class DataTrack {
   /** Of the latest `change`: whether it changed anything, and a bit for each key whose value it took back. */
   changed = false;
   regressed = 0;
-  /** The keys whose values it changed. */
-  readonly changedKeys: string[] = [];
+  /** The keys whose values it changed are the first so many of `keys`, which is slow to empty. */
+  private count = 0;
+  private readonly keys: string[] = [];
   private context: unknown = undefined;
   /** The highest number that the node has sent or received under each field name. */
   private readonly names: string[] = [];
   private readonly highest: number[] = [];
+
+  get changedKeys(): string[] {
+    return this.keys.slice(0, this.count);
+  }
 
   /** A hash of which keys of the context have changed since the last call and which way. */
   change(after: unknown, restarted: boolean): number {
@@ -64,7 +69,7 @@ export class DataTrack {
     const before = this.context;
     this.context = after;
     this.changed = false;
-    this.regressed = this.changedKeys.length = 0;
+    this.regressed = this.count = 0;
     if (before === after || before === undefined) return 0;
     // Only a machine's context is sure to be an object.
     if (typeof before !== 'object' || typeof after !== 'object' || !before || !after) {
@@ -73,14 +78,17 @@ export class DataTrack {
     }
     let hash = 0;
     let position = 0;
-    for (const key in (restarted ? before : after) as Fields) {
+    // V8 reads a key quickly only from the very object that the loop goes through.
+    const listed = (restarted ? before : after) as Fields;
+    const other = (restarted ? after : before) as Fields;
+    for (const key in listed) {
       if (++position > MAX_FIELDS) break;
-      const was = (before as Fields)[key];
-      const is = (after as Fields)[key];
-      if (was === is) continue;
-      const way = direction(was, is, 0);
+      const one = listed[key];
+      const another = other[key];
+      if (one === another) continue;
+      const way = restarted ? direction(one, another, 0) : direction(another, one, 0);
       if (way === DOWN || (restarted && way === CLEARED)) this.regressed |= 1 << position;
-      if (way !== SAME) this.changedKeys.push(key);
+      if (way !== SAME) this.keys[this.count++] = key;
       this.changed ||= way !== SAME;
       // Whether a reset found anything to clear says little.
       if (way !== CLEARED) hash = (hash + Math.imul(way, Math.imul(position, position) * 0x3779b1)) | 0;

@@ -65,7 +65,7 @@ export class Log {
   }
 
   addDraw(step: number, nth: number): void {
-    if (this.drawStep[this.draws - MAX_DRAWS_OF_STEP] === step) return;
+    if (this.draws >= MAX_DRAWS_OF_STEP && this.drawStep[this.draws - MAX_DRAWS_OF_STEP] === step) return;
     this.drawStep[this.draws] = step;
     this.drawNth[this.draws++] = nth;
   }

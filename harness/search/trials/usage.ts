@@ -1,3 +1,4 @@
+import type { AskedNames } from '../../checks/view.ts';
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
@@ -31,6 +32,9 @@ export class Usage {
   /** The last plan of which there was nothing more to learn. */
   private exhausted: Plan | undefined = undefined;
   private hasNews = false;
+  /** The names that properties have asked about: all that were strays, and for a child's, whether one was found. */
+  private readonly strays = new Set<string>();
+  private readonly children = new Map<string, boolean>();
 
   meet({ nodes }: Plan): void {
     for (const { chart } of nodes) {
@@ -50,6 +54,19 @@ export class Usage {
     this.hasNews = true;
   }
 
+  private isNew({ strays, children }: AskedNames): boolean {
+    const before = this.strays.size;
+    for (const stray of strays) this.strays.add(stray);
+    let isNew = this.strays.size > before;
+    for (const [name, found] of children) {
+      const known = this.children.get(name);
+      if (known === true || known === found) continue;
+      this.children.set(name, found);
+      isNew = true;
+    }
+    return isNew;
+  }
+
   note(sim: Simulation, log: Log, coverage: Coverage, tally: Tally): void {
     const { plan, faultLog, injector, judge } = sim;
     const { known, struck } = this;
@@ -57,7 +74,7 @@ export class Usage {
       for (const { outline } of coverage.charts.values()) this.learn(outline);
     this.chartsCovered = coverage.charts.size;
     for (const outline of judge.asked.outlines) this.learn(outline);
-    if (judge.asked.strays.size + judge.asked.children.size > 0) {
+    if (this.isNew(judge.asked)) {
       addAsked(known, judge.asked);
       this.hasNews = true;
     }
