@@ -1,4 +1,4 @@
-import type { CheckResult } from '../harness/index.ts';
+import type { CheckResult, ProveResult } from '../harness/index.ts';
 
 export const EXIT = { holds: 0, violated: 1, badInput: 2, inconclusive: 3, crashed: 70 } as const;
 
@@ -15,8 +15,8 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, 2));
 }
 
-/** Prints the result of a check and sets the exit code. */
-export function printCheck({ report, ...facts }: CheckResult, json: boolean | undefined): void {
+/** Prints the result of a check or a proof, and sets the exit code. */
+export function printCheck({ report, ...facts }: CheckResult | ProveResult, json: boolean | undefined): void {
   if (json) printJson(facts);
   else print(report);
   process.exitCode = EXIT[facts.verdict];

@@ -9,6 +9,7 @@ import { addList } from './list.ts';
 import { addMerge } from './merge.ts';
 import { EXIT } from './output.ts';
 import { addPlanPulls } from './plan-pulls.ts';
+import { addProve } from './prove.ts';
 import { addReplay } from './replay.ts';
 import { addShrink } from './shrink.ts';
 import { addSizeRepair } from './size-repair.ts';
@@ -22,6 +23,7 @@ const program = new Command('statequake')
 for (const add of [
   addInit,
   addCheck,
+  addProve,
   addReplay,
   addShrink,
   addInspect,

@@ -2,7 +2,7 @@
 
 import { Option } from 'commander';
 import { wrapLine } from '../harness/base/index.ts';
-import type { CheckResult } from '../harness/index.ts';
+import type { CheckResult, ProveResult } from '../harness/index.ts';
 import { DEFAULT_WIDTH, MIN_WIDTH } from '../harness/run/index.ts';
 
 export function fullOption(): Option {
@@ -16,6 +16,6 @@ export function terminalWidth(json: boolean | undefined): number {
 }
 
 /** Wraps the headline and the notes around a story. The lines that are there to be copied stay whole. */
-export function fitReport({ report, violation }: CheckResult, width: number): string {
+export function fitReport({ report, violation }: CheckResult | ProveResult, width: number): string {
   return violation ? report.replace(/^(✗|Note:) .*/gm, (line) => wrapLine(line, width).join('\n')) : report;
 }

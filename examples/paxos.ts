@@ -38,6 +38,7 @@ export default defineScenario({
         delay: { max: 2, by: [1, 80] },
       },
       horizon: 500,
+      interchangeable: [ACCEPTORS],
       properties: [
         safety('one value is decided', ({ nodes: { p1, p2 } }) => {
           return !p1.context.decided || !p2.context.decided || p1.context.decided === p2.context.decided;

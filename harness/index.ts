@@ -59,3 +59,7 @@ export type { Packet } from './model/packet.ts';
 export { choose } from './platform/choose.ts';
 export { fromInstance, type MethodCall } from './actors/instance.ts';
 export { broadcast, reply, sendToNode } from './actors/messaging.ts';
+export { prove } from './search/prove.ts';
+export type { Reduction } from './search/prove/model.ts';
+export type { ProveOptions, ProveProgress } from './search/prove/options.ts';
+export type { ProvedViolation, ProveResult } from './search/prove/result.ts';

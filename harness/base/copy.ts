@@ -150,7 +150,7 @@ function copyFields(source: object, target: Fields, how: Copying, depth: number)
 const opaque = new WeakMap<object, boolean>();
 
 /** Whether the instances of a class keep state that a copy cannot reach: in the runtime, or in private fields. */
-function isOpaque(prototype: object | null): boolean {
+export function isOpaque(prototype: object | null): boolean {
   if (prototype === null || [Object, Map, Set, Error].some((type) => type.prototype === prototype)) return false;
   let known = opaque.get(prototype);
   if (known === undefined) {

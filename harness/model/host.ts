@@ -67,7 +67,8 @@ export interface Host extends Scope {
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
   log(args: unknown[]): void;
-  chose(option: unknown): void;
+  /** Its last random number has picked one of so many options. */
+  chose(option: unknown, options: number): void;
   /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */
   wentAsync(): void;
   /** Holds the whole run, at the end of this step, until some real work is over. No virtual time passes meanwhile. */

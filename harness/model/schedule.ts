@@ -33,6 +33,34 @@ export interface ScriptedEvent {
   readonly event: NodeEvent;
 }
 
+/** The kinds of step, and a crash between steps. */
+export const ORDERED_KINDS = [
+  'start',
+  'restart',
+  'message',
+  'timer',
+  'promise',
+  'workload',
+  'detector',
+  'crash',
+] as const;
+
+/** Names one of the things that are waiting to happen at a node. */
+export interface DueName {
+  readonly kind: (typeof ORDERED_KINDS)[number];
+  readonly node: string;
+  /** The type of its event, or the id of its promise actor. */
+  readonly type?: string;
+  /** The sender of a message, or the node that a notice of the detector is about. */
+  readonly from?: string;
+  /** Of a message: which of its type on its link it is. Otherwise: which of those that are waiting. Default 1. */
+  readonly nth?: number;
+}
+
+export interface OrderedStep extends DueName {
+  readonly at: number;
+}
+
 /** Everything that decides a run of a scenario, as plain data. */
 export interface Schedule {
   /** Keys ordinary latencies and each node's random numbers. */
@@ -49,6 +77,10 @@ export interface Schedule {
   /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
   readonly workloadTimes?: readonly number[];
   readonly events?: readonly ScriptedEvent[];
+  /** All that happens after the first starts, whenever it was due. The run then ends. `prove` writes this. */
+  readonly order?: readonly OrderedStep[];
+  /** With `order`: the properties that are left out, because they depend on time. */
+  readonly unjudged?: readonly string[];
 }
 
 /** The lists of a schedule that fix what the seed would otherwise decide. */

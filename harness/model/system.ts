@@ -111,6 +111,13 @@ export interface System<M = Machines> {
    * @example milestones: { 'two leaders have been elected': ({ nodes }) => nodes.a.context.term > 1 }
    */
   readonly milestones?: Readonly<Record<string, (world: World<NoInfer<M>>) => boolean | number | undefined>>;
+  /**
+   * Groups of nodes that differ only in their ids, so that `prove` need visit only one of the states that differ only in
+   * which is which. It tests the claim as it goes.
+   *
+   * @example interchangeable: [['a1', 'a2', 'a3']]
+   */
+  readonly interchangeable?: readonly (readonly NodeId<NoInfer<M>>[])[];
   /** Numbers taken from the world as a run ends. */
   readonly metrics?: Readonly<Record<string, (world: World<NoInfer<M>>) => number>>;
   /** Adds lines to the end of a violation's story, such as a pointer to a known bug. */

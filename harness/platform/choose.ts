@@ -15,6 +15,6 @@ export function choose<const Option>(options: readonly Option[]): Option {
     throw mistake;
   }
   const option = (options as readonly Option[])[Math.floor((scope ?? Math).random() * options.length)];
-  scope?.host?.chose(option);
+  scope?.host?.chose(option, options.length);
   return option;
 }

@@ -6,6 +6,7 @@ import type { Trace } from '../model/trace.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
+import { undeclaredTiming } from './order/waits.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
 import { effectsOf } from './story/effects.ts';
@@ -107,7 +108,8 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
   const effects = effectsOf(trace);
   const evidence = violation ? evidenceOf(sim, violation, sim.watcher.observers) : everything(trace);
   const relevant = relevantSteps(trace, effects, evidence);
-  const telling = { sim, trace, effects, evidence, relevant, style: styleOf(options) };
+  const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];
+  const telling = { sim, trace, effects, evidence, relevant, undeclared, style: styleOf(options) };
   if (!violation) return { ...summarise(sim), trace, story: tellRun(telling) };
   const remark = inScope(sim.judge, () => sim.plan.system.remark?.(violation, sim.world));
   const story = tellViolation(telling, violation, remark);

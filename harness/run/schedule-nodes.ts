@@ -19,7 +19,7 @@ const endsOfPin = ({ from, to = from }: PinnedLatency): string[] => [from, to];
  */
 export function requireNodes(
   { byId }: Plan,
-  { faults, latencies = [], events = [], draws = [] }: Schedule,
+  { faults, latencies = [], events = [], draws = [], order = [] }: Schedule,
   subject: string,
   format = FORMAT,
 ): void {
@@ -30,7 +30,7 @@ export function requireNodes(
           ...faults.flatMap(namedBy),
           ...latencies.flatMap(endsOfPin),
           ...events.map(({ to }) => to),
-          ...draws.map(({ node }) => node),
+          ...[...draws, ...order].map(({ node }) => node),
         ];
   const unknown = named.find((id) => !byId.has(id));
   if (unknown !== undefined)

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { is, strict } from '../base/schema.ts';
 import { messageFields } from '../faults/on-message.ts';
 import { cueSchema, faultSchema } from '../faults/schema.ts';
-import { JITTERS, type Schedule } from '../model/schedule.ts';
+import { JITTERS, ORDERED_KINDS, type Schedule } from '../model/schedule.ts';
 
 export const scheduleSchema: z.ZodType<Schedule> = strict({
   seed: z.int().default(0),
@@ -15,4 +15,17 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   draws: z.array(strict({ node: is.name, nth: is.nth, value: z.number().nonnegative().lt(1) })).optional(),
   workloadTimes: z.array(is.time).optional(),
   events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
+  order: z
+    .array(
+      strict({
+        at: is.time,
+        kind: z.enum(ORDERED_KINDS),
+        node: is.name,
+        type: is.name.optional(),
+        from: is.name.optional(),
+        nth: is.nth.optional(),
+      }),
+    )
+    .optional(),
+  unjudged: is.names.optional(),
 });

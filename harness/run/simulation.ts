@@ -11,6 +11,7 @@ import type { World } from '../model/world.ts';
 import { advance, hasReached } from '../world/advance.ts';
 import { RunState, type RunStateOptions } from '../world/state.ts';
 import { act, type Action, actionsOf } from './cues.ts';
+import { Follower, untimed } from './order/follower.ts';
 
 export interface SimulationOptions extends JudgeOptions, Omit<RunStateOptions, 'createProcess'> {
   readonly engine: Engine;
@@ -22,11 +23,13 @@ export class Simulation extends RunState {
   readonly injector: FaultInjector;
   readonly judge: RunJudge;
   readonly world: World;
+  /** For a schedule with an `order`. */
+  readonly follower: Follower | undefined;
   private readonly actions: [Cue, Action][];
 
   constructor(engines: Engines, plan: Plan, schedule: Schedule, options: SimulationOptions) {
     const { engine, inspect, watcher, coverage, stuckAt } = options;
-    super(plan, schedule, {
+    super(schedule.order ? untimed(plan, schedule) : plan, schedule, {
       watcher,
       coverage,
       stuckAt,
@@ -38,6 +41,7 @@ export class Simulation extends RunState {
     this.injector = new FaultInjector(this);
     this.actions = actionsOf(schedule);
     for (const fault of schedule.faults) this.injector.arm(fault);
+    this.follower = schedule.order && new Follower(this, schedule.order);
   }
 
   get violation(): Violation | undefined {
@@ -47,7 +51,8 @@ export class Simulation extends RunState {
   /** Does the next thing: what is due, or what the script that made the schedule did at this point. */
   proceed(): void {
     const { actions } = this;
-    if (actions.length > 0 && hasReached(this, actions.at(-1)![0])) act(this, actions.pop()![1]);
+    if (this.follower) this.follower.proceed();
+    else if (actions.length > 0 && hasReached(this, actions.at(-1)![0])) act(this, actions.pop()![1]);
     else if (!this.ending) advance(this);
   }
 

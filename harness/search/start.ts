@@ -18,6 +18,11 @@ export function startOf(runner: Runner, { from, params: fixed, exhaustive }: Che
   if (saved && saved.scenario !== scenario.name)
     throw new InputError(`${subject} belongs to another scenario: "${saved.scenario}", not "${scenario.name}".`);
   const given = saved?.schedule ?? (from as Partial<Schedule>);
+  if (given.order) {
+    throw new InputError(
+      `${subject} fixes the order of its steps, as prove does, so there is nothing to vary or shrink. Use replay.`,
+    );
+  }
   const params = saved ? savedParams(scenario, saved.schedule.params) : given.params;
   const schedule = completeSchedule(scenario, { ...given, params: { ...params, ...fixed } });
   const plan = plans.for(schedule.params);

@@ -48,7 +48,7 @@ export class Watcher {
   took(_transition: Transition): void {}
   logged(_args: unknown[]): void {}
   noted(_text: string): void {}
-  chose(_option: unknown): void {}
+  chose(_option: unknown, _options: number): void {}
   /** The node of a step in progress has drawn its `nth` random number. */
   drew(_step: Step, _nth: number): void {}
   timerSet(_timer: Timer): void {}

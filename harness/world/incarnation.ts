@@ -41,6 +41,8 @@ export class Incarnation implements Speaker, Copying {
   alive = true;
   endedBy: Strike | undefined = undefined;
   spares: Life['spares'] = undefined;
+  /** Those of its actors that it has told others of, in order. */
+  childAddresses: Map<Ref, Address<ChildActor>> | undefined = undefined;
   /** What the node's clocks showed when it started. */
   private readonly runningAtStart: number;
   private readonly wallAtStart: number;
@@ -49,7 +51,6 @@ export class Incarnation implements Speaker, Copying {
   /** Of the message being copied. */
   private receiver: SimNode | undefined = undefined;
   private mentionsReceiver = false;
-  private childAddresses: Map<Ref, Address<ChildActor>> | undefined = undefined;
   private ownWeb: WebHost | undefined = undefined;
   private cleanUps: (() => void)[] | undefined = undefined;
 
@@ -257,8 +258,8 @@ export class Incarnation implements Speaker, Copying {
     return ((mix(key, draw) >>> 5) * 2 ** 26 + (mix(mix(draw, node.planned.key), this.run.seedKey) >>> 6)) / 2 ** 53;
   }
 
-  chose(option: unknown): void {
-    if (this.step) this.run.watcher?.chose(option);
+  chose(option: unknown, options: number): void {
+    if (this.step) this.run.watcher?.chose(option, options);
   }
 
   wentAsync(): void {

@@ -80,13 +80,18 @@ export class SimPromise implements PendingRequest {
       : { type: `xstate.done.actor.${actorId}`, output: value, actorId };
   }
 
-  /** How long its result takes without a fault. */
-  latency({ promiseLatency = DEFAULT_LATENCY }: System, seedKey: number, jitter: Jitter | undefined): number {
+  /** How long its result may take without a fault. */
+  latencyRange({ promiseLatency = DEFAULT_LATENCY }: System): Range {
     // The answer to a request has taken its time on the network.
     if (this.isRequest && this.settledIn !== this.cause) return 0;
     const byName = isRange(promiseLatency) ? { '*': promiseLatency } : promiseLatency;
     const key = [...this.names.toReversed(), '*'].find((name) => Object.hasOwn(byName, name));
-    const range = (key === undefined ? undefined : (byName as Record<string, Range>)[key]) ?? DEFAULT_LATENCY;
+    return (key === undefined ? undefined : (byName as Record<string, Range>)[key]) ?? DEFAULT_LATENCY;
+  }
+
+  /** How long it does take. */
+  latency(system: System, seedKey: number, jitter: Jitter | undefined): number {
+    const range = this.latencyRange(system);
     const hash = mix(seedKey, this.key);
     return (jitter ?? 'even') === 'even' ? within(range, unit(hash)) : hash < 0 ? low(range) : high(range);
   }

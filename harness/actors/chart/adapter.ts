@@ -233,6 +233,10 @@ interface ActorInternals {
   _parent: AnyActorRef | undefined;
   _processingStatus: number;
   _actorScope: { id: string; sessionId: string };
+  _snapshot: AnyMachineSnapshot;
+  _syncSnapshot: boolean | undefined;
+  observers: Set<unknown>;
+  eventListeners: Map<string, Set<unknown>>;
   _stop(): AnyActor;
   _initState(persisted: unknown): void;
 }
@@ -246,6 +250,19 @@ export const isRunning = (actor: AnyActorRef): boolean => insideOf(actor)._proce
 
 export function relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void {
   systemOf(to)._relay(from, to, event);
+}
+
+/** How many functions have subscribed to an actor or listen for its events, other than for its parent's `onSnapshot`. */
+export function countListeners(actor: AnyActorRef): number {
+  const { observers, eventListeners, _syncSnapshot } = insideOf(actor);
+  const listeners = [...eventListeners.values()].reduce((sum, { size }) => sum + size, 0);
+  return observers.size + listeners - (_syncSnapshot ? 1 : 0);
+}
+
+/** Puts a running machine without children back into a snapshot of its own logic, and cancels its delayed events. */
+export function putBack(actor: AnyActor, snapshot: AnyMachineSnapshot): void {
+  actor.system.scheduler.cancelAll(actor);
+  insideOf(actor)._snapshot = snapshot;
 }
 
 /** Gives a root actor a parent to send to. It can still stop itself, as a root can. */

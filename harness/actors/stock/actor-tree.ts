@@ -32,12 +32,13 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
   readonly active = new Set<StockActor>();
   /** Whether its actors are to be shown as they were before the last step. */
   isRolledBack = false;
-  private readonly actors = new WeakMap<AnyActorRef, StockActor>();
+  readonly actors = new WeakMap<AnyActorRef, StockActor>();
   /** The roots of the systems that its code has made, and has started. */
   private readonly otherRoots = new Set<AnyActor>();
   private root: AnyActor | undefined = undefined;
   private rootActor: StockActor | undefined = undefined;
-  private sessions = 0;
+  /** How many session ids it has given out. */
+  sessions = 0;
 
   constructor(private readonly host: Host) {}
 
@@ -81,6 +82,8 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
     const above = this.actors.get(parentOf(ref)!)?.path;
     const name = ref.id === ref.sessionId && !parentOf(ref) && outline.isMachine ? outline.name : ref.id;
     const actor = new StockActor(ref, outline, ref === this.root ? '' : above ? `${above}/${name}` : name, this);
+    actor.kind =
+      outline instanceof Chart ? 'machine' : promiseKind ? 'promise' : isReducer(logic) ? 'reducer' : 'other';
     this.actors.set(ref, actor);
     if (ref === this.root) this.rootActor = actor;
     return actor;

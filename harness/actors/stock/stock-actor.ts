@@ -7,6 +7,8 @@ import { LoopCounter } from '../chart/loop.ts';
 
 /** One of XState's own actors in a node, with what it has done in the present step. */
 export class StockActor implements Actor, ChildActivity {
+  /** Only the state of `other` logic may lie outside its snapshot. */
+  kind: 'machine' | 'promise' | 'reducer' | 'other' = 'other';
   readonly loop = new LoopCounter();
   transitions: Transition[] = [];
   ignored: string[] = [];

@@ -17,7 +17,7 @@ export type Inspector = (event: InspectionEvent) => void;
 
 /** A node on XState's own actors, in an actor system of its own. This is the reference engine and runs everything. */
 export class StockProcess implements Process {
-  private readonly tree: ActorTree;
+  readonly tree: ActorTree;
   /** Undefined until it starts. */
   private root: StockActor | undefined = undefined;
   private isStarting = false;

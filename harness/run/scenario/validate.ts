@@ -71,6 +71,7 @@ const system = strict({
     .min(1, noProperties),
   observers: z.array(strict({ start: callback, update: callback })).optional(),
   milestones: z.record(z.string(), callback).optional(),
+  interchangeable: z.array(z.array(z.string(), 'Expected lists of nodes, as in [["a1", "a2"]].')).optional(),
   metrics: z.record(z.string(), callback).optional(),
   remark: callback.optional(),
   graph: callback.optional(),
@@ -133,6 +134,10 @@ export function validateSystem(name: string, built: System): void {
     const mistake = kind.mistakeIn?.(built);
     if (mistake) reject(`faults.${name}`, mistake);
   }
+  built.interchangeable?.flat().forEach((id, index, all) => {
+    requireNode('interchangeable', id);
+    if (all.indexOf(id) < index) reject('interchangeable', `"${id}" is listed twice.`);
+  });
   const names = new Set<string>();
   (properties as { name: string; each?: string[] }[]).forEach(({ name: propertyName, each: judged }, index) => {
     if (names.has(propertyName)) reject(`properties[${index}]`, `Two properties are named "${propertyName}".`);

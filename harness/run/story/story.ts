@@ -1,9 +1,7 @@
 import { brief, count, ms, ordinal, printable, some } from '../../base/text.ts';
 import { describeMessage } from '../../faults/on-message.ts';
 import type { PinnedLatency } from '../../model/schedule.ts';
-import type { Trace } from '../../model/trace.ts';
 import type { Violation } from '../../model/violation.ts';
-import type { RunState } from '../../world/state.ts';
 import { Clocks, DATE_LEGEND } from './clocks.ts';
 import { finalState } from './final-state.ts';
 import { prose, type Style } from './style.ts';
@@ -11,6 +9,7 @@ import type { Telling } from './telling.ts';
 import { timeline } from './timeline.ts';
 
 const MAX_STEPS = 40;
+const MAX_UNDECLARED = 8;
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
@@ -20,7 +19,8 @@ export function describeLatency(pinned: PinnedLatency): string {
   return `${describeMessage(pinned)} is as ${pinned.latency === 'min' ? 'fast' : 'slow'} as its link allows`;
 }
 
-function scheduleLines({ schedule }: RunState, { faults }: Trace, { most }: Style): string[] {
+function scheduleLines({ sim: { schedule }, trace: { faults }, undeclared, style: { most } }: Telling): string[] {
+  const unlisted = undeclared.length - most(MAX_UNDECLARED);
   const params = Object.entries(schedule.params).map(([name, value]) => `${name}=${brief(value, most(100))}`);
   return [
     ...(params.length > 0 ? ['', `Parameters: ${params.join('  ')}`] : []),
@@ -30,9 +30,16 @@ function scheduleLines({ schedule }: RunState, { faults }: Trace, { most }: Styl
       faults.map(({ text }, index) => `${index + 1}. ${text}`),
     ),
     ...section('Timing, within the declared latency:', schedule.latencies?.map(describeLatency) ?? []),
+    ...section('Timing that the scenario does not declare:', [
+      ...undeclared.slice(0, most(MAX_UNDECLARED)),
+      ...(unlisted > 0 ? [`… and ${unlisted} more`] : []),
+    ]),
     ...section(
       'Random numbers that were steered:',
-      schedule.draws?.map(({ node, nth, value }) => `the ${ordinal(nth)} of ${node} is ${value.toFixed(4)}`) ?? [],
+      // A fixed order pins only what `choose` picks, which its steps tell.
+      (schedule.order ? [] : schedule.draws)?.map(
+        ({ node, nth, value }) => `the ${ordinal(nth)} of ${node} is ${value.toFixed(4)}`,
+      ) ?? [],
     ),
     ...(schedule.ties === undefined && schedule.tiesAt
       ? [
@@ -97,7 +104,7 @@ export function tellViolation(telling: Telling, violation: Violation, remark: st
     ...prose(verdict, style),
     // A frame stays whole, so that a terminal can make a link of it.
     ...throwSite(violation.error).map(printable),
-    ...prose(scheduleLines(sim, trace, style), style),
+    ...prose(scheduleLines(telling), style),
     ...withLegend(account, style),
     ...prose(remark ? ['', ...remark.split('\n')] : [], style),
   ].join('\n');
@@ -109,7 +116,7 @@ export function tellRun(telling: Telling): string {
   const length = `${count(trace.steps.length, 'step')} and ${ms(sim.now)}`;
   const verdict = sim.ending?.kind === 'limit' ? sim.ending.message : `Every property holds in this run of ${length}.`;
   return [
-    ...prose([verdict, ...scheduleLines(sim, trace, style)], style),
+    ...prose([verdict, ...scheduleLines(telling)], style),
     ...withLegend(stepsSection('What happened', telling, new Clocks(sim, trace)), style),
   ].join('\n');
 }

@@ -13,5 +13,7 @@ export interface Telling {
   readonly evidence: Evidence;
   /** The indexes of the steps that matter, those that matter most first. */
   readonly relevant: readonly number[];
+  /** For a run whose order is fixed: what comes at another time than the scenario declares. */
+  readonly undeclared: readonly string[];
   readonly style: Style;
 }

@@ -32,7 +32,7 @@ export function replayCommand(file: string, module: string | undefined): string 
   return `npx statequake replay ${shellWord(file)}${outside ? ` --scenario ${shellWord(module)}` : ''}`;
 }
 
-export function moduleOf(scenario: AnyScenario, { source }: CheckOptions): string | undefined {
+export function moduleOf(scenario: AnyScenario, { source }: Pick<CheckOptions, 'source'>): string | undefined {
   return source?.catalogue ? undefined : (source?.module ?? scenario.definedIn);
 }
 
@@ -41,7 +41,7 @@ export async function present(
   runner: Runner,
   schedule: Schedule,
   property: string,
-  options: CheckOptions,
+  options: Pick<CheckOptions, 'out' | 'source' | 'full' | 'width'>,
   notes: string[],
 ): Promise<Counterexample | undefined> {
   const { scenario } = runner;

@@ -11,11 +11,8 @@ function share(marks: readonly Record<string, boolean>[], noun: string): string 
   return `${all.filter(Boolean).length} of ${count(all.length, noun)}`;
 }
 
-/** What the runs exercised, a line each. */
-export function summaryLines({ faults, coverage, confirmed, onStockActors, milestones }: Tally): string[] {
-  const struck = FAULT_KINDS.filter((kind) => faults[kind]).map(
-    (kind) => `${faults[kind]!.toLocaleString('en-US')} ${kind}`,
-  );
+/** Which states and transitions of the machines were exercised. */
+export function coverageLines(coverage: Tally['coverage']): string[] {
   const machines = Object.values(coverage).toSorted((a, b) => a.machine.localeCompare(b.machine, 'en'));
   const states = share(
     machines.map((machine) => machine.states),
@@ -26,11 +23,21 @@ export function summaryLines({ faults, coverage, confirmed, onStockActors, miles
     'transition',
   );
   return [
-    `Faults: ${struck.join(', ') || 'none'}.`,
     `Exercised: ${states} and ${transitions}.`,
     ...machines
       .filter((machine) => missing(machine.states).length > 0)
       .map((machine) => `States never reached in ${machine.machine}: ${some(missing(machine.states), 12)}.`),
+  ];
+}
+
+/** What the runs exercised, a line each. */
+export function summaryLines({ faults, coverage, confirmed, onStockActors, milestones }: Tally): string[] {
+  const struck = FAULT_KINDS.filter((kind) => faults[kind]).map(
+    (kind) => `${faults[kind]!.toLocaleString('en-US')} ${kind}`,
+  );
+  return [
+    `Faults: ${struck.join(', ') || 'none'}.`,
+    ...coverageLines(coverage),
     ...Object.entries(milestones).map(([name, runs]) => `Milestone "${name}": reached in ${count(runs, 'run')}.`),
     ...Object.entries(onStockActors).map(
       ([machine, why]) => `Machine ${machine} ran on stock XState actors, because ${why}.`,

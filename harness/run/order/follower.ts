@@ -1,0 +1,164 @@
+// Runs a schedule that has an `order`. It takes things from the queue by name, and not by when they are due.
+
+import type { Plan } from '../../model/plan.ts';
+import type { PropertyData } from '../../model/properties.ts';
+import type { DueName, OrderedStep, Schedule } from '../../model/schedule.ts';
+import { betweenSteps } from '../../world/advance.ts';
+import type { Due, Message } from '../../world/due.ts';
+import type { RunState } from '../../world/state.ts';
+import { takeStep } from '../../world/take-step.ts';
+import { type Cause, causesOf, isResult, isTimer, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
+import { type Wait, waitFor } from './waits.ts';
+
+/** A plan without the fault window and the properties that count on time, which such a run does not keep. */
+export function untimed(plan: Plan, { unjudged = [] }: Schedule): Plan {
+  const properties = plan.properties.map((property): PropertyData => {
+    const { kind, name } = property;
+    const isJudged = kind !== 'progress' && kind !== 'tolerance' && !unjudged.includes(name);
+    return isJudged ? property : { ...property, kind: 'reachable', goal: () => false };
+  });
+  return { ...plan, properties, from: 0, until: Infinity };
+}
+
+function isWaiting(due: Due): boolean {
+  if (due.kind === 'detector') return due.detail.watch.kept && due.detail.watch.watcher.alive;
+  return due.kind === 'timer' ? isTimer(due) : due.kind !== 'promise' || isResult(due);
+}
+
+export class Follower {
+  /** How long each thing has waited in the queue. */
+  readonly waits: Wait[] = [];
+  /** The steps of the order that could not be taken. */
+  readonly missed: OrderedStep[] = [];
+  private position = 0;
+  /** Those of the nodes that start at once, which the order leaves out. */
+  private readonly starts: Due[];
+  /** All that is waiting, the oldest first. */
+  private readonly waiting = new Map<Due, Wait | undefined>();
+  private readonly causes: Map<Due, Cause>;
+  /** A duplicate goes by the number of its original. */
+  private readonly numbers = new WeakMap<Due, number>();
+
+  constructor(
+    private readonly run: RunState,
+    private readonly order: readonly OrderedStep[],
+  ) {
+    this.starts = this.queued().filter(({ kind, at }) => kind === 'start' && at === 0);
+    const queued = this.queued().filter(({ kind, at }) => kind === 'workload' || (kind === 'start' && at > 0));
+    this.causes = new Map(causesOf(run.plan).map((cause, index) => [queued[index], cause]));
+  }
+
+  /** Takes the next step of the order, or else ends the run. */
+  proceed(): void {
+    const { run } = this;
+    if (this.starts.length > 0) this.take(this.starts.shift()!);
+    else if (this.position < this.order.length) this.follow(this.order[this.position++]);
+    else if ([...this.waiting.keys()].some(({ kind }) => kind !== 'fault starts')) run.end({ kind: 'horizon' });
+    else run.judge.fellSilent();
+    this.review();
+  }
+
+  /** The names of all that may come next. */
+  options(): DueName[] {
+    return [...this.waiting.keys()].filter((due) => this.mayCome(due)).map((due) => this.nameOf(due));
+  }
+
+  private queued(): Due[] {
+    return this.run.queue.entries.filter(isWaiting).toSorted((a, b) => a.order - b.order);
+  }
+
+  private follow(step: OrderedStep): void {
+    const { run } = this;
+    const due = [...this.waiting.keys()].find((other) => {
+      const { kind, node, type, from, nth = 1 } = this.nameOf(other);
+      const fits = kind === step.kind && node === step.node && type === step.type && from === step.from;
+      return fits && nth === (step.nth ?? 1) && this.mayCome(other);
+    });
+    if (!due) return void this.missed.push(step);
+    if (step.at > run.now) Object.assign(run, { now: step.at, firstStepOfInstant: run.steps });
+    const wait = this.waiting.get(due);
+    if (wait) wait.isTaken = true;
+    this.take(due);
+  }
+
+  private take(due: Due): void {
+    const { run } = this;
+    run.queue.remove(due);
+    due.at = run.now;
+    if (due.kind !== 'fault starts' && due.kind !== 'fault ends') return takeStep(run, due);
+    betweenSteps(run, () => run.injector.act(due));
+    const restart = run.queue.entries.find(({ kind }) => kind === 'restart');
+    if (restart && !run.ending) this.take(restart);
+  }
+
+  /** Brings `waiting` up to date with the queue. */
+  private review(): void {
+    const { run, waiting, position } = this;
+    for (const [due, wait] of waiting) {
+      if (wait) Object.assign(wait, { until: position, endedAt: run.now });
+      if (due.slot < 0 || !isWaiting(due)) waiting.delete(due);
+      // What is overdue is still to come.
+      else due.at = Math.max(due.at, run.now);
+    }
+    const queued = this.queued();
+    for (const [index, due] of queued.entries()) {
+      if (waiting.has(due)) continue;
+      if (due.kind === 'message') {
+        const original = queued.slice(index).find((other) => other.kind === 'message' && other.nth > 0);
+        this.numbers.set(due, due.from === due.to ? 1 : (original as Message).nth);
+      }
+      const wait = waitFor(run, due, this.nameOf(due), this.causes.get(due)?.at, position);
+      waiting.set(due, wait);
+      if (wait) this.waits.push(wait);
+    }
+  }
+
+  private nameOf(due: Due): DueName {
+    const { kind, target } = due;
+    const node = target?.id ?? '';
+    const alike = [...this.waiting.keys()].filter((other) => other.kind === kind && other.target === target);
+    switch (due.kind) {
+      case 'message':
+        return { kind: 'message', node, type: due.type, from: due.from, nth: this.numbers.get(due) };
+      case 'timer':
+      case 'promise':
+        return nameAmong(due, alike as (typeof due)[]);
+      case 'workload': {
+        const { type } = due.detail;
+        const older = alike.filter((other) => other.order < due.order && (other as typeof due).detail.type === type);
+        return { kind: 'workload', node, type, ...(older.length > 0 && { nth: 1 + older.length }) };
+      }
+      case 'detector':
+        return { kind: 'detector', node, type: due.detail.event.type, from: due.detail.event.node as string };
+      case 'fault starts':
+        return { kind: 'crash', node: 'node' in due.detail ? due.detail.node : '' };
+      case 'fault ends':
+        return { kind: 'restart', node: 'node' in due.detail.fault ? due.detail.fault.node : '' };
+      default:
+        return { kind: 'start', node };
+    }
+  }
+
+  private mayCome(due: Due): boolean {
+    const { run, causes, waiting } = this;
+    if (!due.target) return true;
+    const here = [...waiting.keys()].filter(({ target }) => target === due.target);
+    const [urgent] = urgentAmong(run.plan, here.filter(isResult));
+    if (urgent) return due === urgent;
+    const older = here.filter((other) => other.kind === due.kind && other.order < due.order);
+    switch (due.kind) {
+      case 'timer':
+        return !waitsForTimer(due, here.filter(isTimer));
+      case 'message':
+      case 'detector': {
+        const { from } = this.nameOf(due);
+        const keepsOrder = due.kind === 'detector' || from === due.target.id || run.plan.system.network?.fifo;
+        return !keepsOrder || !older.some((other) => this.nameOf(other).from === from);
+      }
+      default: {
+        const all = [...causes.keys()];
+        return !causes.get(due)?.after.some((index) => waiting.has(all[index]));
+      }
+    }
+  }
+}

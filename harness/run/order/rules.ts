@@ -1,0 +1,71 @@
+// What may come next when time is forgotten. Any order is allowed, except one that no timing of the network could give.
+// `prove` explores by these rules, and the run of a schedule with an `order` keeps to them.
+
+import type { NodeEvent } from '../../base/actor-ref.ts';
+import { high, low, type Range } from '../../base/range.ts';
+import { mayStrikeNode, mayStrikePromise } from '../../faults/scope.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { DueName } from '../../model/schedule.ts';
+import type { Due, Result, Timer } from '../../world/due.ts';
+
+/** Something that comes from outside: a workload event or, without an event, the start of a late joiner. */
+export interface Cause {
+  readonly node: string;
+  readonly at: Range;
+  readonly event: NodeEvent | undefined;
+  /** The indexes of those that come before it. */
+  readonly after: readonly number[];
+}
+
+/** The late starts and then the workload, each with what it has to wait for. */
+export function causesOf({ nodes, system, faults, kinds }: Plan): Cause[] {
+  const listed = [
+    ...nodes.flatMap(({ id, spec }) => (spec.startAt ? [{ node: id, at: spec.startAt, event: undefined }] : [])),
+    ...(system.workload ?? []).map(({ to, at, event }) => ({ node: to, at: at as Range, event: event as NodeEvent })),
+  ];
+  const mayPause = (id: string): boolean => kinds.includes('pause') && mayStrikeNode(faults.pause!, id);
+  return listed.map((cause, index) => ({
+    ...cause,
+    after: [...listed.keys()].filter((other) => {
+      const { node, at, event } = listed[other];
+      // A node that is paused takes its event late, and so after those that other nodes get later.
+      if (node !== cause.node) return high(at) < low(cause.at) && !(event && mayPause(node));
+      return high(at) < low(cause.at) || (high(at) === low(cause.at) && other < index);
+    }),
+  }));
+}
+
+export function isTimer(due: Due): due is Timer {
+  return due.kind === 'timer' && due.owner.alive;
+}
+
+export function isResult(due: Due): due is Result {
+  return due.kind === 'promise' && due.detail.isAwaited;
+}
+
+/** Whether a node's timer has to wait for another of its `timers`: one that was set earlier, and for no longer. */
+export function waitsForTimer(timer: Timer, timers: readonly Timer[]): boolean {
+  return timers.some((older) => {
+    // One that is set again after a restart has less than its whole time to go.
+    const isRearmed = timer.target.planned.spec.rearmTimers && timer.cause === older.cause && !older.alarm.delayed;
+    return older.order < timer.order && older.wait <= timer.wait && !(isRearmed && timer.alarm.delayed);
+  });
+}
+
+/** The results of a node's promise actors that take no time, in order. Nothing else reaches the node before them. */
+export function urgentAmong({ system, faults, kinds }: Plan, results: readonly Result[]): Result[] {
+  return results
+    .filter(({ detail, target }) => {
+      const mayStall = kinds.includes('stall') && mayStrikePromise(faults.stall!, target.id, detail.names);
+      return high(detail.latencyRange(system)) === 0 && !mayStall;
+    })
+    .toSorted((a, b) => a.order - b.order);
+}
+
+/** The name of a timer or a result, among those of its kind that wait at its node. */
+export function nameAmong<Kind extends Timer | Result>(due: Kind, waiting: readonly Kind[]): DueName {
+  const typeOf = (one: Timer | Result): string => (one.kind === 'timer' ? one.alarm.event.type : one.detail.id);
+  const ageOf = (one: Timer | Result): number => (one.kind === 'timer' ? one.order : one.detail.nth);
+  const nth = 1 + waiting.filter((other) => typeOf(other) === typeOf(due) && ageOf(other) < ageOf(due)).length;
+  return { kind: due.kind, node: due.target.id, type: typeOf(due), ...(nth > 1 && { nth }) };
+}

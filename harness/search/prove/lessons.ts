@@ -1,0 +1,28 @@
+/**
+ * What a proof has found out about its scenario. It begins by assuming the cheapest case of each of these, and starts
+ * over when it learns better.
+ */
+export class Lessons {
+  /** Something depends on how often a node has started. */
+  countsStarts = false;
+  /** A property or an observer reads `inFlight`, or `step.sent`. */
+  readsInFlight = false;
+  readsSent = false;
+  /** The names of the properties that read `step`. */
+  readonly readsStep = new Set<string>();
+  /** So does `faults.crash.when`. */
+  crashReadsStep = false;
+  /** The indexes of the observers that are read. */
+  readonly observed = new Set<number>();
+  /** Why a property, by its name, or an observer, by its index, cannot be judged without time. */
+  readonly timed = new Map<string | number, string>();
+  /** The indexes of the nodes that change their contexts in place. */
+  readonly mutating = new Set<number>();
+  /** The steps that never end. */
+  readonly stuck = new Set<string>();
+  /** Why the nodes that are declared interchangeable cannot be treated so. */
+  asymmetry: string | undefined = undefined;
+}
+
+/** Thrown once a lesson has been noted that voids the work so far. */
+export class StartOver extends Error {}

@@ -1,0 +1,90 @@
+// All that can happen at one node, given its state and the mail that is on its way to it.
+
+import type { Model } from '../model.ts';
+import type { Outcome } from '../nodes/local.ts';
+import { CRASH, type CrashEnd, type Mail, RESTART, START, type Trigger } from '../nodes/trigger.ts';
+import type { Amounts } from './costs.ts';
+import { type Loss, Move, type Part, type Use } from './part.ts';
+import { crashEndsOf, mayStrike } from './strikes.ts';
+
+export class Moves {
+  private readonly ends: readonly CrashEnd[][];
+
+  constructor(private readonly model: Model) {
+    this.ends = model.plan.nodes.map(({ id }) => crashEndsOf(model.plan, id));
+  }
+
+  /** All but those that the workload sets off. */
+  of(part: Part): Move[] {
+    const { local, inbox } = part;
+    const { plan, lessons, costs } = this.model;
+    const moves: Move[] = [];
+    if (local.phase === 'down') moves.push(...this.steps(part, RESTART));
+    if (local.phase === 'unstarted' && !plan.nodes[local.node].spec.startAt) return this.steps(part, START);
+    for (const trigger of local.triggers)
+      moves.push(...this.steps(part, trigger, { timeouts: trigger.kind === 'timer' ? 1 : 0 }));
+    for (const [place, mail] of inbox.entries()) {
+      const before = inbox[place - 1] as Mail | undefined;
+      const mayCopy = mayStrike(plan, 'duplicate', mail);
+      // Only the number of messages in flight can tell when a copy was made.
+      if (mayCopy && lessons.readsInFlight && before !== mail)
+        moves.push(new Move(part, local.node, costs.of({ duplicate: 1 }), undefined, mail, 'doubled'));
+      if (before === mail || (mail.lane >= 0 && before?.lane === mail.lane)) continue;
+      if (local.phase === 'up' && !local.isUrgent) {
+        moves.push(...this.steps(part, mail.orphanOf ?? mail, {}, mail, 'taken'));
+        if (mayCopy && !lessons.readsInFlight)
+          moves.push(...this.steps(part, mail.orphanOf ?? mail, { duplicate: 1 }, mail, 'copied'));
+      }
+      const loss = this.model.seesLosses && this.lossOf(part, mail);
+      if (loss)
+        moves.push(new Move(part, local.node, costs.of({ drop: loss === 'drop' ? 1 : 0 }), undefined, mail, loss));
+    }
+    for (const end of local.phase === 'up' ? this.ends[local.node] : [])
+      for (const outcome of this.model.outcomes(local, CRASH, end))
+        moves.push(new Move(part, local.node, costs.of({ crash: 1 }), outcome));
+    return moves.filter(({ cost }) => costs.allows(cost));
+  }
+
+  /** Those that a workload event or a late start sets off. */
+  by(part: Part, trigger: Trigger): Move[] {
+    const { local } = part;
+    const { costs } = this.model;
+    if (local.isUrgent) return [];
+    const isMissed = local.phase !== 'up' && trigger !== START;
+    return isMissed
+      ? [new Move(part, local.node, costs.all[0], undefined)]
+      : this.steps(part, trigger).filter(({ cost }) => costs.allows(cost));
+  }
+
+  private lossOf({ local }: Part, mail: Mail): Loss | undefined {
+    const { plan } = this.model;
+    if (local.phase !== 'up') return 'receiver down';
+    if (mail.orphanOf) return 'sender crashed';
+    return mayStrike(plan, 'partition', mail) ? 'partition' : mayStrike(plan, 'drop', mail) ? 'drop' : undefined;
+  }
+
+  /** The ways in which a step may go, and in which a crash may cut it short. */
+  private steps(part: Part, trigger: Trigger, amounts: Amounts = {}, mail?: Mail, use?: Use): Move[] {
+    const { model } = this;
+    const { local } = part;
+    const { node } = local;
+    const moveOf = (outcome: Outcome, sends?: number): Move => {
+      const cost = model.costs.of(amounts, { reject: outcome.rejects, crash: outcome.act.crash ? 1 : 0 });
+      return new Move(part, node, cost, outcome, mail, use, sends);
+    };
+    const outcomes = model.outcomes(local, trigger);
+    const moves = outcomes.map((outcome) => moveOf(outcome));
+    // Otherwise such a crash is the same as one after the step, whose messages then never arrive.
+    const isOwnCase =
+      model.lessons.crashReadsStep || (model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up');
+    if (!isOwnCase && !(model.seesCuts && outcomes.some(({ sent }) => sent.length > 0))) return moves;
+    for (const end of this.ends[node]) {
+      for (const outcome of model.outcomes(local, trigger, end)) {
+        if (!outcome.step || outcome.failure) continue;
+        for (let sends = 0; model.seesCuts && sends < outcome.sent.length; sends++) moves.push(moveOf(outcome, sends));
+        if (isOwnCase) moves.push(moveOf(outcome));
+      }
+    }
+    return moves;
+  }
+}

@@ -1,0 +1,56 @@
+import { check, prove, run } from 'statequake';
+import { describe, expect, test } from 'vitest';
+import { REDUCTIONS } from '../../../harness/search/prove/model.ts';
+import { randomSystem } from './random-system.ts';
+
+// STATEQUAKE_SYSTEMS=2000 STATEQUAKE_SEED=2 npx vitest run reductions
+const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 40);
+const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
+const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index);
+
+const timeouts = 2;
+const variants = [...REDUCTIONS.map((reduction) => [reduction]), REDUCTIONS];
+const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(doubt)?.[1] ?? []);
+
+describe('on random systems', () => {
+  const shrunk = new Set();
+  const verdicts = new Set();
+
+  test.each(seeds)('system %i', async (seed) => {
+    const { withFacts, without, sort } = randomSystem(seed);
+    const plain = await prove(withFacts, { timeouts, reductions: [] });
+    for (const reductions of variants) {
+      const reduced = await prove(withFacts, { timeouts, reductions });
+      expect(unreached(reduced), `with ${reductions.join()}`).toEqual(unreached(plain));
+      expect(reduced.states).toBeLessThanOrEqual(plain.states);
+      if (reduced.states < plain.states) shrunk.add(reductions.join());
+    }
+
+    for (const scenario of [without(0), without(1)]) {
+      const whole = await prove(scenario, { timeouts, reductions: [] });
+      const reduced = await prove(scenario, { timeouts });
+      expect(reduced.verdict).toBe(whole.verdict);
+      verdicts.add(`${sort === 'end' ? 'termination' : 'safety'} ${whole.verdict}`);
+      for (const { violation } of [whole, reduced].filter((result) => result.violation)) {
+        const again = await run(scenario, JSON.parse(JSON.stringify(violation.schedule)));
+        expect([again.violation?.property, again.skipped]).toEqual(['never', []]);
+      }
+      if (whole.violation) continue;
+
+      // A timed run is one of the orders, so whatever check finds within the bounds, prove must have found.
+      const { violation } = await check(scenario, { runs: 60, seed });
+      const { trace } = violation ? await run(scenario, violation.schedule, { trace: true }) : { trace: undefined };
+      const isBeyond =
+        trace?.steps.filter(({ kind }) => kind === 'timer').length > timeouts ||
+        (sort === 'end' && trace?.endedAt > 100);
+      expect(isBeyond ? undefined : violation?.story).toBeUndefined();
+    }
+  });
+
+  test('each reduction has left out states, and each verdict has come up', () => {
+    expect([...shrunk].toSorted()).toEqual(variants.map((variant) => variant.join()).toSorted());
+    expect([...verdicts]).toEqual(
+      expect.arrayContaining(['safety holds', 'safety violated', 'termination holds', 'termination violated']),
+    );
+  });
+});
