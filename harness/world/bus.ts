@@ -86,7 +86,7 @@ export class Bus {
     // What a page posts has been cloned, and may be circular.
     const data = transport === 'browser' ? structuredClone(event) : copyMessage(event, sender);
     const copy = new Message(sender, target, data, typeKey, cause);
-    Object.assign(copy, { strike, child, mentionsReceiver, port, transport });
+    Object.assign(copy, { strike, child, mentionsReceiver, port, transport, copyOf: original.nth });
     this.watcher?.duplicated(copy, original);
     if (at !== undefined) return this.dispatch(copy, at);
     const latency = this.link.latency(original, this.jitter, ++this.copies);

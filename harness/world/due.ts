@@ -53,6 +53,8 @@ export class Message implements Queued, MessageView {
   mentionsReceiver = false;
   /** Which message of its type on its link it is, from 1; 0 for a duplicate, or one that a node sends to itself. */
   nth = 0;
+  /** For a duplicate: which one its original is. */
+  copyOf = 0;
   fate: Fate = 'in flight';
   /** It has reached a node that is suspended, and the network can do no more to it. */
   arrived = false;

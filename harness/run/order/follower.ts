@@ -4,7 +4,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { DueName, OrderedStep, Schedule } from '../../model/schedule.ts';
 import { betweenSteps } from '../../world/advance.ts';
-import type { Due, Message } from '../../world/due.ts';
+import type { Due } from '../../world/due.ts';
 import type { RunState } from '../../world/state.ts';
 import { takeStep } from '../../world/take-step.ts';
 import { type Cause, causesOf, isResult, isTimer, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
@@ -36,8 +36,6 @@ export class Follower {
   /** All that is waiting, the oldest first. */
   private readonly waiting = new Map<Due, Wait | undefined>();
   private readonly causes: Map<Due, Cause>;
-  /** A duplicate goes by the number of its original. */
-  private readonly numbers = new WeakMap<Due, number>();
 
   constructor(
     private readonly run: RunState,
@@ -100,13 +98,8 @@ export class Follower {
       // What is overdue is still to come.
       else due.at = Math.max(due.at, run.now);
     }
-    const queued = this.queued();
-    for (const [index, due] of queued.entries()) {
+    for (const due of this.queued()) {
       if (waiting.has(due)) continue;
-      if (due.kind === 'message') {
-        const original = queued.slice(index).find((other) => other.kind === 'message' && other.nth > 0);
-        this.numbers.set(due, due.from === due.to ? 1 : (original as Message).nth);
-      }
       const wait = waitFor(run, due, this.nameOf(due), this.causes.get(due)?.at, position);
       waiting.set(due, wait);
       if (wait) this.waits.push(wait);
@@ -119,7 +112,7 @@ export class Follower {
     const alike = [...this.waiting.keys()].filter((other) => other.kind === kind && other.target === target);
     switch (due.kind) {
       case 'message':
-        return { kind: 'message', node, type: due.type, from: due.from, nth: this.numbers.get(due) };
+        return { kind: 'message', node, type: due.type, from: due.from, nth: due.nth || due.copyOf || 1 };
       case 'timer':
       case 'promise':
         return nameAmong(due, alike as (typeof due)[]);

@@ -63,9 +63,10 @@ export class Proof {
         throw error;
       });
       if (!stopped) return;
-      const { stepper, locals, judge } = this.model;
+      const { model } = this;
       this.close();
       if (!(stopped instanceof Stopped)) continue;
+      const { stepper, locals, judge } = model;
       await inNextTurn(() => {});
       if (judge.asking && !stepper.acting && realMs() - judge.askedAt > stepMs / 2)
         throw new InputError(`${judge.asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);

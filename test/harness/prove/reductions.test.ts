@@ -48,7 +48,7 @@ describe('on random systems', () => {
   });
 
   test('each reduction has left out states, and each verdict has come up', () => {
-    expect([...shrunk].toSorted()).toEqual(variants.map((variant) => variant.join()).toSorted());
+    expect(shrunk).toEqual(new Set(variants.map((variant) => variant.join())));
     expect([...verdicts]).toEqual(
       expect.arrayContaining(['safety holds', 'safety violated', 'termination holds', 'termination violated']),
     );
