@@ -27,7 +27,7 @@ export interface ReplicaContext {
   readonly versions: Readonly<Partial<Record<string, number>>>;
   /** The number of its latest pull. */
   readonly serial: number;
-  /** For each feed: the wait for its next pull, counted from the latest pull of any feed. */
+  /** For each feed: the wait for its next pull, counted from the latest pull of any feed. Below 0, it is late. */
   readonly beats: readonly Beat[];
   /** The feed with the shortest wait. */
   readonly due: number;
@@ -35,6 +35,11 @@ export interface ReplicaContext {
 
 export function versionOf({ versions }: Pick<ReplicaContext, 'versions'>, source: string): number {
   return versions[source] ?? 0;
+}
+
+/** A beat as a timer keeps it: none takes less than 1 ms. */
+function timed(beat: Beat): Beat {
+  return beat.wait < 1 ? { ...beat, wait: 1 } : beat;
 }
 
 function timetable(beats: readonly Beat[]): Pick<ReplicaContext, 'beats' | 'due'> {
@@ -59,14 +64,13 @@ export const replica = setup({
       ({ system, context }) => peer(system, context.config.feeds[context.due].source),
       ({ context }): Pull => ({ type: 'PULL', replica: context.config.id, serial: context.serial + 1 }),
     ),
-    planNextPull: assign(({ context: { config, serial, beats, due } }) => ({
-      serial: serial + 1,
-      ...timetable(
-        beats.map((beat, feed) =>
-          feed === due ? nextBeat(config.feeds[feed].pulls, beat) : { ...beat, wait: beat.wait - beats[due].wait },
-        ),
-      ),
-    })),
+    planNextPull: assign(({ context: { config, serial, beats, due } }) => {
+      const elapsed = timed(beats[due]).wait;
+      const next = beats.map((beat, feed) =>
+        feed === due ? timed(nextBeat(config.feeds[feed].pulls, beat)) : { ...beat, wait: beat.wait - elapsed },
+      );
+      return { serial: serial + 1, ...timetable(next) };
+    }),
     store: assign(({ context, event }) => {
       assertEvent(event, 'SNAPSHOT');
       return { versions: { ...context.versions, [event.source]: event.version } };

@@ -112,7 +112,8 @@ function build(values: Values): System<Cluster> {
   };
   const queries = sources.map((id) => ({ source: id, share: 1 / sources.length }));
   const reader = constant({ id: 'consumer', replicas, queries, ...READS });
-  // A timer takes at least 1 ms, so pulls that fall due together leave 1 ms apart.
+  // A timer takes at least 1 ms, so pulls that fall due together leave 1 ms apart. A pull that is due waits for each
+  // other feed once at most, since a feed that has just been pulled goes behind it.
   const lastPull = longest + (sources.length - 1);
   const refreshWithin = Math.ceil(lastPull / (1 - DRIFT)) + 2 * LATENCY[1];
   return {

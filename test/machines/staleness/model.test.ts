@@ -1,6 +1,7 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { check } from 'statequake';
+import { check, defineScenario, run, safety } from 'statequake';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { createMachine } from 'xstate';
 import { consumer, replica, source, trace } from '../../../machines/staleness/index.ts';
 import { staleness } from '../../../properties/staleness/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
@@ -117,6 +118,17 @@ describe('the replica follows its model', () => {
     // The fake clock, like a real one, gives a zero delay inside a timer a millisecond.
     expect(pulls.slice(0, 3)).toEqual(['b by 10', 'a by 30', 'a by 60']);
     expect(pulls.map((pull) => pull[0]).join('')).toBe('baababa');
+  });
+
+  test('feeds that are quicker than a timer make another late by 1 ms each at most', async () => {
+    const feeds = [0.25, 0.25, 50].map((mean, feed) => ({ source: `s${feed}`, pulls: every(mean) }));
+    const idle = { machine: createMachine({}) };
+    const nodes = { r: { machine: replica, input: { config: { id: 'r', feeds } } }, s0: idle, s1: idle, s2: idle };
+    const times = [0];
+    const watch = safety('watch', ({ step, now }) => !step?.sent.some(({ to }) => to === 's2') || times.push(now) > 0);
+    await run(defineScenario({ name: 'feeds', nodes, horizon: 210, properties: [watch] }));
+    const gaps = [...new Set(times)].map((time, i, all) => time - all[i - 1]).slice(1);
+    expect(gaps.map((gap) => gap >= 50 && gap <= 52)).toEqual([true, true, true, true]);
   });
 });
 
