@@ -88,8 +88,8 @@ async function answer(host: Host, port: Port, asked: Packet<'request'>, response
 
 export function serveFetch(host: Host, port: Port, asked: Packet<'request'>, handler: FetchHandler): void {
   const { method, url, headers, body } = asked;
-  const request = new Request(url, { method, headers, body: body === undefined ? null : bytesOf(body) });
-  Object.defineProperty(request, 'signal', { get: signalOfGivingUp(port) });
+  const signal = signalOfGivingUp(port)();
+  const request = new Request(url, { method, headers, body: body === undefined ? null : bytesOf(body), signal });
   respond(host, handler, request)
     .then((response) => answer(host, port, asked, response))
     .catch((error: unknown) => {

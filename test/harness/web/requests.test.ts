@@ -143,6 +143,18 @@ describe.each(Object.entries(WAYS))('%s', (_, { type, ask }) => {
   );
 });
 
+test('copies of a request abort with it, as those of a request with a signal do in Node', async () => {
+  const copiesOf = (request) => [request, request.clone(), new Request(request), new Request(request.clone(), {})];
+  const controller = new AbortController();
+  const real = copiesOf(new Request('http://api/', { signal: controller.signal }));
+  controller.abort();
+  let copies;
+  const api = service({ start: () => ({ fetch: (request) => ((copies = copiesOf(request)), new Promise(() => {})) }) });
+  await asClient(() => fetch('http://api/', { signal: AbortSignal.timeout(100) }).catch(() => {}), { api });
+  const aborted = (requests) => requests.map(({ signal }) => signal.aborted);
+  expect([aborted(copies), aborted(real)]).toEqual([Array(4).fill(true), Array(4).fill(true)]);
+});
+
 test('what a call returns and throws crosses as a copy', async () => {
   const api = service({
     state: { list: [1] },
