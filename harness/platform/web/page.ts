@@ -5,6 +5,7 @@ import { hearBroadcast } from './broadcast.ts';
 import { cookiesFor, setCookie } from './cookies.ts';
 import { addHandlers, messageEvent, StorageEvent } from './events.ts';
 import { LockManager } from './locks.ts';
+import { noteLacksOf } from './missing-globals.ts';
 import { addGlobals, commonGlobal, expose, readCommon } from './own-globals.ts';
 import { postTo, windowOf } from './remote-window.ts';
 import { Storage, storageFor } from './storage.ts';
@@ -146,6 +147,9 @@ class Window extends EventTarget {
 
 addHandlers(Window.prototype, ['message', 'messageerror', 'storage', 'online', 'offline']);
 addHandlers(Document.prototype, ['visibilitychange']);
+noteLacksOf(Document, 'document');
+noteLacksOf(Navigator, 'navigator');
+noteLacksOf(Location, 'location');
 
 /** The windows that have been made. Setting a new member of one of those makes a global of it. */
 const hosts = new WeakMap<object, Host>();

@@ -55,6 +55,24 @@ test.each([
   [() => document.createElement('a'), { origin }, /uses `document.createElement`/],
   [() => window.history.pushState({}, ''), { origin }, /uses `history`, which Statequake does not simulate/],
   [() => new FileReader(), { origin }, /uses `FileReader`/],
+  [
+    () => navigator.clipboard.writeText('a'),
+    { origin },
+    /uses `navigator.clipboard`, which Statequake does not .* Object.assign\(navigator, { clipboard: … }\)/,
+  ],
+  [() => document.body.classList.add('a'), { origin }, /uses `document.body`/],
+  [() => (document.body.onclick = null), { origin }, /uses `document.body`/],
+  [() => document.referrer.includes('a'), { origin }, /uses `document.referrer`/],
+  [({ share } = navigator) => share(), { origin }, /uses `navigator.share`/],
+  [({ register } = navigator.serviceWorker) => register, { origin }, /uses `navigator.serviceWorker`/],
+  [() => 'persist' in navigator.storage, { origin }, /uses `navigator.storage`/],
+  [() => [...document.forms], { origin }, /uses `document.forms`/],
+  [() => location.ancestorOrigins.length, { origin }, /uses `location.ancestorOrigins`/],
+  [() => window.visualViewport.width, { origin }, /uses `visualViewport`/],
+  [() => window.Notification.permission, { origin }, /uses `Notification`/],
+  [() => ({}) instanceof window.Element, { origin }, /uses `Element`/],
+  [() => globalThis.getSelection(), { origin }, /uses `getSelection`/],
+  [() => innerWidth, { origin }, /uses `innerWidth`, .* globals: \(\) => \({ innerWidth: … }\)/],
   [() => {}, { origin: 'app.test' }, /at nodes.client.origin: Expected a URL/],
   [() => {}, { localStorage: {} }, /Only a page has storage/],
   [() => {}, { globals: () => {} }, /`globals` of node "client" must return an object/],
@@ -78,6 +96,23 @@ test('a bug after a look for `window` is still a violation', async () => {
   const code = (order) => typeof window === 'undefined' && order.total;
   const { violation } = await run(web({ page: { machine: doing(() => {}), origin }, plain: { machine: doing(code) } }));
   expect(violation.detail).toContain("reading 'total'");
+});
+
+test('a page may look for an API that it lacks, and may be given one', async () => {
+  const copy = () => [navigator.clipboard?.writeText('a'), 'clipboard' in navigator, document.body ? 'DOM' : 'none'];
+  expect((await asClient(copy, {}, { spec: { origin } })).value).toEqual([undefined, false, 'none']);
+  const globals = () => ({ navigator: Object.assign(navigator, { clipboard: { writeText: (text) => text } }) });
+  expect((await asClient(copy, {}, { spec: { origin, globals } })).value).toEqual(['a', true, 'none']);
+});
+
+test.each([
+  [(order) => navigator.clipboard ?? document.body ?? order.total, { origin }, "reading 'total'"],
+  [(order) => order.writeText, { origin }, "reading 'writeText'"],
+  [() => navigator.clipbaord.writeText('a'), { origin }, "reading 'writeText'"],
+  [() => status, {}, 'status is not defined'],
+])('what would throw in a browser too is a violation: %s', async (code, spec, detail) => {
+  const { violation } = await run(web({ tab: { machine: doing(code), ...spec } }));
+  expect(violation.detail).toContain(detail);
 });
 
 class Table {
