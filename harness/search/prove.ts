@@ -9,22 +9,32 @@ import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, completeParams } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
+import { Watcher } from '../world/hooks.ts';
+import type { Step } from '../world/step.ts';
 import { check } from './check.ts';
 import { namesOf } from './prove/gaps.ts';
 import { refusal } from './prove/nodes/stepper.ts';
 import { type ProveOptions, proveOptions } from './prove/options.ts';
 import { Draft } from './prove/path/draft.ts';
-import { confirm, timedRun, unconfirmed } from './prove/path/replay-path.ts';
+import { confirm, sharesState, timedRun, unconfirmed } from './prove/path/replay-path.ts';
 import { waysTo } from './prove/path/trace-back.ts';
 import { Proof } from './prove/proof.ts';
 import { type Facts, type ProveResult, resultOf } from './prove/result.ts';
-import { present } from './report/counterexample.ts';
+import { type Counterexample, present } from './report/counterexample.ts';
 
 /** After a proof, the paths to about so many of its states are run in the whole world. */
 const PATHS_CONFIRMED = 8;
-/** If a path has timing that is not declared, a check of so many runs looks for the same violation without it. */
-const TIMED_RUNS = 300;
-const TIMED_MS = 5000;
+/** A proof ends with a check of so many runs, or of as many as fit in this time. */
+const TIMED_RUNS = 100;
+const TIMED_MS = 2000;
+
+class TimerCount extends Watcher {
+  fired = 0;
+
+  override stepped({ kind }: Step): void {
+    if (kind === 'timer') this.fired++;
+  }
+}
 
 function requirePlainNodes({ nodes }: Plan): void {
   for (const { id, site, spec } of nodes) {
@@ -54,6 +64,36 @@ async function confirmSome(runner: Runner, proof: Proof, params: Params): Promis
   return runs;
 }
 
+async function checkBriefly(
+  { scenario }: Runner,
+  { options }: Proof,
+  params: Params,
+): Promise<Counterexample | undefined> {
+  const { signal } = options;
+  const result = await check(scenario, {
+    params,
+    runs: TIMED_RUNS,
+    timeMs: TIMED_MS,
+    shrink: false,
+    workers: 1,
+    signal,
+  });
+  return result.violation;
+}
+
+/** A timed run is one of the orders. If one within the bounds fails, the machines have state that the proof has not seen. */
+async function compareWithCheck(runner: Runner, proof: Proof, params: Params, notes: string[]): Promise<void> {
+  const found = await checkBriefly(runner, proof, params);
+  if (!found) return;
+  const { property, kind, schedule, faults } = found;
+  const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
+  const isCovered =
+    fired <= proof.done[proof.model.costs.mostFaults] && !faults.some((fault) => fault.kind === 'suspect');
+  if (isCovered && kind === 'safety' && !proof.lessons.timed.has(property))
+    throw sharesState(`check violates "${property}" within bounds in which no state does`);
+  notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);
+}
+
 async function tell(runner: Runner, proof: Proof, params: Params, notes: string[]): Promise<Partial<Facts>> {
   const { model, plan, options } = proof;
   const { way, property, isShortest } = proof.violation!;
@@ -68,16 +108,7 @@ async function tell(runner: Runner, proof: Proof, params: Params, notes: string[
     notes.push("This order can happen within the scenario's own timing.");
     return { violation: { ...told, needsOtherTiming: false } };
   }
-  const { signal } = options;
-  const timed = await check(runner.scenario, {
-    params,
-    runs: TIMED_RUNS,
-    timeMs: TIMED_MS,
-    shrink: false,
-    workers: 1,
-    signal,
-  });
-  const needsOtherTiming = timed.violation?.property !== told.property;
+  const needsOtherTiming = (await checkBriefly(runner, proof, params))?.property !== told.property;
   notes.push(
     needsOtherTiming
       ? "This order needs timing that the scenario's network would not give, as listed above. A longer check may show whether the declared faults can bring it about."
@@ -116,6 +147,7 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
       const found = violation
         ? await tell(runner, proof, params, notes)
         : { runs: await confirmSome(runner, proof, params) };
+      if (!violation && stoppedBy !== 'interrupt') await compareWithCheck(runner, proof, params, notes);
       return resultOf(proof, { scenario: scenario.name, params, runs: 1, notes, ...found });
     } finally {
       proof.close();

@@ -18,6 +18,7 @@ const EXTRAS: Record<string, string[]> = {
   memory: ['speed/memory.ts'],
   quint: ['speed/quint.ts'],
   bugs: ['bugs.ts'],
+  prove: ['prove.ts'],
   ablation: ['ablation.ts'],
 };
 

@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { CLI, exec, project, ROOT, writeFiles } from '../support/cli.ts';
 
 const BLOCK = /^```(ts|diff|console)\n([^]*?)^```$/gm;
-const PROGRESS = /^([\d,]+ runs, .*|Found a violation .*)\n/gm;
+const PROGRESS = /^([\d,]+ (runs|states), .*|Found a violation .*)\n/gm;
 const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 const pages = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`);
 const withSnippets = ['README.md', ...pages].filter((page) => page.endsWith('.md') && read(page).match(BLOCK));
@@ -34,7 +34,7 @@ function transcript(cwd: string, session: string): string {
   return outputs.join('');
 }
 
-const withoutTimes = (text: string) => text.replace(/, [\d.]+ s\)/g, ')');
+const withoutTimes = (text: string) => text.replace(/(, |\()[\d.]+ s\)/g, ')');
 
 test.each(withSnippets)('the snippets of %s work as shown', (page) => {
   const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true, types: ['node'] };

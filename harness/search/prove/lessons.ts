@@ -12,7 +12,7 @@ export class Lessons {
   readonly readsStep = new Set<string>();
   /** So does `faults.crash.when`. */
   crashReadsStep = false;
-  /** The indexes of the observers that are read. */
+  /** The indexes of the observers that count. */
   readonly observed = new Set<number>();
   /** Why a property, by its name, or an observer, by its index, cannot be judged without time. */
   readonly timed = new Map<string | number, string>();

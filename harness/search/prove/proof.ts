@@ -95,9 +95,8 @@ export class Proof {
 
   private *searchSoundly(reorders: boolean, mostStates: number): Work<Ending> {
     const { model } = this;
-    const mostFaults = Object.values(model.costs.budgets).reduce((sum, budget) => sum + budget, 0);
     for (;;) {
-      const layers = new Layers(this.timeouts, mostFaults);
+      const layers = new Layers(this.timeouts, model.costs.mostFaults);
       const mustStop = (): boolean => this.mustStop() || this.search.states > mostStates;
       this.search = new Search(new Space(model, this.usage), layers, reorders, mustStop, () => {
         layers.done.forEach((timeouts, faults) => (this.done[faults] = Math.max(timeouts, this.done[faults] ?? 0)));

@@ -54,17 +54,13 @@ const NOUNS = {
   drop: ['drop', 'drops'],
 };
 
-function mostFaultsOf({ model }: Proof): number {
-  return COUNTED.reduce((sum, kind) => sum + model.costs.budgets[kind], 0);
-}
-
 /** "up to 3 time-outs and 1 crash", or nothing if there is no bound. */
 function boundText(proof: Proof, { timeouts, faults }: Bound): string {
   const { budgets } = proof.model.costs;
   const kinds = COUNTED.filter((kind) => budgets[kind] > 0);
   const amount = (kind: (typeof kinds)[number], most: number): string => `${most} ${NOUNS[kind][most === 1 ? 0 : 1]}`;
   const ofFaults =
-    faults === mostFaultsOf(proof)
+    faults === proof.model.costs.mostFaults
       ? kinds.map((kind) => amount(kind, budgets[kind]))
       : [kinds.length === 1 ? amount(kinds[0], faults) : count(faults, 'fault')];
   const parts = [...(timeouts === Infinity ? [] : [count(timeouts, 'time-out')]), ...ofFaults];
@@ -80,7 +76,7 @@ function stopText({ stoppedBy, memoryMb }: Proof): string {
 
 function doubtsOf(proof: Proof, unjudged: ProveResult['unjudged'], cut: string | undefined): string[] {
   const { plan, stoppedBy, done, options, model } = proof;
-  const wanted = { timeouts: options.timeouts ?? 1, faults: mostFaultsOf(proof) };
+  const wanted = { timeouts: options.timeouts ?? 1, faults: proof.model.costs.mostFaults };
   if (cut) return [cut];
   if (stoppedBy === 'interrupt') return [`${stopText(proof)}.`];
   if (!(done[wanted.faults] >= wanted.timeouts))
@@ -108,6 +104,9 @@ function scopeLines(proof: Proof, { params, unjudged, coverage, runs }: Omit<Pro
   return [
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
     ...Object.entries(unjudged).map(([name, why]) => `Not judged: "${name}", because ${why}.`),
+    ...[...proof.lessons.timed].flatMap(([index, what]) =>
+      typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
+    ),
     ...(endings.length > 0
       ? [`Judged only in the ${count(search.ends, 'state')} in which nothing more can happen: ${names}.`]
       : []),

@@ -13,7 +13,10 @@ import type { Coming } from './space/workload.ts';
 export type Ending = 'done' | 'violated' | 'stale' | 'stopped';
 
 const SLICE_MS = 50;
-const STATES_PER_GLANCE = 16;
+const STATES_PER_GLANCE = 24;
+/** In place of the node that has moved: some node has yet to start, or the last one just has. */
+const EARLY = -1;
+const FIRST = -2;
 
 export class Search {
   readonly store: StateStore;
@@ -31,6 +34,7 @@ export class Search {
   private readonly model: Model;
   private readonly row: Int32Array;
   private readonly next: Int32Array;
+  private readonly found: Int32Array;
   private readonly isInGroup: Uint8Array;
   private staleAt = 0;
   private sliceEnd = 0;
@@ -44,7 +48,8 @@ export class Search {
     private readonly layerDone: () => void,
   ) {
     const { costs, reductions, ignored, independence } = (this.model = space.model);
-    this.store = new StateStore(space.width, reductions.includes('covered') ? costs.isAtMost : costs.isAsMany);
+    this.store = new StateStore(space.width, reductions.includes('covered') ? costs.isAtMost : costs.isAsMany, (index, node) => this.judge(index, node));
+    this.found = space.newRow();
     this.row = space.newRow();
     this.next = space.newRow();
     this.isInGroup = new Uint8Array(space.nodes);
@@ -88,8 +93,8 @@ export class Search {
     layer.firstDepth = sources.length > 0 ? Math.min(...sources.map(({ firstDepth }) => firstDepth)) : 0;
     starts.push(store.size);
     if (store.size === 0) {
-      store.add(this.space.newRow(), -1);
-      this.early.add(0);
+      store.offer(this.space.newRow(), -1, EARLY);
+      store.flush();
     }
     starts.push(store.size);
     for (let depth = layer.firstDepth; depth <= lastDepth || starts.at(-1)! > starts.at(-2)!; depth++) {
@@ -117,9 +122,10 @@ export class Search {
     for (let index = first; index < last && this.culprit < 0; index++) {
       const row = this.store.read(index, this.row);
       if (this.early.size > 0 && this.early.has(index)) this.visitEarly(index, row, timeouts, faults);
-      else if (timeouts + faults === 0 && this.reorders) this.visitGroup(index, row);
+      else if (timeouts + faults === 0 && this.reorders && this.model.independence.groups.length > 0) this.visitGroup(index, row);
       else for (let node = 0; node < this.space.nodes; node++) this.visit(index, row, node, timeouts, faults);
     }
+    this.store.flush();
     return last;
   }
 
@@ -128,8 +134,8 @@ export class Search {
     for (const [move] of space.movesFrom(row)) {
       if (move.cost.timeouts !== timeouts || move.cost.faults !== faults) continue;
       const result = space.make(row, move, undefined, next);
-      if (result !== 'made' || space.unstarted(next) < 0) this.arrive(index, move, result, true);
-      else if (store.add(next, index)) this.early.add(store.size - 1);
+      if (result !== 'made' || space.unstarted(next) < 0) this.arrive(index, move, result, FIRST);
+      else store.offer(next, index, EARLY);
     }
   }
 
@@ -138,6 +144,7 @@ export class Search {
     const { store, isInGroup } = this;
     const { independence } = this.model;
     const { groups } = independence;
+    store.flush();
     const [sizeBefore, movesBefore] = [store.size, this.moves];
     isInGroup.fill(0);
     for (let i = 0; i < groups.length && this.moves === movesBefore; i++) {
@@ -148,6 +155,7 @@ export class Search {
         if (!isInGroup[node]) this.visit(index, row, node, 0, 0);
         isInGroup[node] = 1;
       }
+      store.flush();
       if (store.size > sizeBefore) return;
       independence.isUsed = isUsed;
     }
@@ -178,26 +186,32 @@ export class Search {
     for (let i = 0; i < moves.length; i++) {
       const move = moves[i];
       if (move.cost.timeouts === timeouts && move.cost.faults === faults)
-        this.arrive(index, move, this.space.make(row, move, coming, this.next), false);
+        this.arrive(index, move, this.space.make(row, move, coming, this.next), move.node);
     }
   }
 
-  /** Judges the state in `next`, and keeps it if it is new. */
-  private arrive(parent: number, move: Move, result: Result, isFirst: boolean): void {
+  /** Judges the step to the state in `next`, and offers that state to the store. */
+  private arrive(parent: number, move: Move, result: Result, node: number): void {
     const { space, next } = this;
-    const { ofSteps, ofStates, ofEnds, hasObservers } = this.model.judge;
-    if (result === 'not allowed' || this.culprit >= 0) return;
+    const { ofSteps } = this.model.judge;
+    if (result === 'not allowed') return;
     this.moves++;
-    let holds = result === 'made' && (ofSteps.cases.length === 0 || space.holds(ofSteps, next, move.step));
-    if (holds && this.store.add(space.representative(next), parent)) {
-      const mayDiffer =
-        isFirst || hasObservers || this.model.lessons.readsInFlight || ofStates.reads.includes(move.node);
-      if (mayDiffer) holds = space.holds(ofStates, next, undefined);
-      if (holds && ofEnds.cases.length > 0 && space.isEnd(next)) {
-        this.ends++;
-        holds = space.holds(ofEnds, next, undefined);
-      }
-    }
-    if (!holds) this.culprit = parent;
+    if (result === 'made' && (ofSteps.cases.length === 0 || space.holds(ofSteps, next, move.step)))
+      this.store.offer(space.representative(next), parent, node);
+    else if (this.culprit < 0) this.culprit = parent;
+  }
+
+  /** Judges a new state. What holds in the state before still does, unless it reads the node that has moved. */
+  private judge(index: number, node: number): void {
+    const { space, store, found, model } = this;
+    const { ofStates, ofEnds, hasObservers } = model.judge;
+    if (node === EARLY) return void this.early.add(index);
+    const mayDiffer = node === FIRST || hasObservers || model.lessons.readsInFlight || ofStates.reads.includes(node);
+    if (this.culprit >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
+    store.read(index, found);
+    const isEnd = ofEnds.cases.length > 0 && space.isEnd(found);
+    if (isEnd) this.ends++;
+    if ((mayDiffer && !space.holds(ofStates, found, undefined)) || (isEnd && !space.holds(ofEnds, found, undefined)))
+      this.culprit = store.parentOf(index);
   }
 }

@@ -54,6 +54,7 @@ const plant = planter('paxos', (name, changes: Partial<Parts>) => {
     ],
     faults: FAULTS,
     horizon: HORIZON,
+    interchangeable: [ACCEPTORS],
     properties: [
       safety(
         'one value is decided',

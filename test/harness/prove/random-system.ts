@@ -160,7 +160,7 @@ export function randomSystem(seed: number) {
       ...(hub.hasPromise && { reject: { max: 1 } }),
     },
     interchangeable: [WORKERS],
-    observers: [marks],
+    observers: sort === 'observer' ? [marks] : [],
     horizon: 100,
   };
   const scenarioOf = (properties) => defineScenario({ name: `random ${seed}`, ...system, properties });

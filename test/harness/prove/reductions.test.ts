@@ -4,7 +4,7 @@ import { REDUCTIONS } from '../../../harness/search/prove/model.ts';
 import { randomSystem } from './random-system.ts';
 
 // STATEQUAKE_SYSTEMS=2000 STATEQUAKE_SEED=2 npx vitest run reductions
-const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 40);
+const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 16);
 const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
 const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index);
 

@@ -1,8 +1,9 @@
-// The observers' states are part of a state of the system. Only those that a property reads are kept.
+// The observers' states are part of a state of the system. The built-in histories tell all orders apart and
+// cannot throw, so they are kept only if they are read.
 
 import { copyInput } from '../../../base/copy.ts';
 import { InputError } from '../../../base/errors.ts';
-import type { Observer } from '../../../model/observer.ts';
+import { emittedHistory, messageHistory, type Observer } from '../../../model/observer.ts';
 import { Incomparable, keyOf, type StandIn } from '../nodes/key.ts';
 import { type Lessons, StartOver } from '../lessons.ts';
 import type { SeenStep } from './steps.ts';
@@ -43,7 +44,10 @@ export class Observers {
     readonly list: readonly Observer<unknown>[],
     private readonly lessons: Lessons,
     private readonly standIn: StandIn,
-  ) {}
+  ) {
+    const histories: unknown[] = [messageHistory, emittedHistory];
+    for (const [index, observer] of list.entries()) if (!histories.includes(observer)) lessons.observed.add(index);
+  }
 
   /** The indexes of those that are kept. */
   get kept(): number[] {

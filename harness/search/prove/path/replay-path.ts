@@ -52,7 +52,7 @@ export function unconfirmed(sim: Simulation, property: string): InputError {
   );
 }
 
-function sharesState(symptom: string): InputError {
+export function sharesState(symptom: string): InputError {
   return new InputError(
     `prove cannot follow this scenario: ${symptom}. Look for state that is kept in a module or a closure, and keep it in a context or an observer.`,
   );

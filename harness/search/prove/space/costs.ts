@@ -38,6 +38,10 @@ export class Costs {
     return cost;
   }
 
+  get mostFaults(): number {
+    return COUNTED.reduce((sum, kind) => sum + this.budgets[kind], 0);
+  }
+
   allows(cost: Cost): boolean {
     return COUNTED.every((kind) => cost[kind] <= this.budgets[kind]);
   }

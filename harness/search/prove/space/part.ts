@@ -55,7 +55,11 @@ export class Move {
   ) {
     this.sent = !outcome ? [] : sends < outcome.sent.length ? outcome.sent.slice(0, sends) : outcome.sent;
     this.isSpecial =
-      !!outcome && (outcome.from.phase !== outcome.next.phase || outcome.watched.length > 0 || !!outcome.failure);
+      !!outcome &&
+      (outcome.from.phase !== outcome.next.phase ||
+        outcome.watched.length > 0 ||
+        !!outcome.act.crash ||
+        !!outcome.failure);
   }
 
   /** The mail that is on its way to its node afterwards. */

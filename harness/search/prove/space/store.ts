@@ -1,9 +1,12 @@
 // The states that have been visited, in the order of their visits. Each is a row of small integers. A hash only finds
 // the place to look: rows are compared whole, so no two states are ever taken for one.
 
+import { mix } from '../../../base/hash.ts';
+
 const CHUNK_BITS = 16;
 const CHUNK = 1 << CHUNK_BITS;
 const MAX_LOAD = 0.75;
+const BATCH = 128;
 
 /** Whether a state that was visited at one cost makes it needless to visit it at another. */
 export type Covers = (stored: number, cost: number) => boolean;
@@ -11,20 +14,26 @@ export type Covers = (stored: number, cost: number) => boolean;
 /** The last column of a row is its cost, which is not part of what it is. */
 export class StateStore {
   size = 0;
+  /** It is kept only so that the compiler does not drop the reads that make it. */
+  touched = 0;
   /** A chunk has 16 bits a column until it meets a number that needs more. */
   private readonly chunks: (Uint16Array | Int32Array)[] = [];
   private readonly parents: Int32Array[] = [];
   /** Pairs of a hash and one more than the index of a state. */
   private table = new Int32Array(2 << 10);
+  /** What each column is multiplied by in a hash. */
+  private readonly factors: Int32Array;
+  /** The states that wait: each is a row, its hash, its parent and its tag. */
+  private readonly offers: Int32Array;
+  private offered = 0;
 
   constructor(
     private readonly width: number,
     private readonly covers: Covers,
-  ) {}
-
-  get bytes(): number {
-    const rows = this.chunks.reduce((sum, { byteLength }) => sum + byteLength + 4 * CHUNK, 0);
-    return rows + this.table.byteLength;
+    private readonly added: (index: number, tag: number) => void,
+  ) {
+    this.factors = Int32Array.from({ length: width }, (_, column) => (column < width - 1 ? mix(column, 1) | 1 : 0));
+    this.offers = new Int32Array(BATCH * (width + 3));
   }
 
   /** How much more it will need at once, if it is about to grow. */
@@ -32,14 +41,36 @@ export class StateStore {
     return this.size + CHUNK > (MAX_LOAD * this.table.length) / 2 ? 2 * this.table.byteLength : 0;
   }
 
-  /** Returns whether the state is new. */
-  add(row: Int32Array, parent: number): boolean {
-    const { table, width } = this;
-    const last = width - 1;
+  /** Has a state wait for `flush`. `tag` is handed back if it is new. */
+  offer(row: Int32Array, parent: number, tag: number): void {
+    const { offers, factors, width } = this;
+    const start = this.offered++ * (width + 3);
     let hash = 0;
-    for (let i = 0; i < last; i++) hash = Math.imul(hash ^ row[i] ^ (hash >>> 15), 0x9e3779b1);
+    for (let i = 0; i < width; i++) hash = (hash + Math.imul((offers[start + i] = row[i]), factors[i])) | 0;
     hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-    hash ^= hash >>> 13;
+    offers[start + width] = hash ^ (hash >>> 13);
+    offers[start + width + 1] = parent;
+    offers[start + width + 2] = tag;
+    if (this.offered === BATCH) this.flush();
+  }
+
+  /** Adds those of the waiting states that are new. */
+  flush(): void {
+    const { offers, width, table } = this;
+    const end = this.offered * (width + 3);
+    this.offered = 0;
+    // The table is far larger than the processor's cache. Here its misses overlap, which they cannot one by one.
+    let touched = 0;
+    for (let at = width; at < end; at += width + 3) touched ^= table[(offers[at] << 1) & (table.length - 2)];
+    this.touched = touched;
+    for (let start = 0; start < end; start += width + 3)
+      if (this.add(start)) this.added(this.size - 1, offers[start + width + 2]);
+  }
+
+  private add(start: number): boolean {
+    const { table, offers, width } = this;
+    const last = width - 1;
+    const hash = offers[start + width];
     const mask = table.length - 2;
     let place = (hash << 1) & mask;
     for (; table[place + 1] !== 0; place = (place + 2) & mask) {
@@ -48,31 +79,32 @@ export class StateStore {
       const chunk = this.chunks[index >>> CHUNK_BITS];
       const offset = (index & (CHUNK - 1)) * width;
       let column = 0;
-      while (column < last && chunk[offset + column] === row[column]) column++;
+      while (column < last && chunk[offset + column] === offers[start + column]) column++;
       if (column < last) continue;
       const stored = chunk[offset + last];
-      if (stored === row[last] || this.covers(stored, row[last])) return false;
+      if (stored === offers[start + last] || this.covers(stored, offers[start + last])) return false;
     }
-    this.append(row, parent);
+    this.append(start);
     table[place] = hash;
     table[place + 1] = this.size;
     if (this.size > (MAX_LOAD * table.length) / 2) this.grow();
     return true;
   }
 
-  private append(row: Int32Array, parent: number): void {
-    const { chunks, width } = this;
-    const [number, within] = [this.size >>> CHUNK_BITS, this.size & (CHUNK - 1)];
+  private append(start: number): void {
+    const { chunks, offers, width } = this;
+    const number = this.size >>> CHUNK_BITS;
+    const within = this.size & (CHUNK - 1);
     if (within === 0) {
       chunks.push(new Uint16Array(CHUNK * width));
       this.parents.push(new Int32Array(CHUNK));
     }
-    let bits = 0;
-    for (let i = 0; i < width; i++) bits |= row[i];
-    if (bits > 0xffff && chunks[number] instanceof Uint16Array) chunks[number] = new Int32Array(chunks[number]);
     const chunk = chunks[number];
-    for (let i = 0; i < width; i++) chunk[within * width + i] = row[i];
-    this.parents[number][within] = parent;
+    let bits = 0;
+    for (let i = 0; i < width; i++) bits |= chunk[within * width + i] = offers[start + i];
+    if (bits > 0xffff && chunk instanceof Uint16Array)
+      (chunks[number] = new Int32Array(chunk)).set(offers.subarray(start, start + width), within * width);
+    this.parents[number][within] = offers[start + width + 1];
     this.size++;
   }
 

@@ -1,0 +1,338 @@
+// What `prove` takes for the same state, and what it refuses to follow.
+
+import { emittedHistory, messageHistory, observer, progress, prove, reachable, safety, service } from 'statequake';
+import { describe, expect, test } from 'vitest';
+import { assign, createMachine, emit, fromCallback, fromPromise, fromTransition, sendTo } from 'xstate';
+import { listener, neverIn, scenarioOf, sender, sends, verdictOf } from './kit.ts';
+
+const fine = safety('fine', () => true);
+const onGo = (actions, context = {}) => createMachine({ context, on: { GO: { actions } } });
+const go = { workload: [{ at: 1, to: 'a', event: { type: 'GO' } }] };
+
+describe('it refuses, by name,', () => {
+  let shared = 0;
+  test.each([
+    ['a clock', onGo(() => Date.now()), /node "a": it reads a clock when it handles GO.* Use check/],
+    ['the other clock', onGo(() => performance.now()), /reads a clock/],
+    [
+      'a random number',
+      onGo(() => Math.random()),
+      /node "a": it draws a random number.* call choose\(\), or use check/,
+    ],
+    [
+      'a loop over random numbers',
+      onGo(() => {
+        while (Math.random() < 0.9);
+      }),
+      /draws a random number/,
+    ],
+    ['a UUID', onGo(() => crypto.randomUUID()), /draws a random number/],
+    [
+      'a function',
+      onGo(assign({ jobs: () => [{ retry: () => 1 }] })),
+      /node "a": it holds a function at context.jobs.0.retry, which cannot be compared/,
+    ],
+    ['private state', onGo(assign({ cache: () => new WeakMap() })), /holds a WeakMap at context.cache/],
+    ['a variable of the module', onGo(assign({ n: () => ++shared })), /Node "a" is not deterministic/],
+    ['a service', service({ start: () => ({}) }), /node "a": it is a service.* Use check/],
+  ])('%s', async (_, a, message) => {
+    await expect(prove(scenarioOf({ a }, [fine], go))).rejects.toThrow(message);
+  });
+
+  test('a variable that one node sets and another reads', async () => {
+    const lock = { holder: undefined };
+    const node = (id) =>
+      createMachine({
+        initial: 'idle',
+        entry: () => void (lock.holder = undefined),
+        states: {
+          idle: {
+            on: {
+              GO: [
+                { guard: () => !lock.holder, target: 'in', actions: () => void (lock.holder = id) },
+                { target: 'out' },
+              ],
+            },
+          },
+          in: {},
+          out: {},
+        },
+      });
+    const workload = ['a', 'b'].map((to) => ({ at: 1, to, event: { type: 'GO' } }));
+    await expect(
+      prove(scenarioOf({ a: node('a'), b: node('b') }, [neverIn('out', 'b')], { workload })),
+    ).rejects.toThrow(/in a module or a closure/);
+  });
+
+  test('a variable that each run sets anew, although no step is seen to change it', async () => {
+    let count = 0;
+    const b = createMachine({
+      entry: () => void (count = 0),
+      initial: 'counting',
+      states: {
+        counting: { on: { X: { actions: () => count++ }, END: { guard: () => count === 7, target: 'bad' } } },
+        bad: {},
+      },
+    });
+    const nodes = { a: sender(...Array(7).fill('X'), 'END'), b };
+    await expect(prove(scenarioOf(nodes, [neverIn('bad', 'b')], { network: { fifo: true } }))).rejects.toThrow(
+      /in a module or a closure/,
+    );
+  });
+
+  test('a misspelt state, and a property that gives no answer or changes what it reads', async () => {
+    const a = createMachine({ context: { list: [2, 1] }, initial: 'waiting', states: { waiting: {} } });
+    await expect(prove(scenarioOf({ a }, [neverIn('wating')]))).rejects.toThrow(/Did you mean "waiting"/);
+    await expect(prove(scenarioOf({ a }, [safety('silent', () => undefined)]))).rejects.toThrow(
+      /must answer true or false/,
+    );
+    const sorts = safety('sorts', ({ nodes }) => nodes.a.context.list.sort((x, y) => x - y)[0] === 1);
+    await expect(prove(scenarioOf({ a }, [sorts]))).rejects.toThrow(/only to be read/);
+  });
+});
+
+describe('it tells apart states that differ only in', () => {
+  /** The node gets X and Y in either order, and then END. */
+  const eitherOrder = (config) => {
+    const { judge, ...rest } = config;
+    const b = createMachine({
+      ...rest,
+      initial: 'open',
+      states: { open: { on: { END: [{ guard: judge, target: 'bad' }, { target: 'good' }] } }, good: {}, bad: {} },
+    });
+    return scenarioOf({ a: sender('X', 'Y', 'END'), b }, [neverIn('bad', 'b')]);
+  };
+  const both = (actions) => ({ X: { actions }, Y: { actions } });
+
+  test.each([
+    [
+      'the order of keys',
+      {
+        context: { seen: {} },
+        on: both(assign({ seen: ({ context, event }) => ({ ...context.seen, [event.type]: 1 }) })),
+        judge: ({ context }) => Object.keys(context.seen).join('') === 'YX',
+      },
+    ],
+    [
+      'the order of a Set',
+      {
+        context: { seen: new Set() },
+        on: both(assign({ seen: ({ context, event }) => new Set(context.seen).add(event.type) })),
+        judge: ({ context }) => [...context.seen].join('') === 'YX',
+      },
+    ],
+    [
+      'what is changed in place',
+      {
+        context: () => ({ seen: [] }),
+        on: both(({ context, event }) => void context.seen.push(event.type)),
+        judge: ({ context }) => context.seen.join('') === 'YX',
+      },
+    ],
+    [
+      'which parts are one object',
+      {
+        context: () => ({ one: [], other: [] }),
+        on: { X: { actions: assign({ other: ({ context }) => context.one }) } },
+        judge: ({ context }) => context.one === context.other,
+      },
+    ],
+    [
+      'a reducer below it',
+      {
+        invoke: { id: 'kid', src: fromTransition((seen, { type }) => seen + type, '') },
+        on: both(sendTo('kid', ({ event }) => event)),
+        judge: ({ self }) => self.getSnapshot().children.kid.getSnapshot().context === 'YX',
+      },
+    ],
+  ])('%s', async (_, config) => {
+    expect(await verdictOf(eitherOrder(config))).toBe('violated');
+  });
+
+  test('a variable of a callback actor', async () => {
+    const src = fromCallback(({ receive, sendBack }) => {
+      let seen = '';
+      receive(({ type }) => (type === 'END' ? sendBack({ type: seen }) : (seen += type)));
+    });
+    const passOn = { actions: sendTo('kid', ({ event }) => event) };
+    const b = createMachine({
+      invoke: { id: 'kid', src },
+      initial: 'open',
+      states: { open: { on: { A: passOn, B: passOn, END: passOn, BA: 'bad' } }, bad: {} },
+    });
+    const nodes = { a: sender('A', 'B', 'END'), b };
+    expect(await verdictOf(scenarioOf(nodes, [neverIn('bad', 'b')]))).toBe('violated');
+    const { verdict, report } = await prove(scenarioOf(nodes, [neverIn('bad', 'b')], { network: { fifo: true } }));
+    expect([verdict, report]).toEqual([
+      'holds',
+      expect.stringContaining('The state of b cannot be seen whole, because of the actor "kid"'),
+    ]);
+  });
+
+  test('a variable of a promise that has yet to settle', async () => {
+    const src = fromPromise(async ({ input }) => {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      return input;
+    });
+    const busy = {
+      invoke: {
+        src,
+        input: ({ event }) => event.type,
+        onDone: { guard: ({ event }) => event.output === 'Y', target: 'bad' },
+      },
+    };
+    const b = createMachine({ initial: 'idle', states: { idle: { on: { X: 'busy', Y: 'busy' } }, busy, bad: {} } });
+    expect(await verdictOf(scenarioOf({ a: sender('X', 'Y'), b }, [neverIn('bad', 'b')]))).toBe('violated');
+  });
+
+  test('what a history state remembers', async () => {
+    const work = {
+      initial: 'x',
+      on: { X: '.x', Y: '.y', AWAY: 'away' },
+      states: {
+        x: {},
+        y: { on: { END: { guard: ({ context }) => context.wasAway, target: '#bad' } } },
+        last: { type: 'history' },
+      },
+    };
+    const away = { on: { BACK: { target: 'work.last', actions: assign({ wasAway: true }) } } };
+    const b = createMachine({
+      context: { wasAway: false },
+      initial: 'work',
+      states: { work, away, bad: { id: 'bad' } },
+    });
+    const workload = ['AWAY', 'BACK', 'END'].map((type, at) => ({ at, to: 'b', event: { type } }));
+    expect(await verdictOf(scenarioOf({ a: sender('X', 'Y'), b }, [neverIn('bad', 'b')], { workload }))).toBe(
+      'violated',
+    );
+  });
+
+  test('what an observer has seen, even of a message that is ignored', async () => {
+    const order = observer(
+      () => ({ seen: '' }),
+      (state, { step }) => void (state.seen += step?.kind === 'message' ? step.event.type : ''),
+    );
+    const property = safety('order', ({ read }) => read(order).seen !== 'YX');
+    const nodes = { a: sender('X', 'Y'), b: createMachine({}) };
+    expect(await verdictOf(scenarioOf(nodes, [property], { observers: [order] }))).toBe('violated');
+    expect(await verdictOf(scenarioOf(nodes, [property], { observers: [order], network: { fifo: true } }))).toBe(
+      'holds',
+    );
+  });
+});
+
+test('an observer that no property reads may still throw', async () => {
+  const strict = observer(
+    () => ({}),
+    (_, { step }) => expect(step?.event.type).not.toBe('X'),
+  );
+  const { violation } = await prove(scenarioOf({ a: sender('X'), b: listener }, [fine], { observers: [strict] }));
+  expect(violation.property).toBe('no observer throws');
+});
+
+test('inline logic and functions from the input are the same in every state', async () => {
+  const kid = createMachine({});
+  const a = createMachine({
+    context: ({ input, spawn }) => ({ ...input, kid: spawn(kid) }),
+    initial: 'x',
+    states: { x: { after: { 1: 'y' } }, y: { after: { 1: 'x' } } },
+  });
+  const result = await prove(scenarioOf({ a: { machine: a, input: { format: String } } }, [fine]));
+  expect(result).toMatchObject({ verdict: 'holds', states: 2, bounds: [{ timeouts: 'any' }] });
+});
+
+describe('what it cannot judge is named', () => {
+  const nodes = { a: createMachine({ entry: [emit({ type: 'UP' }), ...sends('b', 'X')] }), b: listener };
+  const observers = [messageHistory, emittedHistory];
+  const late = observer(
+    () => ({ isLate: false }),
+    (state, { now }) => void (state.isLate = now > 5),
+  );
+
+  test.each([
+    [safety('p', ({ now }) => now < 0), 'it reads the time'],
+    [safety('p', () => Date.now() < 0), 'it reads the time'],
+    [safety('p', ({ faults }) => faults.length > 0), 'it reads `faults`'],
+    [safety('p', ({ read }) => read(messageHistory).every(({ at }) => at === 7)), 'it reads the time'],
+    [safety('p', ({ read }) => read(late).isLate), 'it reads the time'],
+    [progress('p', { eventually: () => false }), 'a progress property needs time'],
+  ])('%#', async (property, why) => {
+    const rest = { observers: [...observers, late] };
+    const result = await prove(scenarioOf(nodes, [property, fine], rest));
+    expect(result).toMatchObject({
+      verdict: 'holds',
+      unjudged: { p: why },
+      report: expect.stringContaining(`Not judged: "p", because ${why}.`),
+    });
+    expect((await prove(scenarioOf(nodes, [property], rest))).doubts).toEqual([
+      'It could judge none of the properties. Use check.',
+    ]);
+    const heard = safety('heard nothing', (world) => world.nodes.b.context.heard === '');
+    expect((await prove(scenarioOf(nodes, [property, heard], rest))).violation.property).toBe('heard nothing');
+  });
+
+  test('but a history serves if its times are not read', async () => {
+    const has = (history, type) => safety('p', ({ read }) => read(history).every(({ event }) => event.type !== type));
+    expect(await verdictOf(scenarioOf(nodes, [has(messageHistory, 'X')], { observers }))).toBe('violated');
+    expect(await verdictOf(scenarioOf(nodes, [has(emittedHistory, 'UP')], { observers }))).toBe('violated');
+    expect((await prove(scenarioOf(nodes, [has(messageHistory, 'Y')], { observers }))).unjudged).toEqual({});
+  });
+
+  test.each([
+    [[reachable('r', () => false)], {}, 'No state that it visited makes "r" true.'],
+    [[fine], { faults: { reject: { max: 1 } } }, 'faults.reject is declared, but never struck'],
+    [[fine], { faults: { duplicate: { max: 1, types: ['Z'] } } }, 'faults.duplicate.types names the message type "Z"'],
+    [
+      [fine],
+      { detector: { delay: 1 }, faults: { suspect: { max: 1, for: 5 } } },
+      'prove does not try false suspicions',
+    ],
+  ])('and what it never exercised leaves it inconclusive: %#', async (properties, rest, doubt) => {
+    const { verdict, doubts } = await prove(scenarioOf(nodes, properties, rest));
+    expect([verdict, doubts[0]]).toEqual(['inconclusive', expect.stringContaining(doubt)]);
+  });
+});
+
+describe('interchangeable nodes', () => {
+  const hub = createMachine({ entry: [...sends('b', 'X'), ...sends('c', 'X')] });
+  const rest = { interchangeable: [['b', 'c']] };
+  const isFirst = (id, other) =>
+    safety('not first', ({ nodes }) => nodes[id].context.heard <= nodes[other].context.heard);
+
+  test('count once, and a property need not treat them alike', async () => {
+    const nodes = { hub, b: listener, c: listener };
+    expect(
+      (await prove(scenarioOf(nodes, [safety('reads both', (world) => world.nodes.b.up && world.nodes.c.up)], rest)))
+        .states,
+    ).toBe(3);
+    for (const property of [isFirst('b', 'c'), isFirst('c', 'b')])
+      expect(await verdictOf(scenarioOf(nodes, [property], rest))).toBe('violated');
+  });
+
+  test('are searched one by one if they turn out to differ', async () => {
+    const echo = createMachine({ ...listener.config, on: { X: { actions: sends('hub', 'BAD') } } });
+    const nodes = {
+      hub: createMachine({ ...hub.config, initial: 'ok', states: { ok: { on: { BAD: 'bad' } }, bad: {} } }),
+      b: listener,
+      c: echo,
+    };
+    const { verdict, notes } = await prove(scenarioOf(nodes, [neverIn('bad', 'hub')], rest));
+    expect([verdict, notes[0]]).toEqual([
+      'violated',
+      expect.stringContaining('one by one, because b handles X differently'),
+    ]);
+  });
+});
+
+test('a message that is ignored now, but not after a later time-out, still counts', async () => {
+  const b = createMachine({
+    initial: 'deaf',
+    states: {
+      deaf: { after: { 5: 'stirring' } },
+      stirring: { after: { 5: 'awake' } },
+      awake: { on: { X: 'bad' } },
+      bad: {},
+    },
+  });
+  expect(await verdictOf(scenarioOf({ a: sender('X'), b }, [neverIn('bad', 'b')]))).toBe('violated');
+});
