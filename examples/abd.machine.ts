@@ -4,7 +4,7 @@
 // majority. A write stores a newer one. A read stores the one that it found, so that no later read finds an older one.
 
 import { broadcast, choose, reply } from 'statequake';
-import { assign, setup } from 'xstate';
+import { assign, emit, setup } from 'xstate';
 
 export const REPLICAS = ['r1', 'r2', 'r3'] as const;
 
@@ -66,6 +66,15 @@ export const client = setup({
   actions: {
     pick: assign({ writing: () => choose([false, true]) }),
     begin: assign({ op: ({ context }) => context.op + 1, version: EMPTY, heard: [] }),
+    // For `linearizable`. A write's value is known from the start, and is the client's id and the operation's number.
+    reportCall: emit(({ context: { id, op, writing } }) => ({
+      type: 'operation.call',
+      input: writing ? ['write', `${id}.${op}`] : ['read'],
+    })),
+    reportReturn: emit(({ context: { writing, version } }) => ({
+      type: 'operation.return',
+      output: writing ? undefined : version.value,
+    })),
     resetCount: assign({ heard: [] }),
     count: assign({
       heard: ({ context: { heard }, event: { from } }) => (heard.includes(from) ? heard : [...heard, from]),
@@ -90,7 +99,7 @@ export const client = setup({
   context: ({ input }) => ({ ...input, writing: false, heard: [], version: EMPTY }),
   initial: 'starting',
   states: {
-    starting: { after: { thinking: { target: 'querying', actions: ['pick', 'begin'] } } },
+    starting: { after: { thinking: { target: 'querying', actions: ['pick', 'begin', 'reportCall'] } } },
     querying: {
       entry: { type: 'ask', params: 'QUERY' },
       after: { 100: { target: 'querying', reenter: true } },
@@ -110,6 +119,9 @@ export const client = setup({
       always: { guard: 'hasQuorum', target: 'returned' },
       on: { STORED: { guard: 'answersThisStore', actions: 'count' } },
     },
-    returned: { after: { thinking: { target: 'querying', actions: ['pick', 'begin'] } } },
+    returned: {
+      entry: 'reportReturn',
+      after: { thinking: { target: 'querying', actions: ['pick', 'begin', 'reportCall'] } },
+    },
   },
 });

@@ -1,25 +1,10 @@
 // Two clients and three replicas. It holds; `--param bug=true` makes a read return without storing what it found.
 
-import { defineScenario, observer, reachable, safety } from 'statequake';
-import { client, compare, EMPTY, replica, type Version } from './abd.machine.ts';
-
-const CLIENTS = ['c1', 'c2'] as const;
-type Clients = Record<(typeof CLIENTS)[number], typeof client>;
-
-/** The newest version that any operation has returned: now, and when each client's operation began. */
-const returned = observer<{ newest: Version; began: Record<string, { op: number; after: Version }> }, Clients>(
-  () => ({ newest: EMPTY, began: {} }),
-  (state, { step, nodes }) => {
-    const id = CLIENTS.find((other) => other === step?.node);
-    if (!id) return;
-    const { op, version } = nodes[id].context;
-    if (state.began[id]?.op !== op) state.began[id] = { op, after: state.newest };
-    if (nodes[id].matches('returned') && compare(version, state.newest) > 0) state.newest = version;
-  },
-);
+import { defineScenario, linearizable, registerModel } from 'statequake';
+import { client, EMPTY, replica } from './abd.machine.ts';
 
 // The bug: a read that has found a version returns it at once.
-export const neverWritesBack = { guards: { mustWriteBack: () => false } };
+const neverWritesBack = { guards: { mustWriteBack: () => false } };
 
 export default defineScenario({
   name: 'abd',
@@ -41,18 +26,7 @@ export default defineScenario({
       },
       faults: { drop: { max: 3 }, delay: { max: 2, by: [1, 100] } },
       horizon: 300,
-      observers: [returned],
-      properties: [
-        safety(
-          'a read is never older than what has been returned before it',
-          ({ nodes, read }, id) => {
-            const { writing, version } = nodes[id].context;
-            return !nodes[id].matches('returned') || writing || compare(version, read(returned).began[id].after) >= 0;
-          },
-          { each: CLIENTS },
-        ),
-        reachable('a write returns', ({ read }) => read(returned).newest.value !== ''),
-      ],
+      properties: [linearizable('the replicas act as one register', { model: registerModel(EMPTY.value) })],
     };
   },
 });

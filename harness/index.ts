@@ -1,7 +1,7 @@
 // Each kind of fault adds its types where it is defined, so the published types have to reach all of them.
 import './faults/registry.ts';
 
-export { InputError, isInputError, unknownName } from './base/errors.ts';
+export { Inconclusive, InputError, isInputError, unknownName } from './base/errors.ts';
 export { replay, type ReplayOptions, type ReplayResult } from './run/replay.ts';
 export type { RunResult, SkippedFault, ToldViolation as Violation, TracedResult, Verdict } from './run/result.ts';
 export { run, type RunOptions } from './run/run.ts';
@@ -63,3 +63,8 @@ export { prove } from './search/prove.ts';
 export type { Reduction } from './search/prove/model.ts';
 export type { ProveOptions, ProveProgress } from './search/prove/options.ts';
 export type { ProvedViolation, ProveResult } from './search/prove/result.ts';
+export { type Linearization, linearize, type LinearizeOptions } from './checks/linearizability/linearize.ts';
+export { lockModel, mapModel, queueModel, registerModel } from './checks/linearizability/models.ts';
+export type { Model, Operation, OperationEvent, ToldOperation } from './model/history.ts';
+export { linearizable, type LinearizableOptions } from './checks/linearizability/property.ts';
+export { storeClient, type StoreClientOptions, type StoreRequest } from './actors/store-client.ts';

@@ -33,3 +33,15 @@ export function isSlip(name: string, meant: string): boolean {
 export function unknownName(what: string, name: string, choices: readonly string[]): string {
   return `Unknown ${what} "${name}". ${suggestion(name, choices)}`;
 }
+
+/**
+ * Thrown where a question is too hard to answer. Out of a predicate or an observer it is neither a violation nor a
+ * mistake: whatever judges properties has to stop, and call its verdict inconclusive with this message.
+ */
+export class Inconclusive extends Error {
+  override name = 'Inconclusive';
+}
+
+export function isInconclusive(error: unknown): error is Inconclusive {
+  return error instanceof Error && error.name === 'Inconclusive';
+}

@@ -1,4 +1,4 @@
-import { isInputError, messageOf } from '../base/errors.ts';
+import { isInconclusive, isInputError, messageOf } from '../base/errors.ts';
 import { mix, unit } from '../base/hash.ts';
 import { ms } from '../base/text.ts';
 import { START_DATE } from '../model/host.ts';
@@ -340,6 +340,7 @@ export class RunJudge implements Judge {
     const { run, world } = this;
     this.reads.own = -1;
     if (isInputError(error)) return run.end({ kind: 'mistake', error });
+    if (isInconclusive(error)) return run.end({ kind: 'limit', message: error.message });
     const { kind = 'error', name: property = 'no observer throws' } = this.monitor.current ?? {};
     const detail = `It threw: ${messageOf(error)}${unstartedHint(world)}`;
     run.end({ kind: 'violation', violation: { kind, property, detail, at: run.now, error } });

@@ -1,4 +1,6 @@
 import { InputError } from '../base/errors.ts';
+import type { HistoryRecorder } from './history.ts';
+import type { Observer } from './observer.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
 /** `id` is given only to properties with `each`. */
@@ -26,6 +28,12 @@ export interface PropertyData extends PropertyOptions<Machines, string> {
   readonly goal: Predicate;
   readonly when?: Predicate;
   readonly within?: number;
+  /** Observers that it reads, which a scenario need not list. A plan has them in `system.observers`. */
+  readonly observers?: readonly Observer<unknown>[];
+  /** What some run has to make true for it to prove anything. A plan has that as a `reachable` of its own. */
+  readonly premise?: { readonly name: string; readonly goal: Predicate };
+  /** For a property of a history of operations: whose they are, and how to record them for a story. */
+  readonly history?: { readonly clients: readonly string[] | undefined; record(): HistoryRecorder };
 }
 
 /**

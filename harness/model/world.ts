@@ -47,6 +47,8 @@ export interface MessageView {
   readonly from: string;
   readonly to: string;
   readonly event: AnyEventObject;
+  /** For the packets of a `call`, a `fetch` or a socket: which of those it is among all that its caller has made. */
+  readonly request?: number | undefined;
 }
 
 /** One start, delivery, timer, result of a promise actor or workload event at one node, run to completion. */
@@ -56,6 +58,8 @@ export interface StepView {
   readonly event: AnyEventObject;
   /** The sender, if the step is a delivery. */
   readonly from: string | undefined;
+  /** For the delivery of a packet: its `request`, which pairs an answer with what asked for it. */
+  readonly request?: number | undefined;
   /** The messages that left the node, whatever the network then does with them. */
   readonly sent: readonly MessageView[];
   /** What the node's root actor emitted, or sent to its parent. */

@@ -1,6 +1,7 @@
 import { without } from '../base/without.ts';
 import { describeFault } from '../faults/kinds.ts';
 import type { Fault } from '../model/fault.ts';
+import type { ToldOperation } from '../model/history.ts';
 import type { Schedule } from '../model/schedule.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Violation } from '../model/violation.ts';
@@ -10,7 +11,7 @@ import { undeclaredTiming } from './order/waits.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
 import { effectsOf } from './story/effects.ts';
-import { everything, evidenceOf } from './story/evidence.ts';
+import { everything, evidenceIn, evidenceOf } from './story/evidence.ts';
 import type { Recorder } from './story/recorder.ts';
 import { relevantSteps } from './story/relevance.ts';
 import { tellRun, tellViolation } from './story/story.ts';
@@ -25,6 +26,8 @@ export interface ToldViolation extends Omit<Violation, 'error'> {
   readonly relevantSteps: readonly number[];
   /** The nodes, and the keys of their contexts, that the property looked at. The guilty come first. */
   readonly reads: readonly { readonly node: string; readonly keys: readonly string[] }[];
+  /** For `linearizable`: every operation of the run, in the order of their calls. */
+  readonly history?: readonly ToldOperation[];
   readonly story: string;
 }
 
@@ -106,10 +109,15 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
   const trace = sim.watcher.trace(sim);
   const { violation } = sim;
   const effects = effectsOf(trace);
-  const evidence = violation ? evidenceOf(sim, violation, sim.watcher.observers) : everything(trace);
+  const history = violation && sim.watcher.histories.of(violation.property)?.tell();
+  const evidence = history
+    ? evidenceIn(history, sim)
+    : violation
+      ? evidenceOf(sim, violation, sim.watcher.observers)
+      : everything(trace);
   const relevant = relevantSteps(trace, effects, evidence);
   const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];
-  const telling = { sim, trace, effects, evidence, relevant, undeclared, style: styleOf(options) };
+  const telling = { sim, trace, effects, evidence, relevant, undeclared, history, style: styleOf(options) };
   if (!violation) return { ...summarise(sim), trace, story: tellRun(telling) };
   const remark = inScope(sim.judge, () => sim.plan.system.remark?.(violation, sim.world));
   const story = tellViolation(telling, violation, remark);
@@ -123,6 +131,7 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
       faults: struckFaults(sim),
       relevantSteps: relevant.toSorted((a, b) => a - b),
       reads: [...evidence.nodes].map(([node, { keys }]) => ({ node, keys: [...keys] })),
+      ...(history && { history }),
       story,
     },
   };

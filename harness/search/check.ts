@@ -22,6 +22,7 @@ import { WorkerPool } from './parallel/worker-pool.ts';
 import { type Counterexample, present } from './report/counterexample.ts';
 import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED } from './report/options.ts';
 import { type CheckResult, conclude, type Findings } from './report/result.ts';
+import { withFewerOperations } from './shrink/operations.ts';
 import { reduce } from './shrink/reduce.ts';
 import { failingOf } from './shrink/shrink.ts';
 import { startOf } from './start.ts';
@@ -162,15 +163,30 @@ class Check implements Budget {
           ? 'because each endless step takes time'
           : undefined;
     let why: string | undefined;
-    const schedule = await reduce(runner, failingOf(candidate, params), property, {
+    const isOver = (): boolean => cutShort() !== undefined;
+    const reduced = await reduce(runner, failingOf(candidate, params), property, {
       weights: this.weights,
       // How hard a given schedule was to find is not known.
       runsToFind: this.from ? Infinity : tally.runs,
       engine,
       params,
-      isOver: () => cutShort() !== undefined,
+      isOver,
       ranOut: () => (why = 'at its limit of runs and steps'),
       report: (best) => this.report(tally.runs, best.faults.length),
+    });
+    const schedule = await withFewerOperations(runner, reduced, property, {
+      engine,
+      isOver,
+      search: async (scenario, fixed, runs) => {
+        const { violation } = await check(scenario, {
+          params: fixed,
+          runs,
+          seed: this.seed,
+          engine,
+          signal: options.signal,
+        });
+        return violation?.property === property ? violation.schedule : undefined;
+      },
     });
     why = cutShort() ?? why;
     if (why) tally.notes.push(`Shrinking was cut short ${why}, so a smaller schedule may show the same violation.`);

@@ -33,6 +33,7 @@ export interface Wiring {
 
 export class End implements Port, PacketSender {
   receive: Port['receive'] = () => {};
+  request: number | undefined = undefined;
   isOpen = true;
   /** The index of the step in which it was closed or broken. */
   overIn = Infinity;
@@ -114,6 +115,7 @@ export class End implements Port, PacketSender {
     const life = this.target.life!;
     const end = new End(this.wiring, life, this.life.node, this.about);
     end.other = this;
+    end.request = this.request;
     this.accepted.push(end);
     if (!this.isOpen) this.tell(end);
     life.web.accept!(end, event);

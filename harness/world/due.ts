@@ -20,6 +20,8 @@ export interface ChildActor {
 
 /** What a packet needs of the end that sent it. */
 export interface PacketSender {
+  /** Which of its caller's connections it is an end of. */
+  readonly request: number | undefined;
   stopped(packet: Message): void;
   /** The packet is due. Returns whether it is to be handled now, has to wait, or is lost. */
   arrive(packet: Message): Arrival;
@@ -81,6 +83,10 @@ export class Message implements Queued, MessageView {
 
   get from(): string {
     return this.sender.id;
+  }
+
+  get request(): number | undefined {
+    return this.port?.request;
   }
 
   get to(): string {

@@ -39,6 +39,7 @@ export class NodeWeb implements WebHost {
   connect(to: string, opening: Opening, receive: Port['receive']): Port {
     const end = new End(this.web, this.life, this.run.nodeById(to)!, opening.type);
     end.receive = receive;
+    end.request = ++this.life.node.connections;
     end.send(opening);
     return end;
   }

@@ -53,6 +53,8 @@ export class SimNode {
   /** What its `globals` made at its last start. */
   globals: Record<string, unknown> | undefined = undefined;
   randomDraws = 0;
+  /** How many it has opened, in all its incarnations. */
+  connections = 0;
   /** The values that the schedule gives to some of its random numbers, by their counts. */
   pinnedDraws: Map<number, number> | undefined = undefined;
   /** How many promise actors of each name it has started, and under `undefined`, how many in all. */

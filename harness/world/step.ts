@@ -78,6 +78,10 @@ export class Step implements StepView {
     return this.message?.from;
   }
 
+  get request(): number | undefined {
+    return this.message?.request;
+  }
+
   send(message: Message): void {
     if (this.sent === NONE) this.sent = [message];
     else (this.sent as Message[]).push(message);

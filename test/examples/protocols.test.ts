@@ -7,7 +7,7 @@ import raft from '../../examples/raft.ts';
 describe.each([
   ['paxos', paxos, 'one value is decided'],
   ['raft', raft, 'a term has one leader'],
-  ['abd', abd, 'a read is never older than what has been returned before it'],
+  ['abd', abd, 'the replicas act as one register'],
 ])('%s', (_, scenario, property) => {
   test('holds, on the tables', async () => {
     const { verdict, report, onStockActors } = await check(scenario, { runs: 200 });

@@ -7,7 +7,7 @@ import { budgetOf } from '../../faults/scope.ts';
 import { START_DATE } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan, PlannedNode } from '../../model/plan.ts';
-import type { PropertyData } from '../../model/properties.ts';
+import { type PropertyData, reachable } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import { atStandstill } from '../../platform/standstill.ts';
@@ -61,10 +61,24 @@ function withBlame(system: System): System {
   };
 }
 
+/** Adds the observers and the premises that properties bring with them. */
+function withPartsOfProperties(system: System): System {
+  const given = system.properties as unknown as PropertyData[];
+  const observers = new Set(given.flatMap((property) => property.observers ?? []));
+  const premises = given.flatMap(({ name, premise }) =>
+    premise ? [reachable(`${name}: ${premise.name}`, premise.goal)] : [],
+  );
+  return {
+    ...system,
+    observers: [...(system.observers ?? []), ...observers],
+    properties: [...system.properties, ...premises],
+  };
+}
+
 function makePlan(scenario: AnyScenario, params: Params): Plan {
   const built = build(scenario, params);
   validateSystem(scenario.name, built);
-  const system = withBlame(built);
+  const system = withPartsOfProperties(withBlame(built));
   const outlines = new Map<unknown, Outline>();
   const outlineFor = (logic: unknown, id: string): Outline => {
     requireActorLogic(logic, id);

@@ -5,6 +5,7 @@ import { is, rangeOr, requireShape, strict, synchronous } from '../../base/schem
 import { FAULT_KINDS, kindNamed } from '../../faults/kinds.ts';
 import { settingSchemas } from '../../faults/schema.ts';
 import { DETECTOR_ID } from '../../model/plan.ts';
+import type { PropertyData } from '../../model/properties.ts';
 import type { System } from '../../model/system.ts';
 import { siteMistake } from './sites.ts';
 
@@ -36,8 +37,10 @@ const common = {
   goal: synchronous('The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.'),
 };
 const [when, explain, within, each] = [callback.optional(), callback.optional(), time.optional(), ids.optional()];
+/** Not for a user to write. */
+const own = z.unknown().optional();
 const property = z.discriminatedUnion('kind', [
-  strict({ kind: z.literal('safety'), ...common, each, explain }),
+  strict({ kind: z.literal('safety'), ...common, each, explain, observers: own, premise: own, history: own }),
   strict({ kind: z.literal('progress'), ...common, when, within, each, explain }),
   strict({ kind: z.literal('tolerance'), ...common, within, each, explain }),
   strict({ kind: z.literal('termination'), ...common, explain }),
@@ -139,9 +142,10 @@ export function validateSystem(name: string, built: System): void {
     if (all.indexOf(id) < index) reject('interchangeable', `"${id}" is listed twice.`);
   });
   const names = new Set<string>();
-  (properties as { name: string; each?: string[] }[]).forEach(({ name: propertyName, each: judged }, index) => {
+  (properties as PropertyData[]).forEach(({ name: propertyName, each: judged, history }, index) => {
     if (names.has(propertyName)) reject(`properties[${index}]`, `Two properties are named "${propertyName}".`);
     names.add(propertyName);
     for (const id of judged ?? []) requireNode(`properties[${index}].each`, id);
+    for (const id of history?.clients ?? []) requireNode(`properties[${index}].clients`, id);
   });
 }

@@ -1,6 +1,7 @@
 // Evaluates a broken property once more, through proxies, to learn what it looks at.
 
 import { isRecord, plain } from '../../base/plain.ts';
+import type { ToldOperation } from '../../model/history.ts';
 import type { Observer } from '../../model/observer.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Violation } from '../../model/violation.ts';
@@ -39,6 +40,8 @@ export interface Evidence {
   readonly observers: readonly ObserverReads[];
   /** The step after which the violation showed, if any. */
   readonly culprit?: number;
+  /** Other steps that it cannot be told without. */
+  readonly decisive?: readonly number[];
   /** Whether the violation is that something did not happen. */
   readonly isOmission: boolean;
 }
@@ -149,6 +152,14 @@ export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog
     culprit: step?.index,
     isOmission: violation.kind !== 'safety',
   };
+}
+
+/** For a history that is not linearizable, the evidence is in its operations and not in any state. */
+export function evidenceIn(history: readonly ToldOperation[], { step }: RunState): Evidence {
+  const witnesses = history.filter(({ isWitness }) => isWitness).toReversed();
+  const nodes = new Map([step!.node, ...witnesses.map(({ client }) => client)].map((id) => [id, noReads()]));
+  const decisive = witnesses.flatMap(({ calledIn, endedIn }) => [calledIn, endedIn ?? calledIn]);
+  return { nodes, guilty: nodes.size, observers: [], culprit: step!.index, decisive, isOmission: false };
 }
 
 /** For a run without a violation, in which every node matters alike. */

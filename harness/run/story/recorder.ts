@@ -5,6 +5,7 @@ import { brief } from '../../base/text.ts';
 import { kindNamed } from '../../faults/kinds.ts';
 import type { Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity } from '../../model/process.ts';
+import type { PropertyData } from '../../model/properties.ts';
 import type { System, WorldGraph } from '../../model/system.ts';
 import type { Trace, TraceChild, TraceMessage, TraceStep } from '../../model/trace.ts';
 import type { World } from '../../model/world.ts';
@@ -14,6 +15,7 @@ import type { SimPromise } from '../../world/promise.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { Fingerprint } from './fingerprint.ts';
+import { Histories } from './history.ts';
 import { ObserverLog } from './observer-log.ts';
 
 interface Posted {
@@ -47,12 +49,14 @@ export class Recorder extends Fingerprint {
   private graph: unknown = undefined;
   private readonly graphOf: System['graph'];
   readonly observers: ObserverLog;
+  readonly histories: Histories;
 
-  /** Without a system, it follows neither a graph nor observers. */
-  constructor(system: Pick<System, 'graph' | 'observers'> | undefined) {
+  /** Without a system, it follows no graph, observers or histories. */
+  constructor(system: Pick<System, 'graph' | 'observers' | 'properties'> | undefined) {
     super();
     this.graphOf = system?.graph;
     this.observers = new ObserverLog(system?.observers ?? []);
+    this.histories = new Histories((system?.properties ?? []) as unknown as PropertyData[]);
   }
 
   override took(transition: Transition): void {
@@ -118,6 +122,7 @@ export class Recorder extends Fingerprint {
     super.stepped(step);
     // The observers have yet to see this step.
     this.observers.note(world!, step.index - 1);
+    this.histories.note(world!, step.index);
     const { node, target, due, message } = step;
     if (due.kind === 'timer') this.timers.delete(due);
     const delivery = message && this.posted.get(message);

@@ -63,7 +63,7 @@ class Ranking {
     this.placesRead = new Set([...nodes.values()].flatMap(({ places }) => [...places]));
     this.placesRead.delete(STATE);
     for (const step of trace.steps) if (step.kind === 'workload' && !isIgnored(step)) this.handled.add(inputKey(step));
-    this.raise(culprit, Rank.decisive);
+    for (const index of [culprit, ...(evidence.decisive ?? [])]) this.raise(index, Rank.decisive);
     this.rankFaults();
     for (const observer of observers) this.rankObserved(observer);
     const changedAt = new Map<string, number>();

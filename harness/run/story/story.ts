@@ -1,9 +1,10 @@
 import { brief, count, ms, ordinal, printable, some } from '../../base/text.ts';
 import { describeMessage } from '../../faults/on-message.ts';
-import type { PinnedLatency } from '../../model/schedule.ts';
+import type { PinnedDraw, PinnedLatency } from '../../model/schedule.ts';
 import type { Violation } from '../../model/violation.ts';
 import { Clocks, DATE_LEGEND } from './clocks.ts';
 import { finalState } from './final-state.ts';
+import { historyLines, historyTitle } from './history.ts';
 import { prose, type Style } from './style.ts';
 import type { Telling } from './telling.ts';
 import { timeline } from './timeline.ts';
@@ -17,6 +18,20 @@ function section(title: string, lines: readonly string[]): string[] {
 
 export function describeLatency(pinned: PinnedLatency): string {
   return `${describeMessage(pinned)} is as ${pinned.latency === 'min' ? 'fast' : 'slow'} as its link allows`;
+}
+
+/** Those of one node that have one value share a line. */
+function drawLines(draws: readonly PinnedDraw[]): string[] {
+  const groups = new Map<string, PinnedDraw[]>();
+  for (const draw of draws) {
+    const key = `${draw.value} ${draw.node}`;
+    groups.set(key, [...(groups.get(key) ?? []), draw]);
+  }
+  return [...groups.values()].map((group) => {
+    const [{ node, value }] = group;
+    const places = group.map(({ nth }) => ordinal(nth)).join(', ');
+    return `the ${places} of ${node} ${group.length > 1 ? 'are' : 'is'} ${value.toFixed(4)}`;
+  });
 }
 
 function scheduleLines({ sim: { schedule }, trace: { faults }, undeclared, style: { most } }: Telling): string[] {
@@ -34,13 +49,8 @@ function scheduleLines({ sim: { schedule }, trace: { faults }, undeclared, style
       ...undeclared.slice(0, most(MAX_UNDECLARED)),
       ...(unlisted > 0 ? [`… and ${unlisted} more`] : []),
     ]),
-    ...section(
-      'Random numbers that were steered:',
-      // A fixed order pins only what `choose` picks, which its steps tell.
-      (schedule.order ? [] : schedule.draws)?.map(
-        ({ node, nth, value }) => `the ${ordinal(nth)} of ${node} is ${value.toFixed(4)}`,
-      ) ?? [],
-    ),
+    // A fixed order pins only what `choose` picks, which its steps tell.
+    ...section('Random numbers that were steered:', drawLines(schedule.order ? [] : (schedule.draws ?? []))),
     ...(schedule.ties === undefined && schedule.tiesAt
       ? [
           '',
@@ -89,7 +99,7 @@ function withLegend(lines: readonly string[], style: Style): string[] {
 
 /** A violation in words: the property, the faults, the steps that led to it and the state that broke it. */
 export function tellViolation(telling: Telling, violation: Violation, remark: string | undefined): string {
-  const { sim, trace, style } = telling;
+  const { sim, trace, history, style } = telling;
   const clocks = new Clocks(sim, trace);
   const kind = violation.kind === 'error' || violation.kind === 'loop' ? '' : ` ${violation.kind}`;
   const verdict = [
@@ -98,7 +108,9 @@ export function tellViolation(telling: Telling, violation: Violation, remark: st
   ];
   const account = [
     ...stepsSection('What led to it', telling, clocks),
-    ...titled('The state that broke it:', finalState(telling, clocks), style),
+    ...(history
+      ? titled(historyTitle(history), historyLines(history, trace, style), style)
+      : titled('The state that broke it:', finalState(telling, clocks), style)),
   ];
   return [
     ...prose(verdict, style),

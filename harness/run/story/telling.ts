@@ -1,3 +1,4 @@
+import type { ToldOperation } from '../../model/history.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Effect } from './effects.ts';
@@ -15,5 +16,7 @@ export interface Telling {
   readonly relevant: readonly number[];
   /** For a run whose order is fixed: what comes at another time than the scenario declares. */
   readonly undeclared: readonly string[];
+  /** The operations, if the violation is that they are not linearizable. */
+  readonly history: readonly ToldOperation[] | undefined;
   readonly style: Style;
 }

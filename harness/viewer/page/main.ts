@@ -3,6 +3,7 @@ import { Diagram } from './diagram.ts';
 import { fill, h } from './dom.ts';
 import { legend } from './legend.ts';
 import { linkTo, readLink } from './link.ts';
+import { operations } from './operations.ts';
 import { panel } from './panel.ts';
 import { Run } from './run.ts';
 import { hatching } from './shapes.ts';
@@ -33,7 +34,7 @@ function show(data: PageData): void {
   const store = new Store(run, readLink(location.hash, run));
   const diagram = new Diagram(store);
   document.title = `${data.scenario}: ${data.violation?.property ?? data.verdict} · Statequake`;
-  const story = h('div', 'story', verdict(run), toolbar(store), diagram.element, legend(run));
+  const story = h('div', 'story', verdict(run), operations(store), toolbar(store), diagram.element, legend(run));
   fill(document.body, hatching(), masthead(run), h('main', '', story, h('aside', '', causes(store), panel(store))));
   diagram.start();
   followAddress(store);

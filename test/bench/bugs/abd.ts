@@ -17,8 +17,9 @@ import { byId, FAULTS, HORIZON, keepContext } from './kit.ts';
 
 const CLIENTS = ['c1', 'c2'] as const;
 
+// Its own property reads the clients' stamps, so they need not report their operations.
 const client = example.client.provide({
-  actions: { pick: assign({ writing: () => Math.random() < 0.4 }) },
+  actions: { pick: assign({ writing: () => Math.random() < 0.4 }), reportCall: () => {}, reportReturn: () => {} },
   delays: { thinking: () => 80 + Math.floor(Math.random() * 120) },
 });
 
