@@ -6,7 +6,7 @@ import type { Local, Outcome } from './nodes/local.ts';
 import { Locals } from './nodes/locals.ts';
 import { Mailroom } from './nodes/mailroom.ts';
 import { Stepper } from './nodes/stepper.ts';
-import type { CrashEnd, Trigger } from './nodes/trigger.ts';
+import { type CrashEnd, RESTART, type Trigger } from './nodes/trigger.ts';
 import { IgnoredMail } from './reduce/ignored.ts';
 import { Independence } from './reduce/independence.ts';
 import { Symmetry } from './reduce/symmetry.ts';
@@ -104,6 +104,9 @@ export class Model {
           symmetry.fail(`faults.${kind} does not cover them alike`);
       }
     }
+    // Otherwise all mail for a node that has just gone down would be taken to be ignored for good.
+    for (const { next } of this.ignored && trigger !== RESTART ? outcomes : [])
+      if (next.phase === 'down') this.outcomes(next, RESTART);
     return outcomes;
   }
 }

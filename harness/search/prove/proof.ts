@@ -2,6 +2,7 @@
 
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../../base/errors.ts';
+import { RandomSource } from '../../base/random-source.ts';
 import { realMs } from '../../base/real-time.ts';
 import { ms } from '../../base/text.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -13,6 +14,7 @@ import { Lessons, StartOver } from './lessons.ts';
 import { Model, REDUCTIONS } from './model.ts';
 import { DEFAULT_TIME_MS, DEFAULT_TIMEOUTS, defaultMemoryMb, type ProveOptions } from './options.ts';
 import { type Way, wayToViolation } from './path/trace-back.ts';
+import { scout } from './scout.ts';
 import { type Ending, Search } from './search.ts';
 import { Space, Usage } from './space/space.ts';
 
@@ -22,6 +24,10 @@ export type Limit = 'time' | 'memory' | 'interrupt';
 const HEAP_SHARE = 0.8;
 /** After a violation, the search that leaves out no independent step may have this many states, or as many as the first. */
 const STATES_TO_SHORTEN = 2_000_000;
+
+/** After a stale search, random runs make this share of its moves, up to so many. */
+const SCOUTING_SHARE = 0.1;
+const MAX_SCOUTING = 30_000;
 
 export class Proof {
   readonly lessons = new Lessons();
@@ -35,6 +41,7 @@ export class Proof {
   states = 0;
   stoppedBy: Limit | undefined = undefined;
   violation: { readonly way: Way; readonly property: string; readonly isShortest: boolean } | undefined = undefined;
+  private readonly random = RandomSource.seeded(1);
   private readonly started = realMs();
   private readonly bytesBefore = process.memoryUsage.rss();
   private readonly timeMs: number;
@@ -103,7 +110,11 @@ export class Proof {
         this.states = this.search.states;
       });
       const ending = yield* this.search.run();
-      if (ending === 'stale') continue;
+      if (ending === 'stale') {
+        const moves = Math.min(MAX_SCOUTING, SCOUTING_SHARE * this.search.moves);
+        yield* scout(new Space(model, this.usage), this.search.layer!, moves, this.random);
+        continue;
+      }
       this.states = ending === 'stopped' ? Math.max(this.states, this.search.states) : this.search.states;
       return ending;
     }
