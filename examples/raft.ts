@@ -61,6 +61,7 @@ export default defineScenario({
       faults: { crash: { max: 1, downFor: [1, 50] }, drop: { max: 2 }, delay: { max: 2, by: [1, 80] } },
       horizon: 800,
       observers: [history],
+      interchangeable: [SERVERS],
       properties: [
         oneLeader,
         leaderIsComplete,

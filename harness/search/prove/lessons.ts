@@ -14,10 +14,17 @@ export class Lessons {
   crashReadsStep = false;
   /** The indexes of the observers that count. */
   readonly observed = new Set<number>();
+  /**
+   * An observer may look at the nodes after a step that changes nothing. Then each state is `tested` to see that such a
+   * step changes no observer either, until one does, and from then on those steps are `seen`.
+   */
+  idleSteps: 'unseen' | 'tested' | 'seen' = 'unseen';
   /** Why a property, by its name, or an observer, by its index, cannot be judged without time. */
   readonly timed = new Map<string | number, string>();
   /** The indexes of the nodes that change their contexts in place. */
   readonly mutating = new Set<number>();
+  /** The indexes of the nodes that have had two timers at once. To the others, the length of a wait makes no difference. */
+  readonly racingTimers = new Set<number>();
   /** The steps that never end. */
   readonly stuck = new Set<string>();
   /** Why the nodes that are declared interchangeable cannot be treated so. */

@@ -48,7 +48,11 @@ export class Search {
     private readonly layerDone: () => void,
   ) {
     const { costs, reductions, ignored, independence } = (this.model = space.model);
-    this.store = new StateStore(space.width, reductions.includes('covered') ? costs.isAtMost : costs.isAsMany, (index, node) => this.judge(index, node));
+    this.store = new StateStore(
+      space.width,
+      reductions.includes('covered') ? costs.isAtMost : costs.isAsMany,
+      (index, node) => this.judge(index, node),
+    );
     this.found = space.newRow();
     this.row = space.newRow();
     this.next = space.newRow();
@@ -122,7 +126,8 @@ export class Search {
     for (let index = first; index < last && this.culprit < 0; index++) {
       const row = this.store.read(index, this.row);
       if (this.early.size > 0 && this.early.has(index)) this.visitEarly(index, row, timeouts, faults);
-      else if (timeouts + faults === 0 && this.reorders && this.model.independence.groups.length > 0) this.visitGroup(index, row);
+      else if (timeouts + faults === 0 && this.reorders && this.model.independence.groups.length > 0)
+        this.visitGroup(index, row);
       else for (let node = 0; node < this.space.nodes; node++) this.visit(index, row, node, timeouts, faults);
     }
     this.store.flush();
@@ -209,6 +214,7 @@ export class Search {
     const mayDiffer = node === FIRST || hasObservers || model.lessons.readsInFlight || ofStates.reads.includes(node);
     if (this.culprit >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
     store.read(index, found);
+    if (model.lessons.idleSteps === 'tested') space.testIdleSteps(found);
     const isEnd = ofEnds.cases.length > 0 && space.isEnd(found);
     if (isEnd) this.ends++;
     if ((mayDiffer && !space.holds(ofStates, found, undefined)) || (isEnd && !space.holds(ofEnds, found, undefined)))

@@ -96,10 +96,13 @@ export function randomSystem(seed: number) {
     { restart: ({ context }) => context },
     { restart: ({ context }) => context, sendsBeforePersisting: true },
   ]);
+  const watches = random.pick(['events', 'steps', 'nodes']);
   const marks = observer(
     () => ({ count: 0 }),
-    (state, { step }) => {
-      if (step?.event.type === 'M2') state.count = (state.count + 1) % 3;
+    (state, { step, nodes }) => {
+      if (watches === 'events' && step?.event.type === 'M2') state.count = (state.count + 1) % 3;
+      if (watches === 'steps' && step?.kind === 'message' && step.node === 'hub') state.count = (state.count + 1) % 3;
+      if (watches === 'nodes' && step) state.count = Math.max(state.count, nodes[step.node].context.data.n);
     },
   );
   const atom = (id = random.pick(IDS)) => {
@@ -112,6 +115,7 @@ export function randomSystem(seed: number) {
     'two nodes',
     'two nodes',
     'step',
+    'observer',
     'observer',
     'in flight',
     'end',

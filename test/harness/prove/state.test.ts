@@ -221,6 +221,15 @@ describe('it tells apart states that differ only in', () => {
   });
 });
 
+test('ignored messages are left out under an observer of the nodes, but not under one that counts steps', async () => {
+  const statesUnder = async (update) => {
+    const nodes = { a: sender('X', 'Y'), b: createMachine({ context: { n: 1 } }) };
+    return (await prove(scenarioOf(nodes, [fine], { observers: [observer(() => ({ n: 0 }), update)] }))).states;
+  };
+  expect(await statesUnder((state, { nodes }) => (state.n = Math.max(state.n, nodes.b.context.n)))).toBe(1);
+  expect(await statesUnder((state) => state.n++)).toBe(4);
+});
+
 test('an observer that no property reads may still throw', async () => {
   const strict = observer(
     () => ({}),

@@ -12,6 +12,7 @@ import type { Local, Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
 import type { Independence } from '../reduce/independence.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
+import { Answers } from './answers.ts';
 import { type Observation, Observers } from './observers.ts';
 import { type SeenStep, Steps } from './steps.ts';
 import { View } from './view.ts';
@@ -56,11 +57,14 @@ export class Judge {
   readonly view: View;
   readonly observers: Observers;
   readonly first: Observation;
+  /** By node. */
+  readonly idleSteps: readonly SeenStep[];
   /** The name of the function that is running. */
   asking: string | undefined = undefined;
   /** When it began, in real time. */
   askedAt = 0;
   private readonly steps: Steps;
+  private readonly observations = new Answers<Observation>();
   private readonly kept: readonly number[];
   private readonly observedAtFirst: number;
   private evaluations = 0;
@@ -77,6 +81,7 @@ export class Judge {
     this.observers = new Observers(plan.system.observers ?? [], lessons, standIn);
     this.view = new View(plan, locals, this.observers);
     this.steps = new Steps(plan, this.view, standIn);
+    this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));
     this.kept = this.observers.kept;
     this.observedAtFirst = lessons.observed.size;
     const casesOf = (isMeant: (property: PropertyData) => boolean): Cases => ({
@@ -154,6 +159,10 @@ export class Judge {
     const { observers, view } = this;
     const { observation, step } = scene;
     if (!isReady) return observers.freeze(observation.states, [...observation.unseen, step!], view);
+    const question = `${observation.id} ${step?.id} ${scene.inFlight}`;
+    const known = this.observations.get(question, scene.nodes);
+    if (known) return known;
+    const read = new Set<number>();
     const states = observers.thaw(observation);
     this.show(scene, states);
     for (const seen of [...observation.unseen, step]) {
@@ -162,9 +171,12 @@ export class Judge {
         const answer = this.update(index, states[index]);
         this.learnReads(this.ofObservers, index);
         if (answer === THREW) return undefined;
+        for (const node of view.nodesRead) read.add(node);
       }
     }
-    return observers.freeze(states, [], view);
+    const next = observers.freeze(states, [], view);
+    this.observations.set(question, scene.nodes, read, next);
+    return next;
   }
 
   private update(index: number, state: unknown): unknown {
@@ -181,7 +193,7 @@ export class Judge {
   isSeen(outcome: Outcome): boolean {
     const step = this.seesSteps && this.steps.of(outcome);
     if (!step) return false;
-    const { view, observers, plan } = this;
+    const { view, observers, plan, lessons } = this;
     let isTouched = false;
     const touch = (): never => {
       isTouched = true;
@@ -195,12 +207,24 @@ export class Judge {
       return isTouched || answer === THREW || view.nodesRead.length > 0 || observers.wasRead || inFlight || !!missing;
     };
     view.step = step.view;
-    if (this.kept.some((index) => dependsOnState(this.update(index, state)))) return true;
+    if (this.kept.some((index) => dependsOnState(this.update(index, state)))) {
+      if (lessons.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
+      if (lessons.idleSteps === 'unseen') this.learn(() => (lessons.idleSteps = 'tested'));
+    }
+    isTouched = false;
     return this.ofSteps.cases.some(({ property: { name, kind, goal }, node }) => {
       if (node >= 0 && node !== step.node) return false;
       const answer = this.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
       return dependsOnState(answer) || (kind === 'safety') !== (answer === true);
     });
+  }
+
+  /** Starts over unless the observers stay as they are in a scene, whichever node ignores a message. */
+  testIdleSteps(scene: Scene): void {
+    for (const image of this.imagesOf(scene))
+      for (const step of this.idleSteps)
+        if (this.observe({ ...image, step }, true) !== image.observation)
+          this.learn(() => (this.lessons.idleSteps = 'seen'));
   }
 
   /** Whether `faults.crash.when` may be true. If it needs what a proof does not have, it is taken to be. */

@@ -22,6 +22,19 @@ export class Steps {
     private readonly standIn: StandIn,
   ) {}
 
+  /** Stands for every message that a node ignores. What would tell them apart cannot be read. */
+  idle(node: number): SeenStep {
+    const unknown = (): never => {
+      throw new Error('It depends on the message.');
+    };
+    const known = { kind: 'message', node: this.plan.nodes[node].id, sent: [], emitted: [] };
+    const view = Object.defineProperties(known, {
+      event: { get: unknown, enumerable: true },
+      from: { get: unknown, enumerable: true },
+    });
+    return { id: ++this.count, node, view: view as unknown as StepView };
+  }
+
   /** `sends` is how many of its messages leave. */
   of(outcome: Outcome, sends = outcome.sent.length): SeenStep | undefined {
     const { step, act, from } = outcome;

@@ -9,6 +9,7 @@ import type { Ref } from '../../../base/actor-ref.ts';
 import type { Plan } from '../../../model/plan.ts';
 import type { Incarnation } from '../../../world/incarnation.ts';
 import type { SimNode } from '../../../world/node.ts';
+import { type Lessons, StartOver } from '../lessons.ts';
 import { identityOf, Incomparable, keyOf, tryKeyOf } from './key.ts';
 import type { Mailroom } from './mailroom.ts';
 import { refusal, type Saved, type Stepper } from './stepper.ts';
@@ -46,6 +47,7 @@ export class Describer {
     plan: Plan,
     private readonly stepper: Stepper,
     private readonly mailroom: Mailroom,
+    private readonly lessons: Lessons,
   ) {
     const note = (value: object): unknown => (typeof value === 'function' ? this.given.add(value) && 0 : undefined);
     for (const { spec } of plan.nodes) tryKeyOf(spec.input, note);
@@ -66,6 +68,11 @@ export class Describer {
     met.clear();
     Object.assign(this, { hidden: undefined, hasRefs: false, isTentative: false });
     const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
+    const hasRaces = this.lessons.racingTimers.has(node.index);
+    if (timers.length > 1 && !hasRaces) {
+      this.lessons.racingTimers.add(node.index);
+      throw new StartOver();
+    }
     const addressed = [...(life.childAddresses?.keys() ?? [])];
     let actors: string;
     try {
@@ -77,7 +84,7 @@ export class Describer {
     }
     const pending = tryKeyOf(
       [
-        timers.map(({ alarm: { delayed }, wait }) => [wait, delayed ?? this.hide('a timer that calls a function')]),
+        timers.map(({ alarm: { delayed }, wait }) => [hasRaces && wait, delayed ?? this.hide('a timer that calls a function')]),
         results.map(({ detail }) => [detail.id, detail.outcome]),
       ],
       this.inNode,

@@ -45,7 +45,7 @@ export class Locals {
   ) {
     this.all = plan.nodes.map(({ index }) => [new Local(0, index, '', 'unstarted', 0)]);
     this.byKey = plan.nodes.map(() => new Map<string, Local>());
-    this.describer = new Describer(plan, stepper, mailroom);
+    this.describer = new Describer(plan, stepper, mailroom, lessons);
     this.positions = new Positions(stepper);
   }
 

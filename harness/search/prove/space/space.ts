@@ -239,6 +239,14 @@ export class Space {
     return true;
   }
 
+  testIdleSteps(row: Int32Array): void {
+    const { judge } = this.model;
+    const memo = this.memoOf(judge.ofObservers, row, judge.idleSteps[0]);
+    if (memo.get() >= 0) return;
+    judge.testIdleSteps(this.sceneOf(row, undefined));
+    memo.set(0);
+  }
+
   /** Whether nothing more can happen, unless it is a fault. */
   isEnd(row: Int32Array): boolean {
     for (let node = 0; node < this.nodes; node++) if (!this.parts.all[node][row[node]].isQuiet) return false;
