@@ -26,6 +26,7 @@ export default defineScenario({
       },
       faults: { drop: { max: 3 }, delay: { max: 2, by: [1, 100] } },
       horizon: 300,
+      interchangeable: [['r1', 'r2', 'r3'] as const],
       properties: [linearizable('the replicas act as one register', { model: registerModel(EMPTY.value) })],
     };
   },

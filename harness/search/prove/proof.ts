@@ -73,10 +73,11 @@ export class Proof {
       const { model } = this;
       this.close();
       if (!(stopped instanceof Stopped)) continue;
-      const { stepper, locals, judge } = model;
+      const { stepper, locals } = model;
+      const { asking, askedAt } = model.judge.asker;
       await inNextTurn(() => {});
-      if (judge.asking && !stepper.acting && realMs() - judge.askedAt > stepMs / 2)
-        throw new InputError(`${judge.asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);
+      if (asking && !stepper.acting && realMs() - askedAt > stepMs / 2)
+        throw new InputError(`${asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);
       if (locals.running && realMs() - stepper.beganAt > stepMs / 2) this.lessons.stuck.add(locals.running());
       else limitMs *= 4;
     }

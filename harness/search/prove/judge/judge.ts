@@ -1,18 +1,16 @@
-// Runs the scenario's own functions on the states of a proof, and learns what they read.
+// What the scenario's properties, observers and `when` make of the states of a proof.
 
-import { InputError, isInputError, messageOf } from '../../../base/errors.ts';
-import { realMs } from '../../../base/real-time.ts';
-import { Audit } from '../../../checks/audit.ts';
+import { InputError, messageOf } from '../../../base/errors.ts';
 import type { CrashFault } from '../../../faults/crash.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { notAnAnswer, type PropertyData } from '../../../model/properties.ts';
-import { running } from '../../../platform/scope.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import type { Lessons } from '../lessons.ts';
 import type { Local, Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
 import type { Independence } from '../reduce/independence.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
 import { Answers } from './answers.ts';
+import { Asker, THREW } from './asker.ts';
 import { type Observation, Observers } from './observers.ts';
 import { type SeenStep, Steps } from './steps.ts';
 import { View } from './view.ts';
@@ -39,11 +37,8 @@ export interface Cases {
 
 export const NO_OBSERVER_THROWS = 'no observer throws';
 
-/** So many evaluations are audited for changes to what they read, and then one in so many. */
-const AUDIT_FIRST = 200;
-const AUDIT_EVERY = 1024;
-/** What some code that threw has answered. */
-const THREW = Symbol('threw');
+/** It is made once, since its stack would cost more than all else. */
+const TOUCHED = new Error('It depends on the state.');
 
 export class Judge {
   /** Those that are judged in each state, after each step, and where nothing more can happen. */
@@ -59,16 +54,10 @@ export class Judge {
   readonly first: Observation;
   /** By node. */
   readonly idleSteps: readonly SeenStep[];
-  /** The name of the function that is running. */
-  asking: string | undefined = undefined;
-  /** When it began, in real time. */
-  askedAt = 0;
+  readonly asker: Asker;
   private readonly steps: Steps;
   private readonly observations = new Answers<Observation>();
   private readonly kept: readonly number[];
-  private readonly observedAtFirst: number;
-  private evaluations = 0;
-  private thrown: unknown = undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -83,7 +72,7 @@ export class Judge {
     this.steps = new Steps(plan, this.view, standIn);
     this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));
     this.kept = this.observers.kept;
-    this.observedAtFirst = lessons.observed.size;
+    this.asker = new Asker(this.view, this.observers, lessons);
     const casesOf = (isMeant: (property: PropertyData) => boolean): Cases => ({
       reads: [],
       cases: plan.properties
@@ -137,13 +126,13 @@ export class Judge {
   /** The name of the first of some cases that a scene violates. */
   violated(group: Cases, scene: Scene): string | undefined {
     const { view, lessons, plan } = this;
-    this.show(scene, scene.observation.states);
+    this.asker.show(scene, scene.observation.states);
     for (const { property, node } of group.cases) {
       const { name, kind, goal } = property;
       if (kind === 'reachable' && this.reached.has(name)) continue;
       view.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
-      const answer = this.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
-      if (view.noted.step && group === this.ofStates) this.learn(() => lessons.readsStep.add(name));
+      const answer = this.asker.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
+      if (view.noted.step && group === this.ofStates) this.asker.learn(() => lessons.readsStep.add(name));
       this.learnReads(group, name);
       if (answer === THREW) return name;
       if (typeof (kind === 'safety' ? answer : (answer ?? false)) !== 'boolean')
@@ -164,7 +153,7 @@ export class Judge {
     if (known) return known;
     const read = new Set<number>();
     const states = observers.thaw(observation);
-    this.show(scene, states);
+    this.asker.show(scene, states);
     for (const seen of [...observation.unseen, step]) {
       view.step = seen?.view;
       for (const index of this.kept) {
@@ -183,7 +172,7 @@ export class Judge {
     const { observers } = this;
     observers.isUpdating = true;
     try {
-      return this.ask('An observer', () => observers.list[index].update(state, this.view.world));
+      return this.asker.ask('An observer', () => observers.list[index].update(state, this.view.world));
     } finally {
       observers.isUpdating = false;
     }
@@ -197,11 +186,11 @@ export class Judge {
     let isTouched = false;
     const touch = (): never => {
       isTouched = true;
-      throw new Error('It depends on the state.');
+      throw TOUCHED;
     };
     // Every trap of this handler is `touch`.
     const state = new Proxy({}, new Proxy({}, { get: () => touch }));
-    this.show({ nodes: [], observation: this.first, step, inFlight: 0 }, []);
+    this.asker.show({ nodes: [], inFlight: 0 }, []);
     const dependsOnState = (answer: unknown): boolean => {
       const { inFlight, missing } = view.noted;
       return isTouched || answer === THREW || view.nodesRead.length > 0 || observers.wasRead || inFlight || !!missing;
@@ -209,12 +198,12 @@ export class Judge {
     view.step = step.view;
     if (this.kept.some((index) => dependsOnState(this.update(index, state)))) {
       if (lessons.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
-      if (lessons.idleSteps === 'unseen') this.learn(() => (lessons.idleSteps = 'tested'));
+      if (lessons.idleSteps === 'unseen') this.asker.learn(() => (lessons.idleSteps = 'tested'));
     }
     isTouched = false;
     return this.ofSteps.cases.some(({ property: { name, kind, goal }, node }) => {
       if (node >= 0 && node !== step.node) return false;
-      const answer = this.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
+      const answer = this.asker.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
       return dependsOnState(answer) || (kind === 'safety') !== (answer === true);
     });
   }
@@ -224,89 +213,30 @@ export class Judge {
     for (const image of this.imagesOf(scene))
       for (const step of this.idleSteps)
         if (this.observe({ ...image, step }, true) !== image.observation)
-          this.learn(() => (this.lessons.idleSteps = 'seen'));
+          this.asker.learn(() => (this.lessons.idleSteps = 'seen'));
   }
 
   /** Whether `faults.crash.when` may be true. If it needs what a proof does not have, it is taken to be. */
   allows(fault: CrashFault, scene: Scene): boolean {
     const { view, observers } = this;
     const who = 'faults.crash.when';
-    this.show(scene, scene.observation.states);
+    this.asker.show(scene, scene.observation.states);
     view.step = scene.step?.view;
-    const answer = this.ask(who, () => this.plan.faults.crash!.when!(view.world, fault));
+    const answer = this.asker.ask(who, () => this.plan.faults.crash!.when!(view.world, fault));
     if (view.noted.missing ?? observers.refused) return true;
-    if (view.noted.step && !this.lessons.crashReadsStep) this.learn(() => (this.lessons.crashReadsStep = true));
-    this.learnReads(undefined, who);
-    if (answer === THREW) throw new InputError(`${who} threw: ${messageOf(this.thrown)}`, { cause: this.thrown });
+    if (view.noted.step && !this.lessons.crashReadsStep) this.asker.learn(() => (this.lessons.crashReadsStep = true));
+    this.asker.learnFrom(who);
+    if (answer === THREW)
+      throw new InputError(`${who} threw: ${messageOf(this.asker.thrown)}`, { cause: this.asker.thrown });
     if (typeof (answer ?? false) !== 'boolean') throw notAnAnswer(who, answer);
     return answer === true;
   }
 
-  private show({ nodes, inFlight }: Scene, states: readonly unknown[]): void {
-    this.view.nodes = nodes;
-    this.view.inFlight = inFlight;
-    this.observers.shown = states;
-  }
-
-  private ask(who: string, question: () => unknown): unknown {
-    const { view, observers } = this;
-    const isAudited = ++this.evaluations <= AUDIT_FIRST || this.evaluations % AUDIT_EVERY === 0;
-    const audit =
-      isAudited && view.nodes.length > 0
-        ? Object.assign(new Audit(), { reader: who.replace(/^\w/, (first) => first.toLowerCase()) })
-        : undefined;
-    view.begin();
-    observers.wasRead = false;
-    observers.refused = undefined;
-    this.asking = who;
-    this.askedAt = realMs();
-    if (audit) this.audit(audit, question);
-    const answer = this.evaluate(question);
-    this.asking = undefined;
-    return answer;
-  }
-
-  /** It has an evaluation of its own, because it reads all of a step and of an observer's state. */
-  private audit(audit: Audit, question: () => unknown): void {
-    const { view, observers } = this;
-    if (observers.isUpdating) return;
-    view.reads.audit = audit;
-    this.evaluate(question);
-    view.reads.audit = undefined;
-    const mistake = audit.mistake();
-    if (mistake) throw mistake;
-    view.begin();
-  }
-
-  private evaluate(question: () => unknown): unknown {
-    running.scope = this.view;
-    try {
-      return question();
-    } catch (error) {
-      if (isInputError(error)) throw error;
-      this.thrown = error;
-      return THREW;
-    } finally {
-      running.scope = undefined;
-    }
-  }
-
-  private learn(lesson: () => unknown): never {
-    lesson();
-    throw new StartOver();
-  }
-
   /** Acts on what the last function read. `subject` is the name of its property, or the index of its observer. */
-  private learnReads(group: Cases | undefined, subject: string | number): void {
-    const { view, lessons, observers, symmetry } = this;
-    const { missing = observers.refused, incarnation, inFlight, sent } = view.noted;
-    if (missing !== undefined) this.learn(() => lessons.timed.set(subject, missing));
-    if (lessons.observed.size > this.observedAtFirst) throw new StartOver();
-    if (incarnation && !lessons.countsStarts) this.learn(() => (lessons.countsStarts = true));
-    if (inFlight && !lessons.readsInFlight) this.learn(() => (lessons.readsInFlight = true));
-    if (sent && !lessons.readsSent) this.learn(() => (lessons.readsSent = true));
+  private learnReads(group: Cases, subject: string | number): void {
+    const { view, symmetry } = this;
+    this.asker.learnFrom(subject);
     const { nodesRead } = view;
-    if (!group) return;
     if (nodesRead.some((node) => !group.reads.includes(node)))
       group.reads.push(...symmetry.spread(nodesRead).filter((node) => !group.reads.includes(node)));
     // In a state in which nothing more can happen, the order of the steps before it is of no account.
