@@ -85,7 +85,24 @@ function machineOf<Input>(given: StoreClientOptions<Input>): AnyStateMachine {
     if (Array.isArray(inputs)) return inputs as readonly Input[];
     throw mistaken(new InputError(`The \`operations\` of ${client} must give a list, not ${brief(inputs, 60)}.`));
   };
-  const answerIn = (event: AnyEventObject): { id?: unknown; output?: unknown } => reply(event) || {};
+  const answerIn = (event: AnyEventObject): { id?: unknown; output?: unknown } => {
+    const answer = reply(event) || undefined;
+    if (!answer || ('id' in Object(answer) && Object.keys(answer).every((key) => key === 'id' || key === 'output')))
+      return answer ?? {};
+    throw mistaken(
+      new InputError(`The \`reply\` of ${ownId()} must give { id, output } or nothing, not ${brief(answer, 60)}.`),
+    );
+  };
+  const performed = async (fields: StoreRequest<Input> & { signal: AbortSignal }): Promise<unknown> => {
+    try {
+      return await perform!(fields);
+    } catch (error) {
+      // Any other error may be the store's or the network's.
+      if (error instanceof ReferenceError)
+        throw mistaken(new InputError(`The \`perform\` of ${fields.from} threw: ${error.message}`));
+      throw error;
+    }
+  };
   const noAnswer = [
     { guard: 'mayRetry', target: 'backingOff' },
     { target: 'deciding', actions: 'giveUp' },
@@ -94,7 +111,7 @@ function machineOf<Input>(given: StoreClientOptions<Input>): AnyStateMachine {
   return setup({
     types: { context: {} as Context, input: {} as { turn: number }, events: {} as AnyEventObject },
     actors: {
-      perform: fromPromise<unknown, StoreRequest<Input>>(async ({ input, signal }) => perform!({ ...input, signal })),
+      perform: fromPromise<unknown, StoreRequest<Input>>(({ input, signal }) => performed({ ...input, signal })),
     },
     guards: {
       isFinished: ({ context }) => context.turn >= turns,

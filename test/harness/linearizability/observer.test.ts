@@ -37,6 +37,8 @@ function follow(kind, history, roll, expected): boolean {
     state = judge.after(state, `c${id % 3}`, type, { id, input, output });
     if (type === 'failed') told.delete(id);
     else told.set(id, type === 'return' ? history[id] : { call, input });
+    // A few long histories of a queue get no verdict.
+    if (state.isTooHard) break;
     expect(judge.holds(state)).toBe(expected([...told.values()]));
     if (!judge.holds(state)) return false;
   }

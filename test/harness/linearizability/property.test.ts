@@ -302,3 +302,12 @@ test.each([
 ])('bad options of a client are a mistake (%#)', (options, message) => {
   expect(() => storeClient(options)).toThrow(message);
 });
+
+test.each([
+  [{ to: 's1', reply: ({ id, output }) => ({ id, value: output }) }, /`reply` of c1 must give { id, output }/],
+  [{ to: 's1', operations: () => 'read' }, /`operations` of c1 must give a list/],
+  [{ perform: () => Promise.reject(new ReferenceError('x is not defined')) }, /`perform` of c1 threw: x is not/],
+])('so are bad functions of a client (%#)', async (options, message) => {
+  const nodes = { s1: registerServer('sound'), c1: storeClient({ operations: [['read']], ...options }) };
+  await expect(check(plain(nodes, { properties: [linearizable('it', { model })] }))).rejects.toThrow(message);
+});
