@@ -1,6 +1,6 @@
 // The scenario's graph over a whole run. Each node has one place throughout, so that a step moves only edges.
 
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from './dagre.bundle.ts';
 import { shorten } from '../base/shorten.ts';
 import type { Trace } from '../model/trace.ts';
 import type { GraphEdge, PageGraph } from './data.ts';

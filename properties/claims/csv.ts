@@ -1,4 +1,4 @@
-import { stringify } from 'csv-stringify/sync';
+import { stringify } from '../csv.bundle.ts';
 import { claimsOf, figuresOf, type Results } from './results.ts';
 
 export const CLAIMS_CSV = 'claims.csv';

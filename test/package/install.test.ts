@@ -61,6 +61,19 @@ console.log(JSON.stringify((await waitFor(root.system.get('h'), (s) => s.matches
 root.stop();
 `;
 
+test('a user gets at most 25 packages, and the commands that use bundled libraries work', { timeout: 600_000 }, () => {
+  const cwd = scratch();
+  writeFiles(cwd, { 'package.json': '{ "type": "module" }' });
+  succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', tarball(), 'xstate@5');
+  const installed = succeed(cwd, 'npm', 'ls', '--all', '--parseable').trim().split('\n').slice(1);
+  expect(installed.length).toBeLessThanOrEqual(25);
+  succeed(cwd, 'npx', '--no', '--', 'statequake', 'claims', 'staleness', '--out', 'report');
+  expect(readFileSync(join(cwd, 'report/claims.html'), 'utf8')).toContain('<svg');
+  expect(readFileSync(join(cwd, 'node_modules/statequake/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
+    'd3-scale',
+  );
+});
+
 test.each([
   ['a tarball', tarball],
   ['a git URL', () => `git+${pathToFileURL(repository()).href}`],

@@ -1,0 +1,40 @@
+// The second half of the build. It bundles the viewer's page, and the libraries that would each add many packages to a
+// user's install, and writes their licences beside them.
+
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+/** Each only passes on a library. Its bundle takes the place of what tsc has made of it. */
+const LIBRARIES = ['harness/viewer/dagre.bundle.ts', 'properties/csv.bundle.ts', 'properties/claims/plot.bundle.ts'];
+
+const common = { bundle: true, minify: true, logLevel: 'warning' } as const;
+
+await build({
+  ...common,
+  entryPoints: ['harness/viewer/page/main.ts', 'harness/viewer/page/style.css'],
+  outdir: 'dist/viewer',
+});
+
+const { metafile } = await build({
+  ...common,
+  entryPoints: LIBRARIES,
+  outbase: '.',
+  outdir: 'dist',
+  platform: 'node',
+  format: 'esm',
+  // Two of the DOM library's modules try to `require` a package that is optional.
+  external: ['canvas'],
+  metafile: true,
+});
+
+const folders = new Set(
+  Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+);
+const licences = [...folders].toSorted().map((folder) => {
+  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string>;
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  if (!file) throw new Error(`${name} is bundled, but has no licence file.`);
+  return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences.join(`\n${'-'.repeat(80)}\n\n`));
