@@ -5,10 +5,15 @@ import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { requireXState5, rootAbove } from '../../base/packages.ts';
 import { whileLoading } from '../../platform/loading.ts';
 import { type AnyScenario, isScenario } from './define.ts';
+import { plainImportsOf } from './plain-javascript.ts';
 import { tsconfigOf } from './tsconfig.ts';
-import { enableTypeScript } from './typescript.ts';
+import { addLoadedFiles, enableTypeScript } from './typescript.ts';
 
-/** Where a scenario comes from, so that another thread or process can load it too. */
+/**
+ * Where a scenario comes from, so that another thread or process can load it too.
+ *
+ * @example const source: ScenarioSource = { module: 'test/scenarios.ts', name: 'mail' };
+ */
 export interface ScenarioSource {
   /** The path of a module. */
   readonly module: string;
@@ -43,8 +48,11 @@ async function importModule(file: string): Promise<Record<string, unknown>> {
   const real = realpathSync(file);
   requireXState5(dirname(real));
   try {
-    // A JavaScript module may import TypeScript too.
-    await enableTypeScript(tsconfigOf(real)?.path);
+    const tsconfig = tsconfigOf(real);
+    const { paths, baseUrl } = tsconfig?.config.compilerOptions ?? {};
+    const plain = (paths ?? baseUrl) ? undefined : plainImportsOf(real);
+    if (plain) addLoadedFiles(plain);
+    else await enableTypeScript(tsconfig?.path);
     const loaded = (await whileLoading(() => unlessStuck(import(pathToFileURL(file).href)))) as {
       default?: { __esModule?: boolean };
     };

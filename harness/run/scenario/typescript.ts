@@ -56,7 +56,7 @@ export async function loadedFiles(): Promise<string[]> {
   return [...new Set([...imported, ...Object.keys(createRequire(import.meta.url).cache)])];
 }
 
-/** Adds files that a worker thread has loaded, since an `import()` in a rare run may happen only there. */
+/** Adds files that were loaded without the hooks, or by a worker thread, where alone an `import()` in a rare run may happen. */
 export function addLoadedFiles(files: readonly string[]): void {
   for (const file of files) imported.add(file);
 }

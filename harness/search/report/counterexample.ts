@@ -9,7 +9,13 @@ import { ownModule, projectPath, TEST_FILE } from '../../run/scenario/load.ts';
 import { FORMAT, type SavedSchedule, writeSchedule } from '../../run/schedule-file.ts';
 import type { CheckOptions } from './options.ts';
 
-/** A shrunk violation. */
+/**
+ * A shrunk violation.
+ *
+ * @example
+ * const found: Counterexample | undefined = (await check(scenario)).violation;
+ * if (found) await run(scenario, found.schedule);
+ */
 export interface Counterexample extends ToldViolation {
   readonly schedule: Schedule;
   /** Where it was saved, if `out` was given. */
@@ -18,11 +24,13 @@ export interface Counterexample extends ToldViolation {
   readonly replayCommand?: string;
 }
 
-/** A path as it can be typed at a shell. */
-export function shellWord(path: string): string {
+/** A path as it can be typed at a shell. On Windows that is cmd, PowerShell or Git Bash, which share only `/` and `"`. */
+export function shellWord(path: string, isWindows = process.platform === 'win32'): string {
   const near = relative(process.cwd(), path);
-  const word = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^-/, './-');
-  return /^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  const shown = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^-/, './-');
+  const word = isWindows ? shown.replaceAll('\\', '/') : shown;
+  if (/^[\w+:./-]+$/.test(word)) return word;
+  return isWindows ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** A test file can be loaded only by its test process, where `assertScenario` replays saved schedules first. */
