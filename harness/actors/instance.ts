@@ -3,7 +3,11 @@ import { unknownName } from '../base/errors.ts';
 import { fieldOf } from '../base/plain.ts';
 import { callerOf, refuse } from '../platform/web/caller.ts';
 
-/** An event that calls a method. */
+/**
+ * An event that calls a method.
+ *
+ * @example const event: MethodCall = { type: 'connect', args: ['room 1'] };
+ */
 export interface MethodCall {
   readonly type: string;
   readonly args?: readonly unknown[];

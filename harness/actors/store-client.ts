@@ -12,13 +12,22 @@ import { mistaken } from './chart/validate.ts';
 import { assign, emit, fromPromise, setup } from './chart/xstate.ts';
 import { sendToNode } from './messaging.ts';
 
-/** One operation of one client. Its `id` is new to that client, and the same in each retry. */
+/**
+ * One operation of one client. Its `id` is new to that client, and the same in each retry.
+ *
+ * @example const request = ({ from, id, input }: StoreRequest<string[]>) => ({ type: 'REQUEST', from, id, input });
+ */
 export interface StoreRequest<Input> {
   readonly from: string;
   readonly id: number;
   readonly input: Input;
 }
 
+/**
+ * The options of `storeClient`.
+ *
+ * @example const options: StoreClientOptions<string[]> = { to: 'store', operations: [['read'], ['write', 'x']] };
+ */
 export interface StoreClientOptions<Input> {
   /** The inputs to choose from at each turn. A function is given a `value` that no other turn of any client gets. */
   readonly operations: readonly Input[] | ((turn: { client: string; value: string }) => readonly Input[]);

@@ -17,6 +17,8 @@ const tangled = (registry[Symbol.for('statequake.tangled')] ??= new WeakSet());
 /**
  * Deep-freezes plain data and lets nodes share it without copying. Use it for something large that many nodes take as
  * `input`, such as a directory of all the others.
+ *
+ * @example const directory = constant(Array.from({ length: 10_000 }, (_, index) => `node${index}`));
  */
 export function constant<T>(value: T): T {
   const parts = new Set<unknown>([value]);

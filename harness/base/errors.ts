@@ -1,11 +1,20 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** A mistake in a scenario, an option or a file. The message names the cause and the fix; the command exits with 2. */
+/**
+ * A mistake in a scenario, an option or a file. The message names the cause and the fix; the command exits with 2.
+ *
+ * @example throw new InputError('A ring needs at least three nodes.');
+ */
 export class InputError extends Error {
   override name = 'InputError';
 }
 
-/** Goes by name, because a scenario file may have loaded its own copy of this package. */
+/**
+ * Whether an error is an `InputError`. It goes by name, because a scenario file may have loaded its own copy of this
+ * package.
+ *
+ * @example const mistake = await check(scenario).catch((error) => isInputError(error) && error.message);
+ */
 export function isInputError(error: unknown): error is InputError {
   return error instanceof Error && error.name === 'InputError';
 }
@@ -29,14 +38,23 @@ export function isSlip(name: string, meant: string): boolean {
   return isNear && name.length > 3 && !/\d/.test(name);
 }
 
-/** "Unknown node "p3". Did you mean "p1"?" */
+/**
+ * The text of a mistake in a name, with the nearest of the names that exist.
+ *
+ * @example unknownName('node', 'p3', ['p1', 'p2']); // Unknown node "p3". Did you mean "p1"?
+ */
 export function unknownName(what: string, name: string, choices: readonly string[]): string {
   return `Unknown ${what} "${name}". ${suggestion(name, choices)}`;
 }
 
 /**
- * Thrown where a question is too hard to answer. Out of a predicate or an observer it is neither a violation nor a
- * mistake: whatever judges properties has to stop, and call its verdict inconclusive with this message.
+ * Throw it from a predicate or an observer when a question is too hard to answer. The verdict is then inconclusive,
+ * with its message.
+ *
+ * @example
+ * safety('it is solvable', () => {
+ *   throw new Inconclusive('The solver gave up.');
+ * });
  */
 export class Inconclusive extends Error {
   override name = 'Inconclusive';

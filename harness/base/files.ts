@@ -9,7 +9,11 @@ export const DEFAULT_OUT = '.statequake';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 
-/** Reads a text file of bounded size. `what` names it in errors. */
+/**
+ * Reads a text file of bounded size. `what` names it in errors.
+ *
+ * @example const table = readText('latencies.csv', 'table of latencies');
+ */
 export function readText(file: string, what: string): string {
   try {
     if (statSync(file).size > MAX_FILE_BYTES)

@@ -1,4 +1,8 @@
-/** An inclusive range, or one fixed value. */
+/**
+ * An inclusive range, or one fixed value.
+ *
+ * @example const latency: Range = [1, 10];
+ */
 export type Range = number | readonly [min: number, max: number];
 
 export function low(range: Range): number {

@@ -15,7 +15,11 @@ export function kindNamed(name: FaultKind): Kind {
   return KINDS[name] as Kind;
 }
 
-/** A fault in words. */
+/**
+ * A fault in words.
+ *
+ * @example describeFault({ kind: 'drop', from: 'a', type: 'ACK', nth: 2 }); // drop the 2nd ACK from a
+ */
 export function describeFault(fault: Fault): string {
   return kindNamed(fault.kind).describe(fault);
 }

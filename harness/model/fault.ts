@@ -5,6 +5,11 @@
 // oxlint-disable-next-line no-unused-vars -- the entries use it
 export interface FaultKinds<M> {}
 
+/**
+ * The name of a kind of fault.
+ *
+ * @example const kind: FaultKind = 'partition';
+ */
 export type FaultKind = keyof FaultKinds<unknown>;
 
 /** When a script did something: at a time, after `turn` other things had happened at that time. */
@@ -15,6 +20,11 @@ export type FaultOf<Kind extends FaultKind> = FaultKinds<unknown>[Kind]['fault']
   readonly script?: { readonly start?: Cue; readonly end?: Cue | 'never' };
 };
 
+/**
+ * One fault of a schedule.
+ *
+ * @example const fault: Fault = { kind: 'crash', node: 'a', at: { enters: 'leader', nth: 1 }, downFor: 10 };
+ */
 export type Fault = FaultOf<FaultKind>;
 
 /** Which faults may occur. A kind that is not declared never does. */
@@ -25,7 +35,11 @@ export type FaultSettings<M> = { readonly [Kind in FaultKind]?: FaultKinds<M>[Ki
   readonly until?: number;
 };
 
-/** The `nth` message (from 1) that `from` sends, counting only those to `to` and of `type` where these are given. */
+/**
+ * The `nth` message (from 1) that `from` sends, counting only those to `to` and of `type` where these are given.
+ *
+ * @example const secondAck: MessageName = { from: 'a', type: 'ACK', nth: 2 };
+ */
 export interface MessageName {
   readonly from: string;
   readonly to?: string;
@@ -36,6 +50,8 @@ export interface MessageName {
 /**
  * The `nth` step (from 1) of `node`, counting only those in which it `enters` a state (a path such as `a.b`) or
  * `handles` an event type, where these are given. `node` defaults to the node that the fault strikes.
+ *
+ * @example const elected: StepName = { node: 'a', enters: 'leader', nth: 1 };
  */
 export interface StepName {
   readonly node?: string;
@@ -44,17 +60,29 @@ export interface StepName {
   readonly nth: number;
 }
 
-/** The `nth` promise actor (from 1) that starts in `node`, counting only those named `actor` if that is given. */
+/**
+ * The `nth` promise actor (from 1) that starts in `node`, counting only those named `actor` if that is given.
+ *
+ * @example const firstPayment: PromiseName = { node: 'tab', actor: 'pay', nth: 1 };
+ */
 export interface PromiseName {
   readonly node: string;
   readonly actor?: string;
   readonly nth: number;
 }
 
-/** When a fault strikes: at a time, or at the end of a step, before that step's messages leave. */
+/**
+ * When a fault strikes: at a time, or at the end of a step, before that step's messages leave.
+ *
+ * @example const moments: Moment[] = [250, { handles: 'COMMIT', nth: 1 }];
+ */
 export type Moment = number | StepName;
 
-/** A fault that has happened. */
+/**
+ * A fault that has happened.
+ *
+ * @example const active: StruckFault[] = world.faults.filter(({ endedAt }) => endedAt === undefined);
+ */
 export interface StruckFault {
   readonly fault: Fault;
   readonly at: number;

@@ -2,7 +2,15 @@
 
 import type { World } from './world.ts';
 
-/** What a store would do if it took one operation at a time. */
+/**
+ * What a store would do if it took one operation at a time.
+ *
+ * @example
+ * const counter: Model<number, 'add', number> = {
+ *   init: 0,
+ *   step: (count, _, output, isUnknown) => (isUnknown || output === count + 1 ? count + 1 : undefined),
+ * };
+ */
 // oxlint-disable-next-line typescript/no-explicit-any -- a model that says nothing of its types takes anything
 export interface Model<State = any, Input = any, Output = any> {
   /** The first state. A state is plain data, and anything but `undefined`. */
@@ -17,7 +25,11 @@ export interface Model<State = any, Input = any, Output = any> {
   key?(input: Input): unknown;
 }
 
-/** `call` and `return` are times on one clock. An operation with no `return` may or may not have taken effect. */
+/**
+ * `call` and `return` are times on one clock. An operation with no `return` may or may not have taken effect.
+ *
+ * @example const read: Operation = { call: 3, return: 8, input: ['read'], output: 1 };
+ */
 export interface Operation<Input = unknown, Output = unknown> {
   readonly call: number;
   readonly return?: number | null;
@@ -28,13 +40,19 @@ export interface Operation<Input = unknown, Output = unknown> {
 /**
  * What a client emits for `linearizable`. An operation is `unknown` once its client stops waiting for it, and `failed`
  * if it is certain never to take effect. Only a client with several operations at a time needs to give them an `id`.
+ *
+ * @example const event: OperationEvent = { type: 'operation.call', input: ['write', 1] };
  */
 export type OperationEvent =
   | { type: 'operation.call'; id?: unknown; input: unknown }
   | { type: 'operation.return'; id?: unknown; output?: unknown }
   | { type: 'operation.unknown' | 'operation.failed'; id?: unknown };
 
-/** An operation of a recorded run. */
+/**
+ * An operation of a recorded run.
+ *
+ * @example const guilty = (operations: ToldOperation[]) => operations.filter(({ isWitness }) => isWitness);
+ */
 export interface ToldOperation {
   readonly client: string;
   /** The operation and its output, in words. */

@@ -3,7 +3,11 @@ import type { Outcome, PendingPromise } from './outcome.ts';
 import type { Outline, State, Transition } from './outline.ts';
 import type { WebHost } from './web.ts';
 
-/** What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024. */
+/**
+ * What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024.
+ *
+ * @example const input = { expiresAt: START_DATE + 60_000 };
+ */
 export const START_DATE = Date.UTC(2024, 5, 12, 12);
 
 /** A delayed event of a node's own machine or of one below it: `after`, or `raise` or `sendTo` with a delay. */

@@ -2,7 +2,15 @@ import type { AnyEventObject } from 'xstate';
 import { plain } from '../base/plain.ts';
 import type { Machines, World } from './world.ts';
 
-/** State that lives beside a run and that no node can see: a history, a running total, what was promised. */
+/**
+ * State that lives beside a run and that no node can see: a history, a running total, what was promised.
+ *
+ * @example
+ * const steps: Observer<{ count: number }> = {
+ *   start: () => ({ count: 0 }),
+ *   update: (state) => void state.count++,
+ * };
+ */
 export interface Observer<State, M = Machines> {
   /** Makes the state afresh for each run. */
   readonly start: () => State;
@@ -10,7 +18,15 @@ export interface Observer<State, M = Machines> {
   update(state: State, world: World<M>): void;
 }
 
-/** Defines an observer. List it under the scenario's `observers` and read it with `world.read(observer)`. */
+/**
+ * Defines an observer. List it under the scenario's `observers` and read it with `world.read(observer)`.
+ *
+ * @example
+ * const leaders = observer(
+ *   () => new Set<string>(),
+ *   (seen, { step, nodes }) => void (step && nodes[step.node].matches('leader') && seen.add(step.node)),
+ * );
+ */
 export function observer<State, M = Machines>(
   start: () => State,
   update: (state: State, world: World<M>) => void,
@@ -18,6 +34,11 @@ export function observer<State, M = Machines>(
   return { start, update };
 }
 
+/**
+ * One entry of `messageHistory`.
+ *
+ * @example const votes: SentMessage[] = world.read(messageHistory).filter(({ event }) => event.type === 'VOTE');
+ */
 export interface SentMessage {
   readonly at: number;
   readonly from: string;
@@ -25,7 +46,15 @@ export interface SentMessage {
   readonly event: AnyEventObject;
 }
 
-/** An observer of every message sent so far, in order, as plain data. */
+/**
+ * An observer of every message sent so far, in order, as plain data.
+ *
+ * @example
+ * safety(
+ *   'b never aborts',
+ *   ({ read }) => !read(messageHistory).some(({ from, event }) => from === 'b' && event.type === 'ABORT'),
+ * );
+ */
 export const messageHistory: Observer<SentMessage[], unknown> = observer<SentMessage[], unknown>(
   () => [],
   (history, { now, step }) => {
@@ -35,13 +64,26 @@ export const messageHistory: Observer<SentMessage[], unknown> = observer<SentMes
   },
 );
 
+/**
+ * One entry of `emittedHistory`.
+ *
+ * @example const paid: EmittedEvent[] = world.read(emittedHistory).filter(({ event }) => event.type === 'PAID');
+ */
 export interface EmittedEvent {
   readonly at: number;
   readonly node: string;
   readonly event: AnyEventObject;
 }
 
-/** An observer of every event that a node has emitted so far, in order, as plain data. */
+/**
+ * An observer of every event that a node has emitted so far, in order, as plain data.
+ *
+ * @example
+ * safety(
+ *   'it pays once',
+ *   ({ read }) => read(emittedHistory).filter(({ event }) => event.type === 'PAID').length <= 1,
+ * );
+ */
 export const emittedHistory: Observer<EmittedEvent[], unknown> = observer<EmittedEvent[], unknown>(
   () => [],
   (history, { now, step }) => {

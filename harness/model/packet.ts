@@ -28,6 +28,11 @@ interface PacketFields {
 
 export type PacketKind = keyof PacketFields;
 
+/**
+ * One piece of a request, a socket or the traffic between pages, as properties and faults see it.
+ *
+ * @example const requests = world.step?.sent.filter(({ event }) => (event as Packet).packet === 'request');
+ */
 export type Packet<Kind extends PacketKind = PacketKind> = {
   [K in Kind]: { readonly type: string; readonly packet: K } & Readonly<PacketFields[K]>;
 }[Kind];

@@ -3,6 +3,11 @@ import type { DelayedEvent } from './host.ts';
 import type { Outcome } from './outcome.ts';
 import type { Outline, State, Transition } from './outline.ts';
 
+/**
+ * What runs the machines: compiled `tables`, which are quicker, or XState's own actors.
+ *
+ * @example const engine: Engine = 'xstate';
+ */
 export type Engine = 'tables' | 'xstate';
 
 export type Status = 'active' | 'done' | 'error' | 'stopped';

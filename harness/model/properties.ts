@@ -3,7 +3,11 @@ import type { HistoryRecorder } from './history.ts';
 import type { Observer } from './observer.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
-/** `id` is given only to properties with `each`. */
+/**
+ * A question about the world. `id` is given only to properties with `each`.
+ *
+ * @example const isUp: Predicate = ({ nodes }, id) => nodes[id].up;
+ */
 export type Predicate<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean;
 
 /** A predicate that a property waits for. Undefined counts as "not yet", as in `nodes.a.child('form')?.matches('valid')`. */
@@ -37,8 +41,10 @@ export interface PropertyData extends PropertyOptions<Machines, string> {
 }
 
 /**
- * A property of a system of the machines `M`. It cannot be called: the call signature makes TypeScript infer `M` from
- * a scenario's `nodes` before it looks at the predicates.
+ * A property of a system of the machines `M`. It cannot be called: the call signature makes TypeScript infer `M` from a
+ * scenario's `nodes` before it looks at the predicates.
+ *
+ * @example const properties: Property[] = [termination('it ends')];
  */
 export interface Property<M = Machines> {
   (phantom: never, world: World<M>): never;
@@ -63,7 +69,11 @@ function property<M>(data: { kind: PropertyKind; name: string; goal: unknown }):
   return data as unknown as Property<M>;
 }
 
-/** Holds when `predicate` is true after every step. */
+/**
+ * Holds when `predicate` is true after every step.
+ *
+ * @example safety('one leader', ({ nodes }) => !(nodes.a.matches('leader') && nodes.b.matches('leader')));
+ */
 export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
   predicate: Predicate<M, Id>,
@@ -75,6 +85,13 @@ export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
 /**
  * Holds when, whenever `when` (default: always) is true, `eventually` is true then or later. `within` counts from the
  * trigger or from the end of the last fault, whichever is later.
+ *
+ * @example
+ * progress('a letter arrives', {
+ *   when: ({ nodes }) => nodes.a.matches('sending'),
+ *   eventually: ({ nodes }) => nodes.b.matches('full'),
+ *   within: 500,
+ * });
  */
 export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
@@ -84,7 +101,11 @@ export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   return property({ kind: 'progress', name, goal: eventually, ...rest });
 }
 
-/** Holds when `recovers` is true within `within` of each moment at which the last active fault ends. */
+/**
+ * Holds when `recovers` is true within `within` of each moment at which the last active fault ends.
+ *
+ * @example tolerance('it reconnects', { recovers: ({ nodes }) => nodes.a.matches('connected'), within: 2000 });
+ */
 export function tolerance<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
   options: { recovers: Awaiting<M, Id>; within?: number } & PropertyOptions<M, Id>,
@@ -97,7 +118,11 @@ function everyLiveNodeIsDone({ nodes }: World): boolean {
   return Object.values(nodes).every((node) => !node.up || node.status === 'done');
 }
 
-/** Holds when `done` (default: every node that is up is in a final state) is true as the run ends. */
+/**
+ * Holds when `done` (default: every node that is up is in a final state) is true as the run ends.
+ *
+ * @example termination('all decide', ({ nodes }) => nodes.a.matches('decided') && nodes.b.matches('decided'));
+ */
 export function termination<M = Machines>(
   name: string,
   options:
@@ -108,7 +133,11 @@ export function termination<M = Machines>(
   return property({ kind: 'termination', name, goal: done, ...rest });
 }
 
-/** Holds when some run of a check makes `predicate` true. It guards against a check that passes by doing nothing. */
+/**
+ * Holds when some run of a check makes `predicate` true. It guards against a check that passes by doing nothing.
+ *
+ * @example reachable('a leader is elected', ({ nodes }) => nodes.a.matches('leader'));
+ */
 export function reachable<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
   predicate: Awaiting<M, Id>,

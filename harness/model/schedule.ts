@@ -1,7 +1,11 @@
 import type { NodeEvent } from '../base/actor-ref.ts';
 import type { Cue, Fault, MessageName } from './fault.ts';
 
-/** The values of a scenario's parameters. They are saved in schedule files, so they must be JSON data. */
+/**
+ * The values of a scenario's parameters. They are saved in schedule files, so they must be JSON data.
+ *
+ * @example const fixed: Params = { servers: 3, bug: true };
+ */
 export type Params = Readonly<Record<string, unknown>>;
 
 /** Not a fault: one message takes the least or the most time that its link allows. */
@@ -61,7 +65,11 @@ export interface OrderedStep extends DueName {
   readonly at: number;
 }
 
-/** Everything that decides a run of a scenario, as plain data. */
+/**
+ * Everything that decides a run of a scenario, as plain data.
+ *
+ * @example const lossy: Schedule = { seed: 7, params: {}, faults: [{ kind: 'drop', from: 'a', nth: 1 }] };
+ */
 export interface Schedule {
   /** Keys ordinary latencies and each node's random numbers. */
   readonly seed: number;

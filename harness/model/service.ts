@@ -15,7 +15,11 @@ export type SocketHandler = (ws: GlobalInstance<'WebSocket'>, request: Request) 
 /** `signal` aborts once the service has learnt that the caller has given up. */
 export type CallHandler = (body: Any, caller: { readonly from: string; readonly signal: AbortSignal }) => unknown;
 
-/** What a service does when it is spoken to. */
+/**
+ * What a service does when it is spoken to.
+ *
+ * @example const handlers: Handlers = { fetch: () => Response.json({ ok: true }), calls: { ping: () => 'pong' } };
+ */
 export interface Handlers {
   /** A standard handler, such as the `fetch` of a Hono app. If it throws, the answer is a 500. */
   readonly fetch?: FetchHandler;
@@ -27,6 +31,15 @@ export interface Handlers {
   readonly receive?: (event: AnyEventObject) => unknown;
 }
 
+/**
+ * The options of `service`.
+ *
+ * @example
+ * const options: ServiceOptions<{ hits: number }> = {
+ *   state: { hits: 0 },
+ *   start: (state) => ({ calls: { hit: () => ++state.hits } }),
+ * };
+ */
 export interface ServiceOptions<State> extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals'> {
   /** The URL that it answers to, whatever the scheme. Default: its id, as a host. */
   readonly origin?: string;
@@ -36,6 +49,15 @@ export interface ServiceOptions<State> extends Pick<NodeSpec, 'startAt' | 'clock
   readonly start: (state: State) => Handlers | Promise<Handlers>;
 }
 
+/**
+ * The actor logic of a service whose database is a `State`. Use it to type a property apart from its scenario.
+ *
+ * @example
+ * safety<{ api: ServiceLogic<{ charges: number }> }>(
+ *   'one charge',
+ *   ({ nodes }) => nodes.api.context.charges <= 1,
+ * );
+ */
 export type ServiceLogic<State> = ActorLogic<Snapshot<undefined> & { readonly context: State }, AnyEventObject, State>;
 
 /** Marks the actor logic of a service, for every copy of this package. */

@@ -7,6 +7,11 @@ import type { Property } from './properties.ts';
 import type { Violation } from './violation.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
+/**
+ * One node of a scenario: what it runs, what it starts from, and what survives a crash.
+ *
+ * @example const node: NodeSpec = { machine, input: { id: 'a' }, restart: 'snapshot' };
+ */
 export interface NodeSpec<Machine = AnyActorLogic> {
   /** Any actor logic: a machine, or what `fromPromise`, `fromCallback` and their kin return. */
   readonly machine: Machine;
@@ -41,6 +46,11 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   readonly clockOffset?: number;
 }
 
+/**
+ * An event that comes to a node from outside, as a click does.
+ *
+ * @example const click: WorkloadEvent = { at: [0, 3000], to: 'tab', event: { type: 'PAY' } };
+ */
 export type WorkloadEvent<M = Machines> = {
   [K in NodeId<M>]: {
     /** A range is searched, and shrunk. */
@@ -57,6 +67,11 @@ interface KeepLiterals {
   readonly event: { readonly type: ''; readonly [field: string]: '' | 0 | true };
 }
 
+/**
+ * How messages travel between nodes when no fault strikes them.
+ *
+ * @example const network: Network = { latency: [20, 80], fifo: true };
+ */
 export interface Network<Id = string> {
   /** Default `[1, 10]`. A function gives each directed link its own. */
   readonly latency?: Range | ((from: Id, to: Id) => Range);
@@ -68,10 +83,18 @@ export interface Network<Id = string> {
   readonly size?: (event: AnyEventObject) => number;
 }
 
-/** Which faults may occur. A kind that is not declared never does. */
+/**
+ * Which faults may occur. A kind that is not declared never does.
+ *
+ * @example const faults: FaultModel = { drop: { max: 2 }, crash: { max: 1, downFor: [10, 500] } };
+ */
 export type FaultModel<M = Machines> = FaultSettings<M>;
 
-/** Sizes past which a run is stopped. The defaults grow with the number of nodes. */
+/**
+ * Sizes past which a run is stopped. The defaults grow with the number of nodes.
+ *
+ * @example const limits: Partial<Limits> = { steps: 5_000_000 };
+ */
 export interface Limits {
   readonly steps: number;
   readonly stepsPerInstant: number;
@@ -81,12 +104,20 @@ export interface Limits {
   readonly stepMs: number;
 }
 
-/** A picture of the world for the viewer: directed edges between node ids, told apart by `kind`. */
+/**
+ * A picture of the world for the viewer: directed edges between node ids, told apart by `kind`.
+ *
+ * @example const graph = ({ nodes }: World): WorldGraph => ({ edges: [{ from: 'a', to: nodes.a.context.parent }] });
+ */
 export interface WorldGraph {
   readonly edges: readonly { readonly from: string; readonly to: string; readonly kind?: string }[];
 }
 
-/** Nodes, their environment and what must hold of them. */
+/**
+ * Nodes, their environment and what must hold of them.
+ *
+ * @example const system: System = { nodes: { a: { machine } }, horizon: 1000, properties: [termination('it ends')] };
+ */
 export interface System<M = Machines> {
   readonly nodes: { readonly [K in keyof M]: NodeSpec<M[K]> };
   readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | KeepLiterals)[];

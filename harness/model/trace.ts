@@ -9,7 +9,11 @@ import type { StepKind } from './world.ts';
  */
 export type Fate = 'in flight' | 'delivered' | 'unsent' | 'dropped' | 'partitioned' | 'lost' | 'refused' | 'unwanted';
 
-/** What one actor below a node's root did in a step, and how that left it. */
+/**
+ * What one actor below a node's root did in a step, and how that left it.
+ *
+ * @example const children: TraceChild[] = trace.steps.flatMap((step) => step.children ?? []);
+ */
 export interface TraceChild {
   /** Its id, after those of its ancestors below the root: `form/validate`. */
   readonly path: string;
@@ -24,7 +28,11 @@ export interface TraceChild {
   readonly changed: boolean;
 }
 
-/** One run of a promise actor. */
+/**
+ * One run of a promise actor.
+ *
+ * @example const payments: TracePromise[] = trace.promises.filter(({ actor }) => actor === 'pay');
+ */
 export interface TracePromise {
   /** What faults and stories call it. */
   readonly actor: string;
@@ -39,6 +47,11 @@ export interface TracePromise {
   readonly faults: readonly number[];
 }
 
+/**
+ * One step of a recorded run, with the state in which it left its node.
+ *
+ * @example const timeouts: TraceStep[] = trace.steps.filter(({ kind }) => kind === 'timer');
+ */
 export interface TraceStep {
   readonly at: number;
   readonly node: string;
@@ -80,6 +93,11 @@ export interface TraceStep {
   readonly graph?: WorldGraph;
 }
 
+/**
+ * A message of a recorded run, and what became of it.
+ *
+ * @example const dropped: TraceMessage[] = trace.messages.filter(({ fate }) => fate === 'dropped');
+ */
 export interface TraceMessage {
   readonly from: string;
   readonly to: string;
@@ -114,6 +132,11 @@ export interface Episode {
   readonly condition?: string;
 }
 
+/**
+ * A fault that struck in a recorded run.
+ *
+ * @example const texts = trace.faults.map(({ text }: TraceFault) => text);
+ */
 export interface TraceFault {
   readonly fault: Fault;
   /** The fault in words. */
@@ -130,7 +153,11 @@ export interface TraceFault {
   readonly lostTimers?: readonly string[];
 }
 
-/** Everything that happened in a run, as JSON data. */
+/**
+ * Everything that happened in a run, as JSON data.
+ *
+ * @example const { steps, messages }: Trace = (await run(scenario, {}, { trace: true })).trace;
+ */
 export interface Trace {
   readonly nodes: readonly string[];
   readonly steps: readonly TraceStep[];

@@ -3,12 +3,20 @@ import type { StruckFault } from './fault.ts';
 import type { ChildLogic, OrUndefined, SnapshotPart, StateOf, TagOf } from './logic-types.ts';
 import type { Status } from './process.ts';
 
-/** The actor logic of each node, by node id. Every type of a scenario is derived from this map. */
+/**
+ * The actor logic of each node, by node id. Every type of a scenario is derived from this map.
+ *
+ * @example const machines = { a: machine, b: machine } satisfies Machines;
+ */
 export type Machines = Record<string, AnyActorLogic>;
 
 export type NodeId<M> = keyof M & string;
 
-/** An actor as a property sees it. Logic that is not a machine has no `value`, and matches no state. */
+/**
+ * An actor as a property sees it. Logic that is not a machine has no `value`, and matches no state.
+ *
+ * @example const form: ActorView | undefined = world.nodes.tab.child('form');
+ */
 export interface ActorView<Logic = AnyActorLogic> {
   readonly id: string;
   readonly value: OrUndefined<SnapshotPart<Logic, 'value'>>;
@@ -26,7 +34,11 @@ export interface ActorView<Logic = AnyActorLogic> {
   child<const Name extends string>(id: Name): ActorView<ChildLogic<Logic, Name>> | undefined;
 }
 
-/** One node as a property sees it. A node that is down shows its last snapshot. */
+/**
+ * One node as a property sees it. A node that is down shows its last snapshot.
+ *
+ * @example const isLeading = (node: NodeView) => node.up && node.matches('leader');
+ */
 export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
   readonly up: boolean;
   readonly paused: boolean;
@@ -43,6 +55,11 @@ export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
 
 export type StepKind = 'start' | 'restart' | 'message' | 'timer' | 'promise' | 'workload' | 'detector' | 'platform';
 
+/**
+ * A message that a step has sent.
+ *
+ * @example const receivers = world.step?.sent.map(({ to }: MessageView) => to);
+ */
 export interface MessageView {
   readonly from: string;
   readonly to: string;
@@ -51,7 +68,11 @@ export interface MessageView {
   readonly request?: number | undefined;
 }
 
-/** One start, delivery, timer, result of a promise actor or workload event at one node, run to completion. */
+/**
+ * One start, delivery, timer, result of a promise actor or workload event at one node, run to completion.
+ *
+ * @example const isVote = (step: StepView) => step.kind === 'message' && step.event.type === 'VOTE';
+ */
 export interface StepView {
   readonly kind: StepKind;
   readonly node: string;
@@ -66,7 +87,11 @@ export interface StepView {
   readonly emitted: readonly AnyEventObject[];
 }
 
-/** The whole system at one moment, for properties, observers, metrics and `when`. Never change what it shows. */
+/**
+ * The whole system at one moment, for properties, observers, metrics and `when`. Never change what it shows.
+ *
+ * @example const isQuiet = ({ inFlight, nodes }: World) => inFlight === 0 && nodes.a.matches('idle');
+ */
 export interface World<M = Machines> {
   readonly now: number;
   /** Messages and detector notices that have been sent and have not yet arrived. */

@@ -24,6 +24,11 @@ import { requireNodes } from './schedule-nodes.ts';
 import { type Departure, firstDeparture, type StepPrint } from './story/fingerprint.ts';
 import { prose, type StoryOptions, storyOptions, styleOf } from './story/style.ts';
 
+/**
+ * The options of `replay`.
+ *
+ * @example const options: ReplayOptions = { scenario, full: true };
+ */
 export interface ReplayOptions extends StoryOptions {
   /** The scenario to run. Default: the one that the file names, from `catalogue` or from the current project. */
   readonly scenario?: AnyScenario;
@@ -41,6 +46,11 @@ const replayOptions = strict({
   ...storyOptions,
 });
 
+/**
+ * What `replay` returns.
+ *
+ * @example const { departure, report }: ReplayResult = await replay(file);
+ */
 export interface ReplayResult extends TracedResult {
   readonly scenario: AnyScenario;
   /** Where the run first differs from the saved one, which means that the scenario or its machines have changed. */
@@ -108,7 +118,11 @@ function changedDefaults({ nodes }: RunState, { promises }: Trace): string[] {
   ];
 }
 
-/** Runs a saved schedule once. If the machines have changed, it applies the faults that it still can. */
+/**
+ * Runs a saved schedule once. If the machines have changed, it applies the faults that it still can.
+ *
+ * @example const { verdict, report } = await replay('.statequake/mail-3f2a.json', { scenario });
+ */
 export async function replay(file: string, options: ReplayOptions = {}): Promise<ReplayResult> {
   if (typeof file !== 'string')
     throw new InputError('replay takes the path of a schedule file. To run a schedule, use run.');

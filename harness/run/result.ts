@@ -17,8 +17,20 @@ import { relevantSteps } from './story/relevance.ts';
 import { tellRun, tellViolation } from './story/story.ts';
 import { type StoryOptions, styleOf } from './story/style.ts';
 
+/**
+ * `inconclusive` means that nothing was violated, but that something was cut short or never exercised.
+ *
+ * @example const verdict: Verdict = (await check(scenario)).verdict;
+ */
 export type Verdict = 'holds' | 'violated' | 'inconclusive';
 
+/**
+ * How a run went wrong, with its story.
+ *
+ * @example
+ * const { violation } = await run(scenario, schedule);
+ * console.log(violation?.property, violation?.story);
+ */
 export interface ToldViolation extends Omit<Violation, 'error'> {
   /** The faults that struck. */
   readonly faults: readonly Fault[];
@@ -31,13 +43,22 @@ export interface ToldViolation extends Omit<Violation, 'error'> {
   readonly story: string;
 }
 
-/** A fault of the schedule that did not strike. */
+/**
+ * A fault of the schedule that did not strike.
+ *
+ * @example for (const { text, reason } of (await run(scenario, schedule)).skipped) console.log(text, reason);
+ */
 export interface SkippedFault {
   readonly fault: Fault;
   readonly text: string;
   readonly reason: string;
 }
 
+/**
+ * What `run` returns.
+ *
+ * @example const { verdict, world }: RunResult = await run(scenario, { seed: 7 });
+ */
 export interface RunResult<M = unknown> {
   /** `inconclusive` if a limit cut the run short. One run says nothing about `reachable`. */
   readonly verdict: Verdict;
@@ -57,6 +78,11 @@ export interface RunResult<M = unknown> {
   readonly story?: string;
 }
 
+/**
+ * The result of a run that was recorded, and so has a trace and a story.
+ *
+ * @example const { trace, story }: TracedResult = await run(scenario, {}, { trace: true });
+ */
 export type TracedResult<M = unknown> = RunResult<M> & { readonly trace: Trace; readonly story: string };
 
 export function struckFaults({ faultLog }: Simulation): Fault[] {

@@ -17,6 +17,11 @@ import { type StoryOptions, storyOptions } from './story/style.ts';
 
 export const engineSchema = z.enum(['tables', 'xstate']).optional();
 
+/**
+ * The options of `run`.
+ *
+ * @example const options: RunOptions = { engine: 'xstate', trace: true };
+ */
 export interface RunOptions extends StoryOptions {
   /** Default `tables`. `xstate` runs every node on stock actors. */
   readonly engine?: Engine;
@@ -50,6 +55,8 @@ export async function record(
 /**
  * Runs one schedule. What it leaves out is filled in: seed 0, no faults, default parameters, and generated ones drawn
  * from the seed. A violation is confirmed on stock actors, and comes with the trace and the story.
+ *
+ * @example const { verdict } = await run(scenario, { faults: [{ kind: 'crash', node: 'a', at: 50, downFor: 10 }] });
  */
 export async function run<M, P>(
   scenario: Scenario<M, P>,

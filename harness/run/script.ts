@@ -24,7 +24,11 @@ import { Simulation } from './simulation.ts';
 import { Recorder } from './story/recorder.ts';
 import { drive, perform, Stopped } from './work.ts';
 
-/** Picks messages. What it leaves out matches anything. */
+/**
+ * Picks messages. What it leaves out matches anything.
+ *
+ * @example await script(scenario, (s) => s.hold({ from: 'a', type: 'ACK' }));
+ */
 export interface MessagePattern<M> {
   readonly from?: NodeId<M>;
   readonly to?: NodeId<M>;
@@ -45,7 +49,15 @@ export type Injected = Fault extends infer Each ? (Each extends Fault ? Omit<Eac
 /** Until the script ends a fault, its length is not known. */
 const OPEN = { end: 'never' } as const;
 
-/** The controls of a scripted run. Time stands still except in `runFor` and `runUntil`. */
+/**
+ * The controls of a scripted run. Time stands still except in `runFor` and `runUntil`.
+ *
+ * @example
+ * const reboot = (s: Script<Machines>) => {
+ *   s.crash('a');
+ *   s.restart('a');
+ * };
+ */
 export class Script<M> {
   private holds: MessagePattern<M>[] = [];
   private readonly faults: Fault[] = [];
@@ -251,6 +263,13 @@ function setLength({ fault, at }: Strike, now: number): void {
  * Runs a scenario on stock actors under a script, whose faults need not be declared. The nodes start when time first
  * runs, so the script can hold their first messages. When it returns, the run goes on to its end. The result's
  * `schedule` makes the same run again.
+ *
+ * @example
+ * const { verdict } = await script(scenario, async (s) => {
+ *   s.hold({ type: 'ACK' });
+ *   await s.runFor(100);
+ *   s.releaseAll();
+ * });
  */
 export async function script<M, P>(
   scenario: Scenario<M, P>,

@@ -21,6 +21,8 @@ function failure(message: string): AssertionError {
 /**
  * For tests: replays the scenario's saved schedules, then checks it, and throws unless everything holds. The error
  * tells the story. A violation is saved under `out` (default `.statequake`), where it becomes a regression test.
+ *
+ * @example test('an order is charged once', () => assertScenario(scenario));
  */
 export async function assertScenario(scenario: AnyScenario, options: CheckOptions = {}): Promise<CheckResult> {
   requireScenario(scenario);

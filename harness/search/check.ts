@@ -204,7 +204,11 @@ class Check implements Budget {
   }
 }
 
-/** Searches for a schedule that violates a property, and shrinks the first that does. */
+/**
+ * Searches for a schedule that violates a property, and shrinks the first that does.
+ *
+ * @example const { verdict, report } = await check(scenario, { runs: 20_000 });
+ */
 export async function check(scenario: AnyScenario, options: CheckOptions = {}): Promise<CheckResult> {
   requireScenario(scenario);
   requireShape(checkOptions, options, 'The options of check');

@@ -12,10 +12,18 @@ import { Entry, type Watch } from './due.ts';
 import type { Strike } from './fault-log.ts';
 import type { Life, SimNode } from './node.ts';
 
-/** What a machine sends to `system.get('detector')`. */
+/**
+ * What a machine sends to `system.get('detector')`.
+ *
+ * @example const request: DetectorRequest = { type: 'WATCH', node: 'a' };
+ */
 export type DetectorRequest = { type: 'WATCH' | 'UNWATCH'; node: string };
 
-/** What the detector sends to a watcher. `incarnation` counts the starts of `node`, from 1. */
+/**
+ * What the detector sends to a watcher. `incarnation` counts the starts of `node`, from 1.
+ *
+ * @example const notice: DetectorNotice = { type: 'SUSPECT', node: 'a', incarnation: 1 };
+ */
 export type DetectorNotice =
   { type: 'SUSPECT'; node: string; incarnation: number } | { type: 'TRUST'; node: string; incarnation: number };
 

@@ -9,11 +9,24 @@ import { witnessOf } from './witness.ts';
 const BUDGET = 5_000_000;
 const BUDGET_PER_OPERATION = 50;
 
+/**
+ * The options of `linearize`.
+ *
+ * @example const options: LinearizeOptions = { budget: 10_000_000 };
+ */
 export interface LinearizeOptions {
   /** How many steps the search may take for each key. Default: five million, and 50 for each operation. */
   readonly budget?: number;
 }
 
+/**
+ * What `linearize` returns.
+ *
+ * @example
+ * const { verdict, order }: Linearization = linearize(registerModel(), [
+ *   { call: 0, return: 1, input: ['write', 1] },
+ * ]);
+ */
 export interface Linearization<Op = Operation> {
   readonly verdict: 'holds' | 'violated' | 'inconclusive';
   /** If the verdict is `inconclusive`, reading this throws an `Inconclusive`: any value would pass for yes or no. */

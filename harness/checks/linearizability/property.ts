@@ -16,6 +16,11 @@ import { canRefuse, keyOf, requireModel } from './states.ts';
 import { inputText, operationText, WholeHistory } from './told.ts';
 import { addCall, addEnd, BUDGET, newWindow, type Window } from './window.ts';
 
+/**
+ * The options of `linearizable`.
+ *
+ * @example const options: LinearizableOptions = { model: registerModel(), clients: ['c1', 'c2'] };
+ */
 export interface LinearizableOptions<Id = string> {
   readonly model: Model;
   /** The nodes whose operations count. `messages` and `calls` need it. Default: all that emit operations. */

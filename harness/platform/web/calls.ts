@@ -11,6 +11,11 @@ import { alarm } from '../callback.ts';
 import { callerOf, refuse } from './caller.ts';
 import { ask, signalOfGivingUp, systemError } from './exchange.ts';
 
+/**
+ * The options of `call`.
+ *
+ * @example const options: CallOptions = { timeout: 1000, signal: AbortSignal.timeout(5000) };
+ */
 export interface CallOptions {
   /** Rejects with a `TimeoutError` after this many milliseconds. Without it, a lost message is waited for for ever. */
   readonly timeout?: number;

@@ -9,6 +9,13 @@ import type { Machines } from '../../model/world.ts';
 import { callSites } from '../../platform/call-sites.ts';
 import type { AnyArbitrary } from './arbitraries.ts';
 
+/**
+ * The values that `build` gets for some declared parameters: each default, or what each arbitrary generates.
+ *
+ * @example
+ * const params = { servers: fc.integer({ min: 1, max: 5 }), bug: false };
+ * const values: ParamValues<typeof params> = { servers: 3, bug: true };
+ */
 export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends AnyArbitrary<infer Value> ? Value : P[K] };
 
 interface Named {
@@ -16,6 +23,11 @@ interface Named {
   readonly description?: string;
 }
 
+/**
+ * What `defineScenario` returns: a name, parameters, and the system that each choice of them builds.
+ *
+ * @example const { nodes } = scenario.build({});
+ */
 export interface Scenario<M = Machines, P = Params> extends Named {
   /** Each is a default value or a fast-check arbitrary. */
   readonly params: Params;
@@ -26,6 +38,11 @@ export interface Scenario<M = Machines, P = Params> extends Named {
   readonly definedIn: string | undefined;
 }
 
+/**
+ * A scenario of any machines and parameters.
+ *
+ * @example const all: AnyScenario[] = [scenario];
+ */
 // oxlint-disable-next-line typescript/no-explicit-any -- machines and parameters appear in both variances
 export type AnyScenario = Scenario<any, any>;
 
@@ -34,7 +51,18 @@ const record = z.record(z.string(), z.unknown()).optional();
 const fixed = z.looseObject(named);
 const generated = strict({ ...named, params: record, formerParams: record, build: z.function() });
 
-/** Defines a scenario: a fixed system, or `params` and a function that builds a system from their values. */
+/**
+ * Defines a scenario: a fixed system, or `params` and a function that builds a system from their values.
+ *
+ * @example
+ * defineScenario({
+ *   name: 'mail',
+ *   nodes: { a: { machine } },
+ *   faults: { crash: { max: 1, downFor: [10, 100] } },
+ *   horizon: 1000,
+ *   properties: [safety('it never fails', ({ nodes }) => !nodes.a.matches('failed'))],
+ * });
+ */
 export function defineScenario<M, P extends Params>(
   definition: Named & {
     readonly params?: P;
@@ -57,7 +85,13 @@ export function defineScenario(
   return { ...definition, params: definition.params ?? {}, definedIn };
 }
 
-/** Wrap what `build` returns in this, and TypeScript infers the nodes for its properties as it does in a fixed scenario. */
+/**
+ * Wrap what `build` returns in this, and TypeScript infers the nodes for its properties as it does in a fixed scenario.
+ *
+ * @example
+ * const build = ({ horizon }: { horizon: number }) =>
+ *   defineSystem({ nodes: { a: { machine } }, horizon, properties: [termination('it ends')] });
+ */
 export function defineSystem<M>(system: System<M>): System<M> {
   return system;
 }

@@ -83,7 +83,11 @@ export function completeParams(scenario: AnyScenario, given: Params, seed: numbe
 /** `min` and `max` are in the range; `above` and `below` are not. */
 export type Bounds = Partial<Record<'min' | 'max' | 'above' | 'below', number> & { integer: boolean }>;
 
-/** For use in `build`: throws an `InputError` that names the parameter and its range unless `value` lies in it. */
+/**
+ * For use in `build`: throws an `InputError` that names the parameter and its range unless `value` lies in it.
+ *
+ * @example requireRange('servers', params.servers, { min: 1, max: 9, integer: true });
+ */
 export function requireRange(name: string, value: unknown, bounds: Bounds): asserts value is number {
   const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity, integer = false } = bounds;
   const inside = typeof value === 'number' && value >= min && value <= max && value > above && value < below;
@@ -97,7 +101,11 @@ export function requireRange(name: string, value: unknown, bounds: Bounds): asse
   );
 }
 
-/** For use in `build`: throws an `InputError` with the nearest choice unless `value` is one of `choices`. */
+/**
+ * For use in `build`: throws an `InputError` with the nearest choice unless `value` is one of `choices`.
+ *
+ * @example requireOneOf('mode', params.mode, ['push', 'pull']);
+ */
 export function requireOneOf<Choice extends string>(
   name: string,
   value: unknown,

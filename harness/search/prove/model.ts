@@ -16,6 +16,11 @@ import { Workload } from './space/workload.ts';
 
 /** The ways in which a proof may leave out states. None changes its verdict. */
 export const REDUCTIONS = ['ignored', 'independent', 'interchangeable', 'covered'] as const;
+/**
+ * One of the ways in which `prove` leaves out states.
+ *
+ * @example const reductions: Reduction[] = ['ignored', 'covered'];
+ */
 export type Reduction = (typeof REDUCTIONS)[number];
 
 /** All that is known of a scenario's nodes and properties. It outlasts a search that has gone stale. */

@@ -4,6 +4,11 @@ import { strict } from '../../base/schema.ts';
 import { type CheckOptions, checkOptions } from '../report/options.ts';
 import { type Reduction, REDUCTIONS } from './model.ts';
 
+/**
+ * How far a proof has got.
+ *
+ * @example await prove(scenario, { onProgress: ({ states }: ProveProgress) => console.error(states) });
+ */
 export interface ProveProgress {
   readonly states: number;
   readonly elapsedMs: number;
@@ -12,6 +17,11 @@ export interface ProveProgress {
   readonly faults: number;
 }
 
+/**
+ * The options of `prove`.
+ *
+ * @example const options: ProveOptions = { timeouts: 2, params: { servers: 3 } };
+ */
 export interface ProveOptions extends Pick<CheckOptions, 'params' | 'out' | 'source' | 'full' | 'width'> {
   /** Goes up to so many time-outs in one run, however long that takes. */
   readonly timeouts?: number;

@@ -10,11 +10,21 @@ import { type Bound, boundsOf } from './layers.ts';
 import type { Limit, Proof } from './proof.ts';
 import { COUNTED } from './space/costs.ts';
 
+/**
+ * A violation that `prove` has found. Its schedule fixes the order of its steps.
+ *
+ * @example const found: ProvedViolation | undefined = (await prove(scenario)).violation;
+ */
 export interface ProvedViolation extends Counterexample {
   /** Whether it needs messages, timers or faults to come at other times than the scenario declares, as far as is known. */
   readonly needsOtherTiming: boolean;
 }
 
+/**
+ * What `prove` returns.
+ *
+ * @example const { verdict, states, bounds }: ProveResult = await prove(scenario, { timeouts: 2 });
+ */
 export interface ProveResult {
   readonly verdict: Verdict;
   readonly scenario: string;

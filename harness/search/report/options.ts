@@ -8,6 +8,11 @@ import { type StoryOptions, storyOptions } from '../../run/story/style.ts';
 import { type Weights, WEIGHTS } from '../guided/weights.ts';
 import type { Shard } from '../trials/tally.ts';
 
+/**
+ * How far a check has got.
+ *
+ * @example await check(scenario, { onProgress: ({ runs }: Progress) => console.error(runs) });
+ */
 export interface Progress {
   readonly runs: number;
   readonly steps: number;
@@ -16,6 +21,11 @@ export interface Progress {
   readonly shrinking?: number;
 }
 
+/**
+ * The options of `check` and `assertScenario`.
+ *
+ * @example const options: CheckOptions = { timeMs: 60_000, seed: 2, out: '.statequake' };
+ */
 export interface CheckOptions extends StoryOptions {
   /** How many schedules to run. Default 5,000, or as many as fit if `timeMs` is given. */
   readonly runs?: number;

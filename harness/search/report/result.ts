@@ -24,6 +24,11 @@ export interface Findings extends Tally {
   readonly exhaustive?: { readonly faults: number; readonly complete: boolean; readonly scope: readonly string[] };
 }
 
+/**
+ * What `check` returns.
+ *
+ * @example const { verdict, doubts, violation }: CheckResult = await check(scenario);
+ */
 export interface CheckResult extends Findings {
   readonly verdict: Verdict;
   /** Why the verdict is `inconclusive`, if it is. */

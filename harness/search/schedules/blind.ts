@@ -49,6 +49,14 @@ export class BlindSchedules extends ShrinkableSchedules {
 /**
  * The schedules of a scenario, for use with `run` in an `fc.assert` of your own. They shrink as those of `check` do.
  * They are drawn without looking at earlier runs, so `check` finds deep bugs much sooner.
+ *
+ * @example
+ * await fc.assert(
+ *   fc.asyncProperty(
+ *     scheduleArbitrary(scenario),
+ *     async (one) => (await run(scenario, one)).verdict === 'holds',
+ *   ),
+ * );
  */
 export function scheduleArbitrary(scenario: AnyScenario, params: Params = {}): PortableArbitrary<Schedule> {
   requireScenario(scenario);

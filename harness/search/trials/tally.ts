@@ -3,7 +3,13 @@ import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import { addNames, type NameList } from '../../run/names.ts';
 
-/** For each state or transition of a machine: whether some run exercised it. */
+/**
+ * For each state or transition of a machine: whether some run exercised it.
+ *
+ * @example
+ * for (const { machine, states } of Object.values((await check(scenario)).coverage))
+ *   console.log(machine, states);
+ */
 export interface MachineCoverage {
   readonly machine: string;
   readonly states: Record<string, boolean>;
