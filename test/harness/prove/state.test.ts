@@ -32,6 +32,18 @@ describe('it refuses, by name,', () => {
       onGo(assign({ jobs: () => [{ retry: () => 1 }] })),
       /node "a": it holds a function at context.jobs.0.retry, which cannot be compared/,
     ],
+    [
+      'a list that is too deep',
+      onGo(
+        assign({
+          list: () =>
+            Array(20_000)
+              .fill(0)
+              .reduce((next) => ({ next })),
+        }),
+      ),
+      /nested over 1000 deep at context.list.next/,
+    ],
     ['private state', onGo(assign({ cache: () => new WeakMap() })), /holds a WeakMap at context.cache/],
     ['a variable of the module', onGo(assign({ n: () => ++shared })), /Node "a" is not deterministic/],
     ['a service', service({ start: () => ({}) }), /node "a": it is a service.* Use check/],

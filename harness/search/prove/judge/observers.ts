@@ -4,8 +4,8 @@
 import { copyInput } from '../../../base/copy.ts';
 import { InputError } from '../../../base/errors.ts';
 import { emittedHistory, messageHistory, type Observer } from '../../../model/observer.ts';
-import { Incomparable, keyOf, type StandIn } from '../nodes/key.ts';
 import { type Lessons, StartOver } from '../lessons.ts';
+import { Incomparable, keyOf, type StandIn } from '../nodes/key.ts';
 import type { SeenStep } from './steps.ts';
 import type { View } from './view.ts';
 

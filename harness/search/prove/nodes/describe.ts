@@ -79,12 +79,15 @@ export class Describer {
       actors = keyOf([this.partsOf(self), addressed], this.inNode);
     } catch (error) {
       if (!(error instanceof Incomparable)) throw error;
-      const place = error.path.slice(1).join('.');
+      const place = error.path.slice(1, 9).join('.');
       throw refusal(node.id, `it holds ${error.message} at ${place}, which cannot be compared`, 'Keep it to data');
     }
     const pending = tryKeyOf(
       [
-        timers.map(({ alarm: { delayed }, wait }) => [hasRaces && wait, delayed ?? this.hide('a timer that calls a function')]),
+        timers.map(({ alarm: { delayed }, wait }) => [
+          hasRaces && wait,
+          delayed ?? this.hide('a timer that calls a function'),
+        ]),
         results.map(({ detail }) => [detail.id, detail.outcome]),
       ],
       this.inNode,

@@ -11,6 +11,8 @@ export class Incomparable extends Error {
 /** Gives data to take in the place of an object or a function, or nothing to have it taken as it is. */
 export type StandIn = (value: object) => unknown;
 
+const MAX_DEPTH = 1000;
+
 const identities = new WeakMap<object, number>();
 let identified = 0;
 
@@ -35,6 +37,7 @@ function contentsOf(value: object): unknown {
 
 class Writer {
   text = '';
+  private depth = 0;
   private readonly seen = new Map<object, number>();
 
   constructor(private readonly standIn: StandIn) {}
@@ -54,6 +57,7 @@ class Writer {
   }
 
   private writeObject(value: object): void {
+    if (this.depth > MAX_DEPTH) throw new Incomparable(`data that is nested over ${MAX_DEPTH} deep`);
     const earlier = this.seen.get(value);
     if (earlier !== undefined) return void (this.text += `^${earlier},`);
     this.seen.set(value, this.seen.size);
@@ -83,7 +87,9 @@ class Writer {
 
   private writePart(key: PropertyKey, part: unknown): void {
     try {
+      this.depth++;
       this.write(part);
+      this.depth--;
     } catch (error) {
       if (error instanceof Incomparable) error.path.unshift(String(key));
       throw error;

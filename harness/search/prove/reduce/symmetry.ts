@@ -3,8 +3,8 @@
 // every image too. If two ways to one state lead to different images, the nodes are not interchangeable after all.
 
 import { isDeepStrictEqual } from 'node:util';
-import { eventLabel } from '../../../base/event-label.ts';
 import { InputError } from '../../../base/errors.ts';
+import { eventLabel } from '../../../base/event-label.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { type Lessons, StartOver } from '../lessons.ts';
 import type { Outcome } from '../nodes/local.ts';
