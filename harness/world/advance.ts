@@ -21,7 +21,7 @@ export function betweenSteps(run: RunState, change: () => void): void {
 }
 
 /** What is due next. The timers of a node that has crashed are left in the queue, and dropped here. */
-export function nextDue({ queue }: RunState): Due | undefined {
+function nextDue({ queue }: RunState): Due | undefined {
   for (let next = queue.entries[0]; ; next = queue.entries[0]) {
     if (next?.kind !== 'timer' || next.owner.alive) return next;
     queue.remove(next);

@@ -56,11 +56,6 @@ export class Follower {
     this.review();
   }
 
-  /** The names of all that may come next. */
-  options(): DueName[] {
-    return [...this.waiting.keys()].filter((due) => this.mayCome(due)).map((due) => this.nameOf(due));
-  }
-
   private queued(): Due[] {
     return this.run.queue.entries.filter(isWaiting).toSorted((a, b) => a.order - b.order);
   }

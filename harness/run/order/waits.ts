@@ -54,7 +54,7 @@ export function waitFor(
   return { name, declared, since, beganAt: run.now, until: since, endedAt: run.now, isTaken: false };
 }
 
-export function nameText({ kind, node, type = '', from = '', nth = 1 }: DueName): string {
+function nameText({ kind, node, type = '', from = '', nth = 1 }: DueName): string {
   switch (kind) {
     case 'message':
       return describeMessage({ from, to: node, type, nth });

@@ -16,7 +16,8 @@ import { DEFAULT_TIME_MS, DEFAULT_TIMEOUTS, defaultMemoryMb, type ProveOptions }
 import { type Way, wayToViolation } from './path/trace-back.ts';
 import { scout } from './scout.ts';
 import { type Ending, Search } from './search.ts';
-import { Space, Usage } from './space/space.ts';
+import { Space } from './space/space.ts';
+import { Usage } from './space/usage.ts';
 
 export type Limit = 'time' | 'memory' | 'interrupt';
 

@@ -22,7 +22,7 @@ export interface Noted {
 }
 
 /** What an observer gets for the time. It may keep it, but not use it. */
-export class NoTime {
+class NoTime {
   readonly #view: View;
 
   constructor(view: View) {

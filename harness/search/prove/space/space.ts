@@ -1,37 +1,18 @@
 // A state of the system is a row of integers: the part of each node, the stage of the workload, the state of the
 // observers, and what it has cost to get there. This file makes one state from another.
 
-import { Coverage } from '../../../model/coverage.ts';
 import type { Cases, Scene } from '../judge/judge.ts';
 import { Memo } from '../judge/memo.ts';
 import type { SeenStep } from '../judge/steps.ts';
 import type { Model } from '../model.ts';
-import type { Outcome } from '../nodes/local.ts';
-import type { Mail } from '../nodes/trigger.ts';
 import { Moves } from './moves.ts';
 import type { Move, Part } from './part.ts';
 import { Parts } from './parts.ts';
+import type { Usage } from './usage.ts';
 import type { Coming } from './workload.ts';
 
 /** What came of a move. It `fails` if a node or an observer throws. */
 export type Result = 'made' | 'not allowed' | 'fails';
-
-/** What the moves that were made have exercised. */
-export class Usage {
-  readonly coverage = new Coverage();
-  readonly mail = new Set<Mail>();
-  /** By node: the names of the promise actors that it has started. */
-  readonly promises = new Map<number, Set<string>>();
-  crashes = false;
-
-  note({ covered, sent, promises, act, from }: Outcome): void {
-    for (const item of covered) this.coverage.add(item);
-    for (const mail of sent) this.mail.add(mail);
-    if (promises.length > 0)
-      this.promises.set(from.node, new Set([...(this.promises.get(from.node) ?? []), ...promises]));
-    this.crashes ||= act.crash !== undefined;
-  }
-}
 
 export class Space {
   /** The number of nodes, and the columns that follow theirs. */
