@@ -14,12 +14,12 @@ import {
   shard,
   wholeNumber,
 } from './arguments.ts';
-import { printCheck, reserveStdout, statusLine } from './output.ts';
+import { reserveStdout, statusLine } from './output.ts';
 import { interruptSignal } from './signals.ts';
-import { fitReport, fullOption, terminalWidth } from './story.ts';
+import { fullOption, printFitted, type StoryFlags, terminalWidth } from './story.ts';
 import { resolveTarget } from './target.ts';
 
-interface Flags extends ParamFlags {
+interface Flags extends ParamFlags, StoryFlags {
   readonly runs?: number;
   readonly seed?: number;
   readonly time?: number;
@@ -29,8 +29,6 @@ interface Flags extends ParamFlags {
   readonly shard?: Shard;
   readonly engine?: Engine;
   readonly out: string;
-  readonly full?: boolean;
-  readonly json?: boolean;
 }
 
 function progressText({ runs, steps, elapsedMs, shrinking }: Progress): string {
@@ -65,7 +63,7 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
     signal: interruptSignal(),
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
-  printCheck({ ...result, report: fitReport(result, width) }, json);
+  printFitted(result, width, json);
   if (saveShard) console.log(`Result for merge: ${await saveShard(result)}`);
 }
 

@@ -11,19 +11,17 @@ import {
   readParams,
   wholeNumber,
 } from './arguments.ts';
-import { printCheck, reserveStdout, statusLine } from './output.ts';
+import { reserveStdout, statusLine } from './output.ts';
 import { interruptSignal } from './signals.ts';
-import { fitReport, fullOption, terminalWidth } from './story.ts';
+import { fullOption, printFitted, type StoryFlags, terminalWidth } from './story.ts';
 import { resolveTarget } from './target.ts';
 
-interface Flags extends ParamFlags {
+interface Flags extends ParamFlags, StoryFlags {
   readonly timeouts?: number;
   readonly time?: number;
   readonly memory?: number;
   readonly reduce: boolean;
   readonly out: string;
-  readonly full?: boolean;
-  readonly json?: boolean;
 }
 
 function progressText({ states, elapsedMs, timeouts, faults }: ProveProgress): string {
@@ -50,7 +48,7 @@ async function proveCommand(argument: string, flags: Flags): Promise<void> {
     signal: interruptSignal(),
     onProgress: (progress) => status.show(() => progressText(progress)),
   }).finally(() => status.clear());
-  printCheck({ ...result, report: fitReport(result, width) }, json);
+  printFitted(result, width, json);
 }
 
 export function addProve(program: Command): void {

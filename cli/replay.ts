@@ -3,14 +3,12 @@ import { type Engine, replay } from '../harness/index.ts';
 import { catalogue } from '../properties/index.ts';
 import { engineOption } from './arguments.ts';
 import { EXIT, print, printJson, reserveStdout } from './output.ts';
-import { fullOption, terminalWidth } from './story.ts';
+import { fullOption, type StoryFlags, terminalWidth } from './story.ts';
 import { resolveTarget } from './target.ts';
 
-interface Flags {
+interface Flags extends StoryFlags {
   readonly scenario?: string;
   readonly engine?: Engine;
-  readonly full?: boolean;
-  readonly json?: boolean;
 }
 
 async function replayCommand(file: string, { scenario: argument, engine, full, json }: Flags): Promise<void> {

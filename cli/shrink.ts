@@ -2,16 +2,14 @@ import type { Command } from 'commander';
 import { DEFAULT_OUT } from '../harness/base/index.ts';
 import { check, replay } from '../harness/index.ts';
 import { catalogue } from '../properties/index.ts';
-import { EXIT, print, printCheck, printJson, reserveStdout } from './output.ts';
+import { EXIT, print, printJson, reserveStdout } from './output.ts';
 import { interruptSignal } from './signals.ts';
-import { fitReport, fullOption, terminalWidth } from './story.ts';
+import { fullOption, printFitted, type StoryFlags, terminalWidth } from './story.ts';
 import { resolveTarget } from './target.ts';
 
-interface Flags {
+interface Flags extends StoryFlags {
   readonly scenario?: string;
   readonly out: string;
-  readonly full?: boolean;
-  readonly json?: boolean;
 }
 
 async function shrinkCommand(file: string, { scenario: argument, out, full, json }: Flags): Promise<void> {
@@ -33,7 +31,7 @@ async function shrinkCommand(file: string, { scenario: argument, out, full, json
   const { source } = given ?? (catalogue.includes(scenario) ? await resolveTarget(scenario.name) : {});
   const signal = interruptSignal();
   const result = await check(scenario, { from: file, runs: 1, workers: 1, out, source, full, width, signal });
-  printCheck({ ...result, report: fitReport(result, width) }, json);
+  printFitted(result, width, json);
 }
 
 export function addShrink(program: Command): void {

@@ -20,6 +20,12 @@ export interface Finding {
   readonly summary: string;
 }
 
+/** A paper's findings, each with its key as its id. docs/findings.md lists the same ones. */
+export function findingsOf<Id extends string>(table: Record<Id, Omit<Finding, 'id'>>): Readonly<Record<Id, Finding>> {
+  const entries = Object.entries<Omit<Finding, 'id'>>(table).map(([id, finding]) => [id, { id, ...finding }]);
+  return Object.fromEntries(entries) as Record<Id, Finding>;
+}
+
 /** For a scenario's `remark`. */
 export function findingText({ id, class: name, section, summary }: Finding): string {
   return `Finding ${id} (${section})\nClass: ${name}. ${FINDING_CLASSES[name]}\n${summary}`;

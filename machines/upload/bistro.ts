@@ -1,5 +1,7 @@
 import { assign, enqueueActions, setup } from 'xstate';
-import { type Clear, eventOf, isCurrent, opensNewRound, type Pull, type Round, send, type Upload } from './messages.ts';
+import { eventOf, send } from './effects.ts';
+import type { Clear, Pull, Upload } from './messages.ts';
+import { isCurrent, opensNewRound, type Round } from './round.ts';
 import { dataFor, type Shelf, shelve } from './shelf.ts';
 
 export interface BistroConfig {

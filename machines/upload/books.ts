@@ -1,8 +1,10 @@
 // The server's bookkeeping, as functions of its context.
 
+import { including } from './effects.ts';
 import { copiesFor, type Risk } from './formulas.ts';
-import { type Data, including, type Report, type Round, roundFrom, type Timing } from './messages.ts';
+import type { Data, Report } from './messages.ts';
 import { type Code, decode, type Piece } from './reed-solomon.ts';
+import { type Round, roundFrom, type Timing } from './round.ts';
 
 export interface ServerConfig {
   readonly id: string;

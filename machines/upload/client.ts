@@ -1,5 +1,6 @@
 import { assign, enqueueActions, setup } from 'xstate';
-import { type Ack, type Closed, eventOf, type GetList, type List, type Nack, send, type Submit } from './messages.ts';
+import { eventOf, send } from './effects.ts';
+import type { Ack, Closed, GetList, List, Nack, Submit } from './messages.ts';
 import { spread } from './shelf.ts';
 
 export interface ClientConfig {

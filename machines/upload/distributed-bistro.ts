@@ -1,6 +1,7 @@
 import { assign, enqueueActions, raise, setup } from 'xstate';
 import type { BistroConfig } from './bistro.ts';
-import { repeatAfter } from './distributed-client.ts';
+import { untilOverdue } from './distributed-client.ts';
+import { eventOf, including, send, type Sender } from './effects.ts';
 import {
   ACK,
   type Admitted,
@@ -10,21 +11,15 @@ import {
   type Consult,
   type Decision,
   type Deny,
-  eventOf,
-  including,
-  isCurrent,
   type ManagerAck,
   type Nack,
   type NewServer,
-  opensNewRound,
   type Pull,
   type Report,
-  type Round,
-  send,
-  type Sender,
   type Upload,
   type Verdict,
 } from './messages.ts';
+import { isCurrent, opensNewRound, type Round } from './round.ts';
 import { dataFor, type Shelf, shelve } from './shelf.ts';
 
 export interface DistributedBistroConfig extends BistroConfig {
@@ -160,8 +155,7 @@ const chart = setup({
   delays: {
     timeout: ({ context }) => context.config.timeout,
     untilDeadline: ({ context }) => context.round.deadline - Date.now(),
-    untilVerdictIsOverdue: ({ context }) =>
-      Math.max(context.round.endsBy - Date.now(), repeatAfter(context.config.timeout)),
+    untilVerdictIsOverdue: ({ context }) => untilOverdue(context.round, context.config.timeout),
   },
 });
 

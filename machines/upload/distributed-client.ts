@@ -1,20 +1,8 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import type { ClientConfig } from './client.ts';
-import {
-  type Ack,
-  type Alloc,
-  type Approve,
-  type ClientNack,
-  type Closed,
-  type Deny,
-  eventOf,
-  isCurrent,
-  type Nack,
-  type Round,
-  roundOf,
-  send,
-  type Submit,
-} from './messages.ts';
+import { eventOf, send } from './effects.ts';
+import type { Ack, Alloc, Approve, ClientNack, Closed, Deny, Nack, Submit } from './messages.ts';
+import { isCurrent, type Round, roundOf } from './round.ts';
 import { spread } from './shelf.ts';
 
 export interface DistributedClientConfig extends ClientConfig {
@@ -42,6 +30,11 @@ export const allocationTimeout = (d: number, timeout: number): number => 2 * d *
 
 /** The pause before a node of A_DF repeats itself to the server. */
 export const repeatAfter = (timeout: number): number => 4 * timeout;
+
+/** How long a client or a bistro of A_DF waits for a verdict before it turns to the server. */
+export function untilOverdue({ endsBy }: Round, timeout: number): number {
+  return Math.max(endsBy - Date.now(), repeatAfter(timeout));
+}
 
 function planSearch({ config, round }: DistributedClientContext): Partial<DistributedClientContext> {
   const groups = [...config.directory.keys()].filter((group) => !round.retired.includes(group));
@@ -95,8 +88,7 @@ export const distributedClient = setup({
     untilDeadline: ({ context }) => context.round.deadline - Date.now(),
     allocationTimeout: ({ context: { config } }) => allocationTimeout(config.directory[0].length, config.timeout),
     repeatAfter: ({ context }) => repeatAfter(context.config.timeout),
-    untilVerdictIsOverdue: ({ context }) =>
-      Math.max(context.round.endsBy - Date.now(), repeatAfter(context.config.timeout)),
+    untilVerdictIsOverdue: ({ context }) => untilOverdue(context.round, context.config.timeout),
   },
 }).createMachine({
   id: 'distributedClient',

@@ -20,8 +20,9 @@ export {
   stopRoundFor,
 } from './formulas.ts';
 export { keepingServer } from './keeping-server.ts';
-export { type Approve, type List, type Round, roundFrom, roundOf, type Timing, type Upload } from './messages.ts';
+export type { Approve, List, Upload } from './messages.ts';
 export { type Algorithm, type Defect, DEFECTS, type Departure, type Roles, withDefects } from './published.ts';
 export { type Code, decode, encode, MAX_PIECES, type Piece } from './reed-solomon.ts';
+export { type Round, roundFrom, roundOf, type Timing } from './round.ts';
 export { server } from './server.ts';
 export type { ServerInput } from './server-setup.ts';

@@ -1,36 +1,5 @@
-import { type AnyActorRef, type EventObject } from 'xstate';
-import { peer } from '../kit.ts';
 import type { Piece } from './reed-solomon.ts';
-
-/** Times are by a clock that all nodes share, as the paper's deadline is. */
-export interface Round {
-  readonly number: number;
-  readonly opensAt: number;
-  /** Bistros take no upload from this time on. */
-  readonly deadline: number;
-  /** Every verdict is in by this time, unless the network or the server fails. */
-  readonly endsBy: number;
-  /** Whether files go straight to the server. */
-  readonly direct: boolean;
-  /** In A_DF, the groups that take no clients: they have too few members left, or keep earlier files. */
-  readonly retired: readonly number[];
-}
-
-export interface Timing {
-  /** Every wait for one answer. It must exceed a round trip and the transfer. */
-  readonly timeout: number;
-  /** From the opening of a round to its deadline. */
-  readonly window: number;
-  /** From the deadline to the last verdict, at worst. */
-  readonly collection: number;
-  /** How long the direct round stays open. */
-  readonly lastCall: number;
-}
-
-export function roundFrom(number: number, opensAt: number, timing: Timing, direct: boolean): Round {
-  const deadline = opensAt + (direct ? timing.lastCall : timing.window);
-  return { number, opensAt, deadline, endsBy: deadline + timing.collection, direct, retired: [] };
-}
+import type { Round } from './round.ts';
 
 type Message<Type extends string, Fields = unknown> = Readonly<{ type: Type } & Fields>;
 
@@ -64,59 +33,3 @@ export type ClientNack = Message<'CLIENT_NACK', { round: number; client: string 
 export type NewServer = Message<'NEW_SERVER'>;
 
 export const ACK: Ack = { type: 'ACK' };
-
-function hasType<Event extends EventObject, Type extends string>(
-  event: Event,
-  types: readonly Type[],
-): event is Extract<Event, { type: Type }> {
-  return types.some((type) => type === event.type);
-}
-
-/** The event of a transition that only these types take: XState's `assertEvent`, as an expression. */
-export function eventOf<Event extends EventObject, const Type extends Event['type']>(
-  { event }: { readonly event: Event },
-  ...types: Type[]
-): Extract<Event, { type: Type }> {
-  if (hasType(event, types)) return event;
-  throw new Error(`Expected ${types.join(' or ')}, not ${event.type}.`);
-}
-
-/** The number of the round that a message belongs to. */
-export function roundOf(event: { type: string; round?: Round | number }): number | undefined {
-  return typeof event.round === 'object' ? event.round.number : event.round;
-}
-
-/** What a guard is handed at a node that keeps its round. */
-interface InRound {
-  readonly context: { readonly round: Pick<Round, 'number'> };
-  readonly event: { type: string; round?: Round | number };
-}
-
-export function isCurrent({ context, event }: InRound): boolean {
-  return roundOf(event) === context.round.number;
-}
-
-/** For a bistro: the message announces a later round, whose deadline has not passed. */
-export function opensNewRound({ context, event }: InRound): boolean {
-  const { round } = event;
-  return typeof round === 'object' && round.number > context.round.number && Date.now() < round.deadline;
-}
-
-/** What `enqueueActions` hands its function, as far as sending needs it. */
-export interface Sender {
-  readonly system: { get(id: string): unknown };
-  readonly enqueue: { sendTo(to: AnyActorRef, event: { type: string }): void };
-}
-
-export function send<Event extends { type: string }>(
-  { system, enqueue }: Sender,
-  receivers: readonly string[],
-  event: Event,
-): void {
-  for (const id of receivers) enqueue.sendTo(peer(system, id), event);
-}
-
-/** The list, with the item at its end unless it is there already. */
-export function including<Item>(list: readonly Item[], item: Item): readonly Item[] {
-  return list.includes(item) ? list : [...list, item];
-}

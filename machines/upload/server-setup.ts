@@ -23,26 +23,21 @@ import {
   throughBistros,
   visitTo,
 } from './books.ts';
+import { eventOf, including, send, type Sender } from './effects.ts';
 import {
   ACK,
   type Clear,
   type ClientNack,
   type Data,
-  eventOf,
   type GetList,
-  including,
-  isCurrent,
   type List,
   type Nack,
   type Pull,
   type Report,
-  roundFrom,
-  roundOf,
-  send,
-  type Sender,
   type Upload,
   type Verdict,
 } from './messages.ts';
+import { isCurrent, roundFrom, roundOf } from './round.ts';
 
 export interface ServerInput {
   readonly config: ServerConfig;
@@ -63,6 +58,7 @@ const clientOf = (args: Args): string => eventOf(args, 'GET_LIST', 'UPLOAD', 'CL
 const isExpected = (args: Args): boolean =>
   args.context.seats.has(clientOf(args)) && !args.context.files.has(clientOf(args));
 const groupOf = (args: Args): number => args.context.seats.get(clientOf(args))! % args.context.groups.length;
+const isFromEarlierRound = ({ context, event }: Args): boolean => roundOf(event)! < context.round.number;
 export const nack = ({ round }: Books): Nack => ({ type: 'NACK', round });
 
 export const visited = ({ groups, visit }: Books): Group => groups[visit.group];
@@ -72,7 +68,7 @@ function isFromVisitedGroup(args: Args): boolean {
   return round === visited(args.context).round && visited(args.context).bistros.includes(bistro);
 }
 
-export function verdictOn({ files, round }: Books, group: Group): Verdict {
+function verdictOn({ files, round }: Books, group: Group): Verdict {
   const delivered = group.clients.filter((client) => files.has(client));
   const whole = delivered.length === group.clients.length;
   return { type: 'VERDICT', round: group.round, delivered, whole, ...(round.number > group.round && { next: round }) };
@@ -126,8 +122,8 @@ export const serverSetup = setup({
     roundIsDirect: ({ context }) => context.round.direct,
     allGroupsAreRetired: ({ context }) =>
       retiredGroups(context).length * context.config.code.d >= context.config.bistros.length,
-    isFromEarlierRound: ({ context, event }) => roundOf(event)! < context.round.number,
-    complaintNeedsNack: ({ context, event }) => roundOf(event)! < context.round.number,
+    isFromEarlierRound,
+    complaintNeedsNack: isFromEarlierRound,
 
     // Only the server of A_DF that leaves the files at the bistros.
     startsWithDirectRound: ({ context }) => context.round.direct && !context.estate,

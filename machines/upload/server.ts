@@ -1,5 +1,5 @@
 import { openBooks } from './books.ts';
-import { roundFrom } from './messages.ts';
+import { roundFrom } from './round.ts';
 import { acknowledgeAgain, lastWord, pulling, serverSetup, storeDirect } from './server-setup.ts';
 
 const goDirect = { target: 'direct', actions: { type: 'openRound', params: true } } as const;

@@ -1,7 +1,9 @@
 // What a bistro holds, and how pieces get there and away again, in all four algorithms.
 
-import { type Data, type Round, send, type Sender, type Upload } from './messages.ts';
+import { send, type Sender } from './effects.ts';
+import type { Data, Upload } from './messages.ts';
 import { encode, type Piece } from './reed-solomon.ts';
+import type { Round } from './round.ts';
 
 export type Shelf = readonly { readonly client: string; readonly piece: Piece }[];
 

@@ -1,48 +1,41 @@
-import type { Finding } from '../finding.ts';
+import { findingsOf } from '../finding.ts';
 
-export const FINDINGS = {
+export const FINDINGS = findingsOf({
   L2: {
-    id: 'L2',
     class: 'ambiguity',
     section: '§3',
     summary:
       'Counted from the last grant, a failure goes unnoticed for at most one lease. Counted from the crash, the delay of a message under way is added.',
   },
   L3: {
-    id: 'L3',
     class: 'ambiguity',
     section: '§4',
     summary:
       'If a renewal replaces the end of a lease, a short one revokes it early. If a renewal only extends it, all is well.',
   },
   L4: {
-    id: 'L4',
     class: 'slip',
     section: '§3 and §4',
     summary: 'The prose lets a grant equal the request, and the formula LG < LR does not.',
   },
   L5: {
-    id: 'L5',
     class: 'beyond the model',
     section: '§5',
     summary: 'If clock rates differ by more than a holder allows for, it trusts a lease that the grantor has closed.',
   },
   L6: {
-    id: 'L6',
     class: 'beyond the model',
     section: '§3',
     summary: 'If a lease is too short for the time that messages take, a live holder loses its stream or gets none.',
   },
   L8: {
-    id: 'L8',
     class: 'beyond the model',
     section: '§4',
     summary: "If the network repeats a renewal, the copy extends a dead holder's lease.",
   },
   L9: {
-    id: 'L9',
     class: 'beyond the model',
     section: '§3',
     summary: 'A grantor that restarts with an empty table closes streams that it has promised.',
   },
-} as const satisfies Record<string, Finding>;
+});

@@ -12,7 +12,7 @@ import { type Ask, grantor, holder, type Policy, publishedGrantor } from '../../
 import { findingText } from '../finding.ts';
 import { idsOf } from '../kit.ts';
 import type { Cluster, HolderId } from './cluster.ts';
-import { diagnose } from './diagnose.ts';
+import { diagnose } from './diagnosis.ts';
 import { type Mutant, MUTANTS, type Version } from './mutants.ts';
 import { promises } from './promises.ts';
 import { type Assumptions, leaseProperties } from './properties.ts';

@@ -7,9 +7,10 @@ import { type Cluster, DEFAULTS, DETECTOR, FEEDS, type Member, nodesOf, PATIENCE
 import { deliveries } from './deliveries.ts';
 import { atRows, type Rtt } from './geography.ts';
 import { overlayProperties, SOUND_PROPERTIES } from './properties.ts';
+import { restsFrom } from './rest.ts';
 import type { RttMatrix } from './rtt-file.ts';
 import { hostName, type SiteRow } from './sites-file.ts';
-import { type Place, restsFrom, topologyOf } from './topology.ts';
+import { type Place, topologyOf } from './topology.ts';
 
 export interface DeploymentOptions {
   /** Names the file of sites in errors. */

@@ -11,7 +11,8 @@ import { COST, type OverlayConfig } from '../../machines/overlay/index.ts';
 import * as audit from './audit.ts';
 import type { Cluster, Member, W } from './cluster.ts';
 import { missingBatch } from './deliveries.ts';
-import { busyNodes, describe, isDataStep, isSlotTimer, reservedBy, type Rest, type Topology } from './topology.ts';
+import { busyNodes, isDataStep, isSlotTimer, type Rest } from './rest.ts';
+import { describe, reservedBy, type Topology } from './topology.ts';
 
 export interface Assumptions {
   readonly config: OverlayConfig;
@@ -64,6 +65,8 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       const found = begins && flaw(topology!, w);
       return found && `${found}, in ${describe(topology!)}`;
     });
+  const isAtRest = (w: W): boolean => w.read(rests).topology !== undefined;
+  const whoWaits = (w: W): string => `${busyNodes(w).join(', ')} still waits for an answer.`;
   const overdraft = (w: W, id: string, allowed: number): string | false => {
     const { context } = w.nodes[id];
     const reserved = reservedBy(context);
@@ -125,10 +128,7 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       const placed = members.filter(({ id }) => topology.get(id)?.parent !== undefined);
       return placed.map((member) => missingBatch(w, member, config.queue, quietAt)).find(Boolean);
     }),
-    tolerance<Cluster>('T2 after a fault the overlay comes to rest', {
-      recovers: (w) => w.read(rests).topology !== undefined,
-      explain: (w) => `${busyNodes(w).join(', ')} still waits for an answer.`,
-    }),
+    tolerance<Cluster>('T2 after a fault the overlay comes to rest', { recovers: isAtRest, explain: whoWaits }),
     atRest('T3 a relay that can feed a child does not lose its place for good', (topology, { nodes }) => {
       const lost = [...topology.values()].find(
         ({ id, report, capacity }) =>
@@ -140,10 +140,7 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       'E1 control traffic stops',
       ({ now, step }) => now > quietAt && step && !isDataStep(step) && `${step.node} still handles ${step.event.type}`,
     ),
-    termination<Cluster>('E2 every search ends', {
-      done: (w) => w.read(rests).topology !== undefined,
-      explain: (w) => `${busyNodes(w).join(', ')} still waits for an answer.`,
-    }),
+    termination<Cluster>('E2 every search ends', { done: isAtRest, explain: whoWaits }),
     reachable<Cluster>('R1 a node is placed', ({ nodes }, id) => nodes[id].matches('place.placed'), { each: relays }),
   ];
   return Object.fromEntries(properties.map((property) => [property.name.split(' ')[0], property]));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { defineScenario, type FaultModel, requireOneOf, requireRange } from '../../harness/index.ts';
 import { AS_PUBLISHED, type Cluster, PATIENCE, READ_HARSHLY, type W } from './cluster.ts';
 import { type Defect, DEFECTS, type Hunt } from './defects.ts';
-import { harshSteps, remarkOnFinding } from './findings.ts';
+import { harshSteps, remarkOnFinding } from './diagnosis.ts';
 import { type Mutant, MUTANTS } from './mutants.ts';
 import { SOUND_PROPERTIES } from './properties.ts';
 import { overlaySystem, type Timeline } from './system.ts';

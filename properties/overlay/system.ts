@@ -16,8 +16,8 @@ import {
 import { deliveries } from './deliveries.ts';
 import { geography } from './geography.ts';
 import { overlayProperties } from './properties.ts';
+import { restsFrom } from './rest.ts';
 import { rttParam } from './rtt-file.ts';
-import { restsFrom } from './topology.ts';
 
 export interface Settings {
   readonly relays: number;

@@ -1,5 +1,6 @@
 // Measured runs: an audience of two classes on a network without latency, which is how the paper counts load.
 
+import { max } from 'simple-statistics';
 import { defineScenario, type Fault } from '../../harness/index.ts';
 import { idsOf, runHolding } from '../kit.ts';
 import type { Account } from './accounts.ts';
@@ -26,7 +27,7 @@ export interface Audience {
 }
 
 /** One client's repair. Times are in seconds from the end of delivery, and `end` is NaN if it never completed. */
-export interface Repair extends Pick<Account, 'tier' | 'lost' | 'server' | 'requests'> {
+export interface Repair extends Pick<Account, 'server'> {
   readonly start: number;
   readonly end: number;
 }
@@ -41,17 +42,19 @@ export interface Outcome {
   meanLoad(from: number, to: number, of?: (total: number) => number): number;
 }
 
-const PAPER_SECONDS = { fastSeconds: PAPER_TIMES.short / SECOND, slowSeconds: PAPER_TIMES.long / SECOND };
+/** How long the repairs of each class take. Default: as in the paper. */
+function secondsOf({ fastSeconds, slowSeconds }: Audience): [fast: number, slow: number] {
+  return [fastSeconds ?? PAPER_TIMES.short / SECOND, slowSeconds ?? PAPER_TIMES.long / SECOND];
+}
 
 /** How long a client waits for an answer. No exponential draw from 53 random bits is 37 times its mean. */
 export function timeoutOf(audience: Audience): number {
-  const { fastSeconds = PAPER_SECONDS.fastSeconds, slowSeconds = PAPER_SECONDS.slowSeconds } = audience;
-  return Math.max(fastSeconds, slowSeconds) * (audience.exponential ? 37 : 1.25);
+  return Math.max(...secondsOf(audience)) * (audience.exponential ? 37 : 1.25);
 }
 
 function settingOf(audience: Audience): Setting {
   const { fast, slow, servers = 1, exponential, capacity } = audience;
-  const { fastSeconds = PAPER_SECONDS.fastSeconds, slowSeconds = PAPER_SECONDS.slowSeconds } = audience;
+  const [fastSeconds, slowSeconds] = secondsOf(audience);
   const modes = readModes('The back-off modes', audience.modes);
   return {
     clients: twoClasses(fast, slow, modes.length),
@@ -90,17 +93,19 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
       steps,
       peak: load.peak,
       repairs: () =>
-        Array.from(world.read(accounts).values(), ({ tier, lost, server, requests, startedAt, completedAt }) => ({
-          tier,
-          lost,
+        Array.from(world.read(accounts).values(), ({ server, startedAt, completedAt }) => ({
           server,
-          requests,
           start: sinceEnd(startedAt),
           end: sinceEnd(completedAt),
         })),
       meanLoad: (from, to, of = (total) => total) => average(load, endsAt + from * SECOND, endsAt + to * SECOND, of),
     };
   };
+}
+
+/** When the last repair of a run ended. */
+export function lastEnd(outcome: Outcome): number {
+  return max(outcome.repairs().map(({ end }) => end));
 }
 
 export interface Sampling {

@@ -12,7 +12,7 @@ export interface Assembled {
 }
 
 /** The nodes and properties of a setting. */
-export function assemble(setting: Setting, version: Version, faults: FaultModel<Cluster> = {}): Assembled {
+export function assemble(setting: Setting, version: Version, faults: FaultModel<Cluster>): Assembled {
   const { clients, servers, modes, times, burst, responseBlocks, timeout, rounds, latency } = setting;
   if (lastStart(modes) > MAX_WAIT) {
     throw new InputError(

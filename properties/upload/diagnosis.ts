@@ -4,12 +4,13 @@ import type { Violation, World } from '../../harness/index.ts';
 import type { Departure } from '../../machines/upload/index.ts';
 import { type Finding, findingText } from '../finding.ts';
 import { type ClientId, type Cluster, LATENCY, type Layout } from './cluster.ts';
-import { finding, type FindingId } from './findings.ts';
+import { type FindingId, FINDINGS } from './findings.ts';
 import { networkFaults } from './properties.ts';
 import { symptoms } from './symptoms.ts';
 
 type W = World<Cluster>;
 type Broken = Pick<Violation, 'property' | 'node'>;
+type Explanation = [id: Departure & FindingId, fits: boolean];
 
 /** Whether the last message of a client or a group went to a server that has since failed, or was down. */
 function diedWithServer(w: W, sender: string | number): boolean {
@@ -24,7 +25,7 @@ function diedWithServer(w: W, sender: string | number): boolean {
 }
 
 /** Whether each finding would explain the failure. The first that does is named, so the one defect comes last. */
-function explanations({ clients, directory }: Layout, { property, node }: Broken, w: W): [Departure, boolean][] {
+function explanations({ clients, directory }: Layout, { property, node }: Broken, w: W): Explanation[] {
   const { released, contacts, ignoredUpload, needlessNack } = w.read(symptoms);
   const broke = (...codes: string[]): boolean => codes.includes(property.slice(0, 2));
   const concerned = clients.filter((id) => id === node || !clients.includes(node as ClientId));
@@ -40,16 +41,17 @@ function explanations({ clients, directory }: Layout, { property, node }: Broken
   const falselyAcknowledged = broke('S1', 'S3', 'F3');
   const stuck = broke('P1', 'P2', 'F2', 'T3');
   const wastedRound = broke('F1', 'P3', 'T2');
+  const stoppedTooSoon = concerned.some((id) => w.nodes[id].matches('done') && isLacking(id));
   return [
     ['D3', crowded],
     ['D9', crowded],
     ['D6', broke('S1')],
     ['D1', broke('P2', 'T3') && waiting.some((id) => !isLacking(id) && !released.has(id))],
-    ['D2', (stuck || falselyAcknowledged) && concerned.some((id) => w.nodes[id].matches('done') && isLacking(id))],
+    ['D2', (stuck || falselyAcknowledged) && stoppedTooSoon],
     ['D4b', (stuck || wastedRound) && ignoredUpload],
     ['D5', wastedRound && needlessNack],
     ['D13b', !crowded && concerned.some((id) => released.has(id) && isLacking(id))],
-    ['D10', falselyAcknowledged || (stuck && concerned.some((id) => w.nodes[id].matches('done') && isLacking(id)))],
+    ['D10', falselyAcknowledged || (stuck && stoppedTooSoon)],
     ['D14', stuck && waiting.some(inDirectRound)],
     ['D13a', (stuck || wastedRound) && directory.some(isStranded)],
     ['D11a', stuck && waiting.some((id) => isLacking(id) && contacts.get(id)?.heardBy !== undefined)],
@@ -59,8 +61,8 @@ function explanations({ clients, directory }: Layout, { property, node }: Broken
 
 function diagnose(layout: Layout, departures: readonly Departure[], violation: Broken, w: W): Finding | undefined {
   const found = explanations(layout, violation, w).find(([id, fits]) => fits && departures.includes(id));
-  if (found) return finding(found[0] as FindingId);
-  return networkFaults(w) > 0 ? finding('D8') : undefined;
+  if (found) return FINDINGS[found[0]];
+  return networkFaults(w) > 0 ? FINDINGS.D8 : undefined;
 }
 
 /** The `remark` of a published scenario. */

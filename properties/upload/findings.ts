@@ -1,8 +1,6 @@
-// What goes wrong in the thesis, and how far it is to blame. docs/findings.md has the same table.
+import { findingsOf } from '../finding.ts';
 
-import type { Finding } from '../finding.ts';
-
-const TABLE = {
+export const FINDINGS = findingsOf({
   D1: {
     class: 'slip',
     section: 'Figure 5.1',
@@ -92,12 +90,6 @@ const TABLE = {
     section: 'Lemma 1 and Theorem 6',
     summary: 'The thesis counts n/C groups, and so takes C to divide n. Otherwise it needs ⌈n/C⌉.',
   },
-} as const satisfies Record<string, Omit<Finding, 'id'>>;
+});
 
-export type FindingId = keyof typeof TABLE;
-
-export const FINDING_IDS = Object.keys(TABLE) as FindingId[];
-
-export function finding(id: FindingId): Finding {
-  return { id, ...TABLE[id] };
-}
+export type FindingId = keyof typeof FINDINGS;

@@ -2,13 +2,17 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FINDINGS as lease } from '../../properties/lease/findings.ts';
+import { FINDINGS as overlay } from '../../properties/overlay/findings.ts';
 import { FINDINGS as repair } from '../../properties/repair/findings.ts';
 import { FINDINGS as staleness } from '../../properties/staleness/findings.ts';
+import { FINDINGS as upload } from '../../properties/upload/findings.ts';
 import { ROOT } from '../support/cli.ts';
 
 const sections = readFileSync(join(ROOT, 'docs/findings.md'), 'utf8').split(/^## /m);
 
 test.each([
+  ['Bistro upload', upload],
+  ['Overlay multicast', overlay],
   ['File repair', repair],
   ['Leases', lease],
   ['Lazy replication', staleness],

@@ -2,7 +2,8 @@ import type { ProtocolClaims } from '../../claims/claim.ts';
 import { findingTerms } from '../../finding.ts';
 import { FINDINGS } from '../findings.ts';
 import { bandwidth } from './bandwidth.ts';
-import { bounds, slowLinks, underLoad } from './detection.ts';
+import { bounds } from './bounds.ts';
+import { slowLinks, underLoad } from './detection.ts';
 import { PARAMS } from './params.ts';
 
 const { L2, L4, L6 } = FINDINGS;

@@ -31,7 +31,7 @@ export interface Screening {
 export interface Log {
   /** Each change in the bandwidth in use. */
   readonly rates: { readonly at: number; readonly kbps: number }[];
-  readonly grants: { readonly at: number; readonly holder: string; readonly duration: number }[];
+  readonly grants: { readonly at: number; readonly duration: number }[];
   /** When it first closed a stream of each holder. */
   readonly closedAt: Record<string, number>;
   /** The time of each message that it handled or sent. */
@@ -47,9 +47,9 @@ const serverLog = observer<Log, Cluster>(
     if (kbps !== log.rates.at(-1)!.kbps) log.rates.push({ at, kbps });
     for (const account of read(promises).closed) log.closedAt[account.holder] ??= at;
     if (step.kind === 'message') log.messages.push(at);
-    for (const { to, event } of step.sent) {
+    for (const { event } of step.sent) {
       log.messages.push(at);
-      if (isEvent(event, 'GRANT')) log.grants.push({ at, holder: to, duration: event.duration / SECOND });
+      if (isEvent(event, 'GRANT')) log.grants.push({ at, duration: event.duration / SECOND });
     }
   },
 );

@@ -36,7 +36,7 @@ export function overSettings(
 }
 
 /** Whether the whole 95% interval has this sign. */
-export function hasSign(values: readonly number[], sign: 1 | -1): boolean {
+function hasSign(values: readonly number[], sign: 1 | -1): boolean {
   const { low, high } = columns(measureMean(values));
   return low * sign > 0 && high * sign > 0;
 }

@@ -3,7 +3,7 @@ import { binomialMass, type Demand } from '../../../machines/repair/index.ts';
 import type { Claim, Experiment, Figure, Measurement, Row } from '../../claims/claim.ts';
 import { agrees, measureMean } from '../../claims/measure.ts';
 import { answering, judge } from '../../claims/verdict.ts';
-import { type Outcome, type Repair, sample } from '../simulate.ts';
+import { lastEnd, type Outcome, type Repair, sample } from '../simulate.ts';
 import { periodText, plateausOf } from './expected-load.ts';
 import { type Example, exampleOf, sampling } from './params.ts';
 
@@ -88,7 +88,7 @@ export const example: Experiment = {
         fast: outcome.meanLoad(...plateaus.fast),
         slow: outcome.meanLoad(...plateaus.slow),
         over: outcome.meanLoad(...plateaus.fast, (total) => Number(total > load)),
-        lastEnd: max(outcome.repairs().map(({ end }) => end)),
+        lastEnd: lastEnd(outcome),
       };
     });
     const meanOf = (key: keyof (typeof runs)[number]): Measurement => measureMean(runs.map((run) => run[key]));

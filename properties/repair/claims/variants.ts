@@ -1,13 +1,12 @@
 // The example with one thing changed. §5 sizes none of these cases, so most of their rows have no verdict.
 
-import { max } from 'simple-statistics';
 import type { Params } from '../../../harness/index.ts';
 import { type BackOffMode, formatMode, sizeForPeak } from '../../../machines/repair/index.ts';
 import type { Claim, Experiment, Measurement } from '../../claims/claim.ts';
 import { numberText } from '../../claims/format.ts';
 import { agrees, measureMean } from '../../claims/measure.ts';
 import { answering, judge } from '../../claims/verdict.ts';
-import { type Audience, type Outcome, sample, timeoutOf } from '../simulate.ts';
+import { type Audience, lastEnd, type Outcome, sample, timeoutOf } from '../simulate.ts';
 import { expectedLoad, type Period, periodText, plateausOf } from './expected-load.ts';
 import { type Example, exampleOf, modesOf, sampling } from './params.ts';
 
@@ -110,7 +109,7 @@ const lastRepair: Quantity = {
   id: 'last-repair',
   quantity: 'End of the last repair',
   unit: 's',
-  of: (outcome) => max(outcome.repairs().map(({ end }) => end)),
+  of: lastEnd,
 };
 
 /** `change` gives nothing if the parameters do not ask for this variant. */

@@ -3,13 +3,14 @@ import { findingTerms } from '../../finding.ts';
 import { FINDINGS } from '../findings.ts';
 import { bandwidth } from './bandwidth.ts';
 import { squareRoot, starvation } from './budget.ts';
+import { decay } from './decay.ts';
 import { losses } from './losses.ts';
 import { ownFile } from './own-file.ts';
 import { pairs } from './pairs.ts';
 import { PARAMS } from './params.ts';
 import { phaseLock } from './phase-lock.ts';
 import { replicas } from './replicas.ts';
-import { decay, swap } from './examples.ts';
+import { swap } from './swap.ts';
 
 export const claims: ProtocolClaims = {
   protocol: 'staleness',

@@ -2,8 +2,9 @@
 
 import { linearRegression } from 'simple-statistics';
 import type { Algorithm } from '../../../machines/upload/index.ts';
-import type { Claim, Experiment, Figure, Row } from '../../claims/claim.ts';
+import type { Claim, Experiment } from '../../claims/claim.ts';
 import { sizeUp } from '../sizing.ts';
+import { bars, lines } from './plots.ts';
 import {
   asPrinted,
   type Case,
@@ -91,36 +92,6 @@ async function costClaims(algorithm: Central, [name, given]: Case, seed: number)
 /** Up to four numbers of clients, which end at `n`. */
 function sweep(n: number, divisors: readonly number[] = [30, 10, 3, 1]): number[] {
   return [...new Set(divisors.map((divisor) => Math.ceil(n / divisor)))];
-}
-
-/** Bars side by side, since two algorithms often cost the same. */
-function bars(id: string, title: string, rows: readonly Row[], y: string, label: string): Figure {
-  return {
-    id,
-    title,
-    rows,
-    plot: (Plot, data) => ({
-      fx: { label: 'n (clients)' },
-      x: { axis: null, domain: Object.values(NAMES) },
-      y: { label, grid: true },
-      color: { legend: true, domain: Object.values(NAMES) },
-      marks: [Plot.barY(data, { fx: 'n', x: 'series', y, fill: 'series' }), Plot.ruleY([0])],
-    }),
-  };
-}
-
-function lines(id: string, title: string, rows: readonly Row[], y: string, label: string): Figure {
-  return {
-    id,
-    title,
-    rows,
-    plot: (Plot, data) => ({
-      x: { type: 'log', label: 'n (clients)' },
-      y: { type: 'log', label, grid: true },
-      color: { legend: true },
-      marks: [Plot.line(data, { x: 'n', y, stroke: 'series', marker: true })],
-    }),
-  };
 }
 
 /** The power of n with which a count grows. */

@@ -1,6 +1,6 @@
 import type { Claim, Measurement } from '../../claims/claim.ts';
 import { agrees } from '../../claims/measure.ts';
-import { finding, type FindingId } from '../findings.ts';
+import { type FindingId, FINDINGS } from '../findings.ts';
 import { copiesAsPrinted, type Setting } from './settings.ts';
 
 export interface Evidence extends Pick<Claim, 'id' | 'section' | 'quantity' | 'exact' | 'note'> {
@@ -27,7 +27,7 @@ export function judged({ paper, holds, condition, outside, note, ...facts }: Evi
   }
   if (holds) return { ...facts, paper, verdict: 'reproduced', ...noting() };
   if (!condition) return { ...facts, paper, verdict: 'refuted', class: 'defect', ...noting() };
-  const found = finding(condition);
+  const found = FINDINGS[condition];
   return {
     ...facts,
     paper,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { intervals, METRICS } from '../../../machines/staleness/index.ts';
 import { claims } from '../../../properties/staleness/claims/index.ts';
 import { squareRoot } from '../../../properties/staleness/claims/budget.ts';
-import { swap } from '../../../properties/staleness/claims/examples.ts';
+import { swap } from '../../../properties/staleness/claims/swap.ts';
 import { againstTheorem, judgeGap } from '../../../properties/staleness/claims/judge.ts';
 import { ownFile } from '../../../properties/staleness/claims/own-file.ts';
 import { expectFair, measure } from '../../support/claims.ts';

@@ -1,11 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { check, type Fault, replay, run, type RunResult, scheduleArbitrary } from 'statequake';
 import { expect, test } from 'vitest';
 import { DEFECTS } from '../../../machines/upload/index.ts';
 import { catalogue } from '../../../properties/index.ts';
-import { finding, FINDING_IDS } from '../../../properties/upload/findings.ts';
 import { upload } from '../../../properties/upload/scenario.ts';
 
 const saved = (name: string) => join(import.meta.dirname, '../../schedules/upload', `${name}.json`);
@@ -142,14 +140,4 @@ test('a failure that has faults of the network says so', async () => {
   const faults: Fault[] = [{ kind: 'drop', from: 'b1', type: 'DATA', nth: 1 }];
   const { story } = await run(upload.bi.published, { params: { ...LONE, s: 1, network: 'lossy' }, faults });
   expect(story).toMatch(/Finding D2 [^]*also has faults of the network/);
-});
-
-test('the manual gives each finding its section and class', () => {
-  const page = readFileSync(join(import.meta.dirname, '../../../docs/findings.md'), 'utf8');
-  const rows = page
-    .split(/^## /m)
-    .find((part) => part.startsWith('Bistro upload'))!
-    .match(/^\| D.*/gm)!
-    .map((row) => row.split(/ *\| */).slice(1, 4));
-  expect(rows).toEqual(FINDING_IDS.map(finding).map((found) => [found.id, found.section, found.class]));
 });
