@@ -4,31 +4,37 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { mix } from '../../base/hash.ts';
+import { RandomSource } from '../../base/random-source.ts';
 import { clamp } from '../../base/range.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { type Runner, unlessInterrupted } from '../../run/runner.ts';
 import { isArbitrary } from '../../run/scenario/arbitraries.ts';
-import { type BatchResult, type BatchSource, drawParams, runBatches } from '../guided/batch.ts';
+import { type Batch, type BatchResult, type BatchSource, drawParams, runBatches } from '../guided/batch.ts';
 import { type Executor, search, type SearchOptions } from '../guided/search.ts';
 import type { Weights } from '../guided/weights.ts';
 import { smallerParams } from '../schedules/shrinkable.ts';
 import { withoutOneFault } from '../schedules/variants.ts';
 import { newKnowledge } from '../trials/features.ts';
 import { emptyTally } from '../trials/tally.ts';
-import { Trials } from '../trials/trials.ts';
 import { type Failing, failingOf, shrink, type ShrinkOptions } from './shrink.ts';
+import { Ways } from './ways.ts';
 
-/** The runs spent on one attempt: at the least parameters, at any other smaller ones, and at no faults. */
+/** The runs spent on one attempt: at the least parameters, at any other smaller ones, and at nothing but other seeds. */
 const LEAST_RUNS = 512;
 const SMALLER_RUNS = 64;
 const MAX_SMALLER = 8;
-const NO_FAULT_RUNS = 400;
+const SEED_RUNS = 400;
 /** An attempt at fewer faults gets this many runs for each that it took to find the violation, within a range. */
-const FEWER_FACTOR = 8;
-const FEWER_RUNS = [1024, 6000] as const;
+const FEWER_FACTOR = 16;
+const FEWER_RUNS = [1500, 8000] as const;
 /** What all attempts together may cost. */
-const MAX_RUNS = 12_000;
+const MAX_RUNS = 16_000;
 const MAX_STEPS = 5_000_000;
+/** The share of its batches that start from a way to the violation, and their length. Few such starts lead anywhere. */
+const NEAR = 0.85;
+const NEAR_RUNS = 4;
+/** Its schedules may have this many faults too many, since one run then tries several. */
+const SPARE_FAULTS = 3;
 
 interface Attempt {
   /** Without them, it may draw any. */
@@ -83,8 +89,9 @@ function* attempts(
     starts: [{ ...schedule, params: smaller.value }],
   });
   if (maxFaults > 0) {
+    const hasChoices = [1, 2, 3].some((seed) => !isDeepStrictEqual(drawParams(arbitrary, seed).value, least.value));
     const runs =
-      maxFaults === 1 && !schedule.workloadTimes ? NO_FAULT_RUNS : clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind);
+      maxFaults > 1 || schedule.workloadTimes || hasChoices ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : SEED_RUNS;
     yield { maxFaults: maxFaults - 1, runs, starts: [...withoutOneFault(schedule)] };
   }
   if (!isDeepStrictEqual(least.value, params.value)) yield under(least, LEAST_RUNS);
@@ -102,20 +109,28 @@ export async function reduce(
   given: ReduceOptions,
 ): Promise<Schedule> {
   const options = { ...given, params: keepingFixed(runner, given.params, failing) };
-  const trials = new Trials(runner, options.engine, property);
+  const trials = new Ways(runner, options.engine, property);
   let runsSpent = 0;
   let stepsSpent = 0;
   const isOver = (): boolean => options.isOver() || runsSpent > MAX_RUNS || stepsSpent + trials.tally.steps > MAX_STEPS;
 
   const lookFor = async ({ params, maxFaults, runs, starts }: Attempt): Promise<Failing | undefined> => {
+    // Then other parameters and seeds are all that is left to try.
+    const isDownToLuck = maxFaults === 0 && !best.schedule.workloadTimes;
+    const wantsFewer = !params && maxFaults > 0;
+    const adapted = (batch: Batch): Batch => {
+      if (!wantsFewer) return { ...batch, maxFaults };
+      const random = RandomSource.seeded(batch.seed + 1);
+      const near = random.chance(NEAR) && { start: trials.someStart(random), slot: undefined, runs: NEAR_RUNS };
+      return { ...batch, ...near, maxFaults: maxFaults + SPARE_FAULTS };
+    };
+    trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];
       const source: BatchSource = {
         knowledge,
         next: () =>
-          trials.stop || isOver() || results.length === batches.length
-            ? undefined
-            : { ...batches[results.length], maxFaults },
+          trials.stop || isOver() || results.length === batches.length ? undefined : adapted(batches[results.length]),
         finish(result) {
           results.push(result);
           runsSpent += result.tally.runs;
@@ -126,11 +141,11 @@ export async function reduce(
       await runBatches(trials, params ? fc.constant(params.value) : options.params, source, isOver);
       return results;
     };
-    // Then other parameters and seeds are all that is left to try. Otherwise each of many changes would replace the last.
-    const isDownToLuck = maxFaults === 0 && !best.schedule.workloadTimes;
+    // With no faults to spare, each of many changes would replace the last.
+    const changed = isDownToLuck ? { blind: 8 * options.weights.kept } : wantsFewer ? {} : { many: 0 };
     const settings: SearchOptions = {
       seed: mix(failing.schedule.seed, runsSpent),
-      weights: { ...options.weights, ...(isDownToLuck ? { blind: 2 * options.weights.kept } : { many: 0 }) },
+      weights: { ...options.weights, ...changed },
       starts: starts.map((schedule) => ({ schedule, paramSeed: undefined })),
       favourites: await featuresOf(best.schedule),
     };

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { assertScenario, check, defineScenario, run, safety, scheduleArbitrary } from 'statequake';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { assign, createMachine } from 'xstate';
-import { Table } from '../../../harness/actors/tables/table.ts';
+import { MachineActor } from '../../../harness/actors/tables/machine-actor.ts';
 import { scratch } from '../../support/cli.ts';
 import { commit } from '../../support/commit.ts';
 import { ALL_FAULTS, forwarder, sink, toy } from '../../support/toys.ts';
@@ -97,9 +97,9 @@ test('a story leaves out the steps that have nothing to do with it', async () =>
 });
 
 test('if the engines disagree, the check says so and starts again on stock actors', async () => {
-  const merge = vi.spyOn(Table.prototype, 'merge');
-  onTestFinished(() => merge.mockRestore());
-  merge.mockImplementation((context) => context);
+  const broken = vi.spyOn(MachineActor.prototype, 'assign');
+  onTestFinished(() => broken.mockRestore());
+  broken.mockImplementation(() => {});
   const machine = createMachine({ context: { set: false }, entry: assign({ set: true }) });
   for (const holds of [() => true, (w) => w.nodes.a.context.set]) {
     const { verdict, report } = await check(
