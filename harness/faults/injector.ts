@@ -148,6 +148,7 @@ export class FaultInjector implements Injector {
     if (kind.strikes !== 'at a moment' || !this.admission.admits(fault, kind.obstacle(run, fault))) return;
     const strike = run.faultLog.begin(fault);
     kind.start(run, fault, strike, step);
+    run.watcher?.faultActed(run.faultLog, run.world);
     if ('node' in fault && fault.node !== step?.node) run.judge.touch(run.nodeById(fault.node)!);
     if (fault.script?.end) return;
     const duration = kind.duration?.(fault);
@@ -161,7 +162,10 @@ export class FaultInjector implements Injector {
   }
 
   end(strike: Strike): void {
+    const { run } = this;
     const kind = kindNamed(strike.fault.kind);
-    if (kind.strikes === 'at a moment') kind.end?.(this.run, strike.fault, strike);
+    if (kind.strikes !== 'at a moment') return;
+    kind.end?.(run, strike.fault, strike);
+    run.watcher?.faultActed(run.faultLog, run.world);
   }
 }

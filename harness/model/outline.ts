@@ -59,6 +59,14 @@ export function pathsOf(value: StateValue, prefix = ''): string[] {
   return Object.entries(value).flatMap(([key, inner]) => [prefix + key, ...pathsOf(inner ?? {}, `${prefix}${key}.`)]);
 }
 
+/** The innermost states that a state value names, each as the keys that lead to it. */
+export function leavesOf(value: StateValue | undefined, above: readonly string[] = []): string[][] {
+  if (typeof value === 'string') return [[...above, value]];
+  const regions = Object.entries(value ?? {});
+  if (regions.length === 0) return above.length > 0 ? [[...above]] : [];
+  return regions.flatMap(([key, inner]) => leavesOf(inner, [...above, key]));
+}
+
 /** The paths that something given to `matches` names. In a path, a backslash escapes a dot that is part of a name. */
 export function pathsAsked(state: StateValue): string[] {
   return typeof state === 'string' ? [state.replace(/\\(.)/g, '$1')] : pathsOf(state);

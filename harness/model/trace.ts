@@ -52,6 +52,12 @@ export interface TracePromise {
  *
  * @example const timeouts: TraceStep[] = trace.steps.filter(({ kind }) => kind === 'timer');
  */
+/** What a node that sends before it persists had saved, when it crashed in a step. */
+export type TraceKept = Pick<TraceStep, 'value' | 'state' | 'status' | 'context' | 'children'>;
+
+/** What a page has in storage. */
+export type TraceStorage = Readonly<Record<'localStorage' | 'sessionStorage', Readonly<Record<string, string>>>>;
+
 export interface TraceStep {
   readonly at: number;
   readonly node: string;
@@ -80,6 +86,10 @@ export interface TraceStep {
   /** Indexes in `messages`, those that a crash kept from leaving included. */
   readonly sent: readonly number[];
   readonly children?: readonly TraceChild[];
+  /** What is left of the node, if it crashed before it had saved this step. */
+  readonly kept?: TraceKept;
+  /** The storage of each page for which the step changed it. */
+  readonly storage?: Readonly<Record<string, TraceStorage>>;
   readonly emitted?: readonly AnyEventObject[];
   /** What the node's wall clock showed. */
   readonly localNow: number;
@@ -111,6 +121,8 @@ export interface TraceMessage {
   /** The index of the step that received it. */
   readonly receivedBy?: number;
   readonly fate: Fate;
+  /** For one that was lost as it arrived: how many steps and interludes had come before. */
+  readonly lostAfter?: number;
   /** For a duplicate: the index of the original. */
   readonly copyOf?: number;
   /** The index in `faults` of what delayed, duplicated or stopped it. */
@@ -153,6 +165,18 @@ export interface TraceFault {
   readonly lostTimers?: readonly string[];
 }
 
+/** What happens between two steps: a fault with an episode starts or ends, or a workload event is missed. */
+export interface TraceInterlude {
+  readonly kind: 'fault' | 'recovery' | 'missed';
+  /** Its index in `faults` or in `missed`. */
+  readonly subject: number;
+  readonly at: number;
+  /** The index of the last step before it; -1 if there is none. */
+  readonly step: number;
+  /** The scenario's `graph`, if it has changed. */
+  readonly graph?: WorldGraph;
+}
+
 /**
  * Everything that happened in a run, as JSON data.
  *
@@ -171,5 +195,7 @@ export interface Trace {
     readonly event: AnyEventObject;
     readonly step: number;
   }[];
+  /** In the order in which they came. */
+  readonly interludes: readonly TraceInterlude[];
   readonly endedAt: number;
 }

@@ -10,6 +10,7 @@ import { inScope } from '../platform/in-scope.ts';
 import { undeclaredTiming } from './order/waits.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
+import { makeAccount } from './story/account.ts';
 import { effectsOf } from './story/effects.ts';
 import { everything, evidenceIn, evidenceOf } from './story/evidence.ts';
 import type { Recorder } from './story/recorder.ts';
@@ -144,9 +145,10 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
   const relevant = relevantSteps(trace, effects, evidence);
   const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];
   const telling = { sim, trace, effects, evidence, relevant, undeclared, history, style: styleOf(options) };
-  if (!violation) return { ...summarise(sim), trace, story: tellRun(telling) };
-  const remark = inScope(sim.judge, () => sim.plan.system.remark?.(violation, sim.world));
-  const story = tellViolation(telling, violation, remark);
+  const remark = violation && inScope(sim.judge, () => sim.plan.system.remark?.(violation, sim.world));
+  const account = makeAccount(telling, { remark, outlines: sim.watcher.outlines });
+  if (!violation) return { ...summarise(sim), trace, story: tellRun(account) };
+  const story = tellViolation(account, violation);
   const { error: _, ...facts } = violation;
   return {
     ...summarise(sim),

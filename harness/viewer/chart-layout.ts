@@ -13,7 +13,7 @@ const PADDING = 10;
 const TITLE = 26;
 const LINE = 16;
 /** The shape of the panel that shows the chart. */
-const PANEL = { width: 460, height: 420 };
+const PANEL = { width: 400, height: 260 };
 
 /** The names of the transitions that each text stands for. */
 type Captions = Map<string, string[]>;
@@ -32,11 +32,20 @@ interface Notation {
 
 const ancestry = (node: AnyStateNode): AnyStateNode[] => (node.parent ? [...ancestry(node.parent), node] : [node]);
 
+/** The end of an invoked actor goes by the actor's name, and not by the id that XState makes up for it. */
+function triggerOf(event: string, { invoke }: AnyStateNode): string {
+  const [, how, id] = /^xstate\.(done|error)\.actor\.(.*)/.exec(event) ?? [];
+  const { src } = invoke.find((actor) => actor.id === id) ?? {};
+  if (src === undefined) return eventLabel(event);
+  const name = /^\d+\./.test(id) ? typeof src === 'string' && !src.startsWith('xstate.') && src : id;
+  return name ? `${how}: ${name}` : how;
+}
+
 function notate(chart: Chart): Notation {
   const arrows: Arrow[] = [];
   const inside = new Map<AnyStateNode, Captions>();
   for (const [{ source, target = [], guard }, { name, event }] of chart.transitions) {
-    const trigger = event === 'always' && typeof guard === 'string' ? `if ${guard}` : eventLabel(event);
+    const trigger = event === 'always' && typeof guard === 'string' ? `if ${guard}` : triggerOf(event, source);
     const write = (captions: Captions, suffix: string): void => {
       const text = shorten(trigger, 26) + suffix;
       captions.set(text, [...(captions.get(text) ?? []), name]);
@@ -140,11 +149,4 @@ function pictureOf(node: AnyStateNode, notation: Notation): ChartPicture {
 
 export function layOutChart(chart: Chart): ChartPicture {
   return pictureOf(chart.machine.root, notate(chart));
-}
-
-/** Logic that is not a machine is one empty box. */
-export function pictureOfPlainLogic(name: string): ChartPicture {
-  const size = { width: textWidth(name, 12) + 2 * PADDING, height: TITLE + 2 };
-  const box = { x: 0, y: 0, ...size, path: '', name, type: 'atomic', initial: false };
-  return { ...size, boxes: [box], edges: [], labels: [] };
 }

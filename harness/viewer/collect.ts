@@ -1,102 +1,138 @@
-import { START_DATE } from '../model/host.ts';
-import type { Plan } from '../model/plan.ts';
+// Turns the account of a run into the data of a page. The words are the story's own.
+
+import { brief, count } from '../base/text.ts';
 import type { Trace } from '../model/trace.ts';
 import type { TracedResult } from '../run/result.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
-import { Plans } from '../run/scenario/plan.ts';
-import { effectsOf, isIgnoredByRoot } from '../run/story/effects.ts';
-import { causeText, childTexts } from '../run/story/step-text.ts';
-import { describeLatency } from '../run/story/story.ts';
-import { childEvents } from './children.ts';
-import type { Outcome, PageData, PageMachine, PageMessage, PageStep } from './data.ts';
+import { type Account, accountOf } from '../run/story/account.ts';
+import { DATE_LEGEND, hasShortDate } from '../run/story/clocks.ts';
+import { conditionsOf } from '../run/story/conditions.ts';
+import { historyTitle } from '../run/story/history.ts';
+import { type Moment, momentsOf } from '../run/story/lines.ts';
+import { enteredBy } from '../run/story/step-text.ts';
+import { readable } from '../run/story/table.ts';
+import { Actors } from './actors.ts';
+import { arrowsOf } from './arrows.ts';
+import { watchChildren } from './children.ts';
+import type { PageData, PageEnding, PageMoment, PageStep, Span } from './data.ts';
 import { describeGraph } from './graph.ts';
-import { definitionOf, describeMachine } from './machines.ts';
-import { diff } from './patch.ts';
+import { whole } from './patch.ts';
 
 /** A run and its scenario. A replay's `report` starts with how the run differs from the saved one. */
 export type ShownRun = TracedResult & { readonly scenario: AnyScenario; readonly report?: string };
 
-function collectNodes(plan: Plan, { steps }: Trace): Pick<PageData, 'nodes' | 'machines'> {
-  const firstContexts = new Map(steps.toReversed().map(({ node, context }) => [node, context]));
-  const machines: PageMachine[] = [];
-  const byDefinition = new Map<string, number>();
-  const byMachine = new Map<object, number>();
-  const nodes = plan.nodes.map(({ id, chart, spec: { machine } }) => {
-    if (!byMachine.has(machine)) {
-      const definition = definitionOf(machine, chart.name);
-      if (!byDefinition.has(definition)) {
-        byDefinition.set(definition, machines.length);
-        machines.push({ ...describeMachine(chart, definition), context: firstContexts.get(id) });
-      }
-      byMachine.set(machine, byDefinition.get(definition)!);
-    }
-    return { id, machine: byMachine.get(machine)! };
-  });
-  return { nodes, machines };
+const unlessEmpty = <T>(list: readonly T[]): readonly T[] | undefined => (list.length > 0 ? list : undefined);
+
+function rowOf(moment: Moment, { trace: { steps }, effects, lines, style }: Account, actors: Actors): PageMoment {
+  const { kind, subject, at, step } = moment;
+  const { node, phrases, data, asides } = lines.of(moment);
+  const entered = kind === 'step' ? enteredBy(steps[step], steps[effects[step].previous ?? -1]) : [];
+  return {
+    kind,
+    subject,
+    at,
+    step,
+    node,
+    phrases: phrases.map(([role, text]) => [role, readable(text, style)]),
+    data: unlessEmpty(data.map((text) => readable(text, style))),
+    asides: unlessEmpty(asides.map((text) => readable(text, style))),
+    entered: unlessEmpty(entered.map((keys) => keys.at(-1)!)),
+    updates: unlessEmpty(actors.updatesOf(moment)),
+  };
 }
 
-function collectSteps(trace: Trace, contexts: Map<string, unknown>): Pick<PageData, 'steps' | 'outcomes'> {
-  const outcomes: Outcome[] = [];
-  const known = new Map<string, number>();
-  const effects = effectsOf(trace);
-  const steps = trace.steps.map((step, index): PageStep => {
-    const { at, node, kind, message, cause, logs, notes, context, value, state, status, transitions } = step;
-    const key = JSON.stringify([value, status, transitions]);
-    if (!known.has(key)) known.set(key, outcomes.push({ value, state, status, transitions }) - 1);
-    const patch = diff(contexts.get(node), context);
-    contexts.set(node, context);
-    const [children, skew] = [childTexts(step, effects[index]), step.localNow - START_DATE - at];
-    const event = message === undefined ? step.event : undefined;
-    return {
-      at,
-      node,
-      kind,
-      event,
-      message,
-      cause,
-      logs,
-      notes,
-      outcome: known.get(key)!,
-      patch,
-      result: step.isPacket || step.promise !== undefined ? causeText(step, trace) : undefined,
-      children: children.length > 0 ? children : undefined,
-      ignored: isIgnoredByRoot(step) || undefined,
-      skew: Math.abs(skew) < 0.001 ? undefined : skew,
-    };
-  });
-  return { steps, outcomes };
+function stepsOf({ steps }: Trace): PageStep[] {
+  return steps.map(({ at, node, kind, message, cause, child, logs, notes, event, emitted }) => ({
+    at,
+    node,
+    kind,
+    message,
+    cause,
+    child,
+    logs,
+    notes,
+    event: message === undefined ? whole(event) : undefined,
+    emitted: emitted && whole(emitted),
+  }));
 }
 
-function collectMessages({ messages }: Trace): PageMessage[] {
-  return messages.map(({ from: _from, fault, delayedBy, ...message }) => {
-    const faults = [...new Set([delayedBy, fault])].filter((index) => index !== undefined);
-    return faults.length > 0 ? { ...message, faults } : message;
+/** Where each fault is to be seen, and how long it lasts. */
+function placeFaults({ faults, steps }: Trace, moments: readonly Moment[]): Pick<PageData, 'faults' | 'spans'> {
+  const find = (kind: Moment['kind'], subject: number): number =>
+    moments.findIndex((moment) => moment.kind === kind && moment.subject === subject);
+  const placed = faults.map(({ fault, text, episode, step }, index) => ({
+    fault,
+    text,
+    moment: Math.max(0, episode ? find('fault', index) : find('step', step)),
+  }));
+  const spans = faults.flatMap(({ fault, episode, step }, index): Span[] => {
+    if (!episode?.condition) return [];
+    const { nodes, subject, condition, ends } = episode;
+    const restart = (): number =>
+      steps.findIndex(({ node, kind }, i) => i > step && kind === 'restart' && node === subject);
+    const end = ends ? find('recovery', index) : find('step', restart());
+    return [{ fault, nodes, condition, from: placed[index].moment, to: end < 0 ? moments.length + 1 : end }];
   });
+  return { faults: placed, spans };
+}
+
+function endingOf({ violation, limit }: ShownRun, account: Account, rows: readonly PageMoment[]): PageEnding {
+  const { trace, state, history, remark, evidence, style } = account;
+  const told = state.map(({ name, node, isGuilty, phrases, tail = [] }) => {
+    return { name, node, isGuilty, text: readable([...phrases, ...tail].join(' '), style) };
+  });
+  const pending = trace.messages.filter(({ fate }) => fate === 'in flight').length;
+  const hasDates =
+    told.some(({ text }) => hasShortDate(text)) ||
+    rows.some(
+      ({ phrases = [], data = [] }) => data.some(hasShortDate) || phrases.some(([, text]) => hasShortDate(text)),
+    );
+  const broken = history ? `${historyTitle(history).slice(0, -1)} is at the top` : 'The state that broke it';
+  return {
+    title: violation ? broken : (limit ?? 'The run ends, and every property has held.'),
+    state: told,
+    remarks: [
+      ...(remark ? [remark] : []),
+      ...(pending > 0 ? [`${count(pending, 'message')} had not been delivered when the run ended.`] : []),
+      ...(hasDates && !style.full ? [DATE_LEGEND] : []),
+    ],
+    blamed: violation && [...evidence.nodes.keys()][0],
+  };
 }
 
 /** Everything that the page shows of a run. */
 export async function collect(run: ShownRun, inspector: string): Promise<PageData> {
   const { scenario, schedule, trace, verdict, limit, violation, report = '', story } = run;
-  const { nodes, machines } = collectNodes(new Plans(scenario).for(schedule.params), trace);
+  const account = accountOf(trace);
+  const actors = new Actors(account);
+  const moments = momentsOf(trace);
+  const rows = moments.map((moment) => rowOf(moment, account, actors));
+  const endsAt = Math.max(violation?.at ?? trace.endedAt, moments.at(-1)?.at ?? 0);
+  const { events, senders } = await watchChildren(scenario, schedule, trace);
+  const settings = [...Object.entries(schedule.params), ['seed', schedule.seed] as const];
+  const order = { title: 'The schedule fixes the order of the steps, whatever their latencies.', lines: [] };
   return {
-    startDate: START_DATE,
     scenario: scenario.name,
     description: scenario.description,
-    params: schedule.params,
-    seed: schedule.seed,
+    settings: settings.map(([name, value]) => `${name}=${brief(value, 100)}`).join('  '),
     verdict,
     limit,
-    violation: violation && (({ faults: _faults, story: _story, ...facts }) => facts)(violation),
+    violation:
+      violation && (({ kind, property, detail, at, history }) => ({ kind, property, detail, at, history }))(violation),
+    site: account.site,
     notes: report.slice(0, -story.length).trim(),
-    timing: schedule.latencies?.map(describeLatency) ?? [],
-    endedAt: trace.endedAt,
-    nodes,
-    machines,
-    ...collectSteps(trace, new Map(nodes.map(({ id, machine }) => [id, machines[machine].context]))),
-    messages: collectMessages(trace),
-    faults: trace.faults,
-    graph: describeGraph(trace),
-    children: await childEvents(scenario, schedule),
+    conditions: [...(schedule.order ? [order] : []), ...conditionsOf(schedule, account.undeclared, Infinity)],
+    nodes: trace.nodes,
+    ...actors.data(),
+    moments: [...rows, { kind: 'end', subject: 0, at: endsAt, step: trace.steps.length - 1 }],
+    steps: stepsOf(trace),
+    relevant: account.relevant,
+    messages: arrowsOf(trace, senders),
+    missed: trace.missed.map(({ event }) => whole(event)),
+    ...placeFaults(trace, moments),
+    ending: endingOf(run, account, rows),
+    graph: describeGraph(trace.nodes, moments),
+    children: events,
     inspector,
   };
 }

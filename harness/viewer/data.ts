@@ -1,9 +1,12 @@
 // What a page holds. The command writes it and the page's script reads it, so all of it is JSON data.
 
 import type { AnyEventObject, StateValue } from 'xstate';
-import type { Params } from '../model/schedule.ts';
+import type { Fault } from '../model/fault.ts';
 import type { TraceFault, TraceMessage, TraceStep } from '../model/trace.ts';
 import type { ToldViolation, Verdict } from '../run/result.ts';
+import type { Condition } from '../run/story/conditions.ts';
+import type { StateRow } from '../run/story/final-state.ts';
+import type { Line, Moment } from '../run/story/lines.ts';
 import type { Patch } from './patch.ts';
 
 export interface Point {
@@ -53,45 +56,87 @@ export interface PageTransition {
 
 export interface PageMachine {
   readonly name: string;
-  readonly picture: ChartPicture;
+  /** Absent for logic that is not a machine. */
+  readonly picture?: ChartPicture;
   readonly transitions: readonly PageTransition[];
   /** As the Stately Inspector wants it. */
   readonly definition: string;
-  /** What the first patch of each of its nodes applies to, so that what they all start with is stored once. */
-  readonly context: unknown;
 }
 
-export interface PageNode {
-  readonly id: string;
-  /** An index in `machines`. */
-  readonly machine: number;
+/** A node's root, one of its children, or the storage of a page. */
+export interface PageActor {
+  readonly node: string;
+  /** A child's path; empty for the others. */
+  readonly path: string;
+  readonly kind: 'root' | 'child' | 'storage';
+  /** What its first patch applies to, as an index in `bases`. What many nodes start with is so stored once. */
+  readonly base?: number;
 }
 
-/** What many steps have in common. */
-export type Outcome = Pick<TraceStep, 'value' | 'state' | 'status' | 'transitions'>;
+/** How a moment left an actor, apart from its context. Many moments have one in common. */
+export interface Outcome extends Pick<TraceStep, 'value' | 'status' | 'transitions'> {
+  /** An index in `machines`. Storage has none. */
+  readonly machine?: number;
+  /** The paths of all its active states. */
+  readonly paths: readonly string[];
+  /** The names of the innermost ones. */
+  readonly leaves: readonly string[];
+  /** It has just started, so there is nothing to compare it with. */
+  readonly isNew?: true;
+}
 
-export interface PageStep extends Pick<TraceStep, 'at' | 'node' | 'kind' | 'message' | 'cause' | 'logs' | 'notes'> {
+/** Indexes in `actors` and `outcomes`, and what changed in the actor's context. */
+export type Update = readonly [actor: number, outcome: number, patch?: Patch];
+
+/** A row of the diagram: a moment of the account with its line, or the end of the run. */
+export interface PageMoment extends Omit<Moment, 'kind' | 'graph'>, Partial<Line> {
+  readonly kind: Moment['kind'] | 'end';
+  /** The names of the innermost states that its node entered. */
+  readonly entered?: readonly string[];
+  readonly updates?: readonly Update[];
+}
+
+export interface PageStep extends Pick<
+  TraceStep,
+  'at' | 'node' | 'kind' | 'message' | 'cause' | 'child' | 'logs' | 'notes'
+> {
   /** A delivery's is in its message. */
-  readonly event?: AnyEventObject;
-  /** For a packet, news from the platform or the result of a promise actor: what it is, in words. */
-  readonly result?: string;
-  /** What the node's child machines did, in words. */
-  readonly children?: readonly string[];
-  readonly ignored?: boolean;
-  /** How far the node's wall clock is from the usual start plus the time, if it is at all. */
-  readonly skew?: number;
-  /** An index in `outcomes`. */
-  readonly outcome: number;
-  /** What it changed in the node's context. */
-  readonly patch?: Patch;
+  readonly event?: Patch;
+  readonly emitted?: Patch;
 }
 
-export interface PageMessage extends Omit<TraceMessage, 'from' | 'fault' | 'delayedBy'> {
+/** How an arrow is drawn: as the fault that decided its fate, or as that fate. */
+export type Look = 'plain' | 'promise' | 'delay' | 'duplicate' | 'drop' | 'partition' | 'lost' | 'unsent' | 'pending';
+
+/** A message, or the way of a promise actor from its start to its result. */
+export interface PageMessage extends Pick<TraceMessage, 'to' | 'sentBy' | 'receivedBy' | 'isPacket'> {
+  readonly type: string;
+  /** What its arrow says, if that is not its type. */
+  readonly label?: string;
+  /** Absent for a promise actor. */
+  readonly event?: Patch;
+  readonly look: Look;
+  /** What befell it, such as `+30 ms, partitioned`. */
+  readonly fate?: string;
+  /** For one that was lost as it arrived: the index of the next moment. */
+  readonly lostAt?: number;
   /** Indexes in `faults` of all that it met, in order. */
   readonly faults?: readonly number[];
+  /** The session of the child that sent it, for the Stately Inspector. */
+  readonly sender?: string;
 }
 
-/** An edge of the scenario's graph, which is there after the steps from `since` up to but not including `until`. */
+/** The moments for which a fault lasts, from `from` up to but not including `to`. */
+export interface Span {
+  readonly fault: Fault;
+  readonly nodes: readonly string[];
+  /** What its nodes are meanwhile. */
+  readonly condition: string;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** An edge of the scenario's graph, which is there at the moments from `since` up to but not including `until`. */
 export interface GraphEdge {
   readonly from: string;
   readonly to: string;
@@ -100,10 +145,17 @@ export interface GraphEdge {
   until: number;
 }
 
+export interface GraphPlace extends Point, Size {
+  readonly id: string;
+}
+
 export interface PageGraph extends Size {
-  readonly places: readonly (Point & { readonly id: string })[];
+  /** Each is given by its centre. */
+  readonly places: readonly GraphPlace[];
   readonly kinds: readonly string[];
-  readonly edges: readonly GraphEdge[];
+  /** `route` is an index in `routes`. */
+  readonly edges: readonly (GraphEdge & { readonly route: number })[];
+  readonly routes: readonly (readonly Point[])[];
 }
 
 /** What an invoked or spawned actor did during a step, in the Stately Inspector's terms. */
@@ -121,27 +173,45 @@ export interface ChildEvent {
   readonly snapshot?: { readonly status: string; readonly value?: StateValue; readonly context?: unknown };
 }
 
+/** The last row of the diagram. */
+export interface PageEnding {
+  readonly title: string;
+  readonly state: readonly (Pick<StateRow, 'name' | 'node' | 'isGuilty'> & { readonly text: string })[];
+  readonly remarks: readonly string[];
+  /** The node that is likeliest to be at fault. */
+  readonly blamed?: string;
+}
+
 export interface PageData {
-  /** What a wall clock shows at time 0, unless it is skewed. */
-  readonly startDate: number;
   readonly scenario: string;
   readonly description?: string;
-  readonly params: Params;
-  readonly seed: number;
+  /** The parameters and the seed, in words. */
+  readonly settings: string;
   readonly verdict: Verdict;
   readonly limit?: string;
-  readonly violation?: Omit<ToldViolation, 'faults' | 'story'>;
+  readonly violation?: Pick<ToldViolation, 'kind' | 'property' | 'detail' | 'at' | 'history'>;
+  /** Where the user's code threw. */
+  readonly site: readonly string[];
   /** How the run differs from the saved one. */
   readonly notes: string;
-  /** The latencies that the schedule pins, in words. */
-  readonly timing: readonly string[];
-  readonly endedAt: number;
+  readonly conditions: readonly Condition[];
   readonly machines: readonly PageMachine[];
-  readonly nodes: readonly PageNode[];
+  readonly nodes: readonly string[];
+  /** The roots come first, in the order of `nodes`, with their machines in `rootMachines`. */
+  readonly actors: readonly PageActor[];
+  readonly rootMachines: readonly number[];
+  readonly bases: readonly Patch[];
   readonly outcomes: readonly Outcome[];
+  readonly moments: readonly PageMoment[];
   readonly steps: readonly PageStep[];
+  /** The indexes of the steps that the story tells. */
+  readonly relevant: readonly number[];
   readonly messages: readonly PageMessage[];
-  readonly faults: readonly TraceFault[];
+  readonly missed: readonly Patch[];
+  /** `moment` is the index of that in which the fault is to be seen. */
+  readonly faults: readonly (Pick<TraceFault, 'fault' | 'text'> & { readonly moment: number })[];
+  readonly spans: readonly Span[];
+  readonly ending: PageEnding;
   readonly graph?: PageGraph;
   readonly children: readonly ChildEvent[];
   /** The address of the Stately Inspector. */

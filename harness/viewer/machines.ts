@@ -2,7 +2,7 @@ import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { Chart } from '../actors/chart/chart.ts';
 import { fieldOf, isPlainData, plain } from '../base/plain.ts';
 import type { Outline } from '../model/outline.ts';
-import { layOutChart, pictureOfPlainLogic } from './chart-layout.ts';
+import { layOutChart } from './chart-layout.ts';
 import type { PageMachine } from './data.ts';
 
 /** The name of a guard or an action, however it was given. */
@@ -50,9 +50,8 @@ export function definitionOf(logic: AnyActorLogic, name: string): string {
   return JSON.stringify(typeof config === 'object' ? configData(config) : { id: name });
 }
 
-export function describeMachine(chart: Outline, definition: string): Omit<PageMachine, 'context'> {
-  if (!(chart instanceof Chart))
-    return { name: chart.name, picture: pictureOfPlainLogic(chart.name), definition, transitions: [] };
+function describeMachine(chart: Outline, definition: string): PageMachine {
+  if (!(chart instanceof Chart)) return { name: chart.name, definition, transitions: [] };
   return {
     name: chart.name,
     picture: layOutChart(chart),
@@ -66,4 +65,20 @@ export function describeMachine(chart: Outline, definition: string): Omit<PageMa
       actions: actions.map(nameOf),
     })),
   };
+}
+
+/** The machines of a run. Those with one definition are laid out once. */
+export class Machines {
+  readonly all: PageMachine[] = [];
+  private readonly byOutline = new Map<Outline, number>();
+  private readonly byDefinition = new Map<string, number>();
+
+  indexOf(outline: Outline): number {
+    if (this.byOutline.has(outline)) return this.byOutline.get(outline)!;
+    const { name } = outline;
+    const definition = outline instanceof Chart ? definitionOf(outline.original, name) : JSON.stringify({ id: name });
+    if (!this.byDefinition.has(definition))
+      this.byDefinition.set(definition, this.all.push(describeMachine(outline, definition)) - 1);
+    return this.byOutline.set(outline, this.byDefinition.get(definition)!).get(outline)!;
+  }
 }

@@ -43,6 +43,10 @@ export interface Judge extends Scope {
 export class Watcher {
   /** The run is about to begin. */
   begin(_judge: Judge, _faultLog: FaultLog): void {}
+  /** The code of a step has run, and faults that wait for the node's steps may now strike. */
+  ran(_step: Step, _world: World): void {}
+  /** A fault that strikes at a moment has started or ended. */
+  faultActed(_log: FaultLog, _world: World): void {}
   /** A step is over: its faults have struck and its messages have left. */
   stepped(_step: Step, _world: World): void {}
   took(_transition: Transition): void {}
@@ -54,5 +58,7 @@ export class Watcher {
   timerSet(_timer: Timer): void {}
   /** A workload event has met a node that is down. */
   missed(_input: Input): void {}
+  /** A message has come to the end of its way, and is not delivered. */
+  lost(_message: Message): void {}
   duplicated(_copy: Message, _original: Message): void {}
 }

@@ -47,6 +47,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   const arrival = arrivalOf(run, due);
   if (arrival !== 'now') {
     if (travels && arrival === 'never') run.bus.inFlight--;
+    if (due.kind === 'message' && arrival === 'never') run.watcher?.lost(due);
     if (travels || kind === 'promise') run.judge.judge(undefined);
     else if (due.kind === 'workload') run.watcher?.missed(due);
     return;
@@ -78,7 +79,10 @@ export function takeStep(run: RunState, due: Stimulus): void {
   if (step.after && step.after !== step.before) life.reached(step.after);
 
   // 3. The faults that wait for this step strike.
-  if (node.stepsWatched && !run.ending) run.injector.afterStep(step);
+  if (node.stepsWatched && !run.ending) {
+    run.watcher?.ran(step, run.world);
+    run.injector.afterStep(step);
+  }
 
   // 4. Its messages leave and the results of its promises set out. They meet the faults that wait for them.
   const { sent } = step;

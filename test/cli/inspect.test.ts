@@ -36,8 +36,13 @@ test('a scenario is run once without faults, with the given parameters and seed'
   const env = { STATEQUAKE_INSPECTOR: 'http://127.0.0.1/inspect' };
   expect(inspect(['lease', '--param', 'holders=2', '--seed', '5', '--out', 'new/a.html'], { env }).status).toBe(0);
   const data = dataOf('new/a.html');
-  expect(data).toMatchObject({ verdict: 'holds', seed: 5, faults: [], inspector: env.STATEQUAKE_INSPECTOR });
-  expect(data.nodes.map(({ id }) => id)).toEqual(['grantor', 'h1', 'h2']);
+  expect(data).toMatchObject({
+    verdict: 'holds',
+    settings: expect.stringMatching(/seed=5$/),
+    faults: [],
+    inspector: env.STATEQUAKE_INSPECTOR,
+  });
+  expect(data.nodes).toEqual(['grantor', 'h1', 'h2']);
 });
 
 test('--scenario runs a schedule on changed machines, and the page says what differs', () => {

@@ -18,6 +18,8 @@ export function shortDates(text: string): string {
   });
 }
 
+export const hasShortDate = (text: string): boolean => /(?<![\w'"/-])T[+-]\d/.test(text);
+
 export const DATE_LEGEND = `T+n is the date n ms after the run starts. T is ${START_DATE}.`;
 
 export class Clocks {

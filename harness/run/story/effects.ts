@@ -28,6 +28,8 @@ export interface Effect {
   /** The index of the node's step before it. */
   readonly previous: number | undefined;
   readonly changes: readonly DataChange[];
+  /** What its node lost by crashing before it had saved the step. */
+  readonly undone: readonly DataChange[];
   /** The paths of the children that it started or took to another state. */
   readonly moved: readonly string[];
   readonly writes: readonly string[];
@@ -58,7 +60,10 @@ function dataChanges(before: unknown, after: unknown, child?: string): DataChang
 }
 
 /** Compares the children of a step with how each was last listed, and brings that up to date. */
-function childEffects(step: TraceStep, listed: Map<string, TraceChild>): Pick<Effect, 'changes' | 'moved'> {
+function childEffects(
+  step: Pick<TraceStep, 'children'>,
+  listed: Map<string, TraceChild>,
+): Pick<Effect, 'changes' | 'moved'> {
   const [changes, moved]: [DataChange[][], string[]] = [[], []];
   for (const child of step.children ?? []) {
     const { path, state, status, context } = child;
@@ -90,9 +95,14 @@ export function effectsOf(trace: Trace): Effect[] {
     const node = nodes.get(step.node)!;
     const previous = node.last;
     node.last = index;
-    const before: TraceStep | undefined = steps[previous ?? -1];
+    const last: TraceStep | undefined = steps[previous ?? -1];
+    const before = last?.kept ?? last;
     const { changes: below, moved } = childEffects(step, node.children);
     const changes = [...(before ? dataChanges(before.context, step.context) : []), ...below];
+    const { kept } = step;
+    const undone = kept
+      ? [...dataChanges(step.context, kept.context), ...childEffects(kept, node.children).changes]
+      : [];
     const isMoved = step.state !== before?.state || step.status !== before.status || step.kind === 'restart';
     const writes = new Set([
       ...changes.flatMap(({ place, child }) => [place, placeIn(child, CONTEXT)]),
@@ -103,7 +113,8 @@ export function effectsOf(trace: Trace): Effect[] {
     const move = isMoved ? `${before?.state} → ${step.state}` : isIgnored(step) ? 'ignored' : 'stays';
     const traits = traitsOf(step, move, changes, trace);
     const isIdle = writes.size === 0 && !step.emitted;
-    return { node: step.node, previous, changes, moved, writes: [...writes], traits, kind: traits.join('\n'), isIdle };
+    const kind = traits.join('\n');
+    return { node: step.node, previous, changes, undone, moved, writes: [...writes], traits, kind, isIdle };
   });
   const routine = routineSteps(effects);
   return effects.map((effect, index) => ({ ...effect, isRoutine: routine[index] }));

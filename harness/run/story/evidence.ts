@@ -37,6 +37,8 @@ export interface Evidence {
   readonly nodes: ReadonlyMap<string, NodeReads>;
   /** How many of them are guilty. */
   readonly guilty: number;
+  /** Set if nothing shows who is guilty, so that the likeliest nodes stand in. */
+  readonly isGuessed?: boolean;
   readonly observers: readonly ObserverReads[];
   /** The step after which the violation showed, if any. */
   readonly culprit?: number;
@@ -112,6 +114,12 @@ function attempt(sim: RunState, code: () => unknown): void {
   } catch {}
 }
 
+/** The words of a violation's detail that may be ids. A single letter counts only as the subject of the explanation. */
+function namesIn(detail: string): string[] {
+  const subject = /^[^:]*: (?!a )(\p{L}) /u.exec(detail)?.[1];
+  return [...(subject ? [subject] : []), ...(detail.match(/[\p{L}\p{N}_-]{2,}/gu) ?? [])];
+}
+
 export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog): Evidence {
   const { plan, world, step } = sim;
   log.note(world, sim.steps - 1);
@@ -125,7 +133,7 @@ export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog
   for (const observer of reading.observers.keys())
     attempt(sim, () => observer.update(structuredClone(world.read(observer)), reading.world));
   // What a property explains it often knows from an observer or from another node's context.
-  const named = (violation.detail.match(/[\p{L}\p{N}_-]+/gu) ?? []).filter((id) => id.length > 1 && sim.nodeById(id));
+  const named = namesIn(violation.detail).filter((id) => sim.nodeById(id));
   const proven = property ? guiltyNodes(sim, judged, (other) => property.goal(other, violation.node!)) : [];
   const stepped = step ? [step.node] : [];
   const isUp = (id: string): boolean => sim.nodeById(id)!.up;
@@ -143,6 +151,7 @@ export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog
   return {
     nodes: new Map([...order].map((id) => [id, reading.of(id)])),
     guilty: guilty.size,
+    isGuessed: known.length === 0,
     observers: [...reading.observers].map(([observer, keys]) => ({
       index: plan.system.observers!.indexOf(observer),
       state: plain(world.read(observer)),

@@ -10,7 +10,7 @@ import type { Clocks } from './clocks.ts';
 import { STORAGE } from './effects.ts';
 import type { NodeReads, ObserverReads } from './evidence.ts';
 import type { Style } from './style.ts';
-import { type Row, table } from './table.ts';
+import type { Row } from './table.ts';
 import type { Telling } from './telling.ts';
 
 const MAX_NODES = 8;
@@ -22,6 +22,12 @@ const MIN_SHARE = 24;
 /** A field that is longer than this may be broken after any of its entries. */
 const SHORT_FIELD = 72;
 const ENTRY_ENDS = /(?<=[}\]],) /;
+
+export interface StateRow extends Row {
+  /** The node that it tells of, or of whose child or storage. */
+  readonly node?: string;
+  readonly isGuilty?: boolean;
+}
 
 /** A list that is too long loses its start, since its latest entries are the likeliest to be wrong. */
 function valueText(value: unknown, width: number): string {
@@ -121,14 +127,19 @@ function observerRow({ index, state, keys }: ObserverReads, { sim, style }: Tell
   };
 }
 
-export function finalState(telling: Telling, clocks: Clocks): string[] {
+export function finalState(telling: Telling, clocks: Clocks): StateRow[] {
   const { evidence, style } = telling;
   const shown = [...evidence.nodes].slice(0, style.most(MAX_NODES));
   const more = evidence.nodes.size - shown.length;
-  const rows = [
-    ...shown.flatMap(([id, reads]) => nodeRows(id, reads, telling, clocks)),
+  return [
+    ...shown.flatMap(([node, reads], place) =>
+      nodeRows(node, reads, telling, clocks).map((row) => ({
+        ...row,
+        node,
+        isGuilty: place < evidence.guilty && !evidence.isGuessed,
+      })),
+    ),
     ...(more > 0 ? [{ name: '…', phrases: [count(more, 'more node')] }] : []),
     ...evidence.observers.map((observer) => observerRow(observer, telling)),
   ];
-  return table(rows, style);
 }

@@ -5,7 +5,7 @@ import { isRecord } from '../../base/plain.ts';
 import { shorten } from '../../base/shorten.ts';
 import { brief, some } from '../../base/text.ts';
 import type { Packet, PacketKind } from '../../model/packet.ts';
-import type { Trace, TraceMessage, TraceStep } from '../../model/trace.ts';
+import type { Fate, Trace, TraceMessage, TraceStep } from '../../model/trace.ts';
 
 const WIDTH = 70;
 
@@ -121,17 +121,48 @@ const NOUNS: Partial<Record<PacketKind, string>> = {
   opened: 'the answer',
 };
 
-/** What befell a packet on its way, such as `the answer is lost (fault 1)`; empty if nothing did. */
-export function packetFateText({ event, fate, fault, delayedBy }: TraceMessage, { faults }: Trace): string {
-  const noun = NOUNS[(event as Packet).packet] ?? 'it';
+/** A packet in a word or two, for an arrow. */
+export function packetLabel(packet: Packet): string {
+  switch (packet.packet) {
+    case 'request':
+      return `${packet.method} ${pathOf(packet.url)}`;
+    case 'answer':
+      return String(packet.status);
+    case 'reply':
+      return 'error' in packet ? 'error' : 'answer';
+    case 'opened':
+      return 'accept';
+    case 'frame':
+      return frameText(packet);
+    case 'chunk':
+    case 'end':
+      return packet.packet;
+    default:
+      return packet.type;
+  }
+}
+
+const ENDS: Partial<Record<Fate, string>> = {
+  'in flight': '',
+  delivered: '',
+  unsent: 'is never sent',
+  refused: 'is refused',
+  unwanted: 'comes too late',
+};
+
+/** What befell a packet on its way, such as `is delayed` and then `is lost`. */
+export function packetFates({ fate, delayedBy }: TraceMessage, { faults }: Trace): string[] {
   const late =
     delayedBy !== undefined && (faults[delayedBy].fault.kind === 'drop' ? 'is dropped and sent again' : 'is delayed');
-  const end =
-    { 'in flight': '', delivered: '', unsent: 'is never sent', refused: 'is refused', unwanted: 'comes too late' }[
-      fate as string
-    ] ?? 'is lost';
+  return [late || '', ENDS[fate] ?? 'is lost'].filter(Boolean);
+}
+
+/** Such as `the answer is lost (fault 1)`; empty if nothing befell it. */
+function packetFateText(message: TraceMessage, trace: Trace): string {
+  const { event, fault, delayedBy } = message;
+  const noun = NOUNS[(event as Packet).packet] ?? 'it';
   const numbers = [...new Set([delayedBy, fault])].filter((index) => index !== undefined).map((index) => index + 1);
-  const what = [late, end].filter(Boolean).join(' and ');
+  const what = packetFates(message, trace).join(' and ');
   return what && `${noun} ${what}${numbers.length > 0 ? ` (fault ${numbers.join(', ')})` : ''}`;
 }
 

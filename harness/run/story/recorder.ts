@@ -3,19 +3,20 @@ import type { AnyEventObject } from 'xstate';
 import { plain } from '../../base/plain.ts';
 import { brief } from '../../base/text.ts';
 import { kindNamed } from '../../faults/kinds.ts';
-import type { Transition } from '../../model/outline.ts';
+import type { Outline, Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity } from '../../model/process.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import type { System, WorldGraph } from '../../model/system.ts';
-import type { Trace, TraceChild, TraceMessage, TraceStep } from '../../model/trace.ts';
+import type { Trace, TraceChild, TraceMessage, TraceStep, TraceStorage } from '../../model/trace.ts';
 import type { World } from '../../model/world.ts';
 import type { Input, Message, Timer } from '../../world/due.ts';
-import type { Strike } from '../../world/fault-log.ts';
+import type { FaultLog, Strike } from '../../world/fault-log.ts';
 import type { SimPromise } from '../../world/promise.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { Fingerprint } from './fingerprint.ts';
 import { Histories } from './history.ts';
+import { Interludes } from './interludes.ts';
 import { ObserverLog } from './observer-log.ts';
 
 interface Posted {
@@ -24,7 +25,11 @@ interface Posted {
   readonly event: AnyEventObject;
   readonly copyOf?: number;
   receivedBy?: number;
+  lostAfter?: number;
 }
+
+/** How a step's code left its node and the world. */
+type Aftermath = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph'>;
 
 function defined<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
@@ -43,11 +48,18 @@ export class Recorder extends Fingerprint {
   /** Those that have not fired. */
   private readonly timers = new Set<Timer>();
   private readonly missedEvents: Trace['missed'][number][] = [];
+  private readonly interludes = new Interludes();
+  /** What each page was last seen to have in storage. */
+  private readonly stored = new Map<string, unknown>();
+  /** Taken before the faults of the present step struck. */
+  private aftermath: Aftermath | undefined = undefined;
   private transitions: string[] = [];
   private logs: string[] = [];
   private notes: string[] = [];
   private graph: unknown = undefined;
   private readonly graphOf: System['graph'];
+  /** The logic of each child in the trace. */
+  readonly outlines = new WeakMap<TraceChild, Outline>();
   readonly observers: ObserverLog;
   readonly histories: Histories;
 
@@ -80,12 +92,9 @@ export class Recorder extends Fingerprint {
   }
 
   override missed({ at, target, detail }: Input): void {
-    this.missedEvents.push({
-      at,
-      node: target.id,
-      event: plain(detail) as AnyEventObject,
-      step: this.steps.length - 1,
-    });
+    const step = this.steps.length - 1;
+    this.interludes.all.push({ kind: 'missed', subject: this.missedEvents.length, at, step });
+    this.missedEvents.push({ at, node: target.id, event: plain(detail) as AnyEventObject, step });
   }
 
   override duplicated(copy: Message, original: Message): void {
@@ -115,7 +124,49 @@ export class Recorder extends Fingerprint {
       changed: state?.label !== last?.state || status !== last?.status || context !== last.context,
     });
     this.children.set(actor, child);
+    this.outlines.set(child, actor.outline);
     return child;
+  }
+
+  /** The scenario's graph, if it is not what it last was. */
+  private nextGraph(world: World): WorldGraph | undefined {
+    const last = this.graph;
+    this.graph = this.graphOf && plain(this.graphOf(world), last);
+    return this.graph === last ? undefined : (this.graph as WorldGraph);
+  }
+
+  private dataOf({ node, target }: Step): Omit<Aftermath, 'graph'> {
+    const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
+    const context = plain(target.context, this.contexts.get(node));
+    this.contexts.set(node, context);
+    return { status: target.status, context, children: children.length > 0 ? children : undefined };
+  }
+
+  /** Pages share storage, so what one writes changes what others have. */
+  private storageAfter({ node, kind, target }: Step, world: World): TraceStep['storage'] {
+    if (target.planned.site?.kind !== 'page') return undefined;
+    if (this.notes.length === 0 && kind !== 'start' && kind !== 'restart') return undefined;
+    const changed = [...new Set([node, ...this.stored.keys()])].flatMap((id) => {
+      const { localStorage, sessionStorage } = world.nodes[id];
+      const last = this.stored.get(id);
+      const now = plain({ localStorage, sessionStorage }, last) as TraceStorage;
+      this.stored.set(id, now);
+      return now === last ? [] : [[id, now] as const];
+    });
+    return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+  }
+
+  override ran(step: Step, world: World): void {
+    this.aftermath = { ...this.dataOf(step), graph: this.nextGraph(world) };
+  }
+
+  override faultActed(log: FaultLog, world: World): void {
+    this.interludes.noteFaults(log, this.steps.length - (this.aftermath ? 0 : 1), () => this.nextGraph(world));
+  }
+
+  override lost(message: Message): void {
+    const posted = this.posted.get(message);
+    if (posted) posted.lostAfter = this.steps.length + this.interludes.all.length;
   }
 
   override stepped(step: Step, world?: World): void {
@@ -133,9 +184,11 @@ export class Recorder extends Fingerprint {
     const result = due.kind === 'promise' ? this.promises.get(due.detail) : undefined;
     if (result) result.receivedBy = step.index;
     if (due.kind === 'platform' && due.detail.strike) this.news.set(step.index, due.detail.strike);
-    const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
-    const context = plain(target.context, this.contexts.get(node));
-    const graph = this.graphOf && plain(this.graphOf(world!), this.graph);
+    const { status, context, children, graph } = this.aftermath ?? {
+      ...this.dataOf(step),
+      graph: this.nextGraph(world!),
+    };
+    const isUndone = step.saved !== undefined && !target.up;
     this.steps.push(
       defined({
         at: step.at,
@@ -150,20 +203,23 @@ export class Recorder extends Fingerprint {
         transitions: this.transitions,
         value: step.after?.value,
         state: step.after?.label ?? '',
-        status: target.status,
+        status,
         context,
         sent: [...step.sent, ...step.unsent].map((sent) => this.post(sent)),
-        children: children.length > 0 ? children : undefined,
+        children,
+        kept: isUndone
+          ? defined({ value: target.state?.value, state: target.state?.label ?? '', ...this.dataOf(step) })
+          : undefined,
+        storage: this.storageAfter(step, world!),
         emitted: step.emitted.length > 0 ? (plain(step.emitted) as AnyEventObject[]) : undefined,
         localNow: target.clock.wall,
         readsClock: step.clockReads > 0 || undefined,
         notes: this.notes.length > 0 ? this.notes : undefined,
         logs: this.logs.length > 0 ? this.logs : undefined,
-        graph: graph === this.graph ? undefined : (graph as WorldGraph),
+        graph,
       }),
     );
-    this.contexts.set(node, context);
-    this.graph = graph;
+    this.aftermath = undefined;
     this.transitions = [];
     this.logs = [];
     this.notes = [];
@@ -171,7 +227,7 @@ export class Recorder extends Fingerprint {
 
   trace({ faultLog, plan, now }: RunState): Trace {
     const indexes = new Map<Strike | undefined, number>(faultLog.strikes.map((strike, index) => [strike, index]));
-    const messages = [...this.posted].map(([message, { event, copyOf, receivedBy }]): TraceMessage => {
+    const messages = [...this.posted].map(([message, { event, copyOf, receivedBy, lostAfter }]): TraceMessage => {
       const { from, to, fate, cause, strike, stoppedBy, heldBy, order, port } = message;
       return defined({
         from,
@@ -182,6 +238,7 @@ export class Recorder extends Fingerprint {
         arrivesAt: order === 0 ? undefined : message.at,
         receivedBy,
         fate,
+        lostAfter,
         copyOf,
         fault: indexes.get(stoppedBy ?? strike ?? heldBy),
         delayedBy: copyOf === undefined && (strike ?? heldBy) !== stoppedBy ? indexes.get(strike ?? heldBy) : undefined,
@@ -224,6 +281,7 @@ export class Recorder extends Fingerprint {
       promises,
       faults,
       missed: this.missedEvents,
+      interludes: this.interludes.all,
       endedAt: now,
     };
   }

@@ -1,19 +1,23 @@
 // What set a step off and what it did, in words.
 
 import { brief, eventText, ms, some } from '../../base/text.ts';
+import { leavesOf } from '../../model/outline.ts';
 import type { Packet } from '../../model/packet.ts';
-import type { Trace, TraceMessage, TracePromise, TraceStep } from '../../model/trace.ts';
+import type { Fate, Trace, TraceMessage, TracePromise, TraceStep } from '../../model/trace.ts';
 import { type Effect, isIgnoredByRoot } from './effects.ts';
 import { newsText, packetsSentText, receivingText } from './packets.ts';
 import type { Style } from './style.ts';
 
 export const PAYLOAD_WIDTH = 130;
-/** More places where a line may well break: between a payload and its sender, and before a note on a fault. */
-const BREAKS = /(?<=}) (?=from )| (?=\((?:sent at [\d.]+ ms: )?fault [\d, ]+\))|(?<=\);) /;
+
+/** A part of a line, with the mark that closes it. Its role says what it tells. */
+export type Phrase = readonly [role: 'cause' | 'state' | 'ignored' | 'fails' | 'does' | 'fault', text: string];
+
+export const fateWord = (fate: Fate): string => (fate === 'unsent' ? 'never sent' : fate);
 
 function fateOf({ fate, fault, delayedBy }: TraceMessage): string {
   if (fault === undefined) return fate === 'lost' ? ' (lost)' : '';
-  const what = fate === 'unsent' ? 'never sent' : fault === delayedBy ? 'delayed' : fate;
+  const what = fault === delayedBy ? 'delayed' : fateWord(fate);
   const first = delayedBy === undefined || delayedBy === fault ? '' : `delayed: fault ${delayedBy + 1}; then `;
   return ` (${first}${what}: fault ${fault + 1})`;
 }
@@ -57,7 +61,7 @@ function resultText({ event }: TraceStep, promise: TracePromise, trace: Trace, w
 }
 
 /** What set a step off, in words. */
-export function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH): string {
+function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH): string {
   if (step.kind === 'start' || step.kind === 'restart') return `${step.kind}s`;
   if (step.kind === 'timer') return `timer ${eventText(step.event, width)}`;
   if (step.kind === 'platform')
@@ -75,7 +79,7 @@ export function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH):
 }
 
 /** What the child machines of a step did that shows: a new state, or an event ignored. */
-export function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): string[] {
+function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): string[] {
   return children.flatMap(({ path, state, status, ignored }) => [
     ...(state && status !== 'stopped' && moved.includes(path) ? [`${path} → ${state}`] : []),
     ...(ignored ? [`${path} ignores ${some(ignored, most)}`] : []),
@@ -92,13 +96,18 @@ function startTexts({ node, sent }: TraceStep, started: readonly TracePromise[],
     });
 }
 
-/** The state that a step entered. Of parallel regions, only those that moved. */
-function enteredText({ kind, state }: TraceStep, before: TraceStep | undefined, { full }: Style): string {
-  if (kind === 'start' || kind === 'restart' || !before) return state;
-  if (state === before.state) return '';
-  const old = new Set(full ? [] : before.state.split(' + '));
-  const entered = state.split(' + ').filter((region) => !old.has(region));
-  return entered.join(' + ') || state;
+/** The innermost states that a step entered, each as the keys that lead to it. */
+export function enteredBy({ kind, state, value }: TraceStep, before: TraceStep | undefined): string[][] {
+  if (kind === 'start' || kind === 'restart' || !before) return leavesOf(value);
+  if (state === before.state) return [];
+  const old = new Set(leavesOf(before.value).map((keys) => keys.join('.')));
+  return leavesOf(value).filter((keys) => !old.has(keys.join('.')));
+}
+
+/** Of parallel regions, only those that moved are named, unless the story is a full one. */
+function enteredText(step: TraceStep, before: TraceStep | undefined, { full }: Style): string {
+  const entered = enteredBy(step, before).map((keys) => keys.join('.'));
+  return full && entered.length > 0 ? step.state : entered.join(' + ');
 }
 
 /** A step, as phrases to be joined with spaces. `started` are the promise actors that it started. */
@@ -108,27 +117,31 @@ export function stepPhrases(
   effect: Effect,
   started: readonly TracePromise[],
   style: Style,
-): string[] {
+): Phrase[] {
   const { most } = style;
   const step = trace.steps[index];
   const list = (items: readonly string[] = [], limit = most(4)): string => some(items, limit);
   const packets = packetsSentText(step, trace);
   const shown = packets.length > most(4) ? [...packets.slice(0, 3), list(packets.slice(3), 1)] : packets;
   const where = step.state && step.kind === 'workload' ? ` in ${step.state}` : '';
-  // Each part has the mark that closes the phrase before it, its first words, and what it tells.
-  const parts = [
-    ['', '→ ', enteredText(step, trace.steps[effect.previous ?? -1], style)],
-    [',', 'and ', isIgnoredByRoot(step) ? `ignores it${where}` : ''],
-    [',', 'and ', step.status === 'error' ? 'fails' : ''],
-    [';', '', list(childTexts(step, effect, most(3)))],
-    [',', 'starts ', list(startTexts(step, started, trace))],
-    [',', '', list(step.notes)],
-    [',', 'sends ', sendsText(step, trace, style)],
-    ...shown.map((text, i) => (i === 0 && text.startsWith('answers') ? ['', '→ ', text] : [',', '', text])),
-    [',', 'emits ', list(step.emitted?.map((event) => (style.full ? eventText(event, Infinity) : event.type)))],
-  ].filter(([, , told]) => told);
-  const phrases = [causeText(step, trace, most(PAYLOAD_WIDTH)), ...parts.map(([, words, told]) => words + told)];
-  return phrases.flatMap((phrase, i) => (phrase + (parts[i]?.[0] ?? '')).split(BREAKS));
+  // Each part has its role, the mark that closes the phrase before it, its first words, and what it tells.
+  type Part = [role: Phrase[0], mark: string, words: string, told: string];
+  const all: Part[] = [
+    ['cause', '', '', causeText(step, trace, most(PAYLOAD_WIDTH))],
+    ['state', '', '→ ', enteredText(step, trace.steps[effect.previous ?? -1], style)],
+    ['ignored', ',', 'and ', isIgnoredByRoot(step) ? `ignores it${where}` : ''],
+    ['fails', ',', 'and ', step.status === 'error' ? 'fails' : ''],
+    ['state', ';', '', list(childTexts(step, effect, most(3)))],
+    ['does', ',', 'starts ', list(startTexts(step, started, trace))],
+    ['does', ',', '', list(step.notes)],
+    ['does', ',', 'sends ', sendsText(step, trace, style)],
+    ...shown.map((text, i): Part =>
+      i === 0 && text.startsWith('answers') ? ['does', '', '→ ', text] : ['does', ',', '', text],
+    ),
+    ['does', ',', 'emits ', list(step.emitted?.map((event) => (style.full ? eventText(event, Infinity) : event.type)))],
+  ];
+  const parts = all.filter(([role, , , told]) => told || role === 'cause');
+  return parts.map(([role, , words, told], i) => [role, words + told + (parts[i + 1]?.[1] ?? '')]);
 }
 
 /** For a full story: the contents of messages that no line shows whole. */

@@ -14,9 +14,12 @@ export interface Row {
 /** Cutting a text can leave half of a surrogate pair. */
 const clean = (text: string): string => printable(text).replace(/\p{Cs}/gu, '');
 
+/** A phrase as a reader gets it. */
+export const readable = (text: string, { full }: Pick<Style, 'full'>): string => clean(full ? text : shortDates(text));
+
 /** Lays out rows in columns, with the text wrapped in the last. */
 export function table(rows: readonly Row[], { width, full }: Style): string[] {
-  const ready = (phrases: readonly string[] = []): string[] => phrases.map((x) => clean(full ? x : shortDates(x)));
+  const ready = (phrases: readonly string[] = []): string[] => phrases.map((text) => readable(text, { full }));
   const timeWidth = rows.reduce((widest, { time = '' }) => Math.max(widest, time.length), 0);
   // A very long name pushes only its own rows to the right.
   const nameWidth = rows

@@ -3,22 +3,26 @@
 import { textWidth } from '../lettering.ts';
 import { type Child, classes, fill, h, place, svg } from './dom.ts';
 import { ending } from './ending.ts';
-import { Frame, HEAD, ROW } from './frame.ts';
+import { Frame, HEAD, ROW, SLOT } from './frame.ts';
 import { drawHeads, drawLanes, drawMarks } from './lanes.ts';
 import { drawMessages } from './messages.ts';
-import { narrate } from './narration.ts';
+import { LINE, Narration } from './narration.ts';
 import { count, number } from './numbers.ts';
 import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
+import type { View } from './view.ts';
 
 /** Browsers cap the height of an element. A longer diagram scrolls faster than its scroll bar. */
 const MAX_HEIGHT = 8_000_000;
-const MIN_NARRATION = 380;
+const MIN_NARRATION = 400;
+/** The margins of the column of words. */
+const MARGINS = 26;
 
 export class Diagram {
   private readonly rows = h('div', 'rows');
   private readonly picture = svg('svg', { class: 'picture', 'aria-hidden': 'true' });
   private readonly heads = h('div', 'heads');
+  private readonly more = h('span', 'more-lanes');
   private readonly card: HTMLElement;
   private readonly screen: HTMLElement;
   private readonly extent: HTMLElement;
@@ -26,23 +30,27 @@ export class Diagram {
   private readonly gutter: number;
   private readonly timeText: (at: number) => string;
   private readonly narrowestLane: number;
+  private readonly narration: Narration;
+  /** Where each row starts, for one view and one width of the column of words. */
+  private layout: { view?: View; room: number; tops: number[] } = { room: 0, tops: [] };
   private laneWidth = 0;
   private lanesWidth = 0;
   private speed = 1;
   private drawnAt = '';
 
   constructor(private readonly store: Store) {
-    const { data, timeline } = store.run;
-    const end = timeline.moments.at(-1)!;
-    const longest = data.nodes.reduce((most, { id }) => Math.max(most, textWidth(id, 12)), 0);
-    const fractional = data.steps.some(({ at }) => !Number.isInteger(at));
+    const { data, moments } = store.run;
+    this.narration = new Narration(store.run);
+    const end = moments.at(-1)!;
+    const longest = data.nodes.reduce((most, id) => Math.max(most, textWidth(id, 12)), 0);
+    const fractional = moments.some(({ at }) => !Number.isInteger(at));
     this.narrowestLane = clamp(longest + 12, 40, 96);
-    const digits = !fractional ? 0 : end.at < 1000 ? 3 : 1;
+    const digits = fractional ? 3 : 0;
     const format = new Intl.NumberFormat('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
     this.timeText = (at) => `${format.format(at)} ms`;
     this.gutter = Math.max(72, textWidth(this.timeText(end.at), 11) + 26);
-    this.card = h('div', { click: () => store.goTo(end) }, ending(store.run));
-    const top = h('div', 'top', h('span', 'caption', 'time ↓'), this.heads);
+    this.card = h('div', { click: () => store.goTo(end) }, ending(store));
+    const top = h('div', 'top', h('span', 'caption', 'time ↓'), this.heads, this.more);
     this.screen = h('div', 'screen', this.rows, this.picture, this.card, top);
     this.extent = h('div', 'extent', this.screen);
     this.element = h('section', { class: 'diagram', 'aria-label': 'Lamport diagram' }, this.extent);
@@ -71,20 +79,32 @@ export class Diagram {
     this.lanesWidth = Math.min(room, lanes * this.laneWidth);
     place(this.screen, { width, height, '--gutter': gutter, '--lanes': this.lanesWidth, '--row': ROW, '--head': HEAD });
     this.card.className = classes('ending', store.run.data.verdict, store.moment.kind === 'end' && 'on');
-    const full = HEAD + (view.rows.length - 0.5) * ROW + this.card.offsetHeight + 14;
+    const tops = this.layOut(view, width - gutter - this.lanesWidth - MARGINS);
+    const full = HEAD + tops.at(-2)! + this.card.offsetHeight + 16;
     this.speed = full > MAX_HEIGHT ? (full - height) / (MAX_HEIGHT - height) : 1;
     place(this.extent, { height: Math.min(full, MAX_HEIGHT), width: width + lanes * this.laneWidth - this.lanesWidth });
 
     // Scrolls no further than it takes to show the chosen row with some of its neighbours.
-    const y = (row + 0.75) * ROW;
-    const margin = Math.min(3 * ROW, (height - HEAD) / 2);
-    const least = store.moment.kind === 'end' ? full : y + HEAD + margin - height;
-    element.scrollTop = Math.max(least, Math.min(element.scrollTop * this.speed, y - margin)) / this.speed;
+    const margin = clamp((height - HEAD - tops[row + 1] + tops[row]) / 2, 0, 2.5 * ROW);
+    const least =
+      store.moment.kind === 'end' ? Math.min(full - height, tops[row] - ROW) : tops[row + 1] + HEAD + margin - height;
+    element.scrollTop = Math.max(least, Math.min(element.scrollTop * this.speed, tops[row] - margin)) / this.speed;
     const x = view.lanes.indexOf(node) * this.laneWidth;
     if (x >= 0 && (x < element.scrollLeft || x + this.laneWidth > element.scrollLeft + this.lanesWidth)) {
       element.scrollLeft = x - (this.lanesWidth - this.laneWidth) / 2;
     }
     this.draw();
+  }
+
+  private layOut(view: View, room: number): number[] {
+    if (this.layout.view === view && this.layout.room === room) return this.layout.tops;
+    const tops = [6];
+    view.rows.forEach((moment, row) => {
+      const [sentence, data] = this.narration.lines(moment, room);
+      tops.push(tops[row] + ROW + Math.max((sentence + data - 1) * LINE, (view.slots.get(row) ?? 0) * SLOT - 6));
+    });
+    this.layout = { view, room, tops };
+    return tops;
   }
 
   private scrolledTo(): string {
@@ -96,10 +116,12 @@ export class Diagram {
     const { run, view, row } = store;
     const { scrollLeft: left, scrollTop, clientHeight: height } = element;
     const top = scrollTop * this.speed;
-    const frame = new Frame(run, view, this.laneWidth, { left, top, width: this.lanesWidth, height });
+    const frame = new Frame(run, view, this.laneWidth, this.layout.tops, { left, top, width: this.lanesWidth, height });
     const { arrows, labels } = drawMessages(frame, row);
     this.drawnAt = this.scrolledTo();
     fill(this.picture, drawLanes(frame, store.node), arrows, drawMarks(frame, row), labels);
+    const outOfSight = Math.round(view.lanes.length - this.lanesWidth / this.laneWidth);
+    fill(this.more, outOfSight > 0 && `↔ ${count(outOfSight, 'more lane')}`);
     const focused = this.heads.contains(document.activeElement) && (document.activeElement as HTMLElement).dataset.node;
     fill(this.heads, drawHeads(frame, store));
     [...this.heads.querySelectorAll('button')]
@@ -109,7 +131,7 @@ export class Diagram {
       this.rows,
       Array.from({ length: frame.lastRow - frame.firstRow + 1 }, (_, i) => this.row(frame.firstRow + i, frame)),
     );
-    place(this.card, { top: Math.min(height, frame.y(view.rows.length - 1) - ROW / 4) });
+    place(this.card, { top: Math.min(height, frame.top(view.rows.length - 1) + 4) });
   }
 
   private row(row: number, frame: Frame): Child {
@@ -119,16 +141,17 @@ export class Diagram {
     const isEnd = moment.kind === 'end';
     const attributes = {
       class: classes('row', isEnd ? 'last' : row === store.row && 'on', skipped > 0 && 'after-gap'),
+      'data-moment': `${moment.kind} ${moment.subject + 1}`,
       click: () => store.goTo(moment),
     };
     const element = h(
       'div',
       attributes,
       h('time', classes(moment.at === before?.at && 'same'), this.timeText(moment.at)),
-      !isEnd && h('div', 'told', narrate(moment, frame)),
+      !isEnd && this.narration.tell(moment, this.layout.room),
       skipped > 0 &&
         h('span', { class: 'gap', title: `${count(skipped, 'step')} not shown` }, `${number(skipped)} hidden`),
     );
-    return place(element, { top: frame.y(row) - ROW / 2 });
+    return place(element, { top: frame.top(row), height: frame.top(row + 1) - frame.top(row) });
   }
 }

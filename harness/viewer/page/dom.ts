@@ -3,10 +3,24 @@
 export type Child = Node | string | false | undefined | readonly Child[];
 type Attributes = Readonly<Record<string, string | number | boolean | undefined | ((event: Event) => void)>>;
 
+const RTL = '[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc\\u{10800}-\\u{10fff}\\u{1e800}-\\u{1efff}]';
+/** Words that run from right to left, up to the end of the name or the value that they are in. */
+const RTL_RUN = new RegExp(`(${RTL}(?:[^'"→|;:{}[\\]A-Za-z]{0,8}${RTL})*)`, 'gu');
+const DIRECTION_MARKS = /[\u200f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Keeps a user's text from turning round what stands beside it, such as `old → new`. */
+function isolate(text: string, inPicture: boolean): (Node | string)[] {
+  if (!/[\u0590-\u08ff\u200f-\u2069\ud802\ud803\ud83a\ud83b\ufb1d-\ufefc]/.test(text)) return [text];
+  const visible = text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  if (inPicture) return [visible.replace(RTL_RUN, '\u2067$1\u2069')];
+  return visible.split(RTL_RUN).map((part, i) => (i % 2 ? Object.assign(h('bdi'), { textContent: part }) : part));
+}
+
 export function fill<E extends Element>(element: E, ...children: Child[]): E {
   const parts = document.createDocumentFragment();
   const add = (child: Child): void => {
-    if (typeof child === 'string' || child instanceof Node) parts.append(child);
+    if (typeof child === 'string') parts.append(...isolate(child, element instanceof SVGElement));
+    else if (child instanceof Node) parts.append(child);
     else if (child) child.forEach(add);
   };
   add(children);

@@ -1,48 +1,25 @@
-// The last row of the diagram: the violation and the state that broke the property, or the end of the run.
+// The last row of the diagram: the state that broke the property, or the end of the run.
 
-import { partOf } from '../patch.ts';
-import { type Child, h } from './dom.ts';
-import { count } from './numbers.ts';
-import type { Run } from './run.ts';
-import { brief } from './words.ts';
+import { type Child, classes, h } from './dom.ts';
+import type { Store } from './store.ts';
 
-const MAX_NODES = 6;
+/** Of more rows than this, each gets one line at first. */
+const FEW = 4;
 
-function witness(node: string, keys: readonly string[], run: Run): Child {
-  const end = run.timeline.moments.at(-1)!;
-  const context = run.context(node, end.step);
-  const clock = run.clock(node, end);
-  const fields = keys.map((key) => `${key}: ${brief(partOf(context, key), 70)}`);
-  return [
-    h('b', '', node),
-    h(
-      'span',
-      '',
-      h(
-        'code',
-        'entered',
-        run.leaves(node, end.step).join(' + ') || (run.lastStep(node, end.step) === undefined ? 'not started' : ''),
-      ),
-      run.troubles(node, end).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
-      h('code', 'fields', fields.join(', ')),
-      clock !== undefined && h('small', 'word', clock),
-    ),
-  ];
-}
-
-export function ending(run: Run): Child {
-  const { violation, limit } = run.data;
-  if (!violation) return h('strong', '', limit ?? 'The run ends, and every property has held.');
-  const { property, reads } = violation;
-  return [
-    h('strong', '', `Violated: ${property}`),
-
-    h(
-      'div',
-      'witnesses',
-      reads.slice(0, MAX_NODES).map(({ node, keys }) => witness(node, keys, run)),
-    ),
-    reads.length > MAX_NODES &&
-      h('p', '', `The property also looked at ${count(reads.length - MAX_NODES, 'other node')}.`),
-  ];
+export function ending(store: Store): Child {
+  const { title, state, remarks } = store.run.data.ending;
+  const rows = state.map(({ name, node, isGuilty, text }) => {
+    const show = { title: `Show ${node} in the side panel`, click: () => store.togglePin(node!) };
+    const style = classes('witness', isGuilty && 'guilty');
+    return h('div', style, node === name ? h('button', show, name) : h('b', '', name), h('code', '', text));
+  });
+  const witnesses = h('div', classes('witnesses', state.length > FEW ? 'terse' : 'short'), rows);
+  const showAll = (): void => {
+    witnesses.className = 'witnesses';
+    button.remove();
+  };
+  const button = h('button', { class: 'jump', hidden: true, click: showAll }, 'Show what is cut off');
+  const isCut = (code: Element): boolean => code.scrollHeight > code.clientHeight + 2;
+  new ResizeObserver(() => (button.hidden = ![...witnesses.querySelectorAll('code')].some(isCut))).observe(witnesses);
+  return [h('strong', '', title), ' ', button, witnesses, remarks.map((text) => h('p', '', text))];
 }

@@ -2,7 +2,8 @@ import { fill, h, place } from './dom.ts';
 import { clamp } from './sorted.ts';
 
 /** Text that is shrunk further cannot be read. */
-const LEAST_SCALE = 0.74;
+const LEAST_SCALE = 0.72;
+const WORDS = 400;
 
 /** A picture in the side panel. It shrinks to fit while it stays legible, and scrolls after that. */
 export class Figure {
@@ -12,7 +13,7 @@ export class Figure {
   private isLarge = false;
   private focus: readonly string[] = [];
 
-  /** `share` is the most that it takes of the window's height. */
+  /** `share` is the most that it takes of the window's height, after what the words of the panel need. */
   constructor(private readonly share: number) {
     document.addEventListener('keydown', ({ key }) => key === 'Escape' && this.enlarge(false));
     new ResizeObserver(() => this.fit()).observe(document.body);
@@ -32,12 +33,12 @@ export class Figure {
     this.fit();
   }
 
-  private fit(): void {
+  fit(): void {
     const { pane, isLarge } = this;
     const picture = pane.querySelector('svg');
-    if (!picture?.isConnected) return;
+    if (!picture?.checkVisibility()) return;
     const { width, height } = picture.viewBox.baseVal;
-    const most = isLarge ? window.innerHeight - 48 : Math.max(160, window.innerHeight * this.share);
+    const most = isLarge ? window.innerHeight - 48 : Math.max(160, (window.innerHeight - WORDS) * this.share);
     const fitting = Math.min(pane.offsetWidth / width, most / height);
     const scale = isLarge ? Math.min(fitting, 2) : clamp(fitting, LEAST_SCALE, 1);
     place(picture, { width: Math.floor(width * scale), height: Math.floor(height * scale) });

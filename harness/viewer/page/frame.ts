@@ -1,10 +1,14 @@
 import { shorten } from '../../base/shorten.ts';
 import { textWidth } from '../lettering.ts';
 import type { Run } from './run.ts';
+import { clamp, countBefore } from './sorted.ts';
 import type { View } from './view.ts';
 import { stateText } from './words.ts';
 
-export const ROW = 28;
+/** The height of a row of one line. A taller row has its mark as far from its top. */
+export const ROW = 26;
+/** How far apart the stubs of a row end. */
+export const SLOT = 14;
 /** The height of the lanes' names. */
 export const HEAD = 46;
 
@@ -18,11 +22,16 @@ export class Frame {
     readonly run: Run,
     readonly view: View,
     readonly laneWidth: number,
+    /** Where each row starts, and where the last ends. */
+    private readonly tops: readonly number[],
     readonly window: { left: number; top: number; width: number; height: number },
   ) {
     this.laneOf = new Map(view.lanes.map((id, index) => [id, index]));
-    this.firstRow = Math.max(0, Math.floor(window.top / ROW) - 1);
-    this.lastRow = Math.min(view.rows.length - 1, Math.ceil((window.top + window.height) / ROW));
+    this.firstRow = Math.max(0, countBefore(tops, (top) => top < window.top) - 2);
+    this.lastRow = Math.min(
+      view.rows.length - 1,
+      countBefore(tops, (top) => top < window.top + window.height),
+    );
   }
 
   get partitionWidth(): number {
@@ -33,8 +42,15 @@ export class Frame {
     return (this.laneOf.get(node)! + 0.5) * this.laneWidth - this.window.left;
   }
 
+  top(row: number): number {
+    return HEAD + this.tops[clamp(row, 0, this.tops.length - 1)] - this.window.top;
+  }
+
+  /** A whole number gives the height of that row's mark, and one half more that of its lower edge. */
   y(row: number): number {
-    return HEAD + (row + 0.75) * ROW - this.window.top;
+    const nearest = Math.round(row);
+    const [mark, edge] = [this.top(nearest) + ROW / 2, this.top(row < nearest ? nearest : nearest + 1)];
+    return mark + 2 * Math.abs(row - nearest) * (edge - mark);
   }
 
   isOnScreen(node: string): boolean {
@@ -42,16 +58,11 @@ export class Frame {
     return x > -this.laneWidth && x < this.window.width + this.laneWidth;
   }
 
-  /** Whether the reader can see the node's lane, and so where an arrow to it ends. */
-  isInSight(node: string): boolean {
-    return this.x(node) > 0 && this.x(node) < this.window.width;
-  }
-
   /** The name of the state that a row's step entered, if it did and the lane has room for it. */
   pill(row: number): { text: string; width: number } | undefined {
     const moment = this.view.rows[row];
     if (moment?.kind !== 'step' || this.laneWidth < 72) return undefined;
-    const entered = stateText(this.run.entered(moment.step));
+    const entered = stateText(moment.entered ?? []);
     const text = shorten(entered, Math.min(18, Math.floor((this.laneWidth - 18) / 6.4)));
     return entered ? { text, width: textWidth(text, 10.5) + 14 } : undefined;
   }

@@ -1,10 +1,9 @@
 // The lanes of the diagram: a line for each node, the faults that last on it, and its steps.
 
-import { shorten } from '../../base/shorten.ts';
+import type { PageData, Span } from '../data.ts';
 import { type Child, classes, h, place, svg } from './dom.ts';
 import { type Frame, ROW } from './frame.ts';
-import type { Span } from './moments.ts';
-import { mark } from './shapes.ts';
+import { arrow, between, mark } from './shapes.ts';
 import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
 import { stateText } from './words.ts';
@@ -14,7 +13,7 @@ function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
   const y = (row: number): number => clamp(frame.y(row), -ROW, window.height + ROW);
   // A partition that a step sets off already cuts that step's messages.
   const early = fault.kind === 'partition' && typeof fault.at !== 'number';
-  const start = early ? view.rowOf(run.timeline.ofStep[run.timeline.moments[from].step].index) : view.rowOf(from) - 0.4;
+  const start = early ? view.rowOf(run.ofStep[run.moments[from].step].index) : view.rowOf(from) - 0.4;
   const [top, bottom] = [y(start), y(view.rowOf(to) + (fault.kind === 'crash' ? 0 : 0.2))];
   const width = fault.kind === 'partition' ? frame.partitionWidth : fault.kind === 'suspect' ? 28 : 18;
   const shown = bottom > top ? nodes.filter((node) => frame.isOnScreen(node)) : [];
@@ -30,6 +29,24 @@ function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
   );
 }
 
+/** A connection that breaks, across the lanes of its ends. */
+function breach({ fault, moment }: PageData['faults'][number], frame: Frame): Child {
+  const row = frame.view.rowOf(moment);
+  if (fault.kind !== 'disconnect' || !Number.isInteger(row)) return undefined;
+  const [a, b] = [fault.node, fault.peer ?? ''].map((node) => ({ x: frame.x(node), y: frame.y(row) }));
+  return (
+    [fault.node, fault.peer].every((node) => frame.view.lanes.includes(node!)) &&
+    svg(
+      'g',
+      'arrow disconnect',
+      [
+        [a, b],
+        [b, a],
+      ].map(([from, to]) => arrow('partition', from, between(from, to, 0.45))),
+    )
+  );
+}
+
 export function drawLanes(frame: Frame, selected: string): Child {
   const { view, run, window } = frame;
   const bottom = Math.min(window.height, frame.y(view.rows.length - 1));
@@ -38,7 +55,7 @@ export function drawLanes(frame: Frame, selected: string): Child {
     .map((node) =>
       svg('path', { class: classes('lane', node === selected && 'on'), d: `M${frame.x(node)} 0V${bottom}` }),
     );
-  return [lines, run.timeline.spans.map((span) => band(span, frame))];
+  return [lines, run.data.spans.map((span) => band(span, frame)), run.data.faults.map((fault) => breach(fault, frame))];
 }
 
 export function drawMarks(frame: Frame, selectedRow: number): Child {
@@ -47,7 +64,8 @@ export function drawMarks(frame: Frame, selectedRow: number): Child {
     if (node === undefined || kind === 'recovery' || !frame.isOnScreen(node)) return undefined;
     const row = firstRow + offset;
     const [x, y, pill] = [frame.x(node), frame.y(row), frame.pill(row)];
-    const what = kind === 'step' ? run.data.steps[subject].kind : run.data.faults[subject].fault.kind;
+    const what =
+      kind === 'missed' ? kind : (kind === 'step' ? run.data.steps[subject] : run.data.faults[subject].fault).kind;
     const shape = pill
       ? [
           svg('rect', { x: x - pill.width / 2, y: y - 9, width: pill.width, height: 18, rx: 9 }),
@@ -58,6 +76,9 @@ export function drawMarks(frame: Frame, selectedRow: number): Child {
   });
 }
 
+/** Long ids tend to differ at their ends, so one that does not fit loses its middle. */
+const nameParts = (id: string): string[] => /^(.{6,})([!-~]{3})$/su.exec(id)?.slice(1) ?? [id];
+
 /** Each lane's node, and its state at the chosen moment. */
 export function drawHeads(frame: Frame, store: Store): Child {
   const { run, view, laneWidth } = frame;
@@ -66,7 +87,7 @@ export function drawHeads(frame: Frame, store: Store): Child {
     .filter((node) => frame.isOnScreen(node))
     .map((node) => {
       const trouble = run.troubles(node, moment).find(({ fault }) => fault.kind === 'crash' || fault.kind === 'pause');
-      const leaves = run.leaves(node, moment.step);
+      const leaves = run.outcome(run.actorsOf(node)[0], moment)?.leaves ?? [];
       const drift = run.data.faults.find(({ fault }) => fault.kind === 'drift' && fault.node === node);
       const attributes = {
         class: classes('head', node === store.node && 'on'),
@@ -74,14 +95,19 @@ export function drawHeads(frame: Frame, store: Store): Child {
         'data-node': node,
         title: [node, ...leaves, drift?.text].filter(Boolean).join('\n'),
       };
-      const state = trouble ? trouble.condition : stateText(leaves) || '–';
+      const state = trouble ? trouble.condition : stateText(leaves) || '\u00a0';
       const head = h(
         'button',
         attributes,
-        h('b', '', shorten(node, 60), drift && h('span', 'drift', ' ◷')),
+        h(
+          'b',
+          '',
+          nameParts(node).map((part) => h('span', '', part)),
+          drift && h('span', 'drift', ' ◷'),
+        ),
         h('code', trouble?.fault.kind ?? '', state),
       );
-      const width = Math.min(laneWidth - 4, 150);
+      const width = laneWidth - 6;
       return place(head, { left: frame.x(node) - width / 2, width });
     });
 }

@@ -4,17 +4,14 @@ import { shorten } from '../../base/shorten.ts';
 import type { Point } from '../data.ts';
 import { textWidth } from '../lettering.ts';
 import { type Child, classes, svg } from './dom.ts';
-import { type Frame, HEAD } from './frame.ts';
+import { type Frame, HEAD, SLOT } from './frame.ts';
 import { arrow, between, distance } from './shapes.ts';
 import { clamp } from './sorted.ts';
 import type { Flight } from './view.ts';
-import { fateText, type Look, lookOf } from './words.ts';
 
 /** More arrows than this on one screen are a blur; those that matter least are left out. */
 const MAX_ARROWS = 300;
 const MAX_PASSING = 24;
-/** How far a message gets that does not arrive. */
-const REACH: Partial<Record<Look, number>> = { drop: 0.6, unsent: 0.35, pending: 0.75 };
 
 interface Box extends Point {
   readonly width: number;
@@ -37,9 +34,9 @@ function visible(frame: Frame, row: number): Flight[] {
   return ranks.flat().slice(0, MAX_ARROWS);
 }
 
-function route({ message, from, to }: Flight, look: Look, frame: Frame): { start: Point; end: Point; bend?: Point } {
+function route({ message, from, to, slot }: Flight, frame: Frame): { start: Point; end: Point; bend?: Point } {
   const start = { x: frame.x(frame.run.sender(message)), y: frame.y(from) };
-  const end = { x: frame.x(message.to), y: frame.y(to) };
+  const end = { x: frame.x(message.to), y: slot === undefined ? frame.y(to) : start.y + (slot + 1) * SLOT };
   const side = Math.sign(end.x - start.x);
   // An arrow stops short of the dot or the pill at either end.
   const clear = (point: Point, other: Point, row: number, way: number): Point => {
@@ -47,9 +44,15 @@ function route({ message, from, to }: Flight, look: Look, frame: Frame): { start
     if (pill) return { x: point.x + way * (pill.width / 2 + 1), y: point.y };
     return between(point, other, (Number.isInteger(row) ? 7 : 2) / distance(point, other));
   };
+  if (side === 0 && slot !== undefined) return { start: clear(start, end, from, 1), end: { x: end.x + 24, y: end.y } };
   if (side === 0) {
-    const bend = { x: start.x + Math.min(70, frame.laneWidth * 0.8), y: (start.y + end.y) / 2 };
-    return { start: clear(start, bend, from, 1), end: clear(end, bend, to, 1), bend };
+    const middle = { x: start.x + 50, y: (start.y + end.y) / 2 };
+    const [tail, head] = [clear(start, middle, from, 1), clear(end, middle, to, 1)];
+    return {
+      start: tail,
+      end: head,
+      bend: { ...middle, x: Math.max(tail.x, head.x) + Math.min(50, frame.laneWidth / 2) },
+    };
   }
   const [tail, head] = [clear(start, end, from, side), clear(end, start, to, -side)];
   const { fault } = frame.run.data.faults[message.faults?.at(-1) ?? -1] ?? {};
@@ -59,10 +62,16 @@ function route({ message, from, to }: Flight, look: Look, frame: Frame): { start
     const x = fault.nodes.includes(message.to) ? end.x - side * (edge + 5) : start.x + side * edge;
     return { start: side * (x - tail.x) > 8 ? tail : start, end: { x, y: end.y } };
   }
-  // One that is stopped as it leaves gets no further than the next lane.
-  const most = message.arrivesAt === undefined ? frame.laneWidth * 0.6 : Infinity;
-  const reach = Math.min((REACH[look] ?? 1) * Math.abs(head.x - tail.x), most);
-  return { start: tail, end: { x: tail.x + side * reach, y: head.y } };
+  if (slot === undefined && message.lostAt === undefined) return { start: tail, end: head };
+  // One that is lost ends between two rows, and beside the lane so that no mark covers it.
+  const pills = [to - 0.5, to + 0.5].map(
+    (row) => (frame.view.rows[row]?.node === message.to && frame.pill(row)?.width) || 0,
+  );
+  if (slot === undefined)
+    return { start: tail, end: { ...end, x: end.x - side * Math.max(12, ...pills.map((width) => width / 2 + 2)) } };
+  // A stub ends before its receiver's lane, but after any lane between, so that it shows whom it was for.
+  const x = end.x - side * frame.laneWidth * 0.4;
+  return { start: side * (x - tail.x) > 8 ? tail : start, end: { x, y: end.y } };
 }
 
 /** A place for a label that covers nothing else: on its line, or past the end of one that is too short to carry it. */
@@ -78,8 +87,11 @@ function findRoom(
   const isShort = distance(start, end) < width + 16;
   const past = { x: end.x + Math.sign(end.x - start.x) * (width / 2 + 8), y: end.y };
   const lift = isShort && Math.abs(end.y - start.y) < 20 ? 10 : 0;
-  const along = [0.5, 0.35, 0.65, 0.2, 0.8].map((share) => between(start, end, share));
-  for (const on of [...(isShort && stopped ? [past] : []), ...along.map(({ x, y }) => ({ x, y: y - lift }))]) {
+  // Stubs start together, so there is room only near their ends.
+  const shares = stopped ? [1 - (width / 2 + 8) / distance(start, end), 0.5] : [0.5, 0.35, 0.65, 0.2, 0.8];
+  const along = shares.map((share) => between(start, end, Math.max(share, 0.2)));
+  const fitsPast = past.x > width / 2 && past.x < window.width - width / 2;
+  for (const on of [...(stopped && fitsPast ? [past] : []), ...along.map(({ x, y }) => ({ x, y: y - lift }))]) {
     if (on.y < HEAD || on.y > window.height || on.x < 0 || on.x > window.width) continue;
     const box = { x: clamp(on.x, width / 2, window.width - width / 2), y: on.y, width };
     const isClear = (other: Box): boolean =>
@@ -92,7 +104,7 @@ function findRoom(
 }
 
 export function drawMessages(frame: Frame, row: number): { arrows: Child; labels: Child } {
-  const { run, view, firstRow, lastRow } = frame;
+  const { view, firstRow, lastRow } = frame;
   const taken: Box[] = [];
   view.rows.slice(firstRow, lastRow + 1).forEach(({ node }, offset) => {
     const width = frame.pill(firstRow + offset)?.width ?? 12;
@@ -101,18 +113,22 @@ export function drawMessages(frame: Frame, row: number): { arrows: Child; labels
   const [arrows, labels]: SVGElement[][] = [[], []];
   for (const flight of visible(frame, row)) {
     const { message, from, to } = flight;
-    const look = lookOf(message, run);
-    const { start, end, bend } = route(flight, look, frame);
-    const aside = look === 'plain' && !(Number.isInteger(from) && Number.isInteger(to));
+    const { look, fate } = message;
+    const { start, end, bend } = route(flight, frame);
+    const aside =
+      (look === 'plain' || look === 'promise') &&
+      !message.faults &&
+      flight.slot === undefined &&
+      !(Number.isInteger(from) && Number.isInteger(to));
     const style = classes(look, (from === row || to === row) && 'on', aside && 'aside');
     arrows.unshift(svg('g', `arrow ${style}`, arrow(look, start, end, bend)));
-    const type = shorten(message.event.type, 22);
-    const fate = look === 'pending' ? '' : fateText(message, run);
+    const apex = bend && between(between(start, end, 0.5), bend, 0.5);
+    const type = shorten(message.label ?? message.type, 22);
     for (const text of aside ? [] : new Set([fate ? `${type} ${fate}` : type, type])) {
       const box = findRoom(
-        bend ?? start,
-        bend ?? end,
-        message.arrivesAt === undefined,
+        apex ?? start,
+        apex ?? end,
+        flight.slot !== undefined,
         textWidth(text, 10) + 4,
         taken,
         frame,

@@ -1,66 +1,94 @@
-// A moment in one line, for the column beside the diagram.
+// A moment's line of the story, for the column beside the diagram, and the room that it takes.
 
-import type { AnyEventObject } from 'xstate';
-import { eventLabel } from '../../base/event-label.ts';
+import { textWidth } from '../lettering.ts';
 import { type Child, h } from './dom.ts';
-import type { Frame } from './frame.ts';
-import type { Moment } from './moments.ts';
-import { badge, brief, lastPart, payloadOf, some } from './words.ts';
+import type { Moment, Run } from './run.ts';
 
-const word = (text: string): Child => h('span', 'word', text);
-const name = (text: string): Child => h('code', '', text);
+export const LINE = 15;
+const MAX_SENTENCE_LINES = 6;
+const MAX_DATA_LINES = 3;
+const DATA_FONT_SIZE = 11;
+/** What a line loses, on average, by being broken between words. */
+const RAG = 36;
 
-function payload(event: AnyEventObject): Child {
-  const fields = payloadOf(event);
-  return fields && h('code', 'payload', brief(fields, 90));
+/** Picks out the numbers of faults in their colours, and lets a payload recede. */
+function marked(text: string, run: Run): Child {
+  return text.split(/(\bfault \d+(?=[,;)])|\{.*\})/).map((part, i) => {
+    if (i % 2 === 0) return part;
+    const kind = part.startsWith('{') ? undefined : run.data.faults[Number(part.slice(6)) - 1]?.fault.kind;
+    return h('span', kind ? `phrase ${kind}` : 'payload', part);
+  });
 }
 
-function trigger(step: number, frame: Frame): Child {
-  const { run } = frame;
-  const { kind, result } = run.data.steps[step];
-  if (result !== undefined) return word(result);
-  const event = run.event(step);
-  if (kind === 'start' || kind === 'restart') return word(`${kind}s`);
-  const label = eventLabel(event.type);
-  if (kind === 'timer') return [word('timer'), name(label.replace(/^after /, ''))];
-  if (kind !== 'message') return [word(kind === 'workload' ? 'is told' : 'detects'), name(label)];
-  const sender = run.sender(run.received(step)!);
-  return [word('gets'), name(label), !frame.isInSight(sender) && word(`from ${sender}`)];
-}
-
-function stepLine(step: number, frame: Frame): Child {
-  const { run } = frame;
-  const { node, kind, result, children, notes, ignored } = run.data.steps[step];
-  const [sent, entered, { status }] = [run.sentBy(step), run.entered(step), run.outcome(step)];
-  const types = [...new Set(sent.map(({ event }) => event.type))];
-  const receivers = [...new Set(sent.map(({ to }) => to))];
-  const faults = new Set([run.received(step), ...sent].flatMap((message) => message?.faults ?? []));
-  // The payload of a message that never arrives has no other row to be shown in.
-  const stray = sent.length === 1 && sent[0].receivedBy === undefined;
-  const times = sent.filter(({ copyOf }) => copyOf === undefined).length;
+export function sentence({ kind, subject, node, phrases = [] }: Moment, run: Run): Child {
+  const tone = kind === 'fault' || kind === 'recovery' ? `phrase ${run.data.faults[subject].fault.kind}` : '';
   return [
-    h('b', '', node),
-    trigger(step, frame),
-    !stray && kind !== 'timer' && result === undefined && payload(run.event(step)),
-    ignored && word('and ignores it'),
-    entered.length > 0 && h('code', 'entered', `→ ${some(entered.map(lastPart), 2)}`),
-    children && h('code', 'entered', some(children, 2)),
-    notes && word(some(notes, 2)),
-    status === 'error' && h('span', 'threw', 'throws'),
-    sent.length > 0 && [
-      word('· sends'),
-      h('code', 'sent', some(types, 2) + (times > types.length ? ` ×${times}` : '')),
-    ],
-    !receivers.every((to) => frame.isInSight(to)) && word(`to ${some(receivers, 2)}`),
-    stray && payload(sent[0].event),
-    [...faults].map((index) => badge(index, run)),
+    node !== undefined && h('b', '', node),
+    phrases.map(([role, text], i) => [
+      (i > 0 || node !== undefined) && ' ',
+      h('span', role === 'fault' ? tone : `is-${role}`, marked(text, run)),
+    ]),
   ];
 }
 
-export function narrate({ kind, subject }: Moment, frame: Frame): Child {
-  if (kind === 'step') return stepLine(subject, frame);
-  const { run } = frame;
-  const { fault, episode } = run.data.faults[subject];
-  const phrase = [episode!.subject, kind === 'fault' ? episode!.begins : episode!.ends].filter(Boolean).join(' ');
-  return [h('span', `phrase ${fault.kind}`, phrase), badge(subject, run)];
+const dataText = ({ data = [], asides = [] }: Moment): string => [...data, ...asides].join('; ');
+
+function linesFor(width: number, room: number, most: number): number {
+  return width <= room ? Math.sign(width) : Math.min(most, Math.ceil((width - RAG) / Math.max(room - RAG, RAG)));
+}
+
+/** There are too many rows to lay them all out, so their heights are reckoned from the widths of their characters. */
+export class Narration {
+  /** For each moment: the width of its sentence, and of its data. */
+  private readonly widths: Float32Array;
+
+  constructor(private readonly run: Run) {
+    const canvas = document.createElement('canvas').getContext('2d')!;
+    const measurer = (font: string): ((text: string) => number) => {
+      const known: number[] = [];
+      const measure = (code: number): number => {
+        canvas.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+        return canvas.measureText(String.fromCharCode(code)).width;
+      };
+      return (text) => {
+        let sum = 0;
+        for (let i = 0; i < text.length; i++) sum += known[text.charCodeAt(i)] ??= measure(text.charCodeAt(i));
+        return sum;
+      };
+    };
+    const [plain, bold] = [measurer('12px'), measurer('600 12px')];
+    this.widths = new Float32Array(2 * run.moments.length);
+    for (const moment of run.moments) {
+      const { index, node = '', phrases = [] } = moment;
+      // The margin is for the numbers of faults, which are bold.
+      let width = bold(node) + 8;
+      for (const [role, text] of phrases) width += plain(' ') + (role === 'fault' ? bold : plain)(text);
+      // A long word, such as the path of a state, may leave a whole line nearly empty.
+      for (const [, text] of phrases) for (const word of text.match(/[^\s-]{24,}/g) ?? []) width += plain(word) / 3;
+      this.widths[2 * index] = width;
+      this.widths[2 * index + 1] = textWidth(dataText(moment), DATA_FONT_SIZE);
+    }
+  }
+
+  /** How many lines the sentence of a moment takes in a column, and how many its data. */
+  lines({ index }: Moment, room: number): [number, number] {
+    const { widths } = this;
+    return [
+      linesFor(widths[2 * index], room, MAX_SENTENCE_LINES),
+      linesFor(widths[2 * index + 1], room, MAX_DATA_LINES),
+    ];
+  }
+
+  tell(moment: Moment, room: number): Child {
+    const blocks = [h('p', 'sentence', sentence(moment, this.run)), h('code', 'data', dataText(moment))];
+    return h(
+      'div',
+      'told',
+      this.lines(moment, room).map((lines, i) => {
+        blocks[i].style.setProperty('-webkit-line-clamp', String(lines));
+        blocks[i].title = blocks[i].textContent;
+        return lines > 0 && blocks[i];
+      }),
+    );
+  }
 }

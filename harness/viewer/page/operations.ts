@@ -34,10 +34,10 @@ function positionsOf(shown: readonly ToldOperation[]): Map<number, number> {
 }
 
 function timeline(shown: readonly ToldOperation[], store: Store): Child {
-  const { data, timeline: moments } = store.run;
+  const { data, ofStep } = store.run;
   const positions = positionsOf(shown);
   const width = positions.get(Infinity)!;
-  const clients = data.nodes.map(({ id }) => id).filter((id) => shown.some(({ client }) => client === id));
+  const clients = data.nodes.filter((id) => shown.some(({ client }) => client === id));
   const lanes = clients.map((id) => {
     /** Where each row of the lane is free from. An operation with no answer keeps its row. */
     const rows: number[] = [];
@@ -52,7 +52,7 @@ function timeline(shown: readonly ToldOperation[], store: Store): Child {
         const attributes = {
           class: classes('operation', isWitness && 'witness', to === Infinity && 'unanswered', isFailed && 'failed'),
           title: `${id}: ${labelOf(one)}, from ${time(data.steps[calledIn].at)}${until}`,
-          click: () => store.goTo(moments.ofStep[endedIn ?? calledIn]),
+          click: () => store.goTo(ofStep[endedIn ?? calledIn]),
         };
         const left = positions.get(from)!;
         return place(h('button', attributes, labelOf(one)), {

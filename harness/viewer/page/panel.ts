@@ -1,53 +1,127 @@
-// The side panel: the world's graph, and the selected node's statechart, last step and context.
+// The side panel: the world's graph, and of the selected node an actor's statechart and context, and the last step.
 
 import { type Child, fill, h } from './dom.ts';
 import { Figure } from './figure.ts';
+import type { ActorState, Run } from './run.ts';
 import { statechart } from './statechart.ts';
-import { stepCard } from './step-card.ts';
+import { missedCard, stepCard } from './step-card.ts';
 import type { Store } from './store.ts';
 import { tree } from './tree.ts';
 import { graphKey, worldGraph } from './world-graph.ts';
 
 /** What must be in sight of a statechart that is too large for the panel, the most wanted first. */
-const FOCUS = ['.state.entered', '.state.active.atomic, .state.active.final'];
+const FOCUS = ['.state.entered:is(.atomic, .final)', '.state.active:is(.atomic, .final)'];
+const MAX_CHILDREN = 12;
+/** A window that is lower than this has room for one picture. */
+const ROOM_FOR_TWO = 1000;
 
-function heading(store: Store, last: number | undefined): Child {
-  const { run, node, moment, pinned } = store;
-  const clock = run.clock(node, moment);
-  const status = last === undefined ? 'not started' : run.outcome(last).status;
+interface Shown {
+  readonly actor: number;
+  readonly path: string;
+  readonly state: ActorState | undefined;
+}
+
+/** The node's root, and then those of its children that have something to show. */
+function actorsShown({ run, node, moment, child }: Store): Shown[] {
+  const [root, ...others] = run.actorsOf(node);
+  const last = run.state(root, moment);
+  const isDown = run.troubles(node, moment).some(({ fault }) => fault.kind === 'crash');
+  const children = others.flatMap((actor) => {
+    const { kind, path } = run.data.actors[actor];
+    const state = kind === 'child' ? run.state(actor, moment) : undefined;
+    if (!state || (state.outcome.value === undefined && state.context === undefined)) return [];
+    const hasJustEnded = state.moment.index >= last!.moment.index && (isDown || state.moment === last!.moment);
+    return state.outcome.status === 'active' || hasJustEnded || path === child ? [{ actor, path, state }] : [];
+  });
+  const latest = new Set(
+    children.toSorted((a, b) => b.state.moment.index - a.state.moment.index).slice(0, MAX_CHILDREN),
+  );
+  return [{ actor: root, path: '', state: last }, ...children.filter((one) => latest.has(one) || one.path === child)];
+}
+
+/** The one that the reader has picked. Failing that, a child that moved in a step in which the root did not. */
+function choose(actors: readonly Shown[], { child }: Store): Shown {
+  const moved = ({ state }: Shown): boolean =>
+    state?.moment === actors[0].state?.moment && !!state?.outcome.transitions[0];
+  return actors.find(({ path }) => path === child) ?? actors.find(moved) ?? actors[0];
+}
+
+function heading(store: Store, actors: readonly Shown[], chosen: Shown): Child {
+  const { run, node, moment, pinned, child } = store;
+  const status = chosen.state?.outcome.status ?? 'not started';
+  const tab = ({ path }: Shown): Child =>
+    h(
+      'button',
+      { 'aria-pressed': String(path === chosen.path), click: () => store.showChild(path === child ? undefined : path) },
+      path || 'root',
+    );
   return [
     h('span', 'node', node),
     run.troubles(node, moment).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
+    actors.length > 1 && h('span', 'segments tabs', actors.map(tab)),
     status !== 'active' && h('span', 'tag', status),
     pinned !== undefined && h('button', { class: 'jump', click: () => store.togglePin(node) }, 'unpin'),
-    clock !== undefined && h('small', '', clock),
   ];
+}
+
+/** What has changed is marked only if it did so at the node's last moment. */
+function dataOf(title: string, state: ActorState | undefined, since: number): Child {
+  if (state?.context === undefined) return undefined;
+  const before = state.moment.index >= since ? (state.before ?? state) : state;
+  return [h('h2', '', title), tree(title.toLowerCase(), before.context, state.context)];
+}
+
+function chartOf({ actor, state }: Shown, since: number, run: Run): SVGSVGElement | undefined {
+  const machine = run.machine(actor, state?.outcome);
+  const active = state?.outcome.paths ?? [];
+  const isNews = state !== undefined && state.moment.index >= since;
+  const before = isNews ? (state.before?.outcome.paths ?? []) : active;
+  const taken = isNews ? state.outcome.transitions : [];
+  return machine?.picture && statechart(machine.name, machine.picture, { active, before, taken });
+}
+
+/** Scrolls a section, and nothing around it, so that something in it is in sight. */
+function reveal(element: Element | null, section: HTMLElement): void {
+  if (!element) return;
+  const [inner, outer] = [element.getBoundingClientRect(), section.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom)
+    section.scrollTop += inner.top - outer.top - outer.height / 3;
+}
+
+function foldable(title: Child, figure: Figure, open: boolean): HTMLElement {
+  return h('details', { open, toggle: () => figure.fit() }, h('summary', '', h('h2', '', title)), figure.element);
 }
 
 export function panel(store: Store): HTMLElement {
   const { run } = store;
-  const { graph, steps } = run.data;
-  const [world, chart] = [new Figure(0.22), new Figure(graph ? 0.34 : 0.5)];
-  const [title, step, context] = [h('h2'), h('section', 'step'), h('section')];
+  const { graph, actors: all } = run.data;
+  const [world, chart] = [new Figure(0.55), new Figure(graph ? 0.4 : 0.8)];
+  const [title, step, context] = [h('h2', 'title'), h('section', 'step'), h('section', 'values')];
+  const top = graph && foldable(['Graph', h('small', '', graphKey(graph))], world, true);
+  const middle = foldable('Statechart', chart, !graph || window.innerHeight >= ROOM_FOR_TWO);
   const drawGraph = graph && worldGraph(graph, store);
   store.watch(() => {
     const { node, moment } = store;
-    const last = run.lastStep(node, moment.step);
-    if (drawGraph) world.show(drawGraph(), ['.spot.on']);
-    fill(title, heading(store, last));
-    const active = run.leaves(node, moment.step);
-    if (last === undefined) {
-      chart.show(statechart(run.machine(node), { active, before: [], taken: [] }), []);
-      for (const section of [step, context]) fill(section);
-      return;
-    }
-    const now = run.context(node, last);
-    const before = steps[last].kind === 'start' ? now : run.context(node, last - 1);
-    const taken = run.outcome(last).transitions;
-    chart.show(statechart(run.machine(node), { active, before: run.leaves(node, last - 1), taken }), FOCUS);
-    fill(step, stepCard(last, moment === run.timeline.ofStep[last] ? 'This step' : 'Its last step', store));
-    fill(context, h('h2', '', 'Context'), tree('context', before, now));
+    const actors = actorsShown(store);
+    const [chosen, last] = [choose(actors, store), actors[0].state?.moment];
+    const since = last?.index ?? 0;
+    const picture = chartOf(chosen, since, run);
+    const storage = run.actorsOf(node).find((actor) => all[actor].kind === 'storage');
+    fill(title, heading(store, actors, chosen));
+    fill(
+      context,
+      dataOf('Context', chosen.state, since),
+      storage !== undefined && dataOf('Storage', run.state(storage, moment), since),
+    );
+    fill(
+      step,
+      moment.kind === 'missed' && moment.node === node ? missedCard(moment, store) : last && stepCard(last.step, store),
+    );
+    middle.hidden = !picture;
+    if (drawGraph) world.show(drawGraph(), ['.link.added', '.link.removed', '.spot.on']);
+    if (picture) chart.show(picture, FOCUS);
+    reveal(context.querySelector('.changed'), context);
+    step.scrollTop = 0;
   });
-  const top = graph && h('section', 'graph', h('h2', '', 'Graph', h('small', '', graphKey(graph))), world.element);
-  return h('div', 'panel', top, h('section', '', title, chart.element), step, context);
+  return h('div', 'panel', top, title, middle, context, step);
 }

@@ -1,39 +1,62 @@
 import type { AnyEventObject } from 'xstate';
-import type { Outcome, PageData, PageMachine, PageMessage, PageNode } from '../data.ts';
+import type { Outcome, PageData, PageMachine, PageMessage, PageMoment, Span, Update } from '../data.ts';
 import { apply } from '../patch.ts';
-import { type Moment, type Span, type Timeline, timelineOf } from './moments.ts';
-import { time } from './numbers.ts';
 import { countBefore } from './sorted.ts';
 
-/** A node's context is kept after every so many of its steps, and patched forward from there. */
+/** An actor's context is kept after every so many of its updates, and patched forward from there. */
 const CHECKPOINT = 128;
 
+export interface Moment extends PageMoment {
+  /** Its place among all moments. */
+  readonly index: number;
+}
+
+/** An actor as its last update up to some moment left it, and as it was before that. */
+export interface ActorState {
+  readonly moment: Moment;
+  readonly outcome: Outcome;
+  readonly context: unknown;
+  readonly before: { readonly outcome: Outcome; readonly context: unknown } | undefined;
+}
+
 interface History {
-  readonly node: PageNode;
-  readonly steps: number[];
+  readonly moments: Moment[];
+  readonly updates: Update[];
   readonly checkpoints: unknown[];
 }
 
-/** Answers questions about the run. */
+function push<Key, T>(lists: Map<Key, T[]>, key: Key, item: T): void {
+  if (lists.has(key)) lists.get(key)!.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Looks things up in the run. An actor is known by its index in `actors`. */
 export class Run {
-  readonly timeline: Timeline;
-  private readonly histories = new Map<string, History>();
+  readonly moments: readonly Moment[];
+  readonly ofStep: readonly Moment[];
+  /** Where each fault is to be seen. */
+  readonly ofFault: readonly Moment[];
+  private readonly histories: History[];
+  private readonly actors = new Map<string, number[]>();
   private readonly sends = new Map<number, PageMessage[]>();
 
   constructor(readonly data: PageData) {
-    this.timeline = timelineOf(data);
-    for (const node of data.nodes) {
-      this.histories.set(node.id, { node, steps: [], checkpoints: [data.machines[node.machine].context] });
+    this.moments = data.moments.map((moment, index) => Object.assign(moment, { index }));
+    this.ofStep = this.moments.filter(({ kind }) => kind === 'step');
+    this.ofFault = data.faults.map(({ moment }) => this.moments[moment]);
+    const bases = data.bases.map((patch) => apply(undefined, patch));
+    this.histories = data.actors.map(({ base }) => ({ moments: [], updates: [], checkpoints: [bases[base ?? -1]] }));
+    data.actors.forEach(({ node }, actor) => push(this.actors, node, actor));
+    for (const moment of this.moments) {
+      for (const update of moment.updates ?? []) {
+        this.histories[update[0]].moments.push(moment);
+        this.histories[update[0]].updates.push(update);
+      }
     }
-    data.steps.forEach(({ node }, index) => this.histories.get(node)!.steps.push(index));
-    for (const message of data.messages) {
-      const earlier = this.sends.get(message.sentBy);
-      if (earlier) earlier.push(message);
-      else this.sends.set(message.sentBy, [message]);
-    }
+    for (const message of data.messages) push(this.sends, message.sentBy, message);
   }
 
-  /** What a step sent, and the duplicates that the network made of it. */
+  /** What a step sent, the duplicates that the network made of it, and the promise actors that it started. */
   sentBy(step: number): readonly PageMessage[] {
     return this.sends.get(step) ?? [];
   }
@@ -47,62 +70,51 @@ export class Run {
   }
 
   event(step: number): AnyEventObject {
-    return this.data.steps[step].event ?? this.received(step)!.event;
+    return apply(undefined, this.data.steps[step].event ?? this.received(step)!.event) as AnyEventObject;
   }
 
-  outcome(step: number): Outcome {
-    return this.data.outcomes[this.data.steps[step].outcome];
+  /** A node's root, and then its other actors. */
+  actorsOf(node: string): readonly number[] {
+    return this.actors.get(node)!;
   }
 
-  machine(node: string): PageMachine {
-    return this.data.machines[this.histories.get(node)!.node.machine];
+  /** An actor's logic. A child that has not started has none. */
+  machine(actor: number, outcome: Outcome | undefined): PageMachine | undefined {
+    return this.data.machines[outcome?.machine ?? this.data.rootMachines[actor]];
   }
 
-  /** The node's last step up to and including `step`. */
-  lastStep(node: string, step: number): number | undefined {
-    const { steps } = this.histories.get(node)!;
-    return steps[countBefore(steps, (own) => own <= step) - 1];
+  /** Undefined before the actor starts. */
+  outcome(actor: number, moment: Moment): Outcome | undefined {
+    return this.data.outcomes[this.histories[actor].updates[this.updatesBy(actor, moment) - 1]?.[1]];
   }
 
-  /** The node's innermost active states after `step`; none before it starts. */
-  leaves(node: string, step: number): string[] {
-    const last = this.lastStep(node, step);
-    return last === undefined ? [] : this.outcome(last).state.split(' + ').filter(Boolean);
-  }
-
-  /** The innermost states that a step entered. */
-  entered(step: number): string[] {
-    const { node, kind } = this.data.steps[step];
-    const before = kind === 'restart' ? [] : this.leaves(node, step - 1);
-    return this.leaves(node, step).filter((leaf) => !before.includes(leaf));
-  }
-
-  context(node: string, step: number): unknown {
-    const { steps, checkpoints } = this.histories.get(node)!;
-    const taken = countBefore(steps, (own) => own <= step);
-    if (taken === 0) return undefined;
-    const nearest = Math.min(Math.floor(taken / CHECKPOINT), checkpoints.length - 1);
-    let context = checkpoints[nearest];
-    for (let i = nearest * CHECKPOINT; i < taken; i++) {
-      context = apply(context, this.data.steps[steps[i]].patch);
-      if (i + 1 === checkpoints.length * CHECKPOINT) checkpoints.push(context);
-    }
-    return context;
+  state(actor: number, moment: Moment): ActorState | undefined {
+    const { moments, updates } = this.histories[actor];
+    const last = this.updatesBy(actor, moment) - 1;
+    if (last < 0) return undefined;
+    const [outcome, earlier] = [this.data.outcomes[updates[last][1]], this.context(actor, last)];
+    const before = outcome.isNew ? undefined : { outcome: this.data.outcomes[updates[last - 1][1]], context: earlier };
+    return { moment: moments[last], outcome, context: apply(earlier, updates[last][2]), before };
   }
 
   /** The lasting faults that a node is under. */
   troubles(node: string, { index }: Moment): Span[] {
-    return this.timeline.spans.filter(({ nodes, from, to }) => from <= index && index < to && nodes.includes(node));
+    return this.data.spans.filter(({ nodes, from, to }) => from <= index && index < to && nodes.includes(node));
   }
 
-  /** What the node's own clock showed at its last step up to a moment, in words; nothing if it shows the usual time. */
-  clock(node: string, { step }: Moment): string | undefined {
-    const { skew, at } = this.data.steps[this.lastStep(node, step) ?? -1] ?? {};
-    if (skew === undefined) return undefined;
-    const reading = this.data.startDate + at + skew;
-    // A `clockOffset` is either a date or a small number.
-    return Math.abs(skew) < reading
-      ? `its own clock is ${time(Math.abs(skew))} ${skew > 0 ? 'ahead' : 'behind'}`
-      : `its own clock showed ${time(reading)} at its last step`;
+  private updatesBy(actor: number, { index }: Moment): number {
+    return countBefore(this.histories[actor].moments, (own) => own.index <= index);
+  }
+
+  /** An actor's context after so many of its updates. */
+  private context(actor: number, amount: number): unknown {
+    const { updates, checkpoints } = this.histories[actor];
+    const nearest = Math.min(Math.floor(amount / CHECKPOINT), checkpoints.length - 1);
+    let context = checkpoints[nearest];
+    for (let i = nearest * CHECKPOINT; i < amount; i++) {
+      context = apply(context, updates[i][2]);
+      if (i + 1 === checkpoints.length * CHECKPOINT) checkpoints.push(context);
+    }
+    return context;
   }
 }

@@ -1,8 +1,7 @@
 // The marks that the diagram, the legend and the pictures share. Colours come from the style sheet, by class.
 
-import type { Point } from '../data.ts';
+import type { Look, Point } from '../data.ts';
 import { svg } from './dom.ts';
-import type { Look } from './words.ts';
 
 const xy = ({ x, y }: Point): string => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
@@ -39,6 +38,7 @@ function wave(from: Point, to: Point): string {
 
 const TIP_OF: Record<Look, keyof typeof TIPS | undefined> = {
   plain: 'head',
+  promise: 'head',
   delay: 'head',
   duplicate: 'head',
   drop: 'cross',
@@ -65,6 +65,7 @@ const MARKS: Record<string, string> = {
   timer: 'M-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0M0 -3.5V0H3',
   promise: 'M-5 -5.5H5L-5 5.5H5Z',
   workload: 'M-4.5 -4.5h9v9h-9Z',
+  missed: 'M-4.5 -4.5h9v9h-9ZM-4.5 4.5L4.5 -4.5',
   detector: 'M0 -6L6 0L0 6L-6 0Z',
   platform: 'M-6 0L-3 -5.2H3L6 0L3 5.2H-3Z',
   start: 'M-5.5 -4H5.5L0 5Z',
@@ -86,6 +87,15 @@ export function curve(points: readonly Point[]): string {
     return `Q${xy(point)} ${xy(i + 1 < inner.length ? between(point, inner[i + 1], 0.5) : points.at(-1)!)}`;
   });
   return `M${xy(points[0])}${bends.join('')}L${xy(points.at(-1)!)}`;
+}
+
+/** A line through `points`, with its corners rounded. */
+export function rounded(points: readonly Point[]): string {
+  const near = (point: Point, other: Point): Point => between(point, other, Math.min(0.5, 7 / distance(point, other)));
+  const corners = points
+    .slice(1, -1)
+    .map((point, i) => `L${xy(near(point, points[i]))}Q${xy(point)} ${xy(near(point, points[i + 2]))}`);
+  return `M${xy(points[0])}${corners.join('')}L${xy(points.at(-1)!)}`;
 }
 
 /** The stripes that fill a partition. */

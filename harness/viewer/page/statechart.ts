@@ -1,27 +1,24 @@
-import type { PageMachine, StateBox } from '../data.ts';
+import type { ChartPicture, StateBox } from '../data.ts';
 import { type Child, classes, svg } from './dom.ts';
 import { curve, tip } from './shapes.ts';
 
 const MARGIN = 4;
 
 export interface Highlight {
-  /** The innermost active states, now and before the step. */
+  /** The paths of the active states, now and before the step. */
   readonly active: readonly string[];
   readonly before: readonly string[];
   readonly taken: readonly string[];
 }
 
-const contains = (leaves: readonly string[], path: string): boolean =>
-  leaves.some((leaf) => leaf === path || leaf.startsWith(`${path}.`));
-
 function state({ x, y, width, height, path, name, type, initial }: StateBox, { active, before }: Highlight): Child {
-  const isActive = contains(active, path);
+  const isActive = active.includes(path);
   const style = classes(
     'state',
     type,
-    isActive ? 'active' : contains(before, path) && 'left',
+    isActive ? 'active' : before.includes(path) && 'left',
     path === '' && 'root',
-    active.includes(path) && !before.includes(path) && 'entered',
+    isActive && !before.includes(path) && 'entered',
   );
   return svg(
     'g',
@@ -34,7 +31,7 @@ function state({ x, y, width, height, path, name, type, initial }: StateBox, { a
 }
 
 /** A machine's statechart with the active states and the transitions just taken. */
-export function statechart({ name, picture }: PageMachine, highlight: Highlight): SVGSVGElement {
+export function statechart(name: string, picture: ChartPicture, highlight: Highlight): SVGSVGElement {
   const { width, height, boxes, edges, labels } = picture;
   const isTaken = (transitions: readonly string[]): boolean => transitions.some((one) => highlight.taken.includes(one));
   const size = { width: width + 2 * MARGIN, height: height + 2 * MARGIN };

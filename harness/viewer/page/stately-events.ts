@@ -6,47 +6,73 @@ import type { Run } from './run.ts';
 
 /** The version of @statelyai/inspect whose protocol this is. */
 const VERSION = '0.7.2';
+const STOP = { type: 'xstate.stop' };
 
 type Fields = Readonly<Record<string, unknown>>;
 
+/** One life of a node. */
+interface Life {
+  readonly number: number;
+  /** The last snapshot of its root. */
+  snapshot: Fields;
+  /** That of each child that is running, by its session. */
+  readonly children: Map<string, Fields>;
+}
+
+function sessionIn({ number }: Life, session: string): string {
+  return number > 1 ? `${session} (life ${number})` : session;
+}
+
 export function* statelyEvents(run: Run): Generator<StatelyInspectionEvent> {
-  const { steps, faults, children } = run.data;
-  const lives = new Map<string, number>();
-  const snapshots = new Map<string, Fields>();
-  const sessionOfStep: string[] = [];
+  const { steps, faults, children, outcomes, actors, bases } = run.data;
+  const lives = new Map<string, Life>();
+  const lifeOfStep: Life[] = [];
   let [sent, nextChild] = [0, 0];
 
-  for (const { kind, subject, node, at } of run.timeline.moments) {
-    if (node === undefined || kind === 'recovery') continue;
-    const starts = kind === 'step' && (steps[subject].kind === 'start' || steps[subject].kind === 'restart');
-    if (starts) lives.set(node, (lives.get(node) ?? 0) + 1);
-    const suffix = lives.get(node)! > 1 ? ` (life ${lives.get(node)})` : '';
-    const rootId = node + suffix;
+  for (const { kind, subject, node, at, updates = [] } of run.moments) {
+    const crashes = kind === 'fault' && faults[subject].fault.kind === 'crash';
+    if (node === undefined || (kind !== 'step' && !crashes)) continue;
+    const [root] = run.actorsOf(node);
+    const starts = !crashes && (steps[subject].kind === 'start' || steps[subject].kind === 'restart');
+    if (starts) {
+      const { number, snapshot } = lives.get(node) ?? {
+        number: 0,
+        snapshot: { context: apply(undefined, bases[actors[root].base!]) },
+      };
+      lives.set(node, { number: number + 1, snapshot, children: new Map() });
+    }
+    const life = lives.get(node)!;
+    const rootId = sessionIn(life, node);
     const stamp = (fields: Fields): StatelyInspectionEvent =>
       ({ sessionId: rootId, ...fields, rootId, _version: VERSION, id: String(++sent), createdAt: String(at) }) as never;
+    for (const [, outcome, patch] of updates.filter(([actor]) => actor === root)) {
+      const { status, value } = outcomes[outcome];
+      life.snapshot = { status, value, context: apply(life.snapshot.context, patch) };
+    }
+    const { snapshot } = life;
 
-    if (kind === 'fault') {
-      const snapshot = { ...snapshots.get(node), status: 'stopped' };
-      const crashed = faults[subject].fault.kind === 'crash';
-      if (crashed) yield stamp({ type: '@xstate.snapshot', event: { type: 'xstate.stop' }, snapshot });
+    if (crashes) {
+      for (const [sessionId, last] of [...life.children, [rootId, snapshot] as const])
+        yield stamp({ type: '@xstate.snapshot', sessionId, event: STOP, snapshot: { ...last, status: 'stopped' } });
       continue;
     }
-    const [{ value, status }, event, machine] = [run.outcome(subject), run.event(subject), run.machine(node)];
-    const context = apply((snapshots.get(node) ?? machine).context, steps[subject].patch);
-    const snapshot = { status, value, context };
-    snapshots.set(node, snapshot);
-    sessionOfStep[subject] = rootId;
-    if (starts) yield stamp({ type: '@xstate.actor', name: rootId, definition: machine.definition, snapshot });
-    const sender = sessionOfStep[run.received(subject)?.sentBy ?? -1];
+    lifeOfStep[subject] = life;
+    const [event, message] = [run.event(subject), run.received(subject)];
+    const { definition } = run.machine(root, undefined)!;
+    if (starts) yield stamp({ type: '@xstate.actor', name: rootId, definition, snapshot });
+    const sender = message && sessionIn(lifeOfStep[message.sentBy], message.sender ?? run.sender(message));
     const own = [];
     while (children[nextChild]?.step === subject) own.push(children[nextChild++]);
     if (!own.some(({ opens }) => opens)) yield stamp({ type: '@xstate.event', event, sourceId: sender });
     const inThisLife = (id?: string): string | undefined =>
-      id === node || id?.startsWith(`${node}:`) ? id + suffix : id;
-    for (const { step: _, opens, sessionId, parentId, sourceId, ...fields } of own) {
+      id === node || id?.startsWith(`${node}:`) ? sessionIn(life, id) : id;
+    for (const { step: _, opens, sessionId: session, parentId, sourceId, ...fields } of own) {
+      const sessionId = inThisLife(session)!;
+      if (fields.snapshot?.status === 'active') life.children.set(sessionId, fields.snapshot);
+      else if (fields.snapshot) life.children.delete(sessionId);
       yield stamp({
         ...fields,
-        sessionId: inThisLife(sessionId),
+        sessionId,
         parentId: inThisLife(parentId),
         sourceId: (opens && sender) || inThisLife(sourceId),
       });

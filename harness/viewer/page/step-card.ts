@@ -1,119 +1,162 @@
 // One step in full: what caused it, the transitions that it took, and what it sent.
 
+import type { AnyEventObject } from 'xstate';
 import { eventLabel } from '../../base/event-label.ts';
-import type { PageMessage } from '../data.ts';
+import type { PageMessage, PageStep } from '../data.ts';
+import { apply } from '../patch.ts';
 import { type Child, h } from './dom.ts';
 import { count, number, time } from './numbers.ts';
+import type { Moment, Run } from './run.ts';
 import type { Store } from './store.ts';
 import { tree } from './tree.ts';
-import { badge, brief, fateText, lookOf, payloadOf } from './words.ts';
+import { badge, brief, payloadOf } from './words.ts';
 
-const MAX_SENDS = 40;
+const MAX_LINES = 40;
+const ONE_LINE = 100;
+/** What the step that brought one about did, by the kind of the later one. */
+const CAUSED: Partial<Record<PageStep['kind'], string>> = { message: 'sent', promise: 'started', timer: 'set' };
+
+const codeLines = (lines: readonly string[] = []): Child[] => lines.map((line) => h('p', '', h('code', '', line)));
+const part = (name: string, lines: Child[]): Child => lines.length > 0 && [h('dt', '', name), h('dd', '', lines)];
 
 function stepLink(step: number, text: string, store: Store): Child {
-  const { ofStep } = store.run.timeline;
-  return h('button', { class: 'jump', click: () => store.goTo(ofStep[step]) }, `${text} at ${time(ofStep[step].at)}`);
+  const moment = store.run.ofStep[step];
+  return h('button', { class: 'jump', click: () => store.goTo(moment) }, `${text} at ${time(moment.at)}`);
 }
 
-function fate(message: PageMessage, { run }: Store): Child {
-  const text = fateText(message, run);
-  return [text !== '' && h('span', `tag ${lookOf(message, run)}`, text), message.faults?.map((one) => badge(one, run))];
+function fateOf({ fate, look, faults }: PageMessage, { run }: Store): Child {
+  return [fate !== undefined && h('span', `tag ${look}`, fate), faults?.map((one) => badge(one, run))];
+}
+
+/** An event's name and some words about it, and then all of its payload: on one line if that leaves nothing out. */
+function eventLines(event: AnyEventObject, ...words: Child[]): Child {
+  const payload = payloadOf(event);
+  const line = brief(payload, ONE_LINE);
+  return [
+    h('p', '', h('code', 'name', eventLabel(event.type)), words),
+    payload && (line.includes('…') ? tree('payload', payload, payload) : h('code', 'fields', line)),
+  ];
+}
+
+/** A request or a socket's frame without the fields that say nothing, and with its headers by name. */
+function tidyPacket(event: AnyEventObject): AnyEventObject {
+  const { packet: _, ...fields } = event;
+  const headers = (fields.headers ?? []) as [string, string][];
+  const byName = Object.fromEntries(headers);
+  if (Object.keys(byName).length === headers.length) fields.headers = headers.length > 0 ? byName : undefined;
+  if (!fields.isStreamed) delete fields.isStreamed;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as AnyEventObject;
+}
+
+/** The event of a step, in the terms that the user's code has for it. */
+function eventOf(step: number, run: Run): AnyEventObject {
+  const { kind, cause: origin } = run.data.steps[step];
+  const event = run.event(step);
+  if (kind === 'restart') return { type: kind };
+  if (kind === 'platform' || run.received(step)?.isPacket) return tidyPacket(event);
+  const promise = kind === 'promise' && run.sentBy(origin!).find(({ receivedBy }) => receivedBy === step);
+  const { actorId: _, ...result } = event;
+  return promise ? { ...result, type: promise.type } : event;
 }
 
 function cause(step: number, store: Store): Child {
   const { run } = store;
-  const { kind, cause: origin } = run.data.steps[step];
-  const [event, message] = [run.event(step), run.received(step)];
-  const payload = payloadOf(event);
-  const source = message
-    ? `from ${run.sender(message)}`
-    : kind === 'workload' || kind === 'detector'
-      ? `from the ${kind}`
-      : '';
-  return [
-    h(
-      'p',
-      '',
-      h('code', 'name', kind === 'restart' ? kind : eventLabel(event.type)),
-      source !== '' && h('span', '', source),
-      origin !== undefined &&
-        stepLink(
-          origin,
-          message ? 'sent' : kind === 'promise' ? 'started' : kind === 'platform' ? 'caused' : 'set',
-          store,
-        ),
-      message && fate(message, store),
-    ),
-    payload &&
-      (brief(payload, 100).includes('…') ? tree('event', payload, payload) : h('code', 'fields', brief(payload, 100))),
-  ];
+  const { kind, cause: origin, child } = run.data.steps[step];
+  const message = run.received(step);
+  const source = message ? run.sender(message) : (kind === 'workload' || kind === 'detector') && `the ${kind}`;
+  return eventLines(
+    eventOf(step, run),
+    source !== false && h('span', '', `from ${source}${child === undefined ? '' : `, for ${child}`}`),
+    origin !== undefined && stepLink(origin, CAUSED[kind] ?? 'caused', store),
+    message && fateOf(message, store),
+  );
 }
 
-function transitions(step: number, { run }: Store): Child[] {
-  const known = run.machine(run.data.steps[step].node).transitions;
-  return run
-    .outcome(step)
-    .transitions.slice(0, MAX_SENDS)
-    .map((name) => {
-      const { source, targets, guard, actions } = known.find((other) => other.name === name)!;
-      return h(
+function transitions({ updates = [] }: Moment, { run }: Store): Child[] {
+  const taken = updates.flatMap(([actor, index]) => {
+    const outcome = run.data.outcomes[index];
+    const known = run.machine(actor, outcome)?.transitions ?? [];
+    const { path } = run.data.actors[actor];
+    return outcome.transitions
+      .slice(0, MAX_LINES)
+      .flatMap((name) => known.filter((other) => other.name === name).map((transition) => ({ path, transition })));
+  });
+  return taken
+    .slice(0, MAX_LINES)
+    .map(({ path, transition: { name, source, targets, guard, actions } }) =>
+      h(
         'p',
         { title: name },
+        path !== '' && h('b', '', path),
         h('code', '', (source || '(any state)') + (targets.length > 0 ? ` → ${targets.join(', ')}` : '')),
         guard !== undefined && h('code', 'fields', `if ${guard}`),
         actions.length > 0 && h('code', 'fields', `do ${actions.join(', ')}`),
-      );
-    });
+      ),
+    );
 }
 
-function sends(step: number, store: Store): Child[] {
-  const sent = store.run.sentBy(step);
+function sends(sent: readonly PageMessage[], store: Store): Child[] {
   // In a broadcast the messages that met a fault come first.
-  const ordered = sent.length > MAX_SENDS ? sent.toSorted((a, b) => Number(!a.faults) - Number(!b.faults)) : sent;
-  const lines = ordered.slice(0, MAX_SENDS).map((message) => {
-    const { event, to, receivedBy } = message;
-    const payload = payloadOf(event);
-    return h(
-      'p',
-      '',
-      h('code', 'name', event.type),
-      h('span', '', `to ${to}`),
-      receivedBy !== undefined && stepLink(receivedBy, 'received', store),
-      fate(message, store),
-      payload && h('code', 'fields', brief(payload, 160)),
+  const ordered = sent.length > MAX_LINES ? sent.toSorted((a, b) => Number(!a.faults) - Number(!b.faults)) : sent;
+  const lines = ordered.slice(0, MAX_LINES).map((message) => {
+    const { type, event, to, receivedBy, isPacket } = message;
+    const content = apply({ type }, event) as AnyEventObject;
+    return eventLines(
+      isPacket ? tidyPacket(content) : content,
+      event && h('span', '', `to ${to}`),
+      receivedBy !== undefined && stepLink(receivedBy, event ? 'received' : 'result', store),
+      fateOf(message, store),
     );
   });
-  return sent.length > MAX_SENDS
-    ? [...lines, h('p', '', `and ${count(sent.length - MAX_SENDS, 'more message')}`)]
-    : lines;
+  const more = sent.length - lines.length;
+  return more > 0 ? [...lines, h('p', '', `and ${count(more, 'more message')}`)] : lines;
 }
 
-export function stepCard(step: number, title: string, store: Store): Child {
-  const { steps } = store.run.data;
-  const { at, kind, logs = [], notes = [], children = [] } = steps[step];
-  const part = (name: string, lines: Child[]): Child => lines.length > 0 && [h('dt', '', name), h('dd', '', lines)];
-  const taken = transitions(step, store);
-  const ignored = taken.length === 0 && kind !== 'start' && kind !== 'restart';
+export function stepCard(step: number, store: Store): Child {
+  const { run } = store;
+  const { steps, violation, site } = run.data;
+  const { at, kind, logs, notes, emitted } = steps[step];
+  const moment = run.ofStep[step];
+  const sent = run.sentBy(step);
+  const said = (wanted: string): boolean => moment.phrases!.some(([role]) => role === wanted);
+  const error = violation && said('fails') ? [h('p', 'is-fails', violation.detail), ...codeLines(site)] : [];
+  const position = `step ${number(step + 1)} of ${number(steps.length)}, at ${time(at)}`;
   return [
-    h('h2', '', title, h('small', 'position', `step ${number(step + 1)} of ${number(steps.length)}, at ${time(at)}`)),
+    h('h2', '', moment === store.moment ? 'This step' : 'Its last step', h('small', 'position', position)),
     h(
       'dl',
       '',
-      part(kind === 'timer' ? 'Timer' : 'Event', [cause(step, store)]),
-      part('Takes', ignored ? [h('p', '', 'no transition')] : taken),
+      part(kind === 'timer' ? 'Timer' : kind === 'promise' ? 'Result' : 'Event', [cause(step, store)]),
+      part('Fails', error),
+      part('Takes', [...(said('ignored') ? [h('p', '', 'no transition')] : []), ...transitions(moment, store)]),
       part(
-        'Children',
-        children.map((line) => h('p', '', h('code', '', line))),
+        'Starts',
+        sends(
+          sent.filter(({ event }) => !event),
+          store,
+        ),
+      ),
+      part('Does', codeLines(notes)),
+      part(
+        'Sends',
+        sends(
+          sent.filter(({ event }) => event),
+          store,
+        ),
       ),
       part(
-        'Does',
-        notes.map((line) => h('p', '', h('code', '', line))),
+        'Emits',
+        (apply([], emitted) as AnyEventObject[]).slice(0, MAX_LINES).map((event) => eventLines(event)),
       ),
-      part('Sends', sends(step, store)),
-      part(
-        'Logs',
-        logs.map((line) => h('p', '', h('code', '', line))),
-      ),
+      part('Logs', codeLines(logs)),
     ),
+  ];
+}
+
+export function missedCard({ subject, at }: Moment, { run }: Store): Child {
+  const event = apply(undefined, run.data.missed[subject]) as AnyEventObject;
+  return [
+    h('h2', '', 'Missed', h('small', 'position', `at ${time(at)}`)),
+    h('dl', '', part('Event', [eventLines(event, h('span', '', 'from the workload'))])),
   ];
 }

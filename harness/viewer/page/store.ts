@@ -1,5 +1,4 @@
-import type { Moment } from './moments.ts';
-import type { Run } from './run.ts';
+import type { Moment, Run } from './run.ts';
 import { clamp } from './sorted.ts';
 import { type Filters, View } from './view.ts';
 
@@ -9,12 +8,15 @@ export interface Choice {
   readonly filters: Filters;
   /** The node that the side panel stays on. Without one it follows the steps. */
   readonly pinned: string | undefined;
+  /** The path of the child that the side panel stays on, or '' for the root. Without one it shows whichever moved. */
+  readonly child: string | undefined;
 }
 
 export class Store {
   moment!: Moment;
   filters!: Filters;
   pinned: string | undefined;
+  child: string | undefined;
   view!: View;
   private readonly listeners: (() => void)[] = [];
 
@@ -31,9 +33,9 @@ export class Store {
 
   /** The node that the side panel shows. */
   get node(): string {
-    const { violation, steps, nodes } = this.run.data;
-    const blamed = this.moment.kind === 'end' ? violation?.node : undefined;
-    return this.pinned ?? this.moment.node ?? blamed ?? steps[this.moment.step]?.node ?? nodes[0].id;
+    const { ending, steps, nodes } = this.run.data;
+    const blamed = this.moment.kind === 'end' ? ending.blamed : undefined;
+    return this.pinned ?? this.moment.node ?? blamed ?? steps[this.moment.step]?.node ?? nodes[0];
   }
 
   /** Calls `listener` now and after each change. */
@@ -42,12 +44,14 @@ export class Store {
     listener();
   }
 
-  restore({ moment, filters, pinned }: Choice): void {
-    Object.assign(this, { filters, pinned, view: new View(this.run, filters) });
+  restore({ moment, filters, pinned, child }: Choice): void {
+    Object.assign(this, { filters, pinned, child, view: new View(this.run, filters) });
     this.goTo(moment);
   }
 
   goTo(moment: Moment): void {
+    // What the filters hide is shown only for as long as it is the chosen moment.
+    if (this.view.visitor && this.view.visitor !== moment) this.view = new View(this.run, this.filters);
     if (!Number.isInteger(this.view.rowOf(moment.index))) this.view = new View(this.run, this.filters, moment);
     this.moment = moment;
     for (const listener of this.listeners) listener();
@@ -57,9 +61,11 @@ export class Store {
     this.goTo(this.view.rows[clamp(row, 0, this.view.rows.length - 1)]);
   }
 
-  /** Goes to the next fault or the one before, and round again at the ends. */
+  /** Goes to the next fault or the one before, and round again at the ends. It passes those of hidden nodes. */
   goToFault(direction: 1 | -1): void {
-    const stops = this.run.timeline.ofFault.toSorted((a, b) => direction * (a.index - b.index));
+    const stops = this.run.ofFault
+      .filter(({ node }) => node === undefined || !this.filters.hiddenNodes.has(node))
+      .sort((a, b) => direction * (a.index - b.index));
     if (stops.length > 0) this.goTo(stops.find(({ index }) => direction * (index - this.moment.index) > 0) ?? stops[0]);
   }
 
@@ -67,6 +73,11 @@ export class Store {
     this.filters = { ...this.filters, ...change };
     this.view = new View(this.run, this.filters);
     this.goToRow(Math.floor(this.row));
+  }
+
+  showChild(path: string | undefined): void {
+    this.child = path;
+    this.goTo(this.moment);
   }
 
   togglePin(node: string): void {

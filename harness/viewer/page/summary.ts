@@ -6,47 +6,60 @@ import { count, time } from './numbers.ts';
 import type { Run } from './run.ts';
 import { statelyButton } from './stately.ts';
 import type { Store } from './store.ts';
-import { badge, brief } from './words.ts';
+import { badge } from './words.ts';
 
-function headline({ violation, limit, description, steps, endedAt }: PageData): (string | undefined)[] {
+function headline({ violation, limit, description, steps, moments }: PageData): (string | undefined)[] {
   if (!violation) {
     const title = limit ? 'The run was cut short' : 'Every property holds in this run';
-    return [`One run of ${count(steps.length, 'step')} and ${time(endedAt)}`, title, limit ?? description];
+    return [`One run of ${count(steps.length, 'step')} and ${time(moments.at(-1)!.at)}`, title, limit ?? description];
   }
   const { kind, property, detail, at } = violation;
   const what = kind === 'error' || kind === 'loop' ? 'Violated' : `Violated ${kind} property`;
-  return [
-    `${what} at ${time(at)}`,
-    property,
-    detail.replace(/^It is false(: |\.$)/, '').replace(/^It is false, f/, 'F'),
-  ];
+  return [`${what} at ${time(at)}`, property, detail];
 }
 
 export function verdict({ data }: Run): Child {
+  const [first, ...rest] = data.notes.split('\n');
   const [eyebrow, title, detail] = headline(data);
   return [
-    h('div', `verdict ${data.verdict}`, h('p', 'eyebrow', eyebrow), h('h1', '', title), h('p', 'detail', detail)),
-    data.notes !== '' && h('pre', 'notes', data.notes),
+    h(
+      'div',
+      `verdict ${data.verdict}`,
+      h('p', 'eyebrow', eyebrow),
+      h('h1', '', title),
+      h('p', 'detail', detail),
+      data.site.map((frame) => h('code', 'frame', frame)),
+    ),
+    data.notes !== '' &&
+      h('details', { class: 'notes', open: rest.length < 3 }, h('summary', '', first), h('pre', '', rest.join('\n'))),
   ];
 }
 
 export function causes(store: Store): HTMLElement {
   const { run } = store;
-  const { faults, timing } = run.data;
+  const { faults, conditions } = run.data;
   const items = faults.map(({ text }, index) => {
-    const jump = { click: () => store.goTo(run.timeline.ofFault[index]) };
+    const jump = { click: () => store.goTo(run.ofFault[index]) };
     return h('li', '', h('button', jump, badge(index, run), h('span', '', text)));
   });
-  const pinned = timing.map((text) => h('li', 'timing', text));
+  const others = conditions.map(({ title, lines }) =>
+    h(
+      'div',
+      'condition',
+      h('p', '', title),
+      h(
+        'ul',
+        '',
+        lines.map((line) => h('li', '', line)),
+      ),
+    ),
+  );
   const title = faults.length > 0 ? count(faults.length, 'fault') : 'No faults';
-  return h('div', 'causes', h('p', 'eyebrow', title), h('ol', '', items, pinned));
+  return h('div', 'causes', h('p', 'eyebrow', title), h('ol', '', items), others);
 }
 
 export function masthead(run: Run): HTMLElement {
-  const { scenario, params, seed, description } = run.data;
-  const settings = [...Object.entries(params), ['seed', seed] as const]
-    .map(([name, value]) => `${name}=${brief(value, 40)}`)
-    .join('  ');
+  const { scenario, settings, description } = run.data;
   return h(
     'header',
     'masthead',

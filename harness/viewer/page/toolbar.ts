@@ -19,7 +19,7 @@ function listenToKeys(store: Store): void {
     ['End', move(Infinity)],
     ['f', () => store.goToFault(1)],
     ['F', () => store.goToFault(-1)],
-    ['a', () => store.filter({ all: !store.filters.all || !store.run.data.violation })],
+    ['a', () => store.filter({ all: !store.filters.all })],
   ]);
   document.addEventListener('keydown', (event) => {
     const action = actions.get(event.key);
@@ -41,27 +41,33 @@ function slider(store: Store): HTMLElement {
     Object.assign(range, { max: last, value: store.row });
     if (ticked === view) return;
     ticked = view;
-    const badges = run.timeline.ofFault.map((moment, index) => {
+    // Gaps share out the room that the badges leave, so that no badge covers another.
+    const gap = (rows: number): HTMLElement => {
+      const element = h('i');
+      element.style.flexGrow = String(Math.max(0, 2 * rows));
+      return element;
+    };
+    const stops = [...run.ofFault.entries()].sort(([, a], [, b]) => a.index - b.index);
+    const rows = [0, ...stops.map(([, { index }]) => view.rowOf(index))];
+    const badges = stops.map(([index, moment], i) => {
       const tick = badge(index, run);
-      tick.style.left = `${(100 * Math.max(0, view.rowOf(moment.index))) / (last || 1)}%`;
       tick.addEventListener('click', () => store.goTo(moment));
-      return tick;
+      return [gap(rows[i + 1] - rows[i]), tick];
     });
-    fill(ticks, badges);
+    fill(ticks, badges, gap(last - rows.at(-1)!));
   });
   return h('div', 'slider', ticks, range);
 }
 
 function scope(store: Store): Child {
-  const { violation, steps } = store.run.data;
-  if (!violation) return undefined;
+  const { violation, steps, relevant } = store.run.data;
   const choice = (all: boolean, text: string, amount: number): HTMLElement => {
     const button = h('button', { click: () => store.filter({ all }) }, text, ' ', h('small', '', number(amount)));
     store.watch(() => button.setAttribute('aria-pressed', String(store.filters.all === all)));
     return button;
   };
   const choices = [
-    choice(false, 'What led to it', violation.relevantSteps.length),
+    choice(false, violation ? 'What led to it' : 'What happened', relevant.length),
     choice(true, 'All steps', steps.length),
   ];
   return h('div', 'segments', choices);
@@ -83,7 +89,7 @@ function copyLink(store: Store): HTMLElement {
 
 export function toolbar(store: Store): HTMLElement {
   const { nodes, messages } = store.run.data;
-  const types = [...new Set(messages.map(({ event }) => event.type))].sort();
+  const types = [...new Set(messages.map(({ type }) => type))].sort();
   const step = (label: string, text: string, rows: number): Child =>
     h('button', { 'aria-label': label, title: label, click: () => store.goToRow(store.row + rows) }, text);
   listenToKeys(store);
@@ -93,12 +99,7 @@ export function toolbar(store: Store): HTMLElement {
     scope(store),
     h('div', 'segments', step('Step back', '←', -1), step('Step forward', '→', 1)),
     slider(store),
-    filterMenu(
-      'Nodes',
-      nodes.map(({ id }) => id),
-      'hiddenNodes',
-      store,
-    ),
+    filterMenu('Nodes', nodes, 'hiddenNodes', store),
     filterMenu('Messages', types, 'hiddenTypes', store),
     copyLink(store),
   );

@@ -1,6 +1,6 @@
 // A context or a payload as a tree, with what a step changed picked out and opened.
 
-import { areAlike, diff, isContainer, partOf } from '../patch.ts';
+import { areAlike, diff, isContainer } from '../patch.ts';
 import { type Child, classes, fill, h } from './dom.ts';
 import { number } from './numbers.ts';
 import { brief } from './words.ts';
@@ -12,14 +12,18 @@ const ONE_LINE = 44;
 /** The branches that the reader has opened, by path. They stay open from step to step. */
 const opened = new Set<string>();
 
+/** Stands for a key that is not there. */
+const ABSENT = Symbol('absent');
+
 function leaf(key: string, before: unknown, after: unknown, changed: boolean): Child {
-  const text = (value: unknown): string => brief(value, isContainer(value) ? 200 : 10_000);
+  const text = (value: unknown): string =>
+    value === ABSENT ? 'none' : brief(value, isContainer(value) ? 200 : Infinity);
   return h(
     'div',
     classes('entry', changed && 'changed'),
     h('span', 'field', `${key}: `),
-    changed && before !== undefined && [h('del', '', text(before)), after === undefined ? ' removed' : ' → '],
-    after !== undefined && h(changed ? 'ins' : 'span', '', text(after)),
+    changed && [h('del', '', text(before)), ' → '],
+    h(changed ? 'ins' : 'span', '', text(after)),
   );
 }
 
@@ -46,8 +50,9 @@ function entries(before: unknown, after: object, path: string, most: number): Ch
   const keys = [...new Set([...Object.keys(after), ...Object.keys(old)])];
   const listed = { changed: 0, same: 0 };
   const shown = keys.flatMap((key) => {
-    const [was, is] = [partOf(old, key), partOf(after, key)];
-    const changed = diff(was, is) !== undefined;
+    const [was, is] = [old, after].map((side): unknown => (Object.hasOwn(side, key) ? Reflect.get(side, key) : ABSENT));
+    const changed = diff(was === ABSENT ? undefined : was, is === ABSENT ? undefined : is) !== undefined;
+    if (is === ABSENT && !changed) return [undefined];
     return listed[changed ? 'changed' : 'same']++ < most ? [entry(key, was, is, changed, `${path}/${key}`)] : [];
   });
   if (shown.length === keys.length) return shown;
@@ -59,9 +64,10 @@ function entries(before: unknown, after: object, path: string, most: number): Ch
 /** `before` is what the value was; pass the value itself to mark nothing. */
 export function tree(name: string, before: unknown, value: unknown): HTMLElement {
   const isEmpty = !isContainer(value) || Object.keys({ ...(before as object), ...value }).length === 0;
+  if (!isContainer(value) && before !== value) return h('div', `tree ${name}`, leaf(name, before, value, true));
   return h(
     'div',
     `tree ${name}`,
-    isEmpty ? h('span', 'field', brief(value ?? {}, 200)) : entries(before, value, name, FIRST),
+    isEmpty ? h('span', 'field', brief(value, Infinity)) : entries(before, value, name, FIRST),
   );
 }

@@ -1,12 +1,10 @@
 // Which rows, lanes and messages the filters leave.
 
 import type { PageMessage } from '../data.ts';
-import type { Moment } from './moments.ts';
-import type { Run } from './run.ts';
-import { countBefore } from './sorted.ts';
+import type { Moment, Run } from './run.ts';
 
 export interface Filters {
-  /** Every step, and not just those that led to the violation. */
+  /** Every step, and not just those that the story tells. */
   readonly all: boolean;
   readonly hiddenNodes: ReadonlySet<string>;
   readonly hiddenTypes: ReadonlySet<string>;
@@ -17,12 +15,24 @@ export interface Flight {
   readonly message: PageMessage;
   readonly from: number;
   readonly to: number;
+  /** One that never comes to its receiver is a stub below its row. The stubs of a row fan out, and this is its place. */
+  slot?: number;
+}
+
+/** Of the stubs on one side of a lane, any more share the last place. */
+const MAX_SLOTS = 6;
+
+/** A promise actor that gives no result has no arrow, unless a fault struck it. */
+export function isDrawn({ look, receivedBy, faults }: PageMessage): boolean {
+  return look !== 'promise' || receivedBy !== undefined || faults !== undefined;
 }
 
 export class View {
   readonly rows: readonly Moment[];
   readonly lanes: readonly string[];
   readonly flights: readonly Flight[];
+  /** For each row with stubs, how many places they take. */
+  readonly slots = new Map<number, number>();
   /** For each moment, its row; or, if it is hidden, half a row before the next that is shown. */
   private readonly rowOfMoment: Float64Array;
 
@@ -32,8 +42,8 @@ export class View {
     private readonly filters: Filters,
     readonly visitor?: Moment,
   ) {
-    const { moments } = run.timeline;
-    const relevant = filters.all ? undefined : new Set(run.data.violation?.relevantSteps);
+    const { moments } = run;
+    const relevant = filters.all ? undefined : new Set(run.data.relevant);
     const rows: Moment[] = [];
     this.rowOfMoment = new Float64Array(moments.length);
     for (const moment of moments) {
@@ -49,55 +59,64 @@ export class View {
     return this.rowOfMoment[moment] ?? this.rows.length - 1;
   }
 
-  private shows({ kind, node, step }: Moment, relevant: Set<number> | undefined): boolean {
+  private shows({ kind, node, step, entered }: Moment, relevant: Set<number> | undefined): boolean {
     const { run } = this;
     const { hiddenNodes, hiddenTypes } = this.filters;
     if (node !== undefined && hiddenNodes.has(node)) return false;
     if (kind !== 'step') return true;
     if (relevant && !relevant.has(step)) return false;
     if (hiddenTypes.size === 0) return true;
-    const isHidden = ({ event }: PageMessage): boolean => hiddenTypes.has(event.type);
+    const isHidden = ({ type }: PageMessage): boolean => hiddenTypes.has(type);
     const [received, sent] = [run.received(step), run.sentBy(step)];
     if (received) return !isHidden(received);
     // A timer that only sends a hidden heartbeat goes with it.
-    return !(run.data.steps[step].kind === 'timer' && sent.length > 0 && sent.every(isHidden) && !run.entered(step)[0]);
+    return !(run.data.steps[step].kind === 'timer' && sent.length > 0 && sent.every(isHidden) && !entered);
   }
 
   private chooseLanes(): string[] {
-    const { nodes, messages, faults, violation } = this.run.data;
+    const { nodes, messages, faults, ending } = this.run.data;
     const { all, hiddenNodes } = this.filters;
     const involved = new Set([
       ...this.rows.map(({ node }) => node),
       ...faults.flatMap(({ fault }) => ('node' in fault ? fault.node : 'nodes' in fault ? fault.nodes : [])),
       ...messages.filter((m) => m.faults && this.isShown(m.sentBy)).map(({ to }) => to),
-      violation?.node,
+      ending.blamed,
     ]);
-    return nodes
-      .map(({ id }) => id)
-      .filter((id) => id === this.visitor?.node || (!hiddenNodes.has(id) && (all || involved.has(id))));
+    return nodes.filter((id) => id === this.visitor?.node || (!hiddenNodes.has(id) && (all || involved.has(id))));
   }
 
   private isShown(step: number | undefined): boolean {
-    return step !== undefined && Number.isInteger(this.rowOf(this.run.timeline.ofStep[step].index));
+    return step !== undefined && Number.isInteger(this.rowOf(this.run.ofStep[step].index));
   }
 
   private chooseFlights(): Flight[] {
     const { run } = this;
-    const { moments, ofStep } = run.timeline;
-    const lanes = new Set(this.lanes);
+    const lanes = new Map(this.lanes.map((id, index) => [id, index]));
     const flights: Flight[] = [];
+    const fans = new Map<string, Flight[]>();
     for (const message of run.data.messages) {
-      const { sentBy, receivedBy, arrivesAt, to, event } = message;
-      if (!lanes.has(to) || !lanes.has(run.sender(message)) || this.filters.hiddenTypes.has(event.type)) continue;
+      const { sentBy, receivedBy, lostAt, to, type } = message;
+      const sender = run.sender(message);
+      if (!lanes.has(to) || !lanes.has(sender) || this.filters.hiddenTypes.has(type)) continue;
       if (!this.isShown(sentBy) && !this.isShown(receivedBy)) continue;
-      const from = this.rowOf(ofStep[sentBy].index);
-      let end = from + 0.45;
-      if (receivedBy !== undefined) end = this.rowOf(ofStep[receivedBy].index);
-      else if (message.fate === 'in flight') end = this.rows.length - 1.5;
-      else if (arrivesAt !== undefined) {
-        end = Math.ceil(this.rowOf(countBefore(moments, ({ at }) => at <= arrivesAt))) - 0.5;
+      const from = this.rowOf(run.ofStep[sentBy].index);
+      if (receivedBy !== undefined || lostAt !== undefined) {
+        const end =
+          lostAt === undefined ? this.rowOf(run.ofStep[receivedBy!].index) : Math.ceil(this.rowOf(lostAt)) - 0.5;
+        flights.push({ message, from, to: Math.max(end, from + 0.25) });
+      } else if (isDrawn(message)) {
+        const side = `${from} ${lanes.get(to)! < lanes.get(sender)!}`;
+        flights.push({ message, from, to: from + 0.45 });
+        (fans.get(side) ?? fans.set(side, []).get(side)!).push(flights.at(-1)!);
       }
-      flights.push({ message, from, to: Math.max(end, from + 0.25) });
+    }
+    const length = ({ message }: Flight): number => Math.abs(lanes.get(message.to)! - lanes.get(run.sender(message))!);
+    for (const fan of fans.values()) {
+      // The longest lies highest, so that none crosses another.
+      fan
+        .sort((a, b) => length(b) - length(a))
+        .forEach((flight, slot) => (flight.slot = Math.min(slot, MAX_SLOTS - 1)));
+      this.slots.set(fan[0].from, Math.max(this.slots.get(fan[0].from) ?? 0, Math.min(fan.length, MAX_SLOTS)));
     }
     return flights;
   }

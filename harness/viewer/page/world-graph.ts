@@ -1,48 +1,36 @@
 // The scenario's own graph of the world at the chosen moment.
 
-import { shorten } from '../../base/shorten.ts';
-import type { GraphEdge, PageGraph, Point } from '../data.ts';
-import { textWidth } from '../lettering.ts';
+import type { GraphPlace, PageGraph } from '../data.ts';
 import { type Child, classes, fill, h, svg } from './dom.ts';
-import { between, curve, tip } from './shapes.ts';
+import { rounded, tip } from './shapes.ts';
 import type { Store } from './store.ts';
 
 const STYLES = 4;
-const widthOf = (id: string): number => textWidth(shorten(id, 14), 11) + 16;
 
-/** Where a line from a node's centre towards a point leaves its box. */
-function border(id: string, centre: Point, towards: Point): Point {
-  const share = Math.min((widthOf(id) / 2 + 2) / Math.abs(towards.x - centre.x), 13 / Math.abs(towards.y - centre.y));
-  return between(centre, towards, Math.min(share, 1));
-}
-
-function link(edge: GraphEdge, style: number, change: string | false, places: Map<string, Point>): Child {
-  const [a, b] = [places.get(edge.from)!, places.get(edge.to)!];
-  // Each kind bows by its own amount, so that edges between the same two nodes stay apart.
-  const [middle, bow] = [between(a, b, 0.5), 0.16 * style];
-  const bend = { x: middle.x + (b.y - a.y) * bow, y: middle.y - (b.x - a.x) * bow - (a === b ? 30 : 0) };
-  const [start, end] = [border(edge.from, a, bend), border(edge.to, b, bend)];
+function link({ edges, routes, kinds }: PageGraph, index: number, change: string | false): Child {
+  const { from, to, kind, route } = edges[index];
+  const points = routes[route];
   return svg(
     'g',
-    classes('link', `kind${style}`, change),
-    svg('title', '', `${edge.from} → ${edge.to} ${edge.kind}`),
-    svg('path', { class: 'shaft', d: curve([start, bend, end]) }),
-    tip('head', bend, end),
+    classes('link', `kind${kinds.indexOf(kind) % STYLES}`, change),
+    svg('title', '', `${from} → ${to} ${kind}`),
+    svg('path', { class: 'shaft', d: rounded(points) }),
+    tip('head', points.at(-2)!, points.at(-1)!),
   );
 }
 
-function spot({ id, x, y }: PageGraph['places'][number], style: string, store: Store): SVGElement {
+function spot({ id, x, y, width, height }: GraphPlace, style: string, store: Store): SVGElement {
   return svg(
     'g',
     { class: `spot ${style}`, click: () => store.togglePin(id) },
-    svg('rect', { x: x - widthOf(id) / 2, y: y - 11, width: widthOf(id), height: 22, rx: 11 }),
-    svg('text', { x, y }, shorten(id, 14)),
+    svg('rect', { x: x - width / 2, y: y - height / 2, width, height, rx: height / 2 }),
+    svg('text', { x, y }, id),
   );
 }
 
 /** Returns a function that gives the picture for the chosen moment. Most steps change nothing, and keep the last. */
-export function worldGraph({ width, height, places, edges, kinds }: PageGraph, store: Store): () => SVGSVGElement {
-  const byId = new Map(places.map((one) => [one.id, one]));
+export function worldGraph(graph: PageGraph, store: Store): () => SVGSVGElement {
+  const { width, height, places, edges } = graph;
   const picture = svg('svg', {
     class: 'world',
     viewBox: `0 0 ${width} ${height}`,
@@ -53,25 +41,22 @@ export function worldGraph({ width, height, places, edges, kinds }: PageGraph, s
   let drawn = '';
   return () => {
     const { run, moment, node } = store;
-    const { step } = moment;
-    const justNow = (index: number): boolean => moment.kind === 'step' && index === step;
+    const now = moment.index;
     const links = edges.flatMap((edge, index) => {
-      const change = justNow(edge.since) ? 'added' : justNow(edge.until) && 'removed';
-      return change || (edge.since <= step && step < edge.until) ? [{ index, change }] : [];
+      const change = edge.since === now ? 'added' : edge.until === now && 'removed';
+      return change || (edge.since <= now && now < edge.until) ? [{ index, change }] : [];
     });
     const styles = places.map(({ id }) =>
       classes(
         ...run.troubles(id, moment).map(({ fault }) => fault.kind),
-        run.lastStep(id, step) === undefined && 'absent',
+        run.outcome(run.actorsOf(id)[0], moment) === undefined && 'absent',
       ),
     );
     const wanted = JSON.stringify([links, styles]);
     if (wanted !== drawn) {
       drawn = wanted;
       spots = places.map((one, index) => spot(one, styles[index], store));
-      const lines = links.map(({ index, change }) =>
-        link(edges[index], kinds.indexOf(edges[index].kind) % STYLES, change, byId),
-      );
+      const lines = links.map(({ index, change }) => link(graph, index, change));
       fill(picture, lines, spots);
     }
     spots.forEach((element, index) => element.classList.toggle('on', places[index].id === node));

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
@@ -57,15 +58,36 @@ test('a message that is delayed into a partition names both faults', async () =>
   ];
   const { messages } = await collect({ ...(await run(ring, { faults }, { trace: true })), scenario: ring }, '');
   expect(messages.filter((message) => message.faults)).toMatchObject([
-    { to: 'b', fate: 'partitioned', faults: [0, 1] },
+    { to: 'b', fate: '+50 ms, partitioned', faults: [0, 1] },
   ]);
 });
 
 test('an edge of the graph that goes and comes back has two lifetimes', () => {
   const edges = [{ from: 'a', to: 'b' }];
-  const steps = [{}, { graph: { edges } }, {}, { graph: { edges: [] } }, { graph: { edges } }, {}];
-  expect(describeGraph({ nodes: ['a', 'b'], steps }).edges).toMatchObject([
+  const moments = [{}, { graph: { edges } }, {}, { graph: { edges: [] } }, { graph: { edges } }, {}];
+  expect(describeGraph(['a', 'b'], moments).edges).toMatchObject([
     { since: 1, until: 3 },
-    { since: 4, until: 6 },
+    { since: 4, until: 7 },
   ]);
+});
+
+test('no edge of a graph runs through another node', () => {
+  const ids = Array.from({ length: 12 }, (_, i) => (i % 4 === 0 ? `relay-number-${i}` : `n${i}`));
+  const pairs = fc.array(fc.tuple(fc.constantFrom(...ids), fc.constantFrom(...ids)), { minLength: 10 });
+  const parents = fc.tuple(...ids.slice(1).map((_, i) => fc.nat(i)));
+  const along = (a, b) =>
+    Array.from({ length: 200 }, (_, i) => ({ x: a.x + ((b.x - a.x) * i) / 200, y: a.y + ((b.y - a.y) * i) / 200 }));
+  const isIn = (box) => (point) =>
+    Math.abs(point.x - box.x) < box.width / 2 && Math.abs(point.y - box.y) < box.height / 2;
+  for (const [tree, others] of fc.sample(fc.tuple(parents, pairs), { seed: 1, numRuns: 15 })) {
+    const edges = [
+      ...tree.map((parent, i) => ({ from: ids[parent], to: ids[i + 1], kind: 'tree' })),
+      ...others.map(([from, to], i) => ({ from, to, kind: `other ${i % 3}` })),
+    ];
+    const graph = describeGraph(ids, [{ graph: { edges } }]);
+    for (const { from, to, route } of graph.edges) {
+      const points = graph.routes[route].flatMap((point, i, all) => (i === 0 ? [] : along(all[i - 1], point)));
+      expect(graph.places.filter((box) => box.id !== from && box.id !== to && points.some(isIn(box)))).toEqual([]);
+    }
+  }
 });

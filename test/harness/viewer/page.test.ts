@@ -2,12 +2,8 @@ import { defineScenario, safety } from 'statequake';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { createMachine, log, sendTo } from 'xstate';
 import { chromiumPath } from './browser.ts';
-import { usePages } from './pages.ts';
+import { activeStates, line, texts, usePages } from './pages.ts';
 import { EVERY_FAULT, ring } from './ring.ts';
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const line = async (page) => (await page.innerText('.row.on')).replace(/\s+/g, ' ').replace(/ \d+ hidden$/, '');
-const activeStates = (page) => page.$$eval('.state.active', (states) => states.map((state) => state.dataset.path));
 
 describe.skipIf(!chromiumPath)('the page', () => {
   const { write, open } = usePages();
@@ -18,7 +14,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
   });
 
   test('opens on the violation, with only the steps that led to it', async () => {
-    const page = await open(faulty, 1700);
+    const page = await open(faulty, 3000);
     expect(await page.innerText('.verdict')).toMatch(/Violated safety property at 700 ms\s+it stops in time/);
     expect(await page.innerText('.ending.on')).toContain('round: 7');
     const few = await page.locator('.row').count();
@@ -30,7 +26,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
   });
 
   test('draws each fate of a message, and each lasting fault, in its own way', async () => {
-    const page = await open(`${faulty}#show=all`, 1700);
+    const page = await open(`${faulty}#show=all`, 3000);
     const shapeOf = (look) =>
       page.$eval(`.picture .arrow.${look}`, (arrow) => {
         const shaft = arrow.querySelector('.shaft');
@@ -47,13 +43,13 @@ describe.skipIf(!chromiumPath)('the page', () => {
   test('steps by keyboard, button and slider', async () => {
     const page = await open(`${calm}#show=all`);
     await page.keyboard.press('Home');
-    expect(await line(page)).toBe('0 ms a starts → waiting, alone');
+    expect(await line(page)).toBe('0 ms a starts → talk.waiting + listen.alone');
     for (const key of ['ArrowRight', 'ArrowDown', 'j', 'j', 'ArrowLeft']) await page.keyboard.press(key);
-    expect(await line(page)).toBe('100 ms a timer 100 · sends PING');
+    expect(await line(page)).toBe('100 ms a timer after 100, sends PING to b');
     await page.getByRole('button', { name: 'Step back' }).click();
-    expect(await line(page)).toBe('0 ms c starts → waiting, alone');
+    expect(await line(page)).toBe('0 ms c starts → talk.waiting + listen.alone');
     await page.getByRole('slider').fill('6');
-    expect(await line(page)).toBe('110 ms b gets PING {from: "a", round: 1} → accompanied');
+    expect(await line(page)).toBe('110 ms b gets PING { round: 1 } from a → listen.accompanied');
   });
 
   test('shows the active states, the transition just taken and what it changed', async () => {
@@ -61,7 +57,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
     expect(await activeStates(page)).toEqual(['talk', 'talk.waiting', 'listen', 'listen.accompanied']);
     expect(await texts(page, '.event.taken title')).toEqual(['listen.alone: PING → listen.accompanied']);
     expect(await page.locator('.edge.taken').count()).toBe(1);
-    expect(await texts(page, '.context .changed')).toEqual(['a: 1']);
+    expect(await texts(page, '.context .changed')).toEqual(['a: none → 1']);
     await page.getByRole('button', { name: 'sent at 100 ms' }).click();
     expect(await texts(page, '.context .changed')).toEqual(['round: 0 → 1']);
   });
@@ -79,12 +75,12 @@ describe.skipIf(!chromiumPath)('the page', () => {
   test('jumps to faults', async () => {
     const page = await open(faulty);
     await page.getByRole('button', { name: /pause c/ }).click();
-    expect(await line(page)).toBe('290 ms c pauses for 50 ms 4');
+    expect(await line(page)).toBe('290 ms c ⚡ pauses for 50 ms (fault 4)');
     expect(await page.innerText('[data-node=c] code')).toBe('paused');
     await page.keyboard.press('f');
-    expect(await line(page)).toBe('390 ms a partition cuts a off from the rest 5');
+    expect(await line(page)).toBe('390 ms ⚡ a partition cuts a off from the rest (fault 5)');
     for (const key of ['F', 'F']) await page.keyboard.press(key);
-    expect(await line(page)).toBe('200 ms a timer 100 · sends PING 3');
+    expect(await line(page)).toBe('200 ms a timer after 100, sends PING to b (delayed: fault 3)');
   });
 
   test('filters by node and by message type, and a link restores it all', async () => {
@@ -99,8 +95,50 @@ describe.skipIf(!chromiumPath)('the page', () => {
     await copy.click('summary:has-text("Messages")');
     await copy.getByRole('checkbox', { name: 'PING' }).uncheck();
     expect(await copy.locator('.picture .arrow').count()).toBe(0);
-    expect(await texts(copy, '.told .word')).toEqual(['starts', 'starts']);
+    expect(await texts(copy, '.told .is-cause')).toEqual(['starts', 'starts']);
   });
+
+  test('a hidden node is passed by `f`, and is shown only while the chosen row is one of its own', async () => {
+    const page = await open(`${faulty}#fault=3&hide-node=c`);
+    await page.keyboard.press('f');
+    expect(await line(page)).toContain('(fault 5)');
+    await page.getByRole('button', { name: /pause c/ }).click();
+    expect(await texts(page, '.heads b')).toEqual(['a', 'b', 'c']);
+    await page.keyboard.press('j');
+    expect(await texts(page, '.heads b')).toEqual(['a', 'b']);
+    expect(await texts(page, '.legend kbd')).toContain('f');
+  });
+
+  test('has the context and the step in sight at 1280 by 720, with both pictures open', async () => {
+    const page = await open(`${calm}#step=7&show=all`);
+    await page.click('summary:has-text("Statechart")');
+    for (const selector of ['.context .changed', '.step h2']) {
+      const { y, height } = await page.locator(selector).boundingBox();
+      expect(y + height, selector).toBeLessThan(720);
+    }
+  });
+
+  test.each(['light', 'dark'])(
+    'the words of the rows have a contrast of 4.5 or more in the %s',
+    async (colorScheme) => {
+      const page = await open(faulty);
+      await page.emulateMedia({ colorScheme });
+      const [ground, ...colours] = await page.$$eval('body, .row *', (all) =>
+        all.map((one, i) => {
+          const { color, backgroundColor, opacity } = getComputedStyle(one);
+          return [...(i === 0 ? backgroundColor : color).match(/\d+/g).map(Number), Number(opacity)];
+        }),
+      );
+      // As in WCAG 2, with a power of 2.2 for its curve.
+      const luminance = (colour) =>
+        [0.2126, 0.7152, 0.0722].reduce(
+          (sum, weight, i) => sum + weight * ((colour[i] * colour[3] + ground[i] * (1 - colour[3])) / 255) ** 2.2,
+          0.05,
+        );
+      const ratios = colours.map((colour) => luminance(colour) / luminance(ground));
+      expect(Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)))).toBeGreaterThan(4.5);
+    },
+  );
 
   test('a link reaches a step that is filtered out, and a wrong one falls back to the violation', async () => {
     expect(await line(await open(`${calm}#step=8&hide-node=c`))).toContain('110 ms c gets PING');
@@ -119,7 +157,7 @@ describe.skipIf(!chromiumPath)('the page', () => {
     const ids = Array.from({ length: 40 }, (_, i) => `n${i}`);
     // 40 starts, then 40 timers and 40 deliveries a round: this is the last node's timer in round 140.
     const page = await open(`${await write(ring, { params: { ids, rounds: 150 } })}#step=${140 * 80}&show=all`);
-    expect(await line(page)).toBe('14,000 ms n39 timer 100 · sends PING to n0');
+    expect(await line(page)).toBe('14,000 ms n39 timer after 100, sends PING to n0');
     expect(await texts(page, '.context .changed')).toEqual(['round: 139 → 140']);
     expect(await page.locator('[data-node=n39]').isVisible()).toBe(true);
     expect(await page.locator('*').count()).toBeLessThan(2000);
@@ -130,6 +168,8 @@ describe.skipIf(!chromiumPath)('the page', () => {
   test('a picture that fills the window still follows the steps', async () => {
     const page = await open(`${calm}#step=6&show=all&node=b`);
     const width = async () => (await page.locator('.statechart').boundingBox()).width;
+    await page.click('summary:has-text("Statechart")');
+    await expect.poll(width).toBeLessThan(400);
     const small = await width();
     await page.click('figure:has(.statechart) > button');
     await page.keyboard.press('j');

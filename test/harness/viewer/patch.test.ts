@@ -1,8 +1,11 @@
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { apply, diff } from '../../../harness/viewer/patch.ts';
+import { apply, diff, whole } from '../../../harness/viewer/patch.ts';
 
 const saved = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
+
+const WHOLE = { depth: null, sorted: true };
 
 // Few keys and values, so that two draws often have parts in common.
 const { value } = fc.letrec((tie) => ({
@@ -15,10 +18,11 @@ const { value } = fc.letrec((tie) => ({
   part: fc.option(tie('value'), { nil: undefined }),
 }));
 
-test('a saved patch turns any saved value into any other', () => {
+test('a saved patch turns any value into any other, and keeps what is undefined', () => {
   fc.assert(
     fc.property(value, value, (before, after) => {
-      expect(saved(apply(saved(before), saved(diff(before, after))))).toEqual(saved(after));
+      const result = apply(apply(undefined, saved(whole(before))), saved(diff(before, after)));
+      expect(inspect(result, WHOLE)).toBe(inspect(after, WHOLE));
     }),
     { seed: 1, numRuns: 2000 },
   );

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { defineScenario, safety } from 'statequake';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { createMachine, sendParent } from 'xstate';
+import { createMachine, sendParent, sendTo } from 'xstate';
 import { chromiumPath } from './browser.ts';
 import { usePages } from './pages.ts';
 import { ring } from './ring.ts';
@@ -127,6 +127,33 @@ describe.skipIf(!chromiumPath)('the Stately Inspector button', () => {
     // The child's timer is not an event of the node.
     const toNode = ofType(events, 'event').filter(({ sessionId }) => sessionId === 'a');
     expect(toNode.map(({ event }) => event.type)).toEqual(['xstate.init', 'READY']);
+  });
+
+  test('a child sends as itself, and stops when its node crashes', async () => {
+    const tell = (type) => sendTo(({ system }) => system.get('b'), { type });
+    const helper = createMachine({ initial: 'busy', states: { busy: { entry: tell('FROM_CHILD') } } });
+    const a = createMachine({ entry: tell('FROM_ROOT'), invoke: { id: 'helper', src: helper } });
+    const scenario = defineScenario({
+      name: 'family',
+      nodes: { a: { machine: a }, b: { machine: createMachine({}) } },
+      faults: { crash: { max: 1, downFor: [20, 20] } },
+      horizon: 99,
+      properties: [safety('p', () => true)],
+    });
+    const events = await received(scenario, { faults: [{ kind: 'crash', node: 'a', at: 30, downFor: 20 }] });
+    const [first, second] = ofType(events, 'actor')
+      .filter(({ name }) => name === 'helper')
+      .map(({ sessionId }) => sessionId);
+    const senders = (type) =>
+      ofType(events, 'event')
+        .filter(({ event }) => event.type === type)
+        .map(({ sourceId }) => sourceId);
+    expect(senders('FROM_CHILD')).toEqual([first, second]);
+    expect(senders('FROM_ROOT')).toEqual(['a', 'a (life 2)']);
+    expect(events.findLast(({ sessionId }) => sessionId === first)).toMatchObject({
+      createdAt: '30',
+      snapshot: { status: 'stopped', value: 'busy' },
+    });
   });
 
   test('sends nothing to another site than the one on the button', async () => {

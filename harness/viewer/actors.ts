@@ -1,0 +1,116 @@
+// What each moment of a run did to the nodes, their children and their storage.
+
+import { leavesOf, pathsOf } from '../model/outline.ts';
+import type { TraceChild, TraceKept, TraceStep } from '../model/trace.ts';
+import type { Account } from '../run/story/account.ts';
+import type { Moment } from '../run/story/lines.ts';
+import type { Outcome, PageActor, PageData, Update } from './data.ts';
+import { Machines } from './machines.ts';
+import { diff, whole } from './patch.ts';
+
+type Shown = Pick<TraceChild, 'value' | 'status' | 'context'> & Partial<Pick<TraceChild, 'transitions'>>;
+
+interface Known {
+  readonly index: number;
+  readonly actor: PageActor;
+  machine?: number;
+  last?: Shown;
+  context: unknown;
+  /** Whether its next update goes on from its last. */
+  continues: boolean;
+}
+
+export class Actors {
+  private readonly machines = new Machines();
+  private readonly actors: PageActor[] = [];
+  private readonly outcomes: Outcome[] = [];
+  private readonly outcomeIndexes = new Map<string, number>();
+  private readonly bases: unknown[] = [];
+  /** By node, and then by kind and path. */
+  private readonly known = new Map<string, Map<string, Known>>();
+
+  constructor(private readonly account: Account) {
+    const firstContexts = new Map(account.trace.steps.toReversed().map(({ node, context }) => [node, context]));
+    for (const { id, chart } of account.sim.plan.nodes) {
+      const machine = this.machines.indexOf(chart);
+      if (machine === this.bases.length) this.bases.push(firstContexts.get(id));
+      this.known.set(id, new Map());
+      Object.assign(this.find({ node: id, path: '', kind: 'root', base: machine }), {
+        machine,
+        context: this.bases[machine],
+      });
+    }
+  }
+
+  /** Call it for each moment, in order. */
+  updatesOf({ kind, subject }: Moment): Update[] {
+    const { steps, faults } = this.account.trace;
+    if (kind === 'step') return this.ofStep(steps[subject]);
+    if (kind !== 'fault') return [];
+    const { fault, step } = faults[subject];
+    if (fault.kind !== 'crash') return [];
+    const kept = steps[step]?.node === fault.node ? steps[step].kept : undefined;
+    const saved = kept ? this.ofNode(fault.node, kept) : [];
+    const running = [...this.known.get(fault.node)!.values()].filter(
+      ({ actor, last }) => actor.kind === 'child' && last?.status === 'active',
+    );
+    return [
+      ...saved,
+      ...running.map((child) => this.update(child, { ...child.last!, status: 'stopped', transitions: [] })),
+    ];
+  }
+
+  /** Call it last. */
+  data(): Pick<PageData, 'machines' | 'actors' | 'rootMachines' | 'bases' | 'outcomes'> {
+    const { actors, outcomes } = this;
+    const rootMachines = actors.flatMap(({ base }) => base ?? []);
+    return { machines: this.machines.all, actors, rootMachines, bases: this.bases.map(whole), outcomes };
+  }
+
+  private find(actor: PageActor): Known {
+    const [ofNode, key] = [this.known.get(actor.node)!, actor.kind + actor.path];
+    if (!ofNode.has(key))
+      ofNode.set(key, { index: this.actors.push(actor) - 1, actor, context: undefined, continues: false });
+    return ofNode.get(key)!;
+  }
+
+  private ofStep(step: TraceStep): Update[] {
+    const stored = Object.entries(step.storage ?? {}).map(([node, context]) =>
+      this.update(this.find({ node, path: '', kind: 'storage' }), { status: 'active', context }),
+    );
+    return [...this.ofNode(step.node, step), ...stored];
+  }
+
+  private ofNode(node: string, root: TraceKept): Update[] {
+    const children = (root.children ?? []).map((child) => {
+      const known = this.find({ node, path: child.path, kind: 'child' });
+      known.machine = this.machines.indexOf(this.account.outlines.get(child)!);
+      const update = this.update(known, child);
+      known.continues = child.status === 'active';
+      return update;
+    });
+    return [this.update(this.find({ node, path: '', kind: 'root' }), root), ...children];
+  }
+
+  private update(known: Known, shown: Shown): Update {
+    const { value, status, context, transitions = [] } = shown;
+    const { machine, continues } = known;
+    const key = JSON.stringify([machine, value, status, transitions, continues]);
+    if (!this.outcomeIndexes.has(key)) {
+      const [paths, leaves] = [pathsOf(value ?? {}), leavesOf(value).map((keys) => keys.at(-1)!)];
+      const outcome = {
+        machine,
+        value,
+        status,
+        transitions,
+        paths,
+        leaves,
+        ...(!continues && { isNew: true as const }),
+      };
+      this.outcomeIndexes.set(key, this.outcomes.push(outcome) - 1);
+    }
+    const [outcome, patch] = [this.outcomeIndexes.get(key)!, diff(known.context, context)];
+    Object.assign(known, { last: shown, context, continues: true });
+    return patch ? [known.index, outcome, patch] : [known.index, outcome];
+  }
+}
