@@ -5,11 +5,11 @@ import type { GraphPlace, Point } from './data.ts';
 /** How far a line keeps from a box. Each further lane keeps further off, so that two with one way stay apart. */
 const CLEARANCE = 5;
 const LANE = 3;
-/** A way round more boxes than this is not looked for. */
+/** More boxes than this in a line's way are gone round as one. */
 const MAX_OBSTACLES = 24;
 
 /** Whether a line passes through a box that has been grown by a margin. */
-export function crosses(a: Point, b: Point, { x, y, width, height }: GraphPlace, margin: number): boolean {
+function crosses(a: Point, b: Point, { x, y, width, height }: GraphPlace, margin: number): boolean {
   let [enters, leaves] = [0, 1];
   for (const [start, way, half] of [
     [a.x - x, b.x - a.x, width / 2 + margin],
@@ -27,6 +27,13 @@ function cornersOf({ x, y, width, height }: GraphPlace, margin: number): Point[]
   return [-1, 1].flatMap((across) =>
     [-1, 1].map((down) => ({ x: x + across * (width / 2 + margin), y: y + down * (height / 2 + margin) })),
   );
+}
+
+function boxAround(boxes: readonly GraphPlace[]): GraphPlace {
+  const corners = boxes.flatMap((box) => cornersOf(box, 0));
+  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  return { id: '', x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
 }
 
 /** Dijkstra's search, from corner to corner. */
@@ -76,7 +83,8 @@ export function route(from: GraphPlace, to: GraphPlace, places: readonly GraphPl
   // Most boxes are far off, so only those that have been in the way are searched round.
   for (const obstacles: GraphPlace[] = []; ;) {
     const hit = [...others].filter(isInTheWay);
-    if (hit.length === 0 || obstacles.push(...hit) > MAX_OBSTACLES) break;
+    if (hit.length === 0) break;
+    if (obstacles.push(...hit) > MAX_OBSTACLES) obstacles.push(boxAround(obstacles.splice(0)));
     for (const box of hit) others.delete(box);
     way = shortest(from, to, obstacles, margin) ?? way;
   }

@@ -91,3 +91,11 @@ test('no edge of a graph runs through another node', () => {
     }
   }
 });
+
+test('an edge back along a long chain goes round all of it', () => {
+  const ids = Array.from({ length: 40 }, (_, i) => `n${i}`);
+  const edges = ids.map((from, i) => ({ from, to: ids[(i + 1) % ids.length], kind: i < 39 ? 'chain' : 'back' }));
+  const { routes, places } = describeGraph(ids, [{ graph: { edges } }]);
+  const detour = routes.at(-1).slice(1, -1);
+  expect(detour.map(({ y }) => Math.abs(y - places[0].y) > places[0].height / 2)).toEqual([true, true]);
+});
