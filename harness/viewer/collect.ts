@@ -7,7 +7,6 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { type Account, accountOf } from '../run/story/account.ts';
 import { DATE_LEGEND, hasShortDate } from '../run/story/clocks.ts';
 import { conditionsOf } from '../run/story/conditions.ts';
-import { historyTitle } from '../run/story/history.ts';
 import { type Moment, momentsOf } from '../run/story/lines.ts';
 import { enteredBy } from '../run/story/step-text.ts';
 import { readable } from '../run/story/table.ts';
@@ -87,7 +86,7 @@ function endingOf({ violation, limit }: ShownRun, account: Account, rows: readon
     rows.some(
       ({ phrases = [], data = [] }) => data.some(hasShortDate) || phrases.some(([, text]) => hasShortDate(text)),
     );
-  const broken = history ? `${historyTitle(history).slice(0, -1)} is at the top` : 'The state that broke it';
+  const broken = history ? 'The timeline at the top shows the operations that broke it' : 'The state that broke it';
   return {
     title: violation ? broken : (limit ?? 'The run ends, and every property has held.'),
     state: told,

@@ -3,7 +3,7 @@
 import { clip } from '../../base/columns.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import { count, eventText, some } from '../../base/text.ts';
-import type { Trace, TraceInterlude, TracePromise, TraceStep } from '../../model/trace.ts';
+import type { Trace, TraceFault, TraceInterlude, TracePromise, TraceStep } from '../../model/trace.ts';
 import { changeTexts } from './change-text.ts';
 import type { Clocks } from './clocks.ts';
 import { PAYLOAD_WIDTH, type Phrase, stepPhrases, untoldContents } from './step-text.ts';
@@ -82,7 +82,11 @@ export class Lines {
   private ofFault(index: number, kind: 'fault' | 'recovery'): Line {
     const { trace, effects, style } = this.telling;
     const { fault, episode, at, endedAt, step, lostTimers = [] } = trace.faults[index];
-    const { subject: node, begins, ends } = episode!;
+    const { subject: node, begins } = episode!;
+    const isCrash = (other: TraceFault): boolean =>
+      other.fault.kind === 'crash' && other.fault.node === node && other.at === endedAt;
+    const isCutShort = fault.kind === 'pause' && endedAt! < at + fault.for && trace.faults.some(isCrash);
+    const ends = isCutShort ? 'is down, which ends its pause' : episode!.ends;
     const struck: TraceStep | undefined = trace.steps[step];
     const kept = fault.kind === 'crash' && struck?.node === node ? struck?.kept : undefined;
     // What a node has lost matters only if it comes back.

@@ -71,6 +71,14 @@ function dataOf(title: string, state: ActorState | undefined, since: number): Ch
   return [h('h2', '', title), tree(title.toLowerCase(), before.context, state.context)];
 }
 
+/** Nothing until the node, if it is a page, has stored something. */
+function storageOf({ run, node, moment }: Store): ActorState | undefined {
+  const actor = run.actorsOf(node).find((index) => run.data.actors[index].kind === 'storage');
+  const state = actor === undefined ? undefined : run.state(actor, moment);
+  const areas = Object.values((state?.context ?? {}) as Record<string, object>);
+  return state?.before || areas.some((area) => Object.keys(area).length > 0) ? state : undefined;
+}
+
 function chartOf({ actor, state }: Shown, since: number, run: Run): SVGSVGElement | undefined {
   const machine = run.machine(actor, state?.outcome);
   const active = state?.outcome.paths ?? [];
@@ -94,7 +102,7 @@ function foldable(title: Child, figure: Figure, open: boolean): HTMLElement {
 
 export function panel(store: Store): HTMLElement {
   const { run } = store;
-  const { graph, actors: all } = run.data;
+  const { graph } = run.data;
   const [world, chart] = [new Figure(0.55), new Figure(graph ? 0.4 : 0.8)];
   const [title, step, context] = [h('h2', 'title'), h('section', 'step'), h('section', 'values')];
   const top = graph && foldable(['Graph', h('small', '', graphKey(graph))], world, true);
@@ -106,13 +114,8 @@ export function panel(store: Store): HTMLElement {
     const [chosen, last] = [choose(actors, store), actors[0].state?.moment];
     const since = last?.index ?? 0;
     const picture = chartOf(chosen, since, run);
-    const storage = run.actorsOf(node).find((actor) => all[actor].kind === 'storage');
     fill(title, heading(store, actors, chosen));
-    fill(
-      context,
-      dataOf('Context', chosen.state, since),
-      storage !== undefined && dataOf('Storage', run.state(storage, moment), since),
-    );
+    fill(context, dataOf('Context', chosen.state, since), dataOf('Storage', storageOf(store), since));
     fill(
       step,
       moment.kind === 'missed' && moment.node === node ? missedCard(moment, store) : last && stepCard(last.step, store),

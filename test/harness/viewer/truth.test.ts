@@ -80,6 +80,18 @@ describe.skipIf(!chromiumPath)('the page shows', () => {
     expect(await texts(page, '.witnesses .witness')).toContain('b{ news: undefined }');
   });
 
+  test('that a paused node which crashes does not resume', async () => {
+    const scenario = scenarioOf({ a: idle }, { faults: { crash, pause: { max: 1, for: [50, 50] } } });
+    const faults = [
+      { kind: 'pause', node: 'a', at: 10, for: 50 },
+      { kind: 'crash', node: 'a', at: 20 },
+    ];
+    expect((await texts(await show(scenario, { faults }), '.sentence')).slice(2)).toEqual([
+      'a ⚡ crashes (fault 2)',
+      'a ⚡ is down, which ends its pause (fault 1)',
+    ]);
+  });
+
   test('the two leaders among many nodes, and opens on one of them', async () => {
     const machine = createMachine({ initial: 'follower', states: { follower: { on: { GO: 'leader' } }, leader: {} } });
     const leaders = ({ nodes }) => Object.values(nodes).filter((node) => node.matches('leader')).length;
