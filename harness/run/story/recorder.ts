@@ -161,7 +161,9 @@ export class Recorder extends Fingerprint {
   }
 
   override faultActed(log: FaultLog, world: World): void {
-    this.interludes.noteFaults(log, this.steps.length - (this.aftermath ? 0 : 1), () => this.nextGraph(world));
+    const step = this.steps.length - (this.aftermath ? 0 : 1);
+    // Before the first step no node has a context to make a graph from.
+    this.interludes.noteFaults(log, step, () => (step < 0 ? undefined : this.nextGraph(world)));
   }
 
   override lost(message: Message): void {

@@ -21,6 +21,8 @@ export interface Flight {
 
 /** Of the stubs on one side of a lane, any more share the last place. */
 const MAX_SLOTS = 6;
+/** Among no more nodes than this, there is room for the lane of one that only has a message on its way to it. */
+const FEW_NODES = 8;
 
 /** A promise actor that gives no result has no arrow, unless a fault struck it. */
 export function isDrawn({ look, receivedBy, faults }: PageMessage): boolean {
@@ -76,10 +78,12 @@ export class View {
   private chooseLanes(): string[] {
     const { nodes, messages, faults, ending } = this.run.data;
     const { all, hiddenNodes } = this.filters;
+    const isNotable = ({ faults: met, look }: PageMessage): boolean =>
+      met !== undefined || (look === 'pending' && nodes.length <= FEW_NODES);
     const involved = new Set([
       ...this.rows.map(({ node }) => node),
       ...faults.flatMap(({ fault }) => ('node' in fault ? fault.node : 'nodes' in fault ? fault.nodes : [])),
-      ...messages.filter((m) => m.faults && this.isShown(m.sentBy)).map(({ to }) => to),
+      ...messages.filter((message) => isNotable(message) && this.isShown(message.sentBy)).map(({ to }) => to),
       ending.blamed,
     ]);
     return nodes.filter((id) => id === this.visitor?.node || (!hiddenNodes.has(id) && (all || involved.has(id))));
