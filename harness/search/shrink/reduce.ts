@@ -27,6 +27,8 @@ const SEED_RUNS = 400;
 /** An attempt at fewer faults gets this many runs for each that it took to find the violation, within a range. */
 const FEWER_FACTOR = 16;
 const FEWER_RUNS = [1500, 8000] as const;
+/** An attempt at no faults or smaller parameters ends once the later half of its runs, and this many, show nothing new. */
+const DULL_RUNS = 128;
 /** What all attempts together may cost. */
 const MAX_RUNS = 16_000;
 const MAX_STEPS = 5_000_000;
@@ -124,6 +126,10 @@ export async function reduce(
       const near = random.chance(NEAR) && { start: trials.someStart(random), slot: undefined, runs: NEAR_RUNS };
       return { ...batch, ...near, maxFaults: maxFaults + SPARE_FAULTS };
     };
+    const shown = new Set<number>();
+    const began = runsSpent;
+    let lastNews = began;
+    const isDull = (): boolean => !wantsFewer && runsSpent - lastNews > Math.max(DULL_RUNS, lastNews - began);
     trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];
@@ -135,6 +141,9 @@ export async function reduce(
           results.push(result);
           runsSpent += result.tally.runs;
           stepsSpent += result.tally.steps;
+          const { size } = shown;
+          for (let i = 0; i < result.learnt.length; i += 2) shown.add(result.learnt[i]);
+          if (shown.size > size) lastNews = runsSpent;
         },
       };
       trials.stop = undefined;
@@ -149,7 +158,7 @@ export async function reduce(
       starts: starts.map((schedule) => ({ schedule, paramSeed: undefined })),
       favourites: await featuresOf(best.schedule),
     };
-    const stop = await search(settings, { runs, isOver }, execute, emptyTally());
+    const stop = await search(settings, { runs, isOver: () => isOver() || isDull() }, execute, emptyTally());
     if (stop?.kind !== 'violation') return undefined;
     const { candidate } = stop;
     if (params || candidate.paramSeed === undefined)
