@@ -1,12 +1,10 @@
 import fc from 'fast-check';
 import { RandomSource } from '../../base/random-source.ts';
-import { kindNamed } from '../../faults/kinds.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
-import { drawSwarm, retimed, type Swarm } from '../schedules/chance.ts';
+import { retimed } from '../schedules/retimed.ts';
 import { FIXED_PARAMS, ShrinkableSchedules } from '../schedules/shrinkable.ts';
-import type { Log } from '../trials/log.ts';
 import { Region } from './places.ts';
 import * as registry from './strategies/registry.ts';
 import type { ChangeRequest, Parent, Strategy } from './strategy.ts';
@@ -32,15 +30,8 @@ interface Style {
 const STYLES: readonly Style[] = [
   { name: 'atStep', unfocused: 0.7, changes: 4, back: 0.5 },
   { name: 'beyond', unfocused: 0.3, changes: 10, back: 0 },
-  { name: 'nearby', unfocused: 0.5, changes: 5, back: 1 },
   { name: 'many', unfocused: 4, changes: 24, back: 0.5 },
 ];
-
-/** The step that sent the message of a step, or one further back along such a chain. */
-function someCause(log: Log, step: number, random: RandomSource): number | undefined {
-  const cause = log.messageStep[log.stepMessage[step]] as number | undefined;
-  return cause !== undefined && random.chance(0.4) ? (someCause(log, cause, random) ?? cause) : cause;
-}
 
 /** The step to aim around. */
 function anchorIn(parent: Parent, random: RandomSource, style: Style, weights: Weights): number {
@@ -49,10 +40,9 @@ function anchorIn(parent: Parent, random: RandomSource, style: Style, weights: W
   if (focus !== undefined && style.name === 'atStep' && random.chance(0.7)) return focus;
   const candidates = {
     onFocus: focus,
-    onCause: focus === undefined ? undefined : someCause(sites.log, focus, random),
     onFault: random.pick(strikes)?.step as number | undefined,
   };
-  const way = random.weighted(['onFocus', 'onCause', 'onFault', 'anywhere'] as const, (name) =>
+  const way = random.weighted(['onFocus', 'onFault', 'anywhere'] as const, (name) =>
     name === 'anywhere'
       ? weights[name] * (style.name === 'many' || focus === undefined ? 8 : 1)
       : candidates[name] === undefined
@@ -78,34 +68,28 @@ export class Extensions extends ShrinkableSchedules {
 
   generate(generator: fc.Random): fc.Value<Schedule> {
     const { plans, parent, weights, wanted } = this;
-    const { plan, sites, interest, focus } = parent;
+    const { sites, interest, focus } = parent;
     const random = new RandomSource(generator);
     const style =
       random.weighted(STYLES, ({ name, unfocused }) => weights[name] * (focus === undefined ? unfocused : 1)) ??
       STYLES[0];
-    const swarmOf = (weightOf: (kind: FaultKind) => number): Swarm =>
-      Object.fromEntries(plan.kinds.map((kind) => [kind, weightOf(kind)])) as Swarm;
-    const swarm = random.chance(weights.swarm)
-      ? drawSwarm(random, plan.kinds)
-      : swarmOf((kind) => kindNamed(kind).weight);
     const region = new Region(sites, interest, random, anchorIn(parent, random, style, weights), style.back);
     const usable = NAMES.filter((name) => strategies[name].appliesTo(parent));
 
     let { schedule } = parent;
-    const change = (name: StrategyName, request: Pick<ChangeRequest, 'atAnchor' | 'swarm'>): boolean => {
+    const change = (name: StrategyName, request: Pick<ChangeRequest, 'atAnchor' | 'kind'>): boolean => {
       const before = schedule;
       schedule = strategies[name]
         .arbitrary(before, { plans, parent, region, ...request })
         .generate(generator, undefined).value;
       return schedule !== before;
     };
-    if (wanted && weights.addFault > 0)
-      change('addFault', { atAnchor: false, swarm: swarmOf((kind) => Number(kind === wanted)) });
+    if (wanted && weights.addFault > 0) change('addFault', { atAnchor: false, kind: wanted });
     let changes = random.bySize([random.chance(0.6) ? 2 : 1, style.changes]);
     for (let tries = changes + 3; changes > 0 && tries > 0; tries--) {
       const atAnchor = style.name === 'atStep' && schedule === parent.schedule && tries > changes + 1;
       const name = random.weighted(usable, (one) => (atAnchor && !strategies[one].isAimed ? 0 : weights[one]));
-      if (name && change(name, { atAnchor, swarm })) changes--;
+      if (name && change(name, { atAnchor })) changes--;
     }
     const params = new fc.Value(schedule.params, undefined);
     return new fc.Value(schedule === parent.schedule ? retimed(schedule, random) : schedule, params);

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { RandomSource } from '../../base/random-source.ts';
+import type { FaultKind } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
 import type { Strike } from '../../world/fault-log.ts';
-import type { Swarm } from '../schedules/chance.ts';
 import { FIXED_PARAMS, ShrinkableSchedules } from '../schedules/shrinkable.ts';
 import type { Interest } from '../trials/interest.ts';
 import type { Sites } from '../trials/sites.ts';
@@ -29,12 +29,12 @@ export interface ChangeRequest {
   readonly region: Region;
   /** Whether it is to concern the region's anchor itself. */
   readonly atAnchor: boolean;
-  /** How likely each kind of fault is. */
-  readonly swarm: Swarm;
+  /** The kind of fault that is wanted, if only one is. */
+  readonly kind?: FaultKind | undefined;
 }
 
 /** A request, with the means of choosing. */
-export interface Scene extends Parent, Pick<ChangeRequest, 'swarm' | 'region'> {
+export interface Scene extends Parent, Pick<ChangeRequest, 'kind' | 'region'> {
   readonly random: RandomSource;
   readonly places: Places;
   /** The step to work on: the anchor if that is wanted, or else one near it. `favour` lies between 0 and 1. */
@@ -64,14 +64,14 @@ class Changed extends ShrinkableSchedules {
   }
 
   generate(generator: fc.Random): fc.Value<Schedule> {
-    const { parent, region, atAnchor, swarm } = this.request;
+    const { parent, region, atAnchor, kind } = this.request;
     const { plan, schedule, strikes, sites, interest, focus } = parent;
     const random = new RandomSource(generator);
     const places = new Places(sites, interest, random, region);
     const { anchor } = region;
     const step: Scene['step'] = (favour = () => 1) =>
       atAnchor && anchor < sites.early && favour(anchor) > 0 ? anchor : places.step(favour);
-    const scene = { plan, schedule, strikes, sites, interest, focus, swarm, region, random, places, step };
+    const scene = { plan, schedule, strikes, sites, interest, focus, kind, region, random, places, step };
     return new fc.Value(this.change(this.schedule, scene) ?? this.schedule, new fc.Value(schedule.params, undefined));
   }
 }

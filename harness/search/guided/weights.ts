@@ -19,13 +19,10 @@ export const WEIGHTS = {
   milestone: 15,
   anomaly: 3.5,
   amnesia: 0.6,
-  sequel: 1.3,
 
   // Which step of a run an extension is aimed around: its anchor.
   /** The step that showed the feature. */
   onFocus: 5,
-  /** A step that led to that one, by a chain of messages. */
-  onCause: 2,
   /** A step at which a fault struck. */
   onFault: 2,
   /** Any that the run depended on, most likely one of a rare kind. */
@@ -36,28 +33,22 @@ export const WEIGHTS = {
   atStep: 4.5,
   /** Changes after that step only, so that all that led to it is kept. */
   beyond: 3,
-  /** A few changes on either side. */
-  nearby: 2,
   /** Many changes, since some bugs need faults that show nothing one at a time. */
-  many: 1.5,
+  many: 2,
 
   // The strategies, each of which makes one change. `strategies/` says what each does.
   addFault: 52,
   changeLength: 13,
   splitSends: 16,
-  isolate: 7,
   restartBefore: 7,
   swapArrivals: 7,
   olderFirst: 8,
-  redraw: 12,
+  redraw: 6,
   reorderTie: 3,
   moveInput: 40,
 
-  // Chances.
-  /** That a batch moves on to a run which keeps its feature, and reaches a new level or milestone after it. */
+  /** The chance that a batch moves on to a run which keeps its feature, and reaches a new level or milestone after it. */
   climb: 1,
-  /** That an extension switches some kinds of fault off, and weights the rest at random. */
-  swarm: 1,
 };
 
 export type Weights = Readonly<typeof WEIGHTS>;

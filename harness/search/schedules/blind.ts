@@ -9,7 +9,7 @@ import type { PortableArbitrary } from '../../run/scenario/arbitraries.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../../run/scenario/params.ts';
 import { Plans, requireScenario } from '../../run/scenario/plan.ts';
-import { drawSwarm, retimed } from './chance.ts';
+import { retimed } from './retimed.ts';
 import { ShrinkableSchedules } from './shrinkable.ts';
 
 /** The most faults of one kind in a schedule, and the highest count that one of them waits for. */
@@ -31,15 +31,19 @@ function blindFault(plan: Plan, kind: FaultKind, random: RandomSource): Fault {
   return kindNamed(kind).guess({ plan, random, node, at, message, promise: { node, nth } }, faults[kind]!);
 }
 
+/** Switches some kinds of fault off and weights the rest at random. Some bugs need many faults of one kind and no other. */
+function shareOf(kind: FaultKind, random: RandomSource): number {
+  return random.chance(0.3) ? 0 : kindNamed(kind).weight * (random.fraction() + 0.1);
+}
+
 export class BlindSchedules extends ShrinkableSchedules {
   generate(generator: fc.Random, bias: number | undefined): fc.Value<Schedule> {
     const random = new RandomSource(generator);
     const params = this.params.generate(generator, bias);
     const plan = this.plans.for(params.value);
-    const swarm = drawSwarm(random, plan.kinds);
     const faults = plan.kinds.flatMap((kind) => {
       const most = plan.faults[kind]?.nodes?.length === 0 ? 0 : Math.min(MAX_OF_A_KIND, budgetOf(plan, kind));
-      const count = most > 0 && random.chance(2 * swarm[kind]) ? 1 + random.below(most) : 0;
+      const count = most > 0 && random.chance(2 * shareOf(kind, random)) ? 1 + random.below(most) : 0;
       return Array.from({ length: count }, () => blindFault(plan, kind, random));
     });
     return new fc.Value(retimed({ seed: 0, params: params.value, faults }, random), params);

@@ -12,14 +12,10 @@ import { type Features, slotOf, Tier } from './features.ts';
 import type { Log } from './log.ts';
 import { Milestones } from './milestones.ts';
 
-/** An anomaly that more than one run in this many has is part of the protocol's routine. */
-const RARE_ANOMALY = 4;
-/** Likewise for a message that changes nothing. */
+/** A refusal that more than one run in this many has is part of the protocol's routine. */
 const RARE_REFUSAL = 2;
 /** Larger numbers in a context are mostly times and ids. */
 const MAX_LEVEL = 100;
-/** Most restarts forget something, so amnesia has to be this much rarer to count the same. */
-const AMNESIA_DISCOUNT = 3;
 
 /** What the collector remembers of one node. */
 class Track extends DataTrack {
@@ -36,9 +32,6 @@ class Track extends DataTrack {
 export class FeatureCollector extends Watcher {
   /** The sum of the hashes of all nodes' states, which is the same whichever node of a machine is in which state. */
   private combination = 0;
-  /** The rarest anomaly so far, if any is rare. */
-  private anomaly = 0;
-  private anomalyRarity = RARE_ANOMALY;
   private readonly tracks: (Track | undefined)[];
   private faultLog!: FaultLog;
   milestones: Milestones | undefined = undefined;
@@ -98,7 +91,7 @@ export class FeatureCollector extends Watcher {
       this.noteChange(track, kind, step.index);
       if (this.log.draws > 0 && this.faultLog.strikes.length === 0) this.noteLevels(step, track.changedKeys);
       if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
-      else if (anomalous) this.noteAnomaly(Tier.anomaly, kind, step.index);
+      else if (anomalous) this.features.note(Tier.anomaly, kind, step.index);
     }
     if (state !== track.state) {
       this.combination = (this.combination + state - track.state) | 0;
@@ -106,7 +99,7 @@ export class FeatureCollector extends Watcher {
       features.note(Tier.combination, this.combination, step.index);
     }
     if (this.milestones)
-      for (const hash of this.milestones.advances(world)) this.noteAnomaly(Tier.milestone, hash, step.index);
+      for (const hash of this.milestones.advances(world)) this.features.note(Tier.milestone, hash, step.index);
     this.log.addStep(step, kind, changed, anomalous);
     this.fingerprint?.stepped(step);
   }
@@ -115,7 +108,6 @@ export class FeatureCollector extends Watcher {
     const { features } = this;
     features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step);
     track.lastKind = kind;
-    if (this.anomaly !== 0) features.note(Tier.sequel, Math.imul(this.anomaly, 0x9e3779b1) + kind, step);
   }
 
   private noteLevels({ target, index }: Step, keys: readonly string[]): void {
@@ -129,14 +121,6 @@ export class FeatureCollector extends Watcher {
 
   private noteAmnesia(machine: number, keys: number, step: number): void {
     for (let rest = keys; rest !== 0; rest &= rest - 1)
-      this.noteAnomaly(Tier.amnesia, mix(machine, rest & -rest), step);
-  }
-
-  private noteAnomaly(tier: number, hash: number, step: number): void {
-    this.features.note(tier, hash, step);
-    const rarity = this.features.rarity(slotOf(tier, hash)) / (tier === Tier.amnesia ? AMNESIA_DISCOUNT : 1);
-    if (rarity <= this.anomalyRarity) return;
-    this.anomaly = hash;
-    this.anomalyRarity = rarity;
+      this.features.note(Tier.amnesia, mix(machine, rest & -rest), step);
   }
 }

@@ -22,8 +22,6 @@ export const Tier = {
   anomaly: 6,
   /** A key of a context that a restart took back. */
   amnesia: 7,
-  /** A kind of step that followed a rare anomaly or amnesia. */
-  sequel: 8,
 } as const;
 
 /** The slot that counts runs. */

@@ -43,7 +43,6 @@ const delay = { max: 1, by: [1, 900] };
 const BUGS = {
   addFault: never({ b: 'AA' }, { workload: inputs(100), faults: { duplicate: { max: 1 } } }),
   splitSends: never({ b: 'AB', c: 'BA', d: 'B' }, { workload: inputs(100, 200), faults: { delay, drop: { max: 1 } } }),
-  isolate: never({ b: 'AC' }, { workload: inputs(100, 200, 300), faults: { partition: { max: 1, for: [1, 900] } } }),
   restartBefore: never({ b: 'B' }, { workload: inputs(100, 103), faults: { crash: { max: 1, downFor: [1, 900] } } }),
   swapArrivals: never({ b: 'BAC' }, { workload: inputs(100, 500, 503), faults: { delay } }),
   olderFirst: never({ b: 'ABAC' }, { workload: inputs(100, 500, 503), faults: { delay, duplicate: { max: 1 } } }),

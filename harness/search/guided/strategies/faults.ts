@@ -1,6 +1,7 @@
 // Strategies that add, remove and change single faults.
 
 import { kindNamed, lengthOf } from '../../../faults/kinds.ts';
+import type { FaultKind } from '../../../model/fault.ts';
 import type { Schedule } from '../../../model/schedule.ts';
 import type { Strike } from '../../../world/fault-log.ts';
 import { roomFor, withFaults } from '../added.ts';
@@ -12,10 +13,12 @@ const hasFaults = ({ strikes }: Parent): boolean => strikes.length > 0;
 /** Adds a fault, or a burst of them, where its own kind finds it promising. */
 export const addFault = strategy(
   (schedule, scene) => {
-    const { plan, random, swarm, region } = scene;
+    const { plan, random, region } = scene;
     // To replace a fault could undo what led to the region.
     const whenFull = region.first > 0 ? 0 : 0.05;
-    const kind = random.weighted(plan.kinds, (k) => swarm[k] * (roomFor(schedule, plan, k) > 0 ? 1 : whenFull));
+    const weightOf = (kind: FaultKind): number =>
+      kindNamed(kind).weight * (roomFor(schedule, plan, kind) > 0 ? 1 : whenFull);
+    const kind = scene.kind ?? random.weighted(plan.kinds, weightOf);
     if (!kind) return undefined;
     const room = Math.max(1, roomFor(schedule, plan, kind));
     return withFaults(schedule, scene, kindNamed(kind).propose(new GuidedAim(scene), plan.faults[kind]!, room));

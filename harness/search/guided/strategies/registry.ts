@@ -2,7 +2,6 @@
 
 export { olderFirst, swapArrivals } from './arrivals.ts';
 export { addFault, changeLength } from './faults.ts';
-export { isolate } from './isolate.ts';
 export { moveInput, redraw, reorderTie } from './luck.ts';
 export { restartBefore } from './restart-before.ts';
 export { splitSends } from './split-sends.ts';
