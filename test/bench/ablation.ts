@@ -58,10 +58,11 @@ function costOfLacking(part: string, outcomes: readonly Outcome[]): number[] {
 }
 
 async function main(): Promise<void> {
-  const { searches } = new Command()
+  const { searches, processes } = new Command()
     .option('--searches <n>', 'how many searches for each bug', positiveInteger, 32)
+    .option('--processes <n>', 'how many searches run at once', positiveInteger, availableParallelism())
     .parse()
-    .opts<{ searches: number }>();
+    .opts<{ searches: number; processes: number }>();
   const outcomes: Outcome[] = [];
   let seed = 0;
   const work = async () => {
@@ -72,7 +73,7 @@ async function main(): Promise<void> {
     }
     child.disconnect();
   };
-  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  await Promise.all(Array.from({ length: processes }, work));
   const runsToFind = (bug: string) => {
     const own = outcomes.filter((outcome) => outcome.bug === bug);
     return sum(own.map(({ runs }) => runs)) / sum(own.map(({ found }) => found));

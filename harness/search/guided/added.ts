@@ -1,6 +1,7 @@
-import { clamp, high } from '../../base/range.ts';
+import { clamp, high, low } from '../../base/range.ts';
+import { crashEnds, type CrashFault } from '../../faults/crash.ts';
 import { kindNamed } from '../../faults/kinds.ts';
-import { budgetOf, mayStrikeMessage } from '../../faults/scope.ts';
+import { budgetOf, mayStrikeMessage, mayStrikeNode } from '../../faults/scope.ts';
 import type { Fault, FaultKind, MessageName } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { PinnedLatency, Schedule } from '../../model/schedule.ts';
@@ -38,14 +39,45 @@ export function roomFor({ faults }: Schedule, plan: Plan, kind: FaultKind): numb
   return faults.reduce((room, fault) => room - Number(fault.kind === kind), budgetOf(plan, kind));
 }
 
-/** The delay that makes a message arrive at a time, if the fault model allows one. */
+/** The delay that makes a message arrive at a time, if the fault model allows one. It may take the place of a drop. */
 export function delayUntil({ plan, sites }: Scene, message: number, time: number): Fault[] {
   const { delay } = plan.faults;
-  const { messageAt, messageDelay, messageStep } = sites.log;
-  const name = sites.nameMessage(message);
+  const { messageAt, messageDelay, messageStep, messageNth, messageDropped } = sites.log;
+  const name = { ...sites.nameMessage(message), nth: messageNth[message] || messageDropped[message] };
   const by = Math.ceil(time - messageAt[message] + messageDelay[message]);
   if (!delay || name.nth === 0 || by > high(delay.by) || messageStep[message] >= sites.early) return [];
   return mayStrikeMessage(delay, name) ? [{ kind: 'delay', ...name, by: clamp(delay.by, by) }] : [];
+}
+
+/** The duplicate of a message, if the fault model allows one. */
+export function copyOf({ plan, sites }: Scene, message: number): Fault[] {
+  const { duplicate } = plan.faults;
+  const name = sites.nameMessage(message);
+  return duplicate && name.nth > 0 && mayStrikeMessage(duplicate, name) ? [{ kind: 'duplicate', ...name }] : [];
+}
+
+/** The shortest crash of a step's node at the end of that step, if the fault model allows one with a restart. */
+export function quickRestart({ plan, sites }: Scene, step: number): (CrashFault & { downFor: number }) | undefined {
+  const { crash } = plan.faults;
+  const node = sites.nodeOf(step);
+  const range = crash && step < sites.early && mayStrikeNode(crash, node) ? crashEnds(crash, node).downFor : undefined;
+  return range === undefined ? undefined : { kind: 'crash', node, at: sites.nameStep(step, node), downFor: low(range) };
+}
+
+/** The faults that lose some messages of one step: drops, or a partition, which takes their retries too. */
+export function losing(schedule: Schedule, { plan, sites, random, places }: Scene, lost: readonly number[]): Fault[] {
+  if (lost.length === 0) return [];
+  const { drop, partition } = plan.faults;
+  const { messageStep, stepAt, stepNode } = sites.log;
+  const step = messageStep[lost[0]];
+  const [node, names] = [sites.nodeOf(step), lost.map((m) => sites.nameMessage(m))];
+  const cuts = partition && mayStrikeNode(partition, node) && roomFor(schedule, plan, 'partition') > 0;
+  if (!cuts || (lost.length <= roomFor(schedule, plan, 'drop') && random.chance(0.65)))
+    return drop ? names.map((name) => ({ kind: 'drop', ...name })) : [];
+  const others = [...new Set(names.map(({ to }) => to))];
+  const way = partition.oneWay !== false && { oneWay: 'out' as const };
+  const length = places.length(partition.for, stepAt[step], stepNode[step]);
+  return [{ kind: 'partition', nodes: [node], others, ...way, at: sites.nameStep(step, node), for: length }];
 }
 
 /** A step of the same node that matters, in one direction; usually the nearest. */

@@ -38,11 +38,18 @@ export interface Batch {
   readonly maxFaults?: number;
 }
 
+/** A feature that a schedule is worth keeping for. */
+export interface Kept {
+  readonly slot: number;
+  readonly size: number;
+  /** How many faults had struck when it showed. It does not need the rest. */
+  readonly faults: number;
+}
+
 /** A run that showed features which no schedule of its size was known to. */
 export interface Find {
   readonly candidate: Candidate;
-  /** For each: its slot, its size, and how many faults had struck when it showed. It does not need the rest. */
-  readonly features: readonly number[];
+  readonly features: readonly Kept[];
 }
 
 export interface BatchResult {
@@ -83,8 +90,6 @@ class Seen implements Parent {
     readonly focus: number | undefined,
     /** The feature that is new at that step, if any. */
     readonly newSlot: number | undefined,
-    /** Whether it has the feature that its batch is building on, and that came first. */
-    readonly isFurther: boolean,
   ) {
     this.sites = new Sites(desk.log, plan);
   }
@@ -106,9 +111,8 @@ class Exploration {
   readonly finds: Find[] = [];
   private readonly random: RandomSource;
   private runs = 0;
-  /** The run that it is building on and the feature of that run, and its latest run. Their logs are kept. */
+  /** The run that it is building on, and its latest run. Their logs are kept. */
   private root: Seen | undefined = undefined;
-  private slot: number | undefined;
   private last: Seen | undefined = undefined;
 
   constructor(
@@ -117,7 +121,6 @@ class Exploration {
     private readonly isOver: () => boolean,
   ) {
     this.random = RandomSource.seeded(batch.seed);
-    this.slot = batch.slot;
   }
 
   private get goesOn(): boolean {
@@ -132,14 +135,13 @@ class Exploration {
   }
 
   private *buildOn(start: Candidate): Work<void> {
-    const { random, batch } = this;
+    const { random } = this;
     let last = (this.root = yield* this.attempt(start));
     while (this.goesOn) {
       const parent = random.chance(last.newSlot !== undefined ? 0.85 : last.focus === undefined ? 0 : 0.45)
         ? last
         : this.root;
       last = yield* this.attempt(this.extend(parent));
-      if (last.isFurther && random.chance(batch.weights.climb)) [this.root, this.slot] = [last, last.newSlot];
     }
   }
 
@@ -174,17 +176,14 @@ class Exploration {
     const lateness = (step: number): number =>
       Math.floor(LATE_SIZE * Math.min(1, desk.log.stepAt[step] / sim.plan.until || 0));
     const shown = features.endRun((step) => FAULT_SIZE * (struckBy(step) - struckBy(-1)) + lateness(step));
-    const found: number[] = [];
-    for (const { slot, size, step } of shown) found.push(slot, size, struckBy(step));
+    const found = shown.map(({ slot, size, step }) => ({ slot, size, faults: struckBy(step) }));
     if (found.length > 0) this.finds.push({ candidate, features: found });
     const { weights } = this.batch;
     const fresh = shown.findLast(
       ({ slot }) => features.hits(slot) === 1 && LEADS.some((name) => tierOf(slot) === Tier[name] && weights[name] > 0),
     );
-    const kept = features.stepOf(this.slot ?? -1);
-    const isProgress = fresh !== undefined && [Tier.level, Tier.milestone].includes(tierOf(fresh.slot) as never);
-    const isFurther = isProgress && fresh.step >= (kept ?? Infinity);
-    return new Seen(sim.plan, candidate, strikes, desk, features, fresh?.step ?? kept, fresh?.slot, isFurther);
+    const kept = features.stepOf(this.batch.slot ?? -1);
+    return new Seen(sim.plan, candidate, strikes, desk, features, fresh?.step ?? kept, fresh?.slot);
   }
 
   private extend(parent: Seen): Candidate {

@@ -1,20 +1,16 @@
 import type { RandomSource } from '../../base/random-source.ts';
 import { type Knowledge, newKnowledge, RUNS, Tier, tierOf } from '../trials/features.ts';
 import type { Candidate } from '../trials/trials.ts';
-import type { BatchResult } from './batch.ts';
+import type { Batch, BatchResult, Kept } from './batch.ts';
 import type { Weights } from './weights.ts';
 
 const MAX_PER_TIER = 500;
 /** New runs find what needs one or two faults, so a kept schedule counts for more the more it has, up to this factor. */
 const DEEP = 4;
-const MAX_VARIANTS = 6;
 const FAVOUR = 20;
 
-interface Entry {
-  readonly slot: number;
-  /** The smallest schedule, and then the latest others. */
-  readonly variants: { readonly candidate: Candidate; readonly faults: number }[];
-  readonly size: number;
+interface Entry extends Kept {
+  readonly candidate: Candidate;
   weight: number;
 }
 
@@ -45,13 +41,10 @@ export class Corpus {
     for (const { finds, learnt } of results) {
       for (let i = 0; i < learnt.length; i += 2) hits[learnt[i]] += learnt[i + 1];
       for (const { candidate, features } of finds) {
-        for (let i = 0; i < features.length; i += 3) {
-          const [slot, size, faults] = [features[i], features[i + 1], features[i + 2]];
-          const { bySlot } = this.shelves[tierOf(slot)];
-          const variants = bySlot.get(slot)?.variants;
-          if (size < sizes[slot])
-            bySlot.set(slot, { slot, variants: [{ candidate, faults }], size: (sizes[slot] = size), weight: 0 });
-          else if (variants && variants.push({ candidate, faults }) > MAX_VARIANTS) variants.splice(1, 1);
+        for (const kept of features) {
+          if (kept.size >= sizes[kept.slot]) continue;
+          sizes[kept.slot] = kept.size;
+          this.shelves[tierOf(kept.slot)].bySlot.set(kept.slot, { ...kept, candidate, weight: 0 });
         }
       }
     }
@@ -64,7 +57,7 @@ export class Corpus {
     let fewest = hits[RUNS];
     shelf.entries = [...shelf.bySlot.values()];
     for (const entry of shelf.entries) {
-      entry.weight = Math.min(1 + entry.variants[0].faults, DEEP) / (hits[entry.slot] + 4);
+      entry.weight = Math.min(1 + entry.faults, DEEP) / (hits[entry.slot] + 4);
       if (this.favourites.has(entry.slot)) entry.weight *= FAVOUR;
       fewest = Math.min(fewest, hits[entry.slot]);
     }
@@ -75,12 +68,12 @@ export class Corpus {
   }
 
   /** A schedule to extend, and the feature that it was kept for. */
-  pick(random: RandomSource): { candidate: Candidate; slot: number } | undefined {
+  pick(random: RandomSource): Pick<Batch, 'start' | 'slot'> | undefined {
     const shelf = random.weighted(this.shelves, ({ weight }) => weight);
     const entry = shelf && random.weighted(shelf.entries, ({ weight }) => weight);
     if (!entry) return undefined;
-    const { candidate, faults } = random.pick(entry.variants);
+    const { candidate, faults, slot } = entry;
     const schedule = { ...candidate.schedule, faults: candidate.schedule.faults.slice(0, faults) };
-    return { candidate: { ...candidate, schedule }, slot: entry.slot };
+    return { start: { ...candidate, schedule }, slot };
   }
 }

@@ -21,16 +21,20 @@ interface Style {
   readonly name: keyof Weights;
   /** How much likelier it is for a run that has no step to be extended for. */
   readonly unfocused: number;
-  /** The most changes that it makes. */
-  readonly changes: number;
+  /** How many changes it makes. */
+  changes(random: RandomSource): number;
   /** How far back from its anchor it aims, compared with how far forward. */
   readonly back: number;
+  /** The chance that it moves to another anchor after a change. */
+  readonly moves: number;
 }
 
+const mostlyFew = (most: number) => (random: RandomSource) => random.bySize([random.chance(0.6) ? 2 : 1, most]);
+
 const STYLES: readonly Style[] = [
-  { name: 'atStep', unfocused: 0.7, changes: 4, back: 0.5 },
-  { name: 'beyond', unfocused: 0.3, changes: 10, back: 0 },
-  { name: 'many', unfocused: 4, changes: 24, back: 0.5 },
+  { name: 'atStep', unfocused: 0.7, changes: mostlyFew(4), back: 0.5, moves: 0 },
+  { name: 'beyond', unfocused: 0.3, changes: mostlyFew(10), back: 0, moves: 0 },
+  { name: 'many', unfocused: 4, changes: (random) => random.evenly([3, 14]), back: 0.5, moves: 0.3 },
 ];
 
 /** The step to aim around. */
@@ -73,7 +77,9 @@ export class Extensions extends ShrinkableSchedules {
     const style =
       random.weighted(STYLES, ({ name, unfocused }) => weights[name] * (focus === undefined ? unfocused : 1)) ??
       STYLES[0];
-    const region = new Region(sites, interest, random, anchorIn(parent, random, style, weights), style.back);
+    const someRegion = (): Region =>
+      new Region(sites, interest, random, anchorIn(parent, random, style, weights), style.back);
+    let region = someRegion();
     const usable = NAMES.filter((name) => strategies[name].appliesTo(parent));
 
     let { schedule } = parent;
@@ -85,9 +91,10 @@ export class Extensions extends ShrinkableSchedules {
       return schedule !== before;
     };
     if (wanted && weights.addFault > 0) change('addFault', { atAnchor: false, kind: wanted });
-    let changes = random.bySize([random.chance(0.6) ? 2 : 1, style.changes]);
+    let changes = style.changes(random);
     for (let tries = changes + 3; changes > 0 && tries > 0; tries--) {
-      const atAnchor = style.name === 'atStep' && schedule === parent.schedule && tries > changes + 1;
+      const atAnchor = schedule === parent.schedule && tries > changes + 1;
+      if (schedule !== parent.schedule && random.chance(style.moves)) region = someRegion();
       const name = random.weighted(usable, (one) => (atAnchor && !strategies[one].isAimed ? 0 : weights[one]));
       if (name && change(name, { atAnchor })) changes--;
     }

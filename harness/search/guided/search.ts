@@ -22,7 +22,7 @@ export const MAX_CUTS = 3;
 
 /** Small generations learn quickly, and large ones keep many threads busy. The size depends only on the runs so far. */
 function shapeOf(runsSoFar: number): { batches: number; runs: number } {
-  if (runsSoFar < 5000) return { batches: 4, runs: 16 };
+  if (runsSoFar < 5000) return { batches: 8, runs: 8 };
   return runsSoFar < 50_000 ? { batches: 32, runs: 32 } : { batches: 64, runs: 64 };
 }
 
@@ -55,7 +55,7 @@ export async function search(
     const way =
       weights[first] > 0 ? first : random.weighted(['blind', 'fresh', 'kept'] as const, (name) => weights[name]);
     const kept = way === 'kept' && corpus.pick(random);
-    if (kept) return { start: kept.candidate, slot: kept.slot };
+    if (kept) return kept;
     return { start: keepsToStarts ? random.pick(starts) : way === 'blind' ? way : 'fresh' };
   };
   let planned = 0;

@@ -15,10 +15,8 @@ export const WEIGHTS = {
   pair: 1.5,
   combination: 1.2,
   level: 1,
-  refusal: 3.5,
   milestone: 15,
-  anomaly: 3.5,
-  amnesia: 0.6,
+  anomaly: 9,
 
   // Which step of a run an extension is aimed around: its anchor.
   /** The step that showed the feature. */
@@ -32,23 +30,22 @@ export const WEIGHTS = {
   /** A change at that very step, and a few more nearby. */
   atStep: 4.5,
   /** Changes after that step only, so that all that led to it is kept. */
-  beyond: 3,
+  beyond: 2,
   /** Many changes, since some bugs need faults that show nothing one at a time. */
-  many: 2,
+  many: 6,
 
   // The strategies, each of which makes one change. `strategies/` says what each does.
-  addFault: 52,
-  changeLength: 13,
-  splitSends: 16,
-  restartBefore: 7,
-  swapArrivals: 7,
-  olderFirst: 8,
+  addFault: 30,
+  changeLength: 6,
+  splitSends: 12,
+  crashAmidSends: 14,
+  restartBefore: 8,
+  deliverLate: 25,
+  staleReply: 14,
+  swapArrivals: 6,
   redraw: 6,
   reorderTie: 3,
   moveInput: 40,
-
-  /** The chance that a batch moves on to a run which keeps its feature, and reaches a new level or milestone after it. */
-  climb: 1,
 };
 
 export type Weights = Readonly<typeof WEIGHTS>;

@@ -7,7 +7,7 @@ import type { Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Work } from '../../run/work.ts';
-import { retimed } from '../schedules/chance.ts';
+import { retimed } from '../schedules/retimed.ts';
 import { withoutOneFault } from '../schedules/variants.ts';
 import { type Candidate, Trials } from '../trials/trials.ts';
 

@@ -37,11 +37,22 @@ function direction(before: unknown, after: unknown, depth: number): number {
   return position === 0 ? OTHER : SAME;
 }
 
+/** A hash of the way in which each field of a record changed. To go back to other contents is not just to go back. */
+function partsChanged(before: unknown, after: unknown): number {
+  if (typeof after !== 'object' || Array.isArray(after)) return 0;
+  let hash = 0;
+  for (const [key, is] of Object.entries(after as Fields).slice(0, MAX_FIELDS)) {
+    const was = (before as Fields)[key];
+    if (was !== is) hash = (Math.imul(hash, 31) + 1 + direction(was, is, 1)) | 0;
+  }
+  return hash;
+}
+
 /** Follows the data of one node through a run. */
 export class DataTrack {
-  /** Of the latest `change`: whether it changed anything, and a bit for each key whose value it took back. */
+  /** Of the latest `change`: whether it changed anything, and whether it took a value back. */
   changed = false;
-  regressed = 0;
+  regressed = false;
   /** The keys whose values it changed are the first so many of `keys`, which is slow to empty. */
   private count = 0;
   private readonly keys: string[] = [];
@@ -68,8 +79,8 @@ export class DataTrack {
   private compare(after: unknown, restarted: boolean): number {
     const before = this.context;
     this.context = after;
-    this.changed = false;
-    this.regressed = this.count = 0;
+    this.changed = this.regressed = false;
+    this.count = 0;
     if (before === after || before === undefined) return 0;
     // Only a machine's context is sure to be an object.
     if (typeof before !== 'object' || typeof after !== 'object' || !before || !after) {
@@ -87,7 +98,10 @@ export class DataTrack {
       const another = other[key];
       if (one === another) continue;
       const way = restarted ? direction(one, another, 0) : direction(another, one, 0);
-      if (way === DOWN || (restarted && way === CLEARED)) this.regressed |= 1 << position;
+      if (way === DOWN && !restarted) {
+        this.regressed = true;
+        hash = (hash + partsChanged(another, one)) | 0;
+      }
       if (way !== SAME) this.keys[this.count++] = key;
       this.changed ||= way !== SAME;
       // Whether a reset found anything to clear says little.

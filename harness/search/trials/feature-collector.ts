@@ -8,12 +8,10 @@ import type { FaultLog } from '../../world/fault-log.ts';
 import { type Judge, Watcher } from '../../world/hooks.ts';
 import type { Step } from '../../world/step.ts';
 import { DataTrack } from './data-signature.ts';
-import { type Features, slotOf, Tier } from './features.ts';
+import { type Features, Tier } from './features.ts';
 import type { Log } from './log.ts';
 import { Milestones } from './milestones.ts';
 
-/** A refusal that more than one run in this many has is part of the protocol's routine. */
-const RARE_REFUSAL = 2;
 /** Larger numbers in a context are mostly times and ids. */
 const MAX_LEVEL = 100;
 
@@ -75,26 +73,30 @@ export class FeatureCollector extends Watcher {
       step.signature || state + (step.message?.typeKey ?? 0) + step.kind.length + (restarted ? 7 * track.state : 0);
     const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
     const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
-    const kind = mix((taken + sends) | 0, (change + stale) | 0);
     const changed =
       track.changed || state !== track.state || step.childMoved || step.promises.length > 0 || step.isPacket;
+    // A late reply may find its receiver in any state, and these would crowd out the kinds in which something happens.
+    const isIgnored = !changed && step.kind === 'message' && step.signature === 0;
+    const kind = isIgnored
+      ? mix(target.planned.chart.hash, step.message!.typeKey)
+      : mix((taken + sends) | 0, (change + stale) | 0);
     // Restarts and cut steps follow directly from a fault, so they are rare without being hard to reach.
-    const anomalous = changed && !restarted && (stale !== 0 || track.regressed !== 0);
+    const anomalous = changed && !restarted && (stale !== 0 || track.regressed);
     step.isRare = features.note(restarted ? Tier.pair : Tier.step, kind, step.index);
     if (unsent.length > 0) features.note(Tier.pair, kind + Math.min(2, sent.length), step.index);
-    if (stale !== 0 && !changed) features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
-    if (!changed && step.kind === 'message' && features.rarity(slotOf(Tier.step, kind)) > RARE_REFUSAL)
-      features.note(Tier.refusal, kind, step.index);
+    if (changed || (stale !== 0 && !isIgnored))
+      features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step.index);
     if (changed) {
+      track.lastKind = kind;
       if (sent.length > 0) track.staleness(sent[0].event);
       if (sent.length > 1) track.staleness(sent[sent.length - 1].event);
-      this.noteChange(track, kind, step.index);
       if (this.log.draws > 0 && this.faultLog.strikes.length === 0) this.noteLevels(step, track.changedKeys);
-      if (restarted) this.noteAmnesia(target.planned.chart.hash, track.regressed, step.index);
-      else if (anomalous) this.features.note(Tier.anomaly, kind, step.index);
+      if (anomalous) features.note(Tier.anomaly, kind, step.index);
     }
     if (state !== track.state) {
-      this.combination = (this.combination + state - track.state) | 0;
+      // It matters which state the slow clock is in, and which the fast one.
+      const pace = 5 + 2 * Math.sign(target.clock.rate - 1);
+      this.combination = (this.combination + Math.imul(state - track.state, pace)) | 0;
       track.state = state;
       features.note(Tier.combination, this.combination, step.index);
     }
@@ -104,12 +106,6 @@ export class FeatureCollector extends Watcher {
     this.fingerprint?.stepped(step);
   }
 
-  private noteChange(track: Track, kind: number, step: number): void {
-    const { features } = this;
-    features.note(Tier.pair, Math.imul(track.lastKind, 0x9e3779b1) + kind, step);
-    track.lastKind = kind;
-  }
-
   private noteLevels({ target, index }: Step, keys: readonly string[]): void {
     for (const key of keys) {
       const value = fieldOf(target.context as object, key);
@@ -117,10 +113,5 @@ export class FeatureCollector extends Watcher {
       if (Number.isInteger(level) && Math.abs(level) <= MAX_LEVEL)
         this.features.note(Tier.level, mix(target.planned.chart.hash + hashText(key), level), index);
     }
-  }
-
-  private noteAmnesia(machine: number, keys: number, step: number): void {
-    for (let rest = keys; rest !== 0; rest &= rest - 1)
-      this.features.note(Tier.amnesia, mix(machine, rest & -rest), step);
   }
 }

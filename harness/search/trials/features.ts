@@ -1,7 +1,5 @@
 const BITS = 16;
 const SLOTS = 1 << BITS;
-/** An anomaly may do harm only in some settings, so schedules for it are kept even if they are this much larger. */
-const SLACK = 10;
 const MASK = SLOTS - 1;
 
 /** The tiers of feature. Each has its own slots, so that one cannot crowd out another. */
@@ -10,18 +8,14 @@ export const Tier = {
   step: 0,
   /** Two kinds of step that changed one node, one after the other. */
   pair: 1,
-  /** How many nodes are in which state. */
+  /** How many nodes are in which state, with a slow clock, a true one or a fast one. */
   combination: 2,
   /** A small count in a context, or the length of a list there, that luck alone has led to. */
   level: 3,
   /** A milestone of the scenario, with those that came before it. */
   milestone: 4,
-  /** A kind of step, which most runs lack, in which a node turns a message down. That is where its defences are. */
-  refusal: 5,
   /** A kind of step that took a value back, or acted on a message with an old number. */
-  anomaly: 6,
-  /** A key of a context that a restart took back. */
-  amnesia: 7,
+  anomaly: 5,
 } as const;
 
 /** The slot that counts runs. */
@@ -107,9 +101,8 @@ export class Features {
     for (let i = 0; i < runSlots.length; i++) {
       const slot = runSlots[i];
       this.count(slot);
-      const slack = tierOf(slot) >= Tier.milestone && this.rarity(slot) > 4 ? SLACK : 0;
       const size = sizeAt(runSteps[i]);
-      if (size < knowledge.sizes[slot] + slack) shown.push({ slot, size, step: runSteps[i] });
+      if (size < knowledge.sizes[slot]) shown.push({ slot, size, step: runSteps[i] });
     }
     return shown;
   }

@@ -34,6 +34,10 @@ export class Log {
   readonly messageKind: number[] = [];
   /** 0 if it did not go onto the network, or was stopped as it left. */
   readonly messageNth: number[] = [];
+  /** Its count, if a drop stopped it as it left, or else 0. */
+  readonly messageDropped: number[] = [];
+  /** The step that handled it, or -1. */
+  readonly messageHandled: number[] = [];
   /** When it arrives, and by how much a fault has delayed it. */
   readonly messageAt: number[] = [];
   readonly messageDelay: number[] = [];
@@ -87,6 +91,8 @@ export class Log {
       this.messageType[m] = message.event.type;
       this.messageKind[m] = (kind + message.typeKey) | 0;
       this.messageNth[m] = message.stoppedBy === undefined ? message.nth : 0;
+      this.messageDropped[m] = message.fate === 'dropped' ? message.nth : 0;
+      this.messageHandled[m] = -1;
       this.messageAt[m] = message.at;
       this.messageDelay[m] = message.delay;
     }
@@ -97,7 +103,8 @@ export class Log {
     this.stepEvent[i] = step.event.type;
     this.stepChanged[i] = changed;
     this.stepAnomalous[i] = anomalous;
-    this.stepMessage[i] = step.message?.logged ?? -1;
+    const handled = (this.stepMessage[i] = step.message?.logged ?? -1);
+    if (handled >= 0) this.messageHandled[handled] = i;
     this.stepBefore[i] = step.before;
     this.stepAfter[i] = step.after;
     this.stepSentUpTo[i] = this.messages;

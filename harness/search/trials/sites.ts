@@ -69,6 +69,15 @@ export class Sites implements SeenRun {
     return indexes.filter((index) => index >= 0).map((index) => this.plan.nodes[index].id);
   }
 
+  /** The messages that a step's node handled after that step, up to a time. */
+  arrivalsAfter(step: number, until: number): number[] {
+    const { steps, stepAt, stepNode, stepMessage } = this.log;
+    const arrivals = [];
+    for (let i = step + 1; i < steps && stepAt[i] <= until; i++)
+      if (stepNode[i] === stepNode[step] && stepMessage[i] >= 0) arrivals.push(stepMessage[i]);
+    return arrivals;
+  }
+
   isDelayed(message: number): boolean {
     return this.log.messageDelay[message] > 0;
   }

@@ -2,7 +2,7 @@
 
 import { check, safety } from 'statequake';
 import { expect, test } from 'vitest';
-import { assign, createMachine, enqueueActions } from 'xstate';
+import { assign, createMachine, enqueueActions, sendTo } from 'xstate';
 import * as strategies from '../../../harness/search/guided/strategies/registry.ts';
 import { WEIGHTS } from '../../../harness/search/guided/weights.ts';
 import { listener, plain } from '../verdicts/kit.ts';
@@ -38,6 +38,31 @@ const never = (heard, rest, spec = {}) =>
     },
   );
 
+/** Takes any answer for that to its latest question. */
+const asker = createMachine({
+  context: { answered: 0 },
+  initial: 'idle',
+  states: {
+    idle: { on: { ASK: 'waiting' } },
+    waiting: {
+      entry: sendTo(({ system }) => system.get('b'), { type: 'QUESTION' }),
+      on: { ANSWER: { target: 'idle', actions: assign({ answered: ({ context }) => context.answered + 1 }) } },
+    },
+  },
+});
+
+const echo = createMachine({
+  context: { asked: 0 },
+  on: {
+    QUESTION: {
+      actions: [
+        assign({ asked: ({ context }) => context.asked + 1 }),
+        sendTo(({ system }) => system.get('a'), { type: 'ANSWER' }),
+      ],
+    },
+  },
+});
+
 const delay = { max: 1, by: [1, 900] };
 
 const BUGS = {
@@ -45,7 +70,19 @@ const BUGS = {
   splitSends: never({ b: 'AB', c: 'BA', d: 'B' }, { workload: inputs(100, 200), faults: { delay, drop: { max: 1 } } }),
   restartBefore: never({ b: 'B' }, { workload: inputs(100, 103), faults: { crash: { max: 1, downFor: [1, 900] } } }),
   swapArrivals: never({ b: 'BAC' }, { workload: inputs(100, 500, 503), faults: { delay } }),
-  olderFirst: never({ b: 'ABAC' }, { workload: inputs(100, 500, 503), faults: { delay, duplicate: { max: 1 } } }),
+  crashAmidSends: never(
+    { b: 'AB', c: 'B', d: 'B' },
+    { workload: inputs(100, 103), faults: { crash: { max: 1, downFor: [1, 900] } } },
+  ),
+  deliverLate: never({ b: 'BAC' }, { workload: inputs(100, 500, 503), faults: { delay } }),
+  staleReply: plain(
+    { a: asker, b: echo },
+    {
+      workload: inputs(100, 500).map((input) => ({ ...input, event: { type: 'ASK' } })),
+      faults: { delay, duplicate: { max: 1 }, drop: { max: 1 } },
+      properties: [safety('never', ({ nodes: { a, b } }) => a.context.answered <= b.context.asked)],
+    },
+  ),
   changeLength: [
     never({ b: 'BAC' }, { workload: inputs(100, 500, 503), faults: { delay } }),
     { faults: [{ kind: 'delay', from: 'a', nth: 1, by: 1 }] },
