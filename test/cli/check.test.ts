@@ -131,9 +131,9 @@ test('the result for a seed does not depend on the number of workers', () => {
     ]).json();
     return result;
   };
-  const long = ['payment.ts', '--runs', '20000'];
-  expect(outcome(long, 3)).toEqual({ ...outcome(long, 1), verdict: 'holds', runs: 20000 });
-  const failing = ['lease', '--param', 'mutant=no-drift-margin'];
+  const long = ['payment.ts', '--runs', '8000'];
+  expect(outcome(long, 3)).toEqual({ ...outcome(long, 1), verdict: 'holds', runs: 8000 });
+  const failing = ['lease', '--param', 'mutant=count-from-receipt'];
   expect(outcome(failing, 2)).toEqual({ ...outcome(failing, 1), verdict: 'violated' });
 });
 

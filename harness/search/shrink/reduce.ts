@@ -19,11 +19,13 @@ import { emptyTally } from '../trials/tally.ts';
 import { type Failing, failingOf, shrink, type ShrinkOptions } from './shrink.ts';
 import { Ways } from './ways.ts';
 
-/** The runs spent on one attempt: at the least parameters, at any other smaller ones, and at nothing but other seeds. */
+/** The runs spent on one attempt: at the least parameters, and at any other smaller ones. */
 const LEAST_RUNS = 512;
 const SMALLER_RUNS = 64;
 const MAX_SMALLER = 8;
+/** And at no faults, if only the seed can vary, or the parameters too. */
 const SEED_RUNS = 400;
+const PARAMS_RUNS = 1500;
 /** An attempt at fewer faults gets this many runs for each that it took to find the violation, within a range. */
 const FEWER_FACTOR = 16;
 const FEWER_RUNS = [1500, 8000] as const;
@@ -92,8 +94,8 @@ function* attempts(
   });
   if (maxFaults > 0) {
     const hasChoices = [1, 2, 3].some((seed) => !isDeepStrictEqual(drawParams(arbitrary, seed).value, least.value));
-    const runs =
-      maxFaults > 1 || schedule.workloadTimes || hasChoices ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : SEED_RUNS;
+    const byLuck = hasChoices ? PARAMS_RUNS : SEED_RUNS;
+    const runs = maxFaults > 1 || schedule.workloadTimes ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : byLuck;
     yield { maxFaults: maxFaults - 1, runs, starts: [...withoutOneFault(schedule)] };
   }
   if (!isDeepStrictEqual(least.value, params.value)) yield under(least, LEAST_RUNS);

@@ -25,7 +25,9 @@ test.each([
   ['df', { only: 'D13b' }, 'D13b', 'slip'],
   ['df', { only: 'D14' }, 'D14', 'ambiguity'],
 ] as const)('in upload-%s:published with %j, check finds %s, of class %s', async (algorithm, params, id, name) => {
-  const { report } = await check(upload[algorithm].published, { params: { ...QUICK, ...params } });
+  // Where several defects are switched on, only a shrunk failure is sure to show one alone.
+  const shrink = !('only' in params);
+  const { report } = await check(upload[algorithm].published, { params: { ...QUICK, ...params }, shrink });
   expect(named(report)).toEqual([id, name]);
 });
 
