@@ -17,8 +17,9 @@ import { type Counterexample, present } from './report/counterexample.ts';
 
 /** After a proof, the paths to about so many of its states are run in the whole world. */
 const PATHS_CONFIRMED = 8;
-/** A proof ends with a check of so many runs, or of as many as fit in this time. */
+/** A proof ends with a check of so many runs, or of as many as fit in this time. It has more if there is a violation to find again. */
 const TIMED_RUNS = 100;
+const TIMED_RUNS_TO_FIND = 2000;
 const TIMED_MS = 2000;
 
 class TimerCount extends Watcher {
@@ -52,13 +53,13 @@ export async function confirmSome(runner: Runner, proof: Proof, params: Params):
 
 async function checkBriefly(
   { scenario }: Runner,
-  { options }: Proof,
+  { options, violation }: Proof,
   params: Params,
 ): Promise<Counterexample | undefined> {
   const { signal } = options;
   const result = await check(scenario, {
     params,
-    runs: TIMED_RUNS,
+    runs: violation ? TIMED_RUNS_TO_FIND : TIMED_RUNS,
     timeMs: TIMED_MS,
     shrink: false,
     workers: 1,
