@@ -47,17 +47,17 @@ export interface TracePromise {
   readonly faults: readonly number[];
 }
 
-/**
- * One step of a recorded run, with the state in which it left its node.
- *
- * @example const timeouts: TraceStep[] = trace.steps.filter(({ kind }) => kind === 'timer');
- */
 /** What a node that sends before it persists had saved, when it crashed in a step. */
 export type TraceKept = Pick<TraceStep, 'value' | 'state' | 'status' | 'context' | 'children'>;
 
 /** What a page has in storage. */
 export type TraceStorage = Readonly<Record<'localStorage' | 'sessionStorage', Readonly<Record<string, string>>>>;
 
+/**
+ * One step of a recorded run, with the state in which it left its node.
+ *
+ * @example const timeouts: TraceStep[] = trace.steps.filter(({ kind }) => kind === 'timer');
+ */
 export interface TraceStep {
   readonly at: number;
   readonly node: string;

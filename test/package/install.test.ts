@@ -61,18 +61,11 @@ console.log(JSON.stringify((await waitFor(root.system.get('h'), (s) => s.matches
 root.stop();
 `;
 
-test('a user gets at most 25 packages, and the commands that use bundled libraries work', { timeout: 600_000 }, () => {
-  const cwd = scratch();
-  writeFiles(cwd, { 'package.json': '{ "type": "module" }' });
-  succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', tarball(), 'xstate@5');
-  const installed = succeed(cwd, 'npm', 'ls', '--all', '--parseable').trim().split('\n').slice(1);
-  expect(installed.length).toBeLessThanOrEqual(25);
-  succeed(cwd, 'npx', '--no', '--', 'statequake', 'claims', 'staleness', '--out', 'report');
-  expect(readFileSync(join(cwd, 'report/claims.html'), 'utf8')).toContain('<svg');
-  expect(readFileSync(join(cwd, 'node_modules/statequake/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
-    'd3-scale',
-  );
-});
+const DRAWS_A_FIGURE = `
+import { conduct } from './node_modules/statequake/dist/properties/claims/conduct.js';
+const figure = { rows: [{ x: 1 }], plot: (Plot, rows) => ({ marks: [Plot.dotX(rows, { x: 'x' })] }) };
+console.log((await conduct({ run: () => ({ claims: [], figures: [figure] }) }, {})).figures[0].html);
+`;
 
 test.each([
   ['a tarball', tarball],
@@ -84,9 +77,18 @@ test.each([
     'package.json': '{ "type": "module" }',
     'tsconfig.json': JSON.stringify({ compilerOptions }),
     'plain.js': PLAIN_ACTORS,
+    'figure.js': DRAWS_A_FIGURE,
   });
-  const tools = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
-  succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source(), ...tools);
+  const install = (...names: string[]) =>
+    succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...names);
+  const [xstate, ...tools] = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
+  install(source(), xstate);
+  expect(succeed(cwd, 'npm', 'ls', '--all', '--parseable').trim().split('\n').slice(1).length).toBeLessThanOrEqual(25);
+  expect(succeed(cwd, process.execPath, 'figure.js')).toContain('<circle');
+  expect(readFileSync(join(cwd, 'node_modules/statequake/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
+    'd3-scale',
+  );
+  install(...tools);
   expect(succeed(cwd, 'npm', 'ls', 'xstate', '--all', '--parseable').trim().split('\n')).toHaveLength(1);
 
   const npx = (...args: string[]) => exec(cwd, 'npx', ['--no', '--', ...args]);

@@ -131,7 +131,9 @@ export async function reduce(
     const shown = new Set<number>();
     const began = runsSpent;
     let lastNews = began;
-    const isDull = (): boolean => !wantsFewer && runsSpent - lastNews > Math.max(DULL_RUNS, lastNews - began);
+    // A race between workload events may need times that no run has hinted at.
+    const mayStopEarly = params !== undefined || isDownToLuck;
+    const isDull = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(DULL_RUNS, lastNews - began);
     trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];

@@ -1,9 +1,11 @@
 // Bounds, limits, and what becomes of a violation.
 
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { assertScenario, check, prove, replay, safety } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine } from 'xstate';
+import paxos from '../../../examples/paxos.ts';
 import { project, scratch, statequake } from '../../support/cli.ts';
 import { listener, neverHears, neverIn, scenarioOf, sender, sends } from './kit.ts';
 import ring from './spin/ring.ts';
@@ -121,6 +123,11 @@ describe('a violation', () => {
     );
     expect((await prove(scenario)).violation.property).toBe(property);
   });
+});
+
+test('a path that was saved in format 2 replays step for step', async () => {
+  const { violation, departure } = await replay(join(import.meta.dirname, 'saved-path.json'), { scenario: paxos });
+  expect([violation.property, departure]).toEqual(['one value is decided', undefined]);
 });
 
 test('the command has the exit codes and the JSON of check, and its schedule opens in replay and inspect', () => {

@@ -5,47 +5,12 @@ import { HARSH_READING, publishedRelay, publishedRoot, relay, root } from '../..
 import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { judgedBy } from '../../support/judged-by.ts';
-import { DOUBT, PATIENCE, route, SLOT, stage, walk } from './stage.ts';
+import { DOUBT, PATIENCE, route, seeker, SLOT, stage, walk } from './stage.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
 afterEach(() => void vi.useRealTimers());
 
 const pathsOf = (config) => createTestModel(createTestMachine(config)).getSimplePaths();
-
-/** Relay C, which is offered P as its parent and B as its backup. */
-function seeker(machine) {
-  const node = stage(machine, { id: 'C', capacity: 10, wants: 1 });
-  const attempt = () => node.snapshot().context.attempt;
-  const offer = (type, from, more = {}) =>
-    node.send({ type, from, link: `${from}C`, route: route(`R${from}`), attempt: attempt(), ...more });
-  const deny = (role) => node.send({ type: 'NO_ROOM', role, attempt: attempt(), epoch: 7 });
-  const expectIn = (state: string, ...sent: string[]) => {
-    node.expectSent(...sent);
-    expect(node.snapshot().matches(`place.${state}`), JSON.stringify(node.snapshot().value)).toBe(true);
-  };
-  const events = {
-    parent: () => offer('PARENT', 'P'),
-    staleParent: () => offer('PARENT', 'P', { attempt: 'earlier' }),
-    rootAsParent: () => offer('PARENT', 'R', { route: route('R') }),
-    backup: () => offer('BACKUP', 'B'),
-    staleBackup: () => offer('BACKUP', 'B', { attempt: 'earlier' }),
-    noParent: () => deny('parent'),
-    noBackup: () => deny('backup'),
-    silence: () => node.wait(PATIENCE),
-    wake: () => node.send({ type: 'WAKE' }),
-    parentLeaves: () => node.send({ type: 'CUT', link: 'PC' }),
-    parentDies: () => node.suspect('P'),
-    backupDies: () => node.suspect('B'),
-    promoted: () => offer('PARENT', 'B', { link: 'BC2', replaces: 'BC' }),
-    backupMovesBelowParent: () => node.send({ type: 'ROUTE', link: 'BC', route: route('RPB', 1, 2) }),
-    adopt: () => offer('ADOPT', 'N', { replaces: 'PC', route: route('RPN', 0) }),
-    staleAdopt: () => offer('ADOPT', 'N', { replaces: 'earlier' }),
-    fed: () => node.send({ type: 'ROUTE', link: 'NC', route: route('RPN', 1, 2) }),
-    newcomerDies: () => node.suspect('N'),
-    batch: () => node.send({ type: 'DATA', link: 'PC', feed: 0, n: 1 }),
-  };
-  return { ...node, events, expectIn };
-}
 
 describe('a relay seeks its links as its model does', () => {
   test.each(
@@ -388,6 +353,14 @@ test('the root gives a backed child’s room to a relay that insists', () => {
   send({ type: 'WANT', from: 'B', link: last('BACKUP', 'B').link, feeds: 1, have: [] });
   send({ type: 'JOIN', walk: walk('N', 5, { insists: true }) });
   expectSent('PARENT>N', 'CUT>B');
+});
+
+test('a relay takes a relay that insists, too', () => {
+  const { send, events, takeSent, expectSent } = seeker(relay);
+  events.parent();
+  takeSent();
+  send({ type: 'ADD', walk: walk('N', 5, { insists: true, trail: ['R', 'P'] }) });
+  expectSent('PARENT>N');
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {

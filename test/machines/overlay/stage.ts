@@ -50,3 +50,38 @@ export function stage(machine, input) {
     },
   };
 }
+
+/** Relay C, which is offered P as its parent and B as its backup. */
+export function seeker(machine) {
+  const node = stage(machine, { id: 'C', capacity: 10, wants: 1 });
+  const attempt = () => node.snapshot().context.attempt;
+  const offer = (type, from, more = {}) =>
+    node.send({ type, from, link: `${from}C`, route: route(`R${from}`), attempt: attempt(), ...more });
+  const deny = (role) => node.send({ type: 'NO_ROOM', role, attempt: attempt(), epoch: 7 });
+  const expectIn = (state: string, ...sent: string[]) => {
+    node.expectSent(...sent);
+    expect(node.snapshot().matches(`place.${state}`), JSON.stringify(node.snapshot().value)).toBe(true);
+  };
+  const events = {
+    parent: () => offer('PARENT', 'P'),
+    staleParent: () => offer('PARENT', 'P', { attempt: 'earlier' }),
+    rootAsParent: () => offer('PARENT', 'R', { route: route('R') }),
+    backup: () => offer('BACKUP', 'B'),
+    staleBackup: () => offer('BACKUP', 'B', { attempt: 'earlier' }),
+    noParent: () => deny('parent'),
+    noBackup: () => deny('backup'),
+    silence: () => node.wait(PATIENCE),
+    wake: () => node.send({ type: 'WAKE' }),
+    parentLeaves: () => node.send({ type: 'CUT', link: 'PC' }),
+    parentDies: () => node.suspect('P'),
+    backupDies: () => node.suspect('B'),
+    promoted: () => offer('PARENT', 'B', { link: 'BC2', replaces: 'BC' }),
+    backupMovesBelowParent: () => node.send({ type: 'ROUTE', link: 'BC', route: route('RPB', 1, 2) }),
+    adopt: () => offer('ADOPT', 'N', { replaces: 'PC', route: route('RPN', 0) }),
+    staleAdopt: () => offer('ADOPT', 'N', { replaces: 'earlier' }),
+    fed: () => node.send({ type: 'ROUTE', link: 'NC', route: route('RPN', 1, 2) }),
+    newcomerDies: () => node.suspect('N'),
+    batch: () => node.send({ type: 'DATA', link: 'PC', feed: 0, n: 1 }),
+  };
+  return { ...node, events, expectIn };
+}
