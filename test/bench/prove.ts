@@ -72,7 +72,7 @@ const PARTS = {
     const models = [
       ['paxos, 1 crash', 'paxos', { CRASHES: 1, BUG: 0 }, {}],
       ['paxos, 3 crashes', 'paxos', { CRASHES: 3, BUG: 0 }, {}],
-      ['ring', 'ring', { MEMBERS: 11, BUG: 0 }, { members: 11 }],
+      ['ring', 'ring', { MEMBERS: 10, BUG: 0 }, { members: 10 }],
     ] as const;
     const rows = models.map(([name, model, defines, params]) => {
       const { states, seconds, bytes } = measure(name, { params, timeouts: 0, reductions: [] });
