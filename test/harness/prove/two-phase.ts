@@ -9,31 +9,59 @@ const consistent = (states) => !(states.includes('committed') && states.includes
 /** As the specification has it: one set of messages that only grows. Each party is a region, and any action may be next. */
 export function sharedMessages(count: number) {
   const ids = idsOf(count);
-  const add = (field: string, name: string) => assign({ [field]: ({ context }) => [...new Set([...context[field], name])].toSorted((a, b) => a.localeCompare(b)) });
-  const wasSent = (name: string) => ({ context }) => context.messages.includes(name);
+  const add = (field: string, name: string) =>
+    assign({
+      [field]: ({ context }) => [...new Set([...context[field], name])].toSorted((a, b) => a.localeCompare(b)),
+    });
+  const wasSent =
+    (name: string) =>
+    ({ context }) =>
+      context.messages.includes(name);
   const manager = (id: string) => ({
     initial: 'working',
-    on: { [`${id} hears commit`]: { guard: wasSent('commit'), target: '.committed' }, [`${id} hears abort`]: { guard: wasSent('abort'), target: '.aborted' } },
+    on: {
+      [`${id} hears commit`]: { guard: wasSent('commit'), target: '.committed' },
+      [`${id} hears abort`]: { guard: wasSent('abort'), target: '.aborted' },
+    },
     states: {
-      working: { on: { [`${id} prepares`]: { target: 'prepared', actions: add('messages', id) }, [`${id} aborts`]: 'aborted' } },
+      working: {
+        on: { [`${id} prepares`]: { target: 'prepared', actions: add('messages', id) }, [`${id} aborts`]: 'aborted' },
+      },
       prepared: {},
       committed: {},
       aborted: {},
     },
   });
-  const actions = ['commit', 'abort', ...ids.flatMap((id) => ['hears commit', 'hears abort', 'prepares', 'aborts', 'is heard'].map((what) => `${id} ${what}`))];
+  const actions = [
+    'commit',
+    'abort',
+    ...ids.flatMap((id) =>
+      ['hears commit', 'hears abort', 'prepares', 'aborts', 'is heard'].map((what) => `${id} ${what}`),
+    ),
+  ];
   const machine = createMachine({
     type: 'parallel',
     context: { messages: [], prepared: [] },
     states: {
-      next: { initial: 'due', states: { due: { after: { 1: { target: 'due', reenter: true, actions: raise(() => ({ type: choose(actions) })) } } } } },
+      next: {
+        initial: 'due',
+        states: {
+          due: { after: { 1: { target: 'due', reenter: true, actions: raise(() => ({ type: choose(actions) })) } } },
+        },
+      },
       tm: {
         initial: 'init',
         states: {
           init: {
             on: {
-              ...Object.fromEntries(ids.map((id) => [`${id} is heard`, { guard: wasSent(id), actions: add('prepared', id) }])),
-              commit: { guard: ({ context }) => context.prepared.length === count, target: 'committed', actions: add('messages', 'commit') },
+              ...Object.fromEntries(
+                ids.map((id) => [`${id} is heard`, { guard: wasSent(id), actions: add('prepared', id) }]),
+              ),
+              commit: {
+                guard: ({ context }) => context.prepared.length === count,
+                target: 'committed',
+                actions: add('messages', 'commit'),
+              },
               abort: { target: 'aborted', actions: add('messages', 'abort') },
             },
           },
@@ -64,7 +92,10 @@ export function nodes(count: number) {
         on: { ABORT: 'aborted' },
       },
       prepared: {
-        entry: [assign({ hasPrepared: true }), broadcast(['tm'], ({ context }) => ({ type: 'PREPARED', from: context.id }))],
+        entry: [
+          assign({ hasPrepared: true }),
+          broadcast(['tm'], ({ context }) => ({ type: 'PREPARED', from: context.id })),
+        ],
         on: { COMMIT: 'committed', ABORT: 'aborted' },
       },
       committed: {},
@@ -76,8 +107,20 @@ export function nodes(count: number) {
     initial: 'init',
     states: {
       init: {
-        on: { PREPARED: { actions: assign({ prepared: ({ context, event }) => ({ ...context.prepared, [event.from]: true }) }) } },
-        after: { 1: [{ guard: ({ context }) => Object.values(context.prepared).every(Boolean) && choose([true, false]), target: 'committed' }, { target: 'aborted' }] },
+        on: {
+          PREPARED: {
+            actions: assign({ prepared: ({ context, event }) => ({ ...context.prepared, [event.from]: true }) }),
+          },
+        },
+        after: {
+          1: [
+            {
+              guard: ({ context }) => Object.values(context.prepared).every(Boolean) && choose([true, false]),
+              target: 'committed',
+            },
+            { target: 'aborted' },
+          ],
+        },
       },
       committed: { entry: broadcast(ids, () => ({ type: 'COMMIT' })) },
       aborted: { entry: broadcast(ids, () => ({ type: 'ABORT' })) },
@@ -85,7 +128,10 @@ export function nodes(count: number) {
   });
   return defineScenario({
     name: 'two-phase commit',
-    nodes: { tm: { machine: coordinator }, ...Object.fromEntries(ids.map((id) => [id, { machine: manager, input: { id } }])) },
+    nodes: {
+      tm: { machine: coordinator },
+      ...Object.fromEntries(ids.map((id) => [id, { machine: manager, input: { id } }])),
+    },
     interchangeable: [ids],
     horizon: 100,
     properties: [

@@ -9,9 +9,18 @@ const member = setup({
     isHigher: ({ context, event }) => event.rank > context.rank,
   },
   actions: {
-    stand: broadcast(({ context }) => [context.next], ({ context }) => ({ type: 'CANDIDATE', rank: context.rank })),
-    announce: broadcast(({ context }) => [context.next], () => ({ type: 'ELECTED' })),
-    passOn: broadcast(({ context }) => [context.next], ({ event }) => event),
+    stand: broadcast(
+      ({ context }) => [context.next],
+      ({ context }) => ({ type: 'CANDIDATE', rank: context.rank }),
+    ),
+    announce: broadcast(
+      ({ context }) => [context.next],
+      () => ({ type: 'ELECTED' }),
+    ),
+    passOn: broadcast(
+      ({ context }) => [context.next],
+      ({ event }) => event,
+    ),
   },
 }).createMachine({
   id: 'member',
@@ -21,12 +30,18 @@ const member = setup({
     idle: {
       on: {
         WAKE: { target: 'running', actions: 'stand' },
-        CANDIDATE: [{ guard: 'isHigher', target: 'running', actions: 'passOn' }, { target: 'running', actions: 'stand' }],
+        CANDIDATE: [
+          { guard: 'isHigher', target: 'running', actions: 'passOn' },
+          { target: 'running', actions: 'stand' },
+        ],
       },
     },
     running: {
       on: {
-        CANDIDATE: [{ guard: 'isOwn', target: 'leader', actions: 'announce' }, { guard: 'isHigher', actions: 'passOn' }],
+        CANDIDATE: [
+          { guard: 'isOwn', target: 'leader', actions: 'announce' },
+          { guard: 'isHigher', actions: 'passOn' },
+        ],
         ELECTED: { target: 'follower', actions: 'passOn' },
       },
     },
@@ -43,7 +58,10 @@ export default defineScenario({
   params: { members: 5, bug: false },
   build: ({ members, bug }) => {
     const ids = Array.from({ length: members }, (_, index) => `m${index}`);
-    const nodeOf = (index: number) => ({ machine: bug ? passesAll : member, input: { rank: members - index, next: ids[(index + 1) % members] } });
+    const nodeOf = (index: number) => ({
+      machine: bug ? passesAll : member,
+      input: { rank: members - index, next: ids[(index + 1) % members] },
+    });
     return {
       nodes: Object.fromEntries(ids.map((id, index) => [id, nodeOf(index)])),
       workload: ids.map((to) => ({ at: 0, to, event: { type: 'WAKE' } })),
