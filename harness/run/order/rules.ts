@@ -43,12 +43,14 @@ export function isResult(due: Due): due is Result {
   return due.kind === 'promise' && due.detail.isAwaited;
 }
 
-/** Whether a node's timer has to wait for another of its `timers`: one that was set earlier, and for no longer. */
+/** Whether a node's timer has to wait for another of its `timers`: an older one that is no longer, or a shorter one of its own step. */
 export function waitsForTimer(timer: Timer, timers: readonly Timer[]): boolean {
-  return timers.some((older) => {
+  return timers.some((other) => {
+    const isOlder = other.order < timer.order && other.wait <= timer.wait;
+    if (other.cause !== timer.cause) return isOlder;
     // One that is set again after a restart has less than its whole time to go.
-    const isRearmed = timer.target.planned.spec.rearmTimers && timer.cause === older.cause && !older.alarm.delayed;
-    return older.order < timer.order && older.wait <= timer.wait && !(isRearmed && timer.alarm.delayed);
+    if (timer.target.planned.spec.rearmTimers) return isOlder && (!!other.alarm.delayed || !timer.alarm.delayed);
+    return isOlder || other.wait < timer.wait;
   });
 }
 

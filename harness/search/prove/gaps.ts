@@ -47,7 +47,7 @@ export function unjudgedOf({ plan, lessons, search }: Proof): Record<string, str
 }
 
 /** The kinds of fault that are declared and were never tried, in words. */
-export function untriedFaults({ plan, usage, done }: Proof): string[] {
+export function untriedFaults({ plan, usage }: Proof): string[] {
   const { kinds, faults, nodes } = plan;
   const mail = [...usage.mail];
   const hasPromise = (kind: 'reject' | 'stall'): boolean =>
@@ -60,7 +60,7 @@ export function untriedFaults({ plan, usage, done }: Proof): string[] {
       case 'disconnect':
         return never('no node opened a socket');
       case 'crash':
-        return usage.crashes || done.length < 2 ? [] : never('faults.crash.when was never true');
+        return usage.crashes ? [] : never('faults.crash.when was never true');
       case 'reject':
       case 'stall':
         return hasPromise(kind) ? [] : never('no node started a promise actor that it covers');

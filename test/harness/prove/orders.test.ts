@@ -109,6 +109,14 @@ describe('timers', () => {
     expect(await verdictOf(scenarioOf({ a }, [neverIn('early')]))).toBe('violated');
   });
 
+  test('of two that one step sets, the shorter fires first, whichever was set first', async () => {
+    const inner = { initial: 'waiting', states: { waiting: { after: { 10: '#early' } } } };
+    const states = { outer: { after: { 100: 'late' }, ...inner }, early: { id: 'early' }, late: {} };
+    const a = createMachine({ initial: 'outer', states });
+    expect(await verdictOf(scenarioOf({ a }, [neverIn('late')]))).toBe('holds');
+    expect(await verdictOf(scenarioOf({ a }, [neverIn('early')]))).toBe('violated');
+  });
+
   test('a long one may fire before a short one that was set later', async () => {
     const inner = { initial: 'idle', states: { idle: { on: { GO: 'busy' } }, busy: { after: { 10: 'idle' } } } };
     const a = createMachine({

@@ -84,8 +84,9 @@ export class Describer {
     }
     const pending = tryKeyOf(
       [
-        timers.map(({ alarm: { delayed }, wait }) => [
+        timers.map(({ alarm: { delayed }, wait, cause }) => [
           hasRaces && wait,
+          timers.findIndex((other) => other.cause === cause),
           delayed ?? this.hide('a timer that calls a function'),
         ]),
         results.map(({ detail }) => [detail.id, detail.outcome]),

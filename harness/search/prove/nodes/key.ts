@@ -35,6 +35,12 @@ function contentsOf(value: object): unknown {
   return undefined;
 }
 
+/** Whether a list has neither holes nor fields, as the match of a regular expression has. */
+function isJustItems(list: readonly unknown[]): boolean {
+  const keys = Object.keys(list);
+  return keys.length === list.length && (keys.length === 0 || keys.at(-1) === String(list.length - 1));
+}
+
 class Writer {
   text = '';
   private depth = 0;
@@ -62,8 +68,9 @@ class Writer {
     if (earlier !== undefined) return void (this.text += `^${earlier},`);
     this.seen.set(value, this.seen.size);
     const prototype = Object.getPrototypeOf(value) as object | null;
-    if (prototype === Array.prototype) return this.writeList(value as unknown[]);
-    if (prototype !== Object.prototype) {
+    if (prototype === Array.prototype && isJustItems(value as unknown[])) return this.writeList(value as unknown[]);
+    if (prototype === Array.prototype) this.text += '[]';
+    else if (prototype !== Object.prototype) {
       const other = this.standIn(value);
       if (other === undefined && typeof value === 'function') throw new Incomparable('a function');
       this.text += other === undefined ? `<${prototype && identityOf(prototype)}>` : '*';

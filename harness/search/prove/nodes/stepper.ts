@@ -35,7 +35,7 @@ import type { Act, CrashEnd, Mail } from './trigger.ts';
 /** All that a machine without children is, between two steps. */
 export interface Saved {
   readonly snapshot: AnyMachineSnapshot;
-  readonly timers: readonly (readonly [DelayedEvent, wait: number])[];
+  readonly timers: readonly (readonly [DelayedEvent, wait: number, cause: number])[];
   readonly sessions: number;
   readonly incarnation: number;
 }
@@ -152,7 +152,7 @@ export class Stepper extends RunState {
     const process = node.life!.process as StockProcess;
     return {
       snapshot: process.snapshot() as AnyMachineSnapshot,
-      timers: this.timersOf(node).map(({ alarm, wait }) => [alarm.delayed!, wait]),
+      timers: this.timersOf(node).map(({ alarm, wait, cause }) => [alarm.delayed!, wait, cause]),
       sessions: process.tree.sessions,
       incarnation: node.incarnation,
     };
@@ -168,8 +168,10 @@ export class Stepper extends RunState {
     Object.assign(node, { state: process.state, context: process.context, incarnation });
     this.mailroom.incarnations.set(life, incarnation);
     // A node may set timers only in a step.
-    Object.assign(this, { acting: life, step: { index: -1, clockReads: 0 } });
-    inScope(life, () => timers.forEach(([delayed, wait]) => process.schedule(delayed, wait)));
+    for (const [delayed, wait, cause] of timers) {
+      Object.assign(this, { acting: life, step: { index: cause, clockReads: 0 } });
+      inScope(life, () => process.schedule(delayed, wait));
+    }
     this.acting = this.step = undefined;
   }
 
