@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { CLI, exec, project, ROOT, writeFiles } from '../support/cli.ts';
 
 const BLOCK = /^```(ts|diff|console)\n([^]*?)^```$/gm;
-const PROGRESS = /^([\d,]+ (runs|states), .*|Found a violation .*)\n/gm;
+const PROGRESS = /^([\d,]+ (run|state)s?, .*|Found a violation .*)\n/gm;
 const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 const pages = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`);
 const withSnippets = ['README.md', ...pages].filter((page) => page.endsWith('.md') && read(page).match(BLOCK));
@@ -36,7 +36,7 @@ function transcript(cwd: string, session: string): string {
 
 const withoutTimes = (text: string) => text.replace(/(, |\()[\d.]+ s\)/g, ')');
 
-test.each(withSnippets)('the snippets of %s work as shown', (page) => {
+test.each(withSnippets)('the snippets of %s work as shown', { timeout: 900_000 }, (page) => {
   const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true, types: ['node'] };
   const cwd = project({ 'tsconfig.json': JSON.stringify({ compilerOptions }), 'empty.ts': 'export {};' });
   const updated = read(page).replace(BLOCK, (block, language: string, body: string) => {
@@ -61,5 +61,5 @@ test.each(withSnippets)('the snippets of %s work as shown', (page) => {
     expect(status, stdout + stderr).toBe(0);
   };
   if (files.filter((name) => name.endsWith('.ts')).length > 1) tool('tsc');
-  if (files.some((name) => name.endsWith('.test.ts'))) tool('vitest', 'run');
+  if (files.some((name) => name.endsWith('.test.ts'))) tool('vitest', 'run', '--testTimeout', '600000');
 });

@@ -92,9 +92,10 @@ test('a loop of immediates reaches a distant timer, and a finite one is over qui
 
 test('node code can clear a real timer', async () => {
   const fired = vi.fn<() => void>();
-  const timer = setTimeout(fired, 50);
-  const clearIt = inNode(() => clearTimeout(timer));
-  await Promise.all([clearIt, sleep(60)]);
+  const timer = setInterval(fired, 1);
+  await inNode(() => clearInterval(timer));
+  fired.mockClear();
+  await sleep(10);
   expect(fired).not.toHaveBeenCalled();
 });
 

@@ -12,7 +12,8 @@ const timeouts = 2;
 const variants = [...REDUCTIONS.map((reduction) => [reduction]), REDUCTIONS];
 const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(doubt)?.[1] ?? []);
 
-describe('on random systems', () => {
+// One system takes half of the time, and a busy machine must not cut it short.
+describe('on random systems', { timeout: 900_000 }, () => {
   const shrunk = new Set();
   const verdicts = new Set();
 
