@@ -43,7 +43,7 @@ async function checkCommand(argument: string, flags: Flags): Promise<void> {
   const { scenario, source } = await resolveTarget(argument);
   const params = readParams(flags, scenario.params);
   const settings = { params, budget: { runs, time, exhaustive } };
-  const saveShard = flags.shard && (await beginShard(out, source.catalogue ? undefined : source.module, settings));
+  const saveShard = flags.shard && beginShard(out, source.catalogue ? undefined : source.module, settings);
   const width = terminalWidth(json);
   const status = statusLine();
   const result = await check(scenario, {

@@ -56,6 +56,7 @@ export type { Handlers, ServiceLogic, ServiceOptions } from './model/service.ts'
 export { call, type CallOptions, send } from './platform/web/calls.ts';
 export { windowOf } from './platform/web/remote-window.ts';
 export type { Packet } from './model/packet.ts';
+export { fromModule } from './modules/bench/from-module.ts';
 export { choose } from './platform/choose.ts';
 export { fromInstance, type MethodCall } from './actors/instance.ts';
 export { broadcast, reply, sendToNode } from './actors/messaging.ts';

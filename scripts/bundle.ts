@@ -6,7 +6,12 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 /** Each only passes on a library. Its bundle takes the place of what tsc has made of it. */
-const LIBRARIES = ['harness/viewer/dagre.bundle.ts', 'properties/csv.bundle.ts', 'properties/claims/plot.bundle.ts'];
+const LIBRARIES = [
+  'harness/modules/loader/parser.bundle.ts',
+  'harness/viewer/dagre.bundle.ts',
+  'properties/csv.bundle.ts',
+  'properties/claims/plot.bundle.ts',
+];
 
 const common = { bundle: true, minify: true, logLevel: 'warning' } as const;
 

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
-import type { AnyActor } from 'xstate';
+import type { AnyActor, AnyActorLogic } from 'xstate';
 import type { Host } from '../model/host.ts';
 import type { Outline } from '../model/outline.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Engine, Origin, Process } from '../model/process.ts';
 import { running } from '../platform/scope.ts';
 import { watchRoots } from './chart/adapter.ts';
+import { outlineOf } from './chart/outline-of.ts';
 import { type Inspector, StockProcess } from './stock/stock-process.ts';
 import { Family } from './tables/family.ts';
 import { TableProcess } from './tables/table-process.ts';
@@ -43,11 +44,20 @@ export class Engines {
     return this.families.get(outline)?.reasonForStock;
   }
 
-  createProcess(node: PlannedNode, host: Host, origin: () => Origin, engine: Engine, inspector?: Inspector): Process {
+  /** `logic` is the node's own version of that in its spec. A table would not pay for one life. */
+  createProcess(
+    node: PlannedNode,
+    logic: AnyActorLogic,
+    host: Host,
+    origin: () => Origin,
+    engine: Engine,
+    inspector?: Inspector,
+  ): Process {
+    if (logic !== node.spec.machine) return new StockProcess(logic, outlineOf(logic), host, origin, inspector);
     const family = engine === 'tables' && this.familyOf(node);
     return family && family.reasonForStock === undefined
       ? new TableProcess(family, host, origin)
-      : new StockProcess(node.spec.machine, node.chart, host, origin, inspector);
+      : new StockProcess(logic, node.chart, host, origin, inspector);
   }
 
   private familyOf({ spec, chart }: PlannedNode): Family {

@@ -10,16 +10,18 @@ import { brief } from '../base/text.ts';
 import type { Host } from '../model/host.ts';
 import { type Handlers, SERVICE, type ServiceLogic, type ServiceOptions } from '../model/service.ts';
 import type { NodeSpec } from '../model/system.ts';
+import { isObject } from '../modules/loader/namespace.ts';
 import { callerOf, refuse } from '../platform/web/caller.ts';
 import { serveCall } from '../platform/web/calls.ts';
 import { serveFetch } from '../platform/web/serve-fetch.ts';
 import { serveSocket } from '../platform/web/websocket.ts';
+import { MadeState } from './made-state.ts';
 
 const handler = z.custom((value) => typeof value === 'function', 'Expected a function.');
 
 const options = strict({
   origin: z.string().optional(),
-  state: z.custom((value) => typeof value === 'object' && value !== null, 'Expected an object.').optional(),
+  state: z.custom(isObject, 'Expected an object, or a function that makes one.').optional(),
   start: handler,
   startAt: z.unknown().optional(),
   clockOffset: z.unknown().optional(),
@@ -30,6 +32,8 @@ const HANDLERS = ['fetch', 'socket', 'calls', 'receive'] as const;
 
 /** What each incarnation's `start` has returned, or is to return. */
 const started = new WeakMap<Host, Handlers | Promise<Handlers>>();
+
+export const hasHandlers = (host: Host): boolean => HANDLERS.some((name) => name in started.get(host)!);
 
 function handlerOf<Name extends keyof Handlers>(
   host: Host,
@@ -83,7 +87,7 @@ function requireCopied(given: unknown, copy: unknown, path: string, seen: Set<ob
   } else if (!Object.isFrozen(given)) {
     throw new InputError(
       `A service's ${path} is a ${given.constructor.name}, which cannot be copied for each run, because it has private ` +
-        'fields or functions of its own. Keep only data in `state`, and make that object in `start`.',
+        'fields or functions of its own. Make the state in a function, as in state: () => ({ … }).',
     );
   }
 }
@@ -103,11 +107,15 @@ export function service<State extends object = Record<string, never>>(
 ): NodeSpec<ServiceLogic<State>> {
   requireShape(options, given, 'A service');
   const { state = {} as State, start, ...rest } = given;
-  requireCopied(state, copyInput(state), 'state', new Set());
+  const made = typeof state === 'function' ? new MadeState(state) : undefined;
+  if (!made) requireCopied(state, copyInput(state), 'state', new Set());
   const machine: ServiceLogic<State> & { [SERVICE]: true } = {
     [SERVICE]: true,
     config: start,
-    getInitialSnapshot: (_, context) => ({ status: 'active', output: undefined, error: undefined, context }),
+    getInitialSnapshot: (_, input) => {
+      const context = made ? (made.of(callerOf('A service')) as State) : input;
+      return { status: 'active', output: undefined, error: undefined, context };
+    },
     getPersistedSnapshot: (snapshot) => snapshot,
     start({ context }) {
       const host = callerOf('A service');
@@ -126,5 +134,6 @@ export function service<State extends object = Record<string, never>>(
       return snapshot;
     },
   };
+  if (made) return { ...rest, machine };
   return { ...rest, machine, input: state as never, restart: (last) => last.context as never };
 }

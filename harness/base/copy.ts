@@ -63,8 +63,6 @@ export interface Copying {
   readonly copies?: Map<object, unknown>;
   /** Only an input has it too: what is left to fill in of a structure that is too deep for the stack. */
   readonly later?: (() => void)[];
-  /** Whether to keep getters and symbol keys as they are, which is slow. It is told of any that it meets. */
-  readonly exact?: { isNeeded: boolean };
 }
 
 type Fields = Record<string, unknown>;
@@ -93,8 +91,7 @@ function copy(value: unknown, how: Copying, depth: number): unknown {
 function copyObject(value: object, how: Copying, depth: number): unknown {
   if (Array.isArray(value))
     return value.length >= LONG && constants.has(value) ? value : copyItems(value, how, depth + 1);
-  if (Object.getPrototypeOf(value) === Object.prototype)
-    return how.exact ? copyExactly(value, how, depth + 1) : copyFields(value, { ...value }, how, depth + 1);
+  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields(value, { ...value }, how, depth + 1);
   return isActorRef(value) ? how.addressOf(value) : copyInstance(value, how, depth + 1);
 }
 
@@ -111,22 +108,6 @@ function fillItems(items: unknown[], how: Copying, depth: number): void {
     const item = items[i];
     if (typeof item !== 'string' && typeof item !== 'number') items[i] = copy(item, how, depth);
   }
-}
-
-function copyExactly(source: object, how: Copying, depth: number): object {
-  const target = {};
-  how.copies!.set(source, target);
-  const fill = (): void => {
-    for (const key of Reflect.ownKeys(source)) {
-      const field = Object.getOwnPropertyDescriptor(source, key)!;
-      how.exact!.isNeeded ||= typeof key === 'symbol' || !field.enumerable || !('value' in field);
-      const copied = 'value' in field && { value: copy(field.value, how, depth % MAX_DEPTH), writable: true };
-      Object.defineProperty(target, key, { ...field, ...copied, configurable: true });
-    }
-  };
-  if (depth >= MAX_DEPTH) how.later!.push(fill);
-  else fill();
-  return target;
 }
 
 /** Replaces the fields of `target`, a shallow copy of `source`, by copies. */
@@ -206,17 +187,10 @@ export function copyMessage<T>(event: T, how: Copying): T {
 
 const asItIs = (ref: AnyActorRef): unknown => ref;
 
-export function copyInput<T>(input: T, addressOf = asItIs, exact?: Copying['exact']): T {
+export function copyInput<T>(input: T, addressOf = asItIs): T {
   if (typeof input !== 'object') return input;
   const later: (() => void)[] = [];
-  const result = copy(input, { addressOf, copies: new Map(), later, exact }, 0) as T;
+  const result = copy(input, { addressOf, copies: new Map(), later }, 0) as T;
   for (const fill of later) fill();
   return result;
-}
-
-/** Makes copies of a machine's literal context, in which a getter is still a getter. */
-export function copierOfLiteral(context: object): () => object {
-  const exact = { isNeeded: false };
-  copyInput(context, asItIs, exact);
-  return () => copyInput(context, asItIs, exact.isNeeded ? exact : undefined);
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from './errors.ts';
 
@@ -16,14 +16,15 @@ export function rootAbove(folder: string): string {
 /** The folder that holds this copy's `harness`, compiled or not. */
 export const OWN_CODE = join(dirname(fileURLToPath(import.meta.url)), '../..');
 
+export const OWN_FOLDERS = ['harness', 'machines', 'properties'].map((name) => join(OWN_CODE, name, sep));
+
+export const isOwnCode = (file: string): boolean => OWN_FOLDERS.some((folder) => file.startsWith(folder));
+
+export const isInPackage = (file: string): boolean => file.includes(`${sep}node_modules${sep}`);
+
 interface Manifest {
   readonly name?: string;
   readonly version?: string;
-  readonly type?: string;
-  readonly imports?: unknown;
-  readonly exports?: unknown;
-  readonly main?: string;
-  readonly dependencies?: Record<string, string>;
 }
 
 /** A folder's package.json. It is empty if there is none to read. */

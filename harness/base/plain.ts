@@ -11,9 +11,13 @@ const UNREADABLE = '(unreadable)';
 
 type Fields = Record<string, unknown>;
 
+/** The objects in the state of services that stand for something else, as a database's does. Their fields mean nothing. */
+export const handles = new WeakSet<object>();
+
 /** The JSON form of something that JSON has no form for. It may still hold parts that need converting. */
 export function standIn(value: object): unknown {
   if (isActorRef(value)) return `@${value.id}`;
+  if (handles.has(value)) return `(${value.constructor.name})`;
   if (value instanceof Map) return { '(Map)': [...value] };
   if (value instanceof Set) return { '(Set)': [...value] };
   if (value instanceof Error) return `${value.name}: ${value.message}`;

@@ -1,3 +1,4 @@
+import { isAbsolute, relative } from 'node:path';
 import { inspect } from 'node:util';
 import type { AnyEventObject } from 'xstate';
 import { clip } from './columns.ts';
@@ -39,4 +40,10 @@ export function ms(time: number): string {
 export function ordinal(n: number): string {
   const suffix = Math.floor(n / 10) % 10 === 1 ? 'th' : (['th', 'st', 'nd', 'rd'][n % 10] ?? 'th');
   return `${n}${suffix}`;
+}
+
+/** A path from the working directory, if it is below that. */
+export function shownPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith('..') || isAbsolute(near) ? path : near;
 }

@@ -4,6 +4,7 @@
 import { isActorRef } from '../base/actor-ref.ts';
 import { isConstantTree } from '../base/copy.ts';
 import { InputError } from '../base/errors.ts';
+import { handles } from '../base/plain.ts';
 
 /** How many values one audit notes of each piece of data. */
 const MAX_VALUES = 3000;
@@ -22,7 +23,7 @@ function partsOf(object: object): unknown[] {
   }
   if (object instanceof Date) return [object.getTime()];
   if (object instanceof Uint8Array) return [...object.subarray(0, MAX_VALUES)];
-  return isActorRef(object) || ArrayBuffer.isView(object) ? [] : Object.values(object);
+  return isActorRef(object) || handles.has(object) || ArrayBuffer.isView(object) ? [] : Object.values(object);
 }
 
 /** A getter may give something new each time, or throw. */

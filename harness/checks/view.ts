@@ -1,11 +1,13 @@
 // What properties, observers and `when` see of a run. It is live, and has no way to change anything.
 
 import type { StatePattern } from '../base/actor-ref.ts';
+import { InputError } from '../base/errors.ts';
 import type { StruckFault } from '../model/fault.ts';
 import { hasState, type Outline, pathsAsked, type State } from '../model/outline.ts';
 import type { Actor, Status } from '../model/process.ts';
 import type { StorageArea } from '../model/web.ts';
 import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
+import { moduleOfLogic } from '../modules/bench/from-module.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import type { Observed } from './observed.ts';
@@ -145,6 +147,15 @@ class LiveNode implements NodeView {
 
   get incarnation(): number {
     return noted(this.#node, this.#reads).incarnation;
+  }
+
+  get exports(): never {
+    const node = noted(this.#node, this.#reads);
+    if (!moduleOfLogic.has(node.planned.spec.machine))
+      throw new InputError(
+        `A property reads the exports of node "${this.id}", whose machine is not from fromModule().`,
+      );
+    return node.exports as never;
   }
 
   get localNow(): number {

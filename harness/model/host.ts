@@ -29,10 +29,30 @@ export interface Alarm {
   fire(): void;
 }
 
+/** What hears of the doings of a module that loads outside any node. */
+export interface Loading {
+  /** Whether it is the scenario's own file, and whether that has been evaluated before. */
+  readonly isBench: boolean;
+  readonly isRepeat: boolean;
+  isOver(): boolean;
+  /** `effect` is in words. `undo` takes it back. */
+  did(effect: string, undo?: () => void): void;
+  setsGlobal(key: string | symbol): void;
+}
+
+/** The modules that one incarnation of a node has for itself. */
+export interface OwnModules {
+  /** Its own version of something that the scenario's file has imported, or has made from its imports. */
+  own<T>(value: T): T;
+}
+
 /** Where running code gets the time and random numbers from. A node has one, and so do the properties of a run. */
 export interface Scope {
   /** Undefined for code that is not a node's, and so may set no timer and send nothing. */
   readonly host: Host | undefined;
+  readonly loading?: Loading;
+  /** What notes the calls that the scenario's file makes, while it loads or builds a system. */
+  readonly recording?: object;
   /** What `Date.now()` shows: whole milliseconds since 1970. */
   wallNow(): number;
   /** What `performance.now()` shows: milliseconds since the node last started. It never jumps. */
@@ -49,6 +69,9 @@ export interface Scope {
 export interface Host extends Scope {
   readonly id: string;
   readonly web: WebHost;
+  modules: OwnModules | undefined;
+  /** Is called after each of its steps. */
+  afterStep: (() => void) | undefined;
   /** False once it has crashed, or its run is over. */
   readonly alive: boolean;
   /** The address of another node or of the detector, or `self` for the node's own id. */
@@ -79,6 +102,8 @@ export interface Host extends Scope {
   waitFor(work: Promise<unknown>): void;
   /** Calls `cleanUp` when it crashes or its run ends. That is not node code, and has no scope. */
   atEnd(cleanUp: () => void): void;
+  /** The same, but only when its run ends. */
+  atRunEnd(cleanUp: () => void): void;
   /** Its code has started something that only the real world can finish. */
   touchedRealWorld(what: string): void;
   /** A send has a target that is not an actor. Ends the run if that is a mistake in addressing a node. */

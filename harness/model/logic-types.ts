@@ -89,3 +89,18 @@ type PromiseNamesOf<Actor> = Actor extends Declared
 export type PromiseActorName<Logic> = Logic extends { readonly root: unknown }
   ? PromiseNamesOf<Descendants<Logic>>
   : string;
+
+declare const EXPORTS: unique symbol;
+
+/** What `fromModule` gives, from the type of the logic or from that of its whole module. */
+export type ModuleLogic<Given, Exports = Given extends AnyActorLogic ? Any : Given> = (Given extends AnyActorLogic
+  ? Given
+  : Else<Extract<Given[keyof Given], AnyActorLogic>, AnyActorLogic>) & { readonly [EXPORTS]: Exports };
+
+export type ExportsOf<Logic> = Logic extends unknown
+  ? IsAny<SnapshotFrom<Logic>> extends true
+    ? Any
+    : Logic extends { readonly [EXPORTS]: infer Exports }
+      ? Exports
+      : Any
+  : never;

@@ -11,13 +11,21 @@ export interface PlannedNode {
   /** A hash of the id, so that a node keeps its random draws when the cluster shrinks. */
   readonly key: number;
   readonly spec: NodeSpec;
-  readonly chart: Outline;
+  /** For logic from `fromModule`, it is known once the node has started in a first run. */
+  chart: Outline;
   /** Undefined unless it is a page or a service. */
   readonly site: Site | undefined;
   /** What its wall clock shows at time 0. */
   readonly clockOffset: number;
   /** The indexes of the properties that list this node under `each`. */
   readonly properties: number[];
+}
+
+/** What a node starts with once its own modules have loaded. */
+export interface Loaded {
+  readonly spec: NodeSpec;
+  /** Those of its module, if it comes from `fromModule`. */
+  readonly exports: unknown;
 }
 
 /** A scenario built for one set of parameters, checked, with defaults filled in. Runs share it and never change it. */

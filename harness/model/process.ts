@@ -18,6 +18,9 @@ export const MAX_MICROSTEPS = 10_000;
 /** A step that will not end. The message goes on from the node's id. */
 export class EndlessLoop extends Error {}
 
+/** Ends a run that has shown that a node needs modules of its own. The run is then made again. */
+export class StartAgain extends Error {}
+
 /** What a node starts from: an input, or what `persist` gave. */
 export type Origin = { readonly input: unknown } | { readonly persisted: string };
 

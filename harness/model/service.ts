@@ -43,8 +43,11 @@ export interface Handlers {
 export interface ServiceOptions<State> extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals'> {
   /** The URL that it answers to, whatever the scheme. Default: its id, as a host. */
   readonly origin?: string;
-  /** Its database. It is copied for each run, survives crashes, and is its `context` in properties. */
-  readonly state?: State;
+  /**
+   * Its database. It is copied for each run, survives crashes, and is its `context` in properties. A function
+   * makes it anew for each run instead, for what cannot be copied, such as the handle of a database.
+   */
+  readonly state?: State | (() => State);
   /** Is called at each start. All that it makes dies in a crash. Until it has returned, connections are refused. */
   readonly start: (state: State) => Handlers | Promise<Handlers>;
 }

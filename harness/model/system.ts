@@ -120,6 +120,12 @@ export interface WorldGraph {
  */
 export interface System<M = Machines> {
   readonly nodes: { readonly [K in keyof M]: NodeSpec<M[K]> };
+  /**
+   * For all node code: modules that stand in for others. Paths count from the file that defines the scenario.
+   *
+   * @example mocks: { stripe: './stripe.stub.ts', './src/analytics.ts': './silent.ts' }
+   */
+  readonly mocks?: Readonly<Record<string, string>>;
   readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | KeepLiterals)[];
   readonly network?: Network<NodeId<NoInfer<M>>>;
   /**

@@ -34,7 +34,7 @@ export interface WebHost {
   /** False for a page that is cut off from every service. */
   readonly isOnline: boolean;
   /** The globals that it has for itself. */
-  globals: Record<string, unknown> | undefined;
+  globals: Record<string | symbol, unknown> | undefined;
   /** If it is a service that has started: takes each new connection. */
   accept: ((port: Port, opening: Opening) => void) | undefined;
   /** If it is a page: is given what other pages send it. */

@@ -1,6 +1,6 @@
 import type { AnyActorLogic, AnyEventObject } from 'xstate';
 import type { StruckFault } from './fault.ts';
-import type { ChildLogic, OrUndefined, SnapshotPart, StateOf, TagOf } from './logic-types.ts';
+import type { ChildLogic, ExportsOf, OrUndefined, SnapshotPart, StateOf, TagOf } from './logic-types.ts';
 import type { Status } from './process.ts';
 
 /**
@@ -46,6 +46,8 @@ export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
   readonly started: boolean;
   /** How many times it has started. */
   readonly incarnation: number;
+  /** For logic from `fromModule`: what the module exports in the node's present or last life. Undefined before it has loaded. */
+  readonly exports: ExportsOf<Logic>;
   /** What its own clock shows. */
   readonly localNow: number;
   /** For a page: what its origin's `localStorage` holds, and what its own `sessionStorage` does. Otherwise empty. */

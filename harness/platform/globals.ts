@@ -13,15 +13,13 @@ import { installImmediates } from './immediates.ts';
 import { installIntl } from './intl.ts';
 import { installListeners } from './listeners.ts';
 import { installMarks } from './marks.ts';
-import { patchForNodes } from './patch.ts';
+import { patch } from './patch.ts';
 import { installPoolPromises } from './pool-promises.ts';
 import { installProcess } from './process.ts';
 import { installRandom } from './random.ts';
 import { installTimers } from './timers.ts';
 import { tracking } from './tracking.ts';
 import { installWeb } from './web/install.ts';
-
-export { whileLoading } from './loading.ts';
 
 const TIMERS = ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'setImmediate', 'clearImmediate'];
 const CONSOLE = ['log', 'info', 'debug', 'warn', 'error'];
@@ -39,7 +37,11 @@ beneathFakes(() => {
   installProcess();
   installListeners();
   installWeb();
-  for (const name of CONSOLE) patchForNodes(console, name, (host, args) => host.log(args));
+  for (const name of CONSOLE) {
+    patch(console, name, ({ host, loading }, args, native, self) =>
+      host ? host.log(args) : loading?.isRepeat ? undefined : native.apply(self, args),
+    );
+  }
   syncBuiltinESMExports();
 
   // What tests are known to replace.

@@ -55,14 +55,9 @@ function wrap<S, Self>(native: Native, nodesOnly: boolean, virtual: Virtual<S, S
   return disguise(wrapper, native);
 }
 
-/** Wraps a function for every scope. `around` adds what is to happen for all code. */
-export function patch<Self>(
-  owner: object,
-  name: string,
-  virtual: Virtual<Scope, Self>,
-  around = (wrapper: Native) => wrapper,
-): void {
-  replace(owner, name, (native) => around(wrap(native, false, virtual)));
+/** Wraps a function for every scope. */
+export function patch<Self>(owner: object, name: string, virtual: Virtual<Scope, Self>): void {
+  replace(owner, name, (native) => wrap(native, false, virtual));
 }
 
 /** Wraps a function for node code alone. */

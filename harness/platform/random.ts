@@ -4,7 +4,6 @@
 import crypto from 'node:crypto';
 import { mix } from '../base/hash.ts';
 import type { Scope } from '../model/host.ts';
-import { watchingForPools } from './byte-pools.ts';
 import { outside } from './in-scope.ts';
 import { type Native, patch } from './patch.ts';
 import { afterPoolWork } from './thread-pool.ts';
@@ -41,24 +40,19 @@ function timeOrderedUuid(scope: Scope): string {
 /** Wraps a function of node:crypto. `draw` gets the result of its synchronous form, and gives the seeded one. */
 function patchDraw(name: string, draw: (scope: Scope, result: never, args: unknown[]) => unknown, sync = name): void {
   const nativeSync = Reflect.get(crypto, sync) as Native;
-  patch(
-    crypto,
-    name,
-    (scope, given, native) => {
-      const callback =
-        typeof given.at(-1) === 'function' && !name.endsWith('Sync') ? (given.at(-1) as Native) : undefined;
-      // With no callback where one is needed, Node throws.
-      if (!callback && sync !== name) return native(...given);
-      const args = callback ? given.slice(0, -1) : given;
-      const result = draw(scope, outside(() => nativeSync(...args)) as never, args);
-      if (!callback) return result;
-      const reply = (): void => void callback(name === 'randomInt' ? undefined : null, result);
-      if (scope.host) afterPoolWork(scope.host, `crypto.${name}`, reply);
-      else process.nextTick(reply);
-      return undefined;
-    },
-    name === 'randomFillSync' ? watchingForPools : undefined,
-  );
+  patch(crypto, name, (scope, given, native) => {
+    const callback =
+      typeof given.at(-1) === 'function' && !name.endsWith('Sync') ? (given.at(-1) as Native) : undefined;
+    // With no callback where one is needed, Node throws.
+    if (!callback && sync !== name) return native(...given);
+    const args = callback ? given.slice(0, -1) : given;
+    const result = draw(scope, outside(() => nativeSync(...args)) as never, args);
+    if (!callback) return result;
+    const reply = (): void => void callback(name === 'randomInt' ? undefined : null, result);
+    if (scope.host) afterPoolWork(scope.host, `crypto.${name}`, reply);
+    else process.nextTick(reply);
+    return undefined;
+  });
 }
 
 function fillPart(scope: Scope, buffer: { BYTES_PER_ELEMENT?: number }, args: unknown[]): unknown {
@@ -79,16 +73,11 @@ export function installRandom(): void {
     if (!web) continue;
     const prototype = Object.getPrototypeOf(web) as object;
     patch(prototype, 'randomUUID', uuid);
-    patch(
-      prototype,
-      'getRandomValues',
-      (scope, args, native, self) => {
-        const array = outside(() => native.apply(self, args));
-        fill(scope, bytesOf(array));
-        return array;
-      },
-      watchingForPools,
-    );
+    patch(prototype, 'getRandomValues', (scope, args, native, self) => {
+      const array = outside(() => native.apply(self, args));
+      fill(scope, bytesOf(array));
+      return array;
+    });
   }
 
   patch(crypto, 'randomUUID', uuid);

@@ -1,11 +1,10 @@
 // Promises and other asynchronous resources remember the scope that made them, so a node's continuations run as that
 // node and everyone else's run as nobody. Node announces each resource, however the function that made it was reached.
 
-import { AsyncResource, createHook, executionAsyncId, executionAsyncResource } from 'node:async_hooks';
+import { AsyncResource, createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
-import { endRow, listenForImports, promiseMade, promiseSettled } from './imports.ts';
-import { followed } from './loading-scope.ts';
+import { real } from './real.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
 import { guardMicrotask, guardTick } from './ticks.ts';
@@ -27,8 +26,8 @@ export function promisesMade(): number {
 
 /** Takes over a resource whose callback Node would call in real time. Returns whether it is such a one. */
 function adopt(host: Host, type: string, resource: never): boolean {
-  const real = REAL_WORLD.find(([pattern]) => pattern.test(type));
-  if (real) host.touchedRealWorld(real[1]);
+  const touched = REAL_WORLD.find(([pattern]) => pattern.test(type));
+  if (touched) host.touchedRealWorld(touched[1]);
   else if (type === 'Timeout') adoptTimeout(host, resource);
   else if (type === 'Immediate') adoptImmediate(host, resource);
   else if (type === 'ZLIB') adoptZlib(host, resource);
@@ -37,18 +36,14 @@ function adopt(host: Host, type: string, resource: never): boolean {
   return true;
 }
 
-function init(_id: number, type: string, trigger: number, resource: Owned): void {
-  if (!running.scope) return;
-  lookAtDeadline();
-  if (running.scope.host) {
-    // A promise that waits for another has that one as its trigger.
-    if (type === 'PROMISE' && trigger === executionAsyncId()) promiseMade(resource as Promise<unknown>);
-    else endRow(running.scope.host, init);
-  }
+function init(_id: number, type: string, _trigger: number, resource: Owned): void {
   const { scope } = running;
-  const { host } = scope;
+  if (!scope) return;
+  lookAtDeadline();
+  const { host, loading } = scope;
   if (!host) {
-    if (followed.has(scope)) resource[OWNER] = scope;
+    if (loading) resource[OWNER] = scope;
+    if (type === 'Timeout') loading?.did('sets a timer', () => real.clearTimeout(resource as NodeJS.Timeout));
     return;
   }
   if (type === 'PROMISE') made++;
@@ -61,10 +56,7 @@ function init(_id: number, type: string, trigger: number, resource: Owned): void
 }
 
 function promiseResolve(): void {
-  const host = running.scope?.host;
-  if (!host) return;
-  promiseSettled();
-  host.wentAsync();
+  running.scope?.host?.wentAsync();
 }
 
 const outer: (Scope | undefined)[] = [];
@@ -76,7 +68,7 @@ const hook = createHook({
     outer.push(running.scope);
     const owner = (executionAsyncResource() as Owned)[OWNER];
     // A resource of nobody's that a scope enters, such as a function bound at load, stays in that scope.
-    if (owner && (owner.host || followed.has(owner))) running.scope = owner;
+    if (owner && (owner.host || owner.loading?.isOver() === false)) running.scope = owner;
   },
   after() {
     running.scope = outer.pop();
@@ -92,16 +84,12 @@ let users = 0;
 
 /** Tracks scopes until `body` has settled. That slows every promise of the process, so it is off otherwise. */
 export async function tracking<T>(body: () => Promise<T>): Promise<T> {
-  if (users++ === 0) {
-    hook.enable();
-    listenForImports(true);
-  }
+  if (users++ === 0) hook.enable();
   try {
     return await body();
   } finally {
     if (--users === 0) {
       hook.disable();
-      listenForImports(false);
       forgetOuterScopes();
     }
   }

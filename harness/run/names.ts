@@ -13,7 +13,8 @@ import type { AnyScenario } from './scenario/define.ts';
 import type { Simulation } from './simulation.ts';
 
 /** The `node-` sorts are those of the nodes' own machines, and the `child-` sorts those of any machine. */
-export type NameSort = `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type';
+export type NameSort =
+  `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | 'service' | 'mock';
 
 /** A name that a scenario relies on. `user` says what does: a property, or a setting. */
 export interface UsedName {
@@ -102,7 +103,7 @@ export interface UnmetName {
 }
 
 const NO_MACHINE = 'no machine of the scenario has';
-const ABSENT: Record<NameSort, string> = {
+const ABSENT: Record<Exclude<NameSort, 'service' | 'mock'>, string> = {
   'node-state': NO_MACHINE,
   'node-tag': NO_MACHINE,
   'child-state': NO_MACHINE,
@@ -112,12 +113,20 @@ const ABSENT: Record<NameSort, string> = {
   'message type': 'no node ever sent to another',
 };
 
+const UNUSED = {
+  service: (id: string): string =>
+    `No run reached the service "${id}". If \`fetch\` or a client is mocked, the mock has taken its requests: remove the mock, or the service.`,
+  mock: (key: string): string => `\`mocks\` names "${key}", which no node ever imported.`,
+};
+
 /** The names that no run has met. */
 export function unmetNames({ met, existing }: NameList): UnmetName[] {
   return Object.keys(met)
     .toSorted()
     .flatMap((key) => {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
+      if (sort === 'service' || sort === 'mock')
+        return met[key] ? [] : { problem: UNUSED[sort](name), isSlip: false, isUnknown: false, accuses: false };
       const known = existing[sort] ?? [];
       const exists = known.includes(name);
       const isStatic = ABSENT[sort] === NO_MACHINE;

@@ -19,6 +19,7 @@ import type { AnyScenario } from './scenario/define.ts';
 import { loadScenario, ownModule, SCENARIO_FILE } from './scenario/load.ts';
 import { savedParams } from './scenario/params.ts';
 import { requireScenario } from './scenario/plan.ts';
+import { runnable } from './scenario/reload.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from './schedule-file.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { type Departure, firstDeparture, type StepPrint } from './story/fingerprint.ts';
@@ -137,13 +138,14 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     params: savedParams(scenario, saved.schedule.params),
   });
   const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
-  const runner = new Runner(scenario);
+  const runner = new Runner(await runnable(scenario, schedule.params));
   requireNodes(runner.plans.for(schedule.params), schedule, file, saved.format);
   return withVirtualGlobals(async () => {
     const thrown: unknown[] = [];
     let sim = await record(runner, schedule, engine, options.inspect && outsideNodes(options.inspect, thrown));
     if (thrown.length > 0) throw thrown[0];
-    if (engine !== 'xstate' && sim.violation) sim = await record(runner, schedule, 'xstate');
+    if (engine !== 'xstate' && (sim.violation || saved.property !== undefined))
+      sim = await record(runner, schedule, 'xstate');
     requireNames(scenario, sim);
     const result = narrate(sim, options);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;

@@ -10,6 +10,7 @@ import { type Finished, Runner } from './runner.ts';
 import type { AnyScenario, Scenario } from './scenario/define.ts';
 import { checkParams, completeParams } from './scenario/params.ts';
 import { requireScenario } from './scenario/plan.ts';
+import { runnable } from './scenario/reload.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { scheduleSchema } from './schedule-schema.ts';
 import { Recorder } from './story/recorder.ts';
@@ -75,7 +76,7 @@ export async function run(
 ): Promise<RunResult> {
   const { engine = 'tables', full, trace = full } = requireShape(runOptions, options, 'The options of run');
   const schedule = completeSchedule(scenario, partial);
-  const runner = new Runner(scenario);
+  const runner = new Runner(await runnable(scenario, schedule.params));
   requireNodes(runner.plans.for(schedule.params), schedule, 'The schedule');
   return withVirtualGlobals(async () => {
     const first = await (trace ? record(runner, schedule, engine) : runner.execute(schedule, { engine }));

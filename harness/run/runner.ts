@@ -1,15 +1,21 @@
+import { resolve } from 'node:path';
 import { Engines } from '../actors/engines.ts';
 import { InputError } from '../base/errors.ts';
 import { ms } from '../base/text.ts';
+import type { Plan, PlannedNode } from '../model/plan.ts';
+import type { Process } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
+import { moduleOfLogic } from '../modules/bench/from-module.ts';
+import { projectOf } from '../modules/loader/open.ts';
 import { inNextTurn } from '../platform/turn.ts';
 import type { Watcher } from '../world/hooks.ts';
 import type { AnyScenario } from './scenario/define.ts';
 import { Plans } from './scenario/plan.ts';
+import { rejectMisspeltWorkload } from './scenario/workload-types.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
-import { drive, perform, Stopped, type Work } from './work.ts';
+import { awaiting, drive, perform, Stopped, type Work } from './work.ts';
 
-export interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher'> {
+export interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher' | 'isolation'> {
   /** Makes the watcher, afresh if the run has to start again on another engine. */
   readonly watch?: () => W;
 }
@@ -34,6 +40,8 @@ const ENDLESS_PROMISES = 500_000;
 /** While an endless step is being shrunk, any step that takes this long is taken to be endless too. */
 const HASTY_MS = 200;
 
+const FIRST_RUN: Schedule = { seed: 0, params: {}, faults: [] };
+
 /** Makes the runs of one check, and holds all that they share. Use it inside `withVirtualGlobals`. */
 export class Runner {
   readonly plans: Plans;
@@ -42,6 +50,7 @@ export class Runner {
   wastedMs = 0;
   /** For each schedule that has such a step: its index, and whether it was given the full time. */
   private readonly stuck = new Map<string, { readonly step: number; readonly isSure: boolean }>();
+  private readonly prepared = new WeakSet<Plan>();
   private stepMs = SUSPICIOUS_MS;
   private isExact = false;
   private isHasty = false;
@@ -53,17 +62,46 @@ export class Runner {
     this.plans = new Plans(scenario);
   }
 
+  /** Learns what the runs of a plan need to know beforehand. The machine of a node from `fromModule` takes a run to learn. */
+  *prepare(plan: Plan): Work<void> {
+    if (this.prepared.has(plan)) return;
+    const isolation = this.plans.isolationOf(plan);
+    if (isolation?.hasOwnModules)
+      isolation.project ??= yield* awaiting(projectOf(isolation.provenance.files[0] ?? resolve('scenario.js')));
+    const unknown = plan.nodes.filter(({ spec }) => moduleOfLogic.has(spec.machine));
+    if (unknown.length > 0) {
+      const nodes = plan.nodes.map((node) => ({ ...node, properties: [] }));
+      const unjudged = { ...plan, nodes, properties: [], system: { ...plan.system, observers: [] } };
+      const sim = new Simulation(this.engines, unjudged, FIRST_RUN, {
+        engine: 'xstate',
+        isolation,
+        stuckAt: this.stuck.get(JSON.stringify(FIRST_RUN))?.step,
+      });
+      const processOf = ({ index }: PlannedNode): Process | undefined => sim.nodes[index].life?.process;
+      try {
+        yield* drive(sim, () => unknown.every((node) => processOf(node)?.self));
+      } finally {
+        sim.close();
+      }
+      for (const node of unknown) node.chart = processOf(node)?.outline ?? node.chart;
+      rejectMisspeltWorkload(plan.system, plan.byId);
+    }
+    this.prepared.add(plan);
+  }
+
   /** Runs a schedule with complete parameters to its end. */
   *simulate<W extends Watcher | undefined = undefined>(
     schedule: Schedule,
-    { engine: preferred, watch, coverage, seen, turn, inspect }: ExecuteOptions<W>,
+    { engine: preferred, watch, coverage, seen, turn, inspect, twins }: ExecuteOptions<W>,
   ): Work<Finished<W>> {
     const plan = this.plans.for(schedule.params);
+    const isolation = this.plans.isolationOf(plan);
+    if (!this.prepared.has(plan)) yield* this.prepare(plan);
     const stuck = this.stuck.size > 0 ? this.stuck.get(JSON.stringify(schedule)) : undefined;
     const stuckAt = stuck?.isSure || this.isHasty ? stuck?.step : undefined;
     this.stepMs = plan.limits.stepMs;
     for (let engine = preferred; ;) {
-      const options = { engine, watcher: watch?.(), coverage, seen, turn, inspect, stuckAt };
+      const options = { engine, watcher: watch?.(), coverage, seen, turn, inspect, stuckAt, isolation, twins };
       const sim = new Simulation(this.engines, plan, schedule, options);
       try {
         yield* drive(sim);
@@ -71,7 +109,7 @@ export class Runner {
         sim.close();
       }
       if (sim.ending?.kind !== 'rerun') return sim as Finished<W>;
-      engine = sim.ending.engine;
+      engine = sim.ending.engine ?? engine;
     }
   }
 

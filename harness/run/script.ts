@@ -19,6 +19,7 @@ import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
 import { type Finished, Interrupted, neverAnswers, passOnSigint, Runner } from './runner.ts';
 import type { Scenario } from './scenario/define.ts';
+import { runnable } from './scenario/reload.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { Simulation } from './simulation.ts';
 import { Recorder } from './story/recorder.ts';
@@ -277,11 +278,17 @@ export async function script<M, P>(
   base: Partial<Schedule> = {},
 ): Promise<TracedResult<M>> {
   const schedule = completeSchedule(scenario, base);
-  const { plans, engines } = new Runner(scenario);
+  const runner = new Runner(await runnable(scenario, schedule.params));
+  const { plans, engines } = runner;
   const plan = plans.for(schedule.params);
   requireNodes(plan, schedule, 'The schedule');
   return withVirtualGlobals(async () => {
-    const sim = new Simulation(engines, plan, schedule, { engine: 'xstate', watcher: new Recorder(plan.system) });
+    await runner.perform(() => runner.prepare(plan));
+    const sim = new Simulation(engines, plan, schedule, {
+      engine: 'xstate',
+      isolation: plans.isolationOf(plan),
+      watcher: new Recorder(plan.system),
+    });
     const controls = new Script<M>(sim);
     try {
       await steps(controls);

@@ -80,3 +80,10 @@ export async function perform<T>(work: Work<T>, patience: Patience, meanwhile?: 
     await next.value;
   }
 }
+
+/** Waits for a promise, within some work. */
+export function* awaiting<T>(promise: Promise<T>): Work<T> {
+  let value!: T;
+  yield promise.then((result) => (value = result));
+  return value;
+}

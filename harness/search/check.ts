@@ -6,6 +6,7 @@ import { requireShape } from '../base/schema.ts';
 import type { Engine } from '../model/process.ts';
 import type { Params, Schedule } from '../model/schedule.ts';
 import { NO_LOOP } from '../model/violation.ts';
+import { forgetClosures } from '../modules/state/closures.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { rejectEvidentNames, rejectNames } from '../run/names.ts';
 import { scheduleAsRun } from '../run/result.ts';
@@ -13,6 +14,8 @@ import { Runner, unlessInterrupted } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
+import { runnable } from '../run/scenario/reload.ts';
+import { Fingerprint } from '../run/story/fingerprint.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
 import { drawParams, runBatches } from './guided/batch.ts';
 import { type Budget, type Executor, search, type SearchOptions } from './guided/search.ts';
@@ -26,7 +29,8 @@ import { withFewerOperations } from './shrink/operations.ts';
 import { reduce } from './shrink/reduce.ts';
 import { failingOf } from './shrink/shrink.ts';
 import { startOf } from './start.ts';
-import { confirm, nondeterminism, printRun } from './trials/confirm.ts';
+import { confirm, nondeterminism, printsOf } from './trials/confirm.ts';
+import { requireFreshViolation, requireIndependence } from './trials/shared-state.ts';
 import { emptyTally, type Shard, type Tally } from './trials/tally.ts';
 import { type Stop, Trials } from './trials/trials.ts';
 
@@ -198,8 +202,11 @@ class Check implements Budget {
     const { options, engine, tally } = this;
     const { runner } = this.trials;
     const disagreement = await runner.perform(function* () {
-      return yield* confirm(runner, schedule, engine, yield* printRun(runner, schedule, engine));
+      const sim = yield* runner.simulate(schedule, { engine, watch: () => new Fingerprint() });
+      yield* requireIndependence(runner, sim, sim.watcher.prints);
+      return yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher));
     });
+    if (!disagreement) await requireFreshViolation(runner, schedule, property);
     return disagreement ?? present(runner, schedule, property, options, tally.notes);
   }
 }
@@ -213,5 +220,7 @@ export async function check(scenario: AnyScenario, options: CheckOptions = {}): 
   requireScenario(scenario);
   requireShape(checkOptions, options, 'The options of check');
   checkParams(scenario, options.params ?? {});
-  return withVirtualGlobals(() => new Check(scenario, options, options.engine ?? 'tables').result([]));
+  forgetClosures();
+  const loaded = await runnable(scenario, options.params);
+  return withVirtualGlobals(() => new Check(loaded, options, options.engine ?? 'tables').result([]));
 }

@@ -1,12 +1,14 @@
 import { InputError } from '../base/errors.ts';
 import { requireShape } from '../base/schema.ts';
 import type { Plan } from '../model/plan.ts';
+import { forgetClosures } from '../modules/state/closures.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { rejectEvidentNames, rejectNames } from '../run/names.ts';
 import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, completeParams } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
+import { runnable } from '../run/scenario/reload.ts';
 import { compareWithCheck, confirmSome, tell } from './after-proof.ts';
 import { namesOf } from './prove/gaps.ts';
 import { refusal } from './prove/nodes/stepper.ts';
@@ -41,10 +43,12 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
   requireShape(proveOptions, options, 'The options of prove');
   checkParams(scenario, options.params ?? {});
   const params = completeParams(scenario, options.params ?? {}, 0);
-  const runner = new Runner(scenario);
+  forgetClosures();
+  const runner = new Runner(await runnable(scenario, params));
   const plan = runner.plans.for(params);
   requirePlainNodes(plan);
   return withVirtualGlobals(async () => {
+    await runner.perform(() => runner.prepare(plan));
     const proof = new Proof(runner, plan, options);
     try {
       await proof.run();

@@ -7,6 +7,7 @@ import type { Trace } from '../model/trace.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
+import { runnable } from '../run/scenario/reload.ts';
 import { Watcher } from '../world/hooks.ts';
 import type { Step } from '../world/step.ts';
 import type { ChildEvent } from './data.ts';
@@ -80,7 +81,7 @@ export interface Children {
 /** What the nodes' invoked and spawned actors did, in the Stately Inspector's terms. It takes a second run. */
 export async function watchChildren(scenario: AnyScenario, schedule: Schedule, { steps }: Trace): Promise<Children> {
   if (!steps.some(({ children }) => children)) return { events: [], senders: new Map() };
-  const runner = new Runner(scenario);
+  const runner = new Runner(await runnable(scenario, schedule.params));
   const watcher = new ChildWatcher();
   await withVirtualGlobals(() =>
     runner.execute(schedule, { engine: 'xstate', watch: () => watcher, inspect: (event) => watcher.see(event) }),

@@ -2,6 +2,7 @@ import { copyInput } from '../base/copy.ts';
 import { InputError, messageOf } from '../base/errors.ts';
 import type { DelayedEvent } from '../model/host.ts';
 import type { Origin } from '../model/process.ts';
+import type { NodeSpec } from '../model/system.ts';
 import { inScope } from '../platform/in-scope.ts';
 import type { Stimulus, Timer } from './due.ts';
 import type { Durable, Life, SimNode } from './node.ts';
@@ -31,6 +32,9 @@ function outliving(life: Life, delayed: DelayedEvent): DelayedEvent {
  */
 export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?: Stimulus): Durable {
   const { restart, rearmTimers } = node.planned.spec;
+  // One that is still loading its modules has what it came back with.
+  if (!node.life!.process.self)
+    return node.remains ?? { view: { state: undefined, context: undefined, status: 'active' }, timers: [] };
   const context = next ? inScope(node.life, () => copyInput(node.context)) : node.context;
   const pending = rearmTimers ? [...(backlogs.get(node) ?? []), next, ...queue.entries] : [];
   return {
@@ -47,9 +51,8 @@ export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?:
 }
 
 /** What a node starts from: its `input` the first time, and after a crash what its `restart` says. */
-export function originOf(node: SimNode, previous: Life | undefined): Origin {
+export function originOf(node: SimNode, { input, restart }: NodeSpec, previous: Life | undefined): Origin {
   const { remains } = node;
-  const { input, restart } = node.planned.spec;
   if (remains?.json !== undefined) return { persisted: remains.json };
   if (!remains?.snapshot || typeof restart !== 'function') return { input: copyInput<unknown>(input) };
   try {

@@ -2,24 +2,25 @@ import { isInputError, messageOf } from '../base/errors.ts';
 import { eventLabel } from '../base/event-label.ts';
 import { ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
-import { EndlessLoop, type Engine } from '../model/process.ts';
+import { EndlessLoop, type Engine, StartAgain } from '../model/process.ts';
 import { NO_LOOP, NO_THROW, type Violation } from '../model/violation.ts';
 import { missingGlobal } from '../platform/web/missing-globals.ts';
 import type { Life, SimNode } from './node.ts';
 import type { Step } from './step.ts';
 
-/** Why a run stopped. `rerun` means that an engine cannot vouch for it, and says on which one to try again. */
+/** Why a run stopped. `rerun` means that an engine cannot vouch for it, and says on which one to try again, if another. */
 export type Ending =
   | { readonly kind: 'silence' | 'horizon' }
   | { readonly kind: 'violation'; readonly violation: Violation }
   | { readonly kind: 'limit'; readonly message: string }
   | { readonly kind: 'mistake'; readonly error: unknown }
-  | { readonly kind: 'rerun'; readonly engine: Engine };
+  | { readonly kind: 'rerun'; readonly engine?: Engine };
 
 /** How a run ends when a node's code fails. */
 export function failureOf(life: Life, error: unknown, at: number): Ending {
   const { id: node, process } = life;
   if (isInputError(error)) return { kind: 'mistake', error };
+  if (error instanceof StartAgain) return { kind: 'rerun' };
   const missing = missingGlobal(life, error);
   if (missing) return { kind: 'mistake', error: missing };
   const engine = process.rerunAfter(error);

@@ -9,20 +9,19 @@ import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { State, Transition } from '../model/outline.ts';
 import { type Packet, transportOf } from '../model/packet.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
-import { EndlessLoop, type Origin, type Process } from '../model/process.ts';
+import { EndlessLoop, type Process } from '../model/process.ts';
 import type { WebHost } from '../model/web.ts';
-import { forgetRow } from '../platform/imports.ts';
 import { outside } from '../platform/in-scope.ts';
 import { missingGlobal } from '../platform/web/missing-globals.ts';
 import type { Speaker } from './connection.ts';
 import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
-import { originOf } from './durable.ts';
 import { failureOf } from './ending.ts';
 import type { Strike } from './fault-log.ts';
 import { type Life, SimNode } from './node.ts';
 import { NodeWeb } from './node-web.ts';
 import { SimPromise } from './promise.ts';
+import { firstProcess } from './starting.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 import { LANES } from './ties.ts';
@@ -37,7 +36,9 @@ const BUSY_WAIT_MS_PER_READ = 1 / 16;
 export class Incarnation implements Speaker, Copying {
   readonly id: string;
   readonly host: Host = this;
-  readonly process: Process;
+  process: Process;
+  modules: Host['modules'] = undefined;
+  afterStep: Host['afterStep'] = undefined;
   alive = true;
   endedBy: Strike | undefined = undefined;
   spares: Life['spares'] = undefined;
@@ -61,12 +62,7 @@ export class Incarnation implements Speaker, Copying {
     this.id = node.id;
     this.runningAtStart = node.clock.running;
     this.wallAtStart = node.clock.wall;
-    this.process = run.options.createProcess(node.planned, this, this.origin.bind(this, node.life));
-  }
-
-  /** It is asked for in the first step, since a `restart` function is node code like any other. */
-  private origin(previous: Life | undefined): Origin {
-    return originOf(this.node, previous);
+    this.process = firstProcess(run.options, this, node.life);
   }
 
   /** The step that it is in the middle of. */
@@ -85,6 +81,10 @@ export class Incarnation implements Speaker, Copying {
 
   atEnd(cleanUp: () => void): void {
     (this.cleanUps ??= []).push(cleanUp);
+  }
+
+  atRunEnd(cleanUp: () => void): void {
+    this.run.cleanUps.push(cleanUp);
   }
 
   address(id: string): Ref | undefined {
@@ -168,8 +168,6 @@ export class Incarnation implements Speaker, Copying {
 
   promiseStarts(receiver: Ref | ((outcome: Outcome) => void), names: readonly string[]): SimPromise {
     const { run, step } = this;
-    // No loader makes a request, and the promises around one would cost a look at the stack.
-    forgetRow();
     const promise = new SimPromise(this, receiver, names, step?.index ?? -1);
     if (!step) this.actedBetweenSteps();
     else step.involve(promise);

@@ -23,7 +23,7 @@ export interface Durable {
 /** One incarnation of a node, as the rest of the world knows it. */
 export interface Life extends Host {
   readonly node: SimNode;
-  readonly process: Process;
+  process: Process;
   /** The fault that ended it. */
   endedBy: Strike | undefined;
   /** Set if the messages that it had sent die with it. It picks those that arrive all the same. */
@@ -52,6 +52,8 @@ export class SimNode {
   remains: Durable | undefined = undefined;
   /** What its `globals` made at its last start. */
   globals: Record<string, unknown> | undefined = undefined;
+  /** Those of its module, if it comes from `fromModule`. */
+  exports: unknown = undefined;
   randomDraws = 0;
   /** How many it has opened, in all its incarnations. */
   connections = 0;
@@ -60,6 +62,8 @@ export class SimNode {
   /** How many promise actors of each name it has started, and under `undefined`, how many in all. */
   promiseCounts: Map<string | undefined, number> | undefined = undefined;
   steps = 0;
+  /** Whether it has been given any message or workload event. */
+  isReached = false;
   /** Whether a fault waits for one of its steps, its messages or its promise actors. */
   stepsWatched = false;
   messagesWatched = false;

@@ -4,9 +4,10 @@ import { hashSeed, hashText, mix, unit } from '../base/hash.ts';
 import { clamp, within } from '../base/range.ts';
 import type { Coverage } from '../model/coverage.ts';
 import type { Host } from '../model/host.ts';
-import type { Plan, PlannedNode } from '../model/plan.ts';
+import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import type { Origin, Process } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
+import type { NodeSpec } from '../model/system.ts';
 import type { World } from '../model/world.ts';
 import { Bus } from './bus.ts';
 import { Detector } from './detector.ts';
@@ -22,7 +23,9 @@ import { LANES, Ties } from './ties.ts';
 import { Web } from './web.ts';
 
 export interface RunStateOptions {
-  createProcess(node: PlannedNode, host: Host, origin: () => Origin): Process;
+  createProcess(node: PlannedNode, logic: NodeSpec['machine'], host: Host, origin: () => Origin): Process;
+  /** Prepares an incarnation. If it is to have modules of its own, returns the function that loads them. */
+  prepare(node: PlannedNode, host: Host): (() => Loaded | Promise<Loaded>) | undefined;
   readonly watcher?: Watcher;
   readonly coverage?: Coverage;
   /** The index of a step whose code is known not to return, and so is not run. */
@@ -54,6 +57,7 @@ export abstract class RunState {
   readonly settled: SimPromise[] = [];
   /** Real work that must be over before the run goes on. */
   readonly awaited: Promise<unknown>[] = [];
+  readonly cleanUps: (() => void)[] = [];
   ending: Ending | undefined = undefined;
 
   readonly seedKey: number;
@@ -127,6 +131,12 @@ export abstract class RunState {
     const rank = Math.max(last, this.ties.rank(last === 0 ? lane : mix(lane, this.given++), at));
     this.lastRanks.set(instant, rank);
     return rank;
+  }
+
+  /** Lets go of whatever its nodes have left outside it. */
+  close(): void {
+    for (const { life } of this.nodes) life?.end();
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
   }
 
   /** Ends the run, unless it has ended. */

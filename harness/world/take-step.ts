@@ -59,6 +59,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   const step = (run.step = new Step(due, node, run.steps++, run.now));
   const life = kind === 'start' || kind === 'restart' ? incarnate(run, step) : prepare(run, step);
   node.steps++;
+  if (kind === 'message' || kind === 'workload') node.isReached = true;
   running.scope = run.acting = life;
   try {
     if (step.index === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);
@@ -70,6 +71,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   if (run.unsettled) settle();
   run.unsettled = false;
   checkExitCode(life);
+  life.afterStep?.();
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
   const { process } = life;
@@ -143,7 +145,7 @@ function runCode(life: Life, due: Stimulus): void {
       giveGlobals(life);
       process.start();
       for (const { delayed, localDue } of node.remains?.timers ?? [])
-        process.schedule(delayed, localDue - node.clock.running);
+        life.process.schedule(delayed, localDue - node.clock.running);
   }
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tsconfigOf } from '../../harness/run/scenario/tsconfig.ts';
+import { tsconfigOf } from '../../harness/modules/loader/tsconfig.ts';
 import { exec, project, scratch, statequake, writeFiles } from '../support/cli.ts';
 import { scenarioSource } from '../support/scenarios.ts';
 

@@ -51,17 +51,14 @@ test('merge refuses results once anything that the scenario imports has changed'
   const cwd = checkout();
   expect(shard(cwd, '1/1')).toMatchObject({ status: 0, stderr: '' });
   const { code } = JSON.parse(readFileSync(join(cwd, 'out/small.shard-1-of-1.json'), 'utf8'));
-  expect(Object.keys(code.files).toSorted()).toEqual(
-    Object.keys(FILES)
-      .filter((name) => name !== 'tsconfig.json')
-      .toSorted(),
+  expect(Object.keys(code.files)).toEqual(
+    expect.arrayContaining([...Object.keys(FILES), 'node_modules/lib/index.js', 'the version of xstate']),
   );
-  expect(Object.keys(code.packages)).toEqual(expect.arrayContaining(['statequake', 'xstate', 'fast-check', 'lib']));
 
   for (const [change, named] of [
     [{ 'deep.cjs': 'module.exports = 0;' }, 'deep.cjs'],
     [{ 'tsconfig.json': FILES['tsconfig.json'].replace('src', 'other') }, 'tsconfig.json'],
-    [lib('1.0.1'), 'the version of lib (1.0.0 and 1.0.1)'],
+    [lib('1.0.1'), 'node_modules/lib/package.json'],
   ] as const) {
     writeFiles(cwd, change);
     expect(merge(cwd)).toEqual(says(2, named));

@@ -1,5 +1,4 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
-import { copierOfLiteral } from '../../base/copy.ts';
 import { hashText, mix } from '../../base/hash.ts';
 import {
   type Descendant,
@@ -10,6 +9,7 @@ import {
   type State,
   type Transition,
 } from '../../model/outline.ts';
+import { ownLiteral } from '../../modules/state/literals.ts';
 import { internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
 import { demanding, requirePattern } from './validate.ts';
@@ -64,14 +64,14 @@ const MAX_STATES = 4096;
 export class Chart implements Outline {
   readonly isMachine = true;
   /**
-   * The user's machine, except that each actor gets its own copy of a literal context and no name goes missing quietly.
+   * The user's machine, except that a node may get its own copy of a literal context and no name goes missing quietly.
    * One that `isWrapped` is the user's very own.
    */
   readonly machine: AnyStateMachine;
   /** Whether other code has been put around its methods, which a copy would lose. */
   readonly isWrapped: boolean;
-  /** Makes a copy of its context, if that is a literal one. */
-  readonly literalContext: (() => unknown) | undefined;
+  /** Its context, if that is not a function. */
+  readonly literalContext: object | undefined;
   readonly name: string;
   readonly hash: number;
   readonly statePaths: readonly string[];
@@ -88,7 +88,7 @@ export class Chart implements Outline {
     this.isWrapped =
       !Object.hasOwn(Object.getPrototypeOf(original) as object, 'provide') ||
       !original.transition.name.startsWith('bound ');
-    this.literalContext = typeof context === 'object' && context !== null ? copierOfLiteral(context) : undefined;
+    this.literalContext = typeof context === 'object' && context !== null ? context : undefined;
     this.machine = this.isWrapped ? original : this.adapt(original);
     const nodes = stateNodesOf(this.machine);
     this.tags = new Set(nodes.flatMap((node) => node.tags));
@@ -120,7 +120,7 @@ export class Chart implements Outline {
     const { getInitialSnapshot } = machine;
     if (literalContext) {
       machine.getInitialSnapshot = (...args) => {
-        machine.config.context = literalContext();
+        machine.config.context = ownLiteral(literalContext);
         return getInitialSnapshot(...args);
       };
     }

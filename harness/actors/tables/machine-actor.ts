@@ -1,5 +1,6 @@
 import type { AnyActorLogic, AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { Status } from '../../model/process.ts';
+import { ownLiteral } from '../../modules/state/literals.ts';
 import { type PersistedMachine, reviveRefs, stopFreesDescendants } from '../chart/adapter.ts';
 import { Address } from '../chart/address.ts';
 import { notingQuestions } from '../chart/asked.ts';
@@ -83,7 +84,7 @@ export class MachineActor extends TableActor<ShownMachine> {
     const { initial, chart } = this.table;
     const factory = chart.machine.config.context as UserFunction | undefined;
     this.event = { type: 'xstate.init', input };
-    this.data = chart.literalContext?.() ?? {};
+    this.data = ownLiteral(chart.literalContext) ?? {};
     if (typeof factory === 'function') this.assign(factory({ spawn: this.spawner, input, self: this.self }));
     initial.program?.(this, this.event);
     this.configuration = initial.next;

@@ -2,22 +2,24 @@
 
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
-import { perScope } from '../scope.ts';
-import { callerOf, otherPages } from './caller.ts';
+import { perScope, running } from '../scope.ts';
+import { otherPages, refuse } from './caller.ts';
 import { addHandlers, messageEvent } from './events.ts';
 
 /** The channels of a node that are open, oldest first. */
 const channelsOf = perScope(() => new Set<BroadcastChannel>());
 
 export class BroadcastChannel extends EventTarget {
-  readonly #host: Host = callerOf('BroadcastChannel');
+  /** One that a module opens as it loads outside any node has none, and reaches nobody. */
+  readonly #host: Host | undefined = running.scope?.host;
   readonly #name: string;
 
   constructor(name: string) {
     super();
     if (arguments.length === 0) throw new TypeError('A BroadcastChannel needs a name.');
     this.#name = String(name);
-    channelsOf(this.#host).add(this);
+    if (this.#host) channelsOf(this.#host).add(this);
+    else running.scope?.loading?.did('opens a BroadcastChannel');
   }
 
   get name(): string {
@@ -26,6 +28,12 @@ export class BroadcastChannel extends EventTarget {
 
   postMessage(message: unknown): void {
     const host = this.#host;
+    const caller = running.scope?.host;
+    if (!host)
+      return (
+        caller &&
+        refuse(caller, `Node "${caller.id}" used a BroadcastChannel of the scenario's file. Open it in the node.`)
+      );
     const open = channelsOf(host);
     if (!open.has(this)) throw new DOMException('The channel is closed.', 'InvalidStateError');
     const packet = { type: `broadcast ${this.#name}`, packet: 'broadcast', channel: this.#name } as const;
@@ -36,7 +44,7 @@ export class BroadcastChannel extends EventTarget {
   }
 
   close(): void {
-    channelsOf(this.#host).delete(this);
+    if (this.#host) channelsOf(this.#host).delete(this);
   }
 
   ref(): this {

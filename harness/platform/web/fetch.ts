@@ -2,7 +2,7 @@
 
 import type { Host } from '../../model/host.ts';
 import type { HeaderList, Packet } from '../../model/packet.ts';
-import { type Native, patchForNodes } from '../patch.ts';
+import { type Native, patch } from '../patch.ts';
 import { running } from '../scope.ts';
 import { hasBody, sizeOf } from './body.ts';
 import { pathName, serviceAt } from './caller.ts';
@@ -130,7 +130,13 @@ async function fetchOnBus(host: Host, args: unknown[], native: Native): Promise<
 const BASE_URL = Symbol.for('undici.globalOrigin.1');
 
 export function installFetch(): void {
-  patchForNodes(globalThis, 'fetch', fetchOnBus);
+  patch(globalThis, 'fetch', ({ host, loading }, args, native) => {
+    if (host) return fetchOnBus(host, args, native);
+    if (!loading || loading.isBench) return native(...args);
+    // Each node will make this request for itself, to a service.
+    loading.did('makes a request');
+    return new Promise(() => {});
+  });
   let theirs: unknown = Reflect.get(globalThis, BASE_URL);
   Reflect.defineProperty(globalThis, BASE_URL, {
     get: () => running.scope?.host?.web.page ?? theirs,

@@ -5,21 +5,24 @@ import type { Host } from '../../model/host.ts';
 import { running } from '../scope.ts';
 import { noteLack } from './missing-globals.ts';
 
+type Name = string | symbol;
+type Globals = Record<Name, unknown>;
+
 /** What all node code has, whether or not Node does. */
-let forEveryNode: Record<string, unknown> = {};
+let forEveryNode: Globals = {};
 /** How many nodes that are up have a global of each name. */
-const wanted = new Map<string, number>();
+const wanted = new Map<Name, number>();
 /** What was there before each name was covered. */
-const covered = new Map<string, PropertyDescriptor | undefined>();
+const covered = new Map<Name, PropertyDescriptor | undefined>();
 let depth = 0;
 
-function ownWith(name: string): Record<string, unknown> | undefined {
+function ownWith(name: Name): Globals | undefined {
   const own = running.scope?.host?.web.globals;
   return own && Object.hasOwn(own, name) ? own : undefined;
 }
 
 /** What code sees that has no global of that name for itself. */
-export function commonGlobal(name: string): unknown {
+export function commonGlobal(name: Name): unknown {
   if (running.scope && Object.hasOwn(forEveryNode, name)) return forEveryNode[name];
   if (!covered.has(name)) return Reflect.get(globalThis, name);
   const before = covered.get(name);
@@ -27,13 +30,13 @@ export function commonGlobal(name: string): unknown {
 }
 
 /** The same, for code that reads it. */
-export function readCommon(name: string): unknown {
+export function readCommon(name: Name): unknown {
   const value = commonGlobal(name);
-  if (value === undefined && running.scope?.host) noteLack(running.scope.host, name);
+  if (value === undefined && running.scope?.host) noteLack(running.scope.host, String(name));
   return value;
 }
 
-function cover(name: string): void {
+function cover(name: Name): void {
   if (covered.has(name)) return;
   covered.set(name, Object.getOwnPropertyDescriptor(globalThis, name));
   Reflect.defineProperty(globalThis, name, {
@@ -50,7 +53,7 @@ function cover(name: string): void {
   });
 }
 
-export function giveEveryNode(globals: Record<string, unknown>): void {
+export function giveEveryNode(globals: Globals): void {
   forEveryNode = globals;
 }
 
@@ -70,7 +73,7 @@ export function coverGlobals(): () => void {
 }
 
 /** Lets a node's code reach these members of its `web.globals` by their bare names. */
-export function expose(host: Host, names: readonly string[]): void {
+export function expose(host: Host, names: readonly Name[]): void {
   const count = (change: number): void => {
     for (const name of names) wanted.set(name, (wanted.get(name) ?? 0) + change);
   };
@@ -79,9 +82,10 @@ export function expose(host: Host, names: readonly string[]): void {
   names.forEach(cover);
 }
 
-export function addGlobals(host: Host, globals: Record<string, unknown>): void {
+export function addGlobals(host: Host, globals: Globals): void {
   const own = (host.web.globals ??= {});
-  for (const [name, value] of Object.entries(globals))
-    Reflect.defineProperty(own, name, { value, writable: true, configurable: true, enumerable: true });
-  expose(host, Object.keys(globals));
+  const names = Reflect.ownKeys(globals);
+  for (const name of names)
+    Reflect.defineProperty(own, name, { value: globals[name], writable: true, configurable: true, enumerable: true });
+  expose(host, names);
 }

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { requireXState5 } from '../../base/packages.ts';
 import { requireShape, strict } from '../../base/schema.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import type { Machines } from '../../model/world.ts';
-import { callSites } from '../../platform/call-sites.ts';
+import { callingFiles } from '../../modules/bench/calling-files.ts';
+import { recorded } from '../../modules/bench/recording.ts';
 import type { AnyArbitrary } from './arbitraries.ts';
+import { noteOrigin } from './origin.ts';
 
 /**
  * The values that `build` gets for some declared parameters: each default, or what each arbitrary generates.
@@ -74,15 +75,21 @@ export function defineScenario<M>(definition: Named & System<M>): Scenario<M>;
 export function defineScenario(
   definition: Named & (System | { params?: Params; build: (params: Params) => System }),
 ): Scenario {
-  const definedIn = callerFile();
+  const files = callingFiles(defineScenario);
+  const [definedIn] = files as (string | undefined)[];
   if (definedIn !== undefined) requireXState5(dirname(definedIn));
   requireShape(fixed, definition, 'The scenario');
+  let scenario: Scenario;
   if ('nodes' in definition || !('build' in definition || 'params' in definition)) {
     const { name, description, ...system } = definition as Named & System;
-    return { name, description, params: {}, build: () => system, definedIn };
+    scenario = { name, description, params: {}, build: () => system, definedIn };
+  } else {
+    requireShape(generated, definition, `Scenario "${definition.name}"`);
+    const build = (params: Params): System => recorded(definition.build)(params);
+    scenario = { ...definition, params: definition.params ?? {}, build, definedIn };
   }
-  requireShape(generated, definition, `Scenario "${definition.name}"`);
-  return { ...definition, params: definition.params ?? {}, definedIn };
+  noteOrigin(scenario, files);
+  return scenario;
 }
 
 /**
@@ -98,13 +105,4 @@ export function defineSystem<M>(system: System<M>): System<M> {
 
 export function isScenario(value: unknown): value is AnyScenario {
   return typeof value === 'object' && value !== null && 'definedIn' in value && 'build' in value;
-}
-
-/** Asks V8 for the call site, since the text of a stack cannot tell a path's brackets from its own. */
-function callerFile(): string | undefined {
-  const file =
-    callSites(defineScenario, 5)
-      .map((site) => site.getFileName())
-      .find(Boolean) ?? undefined;
-  return file?.startsWith('file:') ? fileURLToPath(file) : file;
 }

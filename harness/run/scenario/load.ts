@@ -1,13 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError, isInputError, messageOf } from '../../base/errors.ts';
-import { requireXState5, rootAbove } from '../../base/packages.ts';
-import { whileLoading } from '../../platform/loading.ts';
+import { InputError } from '../../base/errors.ts';
+import { isOwnCode, requireXState5, rootAbove } from '../../base/packages.ts';
+import { Bench } from '../../modules/bench/bench.ts';
+import { projectOf } from '../../modules/loader/open.ts';
 import { type AnyScenario, isScenario } from './define.ts';
-import { plainImportsOf } from './plain-javascript.ts';
-import { tsconfigOf } from './tsconfig.ts';
-import { addLoadedFiles, enableTypeScript } from './typescript.ts';
 
 /**
  * Where a scenario comes from, so that another thread or process can load it too.
@@ -25,46 +23,19 @@ export const SCENARIO_FILE = /\.[cm]?[jt]sx?$/;
 
 export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
-/** A module that has not loaded by now is taken to wait for ever. */
-const LOAD_LIMIT_MS = 60_000;
-
-/** Rejects if the promise is still pending when nothing is left that could settle it, or at the limit. */
-function unlessStuck<T>(loading: Promise<T>): Promise<T> {
-  return new Promise((done, fail) => {
-    const never = (): void =>
-      fail(new Error('a top-level await in it, or in a module that it imports, never settles.'));
-    const late = (): void => fail(new Error(`a top-level await has not settled in ${LOAD_LIMIT_MS / 1000} s.`));
-    const timer = setTimeout(late, LOAD_LIMIT_MS).unref();
-    process.once('beforeExit', never);
-    void loading.then(done, fail).finally(() => {
-      clearTimeout(timer);
-      process.off('beforeExit', never);
-    });
-  });
-}
+const benches = new Map<string, Promise<Bench>>();
 
 async function importModule(file: string): Promise<Record<string, unknown>> {
   if (!existsSync(file) || !statSync(file).isFile()) throw new InputError(`There is no file ${file}.`);
   const real = realpathSync(file);
+  if (isOwnCode(real)) return (await import(pathToFileURL(real).href)) as Record<string, unknown>;
   requireXState5(dirname(real));
-  try {
-    const tsconfig = tsconfigOf(real);
-    const { paths, baseUrl } = tsconfig?.config.compilerOptions ?? {};
-    const plain = (paths ?? baseUrl) ? undefined : plainImportsOf(real);
-    if (plain) addLoadedFiles(plain);
-    else await enableTypeScript(tsconfig?.path);
-    const loaded = (await whileLoading(() => unlessStuck(import(pathToFileURL(file).href)))) as {
-      default?: { __esModule?: boolean };
-    };
-    // In a package that is not of type "module", TypeScript becomes CommonJS and its exports sit one level down.
-    return (loaded.default?.__esModule ? loaded.default : loaded) as Record<string, unknown>;
-  } catch (error) {
-    if (isInputError(error)) throw error;
-    const hint = real.includes('?')
-      ? '\nThe TypeScript loader, tsx, cannot read a path with "?" in it. Rename it.'
-      : '';
-    throw new InputError(`Cannot load ${file}: ${messageOf(error)}${hint}`, { cause: error });
-  }
+  if (!benches.has(real))
+    benches.set(
+      real,
+      projectOf(real).then((project) => Bench.load(project, false)),
+    );
+  return (await benches.get(real)!).exports;
 }
 
 export async function loadScenario({ module, name }: ScenarioSource): Promise<AnyScenario> {

@@ -2,6 +2,7 @@ import { outlineOf } from '../../actors/chart/outline-of.ts';
 import { requireActorLogic } from '../../actors/chart/validate.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { hashText } from '../../base/hash.ts';
+import { isOwnCode } from '../../base/packages.ts';
 import { FAULT_KINDS } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
 import { START_DATE } from '../../model/host.ts';
@@ -10,8 +11,11 @@ import type { Plan, PlannedNode } from '../../model/plan.ts';
 import { type PropertyData, reachable } from '../../model/properties.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
+import { Isolation } from '../../modules/isolation.ts';
+import type { Provenance } from '../../modules/needs.ts';
 import { atStandstill } from '../../platform/standstill.ts';
 import { type AnyScenario, isScenario } from './define.ts';
+import { origins } from './origin.ts';
 import { requireJson } from './params.ts';
 import { rejectRealTimes } from './real-times.ts';
 import { siteOf } from './sites.ts';
@@ -23,9 +27,12 @@ export function requireScenario(value: unknown): asserts value is AnyScenario {
 }
 
 /** It must give the same system every time, so its clock stands still and its random numbers are seeded. */
-function build(scenario: AnyScenario, params: Params): System {
+export function build(scenario: AnyScenario, params: Params): { system: System; provenance: Provenance } {
+  const { bench, files = [scenario.definedIn ?? ''] } = origins.get(scenario.build) ?? {};
+  const recording = bench?.recording.branch();
   try {
-    return atStandstill(() => scenario.build(params) as System);
+    const system = atStandstill(() => scenario.build(params) as System, recording);
+    return { system, provenance: { bench, files, setUps: recording?.setUps ?? [] } };
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`Scenario "${scenario.name}": build(${JSON.stringify(params)}) threw: ${messageOf(error)}`, {
@@ -75,8 +82,7 @@ function withPartsOfProperties(system: System): System {
   };
 }
 
-function makePlan(scenario: AnyScenario, params: Params): Plan {
-  const built = build(scenario, params);
+function makePlan(scenario: AnyScenario, built: System): Plan {
   validateSystem(scenario.name, built);
   const system = withPartsOfProperties(withBlame(built));
   const outlines = new Map<unknown, Outline>();
@@ -126,10 +132,19 @@ const CACHED_NODES = 5000;
 /** The plans of one scenario. Recent ones are kept, since most runs share theirs with the run before. */
 export class Plans {
   private readonly byParams = new Map<string, Plan>();
+  private readonly isolations = new WeakMap<Plan, { readonly provenance: Provenance; made?: Isolation }>();
   private nodes = 0;
   private last: [Params, Plan] | undefined = undefined;
 
   constructor(private readonly scenario: AnyScenario) {}
+
+  /** Undefined for the catalogue, whose machines keep nothing. */
+  isolationOf(plan: Plan): Isolation | undefined {
+    const known = this.isolations.get(plan)!;
+    if (!known.made && !isOwnCode(this.scenario.definedIn ?? ''))
+      known.made = new Isolation(plan.nodes, plan.system, known.provenance);
+    return known.made;
+  }
 
   /** The plan for complete parameters. */
   for(params: Params): Plan {
@@ -143,7 +158,9 @@ export class Plans {
         this.nodes = 0;
       }
       // Built from the saved form, so that `build` cannot change the schedule's own copy.
-      plan = makePlan(this.scenario, JSON.parse(key) as Params);
+      const { system, provenance } = build(this.scenario, JSON.parse(key) as Params);
+      plan = makePlan(this.scenario, system);
+      this.isolations.set(plan, { provenance });
       this.byParams.set(key, plan);
       this.nodes += plan.nodes.length;
     }

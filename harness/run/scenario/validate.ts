@@ -53,6 +53,7 @@ const noProperties = 'There is nothing to check. Add a property, such as safety(
 
 const system = strict({
   nodes: z.record(z.string().min(1), node),
+  mocks: z.record(z.string().min(1), z.string('Expected the path of a module.').min(1)).optional(),
   workload: z.array(strict({ at: range, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
   network: strict({
     latency: rangeOr((value) => typeof value === 'function').optional(),

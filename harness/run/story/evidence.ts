@@ -58,6 +58,7 @@ const PLACES: Partial<Record<string, string>> = {
   output: STATE,
   error: STATE,
   context: CONTEXT,
+  exports: STATE,
   localStorage: STORAGE,
   sessionStorage: STORAGE,
 };

@@ -10,7 +10,7 @@ import { writeSchedule } from '../../run/schedule-file.ts';
 import { replayCommand } from '../report/counterexample.ts';
 import { type CheckResult, conclude } from '../report/result.ts';
 import { addTally, emptyTally } from '../trials/tally.ts';
-import { type Code, difference, Project } from './code.ts';
+import { type Code, difference, Sources } from './code.ts';
 import { readShard, SHARD_FILE, type ShardFile } from './shard-file.ts';
 
 type Result = ShardFile & { readonly file: string };
@@ -49,7 +49,6 @@ function requireOneCheck(results: readonly Result[]): void {
       );
     }
     Object.assign(known.files, code.files);
-    Object.assign(known.packages, code.packages);
     const [index] = findings.shard;
     if (files.has(index))
       throw new InputError(`${file} and ${files.get(index)} are both shard ${index}. Leave one out.`);
@@ -58,27 +57,23 @@ function requireOneCheck(results: readonly Result[]): void {
 }
 
 /** The sources of a result, if they are around the working directory or where they were beside the file. */
-function sourcesOf({ code, root, file }: Result): Project | undefined {
+function sourcesOf({ code, root, file }: Result): Sources | undefined {
   const { module } = code;
-  if (module === undefined) return new Project();
+  if (module === undefined) return new Sources();
   const roots = [
     ...upFrom(process.cwd()).flatMap((folder) => ['', ...root.fromAbove].map((way) => resolve(folder, way))),
     resolve(dirname(realpathSync(file)), root.fromOut),
   ];
-  return roots.map((folder) => new Project(resolve(folder, module))).find((project) => project.holds(code));
+  return roots.map((folder) => new Sources(resolve(folder, module))).find((project) => project.holds(code));
 }
 
 /** Refuses results that are not from the present code. Returns whether that code could be seen. */
 function requirePresentCode(results: readonly Result[]): boolean {
-  let project: Project | undefined;
+  let project: Sources | undefined;
   for (const result of results) project ??= sourcesOf(result);
   if (!project) return false;
-  const codes = results.map(({ code }) => code);
-  const all = (key: 'files' | 'packages'): Code['files'] =>
-    Object.fromEntries(codes.flatMap((code) => Object.entries(code[key])));
-  const now = project.now({ ...codes[0], files: all('files'), packages: all('packages') });
   for (const { file, code } of results) {
-    const changed = difference(code, now);
+    const changed = difference(code, project.now(code));
     if (changed !== undefined)
       throw new InputError(`${file} is out of date: the present code differs in ${changed}. Run the shards again.`);
   }

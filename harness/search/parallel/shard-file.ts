@@ -12,7 +12,7 @@ import { SCENARIO_FILE } from '../../run/scenario/load.ts';
 import { readSchedule, type SavedSchedule, savedSchema, stemOf } from '../../run/schedule-file.ts';
 import type { CheckResult, Findings } from '../report/result.ts';
 import type { Shard } from '../trials/tally.ts';
-import { type Code, codeSchema, pathFrom, Project } from './code.ts';
+import { type Code, codeSchema, pathFrom, Sources } from './code.ts';
 
 export const SHARD_FILE = /\.shard-\d+-of-\d+\.json$/;
 
@@ -45,6 +45,7 @@ const tally = {
   refusals: z.record(z.string(), z.string()),
   onStockActors: z.record(z.string(), z.string()),
   cuts: z.array(z.string()),
+  unearned: z.array(z.string()),
   notes: z.array(z.string()),
 };
 
@@ -79,7 +80,7 @@ export function readShard(file: string): ShardFile {
  * shards. `target` is a file or a name in the catalogue. A file is not loaded, since that may fail.
  */
 export function forgetShard(folder: string, target: string, [index, count]: Shard): void {
-  const project = SCENARIO_FILE.test(target) ? new Project(target) : undefined;
+  const project = SCENARIO_FILE.test(target) ? new Sources(target) : undefined;
   const isOwn = ({ code, findings }: ShardFile): boolean =>
     project
       ? code.module === project.module && code.project === project.name
@@ -100,20 +101,20 @@ export function forgetShard(folder: string, target: string, [index, count]: Shar
  * Notes the code of the scenario that has just been loaded from `module`, or from the catalogue. Returns the function
  * that writes what `merge` needs of the shard's result, and gives the path.
  */
-export async function beginShard(
+export function beginShard(
   folder: string,
   module: string | undefined,
   settings: Settings,
-): Promise<(result: CheckResult) => Promise<string>> {
-  const project = new Project(module);
-  const atStart = await project.loaded();
+): (result: CheckResult) => Promise<string> {
+  const project = new Sources(module);
+  const atStart = project.loaded();
   const repository = upFrom(project.root).find((above) => existsSync(join(above, '.git'))) ?? project.root;
   const fromAbove = ['.', repository].map((start) => pathFrom(start, project.root));
   return async ({ report: _report, verdict: _verdict, doubts: _doubts, ...findings }) => {
     const shard = findings.shard!;
     const content: ShardFile = {
       settings,
-      code: await project.loaded(atStart),
+      code: project.loaded(atStart),
       root: { fromAbove, fromOut: pathFrom(realpathSync(folder), project.root) },
       findings: { ...findings, shard },
       saved: findings.violation?.file === undefined ? undefined : readSchedule(findings.violation.file),

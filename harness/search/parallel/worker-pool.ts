@@ -7,8 +7,8 @@ import type { Piscina } from 'piscina';
 import { InputError, messageOf } from '../../base/errors.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
+import { loadedFiles } from '../../modules/loader/project.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
-import { addLoadedFiles } from '../../run/scenario/typescript.ts';
 import type { Batch, BatchResult, BatchSource } from '../guided/batch.ts';
 import type { Knowledge } from '../trials/features.ts';
 
@@ -104,7 +104,7 @@ export class WorkerPool {
       this.fail(reply);
     } else if ('share' in reply) {
       collect(reply.share);
-      addLoadedFiles(reply.newFiles);
+      for (const file of reply.newFiles) loadedFiles.add(file);
     } else if ('unloadable' in reply) {
       this.fail(new InputError(`A worker thread could not load the scenario. ${reply.unloadable}\n${ALONE}`));
     } else {

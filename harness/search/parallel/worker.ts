@@ -1,10 +1,10 @@
 import { workerData } from 'piscina';
 import { messageOf } from '../../base/errors.ts';
+import { loadedFiles } from '../../modules/loader/project.ts';
 import { withVirtualGlobals } from '../../platform/globals.ts';
 import { Runner } from '../../run/runner.ts';
 import { loadScenario } from '../../run/scenario/load.ts';
 import { paramsArbitrary } from '../../run/scenario/params.ts';
-import { loadedFiles } from '../../run/scenario/typescript.ts';
 import { runBatches } from '../guided/batch.ts';
 import { Trials } from '../trials/trials.ts';
 import { type Assignment, type BatchRunner, type Generation, type Reply, takeShare } from './worker-pool.ts';
@@ -29,7 +29,7 @@ export default async function work(generation: Generation): Promise<Reply> {
   if (typeof prepared !== 'function') return prepared;
   try {
     const share = await takeShare(generation, prepared, () => false);
-    const newFiles = (await loadedFiles()).filter((file) => !reported.has(file));
+    const newFiles = [...loadedFiles].filter((file) => !reported.has(file));
     for (const file of newFiles) reported.add(file);
     return { share, newFiles };
   } catch (error) {

@@ -1,5 +1,5 @@
-import type { Engines } from '../../actors/engines.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { Runner } from '../../run/runner.ts';
 import { Judge } from './judge/judge.ts';
 import type { Lessons } from './lessons.ts';
 import type { Local, Outcome } from './nodes/local.ts';
@@ -43,7 +43,7 @@ export class Model {
 
   constructor(
     readonly plan: Plan,
-    engines: Engines,
+    runner: Runner,
     readonly lessons: Lessons,
     readonly reductions: readonly Reduction[],
   ) {
@@ -53,7 +53,7 @@ export class Model {
     this.seesCuts = kinds.includes('crash') && (this.seesLosses || lessons.readsSent);
     lessons.countsStarts ||= system.detector !== undefined;
     this.mailroom = new Mailroom(plan, lessons);
-    this.stepper = new Stepper(engines, plan, this.mailroom);
+    this.stepper = new Stepper(runner, plan, this.mailroom);
     const locals = (this.locals = new Locals(plan, this.stepper, this.mailroom, lessons));
     const groups = (reductions.includes('interchangeable') && !lessons.asymmetry && system.interchangeable) || [];
     const symmetry = (this.symmetry = new Symmetry(plan, groups, locals, lessons));

@@ -90,7 +90,7 @@ export class Proof {
 
   private *work(): Work<void> {
     const { plan, runner, lessons, options } = this;
-    const model = (this.model = new Model(plan, runner.engines, lessons, options.reductions ?? REDUCTIONS));
+    const model = (this.model = new Model(plan, runner, lessons, options.reductions ?? REDUCTIONS));
     Object.assign(this, { usage: new Usage(), done: [], states: 0, violation: undefined });
     if ((yield* this.searchSoundly(model.mayReorder, Infinity)) !== 'violated') return model.locals.repeatFirst();
     const [way, property] = wayToViolation(this.search);

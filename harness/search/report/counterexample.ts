@@ -1,5 +1,5 @@
-import { isAbsolute, relative } from 'node:path';
 import { isInputError } from '../../base/errors.ts';
+import { shownPath } from '../../base/text.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { narrate, type ToldViolation } from '../../run/result.ts';
 import { record } from '../../run/run.ts';
@@ -26,8 +26,7 @@ export interface Counterexample extends ToldViolation {
 
 /** A path as it can be typed at a shell. On Windows that is cmd, PowerShell or Git Bash, which share only `/` and `"`. */
 export function shellWord(path: string, isWindows = process.platform === 'win32'): string {
-  const near = relative(process.cwd(), path);
-  const shown = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^-/, './-');
+  const shown = shownPath(path).replace(/^-/, './-');
   const word = isWindows ? shown.replaceAll('\\', '/') : shown;
   if (/^[\w+:./-]+$/.test(word)) return word;
   return isWindows ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;

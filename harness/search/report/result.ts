@@ -67,6 +67,7 @@ function doubtsOf(findings: Findings): string[] {
     ...(missingShards.length > 0 ? [`Missing shards: ${some(missingShards.map(String), 20)}.`] : []),
     ...(exhaustive?.complete === false ? ['The exhaustive search was stopped before its end.'] : []),
     ...cuts.slice(0, 1),
+    ...findings.unearned,
     // What one shard has not seen another may have, so that is left to the merge.
     ...(shard ? [] : unexercised(findings)),
   ];

@@ -3,6 +3,8 @@ import { InputError } from '../../base/errors.ts';
 import { some } from '../../base/text.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Schedule } from '../../model/schedule.ts';
+import { LOAD_IT } from '../../modules/needs.ts';
+import { type Place, textOf } from '../../modules/state/reach.ts';
 import { departureLines } from '../../run/replay.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
@@ -17,12 +19,18 @@ export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[]
   return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', sim.violation?.property ?? 'hold', 0]];
 }
 
-export function* printRun(runner: Runner, schedule: Schedule, engine: Engine): Work<StepPrint[]> {
+function* printRun(runner: Runner, schedule: Schedule, engine: Engine): Work<StepPrint[]> {
   const sim = yield* runner.simulate(schedule, { engine, watch: () => new Fingerprint() });
   return printsOf(sim, sim.watcher);
 }
 
-export function nondeterminism({ name }: AnyScenario, departure?: Departure, keys: readonly string[] = []): InputError {
+/** `place` is what the node at which the runs differ is known to share, if anything. */
+export function nondeterminism(
+  { name }: AnyScenario,
+  departure?: Departure,
+  keys: readonly string[] = [],
+  place?: Place,
+): InputError {
   const where = departure
     ? [
         `Scenario "${name}" is not deterministic: two runs of one schedule differ at step ${departure.step}, ` +
@@ -31,9 +39,9 @@ export function nondeterminism({ name }: AnyScenario, departure?: Departure, key
         ...(keys.length > 0 ? [`  What differs: ${some(keys, 5)}.`] : []),
       ]
     : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
-  const advice =
-    'Look for state kept in a module or a closure, for real I/O, and for a Date.now or Math.random that was stored before statequake was imported. ' +
-    'Keep state in the context, and import statequake first.';
+  const advice = place
+    ? `It keeps state in ${textOf(place)}, which all nodes and runs share. ${LOAD_IT}`
+    : 'Look for what one run leaves for the next outside any module, as in a file or process.env, and for randomness that does not follow the seed.';
   return new InputError([...where, advice].join('\n'));
 }
 
@@ -52,7 +60,7 @@ function* unstableKeys(runner: Runner, schedule: Schedule, index: number): Work<
 }
 
 /**
- * Repeats a run on stock actors. Returns in words how the engines disagree, if they do, and throws an `InputError` if
+ * Repeats a run on stock actors, with fresh modules. Returns in words how the engines disagree, if they do, and throws an `InputError` if
  * the fault lies with the scenario, because either engine disagrees with itself.
  */
 export function* confirm(
@@ -69,10 +77,14 @@ export function* confirm(
       ? departure
       : (firstDeparture(prints, yield* printRun(runner, schedule, engine)) ??
         firstDeparture(reference, yield* printRun(runner, schedule, 'xstate')));
-  if (unstable)
-    throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1));
+  if (unstable) {
+    const plan = runner.plans.for(schedule.params);
+    const node = plan.byId.get((unstable.actual ?? unstable.expected)![1]);
+    const place = node && runner.plans.isolationOf(plan)?.needsOf(node).shared;
+    throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1), place);
+  }
   return [
-    `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors.`,
+    `The engines disagreed at step ${departure.step} of a run, so the check started again on stock actors, with fresh modules.`,
     ...departureLines(departure, ['tables', 'xstate']),
   ].join('\n');
 }

@@ -36,6 +36,8 @@ export interface Tally {
   onStockActors: Record<string, string>;
   /** One message for each run that a limit cut short. */
   cuts: string[];
+  /** Why else the runs do not earn the verdict `holds`. */
+  unearned: string[];
   notes: string[];
 }
 
@@ -52,6 +54,7 @@ export function emptyTally(): Tally {
     refusals: {},
     onStockActors: {},
     cuts: [],
+    unearned: [],
     notes: [],
   };
 }
@@ -81,6 +84,7 @@ export function addTally(total: Tally, part: Tally): void {
   total.refusals = { ...part.refusals, ...total.refusals };
   Object.assign(total.onStockActors, part.onStockActors);
   total.cuts.push(...part.cuts);
+  total.unearned = [...total.unearned, ...part.unearned].slice(0, 1);
   total.notes = [...new Set([...total.notes, ...part.notes])].toSorted().slice(0, MAX_NOTES);
 }
 

@@ -4,7 +4,9 @@ import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Schedule } from '../../model/schedule.ts';
+import { recipes } from '../../modules/bench/recipes.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
+import { origins } from '../../run/scenario/origin.ts';
 import { Fingerprint } from '../../run/story/fingerprint.ts';
 import type { Work } from '../../run/work.ts';
 import type { Stream } from '../../world/web.ts';
@@ -14,6 +16,7 @@ import { Features } from './features.ts';
 import { Interest } from './interest.ts';
 import { Log } from './log.ts';
 import { handlerErrors, unsettledPromises } from './run-notes.ts';
+import { requireIndependence } from './shared-state.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { Usage } from './usage.ts';
 
@@ -64,10 +67,15 @@ export class Trials {
     const { runner, engine, coverage, seen, tally, features } = this;
     const { schedule } = candidate;
     const plan = runner.plans.for(schedule.params);
-    if (!this.plans.has(plan)) this.meet(plan);
+    const isolation = runner.plans.isolationOf(plan);
+    if (!this.plans.has(plan)) {
+      yield* runner.prepare(plan);
+      this.meet(plan);
+    }
+    const wasShared = isolation?.isShared;
     const sampled = this.only === undefined && isSampled(runIndex);
     const watch = (): FeatureCollector =>
-      new FeatureCollector(plan, log, features, sampled ? new Fingerprint() : undefined);
+      new FeatureCollector(plan, log, features, sampled || wasShared ? new Fingerprint() : undefined);
     let sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, turn: sampled ? undefined : runIndex });
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
     if (sim.violation && sim.judge.dependsOnLooks && !sampled)
@@ -81,6 +89,9 @@ export class Trials {
     for (const name in plan.system.milestones)
       tally.milestones[name] = (tally.milestones[name] ?? 0) + Number(sim.watcher.milestones!.best.has(name));
 
+    if (wasShared && this.only === undefined) yield* requireIndependence(runner, sim, sim.watcher.fingerprint!.prints);
+    else if (isolation?.isShared !== wasShared) this.noteIsolation(plan);
+    if (isolation) this.usage.noteUsed(sim, isolation);
     this.usage.note(sim, log, coverage, tally);
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
@@ -101,6 +112,7 @@ export class Trials {
   private meet(plan: Plan): void {
     this.plans.add(plan);
     this.usage.meet(plan);
+    this.noteIsolation(plan);
     for (const { chart } of plan.nodes) {
       this.coverage.meet(chart);
       if (chart.isMachine) this.charts.set(chart.hash, chart);
@@ -109,6 +121,18 @@ export class Trials {
     for (const { kind, name, each } of plan.properties) {
       if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
       if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
+    }
+  }
+
+  private noteIsolation(plan: Plan): void {
+    const { runner, tally } = this;
+    const isolation = runner.plans.isolationOf(plan);
+    const doubt = origins.get(runner.scenario.build)?.doubt ?? isolation?.doubt;
+    if (doubt) tally.unearned = [doubt];
+    for (const node of this.engine === 'tables' ? plan.nodes : []) {
+      const { chart, spec } = node;
+      const reason = chart.isMachine && recipes.has(spec.machine) && isolation?.reasonFor(node);
+      if (reason) tally.onStockActors[chart.name] = `it is loaded anew at each start: ${reason}`;
     }
   }
 

@@ -1,9 +1,11 @@
+import { hasHandlers } from '../../actors/service.ts';
 import type { AskedNames } from '../../checks/view.ts';
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { Isolation } from '../../modules/isolation.ts';
 import {
   addAsked,
   addExisting,
@@ -35,6 +37,25 @@ export class Usage {
   /** The names that properties have asked about: all that were strays, and for a child's, whether one was found. */
   private readonly strays = new Set<string>();
   private readonly children = new Map<string, boolean>();
+
+  /** The services and mocks that some run has come to. */
+  private readonly used = new Set<string>();
+
+  /** Notes which services a run has reached, and which mocks its nodes have imported. */
+  noteUsed({ nodes, plan }: Simulation, isolation: Isolation | undefined): void {
+    const mark = (sort: 'service' | 'mock', name: string, isUsed: () => boolean): void => {
+      if (this.used.has(sort + name)) return;
+      const key = keyOf({ sort, name, user: '' });
+      const was = this.known.met[key];
+      if ((this.known.met[key] = isUsed())) this.used.add(sort + name);
+      this.hasNews ||= was !== this.known.met[key];
+    };
+    // A service without handlers waits for nobody.
+    for (const { id, planned, isReached, life } of nodes)
+      if (planned.site?.kind === 'service')
+        mark('service', id, () => isReached || (life?.web.accept !== undefined && !hasHandlers(life)));
+    for (const key in plan.system.mocks) mark('mock', key, () => isolation?.mocksUsed.includes(key) === true);
+  }
 
   meet({ nodes }: Plan): void {
     for (const { chart } of nodes) {

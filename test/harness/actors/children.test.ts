@@ -169,7 +169,9 @@ test('a reducer, an observable and a callback are nodes, and can crash and resta
   expect(result.world.nodes.t.status).toBe('done');
   expect(result.story).toContain('sends X to b, n, emits RELAYED');
   expect(result.story).not.toContain('ignores');
-  expect((await check(scenario, { runs: 100 })).verdict).toBe('holds');
+  // The nodes share the scheduler of rxjs, since the scenario is made in a test.
+  const { doubts, confirmed } = await check(scenario, { runs: 100 });
+  expect([doubts, confirmed]).toEqual([[expect.stringMatching(/Node "t" may keep state in .*rxjs/)], 9]);
 });
 
 test('a reducer that changes its literal context in place starts each run afresh', async () => {

@@ -45,16 +45,16 @@ test('timers, pool functions and subclasses of Date that were stored before the 
   expect(printed(main)).toEqual(['immediate 0', 'key 1', 'beat 2000', 'beat 4000', 'refreshed 6000']);
 });
 
-test('Node’s own import(), in a worker thread of a process in another zone', () => {
+test('the date in a worker thread of a process in another zone', () => {
   const main = `
     import { isMainThread, Worker } from 'node:worker_threads';
-    const load = async () => [(await import('./lazy.js')).default, await import('./no.js').catch((e) => e.code), String(new Date()), Date.now()];
+    const load = async () => [String(new Date()), Date.now()];
     if (isMainThread) {
       process.env.TZ = 'Asia/Tokyo';
       new Worker(new URL(import.meta.url));
     } else console.log(JSON.stringify([await inNode(load), await inNode(load), new Date(0).getHours()]));`;
-  const loaded = [7, 'ERR_MODULE_NOT_FOUND', 'Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time)', 2];
-  expect(printed(main, { 'lazy.js': 'export default await 7;' })).toEqual([loaded, loaded, 9]);
+  const loaded = ['Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time)', 0];
+  expect(printed(main)).toEqual([loaded, loaded, 9]);
 });
 
 test.each(['module', 'commonjs'])('a scenario of type %s reads the same values at every load', (type) => {

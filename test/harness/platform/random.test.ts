@@ -7,7 +7,6 @@ import nodeCrypto, {
   randomUUID,
 } from 'node:crypto';
 import { promisify } from 'node:util';
-import { nanoid } from 'nanoid';
 import { v4 } from 'uuid';
 import { expect, test } from 'vitest';
 import { inNode } from './in-node.ts';
@@ -31,7 +30,6 @@ const sources = {
     return hex(await crypto.subtle.exportKey('raw', key));
   },
   uuid: () => v4(),
-  nanoid: () => nanoid(),
 };
 
 test.each(Object.entries(sources))('%s follows the seed in a node, and not outside', async (_, draw) => {

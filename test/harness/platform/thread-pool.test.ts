@@ -29,15 +29,3 @@ test('an immediate can still be aborted after the run has waited for the pool', 
   };
   expect([await inNode(abortLate), await abortLate()]).toEqual(['AbortError', 'AbortError']);
 });
-
-test('import() takes the same time whether or not the module has been loaded', async () => {
-  const load = async () => {
-    const { commit } = await import('../../support/commit.ts');
-    const [{ distance }, missing] = await Promise.all([
-      import('fastest-levenshtein'),
-      import(`./${'missing'}.ts`).catch(() => 'missing'),
-    ]);
-    return [typeof commit, distance('a', 'b'), missing, performance.now()];
-  };
-  for (let i = 0; i < 3; i++) expect(await inNode(load)).toEqual(['function', 1, 'missing', 2]);
-});

@@ -45,7 +45,7 @@ describe('it refuses, by name,', () => {
       /nested over 1000 deep at context.list.next/,
     ],
     ['private state', onGo(assign({ cache: () => new WeakMap() })), /holds a WeakMap at context.cache/],
-    ['a variable of the module', onGo(assign({ n: () => ++shared })), /Node "a" is not deterministic/],
+    ['a variable of the module', onGo(assign({ n: () => ++shared })), /Node "a" may keep state in `shared`/],
     ['a service', service({ start: () => ({}) }), /node "a": it is a service.* Use check/],
   ])('%s', async (_, a, message) => {
     await expect(prove(scenarioOf({ a }, [fine], go))).rejects.toThrow(message);
@@ -73,7 +73,7 @@ describe('it refuses, by name,', () => {
     const workload = ['a', 'b'].map((to) => ({ at: 1, to, event: { type: 'GO' } }));
     await expect(
       prove(scenarioOf({ a: node('a'), b: node('b') }, [neverIn('out', 'b')], { workload })),
-    ).rejects.toThrow(/in a module or a closure/);
+    ).rejects.toThrow(/may keep state in `lock`/);
   });
 
   test('a variable that each run sets anew, although no step is seen to change it', async () => {
@@ -88,7 +88,7 @@ describe('it refuses, by name,', () => {
     });
     const nodes = { a: sender(...Array(7).fill('X'), 'END'), b };
     await expect(prove(scenarioOf(nodes, [neverIn('bad', 'b')], { network: { fifo: true } }))).rejects.toThrow(
-      /in a module or a closure/,
+      /may keep state in `count`/,
     );
   });
 

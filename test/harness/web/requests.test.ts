@@ -1,12 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { Hono } from 'hono';
-import ky from 'ky';
-import { call, check, progress, reachable, safety, script, send, service } from 'statequake';
+import { call, check, safety, script, send, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { createActor, createMachine, fromPromise, toPromise } from 'xstate';
 import { listener } from '../verdicts/kit.ts';
 import { asClient, doing, outcome, sleep, web } from './kit.ts';
+import { shopThatKnowsRepeats, shopThatRepeats } from './libraries.ts';
 
 /** Counts what it is asked, and answers after `wait`. */
 const counter = (wait = 0) =>
@@ -255,85 +253,14 @@ test('a service refuses until its start has finished, and all that its start mad
 });
 
 describe('ky, against a Hono app that runs an actor for each request and has a database of its own', () => {
-  const order = createMachine({
-    context: ({ input }) => input,
-    initial: 'storing',
-    states: {
-      storing: {
-        invoke: {
-          src: fromPromise(({ input }) => call('db', 'insert', input, { timeout: 300 })),
-          input: ({ context }) => context,
-          onDone: 'stored',
-          onError: 'failed',
-        },
-      },
-      stored: { type: 'final' },
-      failed: { type: 'final' },
-    },
-    output: ({ event }) => event.type.endsWith('stored'),
-  });
-  const app = new Hono().put('/orders/:id', async (c) => {
-    const actor = createActor(order, { input: { id: c.req.param('id'), ...(await c.req.json()) } }).start();
-    return (await toPromise(actor)) ? c.json({ ok: true }, 201) : c.text('Try later.', 503);
-  });
-  const tab = createMachine({
-    initial: 'ordering',
-    states: {
-      ordering: {
-        invoke: {
-          id: 'order',
-          src: fromPromise(() =>
-            ky
-              .put(`/orders/${crypto.randomUUID()}`, {
-                json: { item: 'tea' },
-                timeout: 500,
-                retry: { limit: 9, retryOnTimeout: true, backoffLimit: 400 },
-              })
-              .json(),
-          ),
-          onDone: 'ordered',
-        },
-      },
-      ordered: {},
-    },
-  });
-  const shop = (insert) =>
-    web(
-      {
-        tab: { machine: tab, origin: 'https://shop.test/cart' },
-        api: service({ origin: 'https://shop.test', start: () => app }),
-        db: service({ state: { rows: [] }, start: ({ rows }) => ({ calls: { insert: (row) => insert(rows, row) } }) }),
-      },
-      {
-        horizon: 3000,
-        faults: {
-          drop: { max: 1 },
-          crash: { max: 2, nodes: ['api', 'db'], downFor: [1, 400] },
-          partition: { max: 1, for: [1, 500] },
-        },
-        properties: [
-          safety('one row', ({ nodes }) => nodes.db.context.rows.length <= 1),
-          safety(
-            'ordered means stored',
-            ({ nodes }) => !nodes.tab.matches('ordered') || nodes.db.context.rows.length > 0,
-          ),
-          progress('it is ordered', { eventually: ({ nodes }) => nodes.tab.matches('ordered') }),
-          reachable('the server answers 503', ({ step }) => step?.event.status === 503),
-        ],
-      },
-    );
-
   test('a retry stores the order twice', async () => {
-    const { violation } = await check(shop((rows, row) => void rows.push(row)));
+    const { violation } = await check(shopThatRepeats);
     expect(violation).toMatchObject({ property: 'one row', faults: [expect.anything()] });
     expect(violation.story).toMatch(/api +gets PUT \/orders\/[\w-]{36} {"item":"tea"} from tab/);
   });
 
   test('it holds if the database knows a repeat', async () => {
-    const { verdict, report } = await check(
-      shop((rows, row) => rows.some(({ id }) => id === row.id) || rows.push(row)),
-      { runs: 250 },
-    );
+    const { verdict, report } = await check(shopThatKnowsRepeats, { runs: 250 });
     expect(verdict, report).toBe('holds');
   });
 });

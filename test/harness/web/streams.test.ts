@@ -1,10 +1,7 @@
-import { Hono } from 'hono';
-import { streamSSE } from 'hono/streaming';
-import { WebSocket as ReconnectingSocket } from 'partysocket';
-import { check, progress, reachable, safety, script, service } from 'statequake';
+import { check, progress, safety, script, service } from 'statequake';
 import { expect, test } from 'vitest';
-import { assign, createMachine, fromCallback } from 'xstate';
 import { asClient, doing, sleep, web } from './kit.ts';
+import { feedThatRestarts, feedThatResumes, reconnecting } from './libraries.ts';
 
 const NUMBERS = ['1', '2', '3', '4', '5', '6'];
 
@@ -140,36 +137,7 @@ test('a script holds a frame, and those behind it wait', async () => {
 });
 
 test('partysocket comes back after a disconnect and after a crash, and sends what it has queued', async () => {
-  const client = fromCallback(() => {
-    const ws = new ReconnectingSocket('wss://server/room', [], {
-      minReconnectionDelay: 100,
-      maxReconnectionDelay: 400,
-    });
-    let acked = 0;
-    ws.onmessage = ({ data }) => (acked = Number(data));
-    setInterval(() => acked < 5 && ws.send(String(acked + 1)), 200);
-  });
-  const server = service({
-    state: { last: 0, sockets: 0 },
-    start: (state) => ({
-      socket(ws) {
-        state.sockets++;
-        ws.onmessage = ({ data }) => ws.send(String((state.last = Math.max(state.last, Number(data)))));
-      },
-    }),
-  });
-  const scenario = web(
-    { client: { machine: client, origin: 'https://app.test' }, server },
-    {
-      horizon: 1500,
-      faults: { disconnect: { max: 2 }, crash: { max: 1, nodes: ['server'], downFor: [1, 500] } },
-      properties: [
-        progress('all are acknowledged', { eventually: ({ nodes }) => nodes.server.context.last === 5, within: 2000 }),
-        reachable('it reconnects twice', ({ nodes }) => nodes.server.context.sockets > 2),
-      ],
-    },
-  );
-  const { verdict, report } = await check(scenario, { runs: 200 });
+  const { verdict, report } = await check(reconnecting, { runs: 200 });
   expect(verdict, report).toBe('holds');
 });
 
@@ -177,32 +145,7 @@ test.each([
   [true, 'holds', undefined],
   [false, 'violated', 'once each'],
 ])("Hono's server-sent events, which resume (%s): %s", async (resumes, expected, broken) => {
-  const app = new Hono().get('/feed', (c) =>
-    streamSSE(c, async (stream) => {
-      for (let id = (resumes && Number(c.req.header('last-event-id'))) || 0; ++id <= 4; await stream.sleep(50))
-        await stream.writeSSE({ id: String(id), data: String(id), retry: 100 });
-    }),
-  );
-  const machine = createMachine({
-    context: { seen: [] },
-    entry({ self }) {
-      const source = new EventSource('/feed');
-      source.onmessage = ({ data }) => (self.send({ type: 'DATA', data }), data === '4' && source.close());
-    },
-    on: { DATA: { actions: assign({ seen: ({ context, event }) => [...context.seen, event.data] }) } },
-  });
-  const scenario = web(
-    { tab: { machine, origin: 'https://feed.test' }, api: service({ origin: 'https://feed.test', start: () => app }) },
-    {
-      horizon: 1000,
-      faults: { disconnect: { max: 1 }, crash: { max: 1, nodes: ['api'], downFor: [1, 300] } },
-      properties: [
-        safety('once each', ({ nodes }) => nodes.tab.context.seen.every((n, i) => n === NUMBERS[i])),
-        progress('all', { eventually: ({ nodes }) => nodes.tab.context.seen.length === 4, within: 4000 }),
-      ],
-    },
-  );
-  const { verdict, report, violation } = await check(scenario, { runs: 100 });
+  const { verdict, report, violation } = await check(resumes ? feedThatResumes : feedThatRestarts, { runs: 100 });
   expect([verdict, violation?.property], report).toEqual([expected, broken]);
 });
 

@@ -91,6 +91,10 @@ class ViewedNode {
     return this.seen.status;
   }
 
+  get exports(): unknown {
+    return this.seen.exports;
+  }
+
   get life(): unknown {
     return { process: this.seen.actor };
   }

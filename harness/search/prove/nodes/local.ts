@@ -10,6 +10,7 @@ export interface LocalView {
   readonly state: State | undefined;
   readonly context: unknown;
   readonly status: Status;
+  readonly exports: unknown;
   readonly actor: Pick<Actor, 'output' | 'error' | 'child'> | undefined;
 }
 

@@ -95,7 +95,7 @@ export class Locals {
       return;
     throw new InputError(
       `Node "${this.plan.nodes[from.node].id}" is not deterministic: from one state, it handles ` +
-        `${eventLabel(step?.event.type ?? 'a crash')} in two ways. Look for state kept in a module or a closure, and keep it in the context.`,
+        `${eventLabel(step?.event.type ?? 'a crash')} in two ways. Look for state that is kept outside any module, as in a file or process.env.`,
     );
   }
 
@@ -235,6 +235,6 @@ export class Locals {
   }
 }
 
-function viewOf({ state, context, status }: SimNode, actor: LocalView['actor']): LocalView {
-  return { state, context, status, actor };
+function viewOf({ state, context, status, exports }: SimNode, actor: LocalView['actor']): LocalView {
+  return { state, context, status, exports, actor };
 }

@@ -2,7 +2,6 @@
 
 import type { AnyMachineSnapshot } from 'xstate';
 import { putBack } from '../../../actors/chart/adapter.ts';
-import type { Engines } from '../../../actors/engines.ts';
 import type { StockActor } from '../../../actors/stock/stock-actor.ts';
 import type { StockProcess } from '../../../actors/stock/stock-process.ts';
 import { copyInput } from '../../../base/copy.ts';
@@ -17,8 +16,12 @@ import type { State, Transition } from '../../../model/outline.ts';
 import type { Plan } from '../../../model/plan.ts';
 import type { Violation } from '../../../model/violation.ts';
 import type { World } from '../../../model/world.ts';
+import type { Isolation } from '../../../modules/isolation.ts';
+import { textOf } from '../../../modules/state/reach.ts';
 import { inScope } from '../../../platform/in-scope.ts';
 import { isResult, isTimer, urgentAmong } from '../../../run/order/rules.ts';
+import type { Runner } from '../../../run/runner.ts';
+import { origins } from '../../../run/scenario/origin.ts';
 import type { DetectorRequest } from '../../../world/detector.ts';
 import { Entry, Message, type Result, type Stimulus, Timer } from '../../../world/due.ts';
 import type { Strike } from '../../../world/fault-log.ts';
@@ -29,6 +32,7 @@ import type { SimPromise } from '../../../world/promise.ts';
 import { RunState } from '../../../world/state.ts';
 import type { Step } from '../../../world/step.ts';
 import { takeStep } from '../../../world/take-step.ts';
+import { StartOver } from '../lessons.ts';
 import type { Mailroom } from './mailroom.ts';
 import type { Act, CrashEnd, Mail } from './trigger.ts';
 
@@ -88,21 +92,32 @@ export class Stepper extends RunState {
   beganAt = 0;
   /** By node: the actors of its present incarnation that have run. */
   readonly actors: Set<StockActor>[];
+  readonly isolation: Isolation | undefined;
   private act!: Act;
   private effects = new Effects();
 
   constructor(
-    engines: Engines,
+    { engines, plans, scenario }: Runner,
     plan: Plan,
     private readonly mailroom: Mailroom,
   ) {
     const watcher = new Watcher();
     const coverage = new Coverage();
+    const isolation = plans.isolationOf(plan);
     super(
       plan,
       { seed: 0, params: {}, faults: [] },
-      { watcher, coverage, createProcess: (node, host, origin) => engines.createProcess(node, host, origin, 'xstate') },
+      {
+        watcher,
+        coverage,
+        createProcess: (node, logic, host, origin) => engines.createProcess(node, logic, host, origin, 'xstate'),
+        prepare: (node, host) => isolation?.prepare(node, host, false),
+      },
     );
+    this.isolation = isolation;
+    const doubt = origins.get(scenario.build)?.doubt ?? isolation?.doubt;
+    if (doubt) throw new InputError(doubt);
+    this.requireNothingShared();
     this.actors = plan.nodes.map(() => new Set());
     this.queue.entries.length = 0;
     coverage.add = (item) => this.effects.add(item);
@@ -119,6 +134,20 @@ export class Stepper extends RunState {
       if (isValid) this.effects.requests.push({ type: request.type, node: request.node });
       else rejectRequest(watching, event);
     };
+  }
+
+  /** All states would share a variable of the scenario's file. */
+  private requireNothingShared(): void {
+    const { isolation, plan } = this;
+    for (const node of isolation?.isShared ? plan.nodes : []) {
+      const { shared } = isolation!.needsOf(node);
+      if (shared)
+        throw refusal(
+          node.id,
+          `it may keep state in ${textOf(shared)}, which all states share`,
+          'Keep that in its context',
+        );
+    }
   }
 
   /** The timers that a node has set, the oldest first. */
@@ -139,7 +168,7 @@ export class Stepper extends RunState {
     node.life?.end();
     this.clear(node);
     this.actors[node.index].clear();
-    const unborn = { life: undefined, remains: undefined, state: undefined, context: undefined };
+    const unborn = { life: undefined, remains: undefined, state: undefined, context: undefined, exports: undefined };
     Object.assign(node, unborn, { up: false, status: 'active', incarnation: 0, steps: 0, randomDraws: 0 });
     node.promiseCounts = undefined;
   }
@@ -198,6 +227,8 @@ export class Stepper extends RunState {
       this.actors[node.index].clear();
     }
     if (ending?.kind === 'mistake') throw ending.error;
+    if (ending?.kind === 'rerun') throw new StartOver();
+    this.requireNothingShared();
     if (effects.step) this.requireTimeless(effects.step, node.randomDraws - drawsBefore);
     for (const { actor } of effects.step ? node.life!.process.activity : [])
       this.actors[node.index].add(actor as StockActor);
@@ -208,6 +239,7 @@ export class Stepper extends RunState {
   private requireTimeless({ node, event, clockReads }: Step, draws: number): void {
     const when = event.type === 'xstate.init' ? 'as it starts' : `when it handles ${eventLabel(event.type)}`;
     const choices = this.effects.decisions.filter(({ draw, options }) => draw !== undefined && options > 0);
+    if (!this.nodeById(node)!.life!.process.self) throw refusal(node, 'one of its modules waits at its top level');
     if (clockReads > 0) throw refusal(node, `it reads a clock ${when}, and prove has no time`);
     if (draws > choices.length)
       throw refusal(node, `it draws a random number, as Math.random does, ${when}`, 'Have it call choose()');
@@ -281,9 +313,5 @@ export class Stepper extends RunState {
     this.effects.rejects++;
     if (reject.strikes === 'a promise')
       reject.strike(this, { kind: 'reject', node: promise.life.id, nth: 1, fails: 'before' }, promise);
-  }
-
-  close(): void {
-    for (const { life } of this.nodes) life?.end();
   }
 }

@@ -1,0 +1,56 @@
+// The `state` of a service, if that is a function.
+
+import { copyInput } from '../base/copy.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { handles } from '../base/plain.ts';
+import { brief } from '../base/text.ts';
+import type { Host } from '../model/host.ts';
+import { isObject } from '../modules/loader/namespace.ts';
+import { outside } from '../platform/in-scope.ts';
+
+type Closable = { close?(): unknown; [Symbol.dispose]?(): unknown };
+
+/** The handles of runs that are over. A story or a test may still read one, so it is closed only when another is needed. */
+const leftOpen: Closable[] = [];
+
+function closeHandles(): void {
+  for (const handle of leftOpen.splice(0)) {
+    // One that its service has closed already may complain.
+    void (async () => (handle[Symbol.dispose] ?? handle.close)?.call(handle))().catch(() => {});
+  }
+}
+
+function isHandle(value: unknown): value is Closable {
+  if (!isObject(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value))) return false;
+  return 'close' in value || Symbol.dispose in value || copyInput(value) === value;
+}
+
+export class MadeState {
+  readonly #make: () => unknown;
+
+  constructor(make: () => unknown) {
+    this.#make = make;
+  }
+
+  /** The state of a node in this run. It outlives the node's modules, so it is made with those of the scenario's file. */
+  of(host: Host): object {
+    return host.web.shared(`state of ${host.id}`, () => {
+      outside(closeHandles);
+      const { modules } = host;
+      host.modules = undefined;
+      try {
+        const state = this.#make();
+        if (!isObject(state) || state instanceof Promise)
+          throw new Error(`it must return an object, not ${brief(state, 40)}.`);
+        const made = (isHandle(state) ? [state] : Object.values(state)).filter(isHandle);
+        for (const handle of made) handles.add(handle);
+        host.atRunEnd(() => leftOpen.push(...made));
+        return state;
+      } catch (error) {
+        throw new InputError(`The \`state\` of service "${host.id}" failed: ${messageOf(error)}`, { cause: error });
+      } finally {
+        host.modules = modules;
+      }
+    });
+  }
+}

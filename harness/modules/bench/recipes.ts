@@ -1,0 +1,74 @@
+// How each value that the bench got from an import was made, so that a node can make its own in the same way.
+
+import { types } from 'node:util';
+import { isOpaque } from '../../base/copy.ts';
+import type { Import } from '../loader/graph.ts';
+import { isNamespace, isObject } from '../loader/namespace.ts';
+
+/** A call that the bench made as it loaded or built a system, and that involved something imported. */
+export interface Call {
+  readonly callee: unknown;
+  readonly self: unknown;
+  readonly args: readonly unknown[];
+  readonly isNew: boolean;
+  /** Grows with each call. */
+  readonly order: number;
+}
+
+/** A call that was made to change something imported, its `subject`. */
+export interface SetUp extends Call {
+  readonly subject: object;
+}
+
+/** A value is a module's exports, or the result of a call, or a part of another value that has a recipe. */
+export interface Recipe {
+  readonly source: Import | Call;
+  readonly partOf?: readonly [whole: object, key: string];
+}
+
+export const recipes = new WeakMap<object, Recipe>();
+
+/** The bench's own arrays and objects that have such values inside. A node gets a copy. */
+export const holders = new WeakSet<object>();
+
+/** For each namespace of the bench, which answers for whichever node is running: what it stands for. */
+export const dispatchers = new WeakMap<object, { readonly wanted: Import; readonly real: object }>();
+
+/** Parts are followed breadth first, and only so far. */
+const MAX_PARTS = 5000;
+
+const PLATFORM = new Set<unknown>([globalThis, process, process.env, console, performance, globalThis.crypto]);
+
+export const isPlatform = (value: unknown): boolean => PLATFORM.has(value);
+
+export const isLogic = (value: object): boolean => !types.isProxy(value) && 'getInitialSnapshot' in value;
+
+/** The members of an object that can be read without running code. Those of a machine are what it was made from. */
+export function fieldsOf(value: object): [string, unknown][] {
+  if (types.isProxy(value) || ArrayBuffer.isView(value) || isPlatform(value)) return [];
+  const keys = isLogic(value) && 'implementations' in value ? ['config', 'implementations'] : Object.keys(value);
+  return keys.map((key) => [key, Object.getOwnPropertyDescriptor(value, key)?.value]);
+}
+
+/** Gives a recipe to some values and their parts, but for those that have one or are `given`. */
+export function addRecipes(values: [unknown, Recipe][], given?: ReadonlySet<unknown>): void {
+  for (const [value, recipe] of values) {
+    if (!isObject(value) || recipes.has(value) || given?.has(value) || isPlatform(value)) continue;
+    recipes.set(value, recipe);
+    if (values.length > MAX_PARTS) continue;
+    const fields = isNamespace(value) ? Object.entries(value) : fieldsOf(value);
+    for (const [key, part] of fields)
+      if (isObject(part)) values.push([part, { source: recipe.source, partOf: [value, key] }]);
+  }
+}
+
+/** Whether a node has a version of its own of a value. Adds all the parts that it looks at to `seen`. */
+export function findHolders(value: unknown, seen: Set<unknown>): boolean {
+  if (!isObject(value)) return false;
+  if (recipes.has(value)) return true;
+  if (seen.size === seen.add(value).size) return holders.has(value);
+  if (typeof value === 'function' || isLogic(value) || isOpaque(Object.getPrototypeOf(value) as object)) return false;
+  const parts = value instanceof Map || value instanceof Set ? [...value.values()] : fieldsOf(value).map(([, v]) => v);
+  if (parts.filter((part) => findHolders(part, seen)).length > 0) holders.add(value);
+  return holders.has(value);
+}

@@ -1,0 +1,207 @@
+// Gives the nodes of one system modules of their own, where they need them.
+
+import { InputError } from '../base/errors.ts';
+import type { Host } from '../model/host.ts';
+import type { Loaded, PlannedNode } from '../model/plan.ts';
+import { StartAgain } from '../model/process.ts';
+import type { NodeSpec, System } from '../model/system.ts';
+import { addGlobals } from '../platform/web/own-globals.ts';
+import { moduleOfLogic } from './bench/from-module.ts';
+import { NodeModules } from './bench/node-modules.ts';
+import { findHolders, recipes } from './bench/recipes.ts';
+import { Graph, type Mocks } from './loader/graph.ts';
+import type { Project } from './loader/project.ts';
+import { Realm } from './loader/realm.ts';
+import { first, LOAD_IT, Needs, type Provenance, reachIn } from './needs.ts';
+import { type Place, type Reach, textOf } from './state/reach.ts';
+import { Watch } from './state/watch.ts';
+
+/** A node as another evaluation of the scenario's file has it. */
+export interface Twin extends Pick<Provenance, 'bench' | 'setUps'> {
+  readonly spec: NodeSpec;
+}
+
+function staleRead(place: Place, verb = 'reads'): InputError {
+  return new InputError(
+    `A property ${verb} ${textOf(place)}, which comes from an import. Each node has its own instance of that module, ` +
+      "so the property would never see the node's. Give the node its machine with fromModule(), and read nodes[id].exports.",
+  );
+}
+
+export class Isolation {
+  /** Has to be set before the first run, if any node has a `reason`. */
+  project: Project | undefined;
+  /** Whether any node changes and reads what it cannot have its own of. */
+  isShared: boolean;
+  /** What the properties and the scenario's other functions reach. */
+  private readonly judges: Reach;
+  private readonly byLogic = new Map<unknown, Needs>();
+  private readonly loadedNeeds = new Map<Needs, Needs>();
+  private readonly graphs = new Map<string, Graph>();
+  private readonly mocks: Mocks | undefined;
+
+  constructor(
+    private readonly nodes: readonly PlannedNode[],
+    { properties, observers, milestones, metrics, faults, mocks = {} }: System,
+    readonly provenance: Provenance,
+  ) {
+    const { bench, files } = provenance;
+    this.project = bench?.graph.project;
+    this.mocks = Object.keys(mocks).length > 0 ? { file: files[0], modules: mocks } : undefined;
+    this.judges = reachIn(provenance).add([properties, observers, milestones, metrics, faults]);
+    const roots = new Map<unknown, Set<unknown>>();
+    for (const { machine, input, restart } of nodes.map(({ spec }) => spec))
+      roots.set(machine, (roots.get(machine) ?? new Set([machine])).add(input).add(restart));
+    for (const [logic, parts] of roots) this.byLogic.set(logic, new Needs(parts, provenance));
+    this.isShared = this.all.some(({ shared }) => shared);
+    if (bench) this.rejectStaleReads();
+  }
+
+  private get all(): Needs[] {
+    return [...this.byLogic.values()];
+  }
+
+  needsOf({ spec }: PlannedNode): Needs {
+    return this.byLogic.get(spec.machine)!;
+  }
+
+  /** The properties have the bench's instance of each module, which no node with its own ever changes. */
+  private rejectStaleReads(): void {
+    const { judges, all, provenance } = this;
+    const reaches = all.map(({ reach }) => reach);
+    // What a module from `fromModule` does is not known yet, so it may do whatever those modules offer.
+    if (all.some(({ isFromModule }) => isFromModule) && judges.imports.size + judges.values.size > 0)
+      reaches.push(reachIn(provenance).add(provenance.bench!.imports.map((one) => provenance.bench!.offered(one))));
+    for (const [key, place] of judges.reads) {
+      // What the properties change themselves is a cache.
+      const isChanged = ({ writes, opaque }: Reach): boolean =>
+        writes.has(key) ? !judges.writes.has(key) : opaque.has(key) && recipes.has(key as object);
+      if (place.isImported && reaches.some(isChanged)) throw staleRead(place);
+    }
+    const compared = first(judges.compared.values(), true);
+    if (compared && this.hasOwnModules) throw staleRead(compared, 'compares something with');
+  }
+
+  /** Why a node has modules of its own, in words, if it has. */
+  reasonFor(node: PlannedNode): string | undefined {
+    return this.needsOf(node).reasonFor(node.site?.kind === 'page' || !!node.spec.globals, !!this.mocks);
+  }
+
+  /** Whether the modules of a node that has its own may keep state. `loaded` is what one of its lives got from them. */
+  keepsState(node: PlannedNode, ...loaded: unknown[]): boolean {
+    const needs = this.needsOf(node);
+    if (needs.keeps || this.mocks) return true;
+    if (!this.loadedNeeds.has(needs))
+      this.loadedNeeds.set(needs, new Needs(loaded, { ...this.provenance, setUps: [] }));
+    const { reach, watch } = this.loadedNeeds.get(needs)!;
+    return reach.writes.size + reach.opaque.size + reach.loads.length > 0 || watch !== undefined;
+  }
+
+  get hasOwnModules(): boolean {
+    return this.nodes.some((node) => this.reasonFor(node));
+  }
+
+  /** Whether a verdict could rest on Statequake having loaded the scenario. */
+  get needsBench(): boolean {
+    return this.isShared || this.hasOwnModules || this.all.some(({ watch }) => watch);
+  }
+
+  /** Why "holds" would not be earned, if Statequake has not loaded the scenario. */
+  get doubt(): string | undefined {
+    for (const node of this.provenance.bench ? [] : this.nodes) {
+      const lack = this.needsOf(node).lack(node.site?.kind === 'page', !!this.mocks);
+      if (lack) return `Node "${node.id}" ${lack}. ${LOAD_IT}`;
+    }
+    return undefined;
+  }
+
+  /** A variable of the bench that nodes change and properties read, if there is one. */
+  get spy(): Place | undefined {
+    const isSpy = ([key, { isImported }]: [unknown, Place]): boolean =>
+      !isImported && this.judges.reads.has(key as object);
+    return this.all.flatMap(({ reach }) => [...reach.writes]).find(isSpy)?.[1];
+  }
+
+  get mockFunctions(): number {
+    return this.all.reduce((sum, { reach }) => sum + reach.mocks.size, 0);
+  }
+
+  /** The keys of `mocks` that some node has imported. */
+  get mocksUsed(): string[] {
+    return [...this.graphs.values()].flatMap(({ mocksUsed }) => [...mocksUsed]);
+  }
+
+  /** Whether the properties hold imported objects, which they could tell from those of a node. */
+  private get knowsIdentities(): boolean {
+    const { compared, data } = this.judges;
+    const keysOf = (object: object): unknown[] =>
+      object instanceof Map || object instanceof Set ? [...object.keys()] : Array.isArray(object) ? object : [];
+    const holdsObjects = (object: object): boolean => keysOf(object).some((key) => /object|symbol/.test(typeof key));
+    return !!first(compared.values(), true) || [...data].some(([object, at]) => at.isImported && holdsObjects(object));
+  }
+
+  /**
+   * Prepares one life of a node. If it is to have modules of its own, returns the function that loads them. In a
+   * reference run it has them even if it seems not to need them, unless a property could tell the difference.
+   */
+  prepare(
+    node: PlannedNode,
+    host: Host,
+    isReference: boolean,
+    twin?: Twin,
+  ): (() => Loaded | Promise<Loaded>) | undefined {
+    const needs = this.needsOf(node);
+    const { bench, setUps } = twin ?? this.provenance;
+    const { spec } = twin ?? node;
+    if (needs.watch) host.afterStep = () => this.look(needs, host);
+    const isOwn = this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.knowsIdentities);
+    if (!isOwn) return twin && (() => ({ spec, exports: undefined }));
+    const platform = node.site?.kind === 'page' ? 'browser' : 'node';
+    return () => {
+      if (!this.graphs.has(platform)) this.graphs.set(platform, Graph.of(this.project!, platform, this.mocks));
+      const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps));
+      const { globalsBefore = {}, imports = [], preludes } = this.provenance.bench ?? {};
+      for (const key of Reflect.ownKeys(globalsBefore))
+        if (!Object.hasOwn(host.web.globals ?? {}, key)) addGlobals(host, { [key]: globalsBefore[key] });
+      if (twin) findHolders([spec.input], new Set());
+      return modules.whenLoaded(() => {
+        for (const wanted of imports)
+          if (needs.reach.imports.has(wanted) || preludes!.has(wanted)) modules.import(wanted);
+        for (const value of twin ? [] : needs.reach.values) modules.own(value);
+        const [machine, input, restart] = [spec.machine, spec.input, spec.restart].map((part) => modules.own(part));
+        modules.catchUp();
+        this.watchVersions(modules, host);
+        return {
+          spec: { ...spec, machine, input, restart } as NodeSpec,
+          exports: modules.own(moduleOfLogic.get(spec.machine)),
+        };
+      });
+    };
+  }
+
+  /** Looks for a change to what nodes share. */
+  private look(needs: Needs, host: Host): void {
+    const [object, place] = needs.watch!.change() ?? [];
+    if (!object || !place) return;
+    if (!place.isImported || !this.provenance.bench) {
+      needs.shared ??= place;
+      this.isShared = true;
+      return;
+    }
+    for (const other of this.all) if (other.reach.data.has(object)) other.keeps ??= `${textOf(place)} keeps state`;
+    host.fail(this.judges.reads.has(object) ? staleRead(place) : new StartAgain());
+  }
+
+  /** Looks for a change to a node's own versions of the data that the properties have imported. */
+  private watchVersions(modules: NodeModules, host: Host): void {
+    const read = [...this.judges.data].filter(([object]) => modules.has(object) && !this.judges.writes.has(object));
+    if (read.length === 0) return;
+    const watch = new Watch(read.map(([object, place]) => [modules.own(object) ?? {}, place]));
+    const { afterStep } = host;
+    host.afterStep = () => {
+      const [, place] = watch.change() ?? [];
+      if (place) host.fail(staleRead(place));
+      afterStep?.();
+    };
+  }
+}

@@ -1,0 +1,111 @@
+// Compiles a file, once, to a function that evaluates it.
+
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { extname, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Loader, TransformOptions } from 'esbuild';
+import { isInPackage } from '../../base/packages.ts';
+import { addHooks } from './bench-hooks.ts';
+import { IS_INSTANCE, MODULE, OWN, RECORDED, type Request, Rewrite } from './rewrite.ts';
+import { Syntax } from './syntax.ts';
+
+export interface Compiled {
+  readonly isModule: boolean;
+  /** Whether it is part of the test bench: the file that was asked for, or one that defines a scenario. */
+  readonly isBench: boolean;
+  readonly hasAwait: boolean;
+  readonly requests: readonly Request[];
+  /** The globals that it names outside its functions, with `Math.random` by that name. */
+  readonly globalsAtLoad: readonly string[];
+  /** Takes the values of `PARAMETERS`. */
+  readonly evaluate: (...parameters: unknown[]) => unknown;
+}
+
+export interface CompileOptions {
+  readonly root: string;
+  readonly isEntry: boolean;
+  readonly define: Record<string, string>;
+  compilerOptions(): object;
+}
+
+const COMMON = [MODULE, IS_INSTANCE, OWN, RECORDED, 'globalThis', 'global'];
+/** As under vitest, a project's own ES modules have those of CommonJS too. */
+const PARAMETERS = [...COMMON, 'require', '__filename', '__dirname', 'module', 'exports'];
+
+const STYLE = /^\.(css|less|sass|scss|styl|stylus|pcss|postcss)$/;
+const ASSET = /^\.(a?png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|ogg|wav|flac|woff2?|[ot]tf|eot|pdf|txt)$/i;
+const LOADERS: Record<string, Loader> = { '.ts': 'ts', '.mts': 'ts', '.cts': 'ts', '.tsx': 'tsx', '.jsx': 'jsx' };
+
+/** The code of a file. For one that is not code, it is what vitest would give in its place. */
+function sourceOf(file: string, query: string, root: string): string {
+  const text = (): string => new TextDecoder().decode(readFileSync(file));
+  const value = (data: string): string => `export default ${JSON.stringify(data)};`;
+  const asked = new URLSearchParams(query);
+  const extension = extname(file);
+  if (asked.has('raw')) return value(text());
+  if (asked.has('url') || ASSET.test(extension)) return value(`/${relative(root, file).replaceAll(sep, '/')}`);
+  if (extension === '.json')
+    return `module.exports = JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(text())))});`;
+  if (!STYLE.test(extension)) return text();
+  return file.endsWith(`.module${extension}`) ? 'export default new Proxy({}, { get: (_, name) => name });' : value('');
+}
+
+function stripTypes(code: string, file: string, options: CompileOptions): { code: string; map: string } {
+  // Loaded only now, so that plain JavaScript does without it.
+  const { transformSync } = createRequire(import.meta.url)('esbuild') as typeof import('esbuild');
+  const tsconfigRaw = { compilerOptions: options.compilerOptions() } as TransformOptions['tsconfigRaw'];
+  process.setSourceMapsEnabled(true);
+  return transformSync(code, {
+    loader: LOADERS[extname(file)] ?? 'js',
+    sourcefile: pathToFileURL(file).href,
+    sourcemap: 'external',
+    sourcesContent: false,
+    target: `node${process.versions.node}`,
+    jsx: 'automatic',
+    define: options.define,
+    tsconfigRaw,
+  });
+}
+
+function parsed(code: string, file: string): Syntax {
+  const asScript = (): Syntax => new Syntax(code, { sourceType: 'commonjs' });
+  if (file.endsWith('.cjs')) return asScript();
+  try {
+    return new Syntax(code, { sourceType: 'module' });
+  } catch (error) {
+    try {
+      return asScript();
+    } catch {
+      throw error;
+    }
+  }
+}
+
+export function compile(file: string, query: string, options: CompileOptions): Compiled {
+  const isOwn = !isInPackage(file);
+  const source = sourceOf(file, query, options.root);
+  const needsEsbuild = extname(file) in LOADERS || (isOwn && Object.keys(options.define).length > 0);
+  const { code, map } = needsEsbuild ? stripTypes(source, file, options) : { code: source, map: undefined };
+  const syntax = parsed(code, file);
+  const rewrite = new Rewrite(syntax);
+  const isBench =
+    options.isEntry ||
+    rewrite.requests.some(({ names }) => names?.includes('defineScenario') || names?.includes('defineSystem'));
+  rewrite.expressions(isOwn || isBench, isBench ? (node) => addHooks(syntax, rewrite.edits, node) : undefined);
+  const { requests, hasAwait } = rewrite;
+  const isModule = rewrite.isModule || /\.m[jt]s$/.test(file);
+  const parameters = !isModule ? PARAMETERS : isOwn ? PARAMETERS.slice(0, -2) : COMMON;
+  let text = `${rewrite.finish(parameters, isModule)}\n//# sourceURL=${pathToFileURL(file).href}`;
+  if (map) {
+    const given = JSON.parse(map) as { mappings: string };
+    const moved = JSON.stringify({ ...given, mappings: rewrite.edits.moved(given.mappings) });
+    text += `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(moved).toString('base64')}`;
+  }
+  const globalsAtLoad = syntax.nodes
+    .filter((node) => syntax.referenceAt(node)?.resolved === null && !syntax.isInFunction(node))
+    .map((node) => /^(Math\.\w+|[\w$]*)/.exec(code.slice(node.start, node.end + 10))![0]);
+  // Node applies source maps to what `eval` compiles, and not to what `node:vm` does.
+  // oxlint-disable-next-line no-eval
+  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluate: (0, eval)(text) as Compiled['evaluate'] };
+}

@@ -1,0 +1,3 @@
+export { decode, encode } from '@jridgewell/sourcemap-codec';
+export { parse } from 'acorn';
+export { analyze } from 'eslint-scope';

@@ -1,0 +1,202 @@
+// One evaluation of each of some modules: those of one life of a node, or those of the test bench.
+
+import nodeModule, { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { InputError, suggestion } from '../../base/errors.ts';
+import { isInPackage } from '../../base/packages.ts';
+import { shownPath } from '../../base/text.ts';
+import { globalObject } from '../../platform/global-object.ts';
+import { running } from '../../platform/scope.ts';
+import { afterPoolWork } from '../../platform/thread-pool.ts';
+import { declareClasses, isInstance } from './classes.ts';
+import type { Graph, Import, Module, Native } from './graph.ts';
+import { asNamespace, type Namespace, namespaceOf } from './namespace.ts';
+
+/** The functions that load more code when they are called. */
+export const loaders = new WeakSet<object>();
+
+/** The imports whose names are known to exist. */
+const checked = new WeakSet<Import>();
+
+const nativeNamespaces = new WeakMap<Native, Namespace>();
+
+/** One evaluation of one module. Its code calls the public methods. */
+export class Instance {
+  /** What `require` gives. */
+  exports: unknown = {};
+  /** While a top-level `await` holds it, or a module that it imports. */
+  pending: Promise<unknown> | undefined = undefined;
+  hasBegun = false;
+  failure: { readonly error: unknown } | undefined = undefined;
+  private namespaces: Namespace[] | undefined = undefined;
+  private ownMeta: object | undefined = undefined;
+
+  constructor(
+    private readonly realm: Realm,
+    readonly module: Module,
+  ) {}
+
+  namespace(forNode: boolean): Namespace {
+    if (this.module.compiled.isModule) return this.exports as Namespace;
+    return ((this.namespaces ??= [])[Number(forNode)] ??= namespaceOf(this.exports, forNode));
+  }
+
+  evaluate(own: unknown, recorded: unknown): unknown {
+    const { file, compiled } = this.module;
+    const common = [this, isInstance, own, recorded, globalObject, globalObject];
+    if (compiled.isModule && isInPackage(file)) return compiled.evaluate.apply(undefined, common);
+    const require = this.requireFrom(file);
+    const self = compiled.isModule ? undefined : this.exports;
+    const module = Object.defineProperty({ id: file, filename: file, require }, 'exports', {
+      get: () => this.exports,
+      set: (exports) => {
+        this.exports = exports;
+      },
+    });
+    return compiled.evaluate.call(self, ...common, require, file, dirname(file), module, self);
+  }
+
+  private requireFrom(importer: string): unknown {
+    const require = (specifier: string): unknown =>
+      /^(node:)?module$/.test(specifier)
+        ? this.moduleApi()
+        : this.realm.require({ specifier, importer, how: 'require' }, this.module);
+    loaders.add(require);
+    return Object.assign(require, { cache: {}, resolve: (name: string) => createRequire(importer).resolve(name) });
+  }
+
+  /** `node:module`, with a `createRequire` that stays in this realm. */
+  private moduleApi(): object {
+    const requireAt = (place: string | URL): unknown =>
+      this.requireFrom(String(place).startsWith('file:') ? fileURLToPath(place) : String(place));
+    return Object.assign({}, nodeModule, { createRequire: requireAt });
+  }
+
+  export(getters: object): void {
+    this.exports = asNamespace(getters);
+  }
+
+  exportAll(other: Namespace): void {
+    for (const name of Object.keys(other)) {
+      if (name !== 'default' && !(name in (this.exports as Namespace)))
+        Object.defineProperty(this.exports, name, { get: () => other[name], enumerable: true });
+    }
+  }
+
+  declare(classes: Record<string, unknown>): void {
+    declareClasses(this.module.file, classes);
+  }
+
+  request(index: number): Namespace {
+    const wanted = this.module.imports[index];
+    if (/^(node:)?module$/.test(wanted.specifier)) return namespaceOf(this.moduleApi(), true);
+    return this.realm.import(wanted, this.module, this.module.compiled.requests[index].names);
+  }
+
+  /** In a node, `import()` takes as long as any work on another thread. */
+  import(specifier: unknown): Promise<Namespace> {
+    const wanted: Import = { specifier: String(specifier), importer: this.module.file, how: 'import' };
+    const host = running.scope?.host;
+    const realm =
+      (this.module.compiled.isBench && (host?.modules as { realm?: Realm } | undefined)?.realm) || this.realm;
+    return new Promise<void>((resolve) => (host ? afterPoolWork(host, 'import()', resolve) : resolve()))
+      .then(() => realm.prepare(wanted))
+      .then(() => realm.import(wanted, this.module));
+  }
+
+  get meta(): object {
+    const { file } = this.module;
+    const { project, platform } = this.realm.graph;
+    const url = pathToFileURL(file).href;
+    const resolve = (specifier: string): string => {
+      const id = specifier.startsWith('.') ? undefined : project.find(specifier, file, platform, 'import')?.id;
+      return id ? pathToFileURL(id).href : new URL(specifier, url).href;
+    };
+    return (this.ownMeta ??= { url, filename: file, dirname: dirname(file), env: project.settings.env, resolve });
+  }
+}
+
+export class Realm {
+  readonly instances = new Map<string, Instance>();
+
+  constructor(
+    readonly graph: Graph,
+    /** The realm whose bench files this one shares. */
+    private readonly bench?: Realm,
+  ) {}
+
+  private instanceOf(module: Module): Instance {
+    let instance = (module.compiled.isBench && this.bench?.instances.get(module.id)) || this.instances.get(module.id);
+    if (!instance) this.instances.set(module.id, (instance = new Instance(this, module)));
+    return instance;
+  }
+
+  protected evaluate(instance: Instance): unknown {
+    const same = (value: unknown): unknown => value;
+    return instance.evaluate(same, same);
+  }
+
+  private begun(module: Module): Instance {
+    const instance = this.instanceOf(module);
+    if (instance.failure) throw instance.failure.error;
+    if (instance.hasBegun) return instance;
+    instance.hasBegun = true;
+    const fail = (error: unknown): never => {
+      instance.failure = { error };
+      throw error;
+    };
+    try {
+      const result = this.evaluate(instance);
+      if (module.compiled.hasAwait)
+        instance.pending = (result as Promise<unknown>).then(() => (instance.pending = undefined), fail);
+    } catch (error) {
+      fail(error);
+    }
+    return instance;
+  }
+
+  private async awaited(module: Module | Native, above: readonly Module[]): Promise<void> {
+    if (!('file' in module) || above.includes(module)) return;
+    if (this.graph.isAsync(module) && !this.instanceOf(module).hasBegun)
+      for (const wanted of module.imports) await this.awaited(this.graph.moduleOf(wanted), [...above, module]);
+    // A module of a cycle waits for the one that was asked for first.
+    await this.begun(module).pending;
+  }
+
+  /** If a top-level `await` stands in the way of an import, a promise that it no longer does. */
+  prepare(wanted: Import): Promise<void> | undefined {
+    const module = this.graph.moduleOf(wanted);
+    if (!this.graph.isAsync(module)) return undefined;
+    const { hasBegun, pending } = this.instanceOf(module as Module);
+    return hasBegun && !pending ? undefined : this.awaited(module, []);
+  }
+
+  has(wanted: Import): boolean {
+    return this.instances.has(this.graph.moduleOf(wanted).id);
+  }
+
+  require(wanted: Import, _by?: Module): unknown {
+    const module = this.graph.moduleOf(wanted);
+    return 'file' in module ? this.begun(module).exports : module.exports;
+  }
+
+  import(wanted: Import, by?: Module, names?: readonly string[]): Namespace {
+    const module = this.graph.moduleOf(wanted);
+    if (!('file' in module)) {
+      if (!nativeNamespaces.has(module)) nativeNamespaces.set(module, namespaceOf(module.exports, false));
+      return nativeNamespaces.get(module)!;
+    }
+    const isInCycle = this.instances.has(module.id);
+    const namespace = this.begun(module).namespace(wanted.importer.endsWith('.mjs') && isInPackage(wanted.importer));
+    if (by && names && !isInCycle && module.compiled.isModule && !checked.has(wanted)) {
+      const missing = names.find((name) => !(name in namespace));
+      if (missing !== undefined && !isInPackage(by.file)) {
+        const problem = `${shownPath(by.file)} imports "${missing}", which ${shownPath(module.file)} does not export.`;
+        throw new InputError(`${problem} ${suggestion(missing, Object.keys(namespace))}`);
+      }
+      checked.add(wanted);
+    }
+    return namespace;
+  }
+}

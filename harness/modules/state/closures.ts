@@ -1,0 +1,106 @@
+// What a function has closed over, and the file that it comes from. Only V8's inspector can tell.
+
+import { type Runtime, Session } from 'node:inspector';
+import { fileURLToPath } from 'node:url';
+import { outside } from '../../platform/in-scope.ts';
+import { mainGlobal } from '../../platform/real.ts';
+
+export interface Closure {
+  /** Empty for a native or a bound function. */
+  readonly script: string;
+  /** The innermost first, without the global one. `isLocal` is false for the top level of a module. */
+  readonly scopes: readonly { readonly isLocal: boolean; readonly variables: Record<string, unknown> }[];
+  /** For a bound function: the function, its `this` and its arguments. */
+  readonly bound: readonly unknown[];
+}
+
+const HATCH = Symbol.for('statequake.inspected');
+const objectGroup = 'statequake';
+
+/** Values pass to the inspector and back through this. */
+const hatch: { value?: unknown } = {};
+let session: { readonly post: Session['post']; readonly hatchId: string } | undefined;
+
+/** A session with the thread's own inspector answers before `post` returns. */
+function ask<Answer>(post: Session['post'], method: string, params: object = {}): Answer {
+  let outcome: [Error | null, unknown] | undefined;
+  post(method, params, (error, answer) => (outcome = [error, answer]));
+  if (outcome![0]) throw outcome![0];
+  return outcome![1] as Answer;
+}
+
+function connect(): NonNullable<typeof session> {
+  const inspector = new Session();
+  inspector.connect();
+  const post = inspector.post.bind(inspector);
+  Reflect.set(mainGlobal, HATCH, hatch);
+  const expression = `globalThis[Symbol.for('${HATCH.description}')]`;
+  const { result } = ask<Runtime.EvaluateReturnType>(post, 'Runtime.evaluate', { expression });
+  Reflect.deleteProperty(mainGlobal, HATCH);
+  return { post, hatchId: result.objectId! };
+}
+
+function inspect(code: object): Closure {
+  const { post, hatchId } = (session ??= connect());
+  const onHatch = (functionDeclaration: string, objectId?: string): Runtime.RemoteObject =>
+    ask<Runtime.CallFunctionOnReturnType>(post, 'Runtime.callFunctionOn', {
+      objectId: hatchId,
+      functionDeclaration,
+      objectGroup,
+      arguments: objectId ? [{ objectId }] : [],
+    }).result;
+  hatch.value = code;
+  const { objectId } = onHatch('function () { return this.value; }');
+  const { internalProperties = [] } = ask<Runtime.GetPropertiesReturnType>(post, 'Runtime.getProperties', {
+    objectId,
+    ownProperties: true,
+  });
+  const remote = (name: string): Runtime.RemoteObject | undefined =>
+    internalProperties.find((property) => property.name === `[[${name}]]`)?.value;
+  const internal = (name: string): unknown => {
+    const id = remote(name)?.objectId;
+    if (id) onHatch('function (value) { this.value = value; }', id);
+    return id && hatch.value;
+  };
+  const scopes = Array.from((internal('Scopes') ?? []) as { description: string; object: Record<string, unknown> }[])
+    .filter(({ description }) => description !== 'Global')
+    .map(({ description, object }) => ({ isLocal: description.endsWith(')'), variables: object }));
+  const bound = remote('TargetFunction') ? ['TargetFunction', 'BoundThis', 'BoundArgs'].map(internal) : [];
+  const script = (remote('FunctionLocation')?.value as { scriptId?: string } | undefined)?.scriptId ?? '';
+  hatch.value = undefined;
+  ask(post, 'Runtime.releaseObjectGroup', { objectGroup });
+  return { script, scopes, bound };
+}
+
+let closures = new WeakMap<object, Closure>();
+
+/** The values of the variables are those of the first time that it was asked for, since `forgetClosures`. */
+export function closureOf(code: object): Closure {
+  if (!closures.has(code))
+    closures.set(
+      code,
+      outside(() => inspect(code)),
+    );
+  return closures.get(code)!;
+}
+
+export function forgetClosures(): void {
+  closures = new WeakMap();
+}
+
+const files = new Map<string, string | undefined>([['', undefined]]);
+
+/** A path, or a name such as `node:fs`. It is not known for code that has none, as that of `new Function`. */
+export function fileOfScript(script: string): string | undefined {
+  if (files.has(script)) return files.get(script);
+  files.set(script, undefined);
+  // The debugger lists scripts too, but to switch it on would slow runs, and to switch it off would lose a test's coverage.
+  const { result } = outside(() =>
+    ask<{ result: { scriptId: string; url: string }[] }>(session!.post, 'Profiler.getBestEffortCoverage'),
+  );
+  for (const { scriptId, url } of result)
+    files.set(scriptId, url.startsWith('file:') ? fileURLToPath(url) : url || undefined);
+  return files.get(script);
+}
+
+export const fileOf = (code: object): string | undefined => fileOfScript(closureOf(code).script);

@@ -1,0 +1,104 @@
+// A scenario that a test runner has loaded shares its modules with the test. Where that could matter, it is loaded again.
+
+import { existsSync } from 'node:fs';
+import { isInputError, messageOf } from '../../base/errors.ts';
+import { isOwnCode } from '../../base/packages.ts';
+import { shownPath } from '../../base/text.ts';
+import { reloadedObservers } from '../../checks/observed.ts';
+import type { Params } from '../../model/schedule.ts';
+import { Bench } from '../../modules/bench/bench.ts';
+import { projectOf } from '../../modules/loader/open.ts';
+import { LOAD_IT } from '../../modules/needs.ts';
+import { running } from '../../platform/scope.ts';
+import type { AnyScenario } from './define.ts';
+import { TEST_FILE } from './load.ts';
+import { type Origin, origins, scenariosOf } from './origin.ts';
+import { completeParams } from './params.ts';
+import { Plans } from './plan.ts';
+
+/** A file that imports one of these makes runs or declares tests, which must not happen twice. */
+const ACTIVE =
+  /^(statequake (check|prove|run|replay|script|assertScenario)|(vitest|node:test|@jest\/globals) (?!vi$|expect$).*)$/;
+
+const benches = new Map<string, Promise<Bench | undefined>>();
+
+async function benchOf(file: string): Promise<Bench | undefined> {
+  const project = await projectOf(file);
+  const { requests } = project.compiled(file, '');
+  const isActive = requests.some(({ specifier, names }) => names?.some((name) => ACTIVE.test(`${specifier} ${name}`)));
+  return isActive ? undefined : Bench.load(project, true);
+}
+
+/** The same scenario in another evaluation of its file. */
+export function counterpartIn(bench: Bench, scenario: AnyScenario): AnyScenario | undefined {
+  const { files, place } = origins.get(scenario.build)!;
+  const found = scenariosOf(bench, files.at(-1))[place] as AnyScenario | undefined;
+  return found && { ...scenario, build: found.build };
+}
+
+/** The first of some files that the running test has replaced with `vi.mock`. */
+function mockedAmong(files: Iterable<string>): string | undefined {
+  const mocker = Reflect.get(globalThis, '__vitest_mocker__') as
+    { getDependencyMock?(id: string): unknown } | undefined;
+  return [...files].find((file) => mocker?.getDependencyMock?.(file.replaceAll('\\', '/')));
+}
+
+/** The scenario as it is, with a reason not to believe that it holds. */
+function doubted(scenario: AnyScenario, origin: Origin, doubt: string): AnyScenario {
+  const build: AnyScenario['build'] = (params) => scenario.build(params);
+  origins.set(build, { ...origin, doubt });
+  return { ...scenario, build };
+}
+
+/** The scenario to run: the one that was given, or else the same as Statequake has loaded it. */
+export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promise<AnyScenario> {
+  if (running.scope?.loading?.isRepeat) throw new Error('it makes runs as it loads');
+  const origin = origins.get(scenario.build);
+  const file = origin?.files.at(-1);
+  if (!origin || origin.bench || origin.doubt || file === undefined) return scenario;
+  if (isOwnCode(file) || TEST_FILE.test(file) || file === process.argv[1] || !existsSync(file)) return scenario;
+  if (!benches.has(file)) benches.set(file, benchOf(file));
+  const bench = await benches.get(file)!.catch((error: unknown) => messageOf(error));
+  const params = completeParams(scenario, fixed, 0);
+  if (typeof bench === 'string') {
+    const plans = new Plans(scenario);
+    const doubt = plans.isolationOf(plans.for(params))?.doubt;
+    return doubt
+      ? doubted(
+          scenario,
+          origin,
+          doubt.replace(LOAD_IT, `Statequake could not load the scenario again to give each node its own. ${bench}`),
+        )
+      : scenario;
+  }
+  const again = bench && counterpartIn(bench, scenario);
+  if (!again) return scenario;
+  const [given, loaded] = [scenario, again].map((one) => new Plans(one));
+  const isolation = loaded.isolationOf(loaded.for(params))!;
+  if (!isolation.needsBench) return scenario;
+
+  const mocked = mockedAmong(bench.instances.keys());
+  if (mocked === undefined && mockFunctionsOf(given, params) <= isolation.mockFunctions) {
+    const [theirs = [], ours = []] = [given, loaded].map((plans) => plans.for(params).system.observers);
+    theirs.forEach((observer, index) => reloadedObservers.set(observer, ours[index]));
+    return again;
+  }
+  if (!isolation.hasOwnModules) return scenario;
+  const what = mocked === undefined ? 'put a spy into the code of a node' : `mocked ${shownPath(mocked)}`;
+  return doubted(
+    scenario,
+    origin,
+    `The test has ${what}, so the nodes ran the test's instances of their modules, and shared whatever those keep. ` +
+      "For each node to have its own, name the stand-in under the scenario's `mocks` instead.",
+  );
+}
+
+function mockFunctionsOf(plans: Plans, params: Params): number {
+  try {
+    return plans.isolationOf(plans.for(params))!.mockFunctions;
+  } catch (error) {
+    // It cannot be run as it is.
+    if (isInputError(error)) return 0;
+    throw error;
+  }
+}

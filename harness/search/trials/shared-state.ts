@@ -1,0 +1,79 @@
+// All nodes and runs share the variables of the scenario's own file. These show whether a result depends on that.
+
+import { InputError } from '../../base/errors.ts';
+import { shownPath } from '../../base/text.ts';
+import type { Schedule } from '../../model/schedule.ts';
+import { Bench } from '../../modules/bench/bench.ts';
+import type { Twin } from '../../modules/isolation.ts';
+import { textOf } from '../../modules/state/reach.ts';
+import { departureLines } from '../../run/replay.ts';
+import { Runner } from '../../run/runner.ts';
+import type { AnyScenario } from '../../run/scenario/define.ts';
+import { build } from '../../run/scenario/plan.ts';
+import { counterpartIn } from '../../run/scenario/reload.ts';
+import type { Simulation } from '../../run/simulation.ts';
+import { Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import { awaiting, type Work } from '../../run/work.ts';
+
+async function anew(scenario: AnyScenario, { graph }: Bench): Promise<AnyScenario> {
+  const again = counterpartIn(await Bench.load(graph.project, true), scenario);
+  if (again) return again;
+  throw new InputError(
+    `${shownPath(graph.project.entry)} does not define the same scenarios each time that it is loaded.`,
+  );
+}
+
+/**
+ * Makes a run again, with the scenario's file evaluated anew for each start of each node that uses its variables. Throws
+ * an `InputError` if any node then does something else. `prints` are those of the run's steps.
+ */
+export function* requireIndependence(runner: Runner, sim: Simulation, prints: readonly StepPrint[]): Work<void> {
+  const { schedule, nodes, ending } = sim;
+  const isolation = runner.plans.isolationOf(runner.plans.for(schedule.params));
+  const bench = isolation?.provenance.bench;
+  if (!bench || !isolation.isShared) return;
+  const twins = new Map<string, Twin[]>();
+  const sharers = nodes.filter(({ planned }) => isolation.needsOf(planned).shared);
+  for (const { id, incarnation } of sharers) {
+    twins.set(id, []);
+    for (let life = 0; life < incarnation; life++) {
+      const { system, provenance } = build(yield* awaiting(anew(runner.scenario, bench)), schedule.params);
+      twins.get(id)!.push({ ...provenance, spec: system.nodes[id] });
+    }
+  }
+  const apart = yield* runner.simulate(schedule, { engine: sim.engine, twins, watch: () => new Fingerprint() });
+  // The properties do not see what the twins write, so they may end that run sooner or later.
+  const runs = [
+    { steps: prints.slice(0, sim.steps), isSilent: ending?.kind === 'silence' },
+    { steps: apart.watcher.prints, isSilent: apart.ending?.kind === 'silence' },
+  ];
+  const compared = Math.min(...runs.map(({ steps, isSilent }) => (isSilent ? Infinity : steps.length)));
+  const departure = firstDeparture(runs[0].steps.slice(0, compared), runs[1].steps.slice(0, compared));
+  if (!departure) return;
+  const [, id] = (departure.actual ?? departure.expected)!;
+  const { planned } = sharers.find((node) => node.id === id) ?? sharers[0];
+  throw new InputError(
+    [
+      `What node "${planned.id}" does depends on a variable of ${shownPath(bench.graph.project.entry)}, which all nodes ` +
+        `and runs share and no crash resets. It uses ${textOf(isolation.needsOf(planned).shared!)}. At step ${departure.step}:`,
+      ...departureLines(departure, [' shared', 'its own']),
+      planned.site?.kind === 'service'
+        ? 'Make what should outlive a crash in a function, as in state: () => ({ … }), and the rest in `start`.'
+        : 'Move that variable and the code that uses it to a module that the scenario imports. Each node then has its own.',
+    ].join('\n'),
+  );
+}
+
+/** Throws an `InputError` if a violation needs what earlier runs have left in a spy. */
+export async function requireFreshViolation(runner: Runner, schedule: Schedule, property: string): Promise<void> {
+  const { provenance, spy } = runner.plans.isolationOf(runner.plans.for(schedule.params)) ?? {};
+  if (!provenance?.bench || !spy) return;
+  const { violation } = await new Runner(await anew(runner.scenario, provenance.bench)).execute(schedule, {
+    engine: 'xstate',
+  });
+  if (violation) return;
+  throw new InputError(
+    `"${property}" fails only because of what earlier runs have left in ${textOf(spy)}. Have the node emit an event ` +
+      'instead, and count it with an observer, which starts anew in each run.',
+  );
+}
