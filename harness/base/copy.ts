@@ -137,7 +137,9 @@ export function isOpaque(prototype: object | null): boolean {
   if (prototype === null || [Object, Map, Set, Error].some((type) => type.prototype === prototype)) return false;
   let known = opaque.get(prototype);
   if (known === undefined) {
-    const hidden = /\[native code\]|\.#\w/.test(String(prototype.constructor)) && !(prototype instanceof Error);
+    const { value: made = '' } = Object.getOwnPropertyDescriptor(prototype, 'constructor') ?? {};
+    const hidden =
+      typeof made === 'object' || (/\[native code\]|\.#\w/.test(String(made)) && !(prototype instanceof Error));
     opaque.set(prototype, (known = hidden || isOpaque(Object.getPrototypeOf(prototype) as object | null)));
   }
   return known;

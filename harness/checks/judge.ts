@@ -1,7 +1,7 @@
 import { isInconclusive, isInputError, messageOf } from '../base/errors.ts';
 import { mix, unit } from '../base/hash.ts';
 import { ms } from '../base/text.ts';
-import { START_DATE } from '../model/host.ts';
+import { type Host, START_DATE } from '../model/host.ts';
 import { unstartedHint } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
@@ -76,6 +76,10 @@ export class RunJudge implements Judge {
     this.monitor = new Monitor(run, this.world, this.reads, options.seen);
     this.unstarted = plan.nodes.reduce((count, { spec }) => count + (spec.startAt ? 0 : 1), 0);
     this.nextStop = this.closesAt = plan.system.horizon;
+  }
+
+  hosts(): Host[] {
+    return this.run.nodes.flatMap(({ life }) => life ?? []);
   }
 
   get isReady(): boolean {

@@ -61,6 +61,8 @@ export interface Scope {
   timeOrigin(): number;
   /** The next number in [0, 1) of a seeded stream. One that `isForBytes` is never steered, so that ids do not collide. */
   random(isForBytes?: boolean): number;
+  /** If predicates are running: the present or last incarnations of the nodes. */
+  hosts?(): Host[];
   /** If predicates are running: one has asked a child's own snapshot about a state or a tag. */
   noteAsked?(outline: Outline, asked: { state: StateValue } | { tag: string }): void;
 }

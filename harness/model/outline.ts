@@ -50,7 +50,7 @@ export interface State extends Coverable {
 
 /** Whether a state is active after a step and was not before it. */
 export function enters(before: State | undefined, after: State | undefined, path: string): boolean {
-  return after !== before && after!.paths.includes(path) && !before?.paths.includes(path);
+  return after !== before && after !== undefined && after.paths.includes(path) && !before?.paths.includes(path);
 }
 
 /** The dotted paths of all the states that a state value names. */

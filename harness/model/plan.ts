@@ -40,7 +40,7 @@ export interface Plan {
   readonly workloadRanges: readonly { readonly at: Range; readonly to: string }[];
   readonly from: number;
   readonly until: number;
-  readonly properties: readonly PropertyData[];
+  readonly properties: PropertyData[];
   readonly limits: Limits;
 }
 

@@ -1,31 +1,24 @@
 // Gives the nodes of one system modules of their own, where they need them.
 
-import { InputError } from '../base/errors.ts';
 import type { Host } from '../model/host.ts';
-import type { Loaded, PlannedNode } from '../model/plan.ts';
+import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import { StartAgain } from '../model/process.ts';
-import type { NodeSpec, System } from '../model/system.ts';
+import type { NodeSpec } from '../model/system.ts';
 import { addGlobals } from '../platform/web/own-globals.ts';
+import type { Bench } from './bench/bench.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { NodeModules } from './bench/node-modules.ts';
-import { findHolders, recipes } from './bench/recipes.ts';
+import { findHolders } from './bench/recipes.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
 import type { Project } from './loader/project.ts';
 import { Realm } from './loader/realm.ts';
-import { first, LOAD_IT, Needs, type Provenance, reachIn } from './needs.ts';
-import { type Place, type Reach, textOf } from './state/reach.ts';
-import { Watch } from './state/watch.ts';
+import { LOAD_IT, Needs, type Provenance, reachIn } from './needs.ts';
+import { PropertyImports, readsState } from './property-imports.ts';
+import { type Place, textOf } from './state/reach.ts';
 
 /** A node as another evaluation of the scenario's file has it. */
 export interface Twin extends Pick<Provenance, 'bench' | 'setUps'> {
   readonly spec: NodeSpec;
-}
-
-function staleRead(place: Place, verb = 'reads'): InputError {
-  return new InputError(
-    `A property ${verb} ${textOf(place)}, which comes from an import. Each node has its own instance of that module, ` +
-      "so the property would never see the node's. Give the node its machine with fromModule(), and read nodes[id].exports.",
-  );
 }
 
 export class Isolation {
@@ -33,28 +26,28 @@ export class Isolation {
   project: Project | undefined;
   /** Whether any node changes and reads what it cannot have its own of. */
   isShared: boolean;
-  /** What the properties and the scenario's other functions reach. */
-  private readonly judges: Reach;
+  private readonly judges: PropertyImports;
   private readonly byLogic = new Map<unknown, Needs>();
   private readonly loadedNeeds = new Map<Needs, Needs>();
   private readonly graphs = new Map<string, Graph>();
   private readonly mocks: Mocks | undefined;
 
   constructor(
-    private readonly nodes: readonly PlannedNode[],
-    { properties, observers, milestones, metrics, faults, mocks = {} }: System,
+    private readonly plan: Plan,
     readonly provenance: Provenance,
   ) {
+    const { nodes, system } = plan;
+    const { mocks = {} } = system;
     const { bench, files } = provenance;
     this.project = bench?.graph.project;
     this.mocks = Object.keys(mocks).length > 0 ? { file: files[0], modules: mocks } : undefined;
-    this.judges = reachIn(provenance).add([properties, observers, milestones, metrics, faults]);
+    this.judges = new PropertyImports(system, provenance);
     const roots = new Map<unknown, Set<unknown>>();
     for (const { machine, input, restart } of nodes.map(({ spec }) => spec))
       roots.set(machine, (roots.get(machine) ?? new Set([machine])).add(input).add(restart));
     for (const [logic, parts] of roots) this.byLogic.set(logic, new Needs(parts, provenance));
     this.isShared = this.all.some(({ shared }) => shared);
-    if (bench) this.rejectStaleReads();
+    if (bench && this.judges.usesImports && this.hasOwnModules) this.guardProperties(bench);
   }
 
   private get all(): Needs[] {
@@ -65,21 +58,14 @@ export class Isolation {
     return this.byLogic.get(spec.machine)!;
   }
 
-  /** The properties have the bench's instance of each module, which no node with its own ever changes. */
-  private rejectStaleReads(): void {
-    const { judges, all, provenance } = this;
+  private guardProperties(bench: Bench): void {
+    const { judges, all, plan } = this;
     const reaches = all.map(({ reach }) => reach);
-    // What a module from `fromModule` does is not known yet, so it may do whatever those modules offer.
-    if (all.some(({ isFromModule }) => isFromModule) && judges.imports.size + judges.values.size > 0)
-      reaches.push(reachIn(provenance).add(provenance.bench!.imports.map((one) => provenance.bench!.offered(one))));
-    for (const [key, place] of judges.reads) {
-      // What the properties change themselves is a cache.
-      const isChanged = ({ writes, opaque }: Reach): boolean =>
-        writes.has(key) ? !judges.writes.has(key) : opaque.has(key) && recipes.has(key as object);
-      if (place.isImported && reaches.some(isChanged)) throw staleRead(place);
-    }
-    const compared = first(judges.compared.values(), true);
-    if (compared && this.hasOwnModules) throw staleRead(compared, 'compares something with');
+    // What a module from `fromModule` does is not known yet, so it may do whatever those that the bench has offer.
+    if (all.some(({ isFromModule }) => isFromModule)) reaches.push(reachIn(this.provenance).add(bench.offered));
+    judges.rejectStaleReads(reaches);
+    const hasOwn = (id: string): boolean => this.reasonFor(plan.byId.get(id)!) !== undefined;
+    plan.properties.forEach((property, index) => (plan.properties[index] = judges.compared(property, hasOwn)));
   }
 
   /** Why a node has modules of its own, in words, if it has. */
@@ -98,7 +84,7 @@ export class Isolation {
   }
 
   get hasOwnModules(): boolean {
-    return this.nodes.some((node) => this.reasonFor(node));
+    return this.plan.nodes.some((node) => this.reasonFor(node));
   }
 
   /** Whether a verdict could rest on Statequake having loaded the scenario. */
@@ -108,7 +94,7 @@ export class Isolation {
 
   /** Why "holds" would not be earned, if Statequake has not loaded the scenario. */
   get doubt(): string | undefined {
-    for (const node of this.provenance.bench ? [] : this.nodes) {
+    for (const node of this.provenance.bench ? [] : this.plan.nodes) {
       const lack = this.needsOf(node).lack(node.site?.kind === 'page', !!this.mocks);
       if (lack) return `Node "${node.id}" ${lack}. ${LOAD_IT}`;
     }
@@ -118,7 +104,7 @@ export class Isolation {
   /** A variable of the bench that nodes change and properties read, if there is one. */
   get spy(): Place | undefined {
     const isSpy = ([key, { isImported }]: [unknown, Place]): boolean =>
-      !isImported && this.judges.reads.has(key as object);
+      !isImported && this.judges.reach.reads.has(key as object);
     return this.all.flatMap(({ reach }) => [...reach.writes]).find(isSpy)?.[1];
   }
 
@@ -129,15 +115,6 @@ export class Isolation {
   /** The keys of `mocks` that some node has imported. */
   get mocksUsed(): string[] {
     return [...this.graphs.values()].flatMap(({ mocksUsed }) => [...mocksUsed]);
-  }
-
-  /** Whether the properties hold imported objects, which they could tell from those of a node. */
-  private get knowsIdentities(): boolean {
-    const { compared, data } = this.judges;
-    const keysOf = (object: object): unknown[] =>
-      object instanceof Map || object instanceof Set ? [...object.keys()] : Array.isArray(object) ? object : [];
-    const holdsObjects = (object: object): boolean => keysOf(object).some((key) => /object|symbol/.test(typeof key));
-    return !!first(compared.values(), true) || [...data].some(([object, at]) => at.isImported && holdsObjects(object));
   }
 
   /**
@@ -154,7 +131,7 @@ export class Isolation {
     const { bench, setUps } = twin ?? this.provenance;
     const { spec } = twin ?? node;
     if (needs.watch) host.afterStep = () => this.look(needs, host);
-    const isOwn = this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.knowsIdentities);
+    const isOwn = this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.judges.knowIdentities);
     if (!isOwn) return twin && (() => ({ spec, exports: undefined }));
     const platform = node.site?.kind === 'page' ? 'browser' : 'node';
     return () => {
@@ -170,7 +147,6 @@ export class Isolation {
         for (const value of twin ? [] : needs.reach.values) modules.own(value);
         const [machine, input, restart] = [spec.machine, spec.input, spec.restart].map((part) => modules.own(part));
         modules.catchUp();
-        this.watchVersions(modules, host);
         return {
           spec: { ...spec, machine, input, restart } as NodeSpec,
           exports: modules.own(moduleOfLogic.get(spec.machine)),
@@ -189,19 +165,6 @@ export class Isolation {
       return;
     }
     for (const other of this.all) if (other.reach.data.has(object)) other.keeps ??= `${textOf(place)} keeps state`;
-    host.fail(this.judges.reads.has(object) ? staleRead(place) : new StartAgain());
-  }
-
-  /** Looks for a change to a node's own versions of the data that the properties have imported. */
-  private watchVersions(modules: NodeModules, host: Host): void {
-    const read = [...this.judges.data].filter(([object]) => modules.has(object) && !this.judges.writes.has(object));
-    if (read.length === 0) return;
-    const watch = new Watch(read.map(([object, place]) => [modules.own(object) ?? {}, place]));
-    const { afterStep } = host;
-    host.afterStep = () => {
-      const [, place] = watch.change() ?? [];
-      if (place) host.fail(staleRead(place));
-      afterStep?.();
-    };
+    host.fail(this.judges.reach.reads.has(object) ? readsState(place) : new StartAgain());
   }
 }

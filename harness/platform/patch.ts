@@ -22,6 +22,9 @@ function once<T extends object>(native: T, wrap: (native: T) => T): T {
   return wrappers.get(native) as T;
 }
 
+/** Whether a function is Node's own, which some code has stored before it was wrapped. */
+export const isUnwrapped = (code: object): boolean => (wrappers.get(code) ?? code) !== code;
+
 /** Gives a wrapper the name, the length and the other members of what it wraps. */
 export function disguise<T extends object>(wrapper: T, native: object): T {
   for (const key of Reflect.ownKeys(native)) {

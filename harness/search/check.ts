@@ -206,7 +206,7 @@ class Check implements Budget {
       yield* requireIndependence(runner, sim, sim.watcher.prints);
       return yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher));
     });
-    if (!disagreement) await requireFreshViolation(runner, schedule, property);
+    if (!disagreement) await requireFreshViolation(runner, schedule);
     return disagreement ?? present(runner, schedule, property, options, tally.notes);
   }
 }

@@ -9,26 +9,16 @@ import { inScope } from '../../platform/in-scope.ts';
 import { loadingScope, whileLoading } from '../../platform/loading.ts';
 import { running } from '../../platform/scope.ts';
 import { Graph, type Import, type Module } from '../loader/graph.ts';
-import { asNamespace, type Namespace } from '../loader/namespace.ts';
+import type { Namespace } from '../loader/namespace.ts';
 import { importOf } from '../loader/open.ts';
 import type { Project } from '../loader/project.ts';
 import { type Instance, Realm } from '../loader/realm.ts';
-import type { NodeModules } from './node-modules.ts';
-import { addRecipes, dispatchers, type Recipe, recipes } from './recipes.ts';
+import { dispatcherFor, own } from './dispatch.ts';
+import { addRecipes, type Recipe, recipes } from './recipes.ts';
 import { recorded, Recording } from './recording.ts';
 
 /** A module that has not loaded by now is taken to wait for ever. */
 const LOAD_LIMIT_MS = 60_000;
-
-const runningModules = (): NodeModules | undefined => running.scope?.host?.modules as NodeModules | undefined;
-
-/** What a closure of the bench gets when it reads one of the bench's variables. */
-function own(value: unknown): unknown {
-  const { scope } = running;
-  if (scope?.host?.modules) return runningModules()!.own(value);
-  (scope?.recording as Recording | undefined)?.read(value);
-  return value;
-}
 
 /** Rejects if the promise is still pending when nothing is left that could settle it, or at the limit. */
 function unlessStuck<T>(loading: Promise<T>): Promise<T> {
@@ -114,9 +104,9 @@ export class Bench extends Realm {
     );
   }
 
-  /** All the exports of one of its `imports`. */
-  offered(wanted: Import): unknown {
-    return this.instances.get(this.graph.moduleOf(wanted).id)?.exports;
+  /** All the exports of the modules that it imports. */
+  get offered(): unknown[] {
+    return this.imports.map((wanted) => this.instances.get(this.graph.moduleOf(wanted).id)?.exports);
   }
 
   isBenchFile(file: string | undefined): boolean {
@@ -174,17 +164,10 @@ export class Bench extends Realm {
     this.polyfills -= Number(isPolyfill);
 
     const keys = names ?? Object.keys(real);
-    const getters = Object.create(null) as Namespace;
-    for (const key of new Set(keys))
-      Object.defineProperty(getters, key, {
-        get: () => (runningModules()?.import(wanted) ?? real)[key],
-        enumerable: true,
-      });
-    dispatchers.set(getters, { wanted, real });
     if ('file' in module) {
       if (!recipes.has(real)) recipes.set(real, { source: wanted });
       addRecipes(keys.map((key): [unknown, Recipe] => [real[key], { source: wanted, partOf: [real, key] }]));
     }
-    return asNamespace(getters);
+    return dispatcherFor(wanted, real, keys);
   }
 }

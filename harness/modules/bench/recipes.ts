@@ -3,6 +3,7 @@
 import { types } from 'node:util';
 import { isOpaque } from '../../base/copy.ts';
 import type { Import } from '../loader/graph.ts';
+import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 
 /** A call that the bench made as it loaded or built a system, and that involved something imported. */
@@ -37,23 +38,25 @@ export const dispatchers = new WeakMap<object, { readonly wanted: Import; readon
 /** Parts are followed breadth first, and only so far. */
 const MAX_PARTS = 5000;
 
-const PLATFORM = new Set<unknown>([globalThis, process, process.env, console, performance, globalThis.crypto]);
-
-export const isPlatform = (value: unknown): boolean => PLATFORM.has(value);
-
 export const isLogic = (value: object): boolean => !types.isProxy(value) && 'getInitialSnapshot' in value;
 
 /** The members of an object that can be read without running code. Those of a machine are what it was made from. */
 export function fieldsOf(value: object): [string, unknown][] {
-  if (types.isProxy(value) || ArrayBuffer.isView(value) || isPlatform(value)) return [];
+  if (types.isProxy(value) || ArrayBuffer.isView(value) || isLoadedOnce(value)) return [];
   const keys = isLogic(value) && 'implementations' in value ? ['config', 'implementations'] : Object.keys(value);
-  return keys.map((key) => [key, Object.getOwnPropertyDescriptor(value, key)?.value]);
+  // XState's actions and guards all have the same methods.
+  const isOwn = (key: string): boolean =>
+    typeof value !== 'function' || !/^(resolve|retryResolve|execute|check)$/.test(key);
+  return keys.filter(isOwn).map((key) => [key, Object.getOwnPropertyDescriptor(value, key)?.value]);
 }
 
-/** Gives a recipe to some values and their parts, but for those that have one or are `given`. */
-export function addRecipes(values: [unknown, Recipe][], given?: ReadonlySet<unknown>): void {
+/** What the bench has handed to a call. That stays its own, even as a part of a result. */
+export const given = new WeakSet<object>();
+
+/** Gives a recipe to some values and their parts, but for those that have one or were `given`. */
+export function addRecipes(values: [unknown, Recipe][]): void {
   for (const [value, recipe] of values) {
-    if (!isObject(value) || recipes.has(value) || given?.has(value) || isPlatform(value)) continue;
+    if (!isObject(value) || recipes.has(value) || given.has(value) || isLoadedOnce(value)) continue;
     recipes.set(value, recipe);
     if (values.length > MAX_PARTS) continue;
     const fields = isNamespace(value) ? Object.entries(value) : fieldsOf(value);
@@ -63,12 +66,13 @@ export function addRecipes(values: [unknown, Recipe][], given?: ReadonlySet<unkn
 }
 
 /** Whether a node has a version of its own of a value. Adds all the parts that it looks at to `seen`. */
-export function findHolders(value: unknown, seen: Set<unknown>): boolean {
+export function findHolders(value: unknown, seen: Set<object>): boolean {
   if (!isObject(value)) return false;
   if (recipes.has(value)) return true;
   if (seen.size === seen.add(value).size) return holders.has(value);
-  if (typeof value === 'function' || isLogic(value) || isOpaque(Object.getPrototypeOf(value) as object)) return false;
+  if (typeof value === 'function' || (isOpaque(Object.getPrototypeOf(value) as object) && !isLogic(value)))
+    return false;
   const parts = value instanceof Map || value instanceof Set ? [...value.values()] : fieldsOf(value).map(([, v]) => v);
-  if (parts.filter((part) => findHolders(part, seen)).length > 0) holders.add(value);
+  if (parts.filter((part) => findHolders(part, seen)).length > 0 && !isLogic(value)) holders.add(value);
   return holders.has(value);
 }

@@ -4,7 +4,7 @@ import { types } from 'node:util';
 import { running } from '../../platform/scope.ts';
 import { isObject } from '../loader/namespace.ts';
 import { fileOf } from '../state/closures.ts';
-import { addRecipes, type Call, findHolders, isLogic, recipes, type SetUp } from './recipes.ts';
+import { addRecipes, type Call, findHolders, given, isLogic, recipes, type SetUp } from './recipes.ts';
 
 let calls = 0;
 
@@ -16,8 +16,8 @@ export function perform({ callee, self, args, isNew }: Omit<Call, 'order'>): unk
 const isScenario = (value: object): boolean => 'definedIn' in value && 'build' in value;
 
 export class Recording {
-  /** What the bench has handed to the calls in progress. That stays its own, even as a part of a result. */
-  private given: Set<unknown> | undefined = undefined;
+  /** What the bench has handed to the call in progress. */
+  private handed: Set<object> | undefined = undefined;
 
   constructor(
     private readonly isBenchFile: (file: string | undefined) => boolean,
@@ -31,7 +31,7 @@ export class Recording {
 
   /** A callback of the bench has read one of its variables. */
   read(value: unknown): void {
-    if (this.given) findHolders(value, this.given);
+    if (this.handed) findHolders(value, this.handed);
   }
 
   /** Something that stands in for a value, to be called, or to have one member called or set. */
@@ -46,7 +46,7 @@ export class Recording {
       },
       set: (_, key, part) => {
         const args = [value, key, part];
-        if (recipes.has(value) && !this.given) {
+        if (recipes.has(value) && !this.handed) {
           findHolders(part, new Set());
           this.setUps.push({
             callee: Reflect.set,
@@ -63,26 +63,28 @@ export class Recording {
   }
 
   call(callee: object, self: object | undefined, args: unknown[], isNew = false): unknown {
-    const outer = this.given;
-    const given = new Set<unknown>();
+    const outer = this.handed;
+    const handed = new Set<object>();
     const isMethod = self !== undefined && recipes.has(self);
     const subject = isMethod ? self : recipes.has(callee) ? callee : undefined;
-    const isGivenImports = args.filter((arg) => findHolders(arg, given)).length > 0;
+    const isGivenImports = args.filter((arg) => findHolders(arg, handed)).length > 0;
     // What a function of the bench does is recorded call by call.
     if (!subject && (!isGivenImports || this.isBenchFile(fileOf(callee))))
       return perform({ callee, self, args, isNew });
 
     let result: unknown;
-    this.given = given;
+    this.handed = handed;
     try {
       result = perform({ callee, self, args, isNew });
     } finally {
-      this.given = outer;
+      this.handed = outer;
     }
+    findHolders(self, handed);
+    for (const part of handed) given.add(part);
     const call: Call = { callee, self, args, isNew, order: ++calls };
     const made = isObject(result) && !types.isPromise(result) && !recipes.has(result) ? result : undefined;
     const isListWork = Array.isArray(self) && Array.isArray(made);
-    if (made && !isListWork && !isScenario(made)) addRecipes([[made, { source: call }]], given);
+    if (made && !isListWork && !isScenario(made)) addRecipes([[made, { source: call }]]);
     if (subject && !outer && !isListWork && (!made || (isMethod && !isLogic(made))))
       this.setUps.push(Object.assign(call, { subject }));
     return result;

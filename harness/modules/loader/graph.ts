@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { shownPath } from '../../base/text.ts';
 import { outside } from '../../platform/in-scope.ts';
 import type { Compiled } from './compile.ts';
+import { noteLoadedOnce } from './loaded-once.ts';
 import type { Platform, Project, Target } from './project.ts';
 
 /** One place at which code asks for a module. */
@@ -91,7 +92,11 @@ export class Graph {
   }
 
   private made(target: Target): Module | Native {
-    if (target.once) return { id: target.id, exports: target.once() };
+    if (target.once) {
+      const exports = target.once();
+      noteLoadedOnce(exports);
+      return { id: target.id, exports };
+    }
     const { id, file, query } = target;
     const compiled = this.project.compiled(file, query);
     const imports = compiled.requests.map(({ specifier }): Import => ({ specifier, importer: file, how: 'import' }));

@@ -5,15 +5,18 @@ export type Namespace = Record<string, unknown>;
 export const isObject = (value: unknown): value is object =>
   typeof value === 'function' || (typeof value === 'object' && value !== null);
 
-export function asNamespace(getters: object): Namespace {
-  return Object.defineProperties(getters as Namespace, {
-    [Symbol.toStringTag]: { value: 'Module' },
-    ...(!('__esModule' in getters) && { __esModule: { value: true } }),
-  });
-}
+const MARKS = { [Symbol.toStringTag]: { value: 'Module' }, __esModule: { value: true } };
+
+/** The prototype of namespaces. */
+export const NAMESPACE = Object.create(null, MARKS) as object;
 
 export function isNamespace(value: object): boolean {
-  return Reflect.get(value, Symbol.toStringTag) === 'Module';
+  try {
+    return Reflect.get(value, Symbol.toStringTag) === 'Module';
+  } catch {
+    // It is a proxy that has been revoked.
+    return false;
+  }
 }
 
 /**
@@ -29,5 +32,5 @@ export function namespaceOf(exports: unknown, forNode: boolean): Namespace {
   for (const name of Array.isArray(fields) ? [] : Object.keys(fields))
     Object.defineProperty(namespace, name, { get: () => fields[name], enumerable: true, configurable: true });
   const value = !forNode && fields.__esModule && 'default' in fields ? fields.default : exports;
-  return asNamespace(Object.defineProperty(namespace, 'default', { value, enumerable: true }));
+  return Object.defineProperties(namespace, { ...MARKS, default: { value, enumerable: true } });
 }

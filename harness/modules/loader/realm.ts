@@ -11,7 +11,7 @@ import { running } from '../../platform/scope.ts';
 import { afterPoolWork } from '../../platform/thread-pool.ts';
 import { declareClasses, isInstance } from './classes.ts';
 import type { Graph, Import, Module, Native } from './graph.ts';
-import { asNamespace, type Namespace, namespaceOf } from './namespace.ts';
+import { NAMESPACE, type Namespace, namespaceOf } from './namespace.ts';
 
 /** The functions that load more code when they are called. */
 export const loaders = new WeakSet<object>();
@@ -20,6 +20,8 @@ export const loaders = new WeakSet<object>();
 const checked = new WeakSet<Import>();
 
 const nativeNamespaces = new WeakMap<Native, Namespace>();
+
+const isModuleApi = (specifier: string): boolean => specifier === 'node:module' || specifier === 'module';
 
 /** One evaluation of one module. Its code calls the public methods. */
 export class Instance {
@@ -59,7 +61,7 @@ export class Instance {
 
   private requireFrom(importer: string): unknown {
     const require = (specifier: string): unknown =>
-      /^(node:)?module$/.test(specifier)
+      isModuleApi(specifier)
         ? this.moduleApi()
         : this.realm.require({ specifier, importer, how: 'require' }, this.module);
     loaders.add(require);
@@ -73,8 +75,12 @@ export class Instance {
     return Object.assign({}, nodeModule, { createRequire: requireAt });
   }
 
+  get namespaceKind(): object {
+    return NAMESPACE;
+  }
+
   export(getters: object): void {
-    this.exports = asNamespace(getters);
+    this.exports = getters;
   }
 
   exportAll(other: Namespace): void {
@@ -84,13 +90,13 @@ export class Instance {
     }
   }
 
-  declare(classes: Record<string, unknown>): void {
+  declare(classes: readonly unknown[]): void {
     declareClasses(this.module.file, classes);
   }
 
   request(index: number): Namespace {
     const wanted = this.module.imports[index];
-    if (/^(node:)?module$/.test(wanted.specifier)) return namespaceOf(this.moduleApi(), true);
+    if (isModuleApi(wanted.specifier)) return namespaceOf(this.moduleApi(), true);
     return this.realm.import(wanted, this.module, this.module.compiled.requests[index].names);
   }
 

@@ -130,9 +130,9 @@ export class Rewrite {
       ([name, local]) => `get ${JSON.stringify(name)}() { return ${imported.get(local) ?? local}; }`,
     );
     const head = isModule
-      ? `'use strict'; { ${MODULE}.export({ __proto__: null, ${getters.join()} }); ${this.imports}`
+      ? `'use strict'; { ${MODULE}.export({ __proto__: ${MODULE}.namespaceKind, ${getters.join()} }); ${this.imports}`
       : 'return (() => {';
-    const tail = `\n;${MODULE}.declare({ ${this.classes.join()} }); }${isModule ? '' : ')();'}`;
+    const tail = `\n;${MODULE}.declare([${this.classes.join()}]); }${isModule ? '' : ')();'}`;
     if (syntax.text.startsWith('#!')) edits.replace({ start: 0, end: 2 }, '//');
     edits.wrap({ start: 0, end: 0 }, `(${this.hasAwait ? 'async ' : ''}function (${parameters.join()}) {${head}`, '');
     return `${String(edits)}${tail}})`;

@@ -30,10 +30,14 @@ export class Syntax {
 
   private visit(node: AnyNode): void {
     this.nodes.push(node);
-    for (const part of Object.values(node).flat() as (AnyNode | null)[]) {
-      if (typeof part?.type !== 'string') continue;
-      this.parents.set(part, node);
-      this.visit(part);
+    for (const key in node) {
+      const field = node[key as keyof AnyNode] as unknown;
+      if (typeof field !== 'object' || field === null || key === 'range') continue;
+      for (const part of (Array.isArray(field) ? field : [field]) as (AnyNode | null)[]) {
+        if (typeof part?.type !== 'string') continue;
+        this.parents.set(part, node);
+        this.visit(part);
+      }
     }
   }
 

@@ -10,7 +10,7 @@ export interface Closure {
   readonly script: string;
   /** The innermost first, without the global one. `isLocal` is false for the top level of a module. */
   readonly scopes: readonly { readonly isLocal: boolean; readonly variables: Record<string, unknown> }[];
-  /** For a bound function: the function, its `this` and its arguments. */
+  /** For a bound function: the function, its `this` and its arguments. For a proxy: its target and its handler. */
   readonly bound: readonly unknown[];
 }
 
@@ -65,7 +65,8 @@ function inspect(code: object): Closure {
   const scopes = Array.from((internal('Scopes') ?? []) as { description: string; object: Record<string, unknown> }[])
     .filter(({ description }) => description !== 'Global')
     .map(({ description, object }) => ({ isLocal: description.endsWith(')'), variables: object }));
-  const bound = remote('TargetFunction') ? ['TargetFunction', 'BoundThis', 'BoundArgs'].map(internal) : [];
+  const parts = remote('Handler') ? ['Target', 'Handler'] : ['TargetFunction', 'BoundThis', 'BoundArgs'];
+  const bound = parts.map(internal);
   const script = (remote('FunctionLocation')?.value as { scriptId?: string } | undefined)?.scriptId ?? '';
   hatch.value = undefined;
   ask(post, 'Runtime.releaseObjectGroup', { objectGroup });

@@ -5,16 +5,18 @@
 
 import { types } from 'node:util';
 import { isOpaque } from '../../base/copy.ts';
-import { isOwnCode } from '../../base/packages.ts';
+import { isInPackage, isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
-import { dispatchers, fieldsOf, findHolders, isLogic, isPlatform, recipes } from '../bench/recipes.ts';
+import { isUnwrapped } from '../../platform/patch.ts';
+import { dispatchers, fieldsOf, findHolders, isLogic, recipes } from '../bench/recipes.ts';
 import type { Import } from '../loader/graph.ts';
+import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
 import { IS_INSTANCE, OWN, RECORDED } from '../loader/rewrite.ts';
 import { type Closure, closureOf, fileOf, fileOfScript } from './closures.ts';
 import { held } from './literals.ts';
-import { type Use, usesOf } from './uses.ts';
+import { ITSELF, type Use, usesOf } from './uses.ts';
 
 /** A variable or an object, as some code comes to it. */
 export interface Place {
@@ -24,6 +26,9 @@ export interface Place {
   /** Whether it comes from an import, so that a node can have its own. Otherwise it is the bench's. */
   readonly isImported: boolean;
 }
+
+/** A use, from some point of its path on. */
+type Way = Partial<Use> & Pick<Use, 'path'>;
 
 /** An object, or the name of a variable. */
 type Key = object | string;
@@ -42,6 +47,7 @@ const ROLES: Partial<Record<string, Role>> = {
 
 /** Past this many, the rest is taken to keep state. */
 const MAX_FUNCTIONS = 2000;
+const TOO_MUCH = 'the rest';
 
 /** Code that is loaded once, and keeps nothing that a node could tell. */
 const TRUSTED =
@@ -57,6 +63,8 @@ function fieldIn(object: object, key: string): PropertyDescriptor | undefined {
   const above = Object.getPrototypeOf(object) as object | null;
   return Object.getOwnPropertyDescriptor(object, key) ?? (above ? fieldIn(above, key) : undefined);
 }
+
+const isProxy = (value: object): boolean => types.isProxy(value) && !isNamespace(value);
 
 /** Whether an object is one of the language's own containers, whose contents can be seen. */
 const isContainer = (value: object): boolean =>
@@ -85,7 +93,7 @@ export class Reach {
 
   private readonly functions = new Set<object>();
   private readonly seen = new Map<object, Set<unknown>>();
-  private readonly searched = new Set<unknown>();
+  private readonly searched = new Set<object>();
   /** Whose each object is. The bench's own are visited first, so they stay its own wherever else they turn up. */
   private readonly isImported = new Map<object, boolean>();
   private readonly ofBench: (() => void)[] = [];
@@ -132,13 +140,15 @@ export class Reach {
   }
 
   private hasHiddenState(value: object): boolean {
-    if (types.isProxy(value)) return !isNamespace(value) && Reflect.get(globalThis, (value as Error).name) !== value;
-    if (typeof value === 'function') return /^class\b[^]*\bstatic\s+#\w+\s*[=;]/.test(String(value as () => void));
+    if (types.isProxy(value)) return false;
+    if (typeof value === 'function')
+      return isUnwrapped(value) || /^class\b[^]*\bstatic\s+#\w+\s*[=;]/.test(String(value as () => void));
     if (isContainer(value) || types.isNativeError(value) || isLogic(value)) return false;
     if (TIMELESS.test(Object.prototype.toString.call(value).slice(8, -1))) return false;
     const prototype = Object.getPrototypeOf(value) as { constructor?: object } | null;
     if (!prototype || !Object.getPrototypeOf(prototype) || isNamespace(value)) return false;
-    const file = fileOf(prototype.constructor ?? Object);
+    if (typeof prototype.constructor !== 'function') return true;
+    const file = fileOf(prototype.constructor);
     return !isOwnCode(file ?? '') && (isOpaque(prototype) || isTrusted(file));
   }
 
@@ -154,7 +164,7 @@ export class Reach {
 
   /** Takes in the whole of a value. A function is a method of `owner`, if it has one. */
   private visit(value: unknown, from: Place, role: Role, owner?: object): void {
-    if (!isObject(value) || isPlatform(value)) return;
+    if (!isObject(value) || isLoadedOnce(value)) return;
     const dispatcher = dispatchers.get(value);
     if (dispatcher) {
       for (const key of Object.keys(value)) this.follow(value, { path: [key] }, from);
@@ -163,8 +173,8 @@ export class Reach {
     const place = this.arrive(value, from);
     if (!this.isFirst(value, typeof value === 'function' ? (owner ?? role) : role)) return;
     this.later(place, () => {
+      if (isProxy(value)) return closureOf(value).bound.forEach((part) => this.visit(part, place, 'held'));
       this.read(value, place, role);
-      if (types.isProxy(value) && !isNamespace(value)) return;
       if (isNamespace(value)) for (const key of Object.keys(value)) this.follow(value, { path: [key] }, place);
       else this.visitParts(value, place, typeof value === 'function' ? this.enter(value, place, role, owner) : role);
     });
@@ -185,7 +195,11 @@ export class Reach {
     let above = (isClass ? Reflect.get(value, 'prototype') : Object.getPrototypeOf(value)) as object | null;
     if (isClass) this.visitMethods(value, place, value);
     // The methods of the language's own classes do nothing but what their names say.
-    for (; above && usesOf(above.constructor ?? Object); above = Object.getPrototypeOf(above) as object | null)
+    for (
+      ;
+      above && typeof above.constructor === 'function' && usesOf(above.constructor);
+      above = Object.getPrototypeOf(above) as object | null
+    )
       this.visitMethods(above, place, isClass ? undefined : value);
   }
 
@@ -201,7 +215,7 @@ export class Reach {
     if ('_isMockFunction' in code) return void this.mocks.add(code);
     if (loaders.has(code)) return void this.loads.push(from);
     if (this.functions.add(code).size > MAX_FUNCTIONS && (from.isImported || !this.isBenchFile(fileOf(code))))
-      return void this.note(this.opaque, code, from);
+      return void this.note(this.opaque, TOO_MUCH, from);
     const found = usesOf(code);
     if (found?.uses.length === 0 && !found.imports && !found.changesInPlace) return role === 'held' ? role : 'chart';
     const { script, scopes, bound } = closureOf(code);
@@ -228,12 +242,19 @@ export class Reach {
     const isImported = from.isImported && !this.isBenchFile(file);
     if (found.imports) this.loads.push({ name: 'import()', file, isImported });
     for (const given of found.uses) {
-      const use = given.result === 'returned' && role === 'actions' ? { ...given, result: 'unused' as const } : given;
+      const result = given.result === 'returned' && role === 'actions' ? 'unused' : given.result;
+      // A package compares its own objects.
+      const use = {
+        ...given,
+        result,
+        isCompared: given.isCompared && !isInPackage(file ?? ''),
+      };
       const { name, path } = use;
       const place = { name, file, isImported };
       const value = scopeOf(name)?.variables[name];
       if (name === 'globalThis' || name === 'global') this.useGlobal(use, file);
       else if (name === 'this') this.later(from, () => this.follow(owner, use, from));
+      else if (name === ITSELF) this.later(from, () => this.follow(code, use, from));
       else if (value instanceof Instance || name === '__vite_ssr_dynamic_import__') {
         if (path[0] !== 'meta') this.loads.push({ ...place, name: 'import()' });
       } else if (scopeOf(name) && ![OWN, RECORDED, IS_INSTANCE].includes(name))
@@ -248,7 +269,7 @@ export class Reach {
     else if (path.length > 0 && !(path[0] in globalThis)) this.note(this.reads, 'globalThis', place);
   }
 
-  private useVariable(key: string, value: unknown, use: Partial<Use> & Pick<Use, 'path'>, place: Place): void {
+  private useVariable(key: string, value: unknown, use: Way, place: Place): void {
     if (use.write === 'variable') this.note(this.writes, key, place);
     if (use.write === 'variable' && use.result === 'unused') return;
     this.note(this.reads, key, place);
@@ -257,9 +278,9 @@ export class Reach {
   }
 
   /** Goes along a path of members, and takes in what is at its end. */
-  private follow(value: unknown, use: Partial<Use> & Pick<Use, 'path'>, from: Place, owner?: object): void {
+  private follow(value: unknown, use: Way, from: Place, owner?: object): void {
     if (typeof value === 'symbol' && use.isCompared) this.note(this.compared, String(value), from);
-    if (!isObject(value) || isPlatform(value)) return;
+    if (!isObject(value) || isLoadedOnce(value)) return;
     const [key, ...path] = use.path;
     const dispatcher = dispatchers.get(value);
     if (dispatcher && key !== undefined) {
@@ -268,8 +289,13 @@ export class Reach {
       return this.later(place, () => this.follow(dispatcher.real, use, place));
     }
     const place = this.arrive(value, from);
+    if (isProxy(value)) {
+      const [target, handler] = closureOf(value).bound;
+      this.visit(handler, place, 'held');
+      return this.follow(target, use, place, owner);
+    }
     const isModule = isNamespace(value);
-    const field = key === undefined || (types.isProxy(value) && !isModule) ? undefined : fieldIn(value, key);
+    const field = key === undefined ? undefined : fieldIn(value, key);
     const isBuiltIn = typeof field?.value === 'function' && !usesOf(field.value) && !Object.hasOwn(value, key);
     const isChanged = key === undefined ? use.write === 'object' : use.write === 'method' && isBuiltIn;
     if (isChanged) {

@@ -4,8 +4,11 @@ import type { AnyNode, MemberExpression } from 'acorn';
 import { OWN, RECORDED } from '../loader/rewrite.ts';
 import { Syntax } from '../loader/syntax.ts';
 
+/** Stands for the name that a function has within itself. */
+export const ITSELF = '(itself)';
+
 export interface Use {
-  /** A variable from outside the function, or `this`. */
+  /** A variable from outside the function, or `this`, or `ITSELF`. */
   readonly name: string;
   /** The members that are then read, as far as their names are written out. */
   readonly path: readonly string[];
@@ -123,7 +126,9 @@ function analyse(text: string): Uses | undefined {
     const isCall = node.type === 'CallExpression' && !node.arguments.some((part) => passesOn(node, part));
     if (!reference && node.type !== 'ThisExpression' && !isCall) continue;
     const { depth, ...use } = useOf(syntax, node);
-    const name = isCall || reference?.resolved ? undefined : (reference?.identifier.name ?? 'this');
+    const isItself =
+      reference?.resolved?.defs[0]?.node === syntax.nodes[2] && reference.resolved.defs[0].type !== 'Parameter';
+    const name = isItself ? ITSELF : isCall || reference?.resolved ? undefined : (reference?.identifier.name ?? 'this');
     if (name !== undefined) uses.set(JSON.stringify([name, use]), { name, ...use });
     const { init } = (reference?.resolved?.defs[0]?.node ?? {}) as { init?: AnyNode };
     const isFresh = depth === 0 && FRESH.test(init?.type ?? '');

@@ -141,8 +141,7 @@ export class Plans {
   /** Undefined for the catalogue, whose machines keep nothing. */
   isolationOf(plan: Plan): Isolation | undefined {
     const known = this.isolations.get(plan)!;
-    if (!known.made && !isOwnCode(this.scenario.definedIn ?? ''))
-      known.made = new Isolation(plan.nodes, plan.system, known.provenance);
+    if (!known.made && !isOwnCode(this.scenario.definedIn ?? '')) known.made = new Isolation(plan, known.provenance);
     return known.made;
   }
 

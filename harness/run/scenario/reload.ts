@@ -1,12 +1,14 @@
 // A scenario that a test runner has loaded shares its modules with the test. Where that could matter, it is loaded again.
 
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { isInputError, messageOf } from '../../base/errors.ts';
 import { isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
 import { reloadedObservers } from '../../checks/observed.ts';
 import type { Params } from '../../model/schedule.ts';
 import { Bench } from '../../modules/bench/bench.ts';
+import type { Isolation } from '../../modules/isolation.ts';
 import { projectOf } from '../../modules/loader/open.ts';
 import { LOAD_IT } from '../../modules/needs.ts';
 import { running } from '../../platform/scope.ts';
@@ -19,6 +21,14 @@ import { Plans } from './plan.ts';
 /** A file that imports one of these makes runs or declares tests, which must not happen twice. */
 const ACTIVE =
   /^(statequake (check|prove|run|replay|script|assertScenario)|(vitest|node:test|@jest\/globals) (?!vi$|expect$).*)$/;
+
+function isMain(file: string): boolean {
+  try {
+    return createRequire(file).resolve(process.argv[1]) === file;
+  } catch {
+    return false;
+  }
+}
 
 const benches = new Map<string, Promise<Bench | undefined>>();
 
@@ -50,37 +60,48 @@ function doubted(scenario: AnyScenario, origin: Origin, doubt: string): AnyScena
   return { ...scenario, build };
 }
 
+/** What is known of a scenario as the test has it. Undefined if it cannot be run so. */
+function isolationAsGiven(plans: Plans, params: Params): Isolation | undefined {
+  try {
+    return plans.isolationOf(plans.for(params));
+  } catch (error) {
+    if (isInputError(error)) return undefined;
+    throw error;
+  }
+}
+
 /** The scenario to run: the one that was given, or else the same as Statequake has loaded it. */
 export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promise<AnyScenario> {
   if (running.scope?.loading?.isRepeat) throw new Error('it makes runs as it loads');
   const origin = origins.get(scenario.build);
   const file = origin?.files.at(-1);
   if (!origin || origin.bench || origin.doubt || file === undefined) return scenario;
-  if (isOwnCode(file) || TEST_FILE.test(file) || file === process.argv[1] || !existsSync(file)) return scenario;
+  if (isOwnCode(file) || TEST_FILE.test(file) || isMain(file) || !existsSync(file)) return scenario;
   if (!benches.has(file)) benches.set(file, benchOf(file));
   const bench = await benches.get(file)!.catch((error: unknown) => messageOf(error));
   const params = completeParams(scenario, fixed, 0);
+  const given = new Plans(scenario);
+  const asGiven = isolationAsGiven(given, params);
   if (typeof bench === 'string') {
-    const plans = new Plans(scenario);
-    const doubt = plans.isolationOf(plans.for(params))?.doubt;
-    return doubt
+    const cause = `Statequake could not load the scenario again, to give each node its own. ${bench}`;
+    return asGiven?.doubt
       ? doubted(
           scenario,
           origin,
-          doubt.replace(LOAD_IT, `Statequake could not load the scenario again to give each node its own. ${bench}`),
+          asGiven.doubt.replace(LOAD_IT, () => cause),
         )
       : scenario;
   }
   const again = bench && counterpartIn(bench, scenario);
   if (!again) return scenario;
-  const [given, loaded] = [scenario, again].map((one) => new Plans(one));
+  const loaded = new Plans(again);
   const isolation = loaded.isolationOf(loaded.for(params))!;
-  if (!isolation.needsBench) return scenario;
+  if (asGiven && !asGiven.doubt && !isolation.needsBench) return scenario;
 
   const mocked = mockedAmong(bench.instances.keys());
-  if (mocked === undefined && mockFunctionsOf(given, params) <= isolation.mockFunctions) {
-    const [theirs = [], ours = []] = [given, loaded].map((plans) => plans.for(params).system.observers);
-    theirs.forEach((observer, index) => reloadedObservers.set(observer, ours[index]));
+  if (mocked === undefined && (asGiven?.mockFunctions ?? 0) <= isolation.mockFunctions) {
+    const theirs = (asGiven && given.for(params).system.observers) ?? [];
+    theirs.forEach((observer, index) => reloadedObservers.set(observer, loaded.for(params).system.observers![index]));
     return again;
   }
   if (!isolation.hasOwnModules) return scenario;
@@ -91,14 +112,4 @@ export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promi
     `The test has ${what}, so the nodes ran the test's instances of their modules, and shared whatever those keep. ` +
       "For each node to have its own, name the stand-in under the scenario's `mocks` instead.",
   );
-}
-
-function mockFunctionsOf(plans: Plans, params: Params): number {
-  try {
-    return plans.isolationOf(plans.for(params))!.mockFunctions;
-  } catch (error) {
-    // It cannot be run as it is.
-    if (isInputError(error)) return 0;
-    throw error;
-  }
 }

@@ -12,6 +12,7 @@ import type { Simulation } from '../../run/simulation.ts';
 import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
 import { Recorder } from '../../run/story/recorder.ts';
 import type { Work } from '../../run/work.ts';
+import { staleSpy } from './shared-state.ts';
 
 /** A run's prints, and last of all its verdict. */
 export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[] {
@@ -61,7 +62,7 @@ function* unstableKeys(runner: Runner, schedule: Schedule, index: number): Work<
 
 /**
  * Repeats a run on stock actors, with fresh modules. Returns in words how the engines disagree, if they do, and throws an `InputError` if
- * the fault lies with the scenario, because either engine disagrees with itself.
+ * the fault lies with the scenario, because the reference disagrees with itself.
  */
 export function* confirm(
   runner: Runner,
@@ -73,14 +74,14 @@ export function* confirm(
   const departure = firstDeparture(prints, reference);
   if (!departure) return undefined;
   const unstable =
-    engine === 'xstate'
-      ? departure
-      : (firstDeparture(prints, yield* printRun(runner, schedule, engine)) ??
-        firstDeparture(reference, yield* printRun(runner, schedule, 'xstate')));
+    engine === 'xstate' ? departure : firstDeparture(reference, yield* printRun(runner, schedule, 'xstate'));
+  const plan = runner.plans.for(schedule.params);
+  const isolation = runner.plans.isolationOf(plan);
+  // Where the properties end a run sooner, what they read has changed.
+  if (isolation?.spy && prints.at(-1)![3] !== reference.at(-1)![3]) throw staleSpy(isolation.spy);
   if (unstable) {
-    const plan = runner.plans.for(schedule.params);
     const node = plan.byId.get((unstable.actual ?? unstable.expected)![1]);
-    const place = node && runner.plans.isolationOf(plan)?.needsOf(node).shared;
+    const place = node && isolation?.needsOf(node).shared;
     throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1), place);
   }
   return [

@@ -5,7 +5,7 @@ import { shownPath } from '../../base/text.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { Bench } from '../../modules/bench/bench.ts';
 import type { Twin } from '../../modules/isolation.ts';
-import { textOf } from '../../modules/state/reach.ts';
+import { type Place, textOf } from '../../modules/state/reach.ts';
 import { departureLines } from '../../run/replay.ts';
 import { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
@@ -65,15 +65,18 @@ export function* requireIndependence(runner: Runner, sim: Simulation, prints: re
 }
 
 /** Throws an `InputError` if a violation needs what earlier runs have left in a spy. */
-export async function requireFreshViolation(runner: Runner, schedule: Schedule, property: string): Promise<void> {
+export async function requireFreshViolation(runner: Runner, schedule: Schedule): Promise<void> {
   const { provenance, spy } = runner.plans.isolationOf(runner.plans.for(schedule.params)) ?? {};
   if (!provenance?.bench || !spy) return;
   const { violation } = await new Runner(await anew(runner.scenario, provenance.bench)).execute(schedule, {
     engine: 'xstate',
   });
-  if (violation) return;
-  throw new InputError(
-    `"${property}" fails only because of what earlier runs have left in ${textOf(spy)}. Have the node emit an event ` +
-      'instead, and count it with an observer, which starts anew in each run.',
+  if (!violation) throw staleSpy(spy);
+}
+
+export function staleSpy(spy: Place): InputError {
+  return new InputError(
+    `A property's answer depends on what earlier runs have left in ${textOf(spy)}. Have the node emit an event instead, ` +
+      'and count it with an observer, which starts anew in each run.',
   );
 }

@@ -171,7 +171,7 @@ test('a reducer, an observable and a callback are nodes, and can crash and resta
   expect(result.story).not.toContain('ignores');
   // The nodes share the scheduler of rxjs, since the scenario is made in a test.
   const { doubts, confirmed } = await check(scenario, { runs: 100 });
-  expect([doubts, confirmed]).toEqual([[expect.stringMatching(/Node "t" may keep state in .*rxjs/)], 9]);
+  expect([doubts, confirmed]).toEqual([[expect.stringMatching(/Node "t" may keep state/)], 9]);
 });
 
 test('a reducer that changes its literal context in place starts each run afresh', async () => {

@@ -26,6 +26,8 @@ export interface Description {
   readonly isTentative: boolean;
 }
 
+export const IN_MODULES = 'state in its modules';
+
 /** The subscription and the listener that `StockProcess` gives a root. */
 const OWN_LISTENERS = 2;
 
@@ -67,8 +69,7 @@ export class Describer {
     const { self } = (this.process = life.process as StockProcess);
     met.clear();
     Object.assign(this, { hidden: undefined, hasRefs: false, isTentative: false });
-    if (life.modules && stepper.isolation!.keepsState(node.planned, self.src, node.exports))
-      this.hide('state in its modules');
+    if (life.modules && stepper.isolation!.keepsState(node.planned, self.src, node.exports)) this.hide(IN_MODULES);
     const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
     const hasRaces = this.lessons.racingTimers.has(node.index);
     if (timers.length > 1 && !hasRaces) {

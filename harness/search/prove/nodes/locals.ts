@@ -8,7 +8,7 @@ import type { Plan } from '../../../model/plan.ts';
 import { urgentAmong, waitsForTimer } from '../../../run/order/rules.ts';
 import type { SimNode } from '../../../world/node.ts';
 import { type Lessons, StartOver } from '../lessons.ts';
-import { Describer, type Description } from './describe.ts';
+import { Describer, type Description, IN_MODULES } from './describe.ts';
 import { Local, type LocalView, type Outcome, type Phase } from './local.ts';
 import type { Mailroom } from './mailroom.ts';
 import { Positions } from './positions.ts';
@@ -193,7 +193,9 @@ export class Locals {
     { step, covered }: Effects,
   ): Local {
     const { stepper, plan, positions } = this;
-    const isForRoot = node.planned.chart.isMachine && act.trigger.event && !step!.message?.child;
+    // A guard may change a module, even if no transition is taken.
+    const isForRoot =
+      hidden !== IN_MODULES && node.planned.chart.isMachine && act.trigger.event && !step!.message?.child;
     if (isForRoot && covered.length === 0 && actors === from.actors && pending === from.pending) {
       positions.arrive(from, isPlain);
       return from;

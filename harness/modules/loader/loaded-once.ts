@@ -1,0 +1,19 @@
+import { types } from 'node:util';
+import { isObject } from './namespace.ts';
+
+const known = new WeakSet<object>([globalThis, process, process.env, console, performance, Math, JSON]);
+
+/** Notes the exports of a module that is loaded once for the whole thread. */
+export function noteLoadedOnce(exports: unknown): void {
+  if (!isObject(exports) || known.has(exports)) return;
+  known.add(exports);
+  for (const { value } of Object.values(Object.getOwnPropertyDescriptors(exports)))
+    if (isObject(value)) known.add(value);
+}
+
+/** Whether a value is the platform's, or an export of such a module. All nodes have the same one. */
+export function isLoadedOnce(value: object): boolean {
+  if (known.has(value) || value === globalThis.crypto) return true;
+  if (typeof value !== 'function' || (types.isProxy(value) && !('prototype' in value))) return false;
+  return Object.getOwnPropertyDescriptor(globalThis, String(value.name))?.value === value;
+}
