@@ -59,3 +59,9 @@ export interface WebHost {
   /** Tells the story of something that its code has done in this step. */
   note(text: string): void;
 }
+
+/** How a user puts something else in the place of some code of a node. */
+export function howToReplace(site: Site | undefined): string {
+  const mock = 'name a stand-in for its module under `mocks`';
+  return site?.kind === 'service' ? mock : `replace it with machine.provide(), or ${mock}`;
+}

@@ -38,6 +38,11 @@ export function leaveStores(): void {
 }
 
 export function installStores(): void {
+  // Node passes each new promise by every storage that is in use, and each load of a module may make another.
+  patchForNodes<AsyncLocalStorage<unknown>>(AsyncLocalStorage.prototype, '_enable', (host, args, native, storage) => {
+    if (!Reflect.get(storage, 'enabled')) host.atRunEnd(() => storage.disable());
+    return native.apply(storage, args);
+  });
   patchForNodes<AsyncLocalStorage<unknown>>(AsyncLocalStorage.prototype, 'enterWith', (host, args, native, storage) => {
     entered.add(storage);
     host.wentAsync();

@@ -6,7 +6,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { listSchedules, readSchedule } from '../run/schedule-file.ts';
 import { check } from './check.ts';
-import { moduleOf, replayCommand } from './report/counterexample.ts';
+import { sourceOf, replayCommand } from './report/counterexample.ts';
 import type { CheckOptions } from './report/options.ts';
 import { type CheckResult, conclude } from './report/result.ts';
 
@@ -38,7 +38,7 @@ export async function assertScenario(scenario: AnyScenario, options: CheckOption
     for (const { text, reason } of skipped)
       notes.push(`${file} no longer tests all that it did. Not applied: ${text} (${reason}).`);
     if (verdict !== 'holds') {
-      const command = replayCommand(file, moduleOf(scenario, options));
+      const command = replayCommand(file, sourceOf(scenario, options));
       throw failure(
         `✗ ${scenario.name}: the saved schedule ${file} still fails.\n\n${report}\n\nReplay it: ${command}`,
       );

@@ -113,7 +113,7 @@ class Check implements Budget {
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
       if (helpers > pool.size) {
         await pool.grow(helpers, {
-          source: await sourceForWorkers(scenario, options),
+          source: sourceForWorkers(scenario, options),
           params: options.params ?? {},
           engine,
         });

@@ -10,7 +10,8 @@ import type { State, Transition } from '../model/outline.ts';
 import { type Packet, transportOf } from '../model/packet.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
 import { EndlessLoop, type Process } from '../model/process.ts';
-import type { WebHost } from '../model/web.ts';
+import { howToReplace, type WebHost } from '../model/web.ts';
+import { callerInWords } from '../platform/call-sites.ts';
 import { outside } from '../platform/in-scope.ts';
 import { missingGlobal } from '../platform/web/missing-globals.ts';
 import type { Speaker } from './connection.ts';
@@ -273,8 +274,8 @@ export class Incarnation implements Speaker, Copying {
     const network = what === 'network I/O' ? ', or have it use the global fetch or WebSocket' : '';
     this.fail(
       new InputError(
-        `Node "${this.id}" started ${what}${step}. A run cannot wait for the real world: ` +
-          `replace that actor or action with machine.provide()${network}.`,
+        `Node "${this.id}" started ${what}${step}${callerInWords()}. A run cannot wait for the real world: ` +
+          `${howToReplace(this.node.planned.site)}${network}.`,
       ),
     );
   }
@@ -310,11 +311,10 @@ export class Incarnation implements Speaker, Copying {
   }
 
   private actedBetweenSteps(): void {
-    this.fail(
-      new InputError(
-        `Node "${this.id}" acted between its steps. One of its promises waited for the real world, or another node ` +
-          'called into it through shared memory. Replace that actor or action with machine.provide().',
-      ),
-    );
+    const { acting } = this.run;
+    const problem = acting
+      ? `Node "${acting.id}" called into node "${this.id}" through shared memory${callerInWords()}. Let it send a message instead.`
+      : `Node "${this.id}" acted between its steps${callerInWords()}. Its code waited for the real world: ${howToReplace(this.node.planned.site)}.`;
+    this.fail(new InputError(problem));
   }
 }

@@ -1,7 +1,6 @@
 import { isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { isInPackage, isOwnCode, OWN_CODE } from '../../base/packages.ts';
-import { callSites } from '../../platform/call-sites.ts';
+import { callSites, fileOfSite } from '../../platform/call-sites.ts';
 
 /** The calls of a bench pass through this file. */
 const RECORDING = join(OWN_CODE, 'harness/modules/bench/recording.');
@@ -13,8 +12,7 @@ const RECORDING = join(OWN_CODE, 'harness/modules/bench/recording.');
 export function callingFiles(callee: (...args: never[]) => unknown): string[] {
   const files: string[] = [];
   for (const site of callSites(callee, 50)) {
-    const name = site.getScriptNameOrSourceURL();
-    const file = name?.startsWith('file:') ? fileURLToPath(name) : name;
+    const file = fileOfSite(site);
     if (!file || file.startsWith(RECORDING)) continue;
     const isLoader = files.length > 0 && (isOwnCode(file) || (isInPackage(file) && !isInPackage(files[0])));
     if (isLoader || site.isAsync() || !isAbsolute(file)) break;

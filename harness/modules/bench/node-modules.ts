@@ -5,7 +5,7 @@ import type { OwnModules } from '../../model/host.ts';
 import type { Import } from '../loader/graph.ts';
 import { isObject, type Namespace } from '../loader/namespace.ts';
 import type { Realm } from '../loader/realm.ts';
-import { copyOf, ownLiteral } from '../state/literals.ts';
+import { blankOf, ownLiteral } from '../state/literals.ts';
 import { type Call, holders, recipes, type SetUp } from './recipes.ts';
 import { perform } from './recording.ts';
 
@@ -43,7 +43,16 @@ export class NodeModules implements OwnModules {
     const recipe = recipes.get(value);
     if (!recipe && !holders.has(value)) return value;
     if (this.made.has(value)) return this.made.get(value) as T;
-    if (!recipe) return copyOf(value, this.made, (part) => ownLiteral(this.own(part))) as T;
+    if (!recipe) {
+      const [copy, fill] = blankOf(value, this.made, (part) => ownLiteral(this.own(part)));
+      try {
+        fill();
+      } catch (error) {
+        this.made.delete(value);
+        throw error;
+      }
+      return copy as T;
+    }
     const { source, partOf } = recipe;
     const mine = partOf
       ? (this.own(partOf[0]) as Namespace | undefined)?.[partOf[1]]

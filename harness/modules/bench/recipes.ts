@@ -37,6 +37,7 @@ export const dispatchers = new WeakMap<object, { readonly wanted: Import; readon
 
 /** Parts are followed breadth first, and only so far. */
 const MAX_PARTS = 5000;
+const MAX_DEPTH = 200;
 
 export const isLogic = (value: object): boolean => !types.isProxy(value) && 'getInitialSnapshot' in value;
 
@@ -66,13 +67,13 @@ export function addRecipes(values: [unknown, Recipe][]): void {
 }
 
 /** Whether a node has a version of its own of a value. Adds all the parts that it looks at to `seen`. */
-export function findHolders(value: unknown, seen: Set<object>): boolean {
-  if (!isObject(value)) return false;
+export function findHolders(value: unknown, seen: Set<object>, depth = 0): boolean {
+  if (!isObject(value) || depth > MAX_DEPTH) return false;
   if (recipes.has(value)) return true;
   if (seen.size === seen.add(value).size) return holders.has(value);
   if (typeof value === 'function' || (isOpaque(Object.getPrototypeOf(value) as object) && !isLogic(value)))
     return false;
   const parts = value instanceof Map || value instanceof Set ? [...value.values()] : fieldsOf(value).map(([, v]) => v);
-  if (parts.filter((part) => findHolders(part, seen)).length > 0 && !isLogic(value)) holders.add(value);
+  if (parts.filter((part) => findHolders(part, seen, depth + 1)).length > 0 && !isLogic(value)) holders.add(value);
   return holders.has(value);
 }

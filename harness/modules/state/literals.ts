@@ -12,25 +12,41 @@ export const held = new WeakSet<object>();
 
 const copiesOf = perScope(() => new Map<object, unknown>());
 
-/** A copy of an object, noted in `copies`, in which `ownOf` has replaced each part. */
-export function copyOf(value: object, copies: Map<object, unknown>, ownOf: (part: unknown) => unknown): object {
+/** An empty object of the same kind, noted in `copies`, and what fills it with the parts that `ownOf` gives. */
+export function blankOf(
+  value: object,
+  copies: Map<object, unknown>,
+  ownOf: (part: unknown) => unknown,
+): [object, () => void] {
   const isWhole = value instanceof Date || ArrayBuffer.isView(value);
   const blank = Array.isArray(value) ? [] : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
   const copy = Object.setPrototypeOf(isWhole ? structuredClone(value) : blank, Object.getPrototypeOf(value)) as object;
   copies.set(value, copy);
-  for (const key of isWhole ? [] : Reflect.ownKeys(value)) {
-    const field = Object.getOwnPropertyDescriptor(value, key)!;
-    Object.defineProperty(copy, key, 'value' in field ? { ...field, value: ownOf(field.value) } : field);
-  }
-  if (value instanceof Map) for (const [key, part] of value) Map.prototype.set.call(copy, ownOf(key), ownOf(part));
-  if (value instanceof Set) for (const item of value) Set.prototype.add.call(copy, ownOf(item));
-  return Object.isFrozen(value) ? Object.freeze(copy) : copy;
+  const fill = (): void => {
+    for (const key of isWhole ? [] : Reflect.ownKeys(value)) {
+      const field = Object.getOwnPropertyDescriptor(value, key)!;
+      Object.defineProperty(copy, key, 'value' in field ? { ...field, value: ownOf(field.value) } : field);
+    }
+    if (value instanceof Map) for (const [key, part] of value) Map.prototype.set.call(copy, ownOf(key), ownOf(part));
+    if (value instanceof Set) for (const item of value) Set.prototype.add.call(copy, ownOf(item));
+    if (Object.isFrozen(value)) Object.freeze(copy);
+  };
+  return [copy, fill];
 }
 
-/** What the running node has for a literal context, or for a part of one. */
-export function ownLiteral<T>(value: T): T {
+const isCopied = (value: unknown): value is object => isObject(value) && changeable.has(value) && !held.has(value);
+
+/** What the running node has for a literal context, or for a part of one. It may be too deep for recursion. */
+export function ownLiteral<T>(literal: T): T {
   const host = running.scope?.host;
-  if (!host || !isObject(value) || !changeable.has(value) || held.has(value)) return value;
+  if (!host || !isCopied(literal)) return literal;
   const copies = copiesOf(host);
-  return (copies.get(value) ?? copyOf(value, copies, ownLiteral)) as T;
+  const fills: (() => void)[] = [];
+  const ownOf = (part: unknown): unknown => {
+    if (isCopied(part) && !copies.has(part)) fills.push(blankOf(part, copies, ownOf)[1]);
+    return copies.get(part as object) ?? part;
+  };
+  const copy = ownOf(literal);
+  for (const fill of fills) fill();
+  return copy as T;
 }

@@ -192,14 +192,11 @@ export class Reach {
     if (types.isMap(value) || types.isSet(value)) for (const part of [...value].flat()) this.visit(part, place, role);
     if (isLogic(value) && 'implementations' in value) return;
     const isClass = typeof value === 'function';
-    let above = (isClass ? Reflect.get(value, 'prototype') : Object.getPrototypeOf(value)) as object | null;
     if (isClass) this.visitMethods(value, place, value);
-    // The methods of the language's own classes do nothing but what their names say.
-    for (
-      ;
-      above && typeof above.constructor === 'function' && usesOf(above.constructor);
-      above = Object.getPrototypeOf(above) as object | null
-    )
+    // The methods of the platform's own classes do nothing but what their names say.
+    const isUsers = (made: unknown): boolean => typeof made === 'function' && !isLoadedOnce(made) && !!usesOf(made);
+    let above = (isClass ? Reflect.get(value, 'prototype') : Object.getPrototypeOf(value)) as object | null;
+    for (; above && isUsers(above.constructor); above = Object.getPrototypeOf(above) as object | null)
       this.visitMethods(above, place, isClass ? undefined : value);
   }
 
@@ -215,7 +212,7 @@ export class Reach {
     if ('_isMockFunction' in code) return void this.mocks.add(code);
     if (loaders.has(code)) return void this.loads.push(from);
     if (this.functions.add(code).size > MAX_FUNCTIONS && (from.isImported || !this.isBenchFile(fileOf(code))))
-      return void this.note(this.opaque, TOO_MUCH, from);
+      return void this.opaque.set(TOO_MUCH, from);
     const found = usesOf(code);
     if (found?.uses.length === 0 && !found.imports && !found.changesInPlace) return role === 'held' ? role : 'chart';
     const { script, scopes, bound } = closureOf(code);
@@ -296,7 +293,8 @@ export class Reach {
     }
     const isModule = isNamespace(value);
     const field = key === undefined ? undefined : fieldIn(value, key);
-    const isBuiltIn = typeof field?.value === 'function' && !usesOf(field.value) && !Object.hasOwn(value, key);
+    const isBuiltIn =
+      typeof field?.value === 'function' && (types.isDate(value) || !usesOf(field.value)) && !Object.hasOwn(value, key);
     const isChanged = key === undefined ? use.write === 'object' : use.write === 'method' && isBuiltIn;
     if (isChanged) {
       held.add(value);

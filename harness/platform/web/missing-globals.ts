@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import type { Host } from '../../model/host.ts';
+import { howToReplace } from '../../model/web.ts';
 import { perScope, running } from '../scope.ts';
 import { APIS, MEMBERS } from './browser-apis.ts';
 
@@ -101,6 +102,6 @@ export function missingGlobal(host: Host, error: unknown): InputError | undefine
   const supplied = member ? `${owner}: Object.assign(${owner}, { ${member}: … })` : `${api}: …`;
   return mistake(
     `Statequake does not simulate. Supply it through the node's \`globals\`, as in globals: () => ({ ${supplied} }), ` +
-      'or replace what uses it with machine.provide().',
+      `or find the code that uses it and ${howToReplace(host.web.siteOf(node))}.`,
   );
 }

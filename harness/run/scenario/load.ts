@@ -15,7 +15,7 @@ import { type AnyScenario, isScenario } from './define.ts';
 export interface ScenarioSource {
   /** The path of a module. */
   readonly module: string;
-  /** Picks the scenario of this name among the module's exports, or in an exported list. Default: the default export. */
+  /** Picks the scenario of this name among those that the module exports or defines. Default: the default export. */
   readonly name?: string;
 }
 
@@ -25,33 +25,38 @@ export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
 const benches = new Map<string, Promise<Bench>>();
 
-async function importModule(file: string): Promise<Record<string, unknown>> {
+/** A thread evaluates a scenario's file once. With `isRepeat`, a test runner has done so before. */
+export function benchOf(file: string, isRepeat: boolean): Promise<Bench> {
+  if (!benches.has(file))
+    benches.set(
+      file,
+      projectOf(file).then((project) => Bench.load(project, isRepeat)),
+    );
+  return benches.get(file)!;
+}
+
+async function importModule(file: string): Promise<Pick<Bench, 'exports' | 'scenarios'>> {
   if (!existsSync(file) || !statSync(file).isFile()) throw new InputError(`There is no file ${file}.`);
   const real = realpathSync(file);
-  if (isOwnCode(real)) return (await import(pathToFileURL(real).href)) as Record<string, unknown>;
+  if (isOwnCode(real)) return { exports: (await import(pathToFileURL(real).href)) as Bench['exports'], scenarios: [] };
   requireXState5(dirname(real));
-  if (!benches.has(real))
-    benches.set(
-      real,
-      projectOf(real).then((project) => Bench.load(project, false)),
-    );
-  return (await benches.get(real)!).exports;
+  return benchOf(real, false);
 }
 
 export async function loadScenario({ module, name }: ScenarioSource): Promise<AnyScenario> {
-  const exports = await importModule(resolve(module));
+  const { exports, scenarios: defined } = await importModule(resolve(module));
   if (name === undefined) {
     if (isScenario(exports.default)) return exports.default;
     const cause =
       exports.default === undefined ? 'has no default export' : 'has a default export that is not a scenario';
     throw new InputError(`${module} ${cause}. End it with \`export default defineScenario({ … })\`.`);
   }
-  const scenarios = [exports.default, ...Object.values(exports)].flat().filter(isScenario);
+  const scenarios = [exports.default, ...Object.values(exports), defined].flat().filter(isScenario);
   const found = scenarios.find((scenario) => scenario.name === name);
   if (found) return found;
   const names = [...new Set(scenarios.map((scenario) => `"${scenario.name}"`))];
   throw new InputError(
-    `${module} does not export the scenario "${name}"${names.length > 0 ? `, only ${names.join(', ')}` : ''}.`,
+    `${module} does not define the scenario "${name}"${names.length > 0 ? `, only ${names.join(', ')}` : ''}.`,
   );
 }
 

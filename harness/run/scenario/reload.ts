@@ -7,13 +7,13 @@ import { isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
 import { reloadedObservers } from '../../checks/observed.ts';
 import type { Params } from '../../model/schedule.ts';
-import { Bench } from '../../modules/bench/bench.ts';
+import type { Bench } from '../../modules/bench/bench.ts';
 import type { Isolation } from '../../modules/isolation.ts';
 import { projectOf } from '../../modules/loader/open.ts';
 import { LOAD_IT } from '../../modules/needs.ts';
 import { running } from '../../platform/scope.ts';
 import type { AnyScenario } from './define.ts';
-import { TEST_FILE } from './load.ts';
+import { benchOf, TEST_FILE } from './load.ts';
 import { type Origin, origins, scenariosOf } from './origin.ts';
 import { completeParams } from './params.ts';
 import { Plans } from './plan.ts';
@@ -30,13 +30,27 @@ function isMain(file: string): boolean {
   }
 }
 
-const benches = new Map<string, Promise<Bench | undefined>>();
+/** Undefined if the file is not one to load again, and in words why not if that has failed. */
+async function loadedAgain(file: string): Promise<Bench | string | undefined> {
+  if (isOwnCode(file) || TEST_FILE.test(file) || isMain(file) || !existsSync(file)) return undefined;
+  try {
+    const { requests } = (await projectOf(file)).compiled(file, '');
+    const isActive = requests.some(({ specifier, names }) =>
+      names?.some((name) => ACTIVE.test(`${specifier} ${name}`)),
+    );
+    return isActive ? undefined : await benchOf(file, true);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
 
-async function benchOf(file: string): Promise<Bench | undefined> {
-  const project = await projectOf(file);
-  const { requests } = project.compiled(file, '');
-  const isActive = requests.some(({ specifier, names }) => names?.some((name) => ACTIVE.test(`${specifier} ${name}`)));
-  return isActive ? undefined : Bench.load(project, true);
+/** The builds of the test's scenarios that another process would get by loading their files. */
+const loadable = new WeakSet<object>();
+
+/** The file that defines a scenario, and whether a command or a worker gets that very scenario by loading it. */
+export function homeOf({ build, definedIn }: AnyScenario): { file: string | undefined; isLoadable: boolean } {
+  const { files = [definedIn], bench } = origins.get(build) ?? {};
+  return { file: files.at(-1), isLoadable: bench !== undefined || loadable.has(build) };
 }
 
 /** The same scenario in another evaluation of its file. */
@@ -76,9 +90,8 @@ export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promi
   const origin = origins.get(scenario.build);
   const file = origin?.files.at(-1);
   if (!origin || origin.bench || origin.doubt || file === undefined) return scenario;
-  if (isOwnCode(file) || TEST_FILE.test(file) || isMain(file) || !existsSync(file)) return scenario;
-  if (!benches.has(file)) benches.set(file, benchOf(file));
-  const bench = await benches.get(file)!.catch((error: unknown) => messageOf(error));
+  const bench = await loadedAgain(file);
+  if (bench === undefined) return scenario;
   const params = completeParams(scenario, fixed, 0);
   const given = new Plans(scenario);
   const asGiven = isolationAsGiven(given, params);
@@ -92,14 +105,15 @@ export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promi
         )
       : scenario;
   }
-  const again = bench && counterpartIn(bench, scenario);
+  const again = counterpartIn(bench, scenario);
   if (!again) return scenario;
   const loaded = new Plans(again);
   const isolation = loaded.isolationOf(loaded.for(params))!;
-  if (asGiven && !asGiven.doubt && !isolation.needsBench) return scenario;
-
   const mocked = mockedAmong(bench.instances.keys());
-  if (mocked === undefined && (asGiven?.mockFunctions ?? 0) <= isolation.mockFunctions) {
+  const isSame = mocked === undefined && (asGiven?.mockFunctions ?? 0) <= isolation.mockFunctions;
+  loadable[isSame ? 'add' : 'delete'](scenario.build);
+  if (asGiven && !asGiven.doubt && !isolation.needsBench) return scenario;
+  if (isSame) {
     const theirs = (asGiven && given.for(params).system.observers) ?? [];
     theirs.forEach((observer, index) => reloadedObservers.set(observer, loaded.for(params).system.observers![index]));
     return again;

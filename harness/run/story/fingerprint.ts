@@ -9,6 +9,8 @@ import type { Step } from '../../world/step.ts';
 const VALUES_PER_STEP = 200;
 const VALUES_AT_END = 1_000_000;
 
+const END = '(end of run)';
+
 /** A `toJSON` in the data may read the clock. */
 const hashOf = (data: unknown, limit: number): number => atStandstill(() => hashData(data, limit));
 
@@ -29,7 +31,7 @@ export class Fingerprint extends Watcher {
   /** Adds a print of each node's whole final context. */
   close(sim: RunState): void {
     for (const { id, context, state } of sim.nodes) {
-      this.prints.push([sim.now, id, '(end of run)', state?.label ?? '', hashOf(context, VALUES_AT_END)]);
+      this.prints.push([sim.now, id, END, state?.label ?? '', hashOf(context, VALUES_AT_END)]);
     }
   }
 }
@@ -49,4 +51,11 @@ export function firstDeparture(expected: readonly StepPrint[], actual: readonly 
     if (!same) return { step: i + 1, expected: expected[i], actual: actual[i] };
   }
   return undefined;
+}
+
+/** The node that did something in one run and not in the other. Of two steps, the later may only have come to take its place. */
+export function culpritOf({ expected, actual }: Departure): string {
+  const steps = [actual, expected].filter((print) => print !== undefined);
+  const order = ([at, , event]: StepPrint): number => (event === END && steps.length > 1 ? Number.MAX_VALUE : at);
+  return steps.toSorted((a, b) => order(a) - order(b))[0][1];
 }

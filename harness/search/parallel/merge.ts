@@ -121,7 +121,7 @@ export async function mergeShards(paths: readonly string[], out: string): Promis
     violation: smallest && {
       ...smallest.findings.violation!,
       file,
-      replayCommand: file && replayCommand(file, undefined),
+      replayCommand: file && replayCommand(file, { file: undefined, isLoadable: true }),
     },
   });
 }

@@ -1,7 +1,10 @@
 import { availableParallelism } from 'node:os';
+import { extname, join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { isOwnCode, OWN_CODE } from '../../base/packages.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
-import { loadScenario, type ScenarioSource, TEST_FILE } from '../../run/scenario/load.ts';
+import type { ScenarioSource } from '../../run/scenario/load.ts';
+import { homeOf } from '../../run/scenario/reload.ts';
 import type { CheckOptions } from '../report/options.ts';
 
 /** Threads take about a second to start and warm up, so by default they join only a check with this much left to do. */
@@ -20,12 +23,12 @@ export function threadsWanted(
 }
 
 /** Where workers can load the scenario from. Throws an `InputError` if they cannot. */
-export async function sourceForWorkers(scenario: AnyScenario, { source }: CheckOptions): Promise<ScenarioSource> {
+export function sourceForWorkers(scenario: AnyScenario, { source }: CheckOptions): ScenarioSource {
   if (source) return { module: source.module, name: source.name };
-  const { definedIn: module, name } = scenario;
-  const loaded =
-    module !== undefined && !TEST_FILE.test(module) && (await loadScenario({ module, name }).catch(() => false));
-  if (loaded) return { module, name };
+  const { name, definedIn = '' } = scenario;
+  const { file, isLoadable } = homeOf(scenario);
+  if (isOwnCode(definedIn)) return { module: join(OWN_CODE, 'properties', `index${extname(definedIn)}`), name };
+  if (isLoadable) return { module: file!, name };
   throw new InputError(
     `Workers have to load "${name}" themselves. Export it from a module that is not a test file, or give \`source\`.`,
   );

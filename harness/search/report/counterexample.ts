@@ -1,11 +1,13 @@
 import { isInputError } from '../../base/errors.ts';
+import { isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { narrate, type ToldViolation } from '../../run/result.ts';
 import { record } from '../../run/run.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
-import { ownModule, projectPath, TEST_FILE } from '../../run/scenario/load.ts';
+import { ownModule, projectPath } from '../../run/scenario/load.ts';
+import { homeOf } from '../../run/scenario/reload.ts';
 import { FORMAT, type SavedSchedule, writeSchedule } from '../../run/schedule-file.ts';
 import type { CheckOptions } from './options.ts';
 
@@ -24,23 +26,36 @@ export interface Counterexample extends ToldViolation {
   readonly replayCommand?: string;
 }
 
-/** A path as it can be typed at a shell. On Windows that is cmd, PowerShell or Git Bash, which share only `/` and `"`. */
-export function shellWord(path: string, isWindows = process.platform === 'win32'): string {
-  const shown = shownPath(path).replace(/^-/, './-');
-  const word = isWindows ? shown.replaceAll('\\', '/') : shown;
+const IS_WINDOWS = process.platform === 'win32';
+
+/** A word as it can be typed at a shell. On Windows that is cmd, PowerShell or Git Bash, which share only `/` and `"`. */
+function quoted(word: string, isWindows = IS_WINDOWS): string {
   if (/^[\w+:./-]+$/.test(word)) return word;
   return isWindows ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** A test file can be loaded only by its test process, where `assertScenario` replays saved schedules first. */
-export function replayCommand(file: string, module: string | undefined): string {
-  if (module !== undefined && TEST_FILE.test(module)) return `npx vitest run ${shellWord(module)}`;
-  const outside = module !== undefined && !ownModule(projectPath(module));
-  return `npx statequake replay ${shellWord(file)}${outside ? ` --scenario ${shellWord(module)}` : ''}`;
+export function shellWord(path: string, isWindows = IS_WINDOWS): string {
+  const shown = shownPath(path).replace(/^-/, './-');
+  return quoted(isWindows ? shown.replaceAll('\\', '/') : shown, isWindows);
 }
 
-export function moduleOf(scenario: AnyScenario, { source }: Pick<CheckOptions, 'source'>): string | undefined {
-  return source?.catalogue ? undefined : (source?.module ?? scenario.definedIn);
+/** Where a scenario comes from. A catalogue scenario has no file. */
+type Home = ReturnType<typeof homeOf>;
+
+export function sourceOf(scenario: AnyScenario, { source }: Pick<CheckOptions, 'source'>): Home {
+  if (source) return { file: source.catalogue ? undefined : source.module, isLoadable: true };
+  return isOwnCode(scenario.definedIn ?? '') ? { file: undefined, isLoadable: true } : homeOf(scenario);
+}
+
+/** A scenario that only this program can make is replayed by the program, in which `assertScenario` does that first. */
+export function replayCommand(file: string, { file: module, isLoadable }: Home): string {
+  if (!isLoadable) {
+    const test = (Reflect.get(globalThis, '__vitest_worker__') as { filepath?: string } | undefined)?.filepath;
+    const words = [...process.execArgv, ...process.argv.slice(1)].map((word) => quoted(word));
+    return test ? `npx vitest run ${shellWord(test)}` : ['node', ...words].join(' ');
+  }
+  const outside = module !== undefined && !ownModule(projectPath(module));
+  return `npx statequake replay ${shellWord(file)}${outside ? ` --scenario ${shellWord(module)}` : ''}`;
 }
 
 /** Tells a failing schedule on stock actors and saves it, if it violates `property`. If it cannot be saved, `notes` says why and gives it whole. */
@@ -56,17 +71,17 @@ export async function present(
   const { violation } = narrate(sim, options);
   if (violation?.property !== property) return undefined;
   if (options.out === undefined) return { ...violation, schedule };
-  const module = moduleOf(scenario, options);
+  const home = sourceOf(scenario, options);
   const saved: SavedSchedule = {
     format: FORMAT,
     scenario: scenario.name,
-    module: module && projectPath(module),
+    module: home.file && projectPath(home.file),
     property: violation.property,
     schedule,
   };
   try {
     const file = await writeSchedule(options.out, { ...saved, steps: sim.watcher.prints });
-    return { ...violation, schedule, file, replayCommand: replayCommand(file, module) };
+    return { ...violation, schedule, file, replayCommand: replayCommand(file, home) };
   } catch (error) {
     if (!isInputError(error)) throw error;
     notes.push(`${error.message} To replay the violation, save this as a file:\n${JSON.stringify(saved)}`);

@@ -9,7 +9,7 @@ import { departureLines } from '../../run/replay.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import type { Simulation } from '../../run/simulation.ts';
-import { type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import { culpritOf, type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
 import { Recorder } from '../../run/story/recorder.ts';
 import type { Work } from '../../run/work.ts';
 import { staleSpy } from './shared-state.ts';
@@ -35,7 +35,7 @@ export function nondeterminism(
   const where = departure
     ? [
         `Scenario "${name}" is not deterministic: two runs of one schedule differ at step ${departure.step}, ` +
-          `at node "${(departure.actual ?? departure.expected)![1]}".`,
+          `at node "${culpritOf(departure)}".`,
         ...departureLines(departure, [' first', 'second']),
         ...(keys.length > 0 ? [`  What differs: ${some(keys, 5)}.`] : []),
       ]
@@ -80,7 +80,7 @@ export function* confirm(
   // Where the properties end a run sooner, what they read has changed.
   if (isolation?.spy && prints.at(-1)![3] !== reference.at(-1)![3]) throw staleSpy(isolation.spy);
   if (unstable) {
-    const node = plan.byId.get((unstable.actual ?? unstable.expected)![1]);
+    const node = plan.byId.get(culpritOf(unstable));
     const place = node && isolation?.needsOf(node).shared;
     throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1), place);
   }

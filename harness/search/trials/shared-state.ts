@@ -12,7 +12,7 @@ import type { AnyScenario } from '../../run/scenario/define.ts';
 import { build } from '../../run/scenario/plan.ts';
 import { counterpartIn } from '../../run/scenario/reload.ts';
 import type { Simulation } from '../../run/simulation.ts';
-import { Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import { culpritOf, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
 import { awaiting, type Work } from '../../run/work.ts';
 
 async function anew(scenario: AnyScenario, { graph }: Bench): Promise<AnyScenario> {
@@ -50,7 +50,7 @@ export function* requireIndependence(runner: Runner, sim: Simulation, prints: re
   const compared = Math.min(...runs.map(({ steps, isSilent }) => (isSilent ? Infinity : steps.length)));
   const departure = firstDeparture(runs[0].steps.slice(0, compared), runs[1].steps.slice(0, compared));
   if (!departure) return;
-  const [, id] = (departure.actual ?? departure.expected)!;
+  const id = culpritOf(departure);
   const { planned } = sharers.find((node) => node.id === id) ?? sharers[0];
   throw new InputError(
     [
