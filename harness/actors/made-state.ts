@@ -5,6 +5,7 @@ import { InputError, messageOf } from '../base/errors.ts';
 import { handles } from '../base/plain.ts';
 import { brief } from '../base/text.ts';
 import type { Host } from '../model/host.ts';
+import { NotYet } from '../modules/bench/node-modules.ts';
 import { isObject } from '../modules/loader/namespace.ts';
 import { outside } from '../platform/in-scope.ts';
 
@@ -32,14 +33,26 @@ export class MadeState {
     this.#make = make;
   }
 
-  /** The state of a node in this run. It outlives the node's modules, so it is made with those of the scenario's file. */
+  /** A module with a top-level `await` cannot be loaded now. The scenario's file has loaded it already. */
+  #made(host: Host): unknown {
+    const { modules } = host;
+    try {
+      return this.#make();
+    } catch (error) {
+      if (!(error instanceof NotYet)) throw error;
+      host.modules = undefined;
+      return this.#make();
+    } finally {
+      host.modules = modules;
+    }
+  }
+
+  /** The state of a node in this run. */
   of(host: Host): object {
     return host.web.shared(`state of ${host.id}`, () => {
       outside(closeHandles);
-      const { modules } = host;
-      host.modules = undefined;
       try {
-        const state = this.#make();
+        const state = this.#made(host);
         if (!isObject(state) || state instanceof Promise)
           throw new Error(`it must return an object, not ${brief(state, 40)}.`);
         const made = (isHandle(state) ? [state] : Object.values(state)).filter(isHandle);
@@ -48,8 +61,6 @@ export class MadeState {
         return state;
       } catch (error) {
         throw new InputError(`The \`state\` of service "${host.id}" failed: ${messageOf(error)}`, { cause: error });
-      } finally {
-        host.modules = modules;
       }
     });
   }

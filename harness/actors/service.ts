@@ -8,7 +8,7 @@ import { isRecord } from '../base/plain.ts';
 import { requireShape, strict } from '../base/schema.ts';
 import { brief } from '../base/text.ts';
 import type { Host } from '../model/host.ts';
-import { type Handlers, SERVICE, type ServiceLogic, type ServiceOptions } from '../model/service.ts';
+import { type Handlers, SERVICE, type ServiceLogic, type ServiceOptions, stateMakers } from '../model/service.ts';
 import type { NodeSpec } from '../model/system.ts';
 import { isObject } from '../modules/loader/namespace.ts';
 import { callerOf, refuse } from '../platform/web/caller.ts';
@@ -134,6 +134,7 @@ export function service<State extends object = Record<string, never>>(
       return snapshot;
     },
   };
+  if (made) stateMakers.set(machine, state as () => unknown);
   if (made) return { ...rest, machine };
   return { ...rest, machine, input: state as never, restart: (last) => last.context as never };
 }

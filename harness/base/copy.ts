@@ -37,6 +37,12 @@ export function constant<T>(value: T): T {
   return value;
 }
 
+/** From now on, a copy of an input or of a workload event holds this very object. */
+export function keepIdentity(value: object): void {
+  if (typeof value === 'object' && value !== null && !constants.has(value))
+    for (const set of [constants, tangled]) set.add(value);
+}
+
 /** Whether something is a constant that can stand in JSON as it is, because no part of it is reached twice. */
 export function isConstantTree(value: object): boolean {
   return constants.has(value) && !tangled.has(value);

@@ -25,6 +25,7 @@ export const isInPackage = (file: string): boolean => file.includes(`${sep}node_
 interface Manifest {
   readonly name?: string;
   readonly version?: string;
+  readonly sideEffects?: unknown;
 }
 
 /** A folder's package.json. It is empty if there is none to read. */

@@ -37,13 +37,16 @@ export interface Loading {
   isOver(): boolean;
   /** `effect` is in words. `undo` takes it back. */
   did(effect: string, undo?: () => void): void;
-  setsGlobal(key: string | symbol): void;
+  /** It is about to set a global, or has read one that is not the platform's. */
+  usesGlobal(key: string | symbol, isSetting: boolean): void;
 }
 
 /** The modules that one incarnation of a node has for itself. */
 export interface OwnModules {
   /** Its own version of something that the scenario's file has imported, or has made from its imports. */
   own<T>(value: T): T;
+  /** The same, for data that may hold such things. */
+  ownWithin<T>(data: T): T;
 }
 
 /** Where running code gets the time and random numbers from. A node has one, and so do the properties of a run. */
@@ -106,6 +109,8 @@ export interface Host extends Scope {
   atEnd(cleanUp: () => void): void;
   /** The same, but only when its run ends. */
   atRunEnd(cleanUp: () => void): void;
+  /** One of its callbacks is running, although it is no longer alive. */
+  outlived(): void;
   /** Its code has started something that only the real world can finish. */
   touchedRealWorld(what: string): void;
   /** A send has a target that is not an actor. Ends the run if that is a mistake in addressing a node. */

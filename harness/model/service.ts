@@ -69,3 +69,6 @@ export const SERVICE = Symbol.for('statequake.service');
 export function isServiceLogic(logic: unknown): boolean {
   return typeof logic === 'object' && logic !== null && SERVICE in logic;
 }
+
+/** By a service's logic: its `state`, if that is a function. */
+export const stateMakers = new WeakMap<object, () => unknown>();

@@ -1,19 +1,23 @@
 // Gives the nodes of one system modules of their own, where they need them.
 
+import { keepIdentity } from '../base/copy.ts';
+import { InputError } from '../base/errors.ts';
+import { isPlainData } from '../base/plain.ts';
 import type { Host } from '../model/host.ts';
 import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import { StartAgain } from '../model/process.ts';
 import type { NodeSpec } from '../model/system.ts';
-import { addGlobals } from '../platform/web/own-globals.ts';
 import type { Bench } from './bench/bench.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
-import { NodeModules } from './bench/node-modules.ts';
-import { findHolders } from './bench/recipes.ts';
+import { type Due, NodeModules } from './bench/node-modules.ts';
+import { fieldsOf, recipes } from './bench/recipes.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
+import { isObject } from './loader/namespace.ts';
 import type { Project } from './loader/project.ts';
 import { Realm } from './loader/realm.ts';
 import { LOAD_IT, Needs, type Provenance, reachIn } from './needs.ts';
 import { PropertyImports, readsState } from './property-imports.ts';
+import { effectsOf } from './set-ups.ts';
 import { type Place, textOf } from './state/reach.ts';
 
 /** A node as another evaluation of the scenario's file has it. */
@@ -30,6 +34,9 @@ export class Isolation {
   private readonly byLogic = new Map<unknown, Needs>();
   private readonly loadedNeeds = new Map<Needs, Needs>();
   private readonly graphs = new Map<string, Graph>();
+  private readonly dues: readonly Due[];
+  /** The imported objects that nodes compare by identity. An input or a workload event holds those very ones. */
+  private readonly compared: readonly object[];
   private readonly mocks: Mocks | undefined;
 
   constructor(
@@ -42,11 +49,19 @@ export class Isolation {
     this.project = bench?.graph.project;
     this.mocks = Object.keys(mocks).length > 0 ? { file: files[0], modules: mocks } : undefined;
     this.judges = new PropertyImports(system, provenance);
-    const roots = new Map<unknown, Set<unknown>>();
+    const roots = new Map<object, Set<unknown>>();
     for (const { machine, input, restart } of nodes.map(({ spec }) => spec))
-      roots.set(machine, (roots.get(machine) ?? new Set([machine])).add(input).add(restart));
-    for (const [logic, parts] of roots) this.byLogic.set(logic, new Needs(parts, provenance));
+      roots.set(machine, (roots.get(machine) ?? new Set()).add(input).add(restart));
+    for (const [logic, parts] of roots) this.byLogic.set(logic, new Needs(logic, parts, provenance));
     this.isShared = this.all.some(({ shared }) => shared);
+    const reaches = this.all.map(({ reach }) => reach);
+    this.dues = effectsOf(provenance, reaches);
+    this.compared = reaches.flatMap(({ compared, writes }) =>
+      [...compared.keys()].filter((key) => isObject(key) && recipes.has(key) && !writes.has(key)),
+    ) as object[];
+    this.compared.forEach(keepIdentity);
+    for (const node of nodes) if (node.spec.input !== undefined) this.rejectUseOfOriginal(node);
+    for (const globals of new Set(nodes.map(({ spec }) => spec.globals))) if (globals) this.rejectSharedDevice(globals);
     if (bench && this.judges.usesImports && this.hasOwnModules) this.guardProperties(bench);
   }
 
@@ -58,11 +73,46 @@ export class Isolation {
     return this.byLogic.get(spec.machine)!;
   }
 
+  /** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
+  private rejectUseOfOriginal(node: PlannedNode): void {
+    const { reach } = this.needsOf(node);
+    const isService = node.site?.kind === 'service';
+    if (!isService && (!reach.changesInPlace || this.judges.reach.data.size === 0)) return;
+    const parts = new Set<unknown>([node.spec.input]);
+    for (const part of parts)
+      if (isObject(part) && isPlainData(part)) for (const [, inner] of fieldsOf(part)) parts.add(inner);
+    for (const part of parts) {
+      const written = reach.writes.get(part as object);
+      const isSpy = written ? written.name === undefined : Array.isArray(part) && part.length === 0;
+      const place = isService ? written : isSpy && this.judges.reach.data.get(part as object);
+      if (!place) continue;
+      throw new InputError(
+        isService
+          ? `Service "${node.id}" changes ${textOf(place)}, but its state is a copy of that. Use what \`start\` is given, or write state: () => ….`
+          : `A property reads ${textOf(place)}, but node "${node.id}" gets a copy of its input. Read the node's context instead.`,
+      );
+    }
+  }
+
+  /** What `globals` gives out outlives the node's modules, so it cannot be made anew with those. */
+  private rejectSharedDevice(globals: object): void {
+    const { values, reads } = reachIn(this.provenance).add([globals]);
+    for (const value of values) {
+      if (typeof value === 'function' || !('args' in recipes.get(value)!.source) || !reads.has(value)) continue;
+      if (!reachIn(this.provenance).addImported(value).mayChange) continue;
+      throw new InputError(
+        `\`globals\` gives out ${textOf(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
+          'function, as in (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() }).',
+      );
+    }
+  }
+
   private guardProperties(bench: Bench): void {
     const { judges, all, plan } = this;
     const reaches = all.map(({ reach }) => reach);
-    // What a module from `fromModule` does is not known yet, so it may do whatever those that the bench has offer.
-    if (all.some(({ isFromModule }) => isFromModule)) reaches.push(reachIn(this.provenance).add(bench.offered));
+    // What a mock or a module from `fromModule` does is not known yet, so it may do whatever those that the bench has offer.
+    if (this.mocks || all.some(({ isFromModule }) => isFromModule))
+      reaches.push(reachIn(this.provenance).add(bench.offered));
     judges.rejectStaleReads(reaches);
     const hasOwn = (id: string): boolean => this.reasonFor(plan.byId.get(id)!) !== undefined;
     plan.properties.forEach((property, index) => (plan.properties[index] = judges.compared(property, hasOwn)));
@@ -73,14 +123,14 @@ export class Isolation {
     return this.needsOf(node).reasonFor(node.site?.kind === 'page' || !!node.spec.globals, !!this.mocks);
   }
 
-  /** Whether the modules of a node that has its own may keep state. `loaded` is what one of its lives got from them. */
-  keepsState(node: PlannedNode, ...loaded: unknown[]): boolean {
+  /** Whether the modules of a node that has its own may keep state. The rest is what one of its lives got from them. */
+  keepsState(node: PlannedNode, logic: object, exports: unknown): boolean {
     const needs = this.needsOf(node);
     if (needs.keeps || this.mocks) return true;
     if (!this.loadedNeeds.has(needs))
-      this.loadedNeeds.set(needs, new Needs(loaded, { ...this.provenance, setUps: [] }));
-    const { reach, watch } = this.loadedNeeds.get(needs)!;
-    return reach.writes.size + reach.opaque.size + reach.loads.length > 0 || watch !== undefined;
+      this.loadedNeeds.set(needs, new Needs(logic, [exports], { ...this.provenance, setUps: [] }));
+    const { reach } = this.loadedNeeds.get(needs)!;
+    return reach.mayChange || reach.loads.length > 0;
   }
 
   get hasOwnModules(): boolean {
@@ -106,6 +156,19 @@ export class Isolation {
     const isSpy = ([key, { isImported }]: [unknown, Place]): boolean =>
       !isImported && this.judges.reach.reads.has(key as object);
     return this.all.flatMap(({ reach }) => [...reach.writes]).find(isSpy)?.[1];
+  }
+
+  /** Whether nodes write anything that a test could read afterwards. */
+  get hasSpies(): boolean {
+    return this.all.some(({ reach }) => reach.writes.size + reach.mocks.size > 0);
+  }
+
+  /** Whether node code reads other values than in another load of the same scenario, as it does if a test has set some. */
+  differsFrom(other: Isolation): boolean {
+    const valuesOf = ({ all, judges }: Isolation): Map<string, unknown> =>
+      new Map([judges, ...all].flatMap(({ reach }) => [...reach.constants]));
+    const theirs = valuesOf(other);
+    return [...valuesOf(this)].some(([place, value]) => theirs.has(place) && !Object.is(theirs.get(place), value));
   }
 
   get mockFunctions(): number {
@@ -136,17 +199,18 @@ export class Isolation {
     const platform = node.site?.kind === 'page' ? 'browser' : 'node';
     return () => {
       if (!this.graphs.has(platform)) this.graphs.set(platform, Graph.of(this.project!, platform, this.mocks));
-      const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps));
-      const { globalsBefore = {}, imports = [], preludes } = this.provenance.bench ?? {};
-      for (const key of Reflect.ownKeys(globalsBefore))
-        if (!Object.hasOwn(host.web.globals ?? {}, key)) addGlobals(host, { [key]: globalsBefore[key] });
-      if (twin) findHolders([spec.input], new Set());
+      const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps, this.dues));
+      const { imports = [], preludes } = this.provenance.bench ?? {};
+      this.provenance.bench?.giveGlobals(host);
       return modules.whenLoaded(() => {
         for (const wanted of imports)
           if (needs.reach.imports.has(wanted) || preludes!.has(wanted)) modules.import(wanted);
         for (const value of twin ? [] : needs.reach.values) modules.own(value);
-        const [machine, input, restart] = [spec.machine, spec.input, spec.restart].map((part) => modules.own(part));
+        const [machine, input, restart] = [spec.machine, spec.input, spec.restart].map((part) =>
+          modules.ownWithin(part),
+        );
         modules.catchUp();
+        for (const object of this.compared) if (modules.has(object)) keepIdentity(modules.own(object));
         return {
           spec: { ...spec, machine, input, restart } as NodeSpec,
           exports: modules.own(moduleOfLogic.get(spec.machine)),

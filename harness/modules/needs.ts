@@ -4,6 +4,7 @@ import { isBuiltin } from 'node:module';
 import { InputError } from '../base/errors.ts';
 import { isInPackage } from '../base/packages.ts';
 import { shownPath } from '../base/text.ts';
+import { stateMakers } from '../model/service.ts';
 import type { Bench } from './bench/bench.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { holders, recipes, type SetUp } from './bench/recipes.ts';
@@ -62,13 +63,14 @@ export class Needs {
   shared: Place | undefined;
   readonly watch: Watch | undefined;
 
-  /** `roots` are the logic, and the inputs and `restart` functions of the nodes. */
+  /** `others` are the inputs and `restart` functions of the nodes. */
   constructor(
-    roots: Iterable<unknown>,
+    logic: object,
+    others: Iterable<unknown>,
     private readonly provenance: Provenance,
   ) {
     const { bench, files, setUps } = provenance;
-    const reach = (this.reach = reachIn(provenance).add(roots));
+    const reach = (this.reach = reachIn(provenance).add([logic, ...others]));
     const { reads, writes, opaque, loads, values, imports, data } = reach;
     this.usesImports = values.size > 0 || [...imports].some(({ specifier }) => !isBuiltin(specifier));
     this.isFromModule = [...values].some((value) => moduleOfLogic.has(value));
@@ -80,13 +82,19 @@ export class Needs {
     const late = !bench && loads.find(({ name, file = '' }) => name === 'import()' && !isInPackage(file));
     if (late) throw new InputError(`Node code calls ${textOf(late)}, and so needs modules of its own. ${LOAD_IT}`);
 
-    const kept = first([...writes.values(), ...opaque.values()], true);
+    const ofState = reachIn(provenance).add([stateMakers.get(logic)]);
+    const kept = first(
+      [writes, opaque, ofState.writes, ofState.opaque].flatMap((places) => [...places.values()]),
+      true,
+    );
     this.keeps = kept ? `${textOf(kept)} may keep state` : loads[0] && 'it loads modules as it runs';
     // Node's own namespaces do not show which variable an export is.
     const isRead = ([key, { file }]: [unknown, Place]): boolean =>
       reads.has(key as object) || (!bench && typeof key === 'string' && !files.includes(file!));
     const used = [...writes].filter(isRead).map(([, place]) => place);
     this.shared = first([...used, ...opaque.values()], false) ?? (bench ? undefined : (kept ?? loads[0]));
+    // What that function gives out is for the service to change.
+    if (first(ofState.data.values(), true)) this.keeps ??= 'its `state` comes from a module';
     const watch = reach.changesInPlace ? new Watch([...data].filter(([object]) => !writes.has(object))) : undefined;
     this.watch = watch?.isEmpty ? undefined : watch;
   }

@@ -29,7 +29,7 @@ export class PropertyImports {
 
   constructor({ properties, observers, milestones, metrics, faults }: System, provenance: Provenance) {
     this.reach = reachIn(provenance).add([properties, observers, milestones, metrics, faults]);
-    this.usesImports = this.reach.imports.size + this.reach.values.size > 0;
+    this.usesImports = [...this.reach.reads.values()].some(({ isImported }) => isImported);
   }
 
   /** Whether they hold imported objects, which they could tell from those of a node. */

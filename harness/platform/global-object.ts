@@ -3,17 +3,27 @@
 import { running } from './scope.ts';
 import { addGlobals } from './web/own-globals.ts';
 
+const OF_NODE = /^(global|fetch|atob|btoa|structuredClone|queueMicrotask|(set|clear)(Timeout|Interval|Immediate))$/;
+
+/** But for those few, the platform's own globals are getters or are hidden. Those that code has set are neither. */
+export function isPlatformGlobal(key: string | symbol): boolean {
+  const field = Object.getOwnPropertyDescriptor(globalThis, key);
+  return field !== undefined && (!field.enumerable || !('value' in field) || OF_NODE.test(String(key)));
+}
+
 /** Returns whether a node has set it. */
 function setForNode(key: string | symbol, value: () => unknown): boolean {
   const { host, loading } = running.scope ?? {};
   if (host) addGlobals(host, { [key]: value() });
-  else loading?.setsGlobal(key);
+  else loading?.usesGlobal(key, true);
   return host !== undefined;
 }
 
 export const globalObject: object = new Proxy(globalThis, {
   get(real, key): unknown {
     const value: unknown = Reflect.get(real, key);
+    const loading = running.scope?.loading;
+    if (loading && value !== undefined && !isPlatformGlobal(key)) loading.usesGlobal(key, false);
     return value === real ? globalObject : value;
   },
   // A global that only other nodes have is still a member of the real object.

@@ -8,6 +8,7 @@ import timersPromises from 'node:timers/promises';
 import { installStores } from './callback.ts';
 import { installClocks } from './clocks.ts';
 import { installDate } from './date.ts';
+import { installEnv } from './env.ts';
 import { beneathFakes, watch } from './fakes.ts';
 import { installImmediates } from './immediates.ts';
 import { installIntl } from './intl.ts';
@@ -35,6 +36,7 @@ beneathFakes(() => {
   installRandom();
   installPoolPromises();
   installProcess();
+  installEnv();
   installListeners();
   installWeb();
   for (const name of CONSOLE) {

@@ -11,7 +11,15 @@ export function loadingScope(loading: Loading, seed: number, recording?: object)
   const noting = (effect: string, read: () => number) => () => (loading.did(effect), read());
   const wallNow = noting('reads the clock', () => START_DATE);
   const random = noting('draws a random number', () => unit(mix(seed, ++draws)));
-  return { host: undefined, loading, recording, wallNow, timeOrigin: wallNow, monotonicNow: () => 0, random };
+  return {
+    host: undefined,
+    loading,
+    recording,
+    wallNow,
+    timeOrigin: wallNow,
+    monotonicNow: noting('reads the clock', () => 0),
+    random,
+  };
 }
 
 /** Until `load` has settled, promises carry such scopes on, and the globals that all node code has are in place. */

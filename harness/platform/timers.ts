@@ -82,7 +82,7 @@ class Timeout {
   }
 
   get _destroyed(): boolean {
-    return this.#timer === undefined;
+    return this.#timer === undefined || !this.#host.alive;
   }
 }
 

@@ -69,6 +69,7 @@ const hook = createHook({
     const owner = (executionAsyncResource() as Owned)[OWNER];
     // A resource of nobody's that a scope enters, such as a function bound at load, stays in that scope.
     if (owner && (owner.host || owner.loading?.isOver() === false)) running.scope = owner;
+    if (owner?.host?.alive === false) owner.host.outlived();
   },
   after() {
     running.scope = outer.pop();

@@ -138,7 +138,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     params: savedParams(scenario, saved.schedule.params),
   });
   const engine = options.inspect ? 'xstate' : (options.engine ?? 'tables');
-  const runner = new Runner(await runnable(scenario, schedule.params));
+  const runner = new Runner(await runnable(scenario, schedule.params, true));
   requireNodes(runner.plans.for(schedule.params), schedule, file, saved.format);
   return withVirtualGlobals(async () => {
     const thrown: unknown[] = [];

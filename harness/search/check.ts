@@ -221,6 +221,6 @@ export async function check(scenario: AnyScenario, options: CheckOptions = {}): 
   requireShape(checkOptions, options, 'The options of check');
   checkParams(scenario, options.params ?? {});
   forgetClosures();
-  const loaded = await runnable(scenario, options.params);
+  const loaded = await runnable(scenario, options.params, true);
   return withVirtualGlobals(() => new Check(loaded, options, options.engine ?? 'tables').result([]));
 }

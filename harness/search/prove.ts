@@ -44,7 +44,7 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
   checkParams(scenario, options.params ?? {});
   const params = completeParams(scenario, options.params ?? {}, 0);
   forgetClosures();
-  const runner = new Runner(await runnable(scenario, params));
+  const runner = new Runner(await runnable(scenario, params, true));
   const plan = runner.plans.for(params);
   requirePlainNodes(plan);
   return withVirtualGlobals(async () => {

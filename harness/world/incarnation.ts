@@ -269,6 +269,10 @@ export class Incarnation implements Speaker, Copying {
     this.run.awaited.push(work);
   }
 
+  outlived(): void {
+    if (this.endedBy && this.run.acting) this.run.outlived ??= this.id;
+  }
+
   touchedRealWorld(what: string): void {
     const step = this.step ? `, in step ${this.step.index + 1} (${this.step.event.type})` : '';
     const network = what === 'network I/O' ? ', or have it use the global fetch or WebSocket' : '';

@@ -15,7 +15,6 @@ export class NodeWeb implements WebHost {
   accept: WebHost['accept'] = undefined;
   hear: WebHost['hear'] = undefined;
   onlineChanged: WebHost['onlineChanged'] = undefined;
-  private readonly web: Web;
   private readonly toPages = new Map<string, PageLink>();
 
   constructor(
@@ -23,9 +22,13 @@ export class NodeWeb implements WebHost {
     private readonly life: Life,
   ) {
     const { site } = life.node.planned;
-    this.web = run.useWeb();
     this.page = site?.kind === 'page' ? site.url : undefined;
     if (this.page) this.web.pageOpened(life);
+  }
+
+  /** A node that only has globals of its own never needs it. */
+  private get web(): Web {
+    return this.run.useWeb();
   }
 
   get isOnline(): boolean {

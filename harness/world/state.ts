@@ -12,7 +12,7 @@ import type { World } from '../model/world.ts';
 import { Bus } from './bus.ts';
 import { Detector } from './detector.ts';
 import { type Due, Entry, type Stimulus } from './due.ts';
-import type { Ending } from './ending.ts';
+import { type Ending, impossible } from './ending.ts';
 import { FaultLog } from './fault-log.ts';
 import type { Injector, Judge, Watcher } from './hooks.ts';
 import { type Life, SimNode } from './node.ts';
@@ -57,6 +57,8 @@ export abstract class RunState {
   readonly settled: SimPromise[] = [];
   /** Real work that must be over before the run goes on. */
   readonly awaited: Promise<unknown>[] = [];
+  /** A node whose code has run after its crash. */
+  outlived: string | undefined = undefined;
   readonly cleanUps: (() => void)[] = [];
   ending: Ending | undefined = undefined;
 
@@ -141,6 +143,6 @@ export abstract class RunState {
 
   /** Ends the run, unless it has ended. */
   end(ending: Ending): void {
-    this.ending ??= ending;
+    this.ending ??= ending.kind === 'violation' && this.outlived ? impossible(this.outlived, ending.violation) : ending;
   }
 }

@@ -137,7 +137,7 @@ function runCode(life: Life, due: Stimulus): void {
     case 'platform':
       return due.detail.deliver();
     case 'workload':
-      return process.deliver(due.detail);
+      return process.deliver(life.modules?.ownWithin(due.detail) ?? due.detail);
     case 'detector':
       return process.deliver(due.detail.event);
     case 'start':

@@ -16,7 +16,7 @@ function picked(exports: Namespace, path: string, pick: string | ((exports: neve
   if (isObject(logic) && isLogic(logic)) return logic;
   const what = typeof pick === 'string' ? `the export "${pick}" of ${path}` : `what its function picks from ${path}`;
   throw new InputError(
-    `fromModule: ${what} is not a state machine or other actor logic. To make some from the exports, give a function, ` +
+    `fromModule: ${what} is ${logic instanceof Promise ? 'a promise, ' : ''}not a state machine or other actor logic. To make some from the exports, give a function, ` +
       'as in (exports) => fromPromise(exports.main).',
   );
 }
@@ -48,10 +48,15 @@ export function fromModule(path: string, pick: string | ((exports: never) => unk
         'scenario that is exported from a module of its own.',
     );
   };
-  const [exports, logic] = [{}, { transition: unloaded, getInitialSnapshot: unloaded, getPersistedSnapshot: unloaded }];
-  recipes.set(exports, { source: wanted });
+  const exports = {};
+  // The bench's call of `provide` is recorded like any other.
+  const placeholder = (): object => {
+    const logic = { transition: unloaded, getInitialSnapshot: unloaded, provide: placeholder };
+    moduleOfLogic.set(logic, exports);
+    return logic;
+  };
+  const logic = placeholder();
   const call = { callee: picked, self: undefined, args: [exports, path, pick], isNew: false, order: Infinity };
-  recipes.set(logic, { source: call });
-  moduleOfLogic.set(logic, exports);
+  recipes.set(exports, { source: wanted }).set(logic, { source: call });
   return logic;
 }

@@ -6,18 +6,21 @@ import type { Import } from '../loader/graph.ts';
 import { isObject, type Namespace } from '../loader/namespace.ts';
 import type { Realm } from '../loader/realm.ts';
 import { blankOf, ownLiteral } from '../state/literals.ts';
-import { type Call, holders, recipes, type SetUp } from './recipes.ts';
+import { type Call, findHolders, holders, recipes, type SetUp } from './recipes.ts';
 import { perform } from './recording.ts';
 
 /** A module cannot be had before a promise has settled. */
-class NotYet extends InputError {
+export class NotYet extends InputError {
   constructor(
-    { specifier }: Import,
-    readonly ready: Promise<void>,
+    what: string,
+    readonly wait: () => Promise<unknown> | undefined,
   ) {
-    super(`A node needs "${specifier}" at once, but that module has a top-level await. Load it with fromModule().`);
+    super(`A node needs ${what} at once, but that takes a top-level await. Load it with fromModule().`);
   }
 }
+
+/** The files of which any makes a node repeat a set-up, beside that of its subject. Undefined if none is to. */
+export type Due = readonly string[] | undefined;
 
 export class NodeModules implements OwnModules {
   private readonly made = new Map<object, unknown>();
@@ -26,23 +29,32 @@ export class NodeModules implements OwnModules {
   constructor(
     readonly realm: Realm,
     private readonly setUps: readonly SetUp[],
+    private readonly dues: readonly Due[],
   ) {}
 
   import(wanted: Import): Namespace {
     let namespace = this.namespaces.get(wanted);
     if (namespace) return namespace;
-    const ready = this.realm.prepare(wanted);
-    if (ready) throw new NotYet(wanted, ready);
+    if (!this.realm.isReady(wanted)) throw new NotYet(`"${wanted.specifier}"`, () => this.realm.prepare(wanted));
     namespace = wanted.how === 'import' ? this.realm.import(wanted) : (this.realm.require(wanted) as Namespace);
     this.namespaces.set(wanted, namespace);
     return namespace;
   }
 
   own<T>(value: T): T {
-    if (!isObject(value)) return value;
+    if (!isObject(value) && typeof value !== 'symbol') return value;
+    return this.version(value as object) as T;
+  }
+
+  ownWithin<T>(data: T): T {
+    findHolders(data, new Set());
+    return this.own(data);
+  }
+
+  private version(value: object): unknown {
     const recipe = recipes.get(value);
     if (!recipe && !holders.has(value)) return value;
-    if (this.made.has(value)) return this.made.get(value) as T;
+    if (this.made.has(value)) return this.made.get(value);
     if (!recipe) {
       const [copy, fill] = blankOf(value, this.made, (part) => ownLiteral(this.own(part)));
       try {
@@ -51,16 +63,16 @@ export class NodeModules implements OwnModules {
         this.made.delete(value);
         throw error;
       }
-      return copy as T;
+      return copy;
     }
     const { source, partOf } = recipe;
     const mine = partOf
       ? (this.own(partOf[0]) as Namespace | undefined)?.[partOf[1]]
       : 'specifier' in source
         ? this.import(source)
-        : this.repeat(source);
+        : this.settled(source);
     this.made.set(value, mine);
-    return mine as T;
+    return mine;
   }
 
   /** Whether it has loaded the module, or made the call, that a value of the bench comes from. */
@@ -69,9 +81,18 @@ export class NodeModules implements OwnModules {
     return source !== undefined && ('specifier' in source ? this.realm.has(source) : this.made.has(source));
   }
 
+  /** The result of a call, or what it resolves to. */
+  private settled(call: Call): unknown {
+    const result = this.repeat(call);
+    if (result instanceof Promise)
+      throw new NotYet('its logic', () => result.then((value) => this.made.set(call, value)));
+    return result;
+  }
+
   private repeat(call: Call): unknown {
     if (this.made.has(call)) return this.made.get(call);
-    const [callee, self, ...args] = [call.callee, call.self, ...call.args].map((part) => this.own(part));
+    const [self, ...args] = [call.self, ...call.args].map((part) => this.own(part));
+    const callee: unknown = call.key === undefined ? this.own(call.callee) : Reflect.get(self as object, call.key);
     this.catchUp(call.order);
     this.made.set(call, perform({ callee, self, args, isNew: call.isNew }));
     return this.made.get(call);
@@ -79,9 +100,11 @@ export class NodeModules implements OwnModules {
 
   /** Sets up whatever this node has as the bench had set up its own, by the time of a call. */
   catchUp(order = Infinity): void {
-    for (const setUp of this.setUps) {
+    for (const [index, setUp] of this.setUps.entries()) {
       if (setUp.order >= order) return;
-      if (this.has(setUp.subject)) this.repeat(setUp);
+      const files = this.dues[index];
+      if (files && (this.has(setUp.subject) || files.some((file) => this.realm.instances.has(file))))
+        this.repeat(setUp);
     }
   }
 
@@ -90,7 +113,7 @@ export class NodeModules implements OwnModules {
     try {
       return body();
     } catch (error) {
-      if (error instanceof NotYet) return error.ready.then(() => this.whenLoaded(body));
+      if (error instanceof NotYet) return Promise.resolve(error.wait()).then(() => this.whenLoaded(body));
       throw error;
     }
   }

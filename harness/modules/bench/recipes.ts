@@ -2,6 +2,7 @@
 
 import { types } from 'node:util';
 import { isOpaque } from '../../base/copy.ts';
+import { isPlainData } from '../../base/plain.ts';
 import type { Import } from '../loader/graph.ts';
 import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
@@ -10,13 +11,15 @@ import { isNamespace, isObject } from '../loader/namespace.ts';
 export interface Call {
   readonly callee: unknown;
   readonly self: unknown;
+  /** For a method: its name, by which a node finds its own. */
+  readonly key?: PropertyKey;
   readonly args: readonly unknown[];
   readonly isNew: boolean;
   /** Grows with each call. */
   readonly order: number;
 }
 
-/** A call that was made to change something imported, its `subject`. */
+/** A call that may have been made to change something imported, its `subject`. */
 export interface SetUp extends Call {
   readonly subject: object;
 }
@@ -39,6 +42,23 @@ export const dispatchers = new WeakMap<object, { readonly wanted: Import; readon
 const MAX_PARTS = 5000;
 const MAX_DEPTH = 200;
 
+/** Each load of a module makes its own symbols, as it does its objects. */
+const hasIdentity = (value: unknown): value is object =>
+  isObject(value) || (typeof value === 'symbol' && Symbol.keyFor(value) === undefined && !isWellKnown(value));
+const isWellKnown = (symbol: symbol): boolean =>
+  Reflect.get(Symbol, symbol.description?.slice('Symbol.'.length) ?? '') === symbol;
+
+/** Whether a value is nothing but new data, apart from any imports in it. */
+export function isData(root: object): boolean {
+  const parts = new Set<unknown>([root]);
+  for (const part of parts) {
+    if (!isObject(part) || types.isDate(part) || ArrayBuffer.isView(part) || recipes.has(part)) continue;
+    if (types.isProxy(part) || !isPlainData(part)) return false;
+    for (const field of Object.values(Object.getOwnPropertyDescriptors(part))) parts.add(field.get ?? field.value);
+  }
+  return true;
+}
+
 export const isLogic = (value: object): boolean => !types.isProxy(value) && 'getInitialSnapshot' in value;
 
 /** The members of an object that can be read without running code. Those of a machine are what it was made from. */
@@ -57,19 +77,21 @@ export const given = new WeakSet<object>();
 /** Gives a recipe to some values and their parts, but for those that have one or were `given`. */
 export function addRecipes(values: [unknown, Recipe][]): void {
   for (const [value, recipe] of values) {
-    if (!isObject(value) || recipes.has(value) || given.has(value) || isLoadedOnce(value)) continue;
+    if (!hasIdentity(value) || recipes.has(value) || given.has(value) || isLoadedOnce(value)) continue;
     recipes.set(value, recipe);
-    if (values.length > MAX_PARTS) continue;
+    if (values.length > MAX_PARTS || !isObject(value)) continue;
     const fields = isNamespace(value) ? Object.entries(value) : fieldsOf(value);
+    if (typeof value === 'function')
+      fields.push(['prototype', Object.getOwnPropertyDescriptor(value, 'prototype')?.value]);
     for (const [key, part] of fields)
-      if (isObject(part)) values.push([part, { source: recipe.source, partOf: [value, key] }]);
+      if (hasIdentity(part)) values.push([part, { source: recipe.source, partOf: [value, key] }]);
   }
 }
 
 /** Whether a node has a version of its own of a value. Adds all the parts that it looks at to `seen`. */
 export function findHolders(value: unknown, seen: Set<object>, depth = 0): boolean {
+  if (recipes.has(value as object)) return true;
   if (!isObject(value) || depth > MAX_DEPTH) return false;
-  if (recipes.has(value)) return true;
   if (seen.size === seen.add(value).size) return holders.has(value);
   if (typeof value === 'function' || (isOpaque(Object.getPrototypeOf(value) as object) && !isLogic(value)))
     return false;

@@ -3,10 +3,12 @@
 import { types } from 'node:util';
 import { running } from '../../platform/scope.ts';
 import { isObject } from '../loader/namespace.ts';
-import { fileOf } from '../state/closures.ts';
-import { addRecipes, type Call, findHolders, given, isLogic, recipes, type SetUp } from './recipes.ts';
+import { fileOf, forgetClosures } from '../state/closures.ts';
+import { Reach } from '../state/reach.ts';
+import { addRecipes, type Call, findHolders, given, isData, isLogic, recipes, type SetUp } from './recipes.ts';
 
 let calls = 0;
+const givers = new WeakMap<object, boolean>();
 
 export function perform({ callee, self, args, isNew }: Omit<Call, 'order'>): unknown {
   const code = callee as () => unknown;
@@ -34,42 +36,52 @@ export class Recording {
     if (this.handed) findHolders(value, this.handed);
   }
 
-  /** Something that stands in for a value, to be called, or to have one member called or set. */
+  /** Something that stands in for a value, to be called, or to have one member called, set or deleted. */
   standIn(value: unknown): unknown {
-    if (!isObject(value) || (!recipes.has(value) && Symbol.iterator in value)) return value;
+    if (!isObject(value)) return value;
+    const change = (how: (...args: never[]) => boolean, ...args: unknown[]): boolean =>
+      (recipes.has(value) ? this.call(how, undefined, args) : Reflect.apply(how, undefined, args)) as boolean;
     return new Proxy(function () {}, {
       apply: (_, __, args) => this.call(value, undefined, args),
       construct: (_, args) => this.call(value, undefined, args, true) as object,
       get: (_, key) => {
         const member: unknown = Reflect.get(value, key);
-        return typeof member === 'function' ? (...args: unknown[]) => this.call(member, value, args) : member;
+        return typeof member === 'function' ? (...args: unknown[]) => this.method(member, value, key, args) : member;
       },
-      set: (_, key, part) => {
-        const args = [value, key, part];
-        if (recipes.has(value) && !this.handed) {
-          findHolders(part, new Set());
-          this.setUps.push({
-            callee: Reflect.set,
-            self: undefined,
-            args,
-            isNew: false,
-            order: ++calls,
-            subject: value,
-          });
-        }
-        return Reflect.set(value, key, part);
-      },
+      set: (_, key, part) => change(Reflect.set, value, key, part),
+      deleteProperty: (_, key) => change(Reflect.deleteProperty, value, key),
     });
   }
 
-  call(callee: object, self: object | undefined, args: unknown[], isNew = false): unknown {
+  private method(callee: object, self: object, key: PropertyKey, args: unknown[]): unknown {
+    const [first] = args;
+    const isOfList = Array.isArray(self) || types.isMap(self) || types.isSet(self);
+    // With `map` and its kin, what counts is each call of the function that they are given.
+    const isLoop = isOfList && typeof first === 'function' && !/^(push|unshift|add|set)$/.test(String(key));
+    if (isLoop && recipes.has(first))
+      return perform({ callee, self, args: args.with(0, this.standIn(first)), isNew: false });
+    if (isLoop || (isOfList && !recipes.has(self))) return perform({ callee, self, args, isNew: false });
+    return this.call(callee, self, args, false, key);
+  }
+
+  /** Whether a function returns what its module keeps, and not something new. Its first call decides. */
+  private givesItsOwn(callee: object, self: object | undefined, result: object): boolean {
+    if (!givers.has(callee)) {
+      forgetClosures();
+      const reach = new Reach(this.isBenchFile).addImported(callee).addImported(self);
+      givers.set(callee, reach.reads.has(result) || reach.opaque.has(self!));
+      forgetClosures();
+    }
+    return givers.get(callee)!;
+  }
+
+  private call(callee: object, self: object | undefined, args: unknown[], isNew = false, key?: PropertyKey): unknown {
     const outer = this.handed;
     const handed = new Set<object>();
-    const isMethod = self !== undefined && recipes.has(self);
-    const subject = isMethod ? self : recipes.has(callee) ? callee : undefined;
+    const subject = [self, callee, args[0]].find((part) => recipes.has(part as object)) as object | undefined;
     const isGivenImports = args.filter((arg) => findHolders(arg, handed)).length > 0;
     // What a function of the bench does is recorded call by call.
-    if (!subject && (!isGivenImports || this.isBenchFile(fileOf(callee))))
+    if (!recipes.has(self!) && !recipes.has(callee) && (!isGivenImports || this.isBenchFile(fileOf(callee))))
       return perform({ callee, self, args, isNew });
 
     let result: unknown;
@@ -81,12 +93,19 @@ export class Recording {
     }
     findHolders(self, handed);
     for (const part of handed) given.add(part);
-    const call: Call = { callee, self, args, isNew, order: ++calls };
-    const made = isObject(result) && !types.isPromise(result) && !recipes.has(result) ? result : undefined;
-    const isListWork = Array.isArray(self) && Array.isArray(made);
-    if (made && !isListWork && !isScenario(made)) addRecipes([[made, { source: call }]]);
-    if (subject && !outer && !isListWork && (!made || (isMethod && !isLogic(made))))
-      this.setUps.push(Object.assign(call, { subject }));
+    const call: Call = { callee, self, key, args, isNew, order: ++calls };
+    if (types.isPromise(result)) {
+      // Other things that are waited for, such as a compiled library, are better shared.
+      const noteLogic = (value: unknown): unknown =>
+        isObject(value) && isLogic(value) && addRecipes([[value, { source: call }]]);
+      result.then(noteLogic, () => {});
+    } else if (isObject(result)) {
+      if (isScenario(result)) return result;
+      // Data, such as a fixture with an id, is the same for all nodes.
+      if (!isData(result) || this.givesItsOwn(callee, self, result)) addRecipes([[result, { source: call }]]);
+      if (isLogic(result)) return result;
+    }
+    if (subject && !outer) this.setUps.push(Object.assign(call, { subject }));
     return result;
   }
 }

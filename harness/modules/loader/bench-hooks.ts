@@ -3,7 +3,7 @@
 import type { AnyNode, Identifier } from 'acorn';
 import type { Edits } from './edits.ts';
 import { OWN, RECORDED } from './rewrite.ts';
-import type { Syntax } from './syntax.ts';
+import { isSetter, type Syntax } from './syntax.ts';
 
 /** Whether a variable always holds a function that is written in this file. */
 function isOwnFunction(syntax: Syntax, node: Identifier): boolean {
@@ -19,7 +19,7 @@ function mayBeImported(syntax: Syntax, node: AnyNode): boolean {
     if (link.optional) return false;
     link = link.type === 'MemberExpression' ? link.object : link.callee;
   }
-  return /^(Member|Call|New|Await)Expression$/.test(node.type);
+  return /^(Member|Call|New|Await|Array)Expression$/.test(node.type);
 }
 
 /**
@@ -31,9 +31,13 @@ export function addHooks(syntax: Syntax, edits: Edits, node: AnyNode): void {
     if (mayBeImported(syntax, part)) edits.wrap(part, `${isClass ? '(' : ''}${RECORDED}(`, isClass ? '))' : ')');
   };
   const recordOwnerOf = (part: AnyNode): void => {
-    if (part.type === 'MemberExpression' && part.property.type !== 'PrivateIdentifier') record(part.object);
+    if (part.type !== 'MemberExpression' || part.property.type === 'PrivateIdentifier') return;
+    if (isSetter(part)) edits.wrap(part.object, `${RECORDED}(`, ')');
+    else record(part.object);
   };
   if (node.type === 'AssignmentExpression') recordOwnerOf(node.left);
+  else if (node.type === 'UpdateExpression' || (node.type === 'UnaryExpression' && node.operator === 'delete'))
+    recordOwnerOf(node.argument);
   else if (node.type === 'NewExpression') record(node.callee, true);
   else if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression') recordOwnerOf(node.callee);
   else if (node.type === 'CallExpression') record(node.callee);

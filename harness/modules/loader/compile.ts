@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { extname, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Loader, TransformOptions } from 'esbuild';
-import { isInPackage } from '../../base/packages.ts';
+import { isInPackage, manifestIn } from '../../base/packages.ts';
 import { addHooks } from './bench-hooks.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED, type Request, Rewrite } from './rewrite.ts';
 import { Syntax } from './syntax.ts';
@@ -29,6 +29,9 @@ export interface CompileOptions {
   compilerOptions(): object;
 }
 
+/** What has been compiled, until something has noted which script of V8's each file is. */
+export const compiledCode: [code: object, file: string][] = [];
+
 const COMMON = [MODULE, IS_INSTANCE, OWN, RECORDED, 'globalThis', 'global'];
 /** As under vitest, a project's own ES modules have those of CommonJS too. */
 const PARAMETERS = [...COMMON, 'require', '__filename', '__dirname', 'module', 'exports'];
@@ -36,6 +39,8 @@ const PARAMETERS = [...COMMON, 'require', '__filename', '__dirname', 'module', '
 const STYLE = /^\.(css|less|sass|scss|styl|stylus|pcss|postcss)$/;
 const ASSET = /^\.(a?png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|ogg|wav|flac|woff2?|[ot]tf|eot|pdf|txt)$/i;
 const LOADERS: Record<string, Loader> = { '.ts': 'ts', '.mts': 'ts', '.cts': 'ts', '.tsx': 'tsx', '.jsx': 'jsx' };
+
+const packageOf = (file: string): string => /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)![0];
 
 /** The code of a file. For one that is not code, it is what vitest would give in its place. */
 function sourceOf(file: string, query: string, root: string): string {
@@ -51,9 +56,19 @@ function sourceOf(file: string, query: string, root: string): string {
   return file.endsWith(`.module${extension}`) ? 'export default new Proxy({}, { get: (_, name) => name });' : value('');
 }
 
+/** It is loaded only when needed. It refuses to load under jsdom, whose `Uint8Array` is not Node's. */
+function esbuild(): typeof import('esbuild') {
+  const { Uint8Array: theirs } = globalThis;
+  Reflect.set(globalThis, 'Uint8Array', Object.getPrototypeOf(Buffer.prototype).constructor);
+  try {
+    return createRequire(import.meta.url)('esbuild') as typeof import('esbuild');
+  } finally {
+    globalThis.Uint8Array = theirs;
+  }
+}
+
 function stripTypes(code: string, file: string, options: CompileOptions): { code: string; map: string } {
-  // Loaded only now, so that plain JavaScript does without it.
-  const { transformSync } = createRequire(import.meta.url)('esbuild') as typeof import('esbuild');
+  const { transformSync } = esbuild();
   const tsconfigRaw = { compilerOptions: options.compilerOptions() } as TransformOptions['tsconfigRaw'];
   process.setSourceMapsEnabled(true);
   return transformSync(code, {
@@ -88,7 +103,7 @@ export function compile(file: string, query: string, options: CompileOptions): C
   const needsEsbuild = extname(file) in LOADERS || (isOwn && Object.keys(options.define).length > 0);
   const { code, map } = needsEsbuild ? stripTypes(source, file, options) : { code: source, map: undefined };
   const syntax = parsed(code, file);
-  const rewrite = new Rewrite(syntax);
+  const rewrite = new Rewrite(syntax, () => !isOwn && manifestIn(packageOf(file)).sideEffects === false);
   const isBench =
     options.isEntry ||
     rewrite.requests.some(({ names }) => names?.includes('defineScenario') || names?.includes('defineSystem'));
@@ -107,5 +122,7 @@ export function compile(file: string, query: string, options: CompileOptions): C
     .map((node) => /^(Math\.\w+|[\w$]*)/.exec(code.slice(node.start, node.end + 10))![0]);
   // Node applies source maps to what `eval` compiles, and not to what `node:vm` does.
   // oxlint-disable-next-line no-eval
-  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluate: (0, eval)(text) as Compiled['evaluate'] };
+  const evaluate = (0, eval)(text) as Compiled['evaluate'];
+  compiledCode.push([evaluate, file]);
+  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluate };
 }

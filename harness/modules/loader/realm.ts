@@ -19,6 +19,9 @@ export const loaders = new WeakSet<object>();
 /** The imports whose names are known to exist. */
 const checked = new WeakSet<Import>();
 
+/** For each `export *`: the names that it passes on. */
+const namesByImport = new WeakMap<Import, string[]>();
+
 const nativeNamespaces = new WeakMap<Native, Namespace>();
 
 const isModuleApi = (specifier: string): boolean => specifier === 'node:module' || specifier === 'module';
@@ -83,10 +86,12 @@ export class Instance {
     this.exports = getters;
   }
 
-  exportAll(other: Namespace): void {
-    for (const name of Object.keys(other)) {
+  exportAll(index: number, other: () => Namespace): void {
+    const wanted = this.module.imports[index];
+    if (!namesByImport.has(wanted)) namesByImport.set(wanted, Object.keys(other()));
+    for (const name of namesByImport.get(wanted)!) {
       if (name !== 'default' && !(name in (this.exports as Namespace)))
-        Object.defineProperty(this.exports, name, { get: () => other[name], enumerable: true });
+        Object.defineProperty(this.exports, name, { get: () => other()[name], enumerable: true });
     }
   }
 
@@ -119,18 +124,28 @@ export class Instance {
       const id = specifier.startsWith('.') ? undefined : project.find(specifier, file, platform, 'import')?.id;
       return id ? pathToFileURL(id).href : new URL(specifier, url).href;
     };
-    return (this.ownMeta ??= { url, filename: file, dirname: dirname(file), env: project.settings.env, resolve });
+    const glob = (): never => {
+      throw new InputError(
+        `${shownPath(file)} uses import.meta.glob, which only Vite has. Import those files by name.`,
+      );
+    };
+    return (this.ownMeta ??= { url, filename: file, dirname: dirname(file), env: this.realm.env, resolve, glob });
   }
 }
 
 export class Realm {
   readonly instances = new Map<string, Instance>();
+  private ownEnv: object | undefined = undefined;
 
   constructor(
     readonly graph: Graph,
     /** The realm whose bench files this one shares. */
     private readonly bench?: Realm,
   ) {}
+
+  get env(): object {
+    return (this.ownEnv ??= { ...this.graph.project.settings.env });
+  }
 
   private instanceOf(module: Module): Instance {
     let instance = (module.compiled.isBench && this.bench?.instances.get(module.id)) || this.instances.get(module.id);
@@ -170,12 +185,16 @@ export class Realm {
     await this.begun(module).pending;
   }
 
-  /** If a top-level `await` stands in the way of an import, a promise that it no longer does. */
-  prepare(wanted: Import): Promise<void> | undefined {
+  /** Whether no top-level `await` stands in the way of an import. */
+  isReady(wanted: Import): boolean {
     const module = this.graph.moduleOf(wanted);
-    if (!this.graph.isAsync(module)) return undefined;
-    const { hasBegun, pending } = this.instanceOf(module as Module);
-    return hasBegun && !pending ? undefined : this.awaited(module, []);
+    const { hasBegun, pending } = this.instances.get(module.id) ?? {};
+    return !this.graph.isAsync(module) || (hasBegun === true && !pending);
+  }
+
+  /** If one does, a promise that it no longer does. */
+  prepare(wanted: Import): Promise<void> | undefined {
+    return this.isReady(wanted) ? undefined : this.awaited(this.graph.moduleOf(wanted), []);
   }
 
   has(wanted: Import): boolean {

@@ -30,16 +30,22 @@ export class Rewrite {
   private readonly exported = new Map<string, string>();
   private readonly classes: string[] = [];
   private imports = '';
+  private isLazy: boolean | undefined = undefined;
 
-  constructor(private readonly syntax: Syntax) {
+  /** In a package that `hasNoEffects`, a module that is only passed on is loaded when it is first read, as by a bundler. */
+  constructor(
+    private readonly syntax: Syntax,
+    private readonly hasNoEffects: () => boolean,
+  ) {
     this.edits = new Edits(syntax.text);
     for (const statement of syntax.program.body) this.link(statement);
   }
 
-  /** Returns the variable that holds the namespace. */
-  private request(source: Literal, names: Request['names']): string {
+  /** Returns an expression for the namespace. */
+  private request(source: Literal, names: Request['names'], isPassedOn = false): string {
     const specifier = String(source.value);
     const index = this.requests.push({ specifier, names }) - 1;
+    if (isPassedOn && (this.isLazy ??= this.hasNoEffects())) return `${MODULE}.request(${index})`;
     const variable = `_${/(\w*)(\.\w+)?$/.exec(specifier)![1]}$${index}`;
     this.imports += `const ${variable} = ${MODULE}.request(${index});`;
     return variable;
@@ -58,16 +64,20 @@ export class Rewrite {
       const names = node.specifiers.map((one) =>
         'imported' in one ? nameOf(one.imported) : one.type === 'ImportDefaultSpecifier' ? 'default' : '*',
       );
-      const namespace = this.request(node.source, names.includes('*') ? undefined : names);
+      const namespace = this.request(
+        node.source,
+        names.includes('*') ? undefined : names,
+        names.length > 0 && syntax.usesOfNamesIn(node).every((use) => syntax.parentOf(use).type === 'ExportSpecifier'),
+      );
       node.specifiers.forEach(({ local }, i) =>
         this.imported.set(local.name, names[i] === '*' ? namespace : member(namespace, names[i])),
       );
     } else if (node.type === 'ExportAllDeclaration') {
-      const namespace = this.request(node.source, undefined);
+      const namespace = this.request(node.source, undefined, true);
       if (node.exported) exported.set(nameOf(node.exported), namespace);
-      else this.imports += `${MODULE}.exportAll(${namespace});`;
+      else this.imports += `${MODULE}.exportAll(${this.requests.length - 1}, () => ${namespace});`;
     } else if (node.type === 'ExportNamedDeclaration') {
-      const namespace = node.source && this.request(node.source, undefined);
+      const namespace = node.source && this.request(node.source, undefined, true);
       for (const { local, exported: as } of node.specifiers)
         exported.set(nameOf(as), namespace ? member(namespace, nameOf(local)) : nameOf(local));
       for (const name of node.declaration ? syntax.namesDeclaredBy(declared) : []) exported.set(name, name);

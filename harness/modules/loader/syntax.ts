@@ -55,6 +55,11 @@ export class Syntax {
     return this.scopes.getDeclaredVariables(node as never).map(({ name }) => name);
   }
 
+  usesOfNamesIn(declaration: AnyNode): AnyNode[] {
+    const variables = this.scopes.getDeclaredVariables(declaration as never);
+    return variables.flatMap(({ references }) => references.map(({ identifier }) => identifier as AnyNode));
+  }
+
   isInFunction(node: AnyNode): boolean {
     for (let above = this.parents.get(node); above; above = this.parents.get(above)) if ('params' in above) return true;
     return false;
@@ -64,4 +69,13 @@ export class Syntax {
     const parent = this.parentOf(node);
     return ('callee' in parent && parent.callee === node) || ('tag' in parent && parent.tag === node);
   }
+}
+
+/** Whether an expression is one of the functions of `Object` and `Reflect` that change their first argument. */
+export function isSetter(node: AnyNode): boolean {
+  if (node.type !== 'MemberExpression' || node.object.type !== 'Identifier' || node.property.type !== 'Identifier')
+    return false;
+  return /^(Object|Reflect)\.(assign|set|definePropert(y|ies)|deleteProperty)$/.test(
+    `${node.object.name}.${node.property.name}`,
+  );
 }

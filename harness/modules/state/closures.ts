@@ -4,6 +4,7 @@ import { type Runtime, Session } from 'node:inspector';
 import { fileURLToPath } from 'node:url';
 import { outside } from '../../platform/in-scope.ts';
 import { mainGlobal } from '../../platform/real.ts';
+import { compiledCode } from '../loader/compile.ts';
 
 export interface Closure {
   /** Empty for a native or a bound function. */
@@ -91,8 +92,10 @@ export function forgetClosures(): void {
 
 const files = new Map<string, string | undefined>([['', undefined]]);
 
-/** A path, or a name such as `node:fs`. It is not known for code that has none, as that of `new Function`. */
+/** A path, or a name such as `node:fs`. It may be unknown for code that Statequake has not compiled. */
 export function fileOfScript(script: string): string | undefined {
+  if (files.has(script)) return files.get(script);
+  for (const [code, file] of compiledCode.splice(0)) files.set(outside(() => inspect(code)).script, file);
   if (files.has(script)) return files.get(script);
   files.set(script, undefined);
   // The debugger lists scripts too, but to switch it on would slow runs, and to switch it off would lose a test's coverage.
@@ -100,8 +103,13 @@ export function fileOfScript(script: string): string | undefined {
     ask<{ result: { scriptId: string; url: string }[] }>(session!.post, 'Profiler.getBestEffortCoverage'),
   );
   for (const { scriptId, url } of result)
-    files.set(scriptId, url.startsWith('file:') ? fileURLToPath(url) : url || undefined);
+    if (!files.get(scriptId)) files.set(scriptId, url.startsWith('file:') ? fileURLToPath(url) : url || undefined);
   return files.get(script);
 }
 
-export const fileOf = (code: object): string | undefined => fileOfScript(closureOf(code).script);
+const scripts = new WeakMap<object, string>();
+
+export function fileOf(code: object): string | undefined {
+  if (!scripts.has(code)) scripts.set(code, (closures.get(code) ?? outside(() => inspect(code))).script);
+  return fileOfScript(scripts.get(code)!);
+}

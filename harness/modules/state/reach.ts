@@ -5,15 +5,17 @@
 
 import { types } from 'node:util';
 import { isOpaque } from '../../base/copy.ts';
+import { hashData } from '../../base/hash-data.ts';
 import { isInPackage, isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
+import { isPlatformGlobal } from '../../platform/global-object.ts';
 import { isUnwrapped } from '../../platform/patch.ts';
 import { dispatchers, fieldsOf, findHolders, isLogic, recipes } from '../bench/recipes.ts';
 import type { Import } from '../loader/graph.ts';
 import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
-import { IS_INSTANCE, OWN, RECORDED } from '../loader/rewrite.ts';
+import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
 import { type Closure, closureOf, fileOf, fileOfScript } from './closures.ts';
 import { held } from './literals.ts';
 import { ITSELF, type Use, usesOf } from './uses.ts';
@@ -57,7 +59,7 @@ const TIMELESS = /^(RegExp|URL|Symbol|Text(En|De)coder|Intl\..*|CryptoKey|KeyObj
 const isTrusted = (file = ''): boolean => TRUSTED.test(file) || isOwnCode(file);
 
 export const textOf = ({ name, file }: Place): string =>
-  (name ? `\`${name}\`` : 'an object that it was given') + (file ? ` in ${shownPath(file)}` : '');
+  (name ? `\`${name}\`` : 'an object in its chart or its input') + (file ? ` in ${shownPath(file)}` : '');
 
 function fieldIn(object: object, key: string): PropertyDescriptor | undefined {
   const above = Object.getPrototypeOf(object) as object | null;
@@ -84,6 +86,8 @@ export class Reach {
   /** What the bench has imported, or made from its imports. */
   readonly imports = new Set<Import>();
   readonly values = new Set<object>();
+  /** By its file and name: a hash of what each variable that is read holds. */
+  readonly constants = new Map<string, unknown>();
   readonly files = new Set<string>();
   /** Where code loads more code as it runs. */
   readonly loads: Place[] = [];
@@ -101,12 +105,26 @@ export class Reach {
 
   constructor(private readonly isBenchFile: (file: string | undefined) => boolean) {}
 
+  get mayChange(): boolean {
+    return this.writes.size + this.opaque.size > 0 || (this.changesInPlace && this.data.size > 0);
+  }
+
   /** Adds all that can be reached from some parts of a scenario. */
   add(roots: Iterable<unknown>): this {
     for (const root of roots) {
       findHolders(root, this.searched);
       this.visit(root, { name: undefined, file: undefined, isImported: false }, 'chart');
     }
+    return this.finish();
+  }
+
+  /** The same for something that comes from a module. */
+  addImported(value: unknown): this {
+    this.visit(value, { name: undefined, file: undefined, isImported: true }, 'held');
+    return this.finish();
+  }
+
+  private finish(): this {
     for (let [bench, imports] = [0, 0]; bench < this.ofBench.length || imports < this.ofImports.length;)
       (bench < this.ofBench.length ? this.ofBench[bench++] : this.ofImports[imports++])();
     this.ofBench.length = this.ofImports.length = 0;
@@ -171,7 +189,8 @@ export class Reach {
       return;
     }
     const place = this.arrive(value, from);
-    if (!this.isFirst(value, typeof value === 'function' ? (owner ?? role) : role)) return;
+    const isMethod = typeof value === 'function' && usesOf(value)?.uses.some(({ name }) => name === 'this');
+    if (!this.isFirst(value, (isMethod && owner) || role)) return;
     this.later(place, () => {
       if (isProxy(value)) return closureOf(value).bound.forEach((part) => this.visit(part, place, 'held'));
       this.read(value, place, role);
@@ -187,7 +206,7 @@ export class Reach {
     for (const [key, part] of fieldsOf(value)) {
       const getter = part === undefined ? Object.getOwnPropertyDescriptor(value, key)?.get : undefined;
       const inner = isInChart && Object.hasOwn(ROLES, key) ? ROLES[key]! : role;
-      this.visit(getter ?? part, place, inner, role === 'held' ? value : undefined);
+      this.visit(getter ?? part, place, inner, isLogic(value) ? undefined : value);
     }
     if (types.isMap(value) || types.isSet(value)) for (const part of [...value].flat()) this.visit(part, place, role);
     if (isLogic(value) && 'implementations' in value) return;
@@ -254,16 +273,22 @@ export class Reach {
       else if (name === ITSELF) this.later(from, () => this.follow(code, use, from));
       else if (value instanceof Instance || name === '__vite_ssr_dynamic_import__') {
         if (path[0] !== 'meta') this.loads.push({ ...place, name: 'import()' });
+        else if (use.write) this.note(this.writes, value as Instance, { ...place, name: 'import.meta' });
       } else if (scopeOf(name) && ![OWN, RECORDED, IS_INSTANCE].includes(name))
         this.later(place, () => this.useVariable(`${script} ${name}`, value, use, place));
     }
     return 'held';
   }
 
-  private useGlobal({ path, write }: Use, file: string | undefined): void {
-    const place = { name: 'globalThis', file, isImported: true };
-    if (write === 'object' || (write && !(path[0] in globalThis))) this.note(this.writes, 'globalThis', place);
-    else if (path.length > 0 && !(path[0] in globalThis)) this.note(this.reads, 'globalThis', place);
+  /** What a node sets on the global object is its own, like what it sets in a module. */
+  private useGlobal({ path: [name], write, assigned }: Use, file: string | undefined): void {
+    const key = name ?? assigned;
+    if (key === undefined ? !write : isPlatformGlobal(key) && name !== undefined) return;
+    this.note(write ? this.writes : this.reads, `globalThis.${key}`, {
+      name: key ? `globalThis.${key}` : 'globalThis',
+      file,
+      isImported: true,
+    });
   }
 
   private useVariable(key: string, value: unknown, use: Way, place: Place): void {
@@ -271,6 +296,12 @@ export class Reach {
     if (use.write === 'variable' && use.result === 'unused') return;
     this.note(this.reads, key, place);
     if (!place.isImported) findHolders(value, this.searched);
+    if (
+      !this.constants.has(`${place.file} ${place.name}`) &&
+      typeof value !== 'function' &&
+      !(isObject(value) && isNamespace(value))
+    )
+      this.constants.set(`${place.file} ${place.name}`, hashData(value, 200));
     this.follow(value, use, place);
   }
 
@@ -294,12 +325,20 @@ export class Reach {
     const isModule = isNamespace(value);
     const field = key === undefined ? undefined : fieldIn(value, key);
     const isBuiltIn =
-      typeof field?.value === 'function' && (types.isDate(value) || !usesOf(field.value)) && !Object.hasOwn(value, key);
-    const isChanged = key === undefined ? use.write === 'object' : use.write === 'method' && isBuiltIn;
+      typeof field?.value === 'function' &&
+      (types.isDate(value) || ArrayBuffer.isView(value) || !usesOf(field.value)) &&
+      !Object.hasOwn(value, key);
+    // What is behind a getter, such as the parameters of a URL, is taken for a part of its owner.
+    const isChanged =
+      key === undefined
+        ? use.write === 'object'
+        : (use.write === 'method' && isBuiltIn) ||
+          (use.write && field?.get && !isModule && !('__esModule' in value)) ||
+          (types.isRegExp(value) && (value.global || value.sticky) && /^(test|exec)$/.test(key));
     if (isChanged) {
       held.add(value);
       this.note(this.writes, value, place);
-      if (use.result === 'unused') return;
+      if (use.result === 'unused' && !field?.get) return;
     }
     if (key === undefined && use.isCompared) this.note(this.compared, value, place);
     // The keys of a weak collection are a node's own objects, unless it is handed on whole.
@@ -309,7 +348,7 @@ export class Reach {
     const rest = { ...use, path };
     const next = isModule ? { ...place, name: key } : place;
     const [alias, ...others] = (field?.get && usesOf(field.get)?.uses) || [];
-    if (alias && others.length === 0 && (isModule || '__esModule' in value)) {
+    if (alias && alias.name !== MODULE && others.length === 0 && (isModule || '__esModule' in value)) {
       // The getter of an export stands for a variable of its module.
       const { script, scopes } = closureOf(field!.get!);
       const variable = scopes.find(({ variables }) => alias.name in variables)?.variables[alias.name];

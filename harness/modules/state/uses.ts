@@ -2,7 +2,7 @@
 
 import type { AnyNode, MemberExpression } from 'acorn';
 import { OWN, RECORDED } from '../loader/rewrite.ts';
-import { Syntax } from '../loader/syntax.ts';
+import { isSetter, Syntax } from '../loader/syntax.ts';
 
 /** Stands for the name that a function has within itself. */
 export const ITSELF = '(itself)';
@@ -14,6 +14,8 @@ export interface Use {
   readonly path: readonly string[];
   /** Whether it assigns to the variable, or changes the object at the path, or calls a method there that may. */
   readonly write: 'variable' | 'object' | 'method' | undefined;
+  /** The member that it assigns to, if that is written out. */
+  readonly assigned: string | undefined;
   /** For a write: whether what was there before has no effect on the function, or on nothing but what it returns. */
   readonly result: 'unused' | 'returned' | 'used';
   /** Whether it is compared by identity. */
@@ -27,10 +29,9 @@ export interface Uses {
   readonly imports: boolean;
 }
 
-/** The methods by which arrays, maps, sets, dates and buffers change. */
-const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|clear|set|set[A-Z]\w+)$/;
-/** And the functions of `Object` and `Reflect` that change their first argument. */
-const SETTERS = /^(assign|set|defineProperty|defineProperties|deleteProperty)$/;
+/** The methods by which arrays, maps, sets, dates, buffers and URLs change. */
+const MUTATORS =
+  /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|append|clear|(set|write)([A-Z]\w+)?)$/;
 const FRESH = /^(Array|Object|New)Expression$/;
 
 const keyOf = ({ computed, property }: MemberExpression): string | undefined =>
@@ -71,10 +72,13 @@ function resultOf(syntax: Syntax, write: AnyNode, method = ''): Use['result'] {
 }
 
 function isSetterArgument(parent: AnyNode, node: AnyNode): boolean {
-  if (parent.type !== 'CallExpression' || parent.arguments[0] !== node) return false;
+  if (parent.type !== 'CallExpression' || parent.arguments[0] !== node || parent.callee.type !== 'MemberExpression')
+    return false;
   const { callee } = parent;
-  if (callee.type !== 'MemberExpression' || callee.object.type !== 'Identifier') return false;
-  return /^(Object|Reflect)$/.test(callee.object.name) && SETTERS.test(keyOf(callee) ?? '');
+  const [inner] = callee.object.type === 'CallExpression' ? callee.object.arguments : [];
+  return isSetter(
+    inner && passesOn(callee.object, inner) ? { ...callee, object: inner as typeof callee.object } : callee,
+  );
 }
 
 /** What is done with an expression and its members. `depth` counts those that lead to what is changed. */
@@ -91,6 +95,7 @@ function useOf(syntax: Syntax, root: AnyNode): Omit<Use, 'name'> & { readonly de
     return {
       path: (cut < 0 ? named : named.slice(0, cut)) as string[],
       write: write === 'method' && cut >= 0 ? 'object' : write,
+      assigned: named === keys ? undefined : keys.at(-1),
       result: write ? resultOf(syntax, by, keys.at(-1)) : 'used',
       isCompared:
         cut < 0 && (by.type.startsWith('Switch') || (by.type === 'BinaryExpression' && /^[!=]=/.test(by.operator))),

@@ -10,10 +10,13 @@ export function refuse(host: Host, message: string): never {
   throw mistake;
 }
 
+/** Something that only a node can do has been tried outside any. */
+export class NoNode extends InputError {}
+
 /** The node whose code is using `what`. */
 export function callerOf(what: string): Host {
   const host = running.scope?.host;
-  if (!host) throw new InputError(`${what} works only in the code of a node, during a run.`);
+  if (!host) throw new NoNode(`${what} works only in the code of a node, during a run.`);
   return host;
 }
 

@@ -21,11 +21,13 @@ const areas = new WeakMap<object, Area>();
 function areaOf(storage: object): Area {
   const area = areas.get(storage);
   if (!area) throw new TypeError('Illegal invocation');
-  return area;
+  // An object that has outlived a crash may still call the old page's code.
+  return area.host.alive ? area : { ...area, items: new Map(area.items) };
 }
 
 function changed({ host, name }: Area, key: string | null, oldValue: string | null, newValue: string | null): void {
   const { web } = host;
+  if (!host.alive) return;
   web.note(
     key === null
       ? `clears ${name}`

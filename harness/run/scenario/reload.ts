@@ -84,8 +84,15 @@ function isolationAsGiven(plans: Plans, params: Params): Isolation | undefined {
   }
 }
 
-/** The scenario to run: the one that was given, or else the same as Statequake has loaded it. */
-export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promise<AnyScenario> {
+/**
+ * The scenario to run: the one that was given, or else the same as Statequake has loaded it. With `wantsReference`, it is
+ * the latter whenever the test would not notice, so that runs with fresh modules can confirm the result.
+ */
+export async function runnable(
+  scenario: AnyScenario,
+  fixed: Params = {},
+  wantsReference = false,
+): Promise<AnyScenario> {
   if (running.scope?.loading?.isRepeat) throw new Error('it makes runs as it loads');
   const origin = origins.get(scenario.build);
   const file = origin?.files.at(-1);
@@ -112,7 +119,8 @@ export async function runnable(scenario: AnyScenario, fixed: Params = {}): Promi
   const mocked = mockedAmong(bench.instances.keys());
   const isSame = mocked === undefined && (asGiven?.mockFunctions ?? 0) <= isolation.mockFunctions;
   loadable[isSame ? 'add' : 'delete'](scenario.build);
-  if (asGiven && !asGiven.doubt && !isolation.needsBench) return scenario;
+  const isEnough = asGiven && !asGiven.doubt && !isolation.needsBench;
+  if (isEnough && (!wantsReference || !isSame || asGiven.hasSpies || asGiven.differsFrom(isolation))) return scenario;
   if (isSame) {
     const theirs = (asGiven && given.for(params).system.observers) ?? [];
     theirs.forEach((observer, index) => reloadedObservers.set(observer, loaded.for(params).system.observers![index]));

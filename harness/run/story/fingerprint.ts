@@ -9,7 +9,7 @@ import type { Step } from '../../world/step.ts';
 const VALUES_PER_STEP = 200;
 const VALUES_AT_END = 1_000_000;
 
-const END = '(end of run)';
+export const END = '(end of run)';
 
 /** A `toJSON` in the data may read the clock. */
 const hashOf = (data: unknown, limit: number): number => atStandstill(() => hashData(data, limit));

@@ -89,11 +89,19 @@ export function conclude(findings: Findings): CheckResult {
     : [
         `${verdict === 'holds' ? '✓' : '?'} ${scenario}: ${verdict}, over ${effort}.`,
         ...[
-          ...doubts,
+          ...doubts.flatMap((doubt) => doubt.split('\n')),
           ...(exhaustive?.complete && !missingShards?.length ? exhaustive.scope : []),
           ...summaryLines(findings),
         ].map((line) => `  ${line}`),
       ];
-  const report = [...lines, ...notes.flatMap((note) => `Note: ${note}`.split('\n'))].map(printable).join('\n');
+  const report = [
+    ...lines,
+    ...[
+      ...(violation ? findings.unearned.map((why) => `${why} This violation may come from that.`) : []),
+      ...notes,
+    ].flatMap((note) => `Note: ${note}`.split('\n')),
+  ]
+    .map(printable)
+    .join('\n');
   return { verdict, ...findings, doubts, report };
 }

@@ -9,15 +9,24 @@ import { departureLines } from '../../run/replay.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import type { Simulation } from '../../run/simulation.ts';
-import { culpritOf, type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import {
+  culpritOf,
+  type Departure,
+  END,
+  Fingerprint,
+  firstDeparture,
+  type StepPrint,
+} from '../../run/story/fingerprint.ts';
 import { Recorder } from '../../run/story/recorder.ts';
 import type { Work } from '../../run/work.ts';
-import { staleSpy } from './shared-state.ts';
+import { dependence, staleSpy } from './shared-state.ts';
+
+const VERDICT = '(verdict)';
 
 /** A run's prints, and last of all its verdict. */
 export function printsOf(sim: Simulation, fingerprint: Fingerprint): StepPrint[] {
   fingerprint.close(sim);
-  return [...fingerprint.prints, [sim.now, 'the properties', '(verdict)', sim.violation?.property ?? 'hold', 0]];
+  return [...fingerprint.prints, [sim.now, 'the properties', VERDICT, sim.violation?.property ?? 'hold', 0]];
 }
 
 function* printRun(runner: Runner, schedule: Schedule, engine: Engine): Work<StepPrint[]> {
@@ -77,11 +86,15 @@ export function* confirm(
     engine === 'xstate' ? departure : firstDeparture(reference, yield* printRun(runner, schedule, 'xstate'));
   const plan = runner.plans.for(schedule.params);
   const isolation = runner.plans.isolationOf(plan);
-  // Where the properties end a run sooner, what they read has changed.
-  if (isolation?.spy && prints.at(-1)![3] !== reference.at(-1)![3]) throw staleSpy(isolation.spy);
+  // The nodes have done the same, until the properties ended one run sooner.
+  const isSameUntilVerdict = [departure.expected, departure.actual].some(
+    (print) => print?.[2] === END || print?.[2] === VERDICT,
+  );
+  if (isSameUntilVerdict && prints.at(-1)![3] !== reference.at(-1)![3]) throw staleSpy(isolation?.spy);
   if (unstable) {
     const node = plan.byId.get(culpritOf(unstable));
     const place = node && isolation?.needsOf(node).shared;
+    if (place && isolation!.provenance.bench) throw dependence(node, place, unstable);
     throw nondeterminism(runner.scenario, unstable, yield* unstableKeys(runner, schedule, unstable.step - 1), place);
   }
   return [

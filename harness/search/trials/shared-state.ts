@@ -2,6 +2,7 @@
 
 import { InputError } from '../../base/errors.ts';
 import { shownPath } from '../../base/text.ts';
+import type { PlannedNode } from '../../model/plan.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { Bench } from '../../modules/bench/bench.ts';
 import type { Twin } from '../../modules/isolation.ts';
@@ -12,7 +13,7 @@ import type { AnyScenario } from '../../run/scenario/define.ts';
 import { build } from '../../run/scenario/plan.ts';
 import { counterpartIn } from '../../run/scenario/reload.ts';
 import type { Simulation } from '../../run/simulation.ts';
-import { culpritOf, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import { culpritOf, type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
 import { awaiting, type Work } from '../../run/work.ts';
 
 async function anew(scenario: AnyScenario, { graph }: Bench): Promise<AnyScenario> {
@@ -52,14 +53,19 @@ export function* requireIndependence(runner: Runner, sim: Simulation, prints: re
   if (!departure) return;
   const id = culpritOf(departure);
   const { planned } = sharers.find((node) => node.id === id) ?? sharers[0];
-  throw new InputError(
+  throw dependence(planned, isolation.needsOf(planned).shared!, departure);
+}
+
+/** The mistake, if a node with the variables of the bench has done otherwise than with its own. */
+export function dependence({ id, site }: PlannedNode, place: Place, departure: Departure): InputError {
+  return new InputError(
     [
-      `What node "${planned.id}" does depends on a variable of ${shownPath(bench.graph.project.entry)}, which all nodes ` +
-        `and runs share and no crash resets. It uses ${textOf(isolation.needsOf(planned).shared!)}. At step ${departure.step}:`,
-      ...departureLines(departure, [' shared', 'its own']),
-      planned.site?.kind === 'service'
+      `What node "${id}" does depends on ${textOf(place)}. The scenario's file has made or holds that, so all nodes and ` +
+        `runs share it, and no crash resets it. Two runs of one schedule differ at step ${departure.step}:`,
+      ...departureLines(departure, [' first', 'second']),
+      site?.kind === 'service'
         ? 'Make what should outlive a crash in a function, as in state: () => ({ … }), and the rest in `start`.'
-        : 'Move that variable and the code that uses it to a module that the scenario imports. Each node then has its own.',
+        : 'Move it, and the code that makes and uses it, to a module that the scenario imports. Each node then has its own.',
     ].join('\n'),
   );
 }
@@ -74,9 +80,9 @@ export async function requireFreshViolation(runner: Runner, schedule: Schedule):
   if (!violation) throw staleSpy(spy);
 }
 
-export function staleSpy(spy: Place): InputError {
+export function staleSpy(spy: Place | undefined): InputError {
   return new InputError(
-    `A property's answer depends on what earlier runs have left in ${textOf(spy)}. Have the node emit an event instead, ` +
+    `A property's answer depends on what earlier runs have left in ${spy ? textOf(spy) : 'a spy'}. Have the node emit an event instead, ` +
       'and count it with an observer, which starts anew in each run.',
   );
 }

@@ -1,7 +1,7 @@
 // The scenario's own file: its variables, what its properties import, `fromModule`, `mocks` and `state`.
 
 import { prove, run } from 'statequake';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { checked, load, source, XSTATE } from './kit.ts';
 
 const ONE = `nodes: { a: { machine } }, faults: { crash: { max: 1, downFor: 5 } },
@@ -41,9 +41,7 @@ describe('a variable of the scenario’s file', () => {
       on: { GO: { guard: () => ${guard}, actions: assign({ n: 1 }) } } });`;
     const system = ONE.replace('downFor: 5', 'downFor: 5 }, until: 15, drop: { max: 0');
     const files = { 's.js': withProperty(head + machine, 'true', system) };
-    await expect(checked(files)).rejects.toThrow(
-      new RegExp(`node "a" does depends on a variable of .*s\\.js.*\`${name}\``),
-    );
+    await expect(checked(files)).rejects.toThrow(new RegExp(`node "a" does depends on \`${name}\` in .*s\\.js`));
     await expect(prove(await load(files))).rejects.toThrow(`\`${name}\``);
   });
 
@@ -65,6 +63,60 @@ describe('a variable of the scenario’s file', () => {
     });
     expect(verdict, report).toBe('holds');
   });
+});
+
+test.each([
+  [
+    'a spy that is given as input',
+    'const log = [];',
+    `{ machine, input: { log } }`,
+    'log.length < 1',
+    /gets a copy of its input/,
+  ],
+  [
+    'a global that the node sets',
+    'globalThis.paid_ = 0;',
+    '{ machine }',
+    'globalThis.paid_ < 1',
+    /reads `globalThis.paid_`/,
+  ],
+  [
+    'a polyfill that keeps state',
+    `import 'fake-indexeddb/auto';`,
+    `{ machine: fromPromise(async () => [machine, indexedDB.open('a')]) }`,
+    'true',
+    /uses the global `indexedDB`.*`globals`/,
+  ],
+  [
+    'a device that is made once',
+    `import { IDBFactory } from 'fake-indexeddb'; const indexedDB = new IDBFactory();`,
+    '{ machine, globals: () => ({ indexedDB }) }',
+    'true',
+    /`globals` gives out `indexedDB`/,
+  ],
+])('%s is a mistake', async (_, head, node, predicate, message) => {
+  const app = `${XSTATE} export const machine = createMachine({ context: ({ input }) => ({ log: [], ...input }),
+    entry: ({ context }) => { context.log.push(0); globalThis.paid_++; } });`;
+  const files = {
+    's.js': withProperty(`import { machine } from './app.js'; ${head}`, predicate, `nodes: { a: ${node} }`),
+    'app.js': app,
+  };
+  const before = Reflect.ownKeys(globalThis);
+  onTestFinished(() => Reflect.ownKeys(globalThis).forEach((key) => before.includes(key) || delete globalThis[key]));
+  await expect(checked(files)).rejects.toThrow(message);
+});
+
+test('a run in which a node’s code outlives its crash accuses nobody', async () => {
+  const { verdict, doubts } = await checked({
+    's.js': withProperty(
+      `const machine = createMachine({ entry() { const mine = box; queue.splice(0).forEach((go) => go());
+        void new Promise((go) => queue.push(go)).then(() => (mine.isHaunted = true)); },
+        after: { 50: { actions: assign({ isHaunted: () => box.isHaunted }) } } });`,
+      '!nodes.a.context.isHaunted',
+      `nodes: { a: { machine, globals: (before) => before ?? { queue: [], box: {} } } }, faults: { crash: { max: 1, downFor: 5 } }`,
+    ),
+  });
+  expect([verdict, doubts[0]]).toEqual(['inconclusive', expect.stringContaining('ran in it after its crash')]);
 });
 
 describe('a property that imports a module', () => {
@@ -217,7 +269,7 @@ describe('a service', () => {
       faults: { crash: { max: 1, nodes: ['api'], downFor: 5 } },
       properties: [safety('p', ({ nodes: { api } }) => api.context.db.size() === api.incarnation, { each: ['api'] })]`,
     ),
-    'db.js': `const files = new Map(); let made = 0;
+    'db.js': `const files = await new Map(); let made = 0;
       export class Database {
         pointer = ++made;
         constructor() { if (files.size > 3) throw new Error('Too many are open.'); files.set(this.pointer, []); }
@@ -231,6 +283,27 @@ describe('a service', () => {
     const { verdict, report } = await checked(files('() => ({ db: new Database() })'));
     expect(verdict, report).toBe('holds');
     expect((await run(await load(files('() => ({ db: new Database() })')))).world.nodes.api.context.db.size()).toBe(1);
+  });
+
+  test('makes its state with modules of its own, if they can be loaded at once', async () => {
+    const { verdict, report } = await checked({
+      's.js': source(
+        `import { newId } from './ids.js';`,
+        `nodes: { api: service({ state: () => ({ id: newId() }), start: () => ({}) }) }, properties: [safety('p', ({ nodes }) => nodes.api.context.id === 1)]`,
+      ),
+      'ids.js': 'let last = 0; export const newId = () => ++last;',
+    });
+    expect(verdict, report).toBe('holds');
+  });
+
+  test('is told which file has reached for the real world, and not to use provide', async () => {
+    const checking = checked({
+      's.js': withProperty(`import { start } from './api.js';`, 'true', 'nodes: { api: service({ start }) }'),
+      'api.js': `import { readFile } from 'node:fs'; export const start = () => (readFile('x', () => {}), {});`,
+    });
+    await expect(checking).rejects.toThrow(
+      /"api" started file I\/O.*, from .*api\.js\. [^:]*: name a stand-in for its module under `mocks`\.$/,
+    );
   });
 
   test('says why that function has failed', async () => {

@@ -14,7 +14,11 @@ const app = (token: string) => `${XSTATE} import { api } from './api.ts'; ${toke
     in: { on: { SAVE: { actions: assign({ saved: () => api.save(token) }) } } } } });`;
 
 const FILES = {
-  'api.ts': `export const api = { save: (token) => token ?? 'none' };`,
+  'api.ts': `export const api = { save: (token) => token ?? 'none' }; export const limits = { most: 1 };`,
+  'limited.scenario.ts': source(
+    `import { limits } from './api.ts'; const machine = createMachine({ context: () => ({ saved: limits.most || 'none' }) });`,
+    SYSTEM,
+  ),
   'keeping.ts': app('let token; const login = () => void (token = 1)'),
   'plain.ts': app('const token = 1; const login = () => {}'),
   'sniffing.ts': app(`const token = typeof window === 'undefined' ? 1 : undefined; const login = () => {}`),
@@ -33,7 +37,7 @@ const FILES = {
 
 const HEAD = `${XSTATE} import { expect, test, vi } from 'vitest';
   import { check, defineScenario, fromModule, run, safety } from 'statequake';
-  import keeping, { named, steps } from './keeping.scenario.ts'; import plain from './plain.scenario.ts'; import { api } from './api.ts';
+  import keeping, { named, steps } from './keeping.scenario.ts'; import plain from './plain.scenario.ts'; import { api, limits } from './api.ts'; import limited from './limited.scenario.ts';
   const inTest = (machine, more) => { const system = { ${SYSTEM} }; Object.assign(system.nodes.a, more); return defineScenario({ name: 's', horizon: 1000, ...system }); };
   async function say(name, scenario) {
     const { verdict, doubts, violation } = await check(scenario, { runs: 100 });
@@ -56,6 +60,8 @@ test('under vitest, a verdict is that of the command, or else says why it is not
         const [calls, spy] = [[], vi.fn()];
         await say('with spies', inTest(createMachine({ entry: [() => calls.push(0), spy] })));
         expect(Math.min(calls.length, spy.mock.calls.length)).toBeGreaterThan(99);
+        limits.most = 0;
+        await say('set up by the test', limited);
         vi.spyOn(api, 'save').mockReturnValue('mocked');
         await say('spied on', keeping);
         api.save.mockReturnValue('none');
@@ -91,6 +97,7 @@ test('under vitest, a verdict is that of the command, or else says why it is not
     'in a test, keeping nothing': 'holds',
     'in a test, as a page': expect.stringContaining('runs sniffing.ts, which used `window`'),
     'with spies': 'holds',
+    'set up by the test': expect.stringContaining('Violated'),
     'spied on': expect.stringMatching(/put a spy.*`mocks`/),
     'spied on, keeping nothing': expect.stringContaining('Violated'),
     mocked: expect.stringMatching(/mocked api.ts.*`mocks`/),
@@ -107,4 +114,19 @@ test('a script that defines a scenario and checks it is not run twice', () => {
     'api.js': FILES['api.ts'],
   });
   expect(exec(cwd, process.execPath, ['main']).stdout).toBe('once holds\n');
+});
+
+test('the printed command replays a violation, wherever the scenario was made', () => {
+  const cwd = projectOf({
+    ...FILES,
+    'helper.ts': `import { defineScenario, safety } from 'statequake'; export const of = (name, machine) => defineScenario({ name, horizon: 1000, ${SYSTEM} });`,
+    'helped.ts': `import { of } from './helper.ts'; import { machine } from './keeping.ts'; export const all = { helped: of('helped', machine) };`,
+    'a.test.ts': `import { assertScenario, fromModule } from 'statequake'; import { test } from 'vitest'; import { all } from './helped.ts'; import { of } from './helper.ts';
+      test('a', () => assertScenario(all.helped, { workers: 2 }), 600_000);
+      test('b', () => assertScenario(of('in a test', fromModule('./keeping.ts', 'machine'))), 600_000);`,
+  });
+  const { stderr } = exec(cwd, process.execPath, ['node_modules/vitest/vitest.mjs', 'run']);
+  const [helped, inTest] = [...stderr.matchAll(/^Replay it: npx (.*)/gm)].map(([, command]) => command.split(' '));
+  expect(statequake(cwd, helped.slice(1))).toMatchObject({ status: 1, stdout: expect.stringContaining('crash a') });
+  expect(inTest).toEqual(['vitest', 'run', 'a.test.ts']);
 });

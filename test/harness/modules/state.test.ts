@@ -26,6 +26,12 @@ const COUNTERS = {
   'a global': 'export const next = () => (globalThis.n_ = (globalThis.n_ ?? 0) + 1);',
   'a global that is set at load':
     'const state = (globalThis.state_ ??= { n: 0 }); export const next = () => ++state.n;',
+  'a global under a symbol': `const state = (globalThis[Symbol.for('state_')] ??= { n: 0 }); export const next = () => ++state.n;`,
+  'the environment': 'export const next = () => Number((process.env.N_ = Number(process.env.N_ ?? 0) + 1));',
+  'import.meta.env': 'export const next = () => (import.meta.env.N = (import.meta.env.N ?? 0) + 1);',
+  'a URL': `const url = new URL('http://a.test'); export const next = () => (url.searchParams.append('a', ''), url.searchParams.size);`,
+  'a buffer': 'const bytes = Buffer.alloc(1); export const next = () => (bytes.writeUInt8(bytes[0] + 1), bytes[0]);',
+  'a regular expression': `const letters = /./g; export const next = () => (letters.test('abcdefghijkl'), letters.lastIndex);`,
   'a CommonJS module': `export { next } from './cjs.cjs';`,
   'a module that is required': `import { createRequire } from 'node:module'; const need = createRequire(import.meta.url);
     export const next = () => need('./cjs.cjs').next();`,
@@ -37,6 +43,7 @@ const COUNTERS = {
 const APP = `${XSTATE} import { next } from './counter.js';
   export const make = () => createMachine({ context: { n: 0 }, on: { GO: { actions: assign({ n: () => next() }) } } });
   export const app = make();
+  export const later = async () => make();
   export const all = { app };
   export const start = (state) => { state.n = 0; return { receive: () => (state.n = next()) }; };
   export class Client { step() { return next(); } }`;
@@ -71,6 +78,9 @@ const WAYS = {
     `{ input: { next }, machine: createMachine({ context: ({ input }) => ({ ...input, n: 0 }),
       on: { GO: { actions: assign({ n: ({ context }) => context.next() }) } } }) }`,
   ],
+  'a factory that is awaited': [`import { later } from './app.js'; const machine = await later();`, '{ machine }'],
+  'a factory that a list is mapped with': [`import { make } from './app.js';`, '{ machine: [0].map(make)[0] }'],
+  'provide of fromModule': ['', `{ machine: fromModule('./app.js', 'app').provide({}) }`],
   'a service': [`import { start } from './app.js';`, 'service({ start })'],
   fromModule: ['', `{ machine: fromModule('./app.js', 'app') }`],
   'fromModule with a function': ['', `{ machine: fromModule('./app.js', ({ make }) => make()) }`],
@@ -154,7 +164,8 @@ test('modules that keep nothing are loaded once and stay on the tables', async (
 });
 
 test('state that only a run with fresh modules shows starts the check again with those', async () => {
-  const counter = 'const letters = /./g; export const next = () => (letters.test("abcdefghij"), letters.lastIndex);';
+  const counter = `const letters = /./g; const { test } = letters;
+    export const next = () => (test.call(letters, 'abcdefghij'), letters.lastIndex);`;
   const { verdict, notes } = await checked(filesOf(counter, WAYS['an export'], 'b.context?.n !== 9'), { runs: 20 });
   expect([verdict, notes]).toEqual(['holds', [expect.stringContaining('with fresh modules')]]);
 });
@@ -168,7 +179,9 @@ describe('what a module does as it loads, each node does', () => {
       ),
       'app.js': `${XSTATE} import { config } from './config.js'; let value; ${app};
         export const app = createMachine({ after: { 100: { actions: assign({ value: () => value }) } } });`,
-      'config.js': 'export const config = { url: 1 }; export function setUrl(url) { config.url = url; }',
+      'config.js': 'export const config = { url: 1 }; export function setUrl(url) { config.url = url; return {}; }',
+      'index.js': `export * from './config.js';`,
+      'seed.js': `import { config } from './config.js'; export const seed = () => void (config.url = 9);`,
       'prelude.js': `import { config } from './config.js'; config.url = 4;`,
     });
     const { nodes } = (await run(scenario)).world;
@@ -201,7 +214,13 @@ describe('what a module does as it loads, each node does', () => {
     [2, `import { setUrl } from './config.js'; setUrl(2);`],
     [3, `import { config } from './config.js'; config.url = 3;`],
     [4, `import './prelude.js';`],
-  ])('what the scenario sets up: %i', async (url, head) => {
+    [5, `import { config } from './config.js'; Object.assign(config, { url: 5 });`],
+    [6, `import { setUrl } from './config.js'; [6].forEach(setUrl);`],
+    [7, `import { setUrl } from './index.js'; const unused = setUrl(7);`],
+    [8, `import { config } from './index.js'; config.url = 7; config.url++;`],
+    [9, `import { seed } from './seed.js'; seed();`],
+    [undefined, `import { config } from './config.js'; delete config.url;`],
+  ])('what the scenario sets up: %s', async (url, head) => {
     expect(await contexts('setTimeout(() => (value = config.url))', head)).toEqual([url, url]);
   });
 });
@@ -253,4 +272,36 @@ describe('a literal context', () => {
     const { verdict, report, onStockActors } = await checked(files);
     expect([verdict, onStockActors], report).toEqual(['holds', {}]);
   });
+});
+
+test('an input and a workload event keep their data, and hold the node’s own of what is imported', async () => {
+  const scenario = await load({
+    's.js': source(
+      `import { app, fixture, KEY, Money, PLANS } from './app.js'; const input = { ...fixture(), key: KEY, more: fixture() };
+      const event = { type: 'GO', key: KEY, plan: PLANS.pro, money: new Money() };`,
+      `nodes: { a: { machine: app, input }, b: { machine: app, input } }, workload: [{ at: 1, to: 'b', event }], properties: [safety('p', () => true)]`,
+    ),
+    'app.js': `${XSTATE} let n = 0; export const KEY = Symbol(); export const PLANS = { pro: {} };
+      export const fixture = () => ({ id: Math.random() }); export class Money { #n = 1; static of(money) { return money.#n; } }
+      export const app = createMachine({ context: ({ input }) => ({ id: input.more.id, seen: [input.key === KEY] }), on: { GO: {
+        actions: assign({ seen: ({ context, event }) => [...context.seen, event.key === KEY, event.plan === PLANS.pro, Money.of(event.money), ++n] }) } } });`,
+  });
+  const { a, b } = (await run(scenario)).world.nodes;
+  expect(b.context).toEqual({ id: a.context.id, seen: [true, true, true, 1, 1] });
+});
+
+test('a package without side effects loads only what is used of it', async () => {
+  const scenario = await load({
+    's.js': source(
+      '',
+      `nodes: { a: { machine: fromModule('./app.js') }, b: { machine: fromModule('./app.js') } }, properties: [safety('p', () => true)]`,
+    ),
+    'app.js': `${XSTATE} import { a, c } from 'lib'; export default createMachine({ context: { all: [a, c, globalThis.loaded_] } });`,
+    'node_modules/lib/package.json': '{ "type": "module", "sideEffects": false }',
+    'node_modules/lib/index.js': `export { a } from './a.js'; import { b } from './b.js'; export { b }; export * from './c.js';`,
+    'node_modules/lib/a.js': 'export const a = 1;',
+    'node_modules/lib/b.js': 'export const b = (globalThis.loaded_ = 2);',
+    'node_modules/lib/c.js': 'export const c = 3;',
+  });
+  expect((await run(scenario)).world.nodes.b.context.all).toEqual([1, 3, undefined]);
 });

@@ -69,7 +69,8 @@ export class Describer {
     const { self } = (this.process = life.process as StockProcess);
     met.clear();
     Object.assign(this, { hidden: undefined, hasRefs: false, isTentative: false });
-    if (life.modules && stepper.isolation!.keepsState(node.planned, self.src, node.exports)) this.hide(IN_MODULES);
+    if (life.modules && stepper.isolation!.keepsState(node.planned, self.src as object, node.exports))
+      this.hide(IN_MODULES);
     const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
     const hasRaces = this.lessons.racingTimers.has(node.index);
     if (timers.length > 1 && !hasRaces) {

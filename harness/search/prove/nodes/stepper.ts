@@ -118,6 +118,11 @@ export class Stepper extends RunState {
     const doubt = origins.get(scenario.build)?.doubt ?? isolation?.doubt;
     if (doubt) throw new InputError(doubt);
     this.requireNothingShared();
+    const spy = isolation?.spy;
+    if (spy)
+      throw new InputError(
+        `prove cannot follow a property that reads ${textOf(spy)}, which all states share. Use an observer, or check.`,
+      );
     this.actors = plan.nodes.map(() => new Set());
     this.queue.entries.length = 0;
     coverage.add = (item) => this.effects.add(item);
