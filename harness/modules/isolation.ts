@@ -8,6 +8,7 @@ import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import { StartAgain } from '../model/process.ts';
 import type { NodeSpec } from '../model/system.ts';
 import type { Bench } from './bench/bench.ts';
+import { dispatchUntilEnd } from './bench/dispatch.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { type Due, NodeModules } from './bench/node-modules.ts';
 import { fieldsOf, recipes } from './bench/recipes.ts';
@@ -200,6 +201,7 @@ export class Isolation {
     return () => {
       if (!this.graphs.has(platform)) this.graphs.set(platform, Graph.of(this.project!, platform, this.mocks));
       const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps, this.dues));
+      dispatchUntilEnd(host);
       const { imports = [], preludes } = this.provenance.bench ?? {};
       this.provenance.bench?.giveGlobals(host);
       return modules.whenLoaded(() => {
@@ -221,8 +223,9 @@ export class Isolation {
 
   /** Looks for a change to what nodes share. */
   private look(needs: Needs, host: Host): void {
-    const [object, place] = needs.watch!.change() ?? [];
-    if (!object || !place) return;
+    const change = needs.watch!.change();
+    if (!change) return;
+    const [object, place] = change;
     if (!place.isImported || !this.provenance.bench) {
       needs.shared ??= place;
       this.isShared = true;

@@ -93,6 +93,7 @@ export class Bench extends Realm {
       throw bench.explained(error);
     } finally {
       bench.isOver = true;
+      bench.recording.close();
       for (const undo of bench.undos) undo();
     }
     bench.findStatefulGlobals();

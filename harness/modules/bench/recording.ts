@@ -8,6 +8,11 @@ import { Reach } from '../state/reach.ts';
 import { addRecipes, type Call, findHolders, given, isData, isLogic, recipes, type SetUp } from './recipes.ts';
 
 let calls = 0;
+/** How many recordings are being made. */
+let open = 0;
+
+export const isRecording = (): boolean => open > 0;
+
 const givers = new WeakMap<object, boolean>();
 
 export function perform({ callee, self, args, isNew }: Omit<Call, 'order'>): unknown {
@@ -24,7 +29,13 @@ export class Recording {
   constructor(
     private readonly isBenchFile: (file: string | undefined) => boolean,
     readonly setUps: SetUp[] = [],
-  ) {}
+  ) {
+    open++;
+  }
+
+  close(): void {
+    open--;
+  }
 
   /** A recording that goes on from this one, and leaves it as it is. */
   branch(): Recording {
@@ -112,6 +123,7 @@ export class Recording {
 
 /** What the bench calls in place of a value, or of one of its members. */
 export function recorded<T>(value: T): T {
+  if (open === 0) return value;
   const recording = running.scope?.recording as Recording | undefined;
   return recording ? (recording.standIn(value) as T) : value;
 }

@@ -32,7 +32,14 @@ export interface Uses {
 /** The methods by which arrays, maps, sets, dates, buffers and URLs change. */
 const MUTATORS =
   /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|append|clear|(set|write)([A-Z]\w+)?)$/;
-const FRESH = /^(Array|Object|New)Expression$/;
+const MAKERS =
+  /^(filter|map|flatMap|flat|slice|concat|split|keys|values|entries|from|fromEntries|toSorted|toReversed)$/;
+
+/** Whether an expression makes a new object. */
+function isFresh(node: AnyNode | null | undefined): boolean {
+  if (node?.type !== 'CallExpression') return /^(Array|Object|New)Expression$/.test(node?.type ?? '');
+  return node.callee.type === 'MemberExpression' && MAKERS.test(keyOf(node.callee) ?? '');
+}
 
 const keyOf = ({ computed, property }: MemberExpression): string | undefined =>
   property.type === 'Literal'
@@ -136,8 +143,8 @@ function analyse(text: string): Uses | undefined {
     const name = isItself ? ITSELF : isCall || reference?.resolved ? undefined : (reference?.identifier.name ?? 'this');
     if (name !== undefined) uses.set(JSON.stringify([name, use]), { name, ...use });
     const { init } = (reference?.resolved?.defs[0]?.node ?? {}) as { init?: AnyNode };
-    const isFresh = depth === 0 && FRESH.test(init?.type ?? '');
-    if (!isFresh && (!name || name === 'this') && use.write && use.write !== 'variable') changesInPlace = true;
+    const isOwn = depth === 0 && isFresh(isCall ? node : init);
+    if (!isOwn && (!name || name === 'this') && use.write && use.write !== 'variable') changesInPlace = true;
   }
   const imports = syntax.nodes.some(({ type }) => type === 'ImportExpression');
   return { uses: [...uses.values()], changesInPlace, imports };

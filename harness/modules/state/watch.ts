@@ -2,8 +2,10 @@
 
 import type { Place } from './reach.ts';
 
-/** How many values a step pays for. More than that are looked at only every few steps. */
-const VALUES_PER_STEP = 200;
+/** How many values a step pays for: at first, so that a single run is exact, and later. More are looked at less often. */
+const VALUES_AT_FIRST = 1000;
+const FIRST_STEPS = 2000;
+const VALUES_LATER = 1;
 
 function contentsOf(object: object): unknown[] {
   if (object instanceof Map) return [...object].flat();
@@ -28,6 +30,7 @@ export class Watch {
   private watched: [object: object, place: Place, contents: unknown[]][];
   private readonly size: number;
   private credit = 0;
+  private steps = 0;
 
   constructor(objects: Iterable<[object, Place]>) {
     this.watched = [...objects]
@@ -43,7 +46,7 @@ export class Watch {
 
   /** The first object that has changed, if any. It is then watched no longer. */
   change(): [object, Place] | undefined {
-    if ((this.credit += VALUES_PER_STEP) < this.size) return undefined;
+    if ((this.credit += ++this.steps > FIRST_STEPS ? VALUES_LATER : VALUES_AT_FIRST) < this.size) return undefined;
     this.credit = 0;
     for (const entry of this.watched) {
       if (isAsBefore(entry[0], entry[2])) continue;

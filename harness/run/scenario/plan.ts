@@ -38,6 +38,8 @@ export function build(scenario: AnyScenario, params: Params): { system: System; 
     throw new InputError(`Scenario "${scenario.name}": build(${JSON.stringify(params)}) threw: ${messageOf(error)}`, {
       cause: error,
     });
+  } finally {
+    recording?.close();
   }
 }
 
