@@ -41,6 +41,7 @@ function unlessStuck<T>(loading: Promise<T>): Promise<T> {
   });
 }
 
+const loaded = new WeakSet<Graph>();
 const benches = new WeakMap<Loading, Bench>();
 
 /** The bench that is loading, if the code that is running is part of one. */
@@ -76,6 +77,8 @@ export class Bench extends Realm {
     readonly isRepeat: boolean,
   ) {
     super(graph);
+    this.isFirstBench = !loaded.has(graph);
+    loaded.add(graph);
     this.benchScope = loadingScope(this.loadingOf(graph.project.entry, true), 0, this.recording);
   }
 

@@ -6,9 +6,12 @@ import { extname, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Loader, TransformOptions } from 'esbuild';
 import { isInPackage, manifestIn } from '../../base/packages.ts';
+import { outside } from '../../platform/in-scope.ts';
 import { addHooks } from './bench-hooks.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED, type Request, Rewrite } from './rewrite.ts';
 import { Syntax } from './syntax.ts';
+
+type Evaluator = (...parameters: unknown[]) => unknown;
 
 export interface Compiled {
   readonly isModule: boolean;
@@ -18,8 +21,11 @@ export interface Compiled {
   readonly requests: readonly Request[];
   /** The globals that it names outside its functions, with `Math.random` by that name. */
   readonly globalsAtLoad: readonly string[];
-  /** Takes the values of `PARAMETERS`. */
-  readonly evaluate: (...parameters: unknown[]) => unknown;
+  /**
+   * The function, which takes the values of `PARAMETERS`. The first bench has a copy for itself: V8 makes slower code of a
+   * function that has had many closures, and protocols run on the bench's.
+   */
+  evaluator(isForFirstBench: boolean): Evaluator;
 }
 
 export interface CompileOptions {
@@ -120,9 +126,16 @@ export function compile(file: string, query: string, options: CompileOptions): C
   const globalsAtLoad = syntax.nodes
     .filter((node) => syntax.referenceAt(node)?.resolved === null && !syntax.isInFunction(node))
     .map((node) => /^(Math\.\w+|[\w$]*)/.exec(code.slice(node.start, node.end + 10))![0]);
-  // Node applies source maps to what `eval` compiles, and not to what `node:vm` does.
-  // oxlint-disable-next-line no-eval
-  const evaluate = (0, eval)(text) as Compiled['evaluate'];
-  compiledCode.push([evaluate, file]);
-  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluate };
+  const copies: Evaluator[] = [];
+  function evaluator(isForFirstBench: boolean): Evaluator {
+    const copy = Number(isForFirstBench);
+    if (!copies[copy]) {
+      // Node applies source maps to what `eval` compiles, and not to what `node:vm` does.
+      // oxlint-disable-next-line no-eval
+      copies[copy] = outside(() => (0, eval)(`${text}\n// ${copy}`) as Evaluator);
+      compiledCode.push([copies[copy], file]);
+    }
+    return copies[copy];
+  }
+  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluator };
 }

@@ -49,8 +49,9 @@ export class Instance {
 
   evaluate(own: unknown, recorded: unknown): unknown {
     const { file, compiled } = this.module;
+    const evaluate = compiled.evaluator(this.realm.isFirstBench);
     const common = [this, isInstance, own, recorded, globalObject, globalObject];
-    if (compiled.isModule && isInPackage(file)) return compiled.evaluate.apply(undefined, common);
+    if (compiled.isModule && isInPackage(file)) return evaluate.apply(undefined, common);
     const require = this.requireFrom(file);
     const self = compiled.isModule ? undefined : this.exports;
     const module = Object.defineProperty({ id: file, filename: file, require }, 'exports', {
@@ -59,7 +60,7 @@ export class Instance {
         this.exports = exports;
       },
     });
-    return compiled.evaluate.call(self, ...common, require, file, dirname(file), module, self);
+    return evaluate.call(self, ...common, require, file, dirname(file), module, self);
   }
 
   private requireFrom(importer: string): unknown {
@@ -135,6 +136,7 @@ export class Instance {
 
 export class Realm {
   readonly instances = new Map<string, Instance>();
+  isFirstBench = false;
   private ownEnv: object | undefined = undefined;
 
   constructor(
