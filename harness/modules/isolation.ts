@@ -1,8 +1,6 @@
 // Gives the nodes of one system modules of their own, where they need them.
 
 import { keepIdentity } from '../base/copy.ts';
-import { InputError } from '../base/errors.ts';
-import { isPlainData } from '../base/plain.ts';
 import type { Host } from '../model/host.ts';
 import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import { StartAgain } from '../model/process.ts';
@@ -11,7 +9,8 @@ import type { Bench } from './bench/bench.ts';
 import { dispatchUntilEnd } from './bench/dispatch.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { type Due, NodeModules } from './bench/node-modules.ts';
-import { fieldsOf, recipes } from './bench/recipes.ts';
+import { recipes } from './bench/recipes.ts';
+import { rejectSharedDevice, rejectUseOfOriginal } from './given-objects.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
 import { isObject } from './loader/namespace.ts';
 import type { Project } from './loader/project.ts';
@@ -61,8 +60,9 @@ export class Isolation {
       [...compared.keys()].filter((key) => isObject(key) && recipes.has(key) && !writes.has(key)),
     ) as object[];
     this.compared.forEach(keepIdentity);
-    for (const node of nodes) if (node.spec.input !== undefined) this.rejectUseOfOriginal(node);
-    for (const globals of new Set(nodes.map(({ spec }) => spec.globals))) if (globals) this.rejectSharedDevice(globals);
+    for (const node of nodes) rejectUseOfOriginal(node, this.needsOf(node).reach, this.judges.reach);
+    for (const globals of new Set(nodes.map(({ spec }) => spec.globals)))
+      if (globals) rejectSharedDevice(globals, provenance);
     if (bench && this.judges.usesImports && this.hasOwnModules) this.guardProperties(bench);
   }
 
@@ -72,40 +72,6 @@ export class Isolation {
 
   needsOf({ spec }: PlannedNode): Needs {
     return this.byLogic.get(spec.machine)!;
-  }
-
-  /** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
-  private rejectUseOfOriginal(node: PlannedNode): void {
-    const { reach } = this.needsOf(node);
-    const isService = node.site?.kind === 'service';
-    if (!isService && (!reach.changesInPlace || this.judges.reach.data.size === 0)) return;
-    const parts = new Set<unknown>([node.spec.input]);
-    for (const part of parts)
-      if (isObject(part) && isPlainData(part)) for (const [, inner] of fieldsOf(part)) parts.add(inner);
-    for (const part of parts) {
-      const written = reach.writes.get(part as object);
-      const isSpy = written ? written.name === undefined : Array.isArray(part) && part.length === 0;
-      const place = isService ? written : isSpy && this.judges.reach.data.get(part as object);
-      if (!place) continue;
-      throw new InputError(
-        isService
-          ? `Service "${node.id}" changes ${textOf(place)}, but its state is a copy of that. Use what \`start\` is given, or write state: () => ….`
-          : `A property reads ${textOf(place)}, but node "${node.id}" gets a copy of its input. Read the node's context instead.`,
-      );
-    }
-  }
-
-  /** What `globals` gives out outlives the node's modules, so it cannot be made anew with those. */
-  private rejectSharedDevice(globals: object): void {
-    const { values, reads } = reachIn(this.provenance).add([globals]);
-    for (const value of values) {
-      if (typeof value === 'function' || !('args' in recipes.get(value)!.source) || !reads.has(value)) continue;
-      if (!reachIn(this.provenance).addImported(value).mayChange) continue;
-      throw new InputError(
-        `\`globals\` gives out ${textOf(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
-          'function, as in (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() }).',
-      );
-    }
   }
 
   private guardProperties(bench: Bench): void {
@@ -203,7 +169,7 @@ export class Isolation {
       const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps, this.dues));
       dispatchUntilEnd(host);
       const { imports = [], preludes } = this.provenance.bench ?? {};
-      this.provenance.bench?.giveGlobals(host);
+      this.provenance.bench?.globals.giveTo(host);
       return modules.whenLoaded(() => {
         for (const wanted of imports)
           if (needs.reach.imports.has(wanted) || preludes!.has(wanted)) modules.import(wanted);

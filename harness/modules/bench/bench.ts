@@ -1,26 +1,22 @@
 // The test bench: a scenario's file, evaluated outside any node, with modules that only it and its properties use.
 
 import { isBuiltin } from 'node:module';
-import { copyInput } from '../../base/copy.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { isInPackage } from '../../base/packages.ts';
-import { isPlainData } from '../../base/plain.ts';
 import { shownPath } from '../../base/text.ts';
-import type { Host, Loading, Scope } from '../../model/host.ts';
-import { isPlatformGlobal } from '../../platform/global-object.ts';
+import type { Loading, Scope } from '../../model/host.ts';
 import { inScope } from '../../platform/in-scope.ts';
 import { loadingScope, whileLoading } from '../../platform/loading.ts';
 import { running } from '../../platform/scope.ts';
-import { NoNode, refuse } from '../../platform/web/caller.ts';
-import { addGlobals } from '../../platform/web/own-globals.ts';
+import { NoNode } from '../../platform/web/caller.ts';
 import { Graph, type Import, type Module } from '../loader/graph.ts';
-import { isObject, type Namespace } from '../loader/namespace.ts';
+import type { Namespace } from '../loader/namespace.ts';
 import { importOf } from '../loader/open.ts';
 import type { Project } from '../loader/project.ts';
 import { type Instance, Realm } from '../loader/realm.ts';
-import { Reach } from '../state/reach.ts';
 import { dispatcherFor, own } from './dispatch.ts';
-import { addRecipes, isData, type Recipe, recipes } from './recipes.ts';
+import { BenchGlobals } from './globals.ts';
+import { addRecipes, type Recipe, recipes } from './recipes.ts';
 import { recorded, Recording } from './recording.ts';
 
 /** A module that has not loaded by now is taken to wait for ever. */
@@ -60,12 +56,7 @@ export class Bench extends Realm {
   readonly preludes = new Set<Import>();
   /** In words: the first thing that a module did as it loaded, and that each node would do for itself. */
   effect: string | undefined = undefined;
-  /** The globals that its modules have set, as they were before. */
-  private readonly globalsBefore: Record<string | symbol, unknown> = {};
-  /** Those that its own files have set, or its polyfills. */
-  private readonly sharedGlobals = new Set<string | symbol>();
-  /** Those of them that are objects of some library, and can change. */
-  private readonly statefulGlobals: (string | symbol)[] = [];
+  readonly globals = new BenchGlobals();
   private isOver = false;
   /** How many packages that are imported only for their effects are loading. All nodes share what these install. */
   private polyfills = 0;
@@ -99,7 +90,8 @@ export class Bench extends Realm {
       bench.recording.close();
       for (const undo of bench.undos) undo();
     }
-    bench.findStatefulGlobals();
+    const stateful = bench.globals.findStateful();
+    if (stateful) bench.effect ??= `the global ${String(stateful)} keeps state`;
     return bench;
   }
 
@@ -117,40 +109,6 @@ export class Bench extends Realm {
         `let only the node load it:\n  machine: fromModule('${imported.specifier}', 'the name of its export')`,
       { cause: error },
     );
-  }
-
-  /** Gives a node globals in place of those that loading has left. It has its own of any plain data. */
-  giveGlobals(host: Host): void {
-    const globals = { ...this.globalsBefore };
-    for (const [key, value] of this.sharedObjects) if (isData(value)) globals[key] ??= copyInput(value);
-    const isFree = (key: string | symbol): boolean => !Object.hasOwn(host.web.globals ?? {}, key);
-    for (const key of Reflect.ownKeys(globals).filter(isFree)) addGlobals(host, { [key]: globals[key] });
-    for (const key of this.statefulGlobals.filter(isFree)) {
-      const get = (): never =>
-        refuse(
-          host,
-          `Node "${host.id}" uses the global \`${String(key)}\`, which the scenario or a polyfill has set. It keeps state, which ` +
-            `all nodes and runs would share. Make it in the node's \`globals\` instead, as in (before) => ({ ${String(key)}: before?.${String(key)} ?? new …() }).`,
-        );
-      addGlobals(host, { [key]: undefined });
-      Object.defineProperty(host.web.globals, key, { get });
-    }
-  }
-
-  private get sharedObjects(): [string | symbol, object][] {
-    const all = [...this.sharedGlobals].map((key): [string | symbol, unknown] => [key, Reflect.get(globalThis, key)]);
-    return all.filter(
-      (entry): entry is [string | symbol, object] => isObject(entry[1]) && typeof entry[1] === 'object',
-    );
-  }
-
-  private findStatefulGlobals(): void {
-    for (const [key, value] of this.sharedObjects) {
-      // A stub that is written in the bench is a variable of the bench.
-      if (isPlainData(value) || !new Reach(() => false).addImported(value).mayChange) continue;
-      this.statefulGlobals.push(key);
-      this.effect ??= `the global ${String(key)} keeps state`;
-    }
   }
 
   /** All the exports of the modules that it imports. */
@@ -173,13 +131,11 @@ export class Bench extends Realm {
         if (undo && (!isShared || this.isRepeat)) this.undos.push(undo);
       },
       usesGlobal: (key, isSetting) => {
-        const before: unknown = Reflect.get(globalThis, key);
-        if (isShared && isSetting) this.sharedGlobals.add(key);
+        if (isShared && isSetting) this.globals.share(key);
         // A global that a module finds there already has been left by the test runner's load of it.
-        if (isShared || key in this.globalsBefore || (!isSetting && (this.sharedGlobals.has(key) || !this.isRepeat)))
-          return;
-        this.globalsBefore[key] = isPlatformGlobal(key) || this.sharedGlobals.has(key) ? before : undefined;
-        this.effect ??= `${shownPath(file)} sets the global ${String(key)} as it loads`;
+        if (isShared || (!isSetting && (!this.isRepeat || this.globals.isShared(key)))) return;
+        this.globals.hide(key);
+        loading.did(`sets the global ${String(key)}`);
       },
     };
     benches.set(loading, this);

@@ -7,7 +7,7 @@ import { running } from '../../../harness/platform/scope.ts';
 import { inNextTurn, settle } from '../../../harness/platform/turn.ts';
 import { inNode, sleep } from './in-node.ts';
 
-const host = { alive: true, wentAsync() {}, setTimer: () => ({}), clearTimer() {} };
+const host = { alive: true, atRunEnd() {}, wentAsync() {}, setTimer: () => ({}), clearTimer() {} };
 Object.assign(host, { host });
 
 function step(code: () => unknown) {

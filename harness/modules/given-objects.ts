@@ -1,0 +1,42 @@
+// Mistakes in what a scenario hands to a node: its input, its state or its globals.
+
+import { InputError } from '../base/errors.ts';
+import { isPlainData } from '../base/plain.ts';
+import type { PlannedNode } from '../model/plan.ts';
+import { fieldsOf, recipes } from './bench/recipes.ts';
+import { isObject } from './loader/namespace.ts';
+import { type Provenance, reachIn } from './needs.ts';
+import { type Reach, textOf } from './state/reach.ts';
+
+/** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
+export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, judges: Reach): void {
+  const isService = node.site?.kind === 'service';
+  if (!isService && (!reach.changesInPlace || judges.data.size === 0)) return;
+  const parts = new Set<unknown>([node.spec.input]);
+  for (const part of parts)
+    if (isObject(part) && isPlainData(part)) for (const [, inner] of fieldsOf(part)) parts.add(inner);
+  for (const part of parts) {
+    const written = reach.writes.get(part as object);
+    const isSpy = written ? written.name === undefined : Array.isArray(part) && part.length === 0;
+    const place = isService ? written : isSpy && judges.data.get(part as object);
+    if (!place) continue;
+    throw new InputError(
+      isService
+        ? `Service "${node.id}" changes ${textOf(place)}, but its state is a copy of that. Use what \`start\` is given, or write state: () => ….`
+        : `A property reads ${textOf(place)}, but node "${node.id}" gets a copy of its input. Read the node's context instead.`,
+    );
+  }
+}
+
+/** What `globals` gives out outlives the node's modules, so it cannot be made anew with those. */
+export function rejectSharedDevice(globals: object, provenance: Provenance): void {
+  const { values, reads } = reachIn(provenance).add([globals]);
+  for (const value of values) {
+    if (typeof value === 'function' || !('args' in recipes.get(value)!.source) || !reads.has(value)) continue;
+    if (!reachIn(provenance).addImported(value).mayChange) continue;
+    throw new InputError(
+      `\`globals\` gives out ${textOf(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
+        'function, as in (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() }).',
+    );
+  }
+}
