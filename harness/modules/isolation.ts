@@ -20,6 +20,8 @@ import { PropertyImports, readsState } from './property-imports.ts';
 import { effectsOf } from './set-ups.ts';
 import { type Place, textOf } from './state/reach.ts';
 
+const MOVE_IT = 'Move it to a variable of one of your own modules.';
+
 /** A node as another evaluation of the scenario's file has it. */
 export interface Twin extends Pick<Provenance, 'bench' | 'setUps'> {
   readonly spec: NodeSpec;
@@ -109,10 +111,13 @@ export class Isolation {
     return this.isShared || this.hasOwnModules || this.all.some(({ watch }) => watch);
   }
 
-  /** Why "holds" would not be earned, if Statequake has not loaded the scenario. */
+  /** Why "holds" would not be earned, if it would not. */
   get doubt(): string | undefined {
-    for (const node of this.provenance.bench ? [] : this.plan.nodes) {
-      const lack = this.needsOf(node).lack(node.site?.kind === 'page', !!this.mocks);
+    for (const node of this.plan.nodes) {
+      const needs = this.needsOf(node);
+      const kept = needs.keptOnBuiltIn;
+      if (kept) return `Node "${node.id}" keeps state in ${textOf(kept)}, which all nodes and runs share. ${MOVE_IT}`;
+      const lack = !this.provenance.bench && needs.lack(node.site?.kind === 'page', !!this.mocks);
       if (lack) return `Node "${node.id}" ${lack}. ${LOAD_IT}`;
     }
     return undefined;
@@ -178,6 +183,7 @@ export class Isolation {
           modules.ownWithin(part),
         );
         modules.catchUp();
+        needs.noteLoaded(machine);
         for (const object of this.compared) if (modules.has(object)) keepIdentity(modules.own(object));
         return {
           spec: { ...spec, machine, input, restart } as NodeSpec,

@@ -10,6 +10,7 @@ import { moduleOfLogic } from './bench/from-module.ts';
 import { holders, recipes, type SetUp } from './bench/recipes.ts';
 import { compile } from './loader/compile.ts';
 import { isObject } from './loader/namespace.ts';
+import { keptOnBuiltIn } from './state/built-ins.ts';
 import { changeable } from './state/literals.ts';
 import { type Place, Reach, textOf } from './state/reach.ts';
 import { changed, Watch } from './state/watch.ts';
@@ -61,7 +62,9 @@ export class Needs {
   keeps: string | undefined;
   /** What they change and read, and cannot have their own of. */
   shared: Place | undefined;
+  keptOnBuiltIn: Place | undefined;
   readonly watch: Watch | undefined;
+  private isUnread: boolean;
 
   /** `others` are the inputs and `restart` functions of the nodes. */
   constructor(
@@ -73,7 +76,7 @@ export class Needs {
     const reach = (this.reach = reachIn(provenance).add([logic, ...others]));
     const { reads, writes, opaque, loads, values, imports, data } = reach;
     this.usesImports = values.size > 0 || [...imports].some(({ specifier }) => !isBuiltin(specifier));
-    this.isFromModule = [...values].some((value) => moduleOfLogic.has(value));
+    this.isFromModule = this.isUnread = [...values].some((value) => moduleOfLogic.has(value));
     const handedOver = setUps.flatMap(({ args }) => args).filter((arg) => !recipes.has(arg as object));
     if (this.usesImports) reach.add(handedOver);
     for (const [object, place] of data) if (changed.has(object) && bench) writes.set(object, place);
@@ -88,6 +91,7 @@ export class Needs {
       true,
     );
     this.keeps = kept ? `${textOf(kept)} may keep state` : loads[0] && 'it loads modules as it runs';
+    this.keptOnBuiltIn = keptOnBuiltIn(reach.builtIns);
     // Node's own namespaces do not show which variable an export is.
     const isRead = ([key, { file }]: [unknown, Place]): boolean =>
       reads.has(key as object) || (!bench && typeof key === 'string' && !files.includes(file!));
@@ -97,6 +101,12 @@ export class Needs {
     if (first(ofState.data.values(), true)) this.keeps ??= 'its `state` comes from a module';
     const watch = reach.changesInPlace ? new Watch([...data].filter(([object]) => !writes.has(object))) : undefined;
     this.watch = watch?.isEmpty ? undefined : watch;
+  }
+
+  /** Code that comes from `fromModule` can be read only when a node has loaded it. */
+  noteLoaded(logic: unknown): void {
+    if (this.isUnread) this.keptOnBuiltIn ??= keptOnBuiltIn(reachIn(this.provenance).addImported(logic).builtIns);
+    this.isUnread = false;
   }
 
   /** Why one of the nodes is to have modules of its own, in words, if it is. */

@@ -16,6 +16,7 @@ import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
+import type { BuiltInUse } from './built-ins.ts';
 import { type Closure, closureOf, fileOf, fileOfScript } from './closures.ts';
 import { held } from './literals.ts';
 import { ITSELF, type Use, usesOf } from './uses.ts';
@@ -30,7 +31,7 @@ export interface Place {
 }
 
 /** A use, from some point of its path on. */
-type Way = Partial<Use> & Pick<Use, 'path'>;
+export type Way = Partial<Use> & Pick<Use, 'path'>;
 
 /** An object, or the name of a variable. */
 type Key = object | string;
@@ -94,6 +95,7 @@ export class Reach {
   changesInPlace = false;
   /** The mock functions of a test runner. */
   readonly mocks = new Set<object>();
+  readonly builtIns: BuiltInUse[] = [];
 
   private readonly functions = new Set<object>();
   private readonly seen = new Map<object, Set<unknown>>();
@@ -308,7 +310,10 @@ export class Reach {
   /** Goes along a path of members, and takes in what is at its end. */
   private follow(value: unknown, use: Way, from: Place, owner?: object): void {
     if (typeof value === 'symbol' && use.isCompared) this.note(this.compared, String(value), from);
-    if (!isObject(value) || isLoadedOnce(value)) return;
+    if (!isObject(value)) return;
+    // What packages set there is a patch or a setting, and the same in every process.
+    if (isLoadedOnce(value))
+      return void (isInPackage(from.file ?? '') || this.builtIns.push({ ...use, root: value, place: from }));
     const [key, ...path] = use.path;
     const dispatcher = dispatchers.get(value);
     if (dispatcher && key !== undefined) {

@@ -305,3 +305,21 @@ test('a package without side effects loads only what is used of it', async () =>
   });
   expect((await run(scenario)).world.nodes.b.context.all).toEqual([1, 3, undefined]);
 });
+
+describe('a member of one of Node’s own objects', () => {
+  const app = (read: string) => `${XSTATE} import http from 'node:http';
+    export const machine = createMachine({ on: { GO: { actions: () => void (http.globalAgent.options.token = ${read}) } } });`;
+  const system = (machine: string) =>
+    `nodes: { a: { machine: ${machine} } }, workload: [{ at: 1, to: 'a', event: { type: 'GO' } }],
+    properties: [safety('p', () => true)]`;
+
+  test.each([
+    ['imported', source(`import { machine } from './app.js';`, system('machine'))],
+    ['from fromModule', source('', system(`fromModule('./app.js', 'machine')`))],
+  ])('makes a check inconclusive only if it is also read, with the machine %s', async (_, scenario) => {
+    const kept = await checked({ 's.js': scenario, 'app.js': app('http.globalAgent.options.token ?? 1') });
+    expect(kept.verdict).toBe('inconclusive');
+    expect(kept.report).toMatch(/`globalAgent\.options\.token` in .*app\.js/);
+    expect((await checked({ 's.js': scenario, 'app.js': app('http.globalAgent.maxSockets') })).verdict).toBe('holds');
+  });
+});

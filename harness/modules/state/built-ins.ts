@@ -1,0 +1,26 @@
+// State that code keeps on what is loaded once for the whole thread, such as `http.globalAgent`. No crash can clear it.
+
+import { isObject } from '../loader/namespace.ts';
+import type { Place, Way } from './reach.ts';
+
+/** A use of such an object. */
+export interface BuiltInUse extends Way {
+  readonly root: object;
+  readonly place: Place;
+}
+
+const at = (root: object, path: readonly string[]): unknown =>
+  path.reduce<unknown>((owner, key) => (isObject(owner) ? Reflect.get(owner, key) : undefined), root);
+
+/** A member that is both assigned and read, if there is one. */
+export function keptOnBuiltIn(uses: readonly BuiltInUse[]): Place | undefined {
+  for (const { root, path, assigned, result, place } of uses) {
+    const owner = assigned && at(root, path);
+    // Each node has its own of these two.
+    if (!isObject(owner) || owner === process.env || owner === globalThis) continue;
+    const reads = (other: BuiltInUse): boolean =>
+      other.path.some((key, index) => key === assigned && at(other.root, other.path.slice(0, index)) === owner);
+    if (result === 'used' || uses.some(reads)) return { ...place, name: [...path, assigned].join('.') };
+  }
+  return undefined;
+}
