@@ -7,6 +7,7 @@ import config from '../vitest.config.ts';
 const SLOW = [
   'actors/equivalence',
   'linearizability/prove',
+  'modules/{loader,runner}',
   'platform/{conformance,interrupt,processes}',
   'prove/{oracles,reductions,results}',
   'verdicts/{endless,interrupts}',
