@@ -1,13 +1,7 @@
 // State that code keeps on what is loaded once for the whole thread, such as `http.globalAgent`. No crash can clear it.
 
 import { isObject } from '../loader/namespace.ts';
-import type { Place, Way } from './reach.ts';
-
-/** A use of such an object. */
-export interface BuiltInUse extends Way {
-  readonly root: object;
-  readonly place: Place;
-}
+import type { BuiltInUse, Place } from './reach.ts';
 
 const at = (root: object, path: readonly string[]): unknown =>
   path.reduce<unknown>((owner, key) => (isObject(owner) ? Reflect.get(owner, key) : undefined), root);

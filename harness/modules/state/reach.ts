@@ -16,7 +16,6 @@ import { isLoadedOnce } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
-import type { BuiltInUse } from './built-ins.ts';
 import { type Closure, closureOf, fileOf, fileOfScript } from './closures.ts';
 import { held } from './literals.ts';
 import { ITSELF, type Use, usesOf } from './uses.ts';
@@ -31,7 +30,13 @@ export interface Place {
 }
 
 /** A use, from some point of its path on. */
-export type Way = Partial<Use> & Pick<Use, 'path'>;
+type Way = Partial<Use> & Pick<Use, 'path'>;
+
+/** A use of something that is loaded once for the whole thread. */
+export interface BuiltInUse extends Way {
+  readonly root: object;
+  readonly place: Place;
+}
 
 /** An object, or the name of a variable. */
 type Key = object | string;
@@ -311,9 +316,11 @@ export class Reach {
   private follow(value: unknown, use: Way, from: Place, owner?: object): void {
     if (typeof value === 'symbol' && use.isCompared) this.note(this.compared, String(value), from);
     if (!isObject(value)) return;
-    // What packages set there is a patch or a setting, and the same in every process.
-    if (isLoadedOnce(value))
-      return void (isInPackage(from.file ?? '') || this.builtIns.push({ ...use, root: value, place: from }));
+    if (isLoadedOnce(value)) {
+      // What a package sets there is taken for a patch or a setting, which every process would make alike.
+      if (!isInPackage(from.file ?? '')) this.builtIns.push({ ...use, root: value, place: from });
+      return;
+    }
     const [key, ...path] = use.path;
     const dispatcher = dispatchers.get(value);
     if (dispatcher && key !== undefined) {
