@@ -42,7 +42,7 @@ export class Usage {
   private readonly used = new Set<string>();
 
   /** Notes which services a run has reached, and which mocks its nodes have imported. */
-  noteUsed({ nodes, plan }: Simulation, isolation: Isolation | undefined): void {
+  noteUsed({ nodes, plan }: Simulation, isolation: Isolation): void {
     const mark = (sort: 'service' | 'mock', name: string, isUsed: () => boolean): void => {
       if (this.used.has(sort + name)) return;
       const key = keyOf({ sort, name, user: '' });
@@ -54,7 +54,7 @@ export class Usage {
     for (const { id, planned, isReached, life } of nodes)
       if (planned.site?.kind === 'service')
         mark('service', id, () => isReached || (life?.web.accept !== undefined && !hasHandlers(life)));
-    for (const key in plan.system.mocks) mark('mock', key, () => isolation?.mocksUsed.includes(key) === true);
+    for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 
   meet({ nodes }: Plan): void {
