@@ -1,7 +1,10 @@
 import { types } from 'node:util';
 import { isObject } from './namespace.ts';
 
-const known = new WeakSet<object>([globalThis, process, process.env, console, performance, Math, JSON]);
+/** By their names: the global objects of which no node has its own. */
+export const SHARED_GLOBALS = new Map<string, object>(Object.entries({ process, console, performance, Math, JSON }));
+
+const known = new WeakSet<object>([globalThis, process.env, ...SHARED_GLOBALS.values()]);
 
 /** Notes the exports of a module that is loaded once for the whole thread. */
 export function noteLoadedOnce(exports: unknown): void {

@@ -10,8 +10,9 @@ const at = (root: object, path: readonly string[]): unknown =>
 export function keptOnBuiltIn(uses: readonly BuiltInUse[]): Place | undefined {
   for (const { root, path, assigned, result, place } of uses) {
     const owner = assigned && at(root, path);
-    // Each node has its own of these two.
-    if (!isObject(owner) || owner === process.env || owner === globalThis) continue;
+    const isNodesOwn =
+      owner === globalThis || owner === process.env || (owner === process && /^(env|exitCode)$/.test(assigned!));
+    if (!isObject(owner) || isNodesOwn) continue;
     const reads = (other: BuiltInUse): boolean =>
       other.path.some((key, index) => key === assigned && at(other.root, other.path.slice(0, index)) === owner);
     if (result === 'used' || uses.some(reads)) return { ...place, name: [...path, assigned].join('.') };

@@ -12,7 +12,7 @@ import { isPlatformGlobal } from '../../platform/global-object.ts';
 import { isUnwrapped } from '../../platform/patch.ts';
 import { dispatchers, fieldsOf, findHolders, isLogic, recipes } from '../bench/recipes.ts';
 import type { Import } from '../loader/graph.ts';
-import { isLoadedOnce } from '../loader/loaded-once.ts';
+import { isLoadedOnce, SHARED_GLOBALS } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
@@ -281,7 +281,8 @@ export class Reach {
       else if (value instanceof Instance || name === '__vite_ssr_dynamic_import__') {
         if (path[0] !== 'meta') this.loads.push({ ...place, name: 'import()' });
         else if (use.write) this.note(this.writes, value as Instance, { ...place, name: 'import.meta' });
-      } else if (scopeOf(name) && ![OWN, RECORDED, IS_INSTANCE].includes(name))
+      } else if (!scopeOf(name)) this.follow(SHARED_GLOBALS.get(name), use, place);
+      else if (![OWN, RECORDED, IS_INSTANCE].includes(name))
         this.later(place, () => this.useVariable(`${script} ${name}`, value, use, place));
     }
     return 'held';

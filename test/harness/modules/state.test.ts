@@ -1,7 +1,7 @@
 // State in modules: each life of each node has its own, however the scenario comes by the code that keeps it.
 
 import { prove, run, script } from 'statequake';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { checked, load, source, XSTATE } from './kit.ts';
 
 /** Each has a `next` that counts 1, 2, 3 in a process of its own. */
@@ -322,4 +322,21 @@ describe('a member of one of Node’s own objects', () => {
     expect(kept.report).toMatch(/`globalAgent\.options\.token` in .*app\.js/);
     expect((await checked({ 's.js': scenario, 'app.js': app('http.globalAgent.maxSockets') })).verdict).toBe('holds');
   });
+});
+
+test.each([
+  ['process.token = process.token ?? 1', 'inconclusive'],
+  ['JSON.token = JSON.token ?? 1', 'inconclusive'],
+  ['process.env.TOKEN = process.env.TOKEN ?? 1', 'holds'],
+  ['process.env = { ...process.env }', 'holds'],
+])('a check of a node that runs `%s` says %s', async (code, verdict) => {
+  onTestFinished(() => [process, JSON].forEach((owner) => Reflect.deleteProperty(owner, 'token')));
+  const result = await checked({
+    's.js': source(
+      `import { machine } from './app.js';`,
+      `nodes: { a: { machine } }, properties: [safety('p', () => true)]`,
+    ),
+    'app.js': `${XSTATE} export const machine = createMachine({ entry: () => void (${code}) });`,
+  });
+  expect(result.verdict).toBe(verdict);
 });
