@@ -3,8 +3,8 @@ import type { Command } from 'commander';
 import { printable } from '../harness/base/index.ts';
 import { type AnyScenario, checkParams } from '../harness/run/index.ts';
 import { DEFAULT_SEED } from '../harness/search/index.ts';
-import { keepInfinity } from '../properties/claims/format.ts';
-import type { ClaimsProgress } from '../properties/claims/index.ts';
+import { keepInfinity } from '../claims/kit/format.ts';
+import type { ClaimsProgress } from '../claims/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, positiveInteger, readParams } from './arguments.ts';
 import { print, reserveStdout, statusLine } from './output.ts';
 import { PAGE, replaceReport, requireWritable, type SetAside } from './report-folder.ts';
@@ -28,7 +28,7 @@ async function claimsCommand(name: string | undefined, flags: Flags): Promise<vo
   const { seed, workers, out, json } = flags;
   reserveStdout(json);
   // Loaded here, so that other commands do not wait for the experiments' code.
-  const claims = await import('../properties/claims/index.ts');
+  const claims = await import('../claims/index.ts');
   const chosen = name === undefined ? claims.protocols : [claims.protocolNamed(name)];
   const declared = claims.declaredParams(chosen);
   const params = readParams(flags, declared);

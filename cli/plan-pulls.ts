@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { count, InputError, printable } from '../harness/base/index.ts';
 import { DEFAULT_SEED } from '../harness/search/index.ts';
 import { type Intervals, type MetricName, METRICS } from '../machines/staleness/index.ts';
-import { certaintyText, keepInfinity, numberText } from '../properties/claims/format.ts';
+import { certaintyText, keepInfinity, numberText } from '../claims/kit/format.ts';
 import { LEAST, MOST, updatesFrom } from '../properties/staleness/demand.ts';
 import { NUMBER, SECONDS, TIME_UNITS, type TimeUnit } from '../properties/staleness/moments.ts';
-import { planPulls, type PullPlan } from '../properties/staleness/plan.ts';
+import { planPulls, type PullPlan } from '../claims/staleness/plan.ts';
 import { integer } from './arguments.ts';
 import { print } from './output.ts';
 

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { count, InputError } from '../harness/base/index.ts';
 import { DEFAULT_SEED } from '../harness/search/index.ts';
 import type { BackOffMode } from '../machines/repair/index.ts';
-import { planRepair, type PlanRequest, type RepairPlan } from '../properties/repair/plan.ts';
+import { planRepair, type PlanRequest, type RepairPlan } from '../claims/repair/plan.ts';
 import { readModes } from '../properties/repair/setting.ts';
 import { integer, positiveInteger, wholeNumber } from './arguments.ts';
 import { EXIT, print, printJson, statusLine } from './output.ts';

@@ -10,7 +10,7 @@ const LIBRARIES = [
   'harness/modules/loader/parser.bundle.ts',
   'harness/viewer/dagre.bundle.ts',
   'properties/csv.bundle.ts',
-  'properties/claims/plot.bundle.ts',
+  'claims/plot.bundle.ts',
 ];
 
 const common = { bundle: true, minify: true, logLevel: 'warning' } as const;

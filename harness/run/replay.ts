@@ -22,8 +22,8 @@ import { requireScenario } from './scenario/plan.ts';
 import { runnable } from './scenario/reload.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from './schedule-file.ts';
 import { requireNodes } from './schedule-nodes.ts';
-import { type Departure, firstDeparture, type StepPrint } from './story/fingerprint.ts';
-import { prose, type StoryOptions, storyOptions, styleOf } from './story/style.ts';
+import { type Departure, firstDeparture, type StepPrint } from '../checks/fingerprint.ts';
+import { prose, type StoryOptions, storyOptions, styleOf } from '../story/style.ts';
 
 /**
  * The options of `replay`.

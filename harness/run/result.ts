@@ -10,13 +10,13 @@ import { inScope } from '../platform/in-scope.ts';
 import { undeclaredTiming } from './order/waits.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
-import { makeAccount } from './story/account.ts';
-import { effectsOf } from './story/effects.ts';
-import { everything, evidenceIn, evidenceOf } from './story/evidence.ts';
-import type { Recorder } from './story/recorder.ts';
-import { relevantSteps } from './story/relevance.ts';
-import { tellRun, tellViolation } from './story/story.ts';
-import { type StoryOptions, styleOf } from './story/style.ts';
+import { makeAccount } from '../story/account.ts';
+import { effectsOf } from '../story/effects.ts';
+import { everything, evidenceIn, evidenceOf } from '../story/evidence.ts';
+import type { Recorder } from '../story/recorder.ts';
+import { relevantSteps } from '../story/relevance.ts';
+import { tellRun, tellViolation } from '../story/story.ts';
+import { type StoryOptions, styleOf } from '../story/style.ts';
 
 /**
  * `inconclusive` means that nothing was violated, but that something was cut short or never exercised.

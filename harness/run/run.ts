@@ -13,8 +13,8 @@ import { requireScenario } from './scenario/plan.ts';
 import { runnable } from './scenario/reload.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { scheduleSchema } from './schedule-schema.ts';
-import { Recorder } from './story/recorder.ts';
-import { type StoryOptions, storyOptions } from './story/style.ts';
+import { Recorder } from '../story/recorder.ts';
+import { type StoryOptions, storyOptions } from '../story/style.ts';
 
 export const engineSchema = z.enum(['tables', 'xstate']).optional();
 

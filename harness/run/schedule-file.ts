@@ -7,7 +7,7 @@ import { readJson, writeText } from '../base/files.ts';
 import { requireShape, strict } from '../base/schema.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { scheduleSchema } from './schedule-schema.ts';
-import type { StepPrint } from './story/fingerprint.ts';
+import type { StepPrint } from '../checks/fingerprint.ts';
 
 export const FORMAT: number = 2;
 /** A longer run is saved with the prints of its first steps only. */

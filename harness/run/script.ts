@@ -22,7 +22,7 @@ import type { Scenario } from './scenario/define.ts';
 import { runnable } from './scenario/reload.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { Simulation } from './simulation.ts';
-import { Recorder } from './story/recorder.ts';
+import { Recorder } from '../story/recorder.ts';
 import { drive, perform, Stopped } from './work.ts';
 
 /**

@@ -15,7 +15,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
-import { Fingerprint } from '../run/story/fingerprint.ts';
+import { Fingerprint } from '../checks/fingerprint.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
 import { drawParams, runBatches } from './guided/batch.ts';
 import { type Budget, type Executor, search, type SearchOptions } from './guided/search.ts';

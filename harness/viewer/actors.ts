@@ -2,8 +2,8 @@
 
 import { leavesOf, pathsOf } from '../model/outline.ts';
 import type { TraceChild, TraceKept, TraceStep } from '../model/trace.ts';
-import type { Account } from '../run/story/account.ts';
-import type { Moment } from '../run/story/lines.ts';
+import type { Account } from '../story/account.ts';
+import type { Moment } from '../story/lines.ts';
 import type { Outcome, PageActor, PageData, Update } from './data.ts';
 import { Machines } from './machines.ts';
 import { diff, whole } from './patch.ts';

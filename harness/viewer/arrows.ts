@@ -3,8 +3,8 @@
 import { ms } from '../base/text.ts';
 import type { Packet } from '../model/packet.ts';
 import type { Fate, Trace, TraceMessage, TracePromise } from '../model/trace.ts';
-import { packetFates, packetLabel } from '../run/story/packets.ts';
-import { fateWord } from '../run/story/step-text.ts';
+import { packetFates, packetLabel } from '../story/packets.ts';
+import { fateWord } from '../story/step-text.ts';
 import type { Look, PageMessage } from './data.ts';
 import { whole } from './patch.ts';
 

@@ -4,9 +4,9 @@ import type { AnyEventObject, StateValue } from 'xstate';
 import type { Fault } from '../model/fault.ts';
 import type { TraceFault, TraceMessage, TraceStep } from '../model/trace.ts';
 import type { ToldViolation, Verdict } from '../run/result.ts';
-import type { Condition } from '../run/story/conditions.ts';
-import type { StateRow } from '../run/story/final-state.ts';
-import type { Line, Moment } from '../run/story/lines.ts';
+import type { Condition } from '../story/conditions.ts';
+import type { StateRow } from '../story/final-state.ts';
+import type { Line, Moment } from '../story/lines.ts';
 import type { Patch } from './patch.ts';
 
 export interface Point {

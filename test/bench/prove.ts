@@ -6,7 +6,7 @@ import { defineScenario, isInputError, prove } from 'statequake';
 import abd from '../../examples/abd.ts';
 import paxos from '../../examples/paxos.ts';
 import raft from '../../examples/raft.ts';
-import { REDUCTIONS } from '../../harness/search/prove/model.ts';
+import { REDUCTIONS } from '../../harness/prove/model.ts';
 import ring from '../harness/prove/spin/ring.ts';
 import { paxosWith, spin } from '../harness/prove/spin/spin.ts';
 import { nodes, sharedMessages } from '../harness/prove/two-phase.ts';

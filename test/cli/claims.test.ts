@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Claim, ProtocolClaims } from '../../properties/claims/claim.ts';
-import { PARAMS } from '../../properties/staleness/claims/params.ts';
+import type { Claim, ProtocolClaims } from '../../claims/kit/claim.ts';
+import { PARAMS } from '../../claims/staleness/params.ts';
 import { scratchFile } from '../properties/staleness/scratch.ts';
 import { expectFair } from '../support/claims.ts';
 import { scratch, statequake, writeFiles } from '../support/cli.ts';
@@ -35,7 +35,7 @@ test('claims staleness gives its verdicts and its files, and a thread finds what
   expect(readFileSync(join(cwd, result.report), 'utf8').match(/class="plot"/g)).toHaveLength(5);
   expect(result.data.filter((file) => existsSync(join(cwd, file)))).toHaveLength(7);
 
-  const { losses } = await import('../../properties/staleness/claims/losses.ts');
+  const { losses } = await import('../../claims/staleness/losses.ts');
   const here = await losses.run({ seed: 3, params: PARAMS, progress: () => {} });
   expect(result.claims.slice(-3)).toEqual(here.claims.map((claim) => ({ protocol: 'staleness', ...claim })));
 });

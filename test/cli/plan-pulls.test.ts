@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { expect, test, vi } from 'vitest';
 import { addPlanPulls } from '../../cli/plan-pulls.ts';
-import { agrees } from '../../properties/claims/measure.ts';
+import { agrees } from '../../claims/kit/measure.ts';
 import { scratchFile } from '../properties/staleness/scratch.ts';
 
 async function planPulls(...args: string[]): Promise<string> {

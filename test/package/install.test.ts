@@ -62,7 +62,7 @@ root.stop();
 `;
 
 const DRAWS_A_FIGURE = `
-import { conduct } from './node_modules/statequake/dist/properties/claims/conduct.js';
+import { conduct } from './node_modules/statequake/dist/claims/conduct.js';
 const figure = { rows: [{ x: 1 }], plot: (Plot, rows) => ({ marks: [Plot.dotX(rows, { x: 'x' })] }) };
 console.log((await conduct({ run: () => ({ claims: [], figures: [figure] }) }, {})).figures[0].html);
 `;

@@ -1,6 +1,6 @@
 import type { Params } from 'statequake';
 import { expect } from 'vitest';
-import type { Claim, Figure, ProtocolClaims } from '../../properties/claims/claim.ts';
+import type { Claim, Figure, ProtocolClaims } from '../../claims/kit/claim.ts';
 
 /** Runs a protocol's experiments without drawing them, and gives its claims and figures by id. */
 export async function measure(protocol: ProtocolClaims, given: Params = {}, experiments = protocol.experiments) {

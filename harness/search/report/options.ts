@@ -4,7 +4,7 @@ import type { Engine } from '../../model/process.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { engineSchema } from '../../run/run.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
-import { type StoryOptions, storyOptions } from '../../run/story/style.ts';
+import { type StoryOptions, storyOptions } from '../../story/style.ts';
 import { type Weights, WEIGHTS } from '../guided/weights.ts';
 import type { Shard } from '../trials/tally.ts';
 

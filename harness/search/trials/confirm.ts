@@ -16,8 +16,8 @@ import {
   Fingerprint,
   firstDeparture,
   type StepPrint,
-} from '../../run/story/fingerprint.ts';
-import { Recorder } from '../../run/story/recorder.ts';
+} from '../../checks/fingerprint.ts';
+import { Recorder } from '../../story/recorder.ts';
 import type { Work } from '../../run/work.ts';
 import { dependence, staleSpy } from './shared-state.ts';
 

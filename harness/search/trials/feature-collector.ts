@@ -2,7 +2,7 @@ import { hashText, mix } from '../../base/hash.ts';
 import { fieldOf } from '../../base/plain.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { World } from '../../model/world.ts';
-import type { Fingerprint } from '../../run/story/fingerprint.ts';
+import type { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Timer } from '../../world/due.ts';
 import type { FaultLog } from '../../world/fault-log.ts';
 import { type Judge, Watcher } from '../../world/hooks.ts';

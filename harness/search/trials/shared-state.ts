@@ -13,7 +13,7 @@ import type { AnyScenario } from '../../run/scenario/define.ts';
 import { build } from '../../run/scenario/plan.ts';
 import { counterpartIn } from '../../run/scenario/reload.ts';
 import type { Simulation } from '../../run/simulation.ts';
-import { culpritOf, type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../run/story/fingerprint.ts';
+import { culpritOf, type Departure, Fingerprint, firstDeparture, type StepPrint } from '../../checks/fingerprint.ts';
 import { awaiting, type Work } from '../../run/work.ts';
 
 async function anew(scenario: AnyScenario, { graph }: Bench): Promise<AnyScenario> {

@@ -7,7 +7,7 @@ import type { Schedule } from '../../model/schedule.ts';
 import { recipes } from '../../modules/bench/recipes.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
-import { Fingerprint } from '../../run/story/fingerprint.ts';
+import { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Work } from '../../run/work.ts';
 import type { Stream } from '../../world/web.ts';
 import { confirm, printsOf } from './confirm.ts';

@@ -1,6 +1,6 @@
 import { check, prove, run } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { REDUCTIONS } from '../../../harness/search/prove/model.ts';
+import { REDUCTIONS } from '../../../harness/prove/model.ts';
 import { randomSystem } from './random-system.ts';
 
 // STATEQUAKE_SYSTEMS=2000 STATEQUAKE_SEED=2 npx vitest run reductions

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { RandomSource } from '../../../harness/base/random-source.ts';
-import { StateStore } from '../../../harness/search/prove/space/store.ts';
+import { StateStore } from '../../../harness/prove/space/store.ts';
 
 test('the store keeps each distinct row once and whole, across chunks and past 16 bits', () => {
   const random = RandomSource.seeded(1);

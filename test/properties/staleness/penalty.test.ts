@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { intervals, METRICS, trace, WEIGHT_NAMES } from '../../../machines/staleness/index.ts';
-import { agrees, measureMean } from '../../../properties/claims/measure.ts';
+import { agrees, measureMean } from '../../../claims/kit/measure.ts';
 import { averagePenalty } from '../../../properties/staleness/penalty.ts';
 import { sample } from '../../../properties/staleness/sample.ts';
 

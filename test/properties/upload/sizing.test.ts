@@ -1,8 +1,8 @@
 import { isInputError, run } from 'statequake';
 import { expect, test } from 'vitest';
 import { groupLoss, lemma9Code, oneRoundChance, paperCopies } from '../../../machines/upload/index.ts';
-import { expectedRounds } from '../../../properties/upload/claims/exact.ts';
-import { SETS } from '../../../properties/upload/claims/settings.ts';
+import { expectedRounds } from '../../../claims/upload/exact.ts';
+import { SETS } from '../../../claims/upload/settings.ts';
 import { upload } from '../../../properties/upload/scenario.ts';
 import { sizeUp } from '../../../properties/upload/sizing.ts';
 

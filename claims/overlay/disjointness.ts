@@ -1,0 +1,85 @@
+import type { Claim, Experiment } from '../kit/claim.ts';
+import { measureShare } from '../kit/measure.ts';
+import { tooFewRoutes } from '../../properties/overlay/audit.ts';
+import { SOUND } from '../../properties/overlay/cluster.ts';
+import { FINDINGS } from '../../properties/overlay/findings.ts';
+import { panels } from './panels.ts';
+import { designOf, settingOf } from './settings.ts';
+import { bySet } from './timing.ts';
+import { sampleAll, type Tree } from './trial.ts';
+import { byAgreement, columns, overSettings, type Series } from './verdict.ts';
+
+const VERSIONS = ['published', 'sound'] as const;
+
+/** 100 if no one crash cuts off a relay that has a place, and otherwise 0. */
+function percentDisjoint({ topology }: Tree): number {
+  return tooFewRoutes(topology, 1, ({ report }) => report !== 'refused') ? 0 : 100;
+}
+
+function measurement(version: string, count: number, series: readonly Series[]): Claim {
+  return {
+    id: `disjoint/${version}/${count}`,
+    quantity: `Share of builds of ${count} relays that are node-disjoint, in the ${version} protocol`,
+    section: 'Lemma A.5',
+    ...overSettings(series, '%'),
+  };
+}
+
+/** The lemma is stated for all capacities and maps, so unlike a simulation it can fail in any of them. */
+export function lemma(series: readonly Series[]): Claim {
+  const summary = overSettings(series, '%');
+  const claim = {
+    id: 'disjoint',
+    quantity: 'Share of builds that are node-disjoint, over all counts of relays',
+    paper: 'all',
+    section: 'Lemma A.5',
+    ...summary,
+  };
+  const { verdict, note } = byAgreement(series, ({ values }) => values.every((share) => share === 100), summary.note);
+  if (verdict === 'reproduced') return { ...claim, verdict };
+  const cause = 'The lemma needs room for a backup wherever the search for one ends (D2).';
+  return verdict === 'qualified'
+    ? { ...claim, verdict, class: FINDINGS.D2.class, note: `${note} ${cause}` }
+    : { ...claim, verdict: 'refuted', class: FINDINGS.D2.class, note: `${summary.note} ${cause}` };
+}
+
+export const disjointness: Experiment = {
+  title: 'Node-disjointness without any crash',
+  async run(context) {
+    const design = designOf(context.params);
+    const { relayCounts: joins, builds } = design;
+    const results = await sampleAll(context, design, [{ joins }, { joins, version: SOUND }]);
+    const [published, sound] = VERSIONS.map((_, trial) =>
+      joins.map((count, stage) =>
+        results.map(({ layout, samples }) => ({
+          setting: { ...settingOf(layout), size: `${count} relays` },
+          values: bySet(samples[trial], stage, percentDisjoint),
+        })),
+      ),
+    );
+    const stages = [...new Set([0, Math.floor(joins.length / 2), joins.length - 1])];
+    const rows = [published, sound].flatMap((curve, trial) =>
+      curve.flatMap((series, stage) =>
+        series.map(({ setting, values }) => {
+          const share = measureShare(values.reduce((sum, percent) => sum + percent) / 100, builds);
+          return { ...setting, protocol: VERSIONS[trial], count: joins[stage], ...columns(share) };
+        }),
+      ),
+    );
+    return {
+      claims: [
+        lemma(published.flat()),
+        ...stages.map((stage) => measurement('published', joins[stage], published[stage])),
+        ...stages.map((stage) => measurement('sound', joins[stage], sound[stage])),
+      ],
+      figures: [
+        {
+          id: 'disjoint',
+          title: 'Share of builds that are node-disjoint',
+          rows,
+          plot: panels({ x: ['count', 'relays'], yLabel: 'share of builds (0 to 1)', curve: 'protocol' }),
+        },
+      ],
+    };
+  },
+};

@@ -1,0 +1,79 @@
+import type { State, Transition } from '../../model/outline.ts';
+import type { Actor, Status } from '../../model/process.ts';
+import type { Violation } from '../../model/violation.ts';
+import type { StepView } from '../../model/world.ts';
+import type { Saved } from './stepper.ts';
+import type { Act, Mail, Trigger } from './trigger.ts';
+
+/** What properties see of a node. */
+export interface LocalView {
+  readonly state: State | undefined;
+  readonly context: unknown;
+  readonly status: Status;
+  readonly exports: unknown;
+  readonly actor: Pick<Actor, 'output' | 'error' | 'child'> | undefined;
+}
+
+/** A node is `down` if it will restart, and `gone` if it will not. */
+export type Phase = 'unstarted' | 'up' | 'down' | 'gone';
+
+/** One state of one node. Equal ones are one object. */
+export class Local {
+  /** By the trigger, and then by the crash that ends the step, if any. */
+  readonly outcomes = new Map<Trigger, Partial<Record<string, Outcome[]>>>();
+  /** The timers that may fire and the results that may come. */
+  triggers: readonly Trigger[] = [];
+  /** Whether the first of those comes before all else. */
+  isUrgent = false;
+  /** The indexes of the nodes that it has asked the detector to watch. */
+  watched: readonly number[] = [];
+  /** The keys of its actors, and of what it waits for. */
+  actors = '';
+  pending = '';
+  saved: Saved | undefined = undefined;
+  /** The key of the data in `saved`, by which a change in place is noticed. */
+  savedKey: string | undefined = undefined;
+  /** The last state on the way here that was saved. */
+  base: Local | undefined = undefined;
+  view: LocalView | undefined = undefined;
+  readonly depth: number;
+
+  constructor(
+    /** Its number among the states of its node. */
+    readonly id: number,
+    readonly node: number,
+    readonly key: string,
+    readonly phase: Phase,
+    readonly incarnation: number,
+    /** How the node first came here. */
+    readonly parent?: Local,
+    readonly act?: Act,
+  ) {
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+}
+
+/** What one act does to a node in one state. */
+export interface Outcome {
+  readonly from: Local;
+  readonly act: Act;
+  readonly next: Local;
+  readonly sent: readonly Mail[];
+  /** Undefined if no code ran. */
+  readonly step: Omit<StepView, 'sent'> | undefined;
+  /** If the node's code threw, or never returned. */
+  readonly failure: Violation | undefined;
+  /** What each `choose` picked. */
+  readonly chosen: readonly unknown[];
+  readonly rejects: number;
+  /** The nodes whose watch it gave up, and those whose watch it began. */
+  readonly unwatched: readonly number[];
+  readonly watched: readonly number[];
+  readonly covered: readonly (State | Transition)[];
+  /** The names of the promise actors that it started. */
+  readonly promises: readonly string[];
+}
+
+export function changesNothing({ from, next, sent, failure, rejects, unwatched }: Outcome): boolean {
+  return next === from && sent.length + rejects + unwatched.length === 0 && !failure;
+}

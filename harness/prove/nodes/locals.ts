@@ -1,0 +1,242 @@
+// The states of each node, and what each trigger does in each. User code runs here, once for each pair, and the search
+// itself only looks the answers up.
+
+import { copyInput } from '../../base/copy.ts';
+import { InputError } from '../../base/errors.ts';
+import { eventLabel } from '../../base/event-label.ts';
+import type { Plan } from '../../model/plan.ts';
+import { urgentAmong, waitsForTimer } from '../../run/order/rules.ts';
+import type { SimNode } from '../../world/node.ts';
+import { type Lessons, StartOver } from '../lessons.ts';
+import { Describer, type Description, IN_MODULES } from './describe.ts';
+import { Local, type LocalView, type Outcome, type Phase } from './local.ts';
+import type { Mailroom } from './mailroom.ts';
+import { Positions } from './positions.ts';
+import { type Effects, refusal, type Stepper } from './stepper.ts';
+import { type Act, type CrashEnd, type Trigger, triggerAt } from './trigger.ts';
+
+const MAX_OUTCOMES = 10_000;
+/** Steps are repeated from the start of their node, to see that they do the same: so many, and then a share of all. */
+const REPEATED_STEPS = 2000;
+const REPEATED_SHARE = 0.1;
+/** So many of the first outcomes are repeated once more at the end, when shared variables would have changed. */
+const REPEATED_AT_END = 300;
+
+const NONE: readonly never[] = [];
+
+export class Locals {
+  /** By node. The first of each is that before it starts. */
+  readonly all: Local[][];
+  /** By node id: what it has had whose state cannot be seen. */
+  readonly hidden = new Map<string, string>();
+  readonly describer: Describer;
+  /** The name of the step in progress, by which it is known if it never ends. */
+  running: (() => string) | undefined = undefined;
+  private readonly byKey: Map<string, Local>[];
+  private readonly positions: Positions;
+  private readonly first: Outcome[] = [];
+  private repeated = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly stepper: Stepper,
+    private readonly mailroom: Mailroom,
+    private readonly lessons: Lessons,
+  ) {
+    this.all = plan.nodes.map(({ index }) => [new Local(0, index, '', 'unstarted', 0)]);
+    this.byKey = plan.nodes.map(() => new Map<string, Local>());
+    this.describer = new Describer(plan, stepper, mailroom, lessons);
+    this.positions = new Positions(stepper);
+  }
+
+  /** All that a trigger may do to a node, with `crash` if that is to end its step. */
+  outcomes(from: Local, trigger: Trigger, crash?: CrashEnd): Outcome[] {
+    let known = from.outcomes.get(trigger);
+    if (!known) from.outcomes.set(trigger, (known = {}));
+    return (known[crash ?? 'up'] ??= this.tryAll(from, trigger, crash));
+  }
+
+  private tryAll(from: Local, trigger: Trigger, crash: CrashEnd | undefined): Outcome[] {
+    const outcomes: Outcome[] = [];
+    const untried: (readonly number[])[] = [NONE];
+    for (const decisions of untried) {
+      const [outcome, { decisions: met }] = this.attempt(from, { trigger, decisions, crash });
+      outcomes.push(outcome);
+      for (let place = decisions.length; place < met.length; place++) {
+        const before = Array.from({ length: place }, (_, index) => decisions[index] ?? 0);
+        const { options } = met[place];
+        for (let option = 1; option < options; option++) untried.push([...before, (option + 0.5) / options]);
+      }
+      if (untried.length > MAX_OUTCOMES)
+        throw refusal(this.plan.nodes[from.node].id, `one of its steps can go over ${MAX_OUTCOMES} ways`);
+      if (this.first.length < REPEATED_AT_END) this.first.push(outcome);
+      if (this.repeated + from.depth < REPEATED_STEPS + REPEATED_SHARE * this.stepper.steps) this.repeat(outcome);
+    }
+    return outcomes;
+  }
+
+  /** Hands the nodes over to someone else, as they are before they start. */
+  resetAll(): void {
+    for (const node of this.stepper.nodes) {
+      this.stepper.reset(node);
+      this.positions.leave(node);
+    }
+  }
+
+  repeatFirst(): void {
+    for (const outcome of this.first) this.repeat(outcome);
+  }
+
+  private repeat({ from, act, next, sent, step, failure }: Outcome): void {
+    if (failure) return;
+    this.repeated += from.depth + 1;
+    const [again] = this.attempt(from, act, true);
+    if (again.next === next && again.sent.length === sent.length && again.sent.every((mail, i) => mail === sent[i]))
+      return;
+    throw new InputError(
+      `Node "${this.plan.nodes[from.node].id}" is not deterministic: from one state, it handles ` +
+        `${eventLabel(step?.event.type ?? 'a crash')} in two ways. Look for state that is kept outside any module, as in a file or process.env.`,
+    );
+  }
+
+  private attempt(from: Local, act: Act, fromStart = false, mayRetry = true): [Outcome, Effects] {
+    const { stepper, describer, positions, lessons } = this;
+    const node = stepper.nodes[from.node];
+    describer.attempt++;
+    positions.goTo(from, fromStart);
+    positions.leave(node);
+    const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
+    this.running = name;
+    const effects = stepper.perform(node, act, lessons.stuck.size > 0 && lessons.stuck.has(name()));
+    this.running = undefined;
+    if (from.base && describer.keyOfSaved(from.base.saved!) !== from.base.savedKey) {
+      lessons.mutating.add(node.index);
+      throw new StartOver();
+    }
+    const { step, failure, decisions, rejects, covered } = effects;
+    const description = failure || !step ? undefined : describer.describe(node);
+    if (description?.isTentative && mayRetry) return this.attempt(from, act, fromStart, false);
+    const { watching, ...watches } = this.watchesAfter(from, effects);
+    const next = failure
+      ? from
+      : act.crash && !node.up
+        ? this.crashed(from, act, node, description)
+        : description
+          ? this.stepped(from, act, node, description, watching, effects)
+          : from;
+    const outcome: Outcome = {
+      from,
+      act,
+      next,
+      sent: step && step.sent.length > 0 ? step.sent.map((message) => this.mailroom.take(message)) : NONE,
+      step: step && {
+        kind: step.kind,
+        node: node.id,
+        event: act.trigger.event ?? copyInput(step.event),
+        from: step.from,
+        emitted: step.emitted.length > 0 ? copyInput(step.emitted) : NONE,
+      },
+      failure,
+      chosen: decisions.length > 0 ? decisions.map(({ chosen }) => chosen) : NONE,
+      rejects,
+      ...watches,
+      covered,
+      promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,
+    };
+    return [outcome, effects];
+  }
+
+  private watchesAfter(
+    from: Local,
+    { requests }: Effects,
+  ): Record<'watching' | 'watched' | 'unwatched', readonly number[]> {
+    if (requests.length === 0) return { watching: from.watched, watched: NONE, unwatched: NONE };
+    const watching = new Set(from.watched);
+    const ended = new Set<number>();
+    for (const { type, node } of requests) {
+      const { index } = this.plan.byId.get(node)!;
+      if (type === 'WATCH') watching.add(index);
+      else if (watching.delete(index) && from.watched.includes(index)) ended.add(index);
+    }
+    const watched = [...watching].filter((index) => ended.has(index) || !from.watched.includes(index));
+    return { watching: [...watching].sort((a, b) => a - b), watched, unwatched: [...ended] };
+  }
+
+  /** The state with a key, and whether it is new. */
+  private find(from: Local, act: Act, node: SimNode, phase: Phase, text: string): [Local, boolean] {
+    const key = `${phase} ${this.lessons.countsStarts ? node.incarnation : ''} ${text}`;
+    const known = this.byKey[node.index].get(key);
+    if (known) return [known, false];
+    const local = new Local(this.all[node.index].length, node.index, key, phase, node.incarnation, from, act);
+    this.all[node.index].push(local);
+    this.byKey[node.index].set(key, local);
+    local.base = from.base;
+    return [local, true];
+  }
+
+  private crashed(from: Local, act: Act, node: SimNode, after: Description | undefined): Local {
+    const { sendsBeforePersisting, rearmTimers } = node.planned.spec;
+    const { actors, pending } = !after || (sendsBeforePersisting && from.phase === 'up') ? from : after;
+    // The timers of a node that has crashed are no longer in the queue.
+    const timers = rearmTimers && (after ? `${from.id} ${act.trigger.key} ${act.decisions.join()}` : pending);
+    const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', `${actors} ${timers}`);
+    if (isNew) this.positions.arrive(local, false);
+    return local;
+  }
+
+  private stepped(
+    from: Local,
+    act: Act,
+    node: SimNode,
+    { actors, pending, hidden, isPlain }: Description,
+    watching: readonly number[],
+    { step, covered }: Effects,
+  ): Local {
+    const { stepper, plan, positions } = this;
+    // A guard may change a module, even if no transition is taken.
+    const isForRoot =
+      hidden !== IN_MODULES && node.planned.chart.isMachine && act.trigger.event && !step!.message?.child;
+    if (isForRoot && covered.length === 0 && actors === from.actors && pending === from.pending) {
+      positions.arrive(from, isPlain);
+      return from;
+    }
+    if (hidden && !this.hidden.has(node.id)) this.hidden.set(node.id, hidden);
+    const history = hidden ? `${from.id} ${act.trigger.key} ${act.decisions.join()}` : '';
+    const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
+    const isUrgent = urgentAmong(plan, results).length > 0;
+    const ready = isUrgent ? [] : [...timers.keys()].filter((place) => !waitsForTimer(timers[place], timers));
+    const text = `${actors} ${pending} ${watching.join()} ${ready.join()} ${history}`;
+    const [local, isNew] = this.find(from, act, node, 'up', text);
+    if (!isNew) {
+      positions.leave(node, isPlain);
+      return local;
+    }
+    const comings = (isUrgent ? results.slice(0, 1) : results).flatMap(({ detail }, place) => [
+      triggerAt('promise', place),
+      ...(stepper.isRejectable(detail) && !detail.outcome!.failed ? [triggerAt('promise', place, true)] : []),
+    ]);
+    const triggers = [...comings, ...ready.map((place) => triggerAt('timer', place))];
+    Object.assign(local, { actors, pending, isUrgent, triggers, watched: watching });
+    if (isPlain && !this.lessons.mutating.has(node.index)) {
+      local.saved = stepper.save(node);
+      local.savedKey = this.describer.keyOfSaved(local.saved);
+      local.base = local;
+      local.view = viewOf(node, { output: undefined, error: undefined, child: () => undefined });
+    }
+    positions.arrive(local, isPlain);
+    return local;
+  }
+
+  viewOf(local: Local): LocalView {
+    if (local.view) return local.view;
+    const node = this.stepper.nodes[local.node];
+    this.positions.goTo(local);
+    // Its actors are kept as they are, for the view.
+    this.positions.leave(node);
+    return (local.view = viewOf(node, node.life?.process));
+  }
+}
+
+function viewOf({ state, context, status, exports }: SimNode, actor: LocalView['actor']): LocalView {
+  return { state, context, status, exports, actor };
+}

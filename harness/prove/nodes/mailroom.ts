@@ -1,0 +1,118 @@
+import { Address } from '../../actors/chart/address.ts';
+import { isActorRef, type NodeEvent, type Ref } from '../../base/actor-ref.ts';
+import { copyMessage } from '../../base/copy.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { DetectorNotice } from '../../world/detector.ts';
+import type { ChildActor, Message } from '../../world/due.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
+import type { Life, SimNode } from '../../world/node.ts';
+import { type Lessons, StartOver } from '../lessons.ts';
+import { keyOf } from './key.ts';
+import type { Mail } from './trigger.ts';
+
+/** Which actor an address means, whichever run of its node made it. */
+interface ChildName {
+  readonly node: SimNode;
+  readonly incarnation: number;
+  /** Its place among the addresses that this incarnation has given out. */
+  readonly place: number;
+}
+
+const childOf = (address: Ref): ChildActor | undefined => {
+  const target = Address.targetOf(address as unknown as Address<object | undefined>);
+  return target && 'life' in target && 'ref' in target ? (target as ChildActor) : undefined;
+};
+
+/** Keeps one copy of each distinct message, in a form that outlasts the actors that sent it. */
+export class Mailroom {
+  /** By the index of the receiver. */
+  readonly mail: Mail[][];
+  readonly incarnations = new WeakMap<Life, number>();
+  private readonly byKey = new Map<string, Mail>();
+  /** The addresses that stand for child actors in mail, and in other nodes. */
+  private readonly tokens = new Map<string, Ref>();
+  private readonly names = new Map<Ref, ChildName>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly lessons: Lessons,
+  ) {
+    this.mail = plan.nodes.map(() => []);
+  }
+
+  /** The stand-in of an address in a key. */
+  readonly standIn = (value: object): unknown => {
+    if (!(value instanceof Address)) return undefined;
+    const name = this.names.get(this.tokenOf(value.ref));
+    return name ? [value.id, name.node.id, name.incarnation, name.place] : value.id;
+  };
+
+  /** Whether a value is a reference that is good only for one run of its node. */
+  isFleeting(value: object): boolean {
+    return value instanceof Address ? this.tokenOf(value.ref) !== value.ref : isActorRef(value);
+  }
+
+  private tokenOf(address: Ref): Ref {
+    const child = childOf(address);
+    if (!child || this.names.has(address)) return address;
+    if (!this.lessons.countsStarts) {
+      this.lessons.countsStarts = true;
+      throw new StartOver();
+    }
+    const { node, childAddresses } = child.life as Incarnation;
+    const incarnation = this.incarnations.get(child.life)!;
+    const place = [...childAddresses!.keys()].indexOf(child.ref);
+    const key = `${node.index} ${incarnation} ${place} ${address.id}`;
+    if (!this.tokens.has(key)) {
+      // As an actor it is gone. `open` puts the live one in its place.
+      const target = { life: { node, alive: false }, ref: undefined as unknown };
+      const token = (target.ref = new Address(address.id, target).ref);
+      this.tokens.set(key, token);
+      this.names.set(token, { node, incarnation, place });
+    }
+    return this.tokens.get(key)!;
+  }
+
+  take({ sender, target, event, child }: Message): Mail {
+    const [from, to] = [sender.node.index, target.index];
+    const token = child && this.tokenOf(this.names.has(child.ref) ? child.ref : child.life.addressOf(child.ref));
+    const copy = copyMessage(event, { addressOf: (address) => this.tokenOf(address) });
+    const lane = from === to || this.plan.system.network?.fifo ? from : -1;
+    return this.keep({ kind: 'message', from, to, event: copy, child: token, lane, orphanOf: undefined });
+  }
+
+  notice(to: number, about: number, type: DetectorNotice['type'], incarnation: number): Mail {
+    const { nodes } = this.plan;
+    const event = { type, node: nodes[about].id, incarnation };
+    const lane = nodes.length + about;
+    return this.keep({ kind: 'detector', from: about, to, event, child: undefined, lane, orphanOf: undefined });
+  }
+
+  orphan(mail: Mail): Mail {
+    return mail.orphanOf ? mail : this.keep({ ...mail, orphanOf: mail });
+  }
+
+  private keep(mail: Omit<Mail, 'key' | 'index'>): Mail {
+    const { kind, from, to, event, child, lane, orphanOf } = mail;
+    const key = `${kind} ${from} ${to} ${orphanOf ? 'orphan' : ''} ${keyOf([event, child], this.standIn)}`;
+    let kept = this.byKey.get(key);
+    if (!kept) {
+      kept = { kind, key, event, from, to, child, index: this.mail[to].length, lane, orphanOf };
+      this.byKey.set(key, kept);
+      this.mail[to].push(kept);
+    }
+    return kept;
+  }
+
+  /** A copy of some mail for the present incarnation of its receiver, and the child actor that it is for. */
+  open(mail: Mail, node: SimNode): { event: NodeEvent; child: ChildActor | undefined } {
+    const life = node.life as Incarnation;
+    const live = (address: Ref): Ref => {
+      const name = this.names.get(address);
+      if (name?.node !== node || name.incarnation !== node.incarnation) return address;
+      return [...(life.childAddresses?.values() ?? [])][name.place]?.ref ?? address;
+    };
+    const addressOf = (address: Ref): Ref => (address === node.address.ref ? life.process.self : live(address));
+    return { event: copyMessage(mail.event, { addressOf }), child: mail.child && childOf(live(mail.child)) };
+  }
+}

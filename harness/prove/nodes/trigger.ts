@@ -1,0 +1,54 @@
+import type { NodeEvent, Ref } from '../../base/actor-ref.ts';
+import type { StepKind } from '../../model/world.ts';
+
+/** What makes one node change its state. Equal ones are one object. */
+export interface Trigger {
+  readonly kind: Exclude<StepKind, 'platform'> | 'crash';
+  readonly key: string;
+  readonly event?: NodeEvent;
+  /** Of a timer or a promise: its place among those that the node waits for. */
+  readonly place?: number;
+  /** Of a promise: a fault turns its result into a failure. */
+  readonly isRejected?: boolean;
+}
+
+/** A message, or a notice of the detector. */
+export interface Mail extends Trigger {
+  readonly kind: 'message' | 'detector';
+  readonly event: NodeEvent;
+  /** Node indexes. A notice is `from` the node that it is about. */
+  readonly from: number;
+  readonly to: number;
+  /** The address of the actor that it is for, unless that is the node's root. */
+  readonly child: Ref | undefined;
+  /** Its number among all the mail for that node. */
+  readonly index: number;
+  /** Mail of one lane arrives in order. It is -1 for mail that keeps no order. */
+  readonly lane: number;
+  /** If its sender has crashed and it may die with it: the same message without that mark. */
+  readonly orphanOf: Mail | undefined;
+}
+
+/** How a crash ends. */
+export type CrashEnd = 'restart' | 'never';
+
+/** One step of a node with nothing left open. */
+export interface Act {
+  readonly trigger: Trigger;
+  /** A fraction for each `choose`, and for each promise actor that a fault may reject as it starts. Default 0. */
+  readonly decisions: readonly number[];
+  /** If the node crashes: in this step, or without one if the trigger is a crash. */
+  readonly crash: CrashEnd | undefined;
+}
+
+export const START: Trigger = { kind: 'start', key: 'start' };
+export const RESTART: Trigger = { kind: 'restart', key: 'restart' };
+export const CRASH: Trigger = { kind: 'crash', key: 'crash' };
+
+const placed = new Map<string, Trigger>();
+
+export function triggerAt(kind: 'timer' | 'promise', place: number, isRejected = false): Trigger {
+  const key = `${kind} ${place} ${isRejected}`;
+  if (!placed.has(key)) placed.set(key, { kind, key, place, isRejected });
+  return placed.get(key)!;
+}

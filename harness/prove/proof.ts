@@ -1,0 +1,136 @@
+// Makes searches until one is neither stale nor voided by a lesson, or a limit is reached.
+
+import { getHeapStatistics } from 'node:v8';
+import { InputError } from '../base/errors.ts';
+import { RandomSource } from '../base/random-source.ts';
+import { realMs } from '../base/real-time.ts';
+import { ms } from '../base/text.ts';
+import type { Plan } from '../model/plan.ts';
+import { inNextTurn } from '../platform/turn.ts';
+import type { Runner } from '../run/runner.ts';
+import { perform, Stopped, type Work } from '../run/work.ts';
+import { Layers } from './layers.ts';
+import { Lessons, StartOver } from './lessons.ts';
+import { Model, REDUCTIONS } from './model.ts';
+import { DEFAULT_TIME_MS, DEFAULT_TIMEOUTS, defaultMemoryMb, type ProveOptions } from './options.ts';
+import { type Way, wayToViolation } from './path/trace-back.ts';
+import { scout } from './scout.ts';
+import { type Ending, Search } from './search.ts';
+import { Space } from './space/space.ts';
+import { Usage } from './space/usage.ts';
+
+export type Limit = 'time' | 'memory' | 'interrupt';
+
+/** It stops when this share of JavaScript's heap is in use, whatever the limit on memory. */
+const HEAP_SHARE = 0.8;
+/** After a violation, the search that leaves out no independent step may have this many states, or as many as the first. */
+const STATES_TO_SHORTEN = 2_000_000;
+
+/** After a stale search, random runs make this share of its moves, up to so many. */
+const SCOUTING_SHARE = 0.1;
+const MAX_SCOUTING = 30_000;
+
+export class Proof {
+  readonly lessons = new Lessons();
+  readonly memoryMb: number;
+  model!: Model;
+  search!: Search;
+  usage!: Usage;
+  /** By the number of faults: the most time-outs with which every order has been visited. */
+  done: number[] = [];
+  /** The most states that a search has had. */
+  states = 0;
+  stoppedBy: Limit | undefined = undefined;
+  violation: { readonly way: Way; readonly property: string; readonly isShortest: boolean } | undefined = undefined;
+  private readonly random = RandomSource.seeded(1);
+  private readonly started = realMs();
+  private readonly bytesBefore = process.memoryUsage.rss();
+  private readonly timeMs: number;
+  private readonly timeouts: number;
+
+  constructor(
+    private readonly runner: Runner,
+    readonly plan: Plan,
+    readonly options: ProveOptions,
+  ) {
+    const isOpen = options.timeMs === undefined && options.timeouts === undefined;
+    this.timeMs = options.timeMs ?? (isOpen ? DEFAULT_TIME_MS : Infinity);
+    this.timeouts = options.timeouts ?? (isOpen ? DEFAULT_TIMEOUTS : Infinity);
+    this.memoryMb = options.memoryMb ?? defaultMemoryMb();
+  }
+
+  get elapsedMs(): number {
+    return realMs() - this.started;
+  }
+
+  async run(): Promise<void> {
+    const { stepMs } = this.plan.limits;
+    for (let limitMs = stepMs; ;) {
+      const stopped = await perform(this.work(), { limitMs, isExact: false }).catch((error: unknown) => {
+        if (error instanceof StartOver) return error;
+        throw error;
+      });
+      if (!stopped) return;
+      const { model } = this;
+      this.close();
+      if (!(stopped instanceof Stopped)) continue;
+      const { stepper, locals } = model;
+      const { asking, askedAt } = model.judge.asker;
+      await inNextTurn(() => {});
+      if (asking && !stepper.acting && realMs() - askedAt > stepMs / 2)
+        throw new InputError(`${asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);
+      if (locals.running && realMs() - stepper.beganAt > stepMs / 2) this.lessons.stuck.add(locals.running());
+      else limitMs *= 4;
+    }
+  }
+
+  close(): void {
+    this.model?.stepper.close();
+  }
+
+  private *work(): Work<void> {
+    const { plan, runner, lessons, options } = this;
+    const model = (this.model = new Model(plan, runner, lessons, options.reductions ?? REDUCTIONS));
+    Object.assign(this, { usage: new Usage(), done: [], states: 0, violation: undefined });
+    if ((yield* this.searchSoundly(model.mayReorder, Infinity)) !== 'violated') return model.locals.repeatFirst();
+    const [way, property] = wayToViolation(this.search);
+    this.violation = { way, property, isShortest: !model.independence.isUsed };
+    if (this.violation.isShortest) return;
+    // Steps that were taken first because they were independent may have nothing to do with it.
+    if ((yield* this.searchSoundly(false, Math.max(STATES_TO_SHORTEN, this.states))) !== 'violated') return;
+    const [shorter, its] = wayToViolation(this.search);
+    this.violation = { way: shorter, property: its, isShortest: true };
+  }
+
+  private *searchSoundly(reorders: boolean, mostStates: number): Work<Ending> {
+    const { model } = this;
+    for (;;) {
+      const layers = new Layers(this.timeouts, model.costs.mostFaults);
+      const mustStop = (): boolean => this.mustStop() || this.search.states > mostStates;
+      this.search = new Search(new Space(model, this.usage), layers, reorders, mustStop, () => {
+        layers.done.forEach((timeouts, faults) => (this.done[faults] = Math.max(timeouts, this.done[faults] ?? 0)));
+        this.states = this.search.states;
+      });
+      const ending = yield* this.search.run();
+      if (ending === 'stale') {
+        const moves = Math.min(MAX_SCOUTING, SCOUTING_SHARE * this.search.moves);
+        yield* scout(new Space(model, this.usage), this.search.layer!, moves, this.random);
+        continue;
+      }
+      this.states = ending === 'stopped' ? Math.max(this.states, this.search.states) : this.search.states;
+      return ending;
+    }
+  }
+
+  private mustStop(): boolean {
+    const { options, search, elapsedMs } = this;
+    const { timeouts, faults } = search.layer!;
+    options.onProgress?.({ states: search.states, elapsedMs, timeouts, faults });
+    const { used_heap_size: used, heap_size_limit: most } = getHeapStatistics();
+    const bytes = process.memoryUsage.rss() - this.bytesBefore + search.store.bytesToGrow;
+    if (options.signal?.aborted) this.stoppedBy = 'interrupt';
+    else if (elapsedMs > this.timeMs) this.stoppedBy = 'time';
+    else if (bytes > 1e6 * this.memoryMb || used > HEAP_SHARE * most) this.stoppedBy = 'memory';
+    return this.stoppedBy !== undefined;
+  }
+}

@@ -1,0 +1,20 @@
+import { Coverage } from '../../model/coverage.ts';
+import type { Outcome } from '../nodes/local.ts';
+import type { Mail } from '../nodes/trigger.ts';
+
+/** What the moves that were made have exercised. */
+export class Usage {
+  readonly coverage = new Coverage();
+  readonly mail = new Set<Mail>();
+  /** By node: the names of the promise actors that it has started. */
+  readonly promises = new Map<number, Set<string>>();
+  crashes = false;
+
+  note({ covered, sent, promises, act, from }: Outcome): void {
+    for (const item of covered) this.coverage.add(item);
+    for (const mail of sent) this.mail.add(mail);
+    if (promises.length > 0)
+      this.promises.set(from.node, new Set([...(this.promises.get(from.node) ?? []), ...promises]));
+    this.crashes ||= act.crash !== undefined;
+  }
+}

@@ -1,0 +1,290 @@
+import { format } from 'node:util';
+import type { AnyEventObject } from 'xstate';
+import { plain } from '../base/plain.ts';
+import { brief } from '../base/text.ts';
+import { kindNamed } from '../faults/kinds.ts';
+import type { Outline, Transition } from '../model/outline.ts';
+import type { Actor, ChildActivity } from '../model/process.ts';
+import type { PropertyData } from '../model/properties.ts';
+import type { System, WorldGraph } from '../model/system.ts';
+import type { Trace, TraceChild, TraceMessage, TraceStep, TraceStorage } from '../model/trace.ts';
+import type { World } from '../model/world.ts';
+import type { Input, Message, Timer } from '../world/due.ts';
+import type { FaultLog, Strike } from '../world/fault-log.ts';
+import type { SimPromise } from '../world/promise.ts';
+import type { RunState } from '../world/state.ts';
+import type { Step } from '../world/step.ts';
+import { Fingerprint } from '../checks/fingerprint.ts';
+import { Histories } from './history.ts';
+import { Interludes } from './interludes.ts';
+import { ObserverLog } from './observer-log.ts';
+
+interface Posted {
+  readonly index: number;
+  /** Taken as it leaves, since its receiver may change it. */
+  readonly event: AnyEventObject;
+  readonly copyOf?: number;
+  receivedBy?: number;
+  lostAfter?: number;
+}
+
+/** How a step's code left its node and the world. */
+type Aftermath = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph'>;
+
+function defined<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** Records a whole run as a `Trace`. */
+export class Recorder extends Fingerprint {
+  private readonly steps: TraceStep[] = [];
+  private readonly posted = new Map<Message, Posted>();
+  private readonly contexts = new Map<string, unknown>();
+  /** How each child was last listed. */
+  private readonly children = new WeakMap<Actor, TraceChild>();
+  private readonly promises = new Map<SimPromise, { readonly index: number; receivedBy?: number }>();
+  /** The steps that learnt of a fault. */
+  private readonly news = new Map<number, Strike>();
+  /** Those that have not fired. */
+  private readonly timers = new Set<Timer>();
+  private readonly missedEvents: Trace['missed'][number][] = [];
+  private readonly interludes = new Interludes();
+  /** What each page was last seen to have in storage. */
+  private readonly stored = new Map<string, unknown>();
+  /** Taken before the faults of the present step struck. */
+  private aftermath: Aftermath | undefined = undefined;
+  private transitions: string[] = [];
+  private logs: string[] = [];
+  private notes: string[] = [];
+  private graph: unknown = undefined;
+  private readonly graphOf: System['graph'];
+  /** The logic of each child in the trace. */
+  readonly outlines = new WeakMap<TraceChild, Outline>();
+  readonly observers: ObserverLog;
+  readonly histories: Histories;
+
+  /** Without a system, it follows no graph, observers or histories. */
+  constructor(system: Pick<System, 'graph' | 'observers' | 'properties'> | undefined) {
+    super();
+    this.graphOf = system?.graph;
+    this.observers = new ObserverLog(system?.observers ?? []);
+    this.histories = new Histories((system?.properties ?? []) as unknown as PropertyData[]);
+  }
+
+  override took(transition: Transition): void {
+    this.transitions.push(transition.name);
+  }
+
+  override logged(args: unknown[]): void {
+    this.logs.push(format(...args));
+  }
+
+  override noted(text: string): void {
+    this.notes.push(text);
+  }
+
+  override chose(option: unknown): void {
+    this.noted(`chooses ${brief(plain(option), 60)}`);
+  }
+
+  override timerSet(timer: Timer): void {
+    this.timers.add(timer);
+  }
+
+  override missed({ at, target, detail }: Input): void {
+    const step = this.steps.length - 1;
+    this.interludes.all.push({ kind: 'missed', subject: this.missedEvents.length, at, step });
+    this.missedEvents.push({ at, node: target.id, event: plain(detail) as AnyEventObject, step });
+  }
+
+  override duplicated(copy: Message, original: Message): void {
+    const copyOf = this.post(original);
+    this.posted.set(copy, { index: this.posted.size, event: this.posted.get(original)!.event, copyOf });
+  }
+
+  private post(message: Message): number {
+    if (!this.posted.has(message)) {
+      this.posted.set(message, { index: this.posted.size, event: plain(message.event) as AnyEventObject });
+    }
+    return this.posted.get(message)!.index;
+  }
+
+  private childOf({ actor, path, transitions, ignored }: ChildActivity): TraceChild {
+    const last = this.children.get(actor);
+    const { state, status } = actor;
+    const context = plain(actor.context, last?.context);
+    const child = defined({
+      path,
+      transitions: transitions.map(({ name }) => name),
+      ignored: ignored.length > 0 ? ignored : undefined,
+      value: state?.value,
+      state: state?.label,
+      status,
+      context,
+      changed: state?.label !== last?.state || status !== last?.status || context !== last.context,
+    });
+    this.children.set(actor, child);
+    this.outlines.set(child, actor.outline);
+    return child;
+  }
+
+  /** The scenario's graph, if it is not what it last was. */
+  private nextGraph(world: World): WorldGraph | undefined {
+    const last = this.graph;
+    this.graph = this.graphOf && plain(this.graphOf(world), last);
+    return this.graph === last ? undefined : (this.graph as WorldGraph);
+  }
+
+  private dataOf({ node, target }: Step): Omit<Aftermath, 'graph'> {
+    const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
+    const context = plain(target.context, this.contexts.get(node));
+    this.contexts.set(node, context);
+    return { status: target.status, context, children: children.length > 0 ? children : undefined };
+  }
+
+  /** Pages share storage, so what one writes changes what others have. */
+  private storageAfter({ node, kind, target }: Step, world: World): TraceStep['storage'] {
+    if (target.planned.site?.kind !== 'page') return undefined;
+    if (this.notes.length === 0 && kind !== 'start' && kind !== 'restart') return undefined;
+    const changed = [...new Set([node, ...this.stored.keys()])].flatMap((id) => {
+      const { localStorage, sessionStorage } = world.nodes[id];
+      const last = this.stored.get(id);
+      const now = plain({ localStorage, sessionStorage }, last) as TraceStorage;
+      this.stored.set(id, now);
+      return now === last ? [] : [[id, now] as const];
+    });
+    return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+  }
+
+  override ran(step: Step, world: World): void {
+    this.aftermath = { ...this.dataOf(step), graph: this.nextGraph(world) };
+  }
+
+  override faultActed(log: FaultLog, world: World): void {
+    const step = this.steps.length - (this.aftermath ? 0 : 1);
+    // Before the first step no node has a context to make a graph from.
+    this.interludes.noteFaults(log, step, () => (step < 0 ? undefined : this.nextGraph(world)));
+  }
+
+  override lost(message: Message): void {
+    const posted = this.posted.get(message);
+    if (posted) posted.lostAfter = this.steps.length + this.interludes.all.length;
+  }
+
+  override stepped(step: Step, world?: World): void {
+    super.stepped(step);
+    // The observers have yet to see this step.
+    this.observers.note(world!, step.index - 1);
+    this.histories.note(world!, step.index);
+    const { node, target, due, message } = step;
+    if (due.kind === 'timer') this.timers.delete(due);
+    const delivery = message && this.posted.get(message);
+    if (delivery) delivery.receivedBy = step.index;
+    for (const promise of step.promises)
+      if (!this.promises.has(promise) && (!promise.isRequest || promise.isTargeted))
+        this.promises.set(promise, { index: this.promises.size });
+    const result = due.kind === 'promise' ? this.promises.get(due.detail) : undefined;
+    if (result) result.receivedBy = step.index;
+    if (due.kind === 'platform' && due.detail.strike) this.news.set(step.index, due.detail.strike);
+    const { status, context, children, graph } = this.aftermath ?? {
+      ...this.dataOf(step),
+      graph: this.nextGraph(world!),
+    };
+    const isUndone = step.saved !== undefined && !target.up;
+    this.steps.push(
+      defined({
+        at: step.at,
+        node,
+        kind: step.kind,
+        event: delivery?.event ?? (plain(step.event) as AnyEventObject),
+        message: delivery?.index,
+        isPacket: step.isPacket || undefined,
+        promise: result?.index,
+        cause: due.cause < 0 ? undefined : due.cause,
+        child: message?.child?.ref.id,
+        transitions: this.transitions,
+        value: step.after?.value,
+        state: step.after?.label ?? '',
+        status,
+        context,
+        sent: [...step.sent, ...step.unsent].map((sent) => this.post(sent)),
+        children,
+        kept: isUndone
+          ? defined({ value: target.state?.value, state: target.state?.label ?? '', ...this.dataOf(step) })
+          : undefined,
+        storage: this.storageAfter(step, world!),
+        emitted: step.emitted.length > 0 ? (plain(step.emitted) as AnyEventObject[]) : undefined,
+        localNow: target.clock.wall,
+        readsClock: step.clockReads > 0 || undefined,
+        notes: this.notes.length > 0 ? this.notes : undefined,
+        logs: this.logs.length > 0 ? this.logs : undefined,
+        graph,
+      }),
+    );
+    this.aftermath = undefined;
+    this.transitions = [];
+    this.logs = [];
+    this.notes = [];
+  }
+
+  trace({ faultLog, plan, now }: RunState): Trace {
+    const indexes = new Map<Strike | undefined, number>(faultLog.strikes.map((strike, index) => [strike, index]));
+    const messages = [...this.posted].map(([message, { event, copyOf, receivedBy, lostAfter }]): TraceMessage => {
+      const { from, to, fate, cause, strike, stoppedBy, heldBy, order, port } = message;
+      return defined({
+        from,
+        to,
+        event,
+        isPacket: port && (true as const),
+        sentBy: cause,
+        arrivesAt: order === 0 ? undefined : message.at,
+        receivedBy,
+        fate,
+        lostAfter,
+        copyOf,
+        fault: indexes.get(stoppedBy ?? strike ?? heldBy),
+        delayedBy: copyOf === undefined && (strike ?? heldBy) !== stoppedBy ? indexes.get(strike ?? heldBy) : undefined,
+      });
+    });
+    const promises = [...this.promises].map(([{ names, id, cause, strikes, settledIn, isRequest }, { receivedBy }]) =>
+      defined({
+        actor: names[0] ?? id,
+        startedBy: cause,
+        settledBy: settledIn,
+        isRequest: isRequest || undefined,
+        receivedBy,
+        faults: strikes.map((strike) => indexes.get(strike)!),
+      }),
+    );
+    const lostTimers = new Map<Strike | undefined, string[]>();
+    for (const { owner, alarm, cleared, target } of this.timers) {
+      const { endedBy } = owner;
+      const lost = endedBy && !cleared && !(alarm.delayed && target.planned.spec.rearmTimers);
+      if (lost) lostTimers.set(endedBy, [...(lostTimers.get(endedBy) ?? []), alarm.event.type]);
+    }
+    const faults = faultLog.strikes.map((strike) => {
+      const { fault, at, endedAt, step } = strike;
+      const kind = kindNamed(fault.kind);
+      return defined({
+        fault,
+        text: kind.describe(fault, strike),
+        episode: kind.strikes === 'at a moment' ? kind.episode(fault) : undefined,
+        effect: kind.strikes === 'a promise' ? kind.effect(fault) : undefined,
+        at,
+        endedAt,
+        step,
+        lostTimers: lostTimers.get(strike),
+      });
+    });
+    return {
+      nodes: plan.nodes.map(({ id }) => id),
+      steps: this.steps.map((step, i) => (this.news.has(i) ? { ...step, fault: indexes.get(this.news.get(i)) } : step)),
+      messages,
+      promises,
+      faults,
+      missed: this.missedEvents,
+      interludes: this.interludes.all,
+      endedAt: now,
+    };
+  }
+}

@@ -1,0 +1,160 @@
+// What set a step off and what it did, in words.
+
+import { brief, eventText, ms, some } from '../base/text.ts';
+import { leavesOf } from '../model/outline.ts';
+import type { Packet } from '../model/packet.ts';
+import type { Fate, Trace, TraceMessage, TracePromise, TraceStep } from '../model/trace.ts';
+import { type Effect, isIgnoredByRoot } from './effects.ts';
+import { newsText, packetsSentText, receivingText } from './packets.ts';
+import type { Style } from './style.ts';
+
+export const PAYLOAD_WIDTH = 130;
+
+/** A part of a line, with the mark that closes it. Its role says what it tells. */
+export type Phrase = readonly [role: 'cause' | 'state' | 'ignored' | 'fails' | 'does' | 'fault', text: string];
+
+export const fateWord = (fate: Fate): string => (fate === 'unsent' ? 'never sent' : fate);
+
+function fateOf({ fate, fault, delayedBy }: TraceMessage): string {
+  if (fault === undefined) return fate === 'lost' ? ' (lost)' : '';
+  const what = fault === delayedBy ? 'delayed' : fateWord(fate);
+  const first = delayedBy === undefined || delayedBy === fault ? '' : `delayed: fault ${delayedBy + 1}; then `;
+  return ` (${first}${what}: fault ${fault + 1})`;
+}
+
+function sendsText(step: TraceStep, trace: Trace, { most }: Style): string {
+  const receivers = new Map<string, TraceMessage[]>();
+  for (const message of step.sent.map((index) => trace.messages[index])) {
+    if (message.isPacket) continue;
+    const { type } = message.event;
+    if (!receivers.has(type)) receivers.set(type, []);
+    receivers.get(type)!.push(message);
+  }
+  const texts = [...receivers].map(([type, messages]) => {
+    // Where not all can be named, those that met a fault are.
+    const struckFirst = (a: TraceMessage, b: TraceMessage): number => Number(!fateOf(a)) - Number(!fateOf(b));
+    const named = messages.length > most(6) ? messages.toSorted(struckFirst) : messages;
+    const times = new Map<string, number>();
+    for (const text of named.map((message) => message.to + fateOf(message)))
+      times.set(text, (times.get(text) ?? 0) + 1);
+    const to = [...times].map(([text, sent]) => (sent > 1 ? `${text} ×${sent}` : text));
+    return `${type} to ${some(to, most(6))}`;
+  });
+  return texts.join('; ');
+}
+
+function effectsText({ faults: struck }: TracePromise, { faults }: Trace): string {
+  return struck.map((index) => `${faults[index].effect} (fault ${index + 1})`).join(' and ');
+}
+
+/** What came of a promise actor, in the step that is given its result. */
+function resultText({ event }: TraceStep, promise: TracePromise, trace: Trace, width: number): string {
+  const { actor, faults } = promise;
+  const isRejected = faults.some((index) => trace.faults[index].endedAt === trace.faults[index].at);
+  const outcome =
+    'error' in event
+      ? `rejects with ${typeof event.error === 'string' ? event.error : brief(event.error, width)}`
+      : `resolves${event.output === undefined ? '' : ` with ${brief(event.output, width)}`}`;
+  if (promise.isRequest) return `${actor} ${effectsText(promise, trace) || 'settles'}`;
+  if (faults.length === 0) return `${actor} ${outcome}`;
+  return `${actor} ${effectsText(promise, trace)}${isRejected ? '' : `, and now ${outcome}`}`;
+}
+
+/** What set a step off, in words. */
+function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH): string {
+  if (step.kind === 'start' || step.kind === 'restart') return `${step.kind}s`;
+  if (step.kind === 'timer') return `timer ${eventText(step.event, width)}`;
+  if (step.kind === 'platform')
+    return newsText(step.event) + (step.fault === undefined ? '' : ` (fault ${step.fault + 1})`);
+  if (step.promise !== undefined) return resultText(step, trace.promises[step.promise], trace, width);
+  if (step.message === undefined) return `gets ${eventText(step.event, width)} from the ${step.kind}`;
+  const { from, fault, copyOf, sentBy } = trace.messages[step.message];
+  const how = copyOf === undefined ? `sent at ${ms(trace.steps[sentBy].at)}` : 'a duplicate';
+  // The line names the sender anyway.
+  const { from: signed, ...unsigned } = step.event;
+  const what = step.isPacket
+    ? receivingText(step.event as Packet, from)
+    : `gets ${eventText(signed === from && width < Infinity ? unsigned : step.event, width)} from ${from}`;
+  return `${what}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
+}
+
+/** What the child machines of a step did that shows: a new state, or an event ignored. */
+function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): string[] {
+  return children.flatMap(({ path, state, status, ignored }) => [
+    ...(state && status !== 'stopped' && moved.includes(path) ? [`${path} → ${state}`] : []),
+    ...(ignored ? [`${path} ignores ${some(ignored, most)}`] : []),
+  ]);
+}
+
+/** The promise actors that a step started. What befell one whose result never came has no other line to be told in. */
+function startTexts({ node, sent }: TraceStep, started: readonly TracePromise[], trace: Trace): string[] {
+  return started
+    .filter(({ actor, isRequest }) => actor !== node && !(isRequest && sent.length > 0))
+    .map((promise) => {
+      const isUntold = promise.receivedBy === undefined && promise.faults.length > 0;
+      return `${promise.actor}${isUntold ? `, which ${effectsText(promise, trace)}` : ''}`;
+    });
+}
+
+/** The innermost states that a step entered, each as the keys that lead to it. */
+export function enteredBy({ kind, state, value }: TraceStep, before: TraceStep | undefined): string[][] {
+  if (kind === 'start' || kind === 'restart' || !before) return leavesOf(value);
+  if (state === before.state) return [];
+  const old = new Set(leavesOf(before.value).map((keys) => keys.join('.')));
+  return leavesOf(value).filter((keys) => !old.has(keys.join('.')));
+}
+
+/** Of parallel regions, only those that moved are named, unless the story is a full one. */
+function enteredText(step: TraceStep, before: TraceStep | undefined, { full }: Style): string {
+  const entered = enteredBy(step, before).map((keys) => keys.join('.'));
+  return full && entered.length > 0 ? step.state : entered.join(' + ');
+}
+
+/** A step, as phrases to be joined with spaces. `started` are the promise actors that it started. */
+export function stepPhrases(
+  trace: Trace,
+  index: number,
+  effect: Effect,
+  started: readonly TracePromise[],
+  style: Style,
+): Phrase[] {
+  const { most } = style;
+  const step = trace.steps[index];
+  const list = (items: readonly string[] = [], limit = most(4)): string => some(items, limit);
+  const packets = packetsSentText(step, trace);
+  const shown = packets.length > most(4) ? [...packets.slice(0, 3), list(packets.slice(3), 1)] : packets;
+  const where = step.state && step.kind === 'workload' ? ` in ${step.state}` : '';
+  // Each part has its role, the mark that closes the phrase before it, its first words, and what it tells.
+  type Part = [role: Phrase[0], mark: string, words: string, told: string];
+  const all: Part[] = [
+    ['cause', '', '', causeText(step, trace, most(PAYLOAD_WIDTH))],
+    ['state', '', '→ ', enteredText(step, trace.steps[effect.previous ?? -1], style)],
+    ['ignored', ',', 'and ', isIgnoredByRoot(step) ? `ignores it${where}` : ''],
+    ['fails', ',', 'and ', step.status === 'error' ? 'fails' : ''],
+    ['state', ';', '', list(childTexts(step, effect, most(3)))],
+    ['does', ',', 'starts ', list(startTexts(step, started, trace))],
+    ['does', ',', '', list(step.notes)],
+    ['does', ',', 'sends ', sendsText(step, trace, style)],
+    ...shown.map((text, i): Part =>
+      i === 0 && text.startsWith('answers') ? ['does', '', '→ ', text] : ['does', ',', '', text],
+    ),
+    ['does', ',', 'emits ', list(step.emitted?.map((event) => (style.full ? eventText(event, Infinity) : event.type)))],
+  ];
+  const parts = all.filter(([role, , , told]) => told || role === 'cause');
+  return parts.map(([role, , words, told], i) => [role, words + told + (parts[i + 1]?.[1] ?? '')]);
+}
+
+/** For a full story: the contents of messages that no line shows whole. */
+export function untoldContents(step: TraceStep, trace: Trace): string[] {
+  const isCut = step.isPacket && /…|\[(Object|Array)\]|more items?/.test(causeText(step, trace));
+  const undelivered = step.sent.map((index) => trace.messages[index]).filter((sent) => sent.receivedBy === undefined);
+  return [
+    ...(isCut ? [`in full: ${brief(step.event, Infinity)}`] : []),
+    ...undelivered
+      .filter(({ event }) => Object.keys(event).length > 1)
+      .map(
+        ({ to, event, fate }) =>
+          `${fate === 'in flight' ? 'on its way' : 'not delivered'} to ${to}: ${eventText(event, Infinity)}`,
+      ),
+  ];
+}
