@@ -30,8 +30,8 @@ class TimerCount extends Watcher {
   }
 }
 
-function baseOf({ lessons }: Proof, params: Params): Pick<Schedule, 'params' | 'unjudged'> {
-  const unjudged = [...lessons.timed.keys()].filter((name) => typeof name === 'string');
+function baseOf({ refinements }: Proof, params: Params): Pick<Schedule, 'params' | 'unjudged'> {
+  const unjudged = [...refinements.timed.keys()].filter((name) => typeof name === 'string');
   return { params, ...(unjudged.length > 0 && { unjudged }) };
 }
 
@@ -76,7 +76,7 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
   const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
   const isCovered =
     fired <= proof.done[proof.model.costs.mostFaults] && !faults.some((fault) => fault.kind === 'suspect');
-  if (isCovered && (kind === 'safety' || property === NO_THROW) && !proof.lessons.timed.has(property))
+  if (isCovered && (kind === 'safety' || property === NO_THROW) && !proof.refinements.timed.has(property))
     throw sharesState(`check violates "${property}" within bounds in which no state does`);
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);
 }

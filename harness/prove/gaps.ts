@@ -36,11 +36,11 @@ export function namesOf({ plan, usage, model }: Proof): NameList {
 }
 
 /** By the name of each property that was not judged: why. */
-export function unjudgedOf({ plan, lessons, search }: Proof): Record<string, string> {
+export function unjudgedOf({ plan, refinements, search }: Proof): Record<string, string> {
   const unjudged: Record<string, string> = {};
   for (const { name, kind } of plan.properties) {
     if (kind === 'progress' || kind === 'tolerance') unjudged[name] = `a ${kind} property needs time`;
-    else if (lessons.timed.has(name)) unjudged[name] = `it reads ${lessons.timed.get(name)}`;
+    else if (refinements.timed.has(name)) unjudged[name] = `it reads ${refinements.timed.get(name)}`;
     else if (kind === 'termination' && search.ends === 0) unjudged[name] = 'in every state, more can happen';
   }
   return unjudged;

@@ -1,10 +1,10 @@
 import type { Plan } from '../model/plan.ts';
 import type { Runner } from '../run/runner.ts';
 import { Judge } from './judge/judge.ts';
-import type { Lessons } from './lessons.ts';
+import type { Refinements } from './refinements.ts';
 import type { Local, Outcome } from './nodes/local.ts';
 import { Locals } from './nodes/locals.ts';
-import { Mailroom } from './nodes/mailroom.ts';
+import { MessageTable } from './nodes/message-table.ts';
 import { Stepper } from './nodes/stepper.ts';
 import { type CrashEnd, RESTART, type Trigger } from './nodes/trigger.ts';
 import { IgnoredMail } from './reduce/ignored.ts';
@@ -25,7 +25,7 @@ export type Reduction = (typeof REDUCTIONS)[number];
 
 /** All that is known of a scenario's nodes and properties. It outlasts a search that has gone stale. */
 export class Model {
-  readonly mailroom: Mailroom;
+  readonly messageTable: MessageTable;
   readonly stepper: Stepper;
   readonly locals: Locals;
   readonly symmetry: Symmetry;
@@ -44,25 +44,25 @@ export class Model {
   constructor(
     readonly plan: Plan,
     runner: Runner,
-    readonly lessons: Lessons,
+    readonly refinements: Refinements,
     readonly reductions: readonly Reduction[],
   ) {
     const { system, faults, kinds, properties, nodes } = plan;
-    const hasEnd = properties.some(({ kind, name }) => kind === 'termination' && !lessons.timed.has(name));
-    this.seesLosses = hasEnd || lessons.readsInFlight || system.network?.fifo === true;
-    this.seesCuts = kinds.includes('crash') && (this.seesLosses || lessons.readsSent);
-    lessons.countsStarts ||= system.detector !== undefined;
-    this.mailroom = new Mailroom(plan, lessons);
-    this.stepper = new Stepper(runner, plan, this.mailroom);
-    const locals = (this.locals = new Locals(plan, this.stepper, this.mailroom, lessons));
-    const groups = (reductions.includes('interchangeable') && !lessons.asymmetry && system.interchangeable) || [];
-    const symmetry = (this.symmetry = new Symmetry(plan, groups, locals, lessons));
+    const hasEnd = properties.some(({ kind, name }) => kind === 'termination' && !refinements.timed.has(name));
+    this.seesLosses = hasEnd || refinements.readsInFlight || system.network?.fifo === true;
+    this.seesCuts = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
+    refinements.countsStarts ||= system.detector !== undefined;
+    this.messageTable = new MessageTable(plan, refinements);
+    this.stepper = new Stepper(runner, plan, this.messageTable);
+    const locals = (this.locals = new Locals(plan, this.stepper, this.messageTable, refinements));
+    const groups = (reductions.includes('interchangeable') && !refinements.asymmetry && system.interchangeable) || [];
+    const symmetry = (this.symmetry = new Symmetry(plan, groups, locals, refinements));
     if (symmetry.isOn) this.requireSameFaults(groups);
     this.independence = new Independence(nodes.length);
-    const judge = (this.judge = new Judge(plan, locals, lessons, symmetry, this.independence));
+    const judge = (this.judge = new Judge(plan, locals, refinements, symmetry, this.independence));
     this.workload = new Workload(plan, symmetry);
     this.costs = new Costs(plan, this.seesLosses);
-    if (reductions.includes('ignored') && !lessons.readsInFlight && !lessons.crashReadsStep) {
+    if (reductions.includes('ignored') && !refinements.readsInFlight && !refinements.crashReadsStep) {
       this.ignored = new IgnoredMail(
         locals,
         (local, mail) => symmetry.imagesOf(local).map((image, swap) => [image, symmetry.imagesOf(mail)[swap]]),
@@ -71,7 +71,7 @@ export class Model {
     }
     const { when, loseInFlight } = (kinds.includes('crash') && faults.crash) || {};
     const isCoupled =
-      judge.seesSteps || lessons.readsInFlight || system.detector || when || (loseInFlight && this.seesLosses);
+      judge.seesSteps || refinements.readsInFlight || system.detector || when || (loseInFlight && this.seesLosses);
     this.mayReorder = reductions.includes('independent') && !isCoupled;
     const { causes, nodes: receivers } = this.workload;
     causes.forEach(({ after }, cause) =>

@@ -1,4 +1,4 @@
-// Makes searches until one is neither stale nor voided by a lesson, or a limit is reached.
+// Makes searches until one is neither stale nor voided by a refinement, or a limit is reached.
 
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../base/errors.ts';
@@ -10,7 +10,7 @@ import { inNextTurn } from '../platform/turn.ts';
 import type { Runner } from '../run/runner.ts';
 import { perform, Stopped, type Work } from '../run/work.ts';
 import { Layers } from './layers.ts';
-import { Lessons, StartOver } from './lessons.ts';
+import { Refinements, StartOver } from './refinements.ts';
 import { Model, REDUCTIONS } from './model.ts';
 import { DEFAULT_TIME_MS, DEFAULT_TIMEOUTS, defaultMemoryMb, type ProveOptions } from './options.ts';
 import { type Way, wayToViolation } from './path/trace-back.ts';
@@ -31,7 +31,7 @@ const SCOUTING_SHARE = 0.1;
 const MAX_SCOUTING = 30_000;
 
 export class Proof {
-  readonly lessons = new Lessons();
+  readonly refinements = new Refinements();
   readonly memoryMb: number;
   model!: Model;
   search!: Search;
@@ -79,7 +79,7 @@ export class Proof {
       await inNextTurn(() => {});
       if (asking && !stepper.acting && realMs() - askedAt > stepMs / 2)
         throw new InputError(`${asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);
-      if (locals.running && realMs() - stepper.beganAt > stepMs / 2) this.lessons.stuck.add(locals.running());
+      if (locals.running && realMs() - stepper.beganAt > stepMs / 2) this.refinements.stuck.add(locals.running());
       else limitMs *= 4;
     }
   }
@@ -89,8 +89,8 @@ export class Proof {
   }
 
   private *work(): Work<void> {
-    const { plan, runner, lessons, options } = this;
-    const model = (this.model = new Model(plan, runner, lessons, options.reductions ?? REDUCTIONS));
+    const { plan, runner, refinements, options } = this;
+    const model = (this.model = new Model(plan, runner, refinements, options.reductions ?? REDUCTIONS));
     Object.assign(this, { usage: new Usage(), done: [], states: 0, violation: undefined });
     if ((yield* this.searchSoundly(model.mayReorder, Infinity)) !== 'violated') return model.locals.repeatFirst();
     const [way, property] = wayToViolation(this.search);

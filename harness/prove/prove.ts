@@ -52,12 +52,12 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
     const proof = new Proof(runner, plan, options);
     try {
       await proof.run();
-      const { violation, lessons, stoppedBy } = proof;
+      const { violation, refinements, stoppedBy } = proof;
       const names = namesOf(proof);
       rejectEvidentNames(names, scenario, violation !== undefined);
       if (!violation && !stoppedBy) rejectNames(names, ({ isUnknown }) => isUnknown);
-      const notes = lessons.asymmetry
-        ? [`The nodes under \`interchangeable\` were searched one by one, because ${lessons.asymmetry}.`]
+      const notes = refinements.asymmetry
+        ? [`The nodes under \`interchangeable\` were searched one by one, because ${refinements.asymmetry}.`]
         : [];
       const found = violation
         ? await tell(runner, proof, params, notes)

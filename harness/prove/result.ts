@@ -114,7 +114,7 @@ function scopeLines(proof: Proof, { params, unjudged, coverage, runs }: Omit<Pro
   return [
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
     ...Object.entries(unjudged).map(([name, why]) => `Not judged: "${name}", because ${why}.`),
-    ...[...proof.lessons.timed].flatMap(([index, what]) =>
+    ...[...proof.refinements.timed].flatMap(([index, what]) =>
       typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
     ),
     ...(endings.length > 0

@@ -211,10 +211,11 @@ export class Search {
     const { space, store, found, model } = this;
     const { ofStates, ofEnds, hasObservers } = model.judge;
     if (node === EARLY) return void this.early.add(index);
-    const mayDiffer = node === FIRST || hasObservers || model.lessons.readsInFlight || ofStates.reads.includes(node);
+    const mayDiffer =
+      node === FIRST || hasObservers || model.refinements.readsInFlight || ofStates.reads.includes(node);
     if (this.culprit >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
     store.read(index, found);
-    if (model.lessons.idleSteps === 'tested') space.testIdleSteps(found);
+    if (model.refinements.idleSteps === 'tested') space.testIdleSteps(found);
     const isEnd = ofEnds.cases.length > 0 && space.isEnd(found);
     if (isEnd) this.ends++;
     if ((mayDiffer && !space.holds(ofStates, found, undefined)) || (isEnd && !space.holds(ofEnds, found, undefined)))

@@ -4,7 +4,7 @@ import { isInputError } from '../../base/errors.ts';
 import { realMs } from '../../base/real-time.ts';
 import { Audit } from '../../checks/audit.ts';
 import { running } from '../../platform/scope.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import type { Observers } from './observers.ts';
 import type { View } from './view.ts';
 
@@ -26,9 +26,9 @@ export class Asker {
   constructor(
     private readonly view: View,
     private readonly observers: Observers,
-    private readonly lessons: Lessons,
+    private readonly refinements: Refinements,
   ) {
-    this.observedAtFirst = lessons.observed.size;
+    this.observedAtFirst = refinements.observed.size;
   }
 
   show({ nodes, inFlight }: Pick<View, 'nodes' | 'inFlight'>, states: readonly unknown[]): void {
@@ -80,19 +80,19 @@ export class Asker {
     }
   }
 
-  learn(lesson: () => unknown): never {
-    lesson();
+  learn(refinement: () => unknown): never {
+    refinement();
     throw new StartOver();
   }
 
   /** Acts on what the last function read. `subject` is the name of its property, or the index of its observer. */
   learnFrom(subject: string | number): void {
-    const { view, lessons, observers } = this;
+    const { view, refinements, observers } = this;
     const { missing = observers.refused, incarnation, inFlight, sent } = view.noted;
-    if (missing !== undefined) this.learn(() => lessons.timed.set(subject, missing));
-    if (lessons.observed.size > this.observedAtFirst) throw new StartOver();
-    if (incarnation && !lessons.countsStarts) this.learn(() => (lessons.countsStarts = true));
-    if (inFlight && !lessons.readsInFlight) this.learn(() => (lessons.readsInFlight = true));
-    if (sent && !lessons.readsSent) this.learn(() => (lessons.readsSent = true));
+    if (missing !== undefined) this.learn(() => refinements.timed.set(subject, missing));
+    if (refinements.observed.size > this.observedAtFirst) throw new StartOver();
+    if (incarnation && !refinements.countsStarts) this.learn(() => (refinements.countsStarts = true));
+    if (inFlight && !refinements.readsInFlight) this.learn(() => (refinements.readsInFlight = true));
+    if (sent && !refinements.readsSent) this.learn(() => (refinements.readsSent = true));
   }
 }

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import type { CrashFault } from '../../faults/crash.ts';
 import type { Plan } from '../../model/plan.ts';
 import { notAnAnswer, type PropertyData } from '../../model/properties.ts';
-import type { Lessons } from '../lessons.ts';
+import type { Refinements } from '../refinements.ts';
 import type { Local, Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
 import type { Independence } from '../reduce/independence.ts';
@@ -62,28 +62,28 @@ export class Judge {
   constructor(
     private readonly plan: Plan,
     locals: Locals,
-    private readonly lessons: Lessons,
+    private readonly refinements: Refinements,
     private readonly symmetry: Symmetry,
     private readonly independence: Independence,
   ) {
     const { standIn } = locals.describer;
-    this.observers = new Observers(plan.system.observers ?? [], lessons, standIn);
+    this.observers = new Observers(plan.system.observers ?? [], refinements, standIn);
     this.view = new View(plan, locals, this.observers);
     this.steps = new Steps(plan, this.view, standIn);
     this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));
     this.kept = this.observers.kept;
-    this.asker = new Asker(this.view, this.observers, lessons);
+    this.asker = new Asker(this.view, this.observers, refinements);
     const casesOf = (isMeant: (property: PropertyData) => boolean): Cases => ({
       reads: [],
       cases: plan.properties
-        .filter((property) => !lessons.timed.has(property.name) && isMeant(property))
+        .filter((property) => !refinements.timed.has(property.name) && isMeant(property))
         .flatMap((property) =>
           (property.each?.map((id) => plan.byId.get(id)!.index) ?? [-1]).map((node) => ({ property, node })),
         ),
     });
     const isAlways = ({ kind }: PropertyData): boolean => kind === 'safety' || kind === 'reachable';
-    this.ofStates = casesOf((property) => isAlways(property) && !lessons.readsStep.has(property.name));
-    this.ofSteps = casesOf((property) => isAlways(property) && lessons.readsStep.has(property.name));
+    this.ofStates = casesOf((property) => isAlways(property) && !refinements.readsStep.has(property.name));
+    this.ofSteps = casesOf((property) => isAlways(property) && refinements.readsStep.has(property.name));
     this.ofEnds = casesOf(({ kind }) => kind === 'termination');
     const states = this.observers.list.map((observer, index) =>
       this.kept.includes(index) ? observer.start() : undefined,
@@ -125,14 +125,14 @@ export class Judge {
 
   /** The name of the first of some cases that a scene violates. */
   violated(group: Cases, scene: Scene): string | undefined {
-    const { view, lessons, plan } = this;
+    const { view, refinements, plan } = this;
     this.asker.show(scene, scene.observation.states);
     for (const { property, node } of group.cases) {
       const { name, kind, goal } = property;
       if (kind === 'reachable' && this.reached.has(name)) continue;
       view.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
       const answer = this.asker.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
-      if (view.noted.step && group === this.ofStates) this.asker.learn(() => lessons.readsStep.add(name));
+      if (view.noted.step && group === this.ofStates) this.asker.learn(() => refinements.readsStep.add(name));
       this.learnReads(group, name);
       if (answer === THREW) return name;
       if (typeof (kind === 'safety' ? answer : (answer ?? false)) !== 'boolean')
@@ -182,7 +182,7 @@ export class Judge {
   isSeen(outcome: Outcome): boolean {
     const step = this.seesSteps && this.steps.of(outcome);
     if (!step) return false;
-    const { view, observers, plan, lessons } = this;
+    const { view, observers, plan, refinements } = this;
     let isTouched = false;
     const touch = (): never => {
       isTouched = true;
@@ -197,8 +197,8 @@ export class Judge {
     };
     view.step = step.view;
     if (this.kept.some((index) => dependsOnState(this.update(index, state)))) {
-      if (lessons.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
-      if (lessons.idleSteps === 'unseen') this.asker.learn(() => (lessons.idleSteps = 'tested'));
+      if (refinements.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
+      if (refinements.idleSteps === 'unseen') this.asker.learn(() => (refinements.idleSteps = 'tested'));
     }
     isTouched = false;
     return this.ofSteps.cases.some(({ property: { name, kind, goal }, node }) => {
@@ -213,7 +213,7 @@ export class Judge {
     for (const image of this.imagesOf(scene))
       for (const step of this.idleSteps)
         if (this.observe({ ...image, step }, true) !== image.observation)
-          this.asker.learn(() => (this.lessons.idleSteps = 'seen'));
+          this.asker.learn(() => (this.refinements.idleSteps = 'seen'));
   }
 
   /** Whether `faults.crash.when` may be true. If it needs what a proof does not have, it is taken to be. */
@@ -224,7 +224,8 @@ export class Judge {
     view.step = scene.step?.view;
     const answer = this.asker.ask(who, () => this.plan.faults.crash!.when!(view.world, fault));
     if (view.noted.missing ?? observers.refused) return true;
-    if (view.noted.step && !this.lessons.crashReadsStep) this.asker.learn(() => (this.lessons.crashReadsStep = true));
+    if (view.noted.step && !this.refinements.crashReadsStep)
+      this.asker.learn(() => (this.refinements.crashReadsStep = true));
     this.asker.learnFrom(who);
     if (answer === THREW)
       throw new InputError(`${who} threw: ${messageOf(this.asker.thrown)}`, { cause: this.asker.thrown });

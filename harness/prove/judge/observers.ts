@@ -4,7 +4,7 @@
 import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import { emittedHistory, messageHistory, type Observer } from '../../model/observer.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import { Incomparable, keyOf, type StandIn } from '../nodes/key.ts';
 import type { SeenStep } from './steps.ts';
 import type { View } from './view.ts';
@@ -42,25 +42,27 @@ export class Observers {
 
   constructor(
     readonly list: readonly Observer<unknown>[],
-    private readonly lessons: Lessons,
+    private readonly refinements: Refinements,
     private readonly standIn: StandIn,
   ) {
     const histories: unknown[] = [messageHistory, emittedHistory];
-    for (const [index, observer] of list.entries()) if (!histories.includes(observer)) lessons.observed.add(index);
+    for (const [index, observer] of list.entries()) if (!histories.includes(observer)) refinements.observed.add(index);
   }
 
   /** The indexes of those that are kept. */
   get kept(): number[] {
-    return [...this.list.keys()].filter((index) => this.lessons.observed.has(index) && !this.lessons.timed.has(index));
+    return [...this.list.keys()].filter(
+      (index) => this.refinements.observed.has(index) && !this.refinements.timed.has(index),
+    );
   }
 
   stateOf(observer: object): unknown {
     const index = this.list.indexOf(observer as Observer<unknown>);
     if (index < 0) throw new InputError("world.read was given an observer that is not in the scenario's `observers`.");
     this.wasRead = true;
-    this.refused ??= this.lessons.timed.get(index);
-    if (this.refused === undefined && this.lessons.observed.has(index)) return this.shown[index];
-    this.lessons.observed.add(index);
+    this.refused ??= this.refinements.timed.get(index);
+    if (this.refused === undefined && this.refinements.observed.has(index)) return this.shown[index];
+    this.refinements.observed.add(index);
     throw new StartOver();
   }
 

@@ -9,9 +9,9 @@ import type { Ref } from '../../base/actor-ref.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { SimNode } from '../../world/node.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import { identityOf, Incomparable, keyOf, tryKeyOf } from './key.ts';
-import type { Mailroom } from './mailroom.ts';
+import type { MessageTable } from './message-table.ts';
 import { refusal, type Saved, type Stepper } from './stepper.ts';
 
 export interface Description {
@@ -48,8 +48,8 @@ export class Describer {
   constructor(
     plan: Plan,
     private readonly stepper: Stepper,
-    private readonly mailroom: Mailroom,
-    private readonly lessons: Lessons,
+    private readonly messageTable: MessageTable,
+    private readonly refinements: Refinements,
   ) {
     const note = (value: object): unknown => (typeof value === 'function' ? this.given.add(value) && 0 : undefined);
     for (const { spec } of plan.nodes) tryKeyOf(spec.input, note);
@@ -57,7 +57,7 @@ export class Describer {
 
   /** For data that holds no reference to a node's own actors. */
   readonly standIn = (value: object): unknown =>
-    this.given.has(value) ? identityOf(value) : this.mailroom.standIn(value);
+    this.given.has(value) ? identityOf(value) : this.messageTable.standIn(value);
 
   keyOfSaved({ snapshot, timers }: Saved): string | undefined {
     return tryKeyOf([snapshot.context, timers], this.standIn);
@@ -72,9 +72,9 @@ export class Describer {
     if (life.modules && stepper.isolation!.keepsState(node.planned, self.src as object, node.exports))
       this.hide(IN_MODULES);
     const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
-    const hasRaces = this.lessons.racingTimers.has(node.index);
+    const hasRaces = this.refinements.racingTimers.has(node.index);
     if (timers.length > 1 && !hasRaces) {
-      this.lessons.racingTimers.add(node.index);
+      this.refinements.racingTimers.add(node.index);
       throw new StartOver();
     }
     const addressed = [...(life.childAddresses?.keys() ?? [])];
@@ -112,7 +112,7 @@ export class Describer {
   }
 
   private readonly inNode = (value: object): unknown => {
-    if (typeof value === 'function' || !this.mailroom.isFleeting(value)) return this.standIn(value);
+    if (typeof value === 'function' || !this.messageTable.isFleeting(value)) return this.standIn(value);
     this.hasRefs = true;
     if (value === this.process.self) return 'self';
     return (

@@ -7,10 +7,10 @@ import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
 import { urgentAmong, waitsForTimer } from '../../run/order/rules.ts';
 import type { SimNode } from '../../world/node.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import { Describer, type Description, IN_MODULES } from './describe.ts';
 import { Local, type LocalView, type Outcome, type Phase } from './local.ts';
-import type { Mailroom } from './mailroom.ts';
+import type { MessageTable } from './message-table.ts';
 import { Positions } from './positions.ts';
 import { type Effects, refusal, type Stepper } from './stepper.ts';
 import { type Act, type CrashEnd, type Trigger, triggerAt } from './trigger.ts';
@@ -40,12 +40,12 @@ export class Locals {
   constructor(
     private readonly plan: Plan,
     private readonly stepper: Stepper,
-    private readonly mailroom: Mailroom,
-    private readonly lessons: Lessons,
+    private readonly messageTable: MessageTable,
+    private readonly refinements: Refinements,
   ) {
     this.all = plan.nodes.map(({ index }) => [new Local(0, index, '', 'unstarted', 0)]);
     this.byKey = plan.nodes.map(() => new Map<string, Local>());
-    this.describer = new Describer(plan, stepper, mailroom, lessons);
+    this.describer = new Describer(plan, stepper, messageTable, refinements);
     this.positions = new Positions(stepper);
   }
 
@@ -100,17 +100,17 @@ export class Locals {
   }
 
   private attempt(from: Local, act: Act, fromStart = false, mayRetry = true): [Outcome, Effects] {
-    const { stepper, describer, positions, lessons } = this;
+    const { stepper, describer, positions, refinements } = this;
     const node = stepper.nodes[from.node];
     describer.attempt++;
     positions.goTo(from, fromStart);
     positions.leave(node);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
     this.running = name;
-    const effects = stepper.perform(node, act, lessons.stuck.size > 0 && lessons.stuck.has(name()));
+    const effects = stepper.perform(node, act, refinements.stuck.size > 0 && refinements.stuck.has(name()));
     this.running = undefined;
     if (from.base && describer.keyOfSaved(from.base.saved!) !== from.base.savedKey) {
-      lessons.mutating.add(node.index);
+      refinements.mutating.add(node.index);
       throw new StartOver();
     }
     const { step, failure, decisions, rejects, covered } = effects;
@@ -128,7 +128,7 @@ export class Locals {
       from,
       act,
       next,
-      sent: step && step.sent.length > 0 ? step.sent.map((message) => this.mailroom.take(message)) : NONE,
+      sent: step && step.sent.length > 0 ? step.sent.map((message) => this.messageTable.take(message)) : NONE,
       step: step && {
         kind: step.kind,
         node: node.id,
@@ -164,7 +164,7 @@ export class Locals {
 
   /** The state with a key, and whether it is new. */
   private find(from: Local, act: Act, node: SimNode, phase: Phase, text: string): [Local, boolean] {
-    const key = `${phase} ${this.lessons.countsStarts ? node.incarnation : ''} ${text}`;
+    const key = `${phase} ${this.refinements.countsStarts ? node.incarnation : ''} ${text}`;
     const known = this.byKey[node.index].get(key);
     if (known) return [known, false];
     const local = new Local(this.all[node.index].length, node.index, key, phase, node.incarnation, from, act);
@@ -217,7 +217,7 @@ export class Locals {
     ]);
     const triggers = [...comings, ...ready.map((place) => triggerAt('timer', place))];
     Object.assign(local, { actors, pending, isUrgent, triggers, watched: watching });
-    if (isPlain && !this.lessons.mutating.has(node.index)) {
+    if (isPlain && !this.refinements.mutating.has(node.index)) {
       local.saved = stepper.save(node);
       local.savedKey = this.describer.keyOfSaved(local.saved);
       local.base = local;

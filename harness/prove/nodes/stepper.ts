@@ -32,8 +32,8 @@ import type { SimPromise } from '../../world/promise.ts';
 import { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { takeStep } from '../../world/take-step.ts';
-import { StartOver } from '../lessons.ts';
-import type { Mailroom } from './mailroom.ts';
+import { StartOver } from '../refinements.ts';
+import type { MessageTable } from './message-table.ts';
 import type { Act, CrashEnd, Mail } from './trigger.ts';
 
 /** All that a machine without children is, between two steps. */
@@ -99,7 +99,7 @@ export class Stepper extends RunState {
   constructor(
     { engines, plans, scenario }: Runner,
     plan: Plan,
-    private readonly mailroom: Mailroom,
+    private readonly messageTable: MessageTable,
   ) {
     const watcher = new Watcher();
     const coverage = new Coverage();
@@ -200,7 +200,7 @@ export class Stepper extends RunState {
     this.clear(node);
     process.tree.sessions = sessions;
     Object.assign(node, { state: process.state, context: process.context, incarnation });
-    this.mailroom.incarnations.set(life, incarnation);
+    this.messageTable.incarnations.set(life, incarnation);
     // A node may set timers only in a step.
     for (const [delayed, wait, cause] of timers) {
       Object.assign(this, { acting: life, step: { index: cause, clockReads: 0 } });
@@ -228,7 +228,7 @@ export class Stepper extends RunState {
     this.faultLog.strikes.length = 0;
     for (const message of effects.step?.sent ?? []) this.queue.remove(message);
     if (due.kind === 'start' || due.kind === 'restart') {
-      this.mailroom.incarnations.set(node.life!, node.incarnation);
+      this.messageTable.incarnations.set(node.life!, node.incarnation);
       this.actors[node.index].clear();
     }
     if (ending?.kind === 'mistake') throw ending.error;
@@ -255,7 +255,7 @@ export class Stepper extends RunState {
   private dueFor(node: SimNode, { trigger }: Act): Stimulus {
     switch (trigger.kind) {
       case 'message': {
-        const { event, child } = this.mailroom.open(trigger as Mail, node);
+        const { event, child } = this.messageTable.open(trigger as Mail, node);
         const sender = this.nodes[(trigger as Mail).from];
         return Object.assign(new Message({ id: sender.id, node: sender } as Life, node, event, 0, -1), { child });
       }

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import type { Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
 import type { Mail, Trigger } from '../nodes/trigger.ts';
@@ -52,7 +52,7 @@ export class Symmetry {
     private readonly plan: Plan,
     groups: readonly (readonly string[])[],
     private readonly locals: Locals,
-    private readonly lessons: Lessons,
+    private readonly refinements: Refinements,
   ) {
     this.swaps = swapsOf(plan, groups);
     this.indexes = new Map(this.swaps.map((swap, index) => [swap.join(), index]));
@@ -78,7 +78,7 @@ export class Symmetry {
   }
 
   fail(why: string): never {
-    this.lessons.asymmetry = why;
+    this.refinements.asymmetry = why;
     throw new StartOver();
   }
 

@@ -17,7 +17,7 @@ export class Moves {
   /** All but those that the workload sets off. */
   of(part: Part): Move[] {
     const { local, inbox } = part;
-    const { plan, lessons, costs } = this.model;
+    const { plan, refinements, costs } = this.model;
     const moves: Move[] = [];
     if (local.phase === 'down') moves.push(...this.steps(part, RESTART));
     if (local.phase === 'unstarted' && !plan.nodes[local.node].spec.startAt) return this.steps(part, START);
@@ -27,12 +27,12 @@ export class Moves {
       const before = inbox[place - 1] as Mail | undefined;
       const mayCopy = mayStrike(plan, 'duplicate', mail);
       // Only the number of messages in flight can tell when a copy was made.
-      if (mayCopy && lessons.readsInFlight && before !== mail)
+      if (mayCopy && refinements.readsInFlight && before !== mail)
         moves.push(new Move(part, local.node, costs.of({ duplicate: 1 }), undefined, mail, 'doubled'));
       if (before === mail || (mail.lane >= 0 && before?.lane === mail.lane)) continue;
       if (local.phase === 'up' && !local.isUrgent) {
         moves.push(...this.steps(part, mail.orphanOf ?? mail, {}, mail, 'taken'));
-        if (mayCopy && !lessons.readsInFlight)
+        if (mayCopy && !refinements.readsInFlight)
           moves.push(...this.steps(part, mail.orphanOf ?? mail, { duplicate: 1 }, mail, 'copied'));
       }
       const loss = this.model.seesLosses && this.lossOf(part, mail);
@@ -76,7 +76,7 @@ export class Moves {
     const moves = outcomes.map((outcome) => moveOf(outcome));
     // Otherwise such a crash is the same as one after the step, whose messages then never arrive.
     const isOwnCase =
-      model.lessons.crashReadsStep || (model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up');
+      model.refinements.crashReadsStep || (model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up');
     if (!isOwnCase && !(model.seesCuts && outcomes.some(({ sent }) => sent.length > 0))) return moves;
     for (const end of this.ends[node]) {
       for (const outcome of model.outcomes(local, trigger, end)) {

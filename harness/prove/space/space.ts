@@ -139,7 +139,7 @@ export class Space {
     const tell = (watcher: number, about: number, type: 'SUSPECT' | 'TRUST'): void => {
       next[watcher] = parts.plus(
         next[watcher],
-        model.mailroom.notice(watcher, about, type, localOf(about).incarnation),
+        model.messageTable.notice(watcher, about, type, localOf(about).incarnation),
       );
     };
     for (let other = 0; other < this.nodes; other++) {
@@ -154,12 +154,12 @@ export class Space {
 
   /** Marks the messages that may die with a node that has crashed. */
   private orphan(next: Int32Array, { node, outcome }: Move): void {
-    const { plan, mailroom, seesLosses } = this.model;
+    const { plan, messageTable, seesLosses } = this.model;
     if (!outcome!.act.crash || !seesLosses || !plan.faults.crash!.loseInFlight) return;
     for (let other = 0; other < this.nodes; other++) {
       const { local, inbox } = this.parts.all[other][next[other]];
       const marked = inbox.map((mail) =>
-        mail.kind === 'message' && mail.from === node ? mailroom.orphan(mail) : mail,
+        mail.kind === 'message' && mail.from === node ? messageTable.orphan(mail) : mail,
       );
       next[other] = this.parts.of(local, marked).id;
     }
@@ -172,7 +172,7 @@ export class Space {
   }
 
   private inFlight(row: Int32Array): number {
-    if (!this.model.lessons.readsInFlight) return 0;
+    if (!this.model.refinements.readsInFlight) return 0;
     return this.parts.all.reduce((sum, parts, node) => sum + parts[row[node]].inbox.length, 0);
   }
 

@@ -6,7 +6,7 @@ import type { DetectorNotice } from '../../world/detector.ts';
 import type { ChildActor, Message } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life, SimNode } from '../../world/node.ts';
-import { type Lessons, StartOver } from '../lessons.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import { keyOf } from './key.ts';
 import type { Mail } from './trigger.ts';
 
@@ -24,7 +24,7 @@ const childOf = (address: Ref): ChildActor | undefined => {
 };
 
 /** Keeps one copy of each distinct message, in a form that outlasts the actors that sent it. */
-export class Mailroom {
+export class MessageTable {
   /** By the index of the receiver. */
   readonly mail: Mail[][];
   readonly incarnations = new WeakMap<Life, number>();
@@ -35,7 +35,7 @@ export class Mailroom {
 
   constructor(
     private readonly plan: Plan,
-    private readonly lessons: Lessons,
+    private readonly refinements: Refinements,
   ) {
     this.mail = plan.nodes.map(() => []);
   }
@@ -55,8 +55,8 @@ export class Mailroom {
   private tokenOf(address: Ref): Ref {
     const child = childOf(address);
     if (!child || this.names.has(address)) return address;
-    if (!this.lessons.countsStarts) {
-      this.lessons.countsStarts = true;
+    if (!this.refinements.countsStarts) {
+      this.refinements.countsStarts = true;
       throw new StartOver();
     }
     const { node, childAddresses } = child.life as Incarnation;

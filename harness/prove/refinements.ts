@@ -2,7 +2,7 @@
  * What a proof has found out about its scenario. It begins by assuming the cheapest case of each of these, and starts
  * over when it learns better.
  */
-export class Lessons {
+export class Refinements {
   /** Something depends on how often a node has started. */
   countsStarts = false;
   /** A property or an observer reads `inFlight`, or `step.sent`. */
@@ -31,5 +31,5 @@ export class Lessons {
   asymmetry: string | undefined = undefined;
 }
 
-/** Thrown once a lesson has been noted that voids the work so far. */
+/** Thrown once a refinement has been noted that voids the work so far. */
 export class StartOver extends Error {}
