@@ -173,6 +173,8 @@ export const crash: Kind<typeof kind> = {
     return [{ kind, node, at, ...(downFor !== undefined && { downFor: clamp(downFor, length) }) }];
   },
 
+  inProof: { is: 'tried' },
+
   describe({ node, at, sends, downFor, spares = [] }, strike) {
     const ofAll = `of its ${strike?.sendsInStep ? `${strike.sendsInStep} ` : ''}sends`;
     const cut = sends === undefined ? '' : sends === 0 ? ', before it sends anything' : `, after ${sends} ${ofAll}`;

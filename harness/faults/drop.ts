@@ -35,5 +35,7 @@ export const drop: Kind<'drop'> = {
   guess: ({ message }) => ({ kind: 'drop', ...message }),
   placements: (place, setting) => placeOnMessages(place, setting, true).map((name) => ({ kind: 'drop', ...name })),
 
+  inProof: { is: 'tried' },
+
   describe: (fault) => `drop ${describeMessage(fault)}`,
 };

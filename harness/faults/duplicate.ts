@@ -41,5 +41,7 @@ export const duplicate: Kind<typeof kind> = {
   guess: ({ message }) => ({ kind, ...message }),
   placements: (place, setting) => placeOnMessages(place, setting, false).map((name) => ({ kind, ...name })),
 
+  inProof: { is: 'tried' },
+
   describe: (fault) => `duplicate ${describeMessage(fault)}`,
 };

@@ -61,6 +61,8 @@ export const jump: Kind<typeof kind> = {
     [...placeOnNode(place, setting)].flatMap((where) => endsOf(setting.by).map((by) => ({ kind, ...where, by }))),
   simpler: (fault, setting) => [...towards(fault.by, clamp(setting.by, 0))].map((by) => ({ ...fault, by })),
 
+  inProof: { is: 'covered', because: 'timers take no notice of it, and no node may read a clock' },
+
   describe: ({ node, at, by }) => `set the clock of ${node} ${way(by)} ${describeMoment(at, node)}`,
   episode: ({ node, by }) => ({ nodes: [node], subject: node, begins: `has its clock set ${way(by)}` }),
 };

@@ -28,6 +28,18 @@ export interface Span {
   readonly length: number;
 }
 
+/** The kinds for which `prove/space/moves.ts` has moves. No other can claim to. */
+export type KindWithMoves = 'crash' | 'drop' | 'duplicate' | 'partition' | 'reject';
+
+/**
+ * What a kind of fault means to `prove`, which tries every order of steps and has no time. One without moves is
+ * `covered` if all that it can bring about is among those orders. Otherwise it is `refused`: no proof of a scenario that
+ * declares it holds, and the report gives the reason after "faults.x is declared, and".
+ */
+type InProof<Name extends FaultKind> = Name extends KindWithMoves
+  ? { readonly is: 'tried' }
+  : { readonly is: 'covered' | 'refused'; readonly because: string };
+
 interface Common<Name extends FaultKind, F, Setting> {
   readonly name: Name;
 
@@ -58,6 +70,8 @@ interface Common<Name extends FaultKind, F, Setting> {
   simpler?(fault: F, setting: Setting): Iterable<F>;
   /** For shrinking: faults that could do the work of several others, which concern a `node` and its `peers` for a time. */
   covering?(span: Span, setting: Setting): F[];
+
+  readonly inProof?: InProof<Name>;
 
   /** The fault in words. `strike` is given if it has struck. */
   describe(fault: F, strike?: Strike): string;

@@ -122,6 +122,8 @@ export const partition: Kind<typeof kind> = {
     return sides.flatMap((side) => ways.map((way) => ({ kind, ...side, ...way, at, for: clamp(setting.for, length) })));
   },
 
+  inProof: { is: 'tried' },
+
   describe({ nodes, others, oneWay, at, for: length }) {
     const sides = [nodes.join(', '), others?.join(', ') ?? 'the rest'];
     const [from, to] = oneWay === 'in' ? sides.toReversed() : sides;

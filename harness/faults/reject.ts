@@ -52,6 +52,8 @@ export const reject: Kind<typeof kind> = {
     placeOnPromises(place, setting).flatMap((name) => WAYS.map((fails) => ({ kind, ...name, fails }))),
   simpler: (fault) => (fault.fails === 'after' ? [{ ...fault, fails: 'before' }] : []),
 
+  inProof: { is: 'tried' },
+
   describe: (fault) =>
     `reject ${describePromise(fault)} ${fault.fails === 'after' ? 'after it takes effect' : 'before it has any effect'}`,
   effect: ({ fails }) =>

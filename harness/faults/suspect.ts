@@ -57,6 +57,8 @@ export const suspect: Kind<typeof kind> = {
   guess: ({ random, node, at }, setting) => ({ kind, node, at, for: random.evenly(setting.for) }),
   placements: (place, setting) => placeLasting(place, setting).map((where) => ({ kind, ...where })),
 
+  inProof: { is: 'refused', because: 'prove does not try false suspicions' },
+
   describe: ({ node, by = 'its watchers', at, for: length }) =>
     `make ${by} wrongly suspect ${node} for ${ms(length)} ${describeMoment(at, node)}`,
   episode: ({ node, by }) => ({

@@ -1,5 +1,6 @@
 // What follows the search of a proof: its violation is run and told, or its result is held against whole runs.
 
+import { kindNamed } from '../faults/kinds.ts';
 import type { Params, Schedule } from '../model/schedule.ts';
 import { NO_THROW } from '../model/violation.ts';
 import { inNextTurn } from '../platform/turn.ts';
@@ -75,7 +76,8 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
   const { property, kind, schedule, faults } = found;
   const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
   const isCovered =
-    fired <= proof.done[proof.model.costs.mostFaults] && !faults.some((fault) => fault.kind === 'suspect');
+    fired <= proof.done[proof.model.costs.mostFaults] &&
+    faults.every((fault) => kindNamed(fault.kind).inProof?.is !== 'refused');
   if (isCovered && (kind === 'safety' || property === NO_THROW) && !proof.refinements.timed.has(property))
     throw sharesState(`check violates "${property}" within bounds in which no state does`);
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);

@@ -1,9 +1,10 @@
+import type { KindWithMoves } from '../../faults/kind.ts';
 import { budgetOf } from '../../faults/scope.ts';
 import type { Plan } from '../../model/plan.ts';
 
-/** The kinds of fault that a proof counts. The others only change the order of steps. */
-export const COUNTED = ['crash', 'duplicate', 'reject', 'drop'] as const;
-export type Counted = (typeof COUNTED)[number];
+/** The kinds of fault that a proof counts. A partition may lose any number of messages. */
+type Counted = Exclude<KindWithMoves, 'partition'>;
+export const COUNTED = ['crash', 'duplicate', 'reject', 'drop'] as const satisfies Counted[];
 export type Amounts = Partial<Record<Counted | 'timeouts', number>>;
 
 /** So many time-outs and faults. Equal ones are one object. */
