@@ -25,6 +25,7 @@ export interface JudgeOptions {
    * Makes it one of a search's many runs, with this number. Such a run is looked at less often between steps, and its
    * predicates are audited less often. Both fall at other moments for another number.
    */
+  readonly runIndex?: number;
   readonly turn?: number;
 }
 
@@ -76,6 +77,14 @@ export class RunJudge implements Judge {
     this.monitor = new Monitor(run, this.world, this.reads, options.seen);
     this.unstarted = plan.nodes.reduce((count, { spec }) => count + (spec.startAt ? 0 : 1), 0);
     this.nextStop = this.closesAt = plan.system.horizon;
+  }
+
+  get dependsOnSampling(): boolean {
+    return this.dependsOnLooks;
+  }
+
+  get exercised(): string[] {
+    return this.monitor.seen();
   }
 
   hosts(): Host[] {
@@ -152,7 +161,7 @@ export class RunJudge implements Judge {
 
   /** Whether what is judged outside steps is audited in this run. */
   private get isThorough(): boolean {
-    return (this.options.turn ?? 0) % AUDIT_EVERY === 0;
+    return (this.options.runIndex ?? this.options.turn ?? 0) % AUDIT_EVERY === 0;
   }
 
   private mayAudit(steps: number): boolean {
@@ -168,7 +177,7 @@ export class RunJudge implements Judge {
   }
 
   private isAudited({ index, signature, isRare }: Step): boolean {
-    const { turn } = this.options;
+    const turn = this.options.runIndex ?? this.options.turn;
     if (!this.mayAudit(index)) return false;
     if (turn !== undefined) return isRare || (index + turn) % AUDIT_EVERY_IN_SEARCH === 0;
     const times = (this.audited ??= new Map()).get(signature) ?? 0;
@@ -226,7 +235,11 @@ export class RunJudge implements Judge {
     if (monitor.dependents.timedCount === 0) this.nextLook = Infinity;
     else if (this.nextLook === Infinity) {
       this.dependsOnLooks = true;
-      this.nextLook = (this.looks ??= new Looks(run.plan, run.seedKey, this.options.turn)).from(run.now);
+      this.nextLook = (this.looks ??= new Looks(
+        run.plan,
+        run.seedKey,
+        this.options.runIndex ?? this.options.turn,
+      )).from(run.now);
     }
     this.nextStop = Math.min(this.nextLook, monitor.deadline, this.closesAt);
   }

@@ -1,4 +1,5 @@
-import { notAnAnswer, type Predicate, type PropertyData, type PropertyKind } from '../model/properties.ts';
+import { notAnAnswer, type Predicate, type PropertyData } from '../model/properties.ts';
+import type { PropertyKind } from '../model/property-kinds.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import type { FaultLog } from '../world/fault-log.ts';

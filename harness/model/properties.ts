@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import type { HistoryRecorder } from './history.ts';
 import type { Observer } from './observer.ts';
+import type { PropertyKind } from './property-kinds.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
 /**
@@ -23,9 +24,7 @@ export interface PropertyOptions<M, Id> {
   readonly explain?: (world: World<M>, id: Id) => string;
 }
 
-export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable';
-
-/** What the five constructors make. `goal` is the predicate that has to be, or become, true. */
+/** What the constructors make. `goal` is the predicate that has to be, or become, true. */
 export interface PropertyData extends PropertyOptions<Machines, string> {
   readonly kind: PropertyKind;
   readonly name: string;

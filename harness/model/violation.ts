@@ -1,4 +1,4 @@
-import type { PropertyKind } from './properties.ts';
+import { PROPERTY_KINDS, type PropertyKind } from './property-kinds.ts';
 import type { World } from './world.ts';
 
 /** How a run went wrong. `error` is a throw in a machine, and `loop` a run that makes no headway. */
@@ -14,6 +14,10 @@ export interface Violation {
   readonly since?: number;
   /** What was thrown, if anything. */
   readonly error?: unknown;
+}
+
+export function breaksInvariant({ kind }: Pick<Violation, 'kind'>): boolean {
+  return kind !== 'error' && kind !== 'loop' && PROPERTY_KINDS[kind].isInvariant;
 }
 
 /** The properties that every scenario has. */

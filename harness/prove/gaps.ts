@@ -1,6 +1,6 @@
 // What a proof that found no violation has not exercised or judged.
 
-import { mayStrikePromise } from '../faults/scope.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import {
   addAsked,
   addExisting,
@@ -11,7 +11,6 @@ import {
   namesInSettings,
 } from '../run/names.ts';
 import type { Proof } from './proof.ts';
-import { mayStrike } from './space/strikes.ts';
 
 /** The names that the scenario relies on, and those that exist. */
 export function namesOf({ plan, usage, model }: Proof): NameList {
@@ -39,39 +38,10 @@ export function namesOf({ plan, usage, model }: Proof): NameList {
 export function unjudgedOf({ plan, refinements, search }: Proof): Record<string, string> {
   const unjudged: Record<string, string> = {};
   for (const { name, kind } of plan.properties) {
-    if (kind === 'progress' || kind === 'tolerance') unjudged[name] = `a ${kind} property needs time`;
+    const { inProof } = PROPERTY_KINDS[kind];
+    if (inProof === 'needs time') unjudged[name] = `a ${kind} property needs time`;
     else if (refinements.timed.has(name)) unjudged[name] = `it reads ${refinements.timed.get(name)}`;
-    else if (kind === 'termination' && search.ends === 0) unjudged[name] = 'in every state, more can happen';
+    else if (inProof === 'end states' && search.ends === 0) unjudged[name] = 'in every state, more can happen';
   }
   return unjudged;
-}
-
-/** The kinds of fault that are declared and were never tried, in words. */
-export function untriedFaults({ plan, usage }: Proof): string[] {
-  const { kinds, faults, nodes } = plan;
-  const mail = [...usage.mail];
-  const hasPromise = (kind: 'reject' | 'stall'): boolean =>
-    [...usage.promises].some(([node, names]) => mayStrikePromise(faults[kind]!, nodes[node].id, [...names]));
-  return kinds.flatMap((kind) => {
-    const never = (why: string): string => `faults.${kind} is declared, but never struck: ${why}.`;
-    switch (kind) {
-      case 'suspect':
-        return 'faults.suspect is declared, and prove does not try false suspicions. Use check for those.';
-      case 'disconnect':
-        return never('no node opened a socket');
-      case 'crash':
-        return usage.crashes ? [] : never('faults.crash.when was never true');
-      case 'reject':
-      case 'stall':
-        return hasPromise(kind) ? [] : never('no node started a promise actor that it covers');
-      case 'delay':
-      case 'drop':
-      case 'duplicate':
-        return mail.some((one) => mayStrike(plan, kind, one))
-          ? []
-          : never('no message that it covers crossed the network');
-      default:
-        return [];
-    }
-  });
 }

@@ -1,14 +1,16 @@
 import { count, printable, some } from '../base/text.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Params } from '../model/schedule.ts';
 import { unmetNames } from '../run/names.ts';
 import type { Verdict } from '../run/result.ts';
 import type { Counterexample } from '../search/report/counterexample.ts';
 import { coverageLines } from '../search/report/summary.ts';
 import { describeCoverage, type MachineCoverage } from '../search/trials/tally.ts';
-import { namesOf, unjudgedOf, untriedFaults } from './gaps.ts';
+import { namesOf, unjudgedOf } from './gaps.ts';
 import { type Bound, boundsOf } from './layers.ts';
 import type { Limit, Proof } from './proof.ts';
 import { COUNTED } from './space/costs.ts';
+import { untriedFaults } from './space/strikes.ts';
 
 /**
  * A violation that `prove` has found. Its schedule fixes the order of its steps.
@@ -97,7 +99,7 @@ function doubtsOf(proof: Proof, unjudged: ProveResult['unjudged'], cut: string |
     ...unmetNames(namesOf(proof)).map(({ problem }) => problem),
     ...untriedFaults(proof),
     ...judged
-      .filter(({ kind, name }) => kind === 'reachable' && !model.judge.reached.has(name))
+      .filter(({ kind, name }) => PROPERTY_KINDS[kind].ifFalse === 'nothing' && !model.judge.reached.has(name))
       .map(({ name }) => `No state that it visited makes "${name}" true.`),
   ];
 }
@@ -106,7 +108,9 @@ function doubtsOf(proof: Proof, unjudged: ProveResult['unjudged'], cut: string |
 function scopeLines(proof: Proof, { params, unjudged, coverage, runs }: Omit<ProveResult, 'report'>): string[] {
   const { plan, search, model } = proof;
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  const endings = plan.properties.filter(({ kind, name }) => kind === 'termination' && !Object.hasOwn(unjudged, name));
+  const endings = plan.properties.filter(
+    ({ kind, name }) => PROPERTY_KINDS[kind].inProof === 'end states' && !Object.hasOwn(unjudged, name),
+  );
   const names = some(
     endings.map(({ name }) => `"${name}"`),
     5,

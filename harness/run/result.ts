@@ -140,7 +140,7 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
   const evidence = history
     ? evidenceIn(history, sim)
     : violation
-      ? evidenceOf(sim, violation, sim.watcher.observers)
+      ? evidenceOf(sim, sim.judge, violation, sim.watcher.observers)
       : everything(trace);
   const relevant = relevantSteps(trace, effects, evidence);
   const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];

@@ -2,9 +2,10 @@
 
 import { isRecord, plain } from '../base/plain.ts';
 import type { ToldOperation } from '../model/history.ts';
+import type { Scope } from '../model/host.ts';
 import type { Observer } from '../model/observer.ts';
 import type { Trace } from '../model/trace.ts';
-import type { Violation } from '../model/violation.ts';
+import { breaksInvariant, type Violation } from '../model/violation.ts';
 import type { ActorView, World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
 import type { RunState } from '../world/state.ts';
@@ -109,9 +110,9 @@ class Reading {
 }
 
 /** Runs some of the scenario's code. A throw may be the violation, and what was read until then still counts. */
-function attempt(sim: RunState, code: () => unknown): void {
+function attempt(scope: Scope, code: () => unknown): void {
   try {
-    inScope(sim.judge, code);
+    inScope(scope, code);
   } catch {}
 }
 
@@ -121,21 +122,21 @@ function namesIn(detail: string): string[] {
   return [...(subject ? [subject] : []), ...(detail.match(/[\p{L}\p{N}_-]{2,}/gu) ?? [])];
 }
 
-export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog): Evidence {
+export function evidenceOf(sim: RunState, scope: Scope, violation: Violation, log: ObserverLog): Evidence {
   const { plan, world, step } = sim;
   log.note(world, sim.steps - 1);
   const reading = new Reading(sim);
   const property = plan.properties.find(({ name }) => name === violation.property);
-  attempt(sim, () => property?.goal(reading.world, violation.node!));
+  attempt(scope, () => property?.goal(reading.world, violation.node!));
   const judged = [...reading.nodes.keys()];
-  attempt(sim, () => property?.when?.(reading.world, violation.node!));
+  attempt(scope, () => property?.when?.(reading.world, violation.node!));
   const keysRead = new Map([...reading.observers].map(([observer, keys]) => [observer, new Set(keys)]));
   // What an observer reads, of nodes and of other observers, the property has read through it.
   for (const observer of reading.observers.keys())
-    attempt(sim, () => observer.update(structuredClone(world.read(observer)), reading.world));
+    attempt(scope, () => observer.update(structuredClone(world.read(observer)), reading.world));
   // What a property explains it often knows from an observer or from another node's context.
   const named = namesIn(violation.detail).filter((id) => sim.nodeById(id));
-  const proven = property ? guiltyNodes(sim, judged, (other) => property.goal(other, violation.node!)) : [];
+  const proven = property ? guiltyNodes(sim, scope, judged, (other) => property.goal(other, violation.node!)) : [];
   const stepped = step ? [step.node] : [];
   const isUp = (id: string): boolean => sim.nodeById(id)!.up;
   // A predicate stops at what is wrong, so the last node that it read is the likeliest.
@@ -160,7 +161,7 @@ export function evidenceOf(sim: RunState, violation: Violation, log: ObserverLog
       writes: log.writesOf(observer),
     })),
     culprit: step?.index,
-    isOmission: violation.kind !== 'safety',
+    isOmission: !breaksInvariant(violation),
   };
 }
 

@@ -1,6 +1,7 @@
 // Tells the nodes that break a property from those that it only looked at, by asking whether it would hold if one
 // node were in the state of another of its kind.
 
+import type { Scope } from '../model/host.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
 import type { RunState } from '../world/state.ts';
@@ -16,13 +17,18 @@ const MAX_NODES = 10_000;
 const ENOUGH = 8;
 
 /** Those of `ids` that are shown to be guilty. It may be none. */
-export function guiltyNodes(sim: RunState, ids: readonly string[], goal: (world: World) => unknown): string[] {
+export function guiltyNodes(
+  sim: RunState,
+  scope: Scope,
+  ids: readonly string[],
+  goal: (world: World) => unknown,
+): string[] {
   if (ids.length > MAX_NODES) return [];
   const holds = (isReplaced: (id: string) => boolean, standIn: string): boolean => {
     const { world } = sim;
     const nodes = spy(world.nodes, (id, node) => (isReplaced(id) ? world.nodes[standIn] : node));
     try {
-      return inScope(sim.judge, () => goal(spy(world, (key, value) => (key === 'nodes' ? nodes : value)))) === true;
+      return inScope(scope, () => goal(spy(world, (key, value) => (key === 'nodes' ? nodes : value)))) === true;
     } catch {
       return false;
     }

@@ -6,6 +6,7 @@ import { FAULT_KINDS, kindNamed } from '../../faults/kinds.ts';
 import { settingSchemas } from '../../faults/schema.ts';
 import { DETECTOR_ID } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
+import { PROPERTY_KINDS, type PropertyOption } from '../../model/property-kinds.ts';
 import type { System } from '../../model/system.ts';
 import { siteMistake } from './sites.ts';
 
@@ -36,19 +37,28 @@ const common = {
   name: z.string().min(1),
   goal: synchronous('The property has no predicate: progress needs `eventually`, and tolerance needs `recovers`.'),
 };
-const [when, explain, within, each] = [callback.optional(), callback.optional(), time.optional(), ids.optional()];
-/** Not for a user to write. */
-const own = z.unknown().optional();
-const property = z.discriminatedUnion('kind', [
-  strict({ kind: z.literal('safety'), ...common, each, explain, observers: own, premise: own, history: own }),
-  strict({ kind: z.literal('progress'), ...common, when, within, each, explain }),
-  strict({ kind: z.literal('tolerance'), ...common, within, each, explain }),
-  strict({ kind: z.literal('termination'), ...common, explain }),
-  strict({ kind: z.literal('reachable'), ...common, each }),
-]);
+const options: Record<PropertyOption, z.ZodType> = {
+  when: callback,
+  within: time,
+  each: ids,
+  explain: callback,
+  // These are not for a user to write.
+  observers: z.unknown(),
+  premise: z.unknown(),
+  history: z.unknown(),
+};
+const [firstKind, ...otherKinds] = Object.entries(PROPERTY_KINDS).map(([kind, rules]) =>
+  strict({
+    kind: z.literal(kind),
+    ...common,
+    ...Object.fromEntries(rules.options.map((option) => [option, options[option].optional()])),
+  }),
+);
+const property = z.discriminatedUnion('kind', [firstKind, ...otherKinds]);
 
 const isProperty = (value: unknown): boolean => typeof value === 'object' && value !== null && 'kind' in value;
-const notAProperty = 'Expected the result of safety(), progress(), tolerance(), termination() or reachable().';
+const constructors = Object.keys(PROPERTY_KINDS).map((kind) => `${kind}()`);
+const notAProperty = `Expected the result of ${constructors.slice(0, -1).join(', ')} or ${constructors.at(-1)}.`;
 const noProperties = 'There is nothing to check. Add a property, such as safety(name, predicate).';
 
 const system = strict({

@@ -1,0 +1,70 @@
+// What each kind of property means. Validation, runs, proofs and stories ask this table, and never test for a kind.
+
+export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable';
+
+/** What a property may have besides its name and its goal. */
+export type PropertyOption = 'when' | 'within' | 'each' | 'explain' | 'observers' | 'premise' | 'history';
+
+/** `judged` says when a run asks for the goal, and `ifFalse` what follows if it is not true then. */
+type InRun =
+  | {
+      readonly options: readonly PropertyOption[];
+      readonly judged: 'after each step' | 'when faults end';
+      /** It is a violation, or an obligation opens, or else it is enough that some run of a check finds it true. */
+      readonly ifFalse: 'violated' | 'owed' | 'nothing';
+    }
+  | { readonly options: readonly 'explain'[]; readonly judged: 'at the end'; readonly ifFalse: 'violated' };
+
+export type KindRules = InRun & {
+  /** The states in which `prove` asks for the goal. An end state is one in which nothing more can happen. */
+  readonly inProof: 'every state' | 'end states' | 'needs time';
+  /**
+   * An invariant must answer true or false, and its story tells what happened. Any other goal is waited for: it may
+   * answer undefined for "not yet", and its story tells what did not happen.
+   */
+  readonly isInvariant: boolean;
+};
+
+export const PROPERTY_KINDS: Readonly<Record<PropertyKind, KindRules>> = {
+  safety: {
+    options: ['each', 'explain', 'observers', 'premise', 'history'],
+    judged: 'after each step',
+    ifFalse: 'violated',
+    inProof: 'every state',
+    isInvariant: true,
+  },
+  progress: {
+    options: ['when', 'within', 'each', 'explain'],
+    judged: 'after each step',
+    ifFalse: 'owed',
+    inProof: 'needs time',
+    isInvariant: false,
+  },
+  tolerance: {
+    options: ['within', 'each', 'explain'],
+    judged: 'when faults end',
+    ifFalse: 'owed',
+    inProof: 'needs time',
+    isInvariant: false,
+  },
+  termination: {
+    options: ['explain'],
+    judged: 'at the end',
+    ifFalse: 'violated',
+    inProof: 'end states',
+    isInvariant: false,
+  },
+  reachable: {
+    options: ['each'],
+    judged: 'after each step',
+    ifFalse: 'nothing',
+    inProof: 'every state',
+    isInvariant: false,
+  },
+};
+
+/** Whether a check has tested a property of a kind only once some run has triggered it or made it true. */
+export function needsExercise(kind: PropertyKind): boolean {
+  const { judged, ifFalse } = PROPERTY_KINDS[kind];
+  return ifFalse !== 'violated' || judged === 'when faults end';
+}
