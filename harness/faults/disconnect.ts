@@ -122,6 +122,8 @@ export const disconnect: Kind<typeof kind> = {
       yield { ...fault, peerNoticed };
   },
 
+  inProof: { is: 'refused', because: 'prove does not try broken connections' },
+
   describe({ node, peer, nth, at, noticed = SOONEST_MS, peerNoticed = SOONEST_MS }) {
     const which = `${node} from ${peer ?? 'its peer'}${nth && nth > 1 ? ` on their ${ordinal(nth)} connection` : ''}`;
     const learning =

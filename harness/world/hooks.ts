@@ -1,6 +1,5 @@
 // The world takes steps. It leaves it to these to decide which faults strike, what holds, and what is recorded.
 
-import type { Scope } from '../model/host.ts';
 import type { Transition } from '../model/outline.ts';
 import type { World } from '../model/world.ts';
 import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
@@ -21,8 +20,7 @@ export interface Injector {
   act(due: FaultStart | FaultEnd): void;
 }
 
-/** As a `Scope`, it is where predicates get the time from. */
-export interface Judge extends Scope {
+export interface Judge {
   /** Whether every initial node has started, so that properties can be judged. */
   readonly isReady: boolean;
   /** Time may move on to this without `letTimePass`. */

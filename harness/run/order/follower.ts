@@ -2,6 +2,7 @@
 
 import type { Plan } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
+import { PROPERTY_KINDS } from '../../model/property-kinds.ts';
 import type { DueName, OrderedStep, Schedule } from '../../model/schedule.ts';
 import { betweenSteps } from '../../world/advance.ts';
 import type { Due } from '../../world/due.ts';
@@ -14,7 +15,7 @@ import { type Wait, waitFor } from './waits.ts';
 export function untimed(plan: Plan, { unjudged = [] }: Schedule): Plan {
   const properties = plan.properties.map((property): PropertyData => {
     const { kind, name } = property;
-    const isJudged = kind !== 'progress' && kind !== 'tolerance' && !unjudged.includes(name);
+    const isJudged = PROPERTY_KINDS[kind].inProof !== 'needs time' && !unjudged.includes(name);
     return isJudged ? property : { ...property, kind: 'reachable', goal: () => false };
   });
   return { ...plan, properties, from: 0, until: Infinity };
