@@ -6,7 +6,7 @@ import { outside } from './in-scope.ts';
 import { patchForNodes } from './patch.ts';
 import { uncaught } from './process.ts';
 import { running } from './scope.ts';
-import { parkIfOverdue } from './watchdog.ts';
+import { parkIfOverdue } from './safepoint.ts';
 
 /** Binds a callback to the `AsyncLocalStorage` stores of this moment. What it throws is uncaught in its node. */
 export function keep(host: Host, callback: () => void): () => void {

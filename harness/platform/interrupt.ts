@@ -4,7 +4,7 @@ import { running } from './scope.ts';
 import { dropTicks } from './ticks.ts';
 import { forgetOuterScopes } from './tracking.ts';
 import { settle } from './turn.ts';
-import { setDeadline } from './watchdog.ts';
+import { setDeadline } from './safepoint.ts';
 
 /** Why some code was stopped in the middle. */
 export type Interruption = 'timeout' | 'SIGINT';

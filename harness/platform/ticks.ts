@@ -4,7 +4,7 @@ import { AsyncResource } from 'node:async_hooks';
 import type { Host } from '../model/host.ts';
 import type { Native } from './patch.ts';
 import { uncaught } from './process.ts';
-import { parkIfOverdue } from './watchdog.ts';
+import { parkIfOverdue } from './safepoint.ts';
 
 let generation = 0;
 

@@ -5,24 +5,17 @@ import { AsyncResource, createHook, executionAsyncResource } from 'node:async_ho
 import type { Host, Scope } from '../model/host.ts';
 import { adoptImmediate } from './immediates.ts';
 import { real } from './real.ts';
+import { checkDeadline } from './safepoint.ts';
 import { OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
 import { guardMicrotask, guardTick } from './ticks.ts';
 import { adoptTimeout } from './timers.ts';
-import { lookAtDeadline } from './watchdog.ts';
 
 const REAL_WORLD: readonly [RegExp, string][] = [
   [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
   [/^(TCP|UDP|TLS|HTTP|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
   [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
 ];
-
-let made = 0;
-
-/** How many promises, ticks and microtasks node code has made so far. */
-export function promisesMade(): number {
-  return made;
-}
 
 /** Takes over a resource whose callback Node would call in real time. Returns whether it is such a one. */
 function adopt(host: Host, type: string, resource: never): boolean {
@@ -39,18 +32,16 @@ function adopt(host: Host, type: string, resource: never): boolean {
 function init(_id: number, type: string, _trigger: number, resource: Owned): void {
   const { scope } = running;
   if (!scope) return;
-  lookAtDeadline();
+  checkDeadline();
   const { host, loading } = scope;
   if (!host) {
     if (loading) resource[OWNER] = scope;
     if (type === 'Timeout') loading?.did('sets a timer', () => real.clearTimeout(resource as NodeJS.Timeout));
     return;
   }
-  if (type === 'PROMISE') made++;
-  else if (type === 'TickObject' || type === 'Microtask') {
-    made++;
-    (type === 'TickObject' ? guardTick : guardMicrotask)(host, resource as never);
-  } else if (!(resource instanceof AsyncResource) && adopt(host, type, resource as never)) return;
+  if (type === 'TickObject') guardTick(host, resource as never);
+  else if (type === 'Microtask') guardMicrotask(host, resource as never);
+  else if (type !== 'PROMISE' && !(resource instanceof AsyncResource) && adopt(host, type, resource as never)) return;
   resource[OWNER] = host;
   host.wentAsync();
 }

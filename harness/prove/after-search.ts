@@ -1,8 +1,9 @@
 // What follows the search of a proof: its violation is run and told, or its result is held against whole runs.
 
 import { kindNamed } from '../faults/kinds.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Params, Schedule } from '../model/schedule.ts';
-import { NO_THROW } from '../model/violation.ts';
+import { breaksInvariant, NO_THROW } from '../model/violation.ts';
 import { inNextTurn } from '../platform/turn.ts';
 import { undeclaredTiming } from '../run/order/waits.ts';
 import { Runner } from '../run/runner.ts';
@@ -73,12 +74,12 @@ async function checkBriefly(
 export async function compareWithCheck(runner: Runner, proof: Proof, params: Params, notes: string[]): Promise<void> {
   const found = await checkBriefly(runner, proof, params);
   if (!found) return;
-  const { property, kind, schedule, faults } = found;
+  const { property, schedule, faults } = found;
   const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
   const isCovered =
     fired <= proof.done[proof.model.costs.mostFaults] &&
     faults.every((fault) => kindNamed(fault.kind).inProof?.is !== 'refused');
-  if (isCovered && (kind === 'safety' || property === NO_THROW) && !proof.refinements.timed.has(property))
+  if (isCovered && (breaksInvariant(found) || property === NO_THROW) && !proof.refinements.timed.has(property))
     throw sharesState(`check violates "${property}" within bounds in which no state does`);
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);
 }
@@ -86,7 +87,9 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
 export async function tell(runner: Runner, proof: Proof, params: Params, notes: string[]): Promise<Partial<Facts>> {
   const { model, plan, options } = proof;
   const { way, property, isShortest } = proof.violation!;
-  const isEnd = plan.properties.some(({ name, kind }) => name === property && kind === 'termination');
+  const isEnd = plan.properties.some(
+    ({ name, kind }) => name === property && PROPERTY_KINDS[kind].inProof === 'end states',
+  );
   const draft = await inNextTurn(() => new Draft(model, way, isEnd));
   const sim = await timedRun(runner, draft, baseOf(proof, params));
   if (sim.ending?.kind === 'limit') return { cut: sim.ending.message };

@@ -1,4 +1,5 @@
 import type { Plan } from '../model/plan.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Runner } from '../run/runner.ts';
 import { Judge } from './judge/judge.ts';
 import type { Refinements } from './refinements.ts';
@@ -48,7 +49,9 @@ export class Model {
     readonly reductions: readonly Reduction[],
   ) {
     const { system, faults, kinds, properties, nodes } = plan;
-    const hasEnd = properties.some(({ kind, name }) => kind === 'termination' && !refinements.timed.has(name));
+    const hasEnd = properties.some(
+      ({ kind, name }) => PROPERTY_KINDS[kind].inProof === 'end states' && !refinements.timed.has(name),
+    );
     this.seesLosses = hasEnd || refinements.readsInFlight || system.network?.fifo === true;
     this.seesCuts = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
     refinements.countsStarts ||= system.detector !== undefined;

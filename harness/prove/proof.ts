@@ -1,14 +1,12 @@
 // Makes searches until one is neither stale nor voided by a refinement, or a limit is reached.
 
 import { getHeapStatistics } from 'node:v8';
-import { InputError } from '../base/errors.ts';
 import { RandomSource } from '../base/random-source.ts';
 import { realMs } from '../base/real-time.ts';
-import { ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
-import { inNextTurn } from '../platform/turn.ts';
 import type { Runner } from '../run/runner.ts';
-import { perform, Stopped, type Work } from '../run/work.ts';
+import { Watchdog } from '../run/watchdog.ts';
+import type { Work } from '../run/work.ts';
 import { Layers } from './layers.ts';
 import { Refinements, StartOver } from './refinements.ts';
 import { Model, REDUCTIONS } from './model.ts';
@@ -63,25 +61,8 @@ export class Proof {
     return realMs() - this.started;
   }
 
-  async run(): Promise<void> {
-    const { stepMs } = this.plan.limits;
-    for (let limitMs = stepMs; ;) {
-      const stopped = await perform(this.work(), { limitMs, isExact: false }).catch((error: unknown) => {
-        if (error instanceof StartOver) return error;
-        throw error;
-      });
-      if (!stopped) return;
-      const { model } = this;
-      this.close();
-      if (!(stopped instanceof Stopped)) continue;
-      const { stepper, locals } = model;
-      const { asking, askedAt } = model.judge.asker;
-      await inNextTurn(() => {});
-      if (asking && !stepper.acting && realMs() - askedAt > stepMs / 2)
-        throw new InputError(`${asking} did not return, in ${ms(stepMs)} of real time (limits.stepMs).`);
-      if (locals.running && realMs() - stepper.beganAt > stepMs / 2) this.refinements.stuck.add(locals.running());
-      else limitMs *= 4;
-    }
+  run(): Promise<void> {
+    return new Watchdog().timeEachStep(this.plan.limits.stepMs).perform(() => this.work());
   }
 
   close(): void {
@@ -89,7 +70,19 @@ export class Proof {
   }
 
   private *work(): Work<void> {
+    for (;;) {
+      try {
+        return yield* this.attempt();
+      } catch (error) {
+        if (!(error instanceof StartOver)) throw error;
+        yield;
+      }
+    }
+  }
+
+  private *attempt(): Work<void> {
     const { plan, runner, refinements, options } = this;
+    this.close();
     const model = (this.model = new Model(plan, runner, refinements, options.reductions ?? REDUCTIONS));
     Object.assign(this, { usage: new Usage(), done: [], states: 0, violation: undefined });
     if ((yield* this.searchSoundly(model.mayReorder, Infinity)) !== 'violated') return model.locals.repeatFirst();

@@ -48,7 +48,7 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
   const plan = runner.plans.for(params);
   requirePlainNodes(plan);
   return withVirtualGlobals(async () => {
-    await runner.perform(() => runner.prepare(plan));
+    await runner.watchdog.perform(() => runner.prepare(plan));
     const proof = new Proof(runner, plan, options);
     try {
       await proof.run();

@@ -1,7 +1,7 @@
 // Visits the states breadth first, a layer at a time, so that the first violation is at the end of a shortest path.
 
 import { realMs } from '../base/real-time.ts';
-import type { Work } from '../run/work.ts';
+import { SLICE_MS, type Work } from '../run/work.ts';
 import type { Layer, Layers } from './layers.ts';
 import type { Model } from './model.ts';
 import type { Move } from './space/part.ts';
@@ -12,8 +12,8 @@ import type { Coming } from './space/workload.ts';
 /** A search is `stale` if a reduction has assumed what turned out false. */
 export type Ending = 'done' | 'violated' | 'stale' | 'stopped';
 
-const SLICE_MS = 50;
-const STATES_PER_GLANCE = 24;
+/** So many states are visited for each reading of the clock. */
+const STATES_PER_READING = 24;
 /** In place of the node that has moved: some node has yet to start, or the last one just has. */
 const EARLY = -1;
 const FIRST = -2;
@@ -122,7 +122,7 @@ export class Search {
 
   /** Makes the moves of one cost from some states. Returns the index of the first that it has not got to. */
   private visitSome(first: number, end: number, timeouts: number, faults: number): number {
-    const last = Math.min(end, first + STATES_PER_GLANCE);
+    const last = Math.min(end, first + STATES_PER_READING);
     for (let index = first; index < last && this.culprit < 0; index++) {
       const row = this.store.read(index, this.row);
       if (this.early.size > 0 && this.early.has(index)) this.visitEarly(index, row, timeouts, faults);

@@ -17,13 +17,13 @@ import { act } from './cues.ts';
 import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
-import { type Finished, Interrupted, neverAnswers, passOnSigint, Runner } from './runner.ts';
+import { type Finished, Runner } from './runner.ts';
 import type { Scenario } from './scenario/define.ts';
 import { runnable } from './scenario/reload.ts';
 import { requireNodes } from './schedule-nodes.ts';
 import { Simulation } from './simulation.ts';
 import { Recorder } from '../story/recorder.ts';
-import { drive, perform, Stopped } from './work.ts';
+import { Watchdog } from './watchdog.ts';
 
 /**
  * Picks messages. What it leaves out matches anything.
@@ -236,17 +236,14 @@ export class Script<M> {
 }
 
 /** A script cannot be begun again, so a step that has to be stopped ends its run where it stands. */
-async function runOn(sim: Simulation, isThere?: () => boolean): Promise<void> {
+function runOn(sim: Simulation, isThere?: () => boolean): Promise<void> {
   const { stepMs } = sim.plan.limits;
-  const result = await perform(drive(sim, isThere), { limitMs: stepMs, isExact: true });
-  if (!(result instanceof Stopped)) return;
-  if (result.by === 'SIGINT') {
-    passOnSigint();
-    throw new Interrupted('The script was interrupted.');
-  }
-  if (!sim.acting || sim.judge.asking) throw neverAnswers(sim);
-  sim.acting.fail(neverReturns(sim.step!, stepMs));
-  sim.watcher!.stepped(sim.step!, sim.world);
+  const watchdog = new Watchdog().timeEachStep(stepMs);
+  return watchdog.perform(function* () {
+    if (watchdog.endlessStepOf(sim.schedule) === undefined) return yield* watchdog.drive(sim, isThere);
+    sim.acting!.fail(neverReturns(sim.step!, stepMs));
+    sim.watcher!.stepped(sim.step!, sim.world);
+  });
 }
 
 function nameOf({ from, to, type, nth }: Message): MessageName {
@@ -283,7 +280,7 @@ export async function script<M, P>(
   const plan = plans.for(schedule.params);
   requireNodes(plan, schedule, 'The schedule');
   return withVirtualGlobals(async () => {
-    await runner.perform(() => runner.prepare(plan));
+    await runner.watchdog.perform(() => runner.prepare(plan));
     const sim = new Simulation(engines, plan, schedule, {
       engine: 'xstate',
       isolation: plans.isolationOf(plan),

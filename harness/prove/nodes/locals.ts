@@ -6,6 +6,7 @@ import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
 import { urgentAmong, waitsForTimer } from '../../run/order/rules.ts';
+import { timed } from '../../run/watchdog.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
 import { Describer, type Description, IN_MODULES } from './describe.ts';
@@ -30,8 +31,6 @@ export class Locals {
   /** By node id: what it has had whose state cannot be seen. */
   readonly hidden = new Map<string, string>();
   readonly describer: Describer;
-  /** The name of the step in progress, by which it is known if it never ends. */
-  running: (() => string) | undefined = undefined;
   private readonly byKey: Map<string, Local>[];
   private readonly positions: Positions;
   private readonly first: Outcome[] = [];
@@ -106,9 +105,11 @@ export class Locals {
     positions.goTo(from, fromStart);
     positions.leave(node);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
-    this.running = name;
-    const effects = stepper.perform(node, act, refinements.stuck.size > 0 && refinements.stuck.has(name()));
-    this.running = undefined;
+    const isStuck = refinements.stuck.size > 0 && refinements.stuck.has(name());
+    const effects = timed(
+      () => stepper.perform(node, act, isStuck),
+      () => refinements.stuck.add(name()),
+    );
     if (from.base && describer.keyOfSaved(from.base.saved!) !== from.base.savedKey) {
       refinements.mutating.add(node.index);
       throw new StartOver();
@@ -230,7 +231,8 @@ export class Locals {
   viewOf(local: Local): LocalView {
     if (local.view) return local.view;
     const node = this.stepper.nodes[local.node];
-    this.positions.goTo(local);
+    // These steps are known to end, and their time is not that of the property which looks.
+    timed(() => this.positions.goTo(local), undefined);
     // Its actors are kept as they are, for the view.
     this.positions.leave(node);
     return (local.view = viewOf(node, node.life?.process));

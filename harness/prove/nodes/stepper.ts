@@ -7,7 +7,6 @@ import type { StockProcess } from '../../actors/stock/stock-process.ts';
 import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
-import { realMs } from '../../base/real-time.ts';
 import { reject } from '../../faults/reject.ts';
 import { mayStrikePromise } from '../../faults/scope.ts';
 import { Coverage } from '../../model/coverage.ts';
@@ -88,8 +87,6 @@ export class Stepper extends RunState {
     promiseSettled: nothing,
     act: nothing,
   };
-  /** When the latest step began, in real time. */
-  beganAt = 0;
   /** By node: the actors of its present incarnation that have run. */
   readonly actors: Set<StockActor>[];
   readonly isolation: Isolation | undefined;
@@ -221,7 +218,6 @@ export class Stepper extends RunState {
     const due = this.dueFor(node, act);
     node.stepsWatched = act.crash !== undefined;
     Object.assign(this.options, { stuckAt: isStuck ? this.steps : undefined });
-    this.beganAt = realMs();
     takeStep(this, due);
     const { ending } = this;
     this.ending = this.step = undefined;

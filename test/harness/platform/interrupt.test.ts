@@ -2,7 +2,6 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { describe, expect, test } from 'vitest';
 import { withVirtualGlobals } from '../../../harness/platform/globals.ts';
 import { interruptible } from '../../../harness/platform/interrupt.ts';
-import { promisesMade } from '../../../harness/platform/tracking.ts';
 import { running } from '../../../harness/platform/scope.ts';
 import { inNextTurn, settle } from '../../../harness/platform/turn.ts';
 import { inNode, sleep } from './in-node.ts';
@@ -61,10 +60,8 @@ describe.each([false, true])('with a store: %s', (stored) => {
   });
 });
 
-test('code that returns is left alone, and what node code makes is counted', async () => {
-  const before = promisesMade();
+test('code that returns is left alone', async () => {
   const code = () => [Promise.resolve(), process.nextTick(() => {}), queueMicrotask(() => {})];
   const body = () => (void Promise.resolve(), step(code));
   expect(await withVirtualGlobals(() => inNextTurn(() => interruptible(body, 10_000, true)))).toBeUndefined();
-  expect(promisesMade() - before).toBe(3);
 });

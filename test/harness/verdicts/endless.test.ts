@@ -1,10 +1,12 @@
-import { run, safety } from 'statequake';
+import { spawnSync } from 'node:child_process';
+import { check, choose, prove, run, safety, script } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createActor, createMachine } from 'xstate';
+import { project } from '../../support/cli.ts';
 import { events } from '../../support/toys.ts';
 import { checked, idle, plain } from './kit.ts';
 
-const rest = { workload: events({ 10: 'GO' }), limits: { stepMs: 150 } };
+const rest = { workload: events({ 10: 'GO' }), limits: { stepMs: 100 } };
 const doing = (actions) => ({ a: createMachine({ on: { GO: { actions } } }) });
 const flipper = createMachine({ initial: 'heads', states: { heads: { always: 'tails' }, tails: { always: 'heads' } } });
 
@@ -23,6 +25,40 @@ test.each([
 ])('%s is a violation that names the node and the step', async (_, action) => {
   const { violation } = await run(plain(doing(action), rest), {});
   expect(violation).toMatchObject({ kind: 'loop', node: 'a', at: 10, detail: expect.stringContaining('step 2 (GO)') });
+});
+
+test('so it is in a script', async () => {
+  const { violation, story } = await script(plain(doing(spin), rest), (s) => s.runFor(20));
+  expect([violation.kind, story]).toEqual(['loop', expect.stringContaining('never finishes step 2 (GO)')]);
+});
+
+const block = (length) => () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, length);
+
+test.each([
+  ['run', (scenario) => run(scenario, {})],
+  ['script', (scenario) => script(scenario, () => {})],
+])('%s does not accuse steps that pass the limit only together', async (_, verdictOf) => {
+  const workload = Array.from({ length: 12 }, (_, at) => ({ at, to: 'a', event: { type: 'GO' } }));
+  expect((await verdictOf(plain(doing(block(60)), { workload, limits: { stepMs: 300 } }))).verdict).toBe('holds');
+});
+
+test('nor does prove, which cannot pause between the ways that a step can go', async () => {
+  const a = createMachine({ context: () => ({ digit: choose([0, 1, 2, 3, 4, 5, 6, 7]) }), entry: block(50) });
+  const properties = [safety('not 7', ({ nodes }) => nodes.a.context.digit !== 7)];
+  expect((await prove(plain({ a }, { properties, limits: { stepMs: 300 } }))).violation.property).toBe('not 7');
+});
+
+test('a chain of promises is stopped before it has used up the heap', () => {
+  const source = `
+    import { defineScenario, safety, script } from 'statequake';
+    import { createMachine } from 'xstate';
+    const next = (kept) => Promise.resolve().then(() => next([kept, new Array(100)]));
+    const nodes = { a: { machine: createMachine({ entry: () => void next() }) } };
+    const properties = [safety('p', () => true)];
+    const scenario = defineScenario({ name: 'chain', nodes, horizon: 9, limits: { stepMs: 3000 }, properties });
+    console.log((await script(scenario, () => {})).violation.kind);`;
+  const options = { cwd: project({ 'chain.mjs': source }), encoding: 'utf8' } as const;
+  expect(spawnSync(process.execPath, ['--max-old-space-size=200', 'chain.mjs'], options).stdout).toBe('loop\n');
 });
 
 test('a check finds a loop that needs a fault, and keeps only that fault', async () => {
@@ -44,8 +80,8 @@ test.each([
   expect([violation.kind, violation.story]).toEqual(['loop', expect.stringMatching(/heads|tails/)]);
 });
 
-test('an endless predicate is a mistake that names it', async () => {
-  await expect(checked({ a: idle }, { ...rest, properties: [safety('patient', spin)] })).rejects.toThrow(
+test.each([check])('an endless predicate is a mistake that names it: %#', async (search) => {
+  await expect(search(plain({ a: idle }, { ...rest, properties: [safety('patient', spin)] }))).rejects.toThrow(
     /"patient".* did not return/,
   );
 });
