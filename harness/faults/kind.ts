@@ -71,7 +71,7 @@ interface Common<Name extends FaultKind, F, Setting> {
   /** For shrinking: faults that could do the work of several others, which concern a `node` and its `peers` for a time. */
   covering?(span: Span, setting: Setting): F[];
 
-  readonly inProof?: InProof<Name>;
+  readonly inProof: InProof<Name>;
 
   /** The fault in words. `strike` is given if it has struck. */
   describe(fault: F, strike?: Strike): string;

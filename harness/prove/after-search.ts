@@ -78,7 +78,7 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
   const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
   const isCovered =
     fired <= proof.done[proof.model.costs.mostFaults] &&
-    faults.every((fault) => kindNamed(fault.kind).inProof?.is !== 'refused');
+    faults.every((fault) => kindNamed(fault.kind).inProof.is !== 'refused');
   if (isCovered && (breaksInvariant(found) || property === NO_THROW) && !proof.refinements.timed.has(property))
     throw sharesState(`check violates "${property}" within bounds in which no state does`);
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);

@@ -38,7 +38,7 @@ function whyUnstruck(plan: Plan, { mail, promises, crashes }: Usage, kind: Fault
 /** The kinds of fault that are declared, and that a proof which found no violation says nothing about, in words. */
 export function untriedFaults({ plan, usage }: { plan: Plan; usage: Usage }): string[] {
   return plan.kinds.flatMap((kind) => {
-    const { inProof = { is: 'refused', because: 'prove does not try broken connections' } } = kindNamed(kind);
+    const { inProof } = kindNamed(kind);
     if (inProof.is === 'refused') return `faults.${kind} is declared, and ${inProof.because}. Use check for those.`;
     const why = whyUnstruck(plan, usage, kind);
     return why ? `faults.${kind} is declared, but never struck: ${why}.` : [];
