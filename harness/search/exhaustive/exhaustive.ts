@@ -6,14 +6,14 @@ import type { Plan } from '../../model/plan.ts';
 import { type Budget, MAX_CUTS } from '../guided/search.ts';
 import { newKnowledge } from '../trials/features.ts';
 import { Log } from '../trials/log.ts';
-import { Sites } from '../trials/sites.ts';
+import { LoggedRun } from '../trials/logged-run.ts';
 import { addTally, type Shard, type Tally } from '../trials/tally.ts';
 import type { Candidate, Trials } from '../trials/trials.ts';
 
 const RUNS_PER_REPORT = 64;
 
 /** The faults that an exhaustive search tries at one step of a run, or with -1, before the first. */
-function placementsAt(plan: Plan, run: Sites, step: number): Fault[] {
+function placementsAt(plan: Plan, run: LoggedRun, step: number): Fault[] {
   return plan.kinds.flatMap((kind) => [...kindNamed(kind).placements({ plan, run, step }, plan.faults[kind]!)]);
 }
 
@@ -56,9 +56,9 @@ export async function exhaust(
     }
     if (trials.stop) return false;
     if (faults.length === most || sim.faultLog.strikes.length < faults.length) return true;
-    const sites = new Sites(log, plan);
-    for (let step = from; step < sites.early; step++) {
-      for (const fault of step >= 0 && step < sites.tooEarly ? [] : placementsAt(plan, sites, step)) {
+    const run = new LoggedRun(log, plan);
+    for (let step = from; step < run.windowEnd; step++) {
+      for (const fault of step >= 0 && step < run.windowStart ? [] : placementsAt(plan, run, step)) {
         const longer = [...faults, fault];
         if (longer.filter(({ kind }) => kind === fault.kind).length > budgetOf(plan, fault.kind)) continue;
         // Shards divide the search by its first step, so that faults which tie stay in one shard.

@@ -3,22 +3,19 @@ import { isInputError } from '../../base/errors.ts';
 import { RandomSource } from '../../base/random-source.ts';
 import { kindNamed } from '../../faults/kinds.ts';
 import type { FaultKind } from '../../model/fault.ts';
-import type { Plan } from '../../model/plan.ts';
-import type { Params, Schedule } from '../../model/schedule.ts';
+import type { Params } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import { Interrupted } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
-import type { Strike } from '../../world/fault-log.ts';
-import { BlindSchedules } from '../schedules/blind.ts';
-import { type Features, type Knowledge, Tier, tierOf } from '../trials/features.ts';
-import type { Interest } from '../trials/interest.ts';
-import { firstAbove } from '../trials/lottery.ts';
-import { Sites } from '../trials/sites.ts';
+import { randomSchedule } from '../schedules/blind.ts';
+import type { Knowledge } from '../trials/features.ts';
+import { firstAbove, type Log } from '../trials/log.ts';
+import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
 import type { Candidate, Stop, Trials } from '../trials/trials.ts';
-import { Extensions } from './extend.ts';
-import type { Parent } from './strategy.ts';
+import { extend } from './extend.ts';
+import { type Interest, interestOf } from './interest.ts';
 import type { Weights } from './weights.ts';
 
 /** A unit of work. Its result depends on this and on the knowledge alone, whichever thread does it. */
@@ -27,8 +24,8 @@ export interface Batch {
   /** The place of its first run in the whole check. */
   readonly firstRun: number;
   readonly runs: number;
-  /** The schedule to extend, or else the sort of new schedule that the batch starts from. */
-  readonly start: Candidate | 'blind' | 'fresh';
+  /** The schedule to extend, or `fresh` if the batch starts from new ones. */
+  readonly start: Candidate | 'fresh';
   readonly weights: Weights;
   /** The feature that it was kept for. */
   readonly slot?: number;
@@ -70,40 +67,18 @@ const LATE_SIZE = 6;
 /** The most extensions in a row of a new run. */
 const DEPTH = 10;
 
-/** A feature of these tiers that no run has shown before is followed up at once. */
-const LEADS = ['step', 'level', 'milestone', 'anomaly'] as const;
-
-type Desk = Trials['desks'][number];
+/** The chances of going on from the latest run: if it showed a new feature, or still the one that the batch is for. */
+const FOLLOW_NEW = 0.85;
+const FOLLOW_KEPT = 0.45;
 
 /** A run of this batch. */
-class Seen implements Parent {
-  readonly sites: Sites;
-  private isRated = false;
-
-  constructor(
-    readonly plan: Plan,
-    readonly candidate: Candidate,
-    readonly strikes: readonly Strike[],
-    readonly desk: Desk,
-    private readonly features: Features,
-    /** The step that it is being extended for: one of a new kind, or with the feature that it was kept for. */
-    readonly focus: number | undefined,
-    /** The feature that is new at that step, if any. */
-    readonly newSlot: number | undefined,
-  ) {
-    this.sites = new Sites(desk.log, plan);
-  }
-
-  get schedule(): Schedule {
-    return this.candidate.schedule;
-  }
-
-  get interest(): Interest {
-    const { log, interest } = this.desk;
-    if (!this.isRated) interest.rate(log, this.features);
-    this.isRated = true;
-    return interest;
-  }
+interface Attempt {
+  readonly candidate: Candidate;
+  readonly run: LoggedRun;
+  /** The chance that the next run extends this one, and not the batch's first. */
+  readonly follow: number;
+  /** Worked out when it is first extended. */
+  interest?: Interest;
 }
 
 /** One batch in progress. */
@@ -112,8 +87,8 @@ class Exploration {
   private readonly random: RandomSource;
   private runs = 0;
   /** The run that it is building on, and its latest run. Their logs are kept. */
-  private root: Seen | undefined = undefined;
-  private last: Seen | undefined = undefined;
+  private root: Attempt | undefined = undefined;
+  private last: Attempt | undefined = undefined;
 
   constructor(
     private readonly trials: Trials,
@@ -130,77 +105,61 @@ class Exploration {
 
   *explore(params: fc.Arbitrary<Params>): Work<void> {
     const { start } = this.batch;
-    if (typeof start === 'object') return yield* this.buildOn(start);
-    while (this.goesOn) yield* this.startAnew(params, start === 'blind');
+    if (start !== 'fresh') return yield* this.buildOn(start);
+    while (this.goesOn) yield* this.startFresh(params);
   }
 
   private *buildOn(start: Candidate): Work<void> {
-    const { random } = this;
     let last = (this.root = yield* this.attempt(start));
-    while (this.goesOn) {
-      const parent = random.chance(last.newSlot !== undefined ? 0.85 : last.focus === undefined ? 0 : 0.45)
-        ? last
-        : this.root;
-      last = yield* this.attempt(this.extend(parent));
-    }
+    while (this.goesOn) last = yield* this.attempt(this.extended(this.random.chance(last.follow) ? last : this.root));
   }
 
-  private *startAnew(params: fc.Arbitrary<Params>, isBlind: boolean): Work<void> {
+  private *startFresh(params: fc.Arbitrary<Params>): Work<void> {
     const { random, trials } = this;
+    const { maxFaults = Infinity } = this.batch;
     const paramSeed = random.seed();
     const { value } = drawParams(params, paramSeed);
-    const blind = new BlindSchedules(trials.runner.plans, fc.constant(value)).generate(
-      random.generator,
-      undefined,
-    ).value;
+    const schedule = randomSchedule(trials.runner.plans.for(value), value, random);
     // A fault that is there from the start changes all that follows, so it cannot be added to a run that is worth keeping.
-    const faults = blind.faults.filter(({ kind }) => isBlind || kindNamed(kind).strikes === 'from the start');
-    let last = yield* this.attempt({ schedule: this.limited({ ...blind, faults }), paramSeed });
-    for (let depth = isBlind ? 0 : random.bySize([2, DEPTH]); depth > 0 && this.goesOn; depth--)
-      last = yield* this.attempt(this.extend(last));
+    const fromStart = schedule.faults.filter(({ kind }) => kindNamed(kind).strikes === 'from the start');
+    let last = yield* this.attempt({ schedule: { ...schedule, faults: random.some(fromStart, maxFaults) }, paramSeed });
+    for (let depth = maxFaults > 0 ? random.bySize([2, DEPTH]) : 0; depth > 0 && this.goesOn; depth--)
+      last = yield* this.attempt(this.extended(last));
   }
 
-  private *attempt(tried: Candidate): Work<Seen> {
+  private *attempt(tried: Candidate): Work<Attempt> {
     const { trials, root, last } = this;
-    const desk = trials.desks.find((free) => free !== root?.desk && free !== last?.desk)!;
-    const sim = yield* trials.run(tried, this.batch.firstRun + this.runs++, desk.log);
-    return (this.last = this.learnFrom(sim, { schedule: scheduleAsRun(sim), paramSeed: tried.paramSeed }, desk));
+    const log = trials.logs.find((free) => free !== root?.run.log && free !== last?.run.log)!;
+    const sim = yield* trials.run(tried, this.batch.firstRun + this.runs++, log);
+    return (this.last = this.learnFrom(sim, { schedule: scheduleAsRun(sim), paramSeed: tried.paramSeed }, log));
   }
 
-  private learnFrom(sim: Simulation, candidate: Candidate, desk: Desk): Seen {
+  private learnFrom(sim: Simulation, candidate: Candidate, log: Log): Attempt {
     const { features } = this.trials;
-    const { strikes } = sim.faultLog;
-    const struckAt = strikes.map(({ step }) => step);
+    const struckAt = sim.faultLog.strikes.map(({ step }) => step);
     const struckBy = (step: number): number => firstAbove(struckAt, struckAt.length, step);
     // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
     const lateness = (step: number): number =>
-      Math.floor(LATE_SIZE * Math.min(1, desk.log.stepAt[step] / sim.plan.until || 0));
+      Math.floor(LATE_SIZE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
     const shown = features.endRun((step) => FAULT_SIZE * (struckBy(step) - struckBy(-1)) + lateness(step));
     const found = shown.map(({ slot, size, step }) => ({ slot, size, faults: struckBy(step) }));
     if (found.length > 0) this.finds.push({ candidate, features: found });
-    const { weights } = this.batch;
-    const fresh = shown.findLast(
-      ({ slot }) => features.hits(slot) === 1 && LEADS.some((name) => tierOf(slot) === Tier[name] && weights[name] > 0),
-    );
-    const kept = features.stepOf(this.batch.slot ?? -1);
-    return new Seen(sim.plan, candidate, strikes, desk, features, fresh?.step ?? kept, fresh?.slot);
+    const isNew = shown.some(({ slot }) => features.hits(slot) === 1);
+    const { slot } = this.batch;
+    const follow = isNew ? FOLLOW_NEW : slot !== undefined && features.shows(slot) ? FOLLOW_KEPT : 0;
+    return { candidate, run: new LoggedRun(log, sim.plan), follow };
   }
 
-  private extend(parent: Seen): Candidate {
+  private extended(parent: Attempt): Candidate {
     const { batch, random, trials } = this;
-    const { struck, firstRun, weights } = batch;
-    const untried = parent.plan.kinds.filter((kind) => !struck.includes(kind) && !trials.tally.faults[kind]);
+    const { struck, firstRun, weights, maxFaults = Infinity } = batch;
+    const { candidate, run } = parent;
+    const interest = (parent.interest ??= interestOf(run.log, trials.features));
+    const untried = run.plan.kinds.filter((kind) => !struck.includes(kind) && !trials.tally.faults[kind]);
     // A kind that cannot strike at all must not use up the search.
     const wanted = untried.length > 0 && (firstRun === 0 || random.chance(0.1)) ? random.pick(untried) : undefined;
-    const { value } = new Extensions(trials.runner.plans, parent, weights, wanted).generate(random.generator);
-    return { schedule: this.limited(value), paramSeed: parent.candidate.paramSeed };
-  }
-
-  private limited(schedule: Schedule): Schedule {
-    const { maxFaults = Infinity } = this.batch;
-    return schedule.faults.length <= maxFaults
-      ? schedule
-      : { ...schedule, faults: this.random.some(schedule.faults, maxFaults) };
+    const schedule = extend({ schedule: candidate.schedule, run, interest }, random, { weights, maxFaults, wanted });
+    return { schedule, paramSeed: candidate.paramSeed };
   }
 }
 
@@ -241,7 +200,7 @@ function* exploreAll(
   for (; progress.batch; progress.batch = source.next()) {
     const exploration = new Exploration(trials, progress.batch, isOver);
     trials.features.beginBatch(source.knowledge);
-    trials.uncount();
+    trials.forgetRuns();
     yield* exploration.explore(params);
     source.finish(resultOf(trials, exploration.finds));
   }

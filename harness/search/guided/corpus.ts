@@ -14,7 +14,8 @@ interface Entry extends Kept {
   weight: number;
 }
 
-interface Shelf {
+/** The schedules that are kept for the features of one tier. */
+interface Pool {
   readonly share: number;
   readonly bySlot: Map<number, Entry>;
   entries: Entry[];
@@ -24,7 +25,7 @@ interface Shelf {
 /** For each of the rarest features, the smallest schedule that shows it; and all that the search has learnt. */
 export class Corpus {
   readonly knowledge: Knowledge = newKnowledge();
-  private readonly shelves: Shelf[];
+  private readonly pools: Pool[];
 
   /** Schedules for the features among the `favourites` get more attention. */
   constructor(
@@ -32,7 +33,7 @@ export class Corpus {
     private readonly favourites: ReadonlySet<number> = new Set(),
   ) {
     const tiers = Object.keys(Tier) as (keyof typeof Tier)[];
-    this.shelves = tiers.map((tier) => ({ share: weights[tier], bySlot: new Map(), entries: [], weight: 0 }));
+    this.pools = tiers.map((tier) => ({ share: weights[tier], bySlot: new Map(), entries: [], weight: 0 }));
   }
 
   /** Takes in a generation's results, which must come in the order of their batches. */
@@ -44,33 +45,33 @@ export class Corpus {
         for (const kept of features) {
           if (kept.size >= sizes[kept.slot]) continue;
           sizes[kept.slot] = kept.size;
-          this.shelves[tierOf(kept.slot)].bySlot.set(kept.slot, { ...kept, candidate, weight: 0 });
+          this.pools[tierOf(kept.slot)].bySlot.set(kept.slot, { ...kept, candidate, weight: 0 });
         }
       }
     }
-    for (const shelf of this.shelves) this.weigh(shelf);
+    for (const pool of this.pools) this.weigh(pool);
   }
 
   /** Extending a schedule makes its feature less rare, so attention moves on by itself. */
-  private weigh(shelf: Shelf): void {
+  private weigh(pool: Pool): void {
     const { hits } = this.knowledge;
     let fewest = hits[RUNS];
-    shelf.entries = [...shelf.bySlot.values()];
-    for (const entry of shelf.entries) {
+    pool.entries = [...pool.bySlot.values()];
+    for (const entry of pool.entries) {
       entry.weight = Math.min(1 + entry.faults, DEEP) / (hits[entry.slot] + 4);
       if (this.favourites.has(entry.slot)) entry.weight *= FAVOUR;
       fewest = Math.min(fewest, hits[entry.slot]);
     }
-    shelf.weight = shelf.share * (1 - fewest / hits[RUNS]) ** 4;
-    if (shelf.entries.length <= MAX_PER_TIER) return;
-    shelf.entries.sort((a, b) => b.weight - a.weight);
-    for (const { slot } of shelf.entries.splice(MAX_PER_TIER)) shelf.bySlot.delete(slot);
+    pool.weight = pool.share * (1 - fewest / hits[RUNS]) ** 4;
+    if (pool.entries.length <= MAX_PER_TIER) return;
+    pool.entries.sort((a, b) => b.weight - a.weight);
+    for (const { slot } of pool.entries.splice(MAX_PER_TIER)) pool.bySlot.delete(slot);
   }
 
   /** A schedule to extend, and the feature that it was kept for. */
   pick(random: RandomSource): Pick<Batch, 'start' | 'slot'> | undefined {
-    const shelf = random.weighted(this.shelves, ({ weight }) => weight);
-    const entry = shelf && random.weighted(shelf.entries, ({ weight }) => weight);
+    const pool = random.weighted(this.pools, ({ weight }) => weight);
+    const entry = pool && random.weighted(pool.entries, ({ weight }) => weight);
     if (!entry) return undefined;
     const { candidate, faults, slot } = entry;
     const schedule = { ...candidate.schedule, faults: candidate.schedule.faults.slice(0, faults) };

@@ -37,9 +37,6 @@ export interface SearchOptions {
   readonly favourites?: ReadonlySet<number>;
 }
 
-/** The first generation has no kept schedules, and finds the shallow bugs. */
-const FIRST_STARTS = ['fresh', 'blind', 'fresh', 'blind'] as const;
-
 /** Searches in generations. Each is planned from the results of those before it, merged in order, into `tally`. */
 export async function search(
   { seed, weights, starts = [], keepsToStarts, favourites }: SearchOptions,
@@ -51,12 +48,8 @@ export async function search(
   const corpus = new Corpus(weights, favourites);
   const startOf = (batch: number): Pick<Batch, 'start' | 'slot'> => {
     if (batch < starts.length) return { start: starts[batch] };
-    const first = FIRST_STARTS[batch];
-    const way =
-      weights[first] > 0 ? first : random.weighted(['blind', 'fresh', 'kept'] as const, (name) => weights[name]);
-    const kept = way === 'kept' && corpus.pick(random);
-    if (kept) return kept;
-    return { start: keepsToStarts ? random.pick(starts) : way === 'blind' ? way : 'fresh' };
+    const kept = !random.chance(weights.fresh / (weights.fresh + weights.kept)) && corpus.pick(random);
+    return kept || { start: keepsToStarts ? random.pick(starts) : 'fresh' };
   };
   let planned = 0;
   do {

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError, isInputError } from '../../base/errors.ts';
+import { isInputError } from '../../base/errors.ts';
 import { readJson, writeText } from '../../base/files.ts';
 import { upFrom } from '../../base/packages.ts';
 import { requireShape } from '../../base/schema.ts';
@@ -22,7 +22,7 @@ export type Settings = Readonly<Record<string, unknown>>;
 export interface ShardFile {
   readonly settings: Settings;
   readonly code: Code;
-  /** Ways to the project's root: from the working directory or the repository's top, and from this file's folder. */
+  /** Paths to the project's root: from the working directory or the repository's top, and from this file's folder. */
   readonly root: { readonly fromAbove: readonly string[]; readonly fromOut: string };
   readonly findings: Findings & { readonly shard: Shard };
   /** The violation's schedule file, whole, since the two may not travel together. */
@@ -40,7 +40,7 @@ const tally = {
   faults: z.record(z.string(), amount),
   coverage: z.record(z.string(), z.object({ machine: z.string(), states: marks, transitions: marks })),
   exercised: marks,
-  milestones: z.record(z.string(), amount).default({}),
+  milestones: z.record(z.string(), amount),
   names: z.object({ met: marks, existing: z.record(z.string(), z.array(z.string())) }),
   refusals: z.record(z.string(), z.string()),
   onStockActors: z.record(z.string(), z.string()),
@@ -70,9 +70,7 @@ const shardFile = z.object({
 
 export function readShard(file: string): ShardFile {
   const data = readJson(file, 'shard result');
-  if (typeof data === 'object' && data !== null && 'findings' in data && !('code' in data))
-    throw new InputError(`${file} does not say which code it ran: an older Statequake wrote it. Run the shard again.`);
-  return requireShape(shardFile, data, `${file} is not a shard result`) as unknown as ShardFile;
+  return requireShape(shardFile, data, `${file} is not a shard result`) as ShardFile;
 }
 
 /**

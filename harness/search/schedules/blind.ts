@@ -9,7 +9,7 @@ import type { PortableArbitrary } from '../../run/scenario/arbitraries.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../../run/scenario/params.ts';
 import { Plans, requireScenario } from '../../run/scenario/plan.ts';
-import { retimed } from './retimed.ts';
+import { reseeded } from './reseeded.ts';
 import { ShrinkableSchedules } from './shrinkable.ts';
 
 /** The most faults of one kind in a schedule, and the highest count that one of them waits for. */
@@ -17,7 +17,7 @@ const MAX_OF_A_KIND = 20;
 const MAX_NTH = 100;
 
 /** A fault made up without having seen a run, so it names messages and steps by their counts alone. */
-function blindFault(plan: Plan, kind: FaultKind, random: RandomSource): Fault {
+function randomFault(plan: Plan, kind: FaultKind, random: RandomSource): Fault {
   const { faults, nodes, from, until } = plan;
   const ids = nodes.map(({ id }) => id);
   const node = random.pick(faults[kind]!.nodes ?? ids);
@@ -36,17 +36,21 @@ function shareOf(kind: FaultKind, random: RandomSource): number {
   return random.chance(0.3) ? 0 : kindNamed(kind).weight * (random.fraction() + 0.1);
 }
 
-export class BlindSchedules extends ShrinkableSchedules {
+/** A schedule that is made up without having seen a run. */
+export function randomSchedule(plan: Plan, params: Params, random: RandomSource): Schedule {
+  const faults = plan.kinds.flatMap((kind) => {
+    const most = plan.faults[kind]?.nodes?.length === 0 ? 0 : Math.min(MAX_OF_A_KIND, budgetOf(plan, kind));
+    const count = most > 0 && random.chance(2 * shareOf(kind, random)) ? 1 + random.below(most) : 0;
+    return Array.from({ length: count }, () => randomFault(plan, kind, random));
+  });
+  return reseeded({ seed: 0, params, faults }, random);
+}
+
+class RandomSchedules extends ShrinkableSchedules {
   generate(generator: fc.Random, bias: number | undefined): fc.Value<Schedule> {
     const random = new RandomSource(generator);
     const params = this.params.generate(generator, bias);
-    const plan = this.plans.for(params.value);
-    const faults = plan.kinds.flatMap((kind) => {
-      const most = plan.faults[kind]?.nodes?.length === 0 ? 0 : Math.min(MAX_OF_A_KIND, budgetOf(plan, kind));
-      const count = most > 0 && random.chance(2 * shareOf(kind, random)) ? 1 + random.below(most) : 0;
-      return Array.from({ length: count }, () => blindFault(plan, kind, random));
-    });
-    return new fc.Value(retimed({ seed: 0, params: params.value, faults }, random), params);
+    return new fc.Value(randomSchedule(this.plans.for(params.value), params.value, random), params);
   }
 }
 
@@ -65,5 +69,5 @@ export class BlindSchedules extends ShrinkableSchedules {
 export function scheduleArbitrary(scenario: AnyScenario, params: Params = {}): PortableArbitrary<Schedule> {
   requireScenario(scenario);
   checkParams(scenario, params);
-  return new BlindSchedules(new Plans(scenario), paramsArbitrary(scenario, params)) as PortableArbitrary<Schedule>;
+  return new RandomSchedules(new Plans(scenario), paramsArbitrary(scenario, params)) as PortableArbitrary<Schedule>;
 }

@@ -56,9 +56,6 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
   }
 }
 
-/** For schedules whose parameters are not to shrink. */
-export const FIXED_PARAMS: fc.Arbitrary<Params> = fc.constant({});
-
 /** Parameters from a saved schedule have no context, and not every arbitrary can shrink a value without one. */
 export function smallerParams(
   arbitrary: fc.Arbitrary<Params>,

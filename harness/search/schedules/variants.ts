@@ -3,7 +3,16 @@ import { without } from '../../base/without.ts';
 import { kindNamed, lengthOf } from '../../faults/kinds.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
-import { PINS, type Schedule } from '../../model/schedule.ts';
+import { type PinnedDraw, PINS, type Schedule } from '../../model/schedule.ts';
+
+export function isAmong(draws: readonly PinnedDraw[], { node, nth }: PinnedDraw): boolean {
+  return draws.some((other) => other.node === node && other.nth === nth);
+}
+
+/** A schedule in which some random numbers have other values. */
+export function pinning(schedule: Schedule, pins: readonly PinnedDraw[]): Schedule {
+  return { ...schedule, draws: [...(schedule.draws ?? []).filter((old) => !isAmong(pins, old)), ...pins] };
+}
 
 /** A schedule with one fault fewer, in every way. A schedule for which none of these fails is minimal. */
 export function* withoutOneFault(schedule: Schedule): Generator<Schedule> {

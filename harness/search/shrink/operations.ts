@@ -14,7 +14,7 @@ import { Interrupted, type Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { Watcher } from '../../world/hooks.ts';
 import type { Step } from '../../world/step.ts';
-import { withoutOneFault } from '../schedules/variants.ts';
+import { isAmong, pinning, withoutOneFault } from '../schedules/variants.ts';
 import type { ShrinkOptions } from './shrink.ts';
 
 const MAX_RUNS = 3000;
@@ -54,13 +54,6 @@ class Choices extends Watcher {
     if (this.first && this.history.length > before) this.draws.push(this.first);
     this.first = undefined;
   }
-}
-
-const isAmong = (draws: readonly PinnedDraw[], { node, nth }: PinnedDraw): boolean =>
-  draws.some((other) => other.node === node && other.nth === nth);
-
-function pinning(schedule: Schedule, pins: readonly PinnedDraw[]): Schedule {
-  return { ...schedule, draws: [...(schedule.draws ?? []).filter((old) => !isAmong(pins, old)), ...pins] };
 }
 
 function* without(schedule: Schedule, gone: readonly PinnedDraw[]): Generator<Schedule> {
@@ -118,7 +111,7 @@ export async function withFewerOperations(
       best = { schedule: scheduleAsRun(sim), draws, operations: own.length, history: own };
       return true;
     }
-    // A client that has less to do gets to its later turns sooner.
+    // A client that has less to do gets to its later choices sooner.
     const added = draws.filter((draw) => !isAmong(best.draws, draw));
     return tries > 1 && added.length > 0 && improves(pinning(candidate, added), most, tries - 1);
   };

@@ -17,7 +17,7 @@ import { withoutOneFault } from '../schedules/variants.ts';
 import { newKnowledge } from '../trials/features.ts';
 import { emptyTally } from '../trials/tally.ts';
 import { type Failing, failingOf, shrink, type ShrinkOptions } from './shrink.ts';
-import { Ways } from './ways.ts';
+import { AlternativeTrials } from './alternatives.ts';
 
 /** The runs spent on one attempt: at the least parameters, and at any other smaller ones. */
 const LEAST_RUNS = 512;
@@ -30,15 +30,16 @@ const PARAMS_RUNS = 1500;
 const FEWER_FACTOR = 16;
 const FEWER_RUNS = [1500, 8000] as const;
 /** An attempt at no faults or smaller parameters ends once the later half of its runs, and this many, show nothing new. */
-const DULL_RUNS = 128;
+const PLATEAU_RUNS = 128;
 /** What all attempts together may cost. */
 const MAX_RUNS = 16_000;
 const MAX_STEPS = 5_000_000;
-/** The share of its batches that start from a way to the violation, and their length. Few such starts lead anywhere. */
+/** The share of its batches that start from a known counterexample, and their length. Few such starts lead anywhere. */
 const NEAR = 0.85;
 const NEAR_RUNS = 4;
 /** Its schedules may have this many faults too many, since one run then tries several. */
 const SPARE_FAULTS = 3;
+const NO_FAULTS: Partial<Weights> = { addFault: 0, crashAmidSends: 0, deliverLate: 0, staleReply: 0 };
 
 interface Attempt {
   /** Without them, it may draw any. */
@@ -94,8 +95,8 @@ function* attempts(
   });
   if (maxFaults > 0) {
     const hasChoices = [1, 2, 3].some((seed) => !isDeepStrictEqual(drawParams(arbitrary, seed).value, least.value));
-    const byLuck = hasChoices ? PARAMS_RUNS : SEED_RUNS;
-    const runs = maxFaults > 1 || schedule.workloadTimes ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : byLuck;
+    const byChance = hasChoices ? PARAMS_RUNS : SEED_RUNS;
+    const runs = maxFaults > 1 || schedule.workloadTimes ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : byChance;
     yield { maxFaults: maxFaults - 1, runs, starts: [...withoutOneFault(schedule)] };
   }
   if (!isDeepStrictEqual(least.value, params.value)) yield under(least, LEAST_RUNS);
@@ -113,14 +114,14 @@ export async function reduce(
   given: ReduceOptions,
 ): Promise<Schedule> {
   const options = { ...given, params: keepingFixed(runner, given.params, failing) };
-  const trials = new Ways(runner, options.engine, property);
+  const trials = new AlternativeTrials(runner, options.engine, property);
   let runsSpent = 0;
   let stepsSpent = 0;
   const isOver = (): boolean => options.isOver() || runsSpent > MAX_RUNS || stepsSpent + trials.tally.steps > MAX_STEPS;
 
   const lookFor = async ({ params, maxFaults, runs, starts }: Attempt): Promise<Failing | undefined> => {
     // Then other parameters and seeds are all that is left to try.
-    const isDownToLuck = maxFaults === 0 && !best.schedule.workloadTimes;
+    const isOnlyChance = maxFaults === 0 && !best.schedule.workloadTimes;
     const wantsFewer = !params && maxFaults > 0;
     const adapted = (batch: Batch): Batch => {
       if (!wantsFewer) return { ...batch, maxFaults };
@@ -132,8 +133,8 @@ export async function reduce(
     const began = runsSpent;
     let lastNews = began;
     // A race between workload events may need times that no run has hinted at.
-    const mayStopEarly = params !== undefined || isDownToLuck;
-    const isDull = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(DULL_RUNS, lastNews - began);
+    const mayStopEarly = params !== undefined || isOnlyChance;
+    const hasPlateaued = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(PLATEAU_RUNS, lastNews - began);
     trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];
@@ -154,15 +155,14 @@ export async function reduce(
       await runBatches(trials, params ? fc.constant(params.value) : options.params, source, isOver);
       return results;
     };
-    // With no faults to spare, each of many changes would replace the last.
-    const changed = isDownToLuck ? { blind: 8 * options.weights.kept } : wantsFewer ? {} : { many: 0 };
+    const { weights } = options;
     const settings: SearchOptions = {
       seed: mix(failing.schedule.seed, runsSpent),
-      weights: { ...options.weights, ...changed },
+      weights: { ...weights, ...(maxFaults === 0 && NO_FAULTS), ...(isOnlyChance && { fresh: 8 * weights.kept }) },
       starts: starts.map((schedule) => ({ schedule, paramSeed: undefined })),
       favourites: await featuresOf(best.schedule),
     };
-    const stop = await search(settings, { runs, isOver: () => isOver() || isDull() }, execute, emptyTally());
+    const stop = await search(settings, { runs, isOver: () => isOver() || hasPlateaued() }, execute, emptyTally());
     if (stop?.kind !== 'violation') return undefined;
     const { candidate } = stop;
     if (params || candidate.paramSeed === undefined)
@@ -174,7 +174,7 @@ export async function reduce(
   const featuresOf = async (schedule: Schedule): Promise<Set<number>> => {
     trials.features.beginBatch(newKnowledge());
     await runner
-      .perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.desks[0].log))
+      .perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.logs[0]))
       .catch(unlessInterrupted(undefined));
     return new Set(trials.features.slotsOfRun);
   };

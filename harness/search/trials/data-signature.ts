@@ -50,20 +50,12 @@ function partsChanged(before: unknown, after: unknown): number {
 
 /** Follows the data of one node through a run. */
 export class DataTrack {
-  /** Of the latest `change`: whether it changed anything, and whether it took a value back. */
+  /** Whether the latest `change` changed anything. */
   changed = false;
-  regressed = false;
-  /** The keys whose values it changed are the first so many of `keys`, which is slow to empty. */
-  private count = 0;
-  private readonly keys: string[] = [];
   private context: unknown = undefined;
   /** The highest number that the node has sent or received under each field name. */
   private readonly names: string[] = [];
   private readonly highest: number[] = [];
-
-  get changedKeys(): string[] {
-    return this.keys.slice(0, this.count);
-  }
 
   /** A hash of which keys of the context have changed since the last call and which way. */
   change(after: unknown, restarted: boolean): number {
@@ -79,8 +71,7 @@ export class DataTrack {
   private compare(after: unknown, restarted: boolean): number {
     const before = this.context;
     this.context = after;
-    this.changed = this.regressed = false;
-    this.count = 0;
+    this.changed = false;
     if (before === after || before === undefined) return 0;
     // Only a machine's context is sure to be an object.
     if (typeof before !== 'object' || typeof after !== 'object' || !before || !after) {
@@ -98,11 +89,7 @@ export class DataTrack {
       const another = other[key];
       if (one === another) continue;
       const way = restarted ? direction(one, another, 0) : direction(another, one, 0);
-      if (way === DOWN && !restarted) {
-        this.regressed = true;
-        hash = (hash + partsChanged(another, one)) | 0;
-      }
-      if (way !== SAME) this.keys[this.count++] = key;
+      if (way === DOWN && !restarted) hash = (hash + partsChanged(another, one)) | 0;
       this.changed ||= way !== SAME;
       // Whether a reset found anything to clear says little.
       if (way !== CLEARED) hash = (hash + Math.imul(way, Math.imul(position, position) * 0x3779b1)) | 0;

@@ -6,16 +6,8 @@ const MASK = SLOTS - 1;
 export const Tier = {
   /** A kind of step. */
   step: 0,
-  /** Two kinds of step that changed one node, one after the other. */
-  pair: 1,
-  /** How many nodes are in which state, with a slow clock, a true one or a fast one. */
-  combination: 2,
-  /** A small count in a context, or the length of a list there, that luck alone has led to. */
-  level: 3,
   /** A milestone of the scenario, with those that came before it. */
-  milestone: 4,
-  /** A kind of step that took a value back, or acted on a message with an old number. */
-  anomaly: 5,
+  milestone: 1,
 } as const;
 
 /** The slot that counts runs. */
@@ -85,9 +77,9 @@ export class Features {
     return this.runSlots;
   }
 
-  /** The step at which the latest run first showed a feature, if it did. */
-  stepOf(slot: number): number | undefined {
-    return this.runSteps[this.runSlots.indexOf(slot)];
+  /** Whether the latest run showed a feature. */
+  shows(slot: number): boolean {
+    return this.inRun[slot] > 0;
   }
 
   /**
@@ -107,7 +99,7 @@ export class Features {
     return shown;
   }
 
-  /** What the batch adds to `hits`, as slots and counts in turn. */
+  /** What the batch adds to `hits`, as pairs of a slot and a count. */
   learnt(): Int32Array {
     const learnt = new Int32Array(2 * this.batchSlots.length);
     this.batchSlots.forEach((slot, i) => {

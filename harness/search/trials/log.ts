@@ -3,9 +3,19 @@ import type { Timer } from '../../world/due.ts';
 import type { SimPromise } from '../../world/promise.ts';
 import type { Step } from '../../world/step.ts';
 import type { Stream } from '../../world/web.ts';
-import { firstAbove } from './lottery.ts';
 
 const MAX_DRAWS_OF_STEP = 64;
+
+/** The index of the first of `count` ascending numbers that is above `mark`, or `count`. */
+export function firstAbove(ascending: readonly number[], count: number, mark: number): number {
+  let first = 0;
+  for (let last = count; first < last;) {
+    const middle = (first + last) >> 1;
+    if (ascending[middle] > mark) last = middle;
+    else first = middle + 1;
+  }
+  return first;
+}
 
 /**
  * The steps, messages and timers of a run, for aiming faults at. It is kept in columns that are written over by the
@@ -17,15 +27,16 @@ export class Log {
   readonly stepNode: number[] = [];
   readonly stepKind: number[] = [];
   readonly stepEvent: string[] = [];
-  /** Whether it changed its node's state or context, and whether that was an anomaly. */
+  /** Whether it changed its node's state or context. */
   readonly stepChanged: boolean[] = [];
-  readonly stepAnomalous: boolean[] = [];
   /** The message that it handled, or -1. */
   readonly stepMessage: number[] = [];
   readonly stepBefore: (State | undefined)[] = [];
   readonly stepAfter: (State | undefined)[] = [];
   /** The index just past its last message. */
   readonly stepSentUpTo: number[] = [];
+  /** The last step at which a milestone got further, or -1. */
+  lastMilestone = -1;
 
   messages = 0;
   readonly messageStep: number[] = [];
@@ -64,6 +75,7 @@ export class Log {
 
   clear(): void {
     this.steps = this.messages = this.timers = this.draws = 0;
+    this.lastMilestone = -1;
     // A map that has been cleared keeps what it held alive for longer.
     if (this.promises.size > 0) this.promises = new Map();
   }
@@ -80,7 +92,7 @@ export class Log {
     this.timerAt[i] = at;
   }
 
-  addStep(step: Step, kind: number, changed: boolean, anomalous: boolean): void {
+  addStep(step: Step, kind: number, changed: boolean): void {
     const i = this.steps++;
     const { sent } = step;
     for (let k = 0; k < sent.length; k++) {
@@ -102,7 +114,6 @@ export class Log {
     this.stepKind[i] = kind;
     this.stepEvent[i] = step.event.type;
     this.stepChanged[i] = changed;
-    this.stepAnomalous[i] = anomalous;
     const handled = (this.stepMessage[i] = step.message?.logged ?? -1);
     if (handled >= 0) this.messageHandled[handled] = i;
     this.stepBefore[i] = step.before;

@@ -13,7 +13,6 @@ import type { Stream } from '../../world/web.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
-import { Interest } from './interest.ts';
 import { Log } from './log.ts';
 import { handlerErrors, unsettledPromises } from './run-notes.ts';
 import { requireIndependence } from './shared-state.ts';
@@ -45,7 +44,7 @@ function isSampled(runIndex: number): boolean {
 export class Trials {
   readonly features = new Features();
   /** Enough for the run that a batch builds on, its latest run and the one in progress. */
-  readonly desks = Array.from({ length: 3 }, () => ({ log: new Log(), interest: new Interest() }));
+  readonly logs = [new Log(), new Log(), new Log()];
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   private readonly coverage = new Coverage();
@@ -137,7 +136,7 @@ export class Trials {
   }
 
   /** Forgets the runs since the last `takeTally`, because they are to be made again. */
-  uncount(): void {
+  forgetRuns(): void {
     const { tally } = this;
     Object.assign(tally, { runs: 0, steps: 0, confirmed: 0, cuts: [], milestones: {} });
     for (const kind of FAULT_KINDS) tally.faults[kind] &&= 0;

@@ -18,7 +18,7 @@ import {
 } from '../../run/names.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Log } from './log.ts';
-import { Sites } from './sites.ts';
+import { LoggedRun } from './logged-run.ts';
 import type { Tally } from './tally.ts';
 
 /** Keeps track, for the runs of one thread, of whether what a scenario declares and names ever comes into play. */
@@ -105,7 +105,7 @@ export class Usage {
     if (unmet.length === 0 && plan.kinds.every((kind) => struck.has(kind))) return void (this.exhausted = plan);
 
     for (const [{ kind }, reason] of injector.admission.refusals) tally.refusals[kind] ??= reason;
-    const sites = new Sites(log, plan);
+    const run = new LoggedRun(log, plan);
     const messages = Array.from({ length: log.messages }, (_, m) => m).filter((m) => log.messageNth[m] > 0);
     const promises = [...log.promises.values()].flat();
     addExisting(
@@ -118,16 +118,16 @@ export class Usage {
       'promise actor',
       promises.flatMap(({ names }) => names),
     );
-    const isInWindow = (step: number): boolean => step >= sites.tooEarly && step < sites.early;
+    const isInWindow = (step: number): boolean => step >= run.windowStart && step < run.windowEnd;
     const isMet = ({ sort, name, kind }: (typeof unmet)[number]): boolean => {
       const { nodes } = (kind && plan.faults[kind]) ?? {};
       if (sort === 'message type') {
         const scope = { nodes, types: [name] };
-        return messages.some((m) => isInWindow(log.messageStep[m]) && mayStrikeMessage(scope, sites.nameMessage(m)));
+        return messages.some((m) => isInWindow(log.messageStep[m]) && mayStrikeMessage(scope, run.nameMessage(m)));
       }
       const scope = { nodes, actors: [name], max: 1 };
       return [...log.promises.keys()].some(
-        (step) => (!kind || isInWindow(step)) && sites.promisesOf(step, scope).length > 0,
+        (step) => (!kind || isInWindow(step)) && run.promisesOf(step, scope).length > 0,
       );
     };
     this.unmet.set(

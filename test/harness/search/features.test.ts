@@ -2,35 +2,28 @@ import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
 import { Runner } from '../../../harness/run/runner.ts';
 import { DataTrack } from '../../../harness/search/trials/data-signature.ts';
-import { newKnowledge, Tier, tierOf } from '../../../harness/search/trials/features.ts';
+import { newKnowledge } from '../../../harness/search/trials/features.ts';
 import { Trials } from '../../../harness/search/trials/trials.ts';
 import { withVirtualGlobals } from '../../../harness/platform/globals.ts';
-import { idle, plain, waiter } from '../verdicts/kit.ts';
+import { plain, waiter } from '../verdicts/kit.ts';
 
-/** The features of one tier that a run shows. */
-const shown = (scenario, tier, faults = []) =>
+/** The features that a run shows. */
+const shown = (scenario) =>
   withVirtualGlobals(async () => {
     const trials = new Trials(new Runner(scenario), 'tables');
     trials.features.beginBatch(newKnowledge());
-    const candidate = { schedule: { seed: 1, params: {}, faults }, paramSeed: undefined };
-    await trials.runner.perform(() => trials.run(candidate, 5, trials.desks[0].log));
-    return trials.features.slotsOfRun.filter((slot) => tierOf(slot) === tier);
+    const candidate = { schedule: { seed: 1, params: {}, faults: [] }, paramSeed: undefined };
+    await trials.runner.perform(() => trials.run(candidate, 5, trials.logs[0]));
+    return trials.features.slotsOfRun;
   });
 
 test('a message that no state takes is of one kind, whichever state it finds', async () => {
   const kindsWith = async (...times) => {
     const a = createMachine({ on: { GO: { actions: ({ system }) => system.get('b').send({ type: 'LATE' }) } } });
     const workload = times.map((at) => ({ at, to: 'a', event: { type: 'GO' } }));
-    return (await shown(plain({ a, b: waiter(100) }, { workload, horizon: 500 }), Tier.step)).length;
+    return (await shown(plain({ a, b: waiter(100) }, { workload, horizon: 500 }))).length;
   };
   expect(await kindsWith(10, 200)).toBe(await kindsWith(10));
-});
-
-test('a combination tells which state the slow clock is in', async () => {
-  const scenario = plain({ a: waiter(100), b: idle }, { faults: { drift: { rate: 0.1 } }, horizon: 500 });
-  const lastWith = async (node) =>
-    (await shown(scenario, Tier.combination, [{ kind: 'drift', node, rate: -0.1 }])).at(-1);
-  expect(await lastWith('a')).not.toBe(await lastWith('b'));
 });
 
 test('to go back to other contents is another change than just to go back', () => {

@@ -121,7 +121,8 @@ describe('milestones', () => {
     plain({ a: lock }, { horizon: 105, milestones, properties: [safety('closed', (world) => right(world) >= 0)] });
 
   test('lead the search to one run in a million', async () => {
-    expect((await check(withHints({ digits: right }), { runs: 1000, shrink: false })).verdict).toBe('violated');
+    for (const seed of [1, 2, 3])
+      expect((await check(withHints({ digits: right }), { seed, runs: 1000, shrink: false })).verdict).toBe('violated');
     expect((await check(withHints(undefined), { runs: 1000 })).verdict).toBe('holds');
   });
 

@@ -1,50 +1,72 @@
-// Strategies that add, remove and change single faults.
+// What the strategies build their faults with.
 
-import { kindNamed, lengthOf } from '../../../faults/kinds.ts';
-import type { FaultKind } from '../../../model/fault.ts';
+import { clamp, high } from '../../../base/range.ts';
+import { kindNamed } from '../../../faults/kinds.ts';
+import { budgetOf, mayStrikeMessage, mayStrikeNode } from '../../../faults/scope.ts';
+import type { Fault, FaultKind, MessageName } from '../../../model/fault.ts';
+import type { Plan } from '../../../model/plan.ts';
 import type { Schedule } from '../../../model/schedule.ts';
-import type { Strike } from '../../../world/fault-log.ts';
-import { roomFor, withFaults } from '../added.ts';
-import { GuidedAim } from '../guided-aim.ts';
-import { type Parent, type Scene, strategy } from '../strategy.ts';
+import type { Region } from '../region.ts';
 
-const hasFaults = ({ strikes }: Parent): boolean => strikes.length > 0;
-
-/** Adds a fault, or a burst of them, where its own kind finds it promising. */
-export const addFault = strategy(
-  (schedule, scene) => {
-    const { plan, random, region } = scene;
-    // To replace a fault could undo what led to the region.
-    const whenFull = region.first > 0 ? 0 : 0.05;
-    const weightOf = (kind: FaultKind): number =>
-      kindNamed(kind).weight * (roomFor(schedule, plan, kind) > 0 ? 1 : whenFull);
-    const kind = scene.kind ?? random.weighted(plan.kinds, weightOf);
-    if (!kind) return undefined;
-    const room = Math.max(1, roomFor(schedule, plan, kind));
-    return withFaults(schedule, scene, kindNamed(kind).propose(new GuidedAim(scene), plan.faults[kind]!, room));
-  },
-  { appliesTo: ({ plan }) => plan.kinds.length > 0 },
-);
-
-/** A fault that has struck, is still in a schedule, and may change. */
-function someStrike({ faults }: Schedule, { strikes, random, region, sites }: Scene): Strike | undefined {
-  const from = sites.log.stepAt[region.first];
-  return random.weighted(strikes, ({ fault, endedAt = Infinity }) =>
-    Number(!fault.script && (region.first === 0 || endedAt > from) && faults.includes(fault)),
-  );
+/** Whether two faults would drop or delay the same message. */
+function isRival(a: Fault, b: Fault): boolean {
+  const [first, second] = [kindNamed(a.kind), kindNamed(b.kind)];
+  if (first.strikes !== 'a message' || second.strikes !== 'a message' || first.stacks || second.stacks) return false;
+  const [one, other] = [a as MessageName, b as MessageName];
+  return one.nth === other.nth && one.from === other.from && one.to === other.to && one.type === other.type;
 }
 
-/** Makes a fault end beside one of the steps that were taken while it lasted, or soon after. */
-export const changeLength = strategy(
-  (schedule, scene) => {
-    const { plan, places } = scene;
-    const strike = someStrike(schedule, scene);
-    const length = strike && lengthOf(plan, strike.fault);
-    if (!length) return undefined;
-    const { fault, at } = strike;
-    const [id] = kindNamed(fault.kind).victims(fault);
-    const changed = { ...fault, [length.field]: places.length(length.range, at, plan.byId.get(id)!.index, true) };
-    return { ...schedule, faults: schedule.faults.with(schedule.faults.indexOf(fault), changed) };
-  },
-  { appliesTo: hasFaults },
-);
+/** A schedule with more faults, if there are any. When a kind's budget is spent, a new one takes the place of an old one. */
+export function withFaults(
+  schedule: Schedule,
+  { plan, random }: Region,
+  added: readonly Fault[],
+): Schedule | undefined {
+  if (added.length === 0) return undefined;
+  const kept = schedule.faults.filter((fault) => !added.some((other) => isRival(fault, other)));
+  for (const kind of new Set(added.map((fault) => fault.kind))) {
+    const old = kept.filter((fault) => fault.kind === kind && !fault.script);
+    const excess = old.length + added.filter((fault) => fault.kind === kind).length - budgetOf(plan, kind);
+    for (const fault of excess > 0 ? random.some(old, excess) : []) kept.splice(kept.indexOf(fault), 1);
+  }
+  return { ...schedule, faults: [...kept, ...added] };
+}
+
+/** How many more faults of a kind a schedule may have. */
+export function roomFor({ faults }: Schedule, plan: Plan, kind: FaultKind): number {
+  return faults.reduce((room, fault) => room - Number(fault.kind === kind), budgetOf(plan, kind));
+}
+
+/** The delay that makes a message arrive at a time, if the fault model allows one. It may take the place of a drop. */
+export function delayUntil({ plan, run }: Region, message: number, time: number): Fault[] {
+  const { delay } = plan.faults;
+  const { messageAt, messageDelay, messageStep, messageNth, messageDropped } = run.log;
+  const name = { ...run.nameMessage(message), nth: messageNth[message] || messageDropped[message] };
+  const by = Math.ceil(time - messageAt[message] + messageDelay[message]);
+  if (!delay || name.nth === 0 || by > high(delay.by) || messageStep[message] >= run.windowEnd) return [];
+  return mayStrikeMessage(delay, name) ? [{ kind: 'delay', ...name, by: clamp(delay.by, by) }] : [];
+}
+
+/** The duplicate of a message, if the fault model allows one. */
+export function duplicateOf({ plan, run }: Region, message: number): Fault[] {
+  const { duplicate } = plan.faults;
+  const name = run.nameMessage(message);
+  return duplicate && name.nth > 0 && mayStrikeMessage(duplicate, name) ? [{ kind: 'duplicate', ...name }] : [];
+}
+
+/** The faults that lose some messages of one step: drops, or a partition, which takes their retries too. */
+export function losing(schedule: Schedule, region: Region, lost: readonly number[]): Fault[] {
+  if (lost.length === 0) return [];
+  const { plan, run, random } = region;
+  const { drop, partition } = plan.faults;
+  const { messageStep, stepAt, stepNode } = run.log;
+  const step = messageStep[lost[0]];
+  const [node, names] = [run.nodeOf(step), lost.map((m) => run.nameMessage(m))];
+  const cuts = partition && mayStrikeNode(partition, node) && roomFor(schedule, plan, 'partition') > 0;
+  if (!cuts || (lost.length <= roomFor(schedule, plan, 'drop') && random.chance(0.65)))
+    return drop ? names.map((name) => ({ kind: 'drop', ...name })) : [];
+  const others = [...new Set(names.map(({ to }) => to))];
+  const way = partition.oneWay !== false && { oneWay: 'out' as const };
+  const length = region.length(partition.for, stepAt[step], stepNode[step]);
+  return [{ kind: 'partition', nodes: [node], others, ...way, at: run.nameStep(step, node), for: length }];
+}

@@ -1,7 +1,7 @@
 import { high } from '../../../base/range.ts';
 import type { Log } from '../../trials/log.ts';
-import { copyOf, delayUntil, losing, withFaults } from '../added.ts';
-import { strategy } from '../strategy.ts';
+import { duplicateOf, delayUntil, losing, withFaults } from './faults.ts';
+import type { Strategy } from './strategy.ts';
 
 /** If a step handled a reply, the request of its own node that led to it. Otherwise -1. */
 function requestOf({ stepMessage, stepNode, messageStep }: Log, step: number): number {
@@ -26,12 +26,13 @@ function repliesBefore(log: Log, reply: number, step: number, reach: number): Ma
  * Has one or two replies to an earlier request arrive just after a node has asked again, where they may pass for new.
  * Mostly the new request is lost, for all receivers or all but one, so that nothing makes the old replies true.
  */
-export const staleReply = strategy(
-  (schedule, scene) => {
-    const { plan, sites, random } = scene;
-    const { log } = sites;
+export const staleReply: Strategy = {
+  appliesTo: ({ plan }) => plan.kinds.includes('delay'),
+  change(schedule, region) {
+    const { plan, run, random } = region;
+    const { log } = run;
     const { stepMessage, stepAt, stepChanged, messageType, messageStep, messageTo, messageNth, messageHandled } = log;
-    const step = scene.step((i) => Number(stepChanged[i] && requestOf(log, i) >= 0));
+    const step = region.step((i) => Number(stepChanged[i] && requestOf(log, i) >= 0));
     if (step === undefined) return undefined;
     const request = requestOf(log, step);
     const asking = messageStep[request];
@@ -39,7 +40,7 @@ export const staleReply = strategy(
     const senders = random.some([...replies.keys()], random.pick([1, 2]));
     if (senders.length === 0) return undefined;
 
-    const requests = sites.sentBy(asking).filter((m) => messageType[m] === messageType[request] && messageNth[m] > 0);
+    const requests = run.sentBy(asking).filter((m) => messageType[m] === messageType[request] && messageNth[m] > 0);
     const sparesOne = requests.length > 1 && random.chance(senders.length === 1 ? 0.8 : 0.4);
     const spared = sparesOne ? random.pick(requests.filter((m) => !senders.includes(messageTo[m]))) : undefined;
     const lost = random.chance(0.8) ? requests.filter((m) => m !== spared) : [];
@@ -48,9 +49,8 @@ export const staleReply = strategy(
     const late = senders.flatMap((sender) => {
       const reply = replies.get(sender)!;
       const isCopied = copies && messageHandled[reply] >= 0 && stepChanged[messageHandled[reply]];
-      return [...(isCopied ? copyOf(scene, reply) : []), ...delayUntil(scene, reply, stepAt[asking] + 1)];
+      return [...(isCopied ? duplicateOf(region, reply) : []), ...delayUntil(region, reply, stepAt[asking] + 1)];
     });
-    return withFaults(schedule, scene, [...late, ...losing(schedule, scene, lost)]);
+    return withFaults(schedule, region, [...late, ...losing(schedule, region, lost)]);
   },
-  { isAimed: true, appliesTo: ({ plan }) => plan.kinds.includes('delay') },
-);
+};

@@ -1,5 +1,5 @@
-// A search for a smaller way to a violation mostly finds ways of the same size. Those are worth having: each differs a
-// little from the last, and sooner or later one of them has a fault that it can do without.
+// A search for a smaller counterexample mostly finds alternatives of the same size. Those are worth having: each differs
+// a little from the last, and sooner or later one of them has a fault that it can do without.
 
 import type { RandomSource } from '../../base/random-source.ts';
 import type { Engine } from '../../model/process.ts';
@@ -7,18 +7,18 @@ import type { Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Work } from '../../run/work.ts';
-import { retimed } from '../schedules/retimed.ts';
+import { reseeded } from '../schedules/reseeded.ts';
 import { withoutOneFault } from '../schedules/variants.ts';
 import { type Candidate, Trials } from '../trials/trials.ts';
 
-/** How many of the latest ways are built on. */
+/** How many of the latest alternatives are built on. */
 const RECENT = 2;
-/** The chances that a start keeps all the faults of its way, and that it has other luck. */
+/** The chances that a start keeps all the faults of its alternative, and that it has another seed. */
 const WHOLE = 0.3;
-const RETIMED = 0.3;
+const RESEEDED = 0.3;
 
-/** Runs that go on past a violation, until one has few enough faults. They keep the ways to it that have one too many. */
-export class Ways extends Trials {
+/** Runs that go on past a violation, until one has few enough faults. They keep the schedules that have one too many. */
+export class AlternativeTrials extends Trials {
   private maxFaults = 0;
   private recent: readonly Candidate[] = [];
 
@@ -35,11 +35,11 @@ export class Ways extends Trials {
     this.recent = [{ schedule: known, paramSeed: undefined }];
   }
 
-  /** A schedule to extend: a recent way, which may lack a fault or have other luck. */
+  /** A schedule to extend: a recent alternative, which may lack a fault or have another seed. */
   someStart(random: RandomSource): Candidate {
-    const way = random.pick(this.recent);
-    const schedule = random.chance(WHOLE) ? way.schedule : random.pick([...withoutOneFault(way.schedule)]);
-    return { ...way, schedule: random.chance(RETIMED) ? retimed(schedule, random) : schedule };
+    const known = random.pick(this.recent);
+    const schedule = random.chance(WHOLE) ? known.schedule : random.pick([...withoutOneFault(known.schedule)]);
+    return { ...known, schedule: random.chance(RESEEDED) ? reseeded(schedule, random) : schedule };
   }
 
   override *run(...args: Parameters<Trials['run']>): ReturnType<Trials['run']> {
@@ -56,11 +56,11 @@ export class Ways extends Trials {
     return sim;
   }
 
-  /** Takes out the faults that are not needed. The oldest go first, since to keep them leads back to a known way. */
+  /** Takes out the faults that are not needed. The oldest go first, since to keep them leads back to a known schedule. */
   private *trimmed(failing: Schedule): Work<Schedule> {
     let schedule = failing;
     let needed = 0;
-    const old = new Set(this.recent.flatMap((way) => way.schedule.faults));
+    const old = new Set(this.recent.flatMap((known) => known.schedule.faults));
     for (const fault of failing.faults.toSorted((a, b) => Number(old.has(b)) - Number(old.has(a)))) {
       if (schedule.faults.length <= this.maxFaults || needed > this.maxFaults + 1) break;
       if (!schedule.faults.includes(fault)) continue;

@@ -1,6 +1,6 @@
-import type { RandomSource } from '../../base/random-source.ts';
-import { clamp, type Range } from '../../base/range.ts';
-import type { Aim, Target } from '../../faults/aim.ts';
+import type { RandomSource } from '../../../base/random-source.ts';
+import { clamp, type Range } from '../../../base/range.ts';
+import type { Aim, Target } from '../../../faults/aim.ts';
 import {
   type FaultScope,
   mayStrikeMessage,
@@ -8,11 +8,10 @@ import {
   type MessageFaultScope,
   nodesInScope,
   type PromiseFaultScope,
-} from '../../faults/scope.ts';
-import type { Plan } from '../../model/plan.ts';
-import type { Sites } from '../trials/sites.ts';
-import type { Places } from './places.ts';
-import type { Scene } from './strategy.ts';
+} from '../../../faults/scope.ts';
+import type { Plan } from '../../../model/plan.ts';
+import type { LoggedRun } from '../../trials/logged-run.ts';
+import type { Region } from '../region.ts';
 
 const MAX_BURST = 20;
 /** How much likelier a step with several sends is to be struck. */
@@ -23,23 +22,21 @@ const ANY_TIME = 0.04;
 /** Finds the places at which a kind of fault is to strike a run that has been seen. */
 export class GuidedAim implements Aim {
   readonly plan: Plan;
-  readonly run: Sites;
+  readonly run: LoggedRun;
   readonly random: RandomSource;
-  private readonly places: Places;
 
-  constructor({ plan, sites, random, places }: Scene) {
-    this.plan = plan;
-    this.run = sites;
-    this.random = random;
-    this.places = places;
+  constructor(private readonly region: Region) {
+    this.plan = region.plan;
+    this.run = region.run;
+    this.random = region.random;
   }
 
   /** Mostly the victim is the node that takes the step; otherwise it is one that the step concerns, or any. */
   target(scope: FaultScope, justBefore = 0.35): Target | undefined {
-    const { places, random, plan, run } = this;
+    const { region, random, plan, run } = this;
     const own = random.chance(0.8);
-    const step = places.step((i) =>
-      own && scope.nodes && !mayStrikeNode(scope, run.nodeOf(i)) ? 0 : run.sendsOf(i) > 1 ? 1 : 1 / BROADCAST,
+    const step = region.step((i) =>
+      own && scope.nodes && !mayStrikeNode(scope, run.nodeOf(i)) ? 0 : run.sendsOf(i) > 1 ? BROADCAST : 1,
     );
     if (scope.nodes?.length === 0) return undefined;
     if (step === undefined || random.chance(ANY_TIME)) return this.anyTarget(scope);
@@ -72,39 +69,39 @@ export class GuidedAim implements Aim {
   }
 
   messages(scope: MessageFaultScope, room: number): ReturnType<Aim['messages']> {
-    const { places, random, run } = this;
+    const { region, random, run } = this;
     const covers = (m: number): boolean =>
       (!scope.nodes && !scope.types) || mayStrikeMessage(scope, run.nameMessage(m));
-    const message = places.message(covers);
+    const message = region.message(covers);
     if (message === undefined) return undefined;
     const name = run.nameMessage(message);
     let names = [name];
     if (room > 1 && random.chance(0.45)) {
       // Redundancy hides single faults, so a burst takes part of a broadcast or of its replies, or a run of retries.
       const size = Math.min(MAX_BURST, random.chance(0.6) ? 2 : 2 + random.below(room - 1));
-      const fellows = run.fellowsOf(message).filter(covers);
-      if (fellows.length > 0 && random.chance(0.7))
-        names.push(...random.some(fellows, size - 1).map((m) => run.nameMessage(m)));
+      const siblings = run.siblingsOf(message).filter(covers);
+      if (siblings.length > 0 && random.chance(0.7))
+        names.push(...random.some(siblings, size - 1).map((m) => run.nameMessage(m)));
       else names = Array.from({ length: size }, (_, i) => ({ ...name, nth: name.nth + i }));
     }
     const { messageAt, messageDelay, messageTo } = run.log;
     const undelayed = messageAt[message] - messageDelay[message];
-    return { names, length: (range) => places.length(range, undelayed, messageTo[message], run.isDelayed(message)) };
+    return { names, length: (range) => region.length(range, undelayed, messageTo[message], run.isDelayed(message)) };
   }
 
   promises(scope: PromiseFaultScope, room: number): ReturnType<Aim['promises']> {
-    const { places, random, run } = this;
+    const { region, random, run } = this;
     const step =
-      run.log.promises.size > 0 ? places.step((i) => Math.min(1, run.promisesOf(i, scope).length)) : undefined;
+      run.log.promises.size > 0 ? region.step((i) => Math.min(1, run.promisesOf(i, scope).length)) : undefined;
     if (step === undefined) return undefined;
     const { name, dueAt, isStalled } = random.pick(run.promisesOf(step, scope));
     // Retries hide single faults.
     const size = room > 1 && random.chance(0.45) ? Math.min(MAX_BURST, 2 + random.below(room - 1)) : 1;
     const names = Array.from({ length: size }, (_, i) => ({ ...name, nth: name.nth + i }));
-    return { names, length: (range) => places.length(range, dueAt, run.log.stepNode[step], isStalled) };
+    return { names, length: (range) => region.length(range, dueAt, run.log.stepNode[step], isStalled) };
   }
 
   length(range: Range, start: number, node: string): number {
-    return this.places.length(range, start, this.plan.byId.get(node)!.index);
+    return this.region.length(range, start, this.plan.byId.get(node)!.index);
   }
 }

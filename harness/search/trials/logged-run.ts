@@ -5,40 +5,40 @@ import { enters } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Log } from './log.ts';
 
-/** How far on either side of a message its fellows are looked for. */
-const FELLOWS_WITHIN = 24;
+/** How far on either side of a message its siblings are looked for. */
+const SIBLINGS_WITHIN = 24;
 /** How far back messages that are still in flight are looked for. */
 const IN_FLIGHT_WITHIN = 2000;
 
 /** The steps and messages of a finished run, and the names by which a fault can refer to them. */
-export class Sites implements SeenRun {
-  /** How many steps come early enough for a fault to start at them, and how many messages those steps send. */
-  readonly early: number;
-  readonly earlyMessages: number;
-  /** How many steps come too early for one. */
-  readonly tooEarly: number;
+export class LoggedRun implements SeenRun {
+  /** The first step at which a fault may start, and the index just past the last. */
+  readonly windowStart: number;
+  readonly windowEnd: number;
+  /** The index just past the last message of those steps. */
+  readonly windowEndMessage: number;
 
   constructor(
     readonly log: Log,
-    private readonly plan: Plan,
+    readonly plan: Plan,
   ) {
-    const early = (this.early = log.firstStepAfter(plan.until));
-    this.tooEarly = 0;
-    while (this.tooEarly < early && log.stepAt[this.tooEarly] < plan.from) this.tooEarly++;
-    this.earlyMessages = log.stepSentUpTo[early - 1] ?? 0;
+    this.windowEnd = log.firstStepAfter(plan.until);
+    this.windowStart = 0;
+    while (this.windowStart < this.windowEnd && log.stepAt[this.windowStart] < plan.from) this.windowStart++;
+    this.windowEndMessage = log.stepSentUpTo[this.windowEnd - 1] ?? 0;
   }
 
   /** The other messages of the same broadcast, or else the other nodes' like replies to the same receiver. */
-  fellowsOf(message: number): number[] {
+  siblingsOf(message: number): number[] {
     const { messageStep, messageTo, messageType, messageNth, stepNode } = this.log;
     const isLike = (m: number): boolean =>
       m !== message && messageNth[m] > 0 && messageType[m] === messageType[message];
     const broadcast = this.sentBy(messageStep[message]).filter(isLike);
     if (broadcast.length > 0) return broadcast;
     const bySender = new Map([[stepNode[messageStep[message]], message]]);
-    for (let distance = 1; distance <= FELLOWS_WITHIN; distance++) {
+    for (let distance = 1; distance <= SIBLINGS_WITHIN; distance++) {
       for (const m of [message - distance, message + distance]) {
-        if (m < 0 || m >= this.earlyMessages || !isLike(m) || messageTo[m] !== messageTo[message]) continue;
+        if (m < 0 || m >= this.windowEndMessage || !isLike(m) || messageTo[m] !== messageTo[message]) continue;
         if (!bySender.has(stepNode[messageStep[m]])) bySender.set(stepNode[messageStep[m]], m);
       }
     }

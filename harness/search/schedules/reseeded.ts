@@ -2,7 +2,7 @@ import type { RandomSource } from '../../base/random-source.ts';
 import { JITTERS, type Schedule } from '../../model/schedule.ts';
 
 /** Other ordinary latencies, other random numbers and another order of ties. */
-export function retimed(schedule: Schedule, random: RandomSource): Schedule {
+export function reseeded(schedule: Schedule, random: RandomSource): Schedule {
   const { params, faults, workloadTimes, draws, events } = schedule;
   const jitter = random.pick(JITTERS);
   return {

@@ -4,7 +4,7 @@ import { createMachine } from 'xstate';
 import { RandomSource } from '../../../harness/base/random-source.ts';
 import { withVirtualGlobals } from '../../../harness/platform/globals.ts';
 import { Runner } from '../../../harness/run/runner.ts';
-import { Ways } from '../../../harness/search/shrink/ways.ts';
+import { AlternativeTrials } from '../../../harness/search/shrink/alternatives.ts';
 import { newKnowledge } from '../../../harness/search/trials/features.ts';
 
 const idle = { machine: createMachine({}) };
@@ -25,11 +25,11 @@ const crashing = (...nodes) => ({
 /** Looks for a way with one fault, knowing one with two, and tries a schedule. */
 function tried(schedule) {
   return withVirtualGlobals(async () => {
-    const ways = new Ways(new Runner(scenario), 'tables', 'up');
-    ways.features.beginBatch(newKnowledge());
-    ways.lookFor(1, crashing('a', 'b'));
-    await ways.runner.perform(() => ways.run({ schedule, paramSeed: undefined }, 0, ways.desks[0].log));
-    return ways;
+    const trials = new AlternativeTrials(new Runner(scenario), 'tables', 'up');
+    trials.features.beginBatch(newKnowledge());
+    trials.lookFor(1, crashing('a', 'b'));
+    await trials.runner.perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.logs[0]));
+    return trials;
   });
 }
 
@@ -39,10 +39,10 @@ test('a violation with faults to spare ends the search, without them', async () 
 });
 
 test('another way of the known size does not end it, and is built on', async () => {
-  const ways = await tried(crashing('d', 'a', 'c'));
-  expect(ways.stop).toBeUndefined();
+  const trials = await tried(crashing('d', 'a', 'c'));
+  expect(trials.stop).toBeUndefined();
   const random = RandomSource.seeded(1);
-  const starts = Array.from({ length: 100 }, () => ways.someStart(random).schedule.faults);
+  const starts = Array.from({ length: 100 }, () => trials.someStart(random).schedule.faults);
   const victims = new Set(starts.map((faults) => faults.map(({ node }) => node).join('')));
   expect(victims).toEqual(new Set(['ab', 'ac', 'a', 'b', 'c']));
 });

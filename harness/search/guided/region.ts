@@ -1,79 +1,58 @@
-// Chooses places and lengths for faults in a run that has been seen: interesting ones, near one step, the anchor.
-
 import type { RandomSource } from '../../base/random-source.ts';
 import { clamp, high, low, type Range } from '../../base/range.ts';
-import type { Interest } from '../trials/interest.ts';
-import { Lottery } from '../trials/lottery.ts';
-import type { Sites } from '../trials/sites.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { LoggedRun } from '../trials/logged-run.ts';
+import type { Interest } from './interest.ts';
 
-/** At about this many interesting steps after the anchor, a place is a quarter as likely. */
+/** At about this many interesting steps after the anchor, or half as many before it, a place is a quarter as likely. */
 const REACH = 8;
 const ON_ANCHOR = 3;
 
-/** One extension is over before the next begins, so all of them use these two. */
-const [STEPS, MESSAGES] = [new Lottery(), new Lottery()];
+/** A step of the window for faults that the run depended on, most likely one of a rare kind. */
+function someAnchor({ windowStart, windowEnd }: LoggedRun, { steps, rarity }: Interest, random: RandomSource): number {
+  return random.index(windowEnd, (step) => (step < windowStart ? 0 : steps[step] * rarity[step])) ?? 0;
+}
 
-/** The part of a run in which an extension makes its changes. */
+/** The part of a run around one step, the anchor. It chooses interesting places there for faults, and their lengths. */
 export class Region {
-  private stepLottery: Lottery | undefined = undefined;
-  private messageLottery: Lottery | undefined = undefined;
+  readonly plan: Plan;
   private readonly reach: number;
-  /** The first step that may change. */
-  readonly first: number;
 
   constructor(
-    private readonly sites: Sites,
-    private readonly interest: Interest,
-    random: RandomSource,
-    readonly anchor: number,
-    /** How far back from the anchor it reaches, compared with how far forward. */
-    private readonly back: number,
+    readonly run: LoggedRun,
+    readonly interest: Interest,
+    readonly random: RandomSource,
+    readonly anchor = someAnchor(run, interest, random),
   ) {
+    this.plan = run.plan;
     this.reach = random.pick([REACH / 4, REACH, REACH * 3]);
-    this.first = back === 0 ? anchor : 0;
   }
 
   /** The faults of one bug lie close together, and what comes before the anchor may undo it. */
   nearness(step: number): number {
-    if (step < this.first) return 0;
     if (step === this.anchor) return ON_ANCHOR;
     const distance = this.interest.position[step] - this.interest.position[this.anchor];
-    const spread = 1 + distance / (distance < 0 ? -this.back * this.reach : this.reach);
+    const spread = 1 + (distance < 0 ? -2 * distance : distance) / this.reach;
     return 1 / (spread * spread);
   }
 
-  private forFaults(step: number): number {
-    return step < this.sites.tooEarly ? 0 : this.nearness(step);
+  /** A step at which a fault may start. `weightOf` scales the chance of each. */
+  step(weightOf: (step: number) => number): number | undefined {
+    const { run, interest, random } = this;
+    return random.index(run.windowEnd, (i) =>
+      i < run.windowStart ? 0 : interest.steps[i] * this.nearness(i) * weightOf(i),
+    );
   }
 
-  get steps(): Lottery {
-    return (this.stepLottery ??= STEPS.fill(this.sites.early, this.interest.steps, (step) => this.forFaults(step)));
-  }
-
-  get messages(): Lottery {
-    const { earlyMessages, log } = this.sites;
-    return (this.messageLottery ??= MESSAGES.fill(earlyMessages, this.interest.messages, (m) =>
-      this.forFaults(log.messageStep[m]),
-    ));
-  }
-}
-
-export class Places {
-  constructor(
-    private readonly sites: Sites,
-    private readonly interest: Interest,
-    private readonly random: RandomSource,
-    private readonly region: Region,
-  ) {}
-
-  /** `favour` lies between 0 and 1. */
-  step(favour: (step: number) => number): number | undefined {
-    return this.region.steps.draw(this.random, favour);
-  }
-
-  message(usable: (message: number) => boolean): number | undefined {
-    const { messageNth } = this.sites.log;
-    return this.region.messages.draw(this.random, (m) => (messageNth[m] > 0 && usable(m) ? 1 : 0));
+  /** A message that a fault may strike. */
+  message(isUsable: (message: number) => boolean): number | undefined {
+    const { run, interest, random } = this;
+    const { messageNth, messageStep } = run.log;
+    return random.index(run.windowEndMessage, (m) =>
+      messageStep[m] >= run.windowStart && messageNth[m] > 0 && isUsable(m)
+        ? interest.messages[m] * this.nearness(messageStep[m])
+        : 0,
+    );
   }
 
   /**
@@ -97,7 +76,7 @@ export class Places {
 
   private besideStep(range: Range, start: number, node: number): number | undefined {
     const { random, interest } = this;
-    const { log } = this.sites;
+    const { log } = this.run;
     const first = log.firstStepAfter(start + low(range) - 1);
     const count = log.firstStepAfter(start + high(range)) - first;
     const step = random.index(count, (i) => interest.steps[first + i] * (log.stepNode[first + i] === node ? 4 : 1));
@@ -108,7 +87,7 @@ export class Places {
 
   private pastTimer(range: Range, start: number, node: number): number | undefined {
     const { random, interest } = this;
-    const { timers, timerAt, timerStep, stepAt, stepNode } = this.sites.log;
+    const { timers, timerAt, timerStep, stepAt, stepNode } = this.run.log;
     const timer = random.index(timers, (t) => {
       const setter = timerStep[t];
       if (stepAt[setter] > start || timerAt[t] < start || timerAt[t] > start + high(range)) return 0;
