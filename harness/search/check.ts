@@ -10,7 +10,8 @@ import { forgetClosures } from '../modules/state/closures.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
 import { rejectEvidentNames, rejectNames } from '../run/names.ts';
 import { scheduleAsRun } from '../run/result.ts';
-import { Runner, unlessInterrupted } from '../run/runner.ts';
+import { Runner } from '../run/runner.ts';
+import { unlessInterrupted } from '../run/watchdog.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
@@ -145,12 +146,12 @@ class Check implements Budget {
     const { runner } = this.trials;
     const { candidate, property } = found;
     const mayHang = property === NO_LOOP;
-    const schedule = await (mayHang ? runner.hastily(() => this.shrunk(found)) : this.shrunk(found));
+    const schedule = await (mayHang ? runner.watchdog.withShortLimit(() => this.shrunk(found)) : this.shrunk(found));
     const told =
       (await this.tell(schedule, property).catch(unlessInterrupted(undefined))) ??
-      // What was shrunk in haste may have a step that is only slow, and an interrupt leaves no time to find out.
+      // What was shrunk under the short limit may have a step that is only slow, and an interrupt leaves no time to find out.
       (mayHang || this.options.signal?.aborted
-        ? await runner.hastily(() => this.tell(candidate.schedule, property))
+        ? await runner.watchdog.withShortLimit(() => this.tell(candidate.schedule, property))
         : undefined);
     if (!told) throw nondeterminism(this.scenario);
     return told;
@@ -163,7 +164,7 @@ class Check implements Budget {
     const cutShort = (): string | undefined =>
       options.signal?.aborted
         ? 'by an interrupt'
-        : property === NO_LOOP && runner.wastedMs > MAX_WASTED_MS
+        : property === NO_LOOP && runner.watchdog.wastedMs > MAX_WASTED_MS
           ? 'because each endless step takes time'
           : undefined;
     let why: string | undefined;
@@ -201,7 +202,7 @@ class Check implements Budget {
   private async tell(schedule: Schedule, property: string): Promise<Counterexample | string | undefined> {
     const { options, engine, tally } = this;
     const { runner } = this.trials;
-    const disagreement = await runner.perform(function* () {
+    const disagreement = await runner.watchdog.perform(function* () {
       const sim = yield* runner.simulate(schedule, { engine, watch: () => new Fingerprint() });
       yield* requireIndependence(runner, sim, sim.watcher.prints);
       return yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher));

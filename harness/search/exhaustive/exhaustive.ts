@@ -46,7 +46,7 @@ export async function exhaust(
   const visit = async (faults: readonly Fault[], from: number): Promise<boolean> => {
     if (runs >= budget.runs || budget.isOver() || tally.cuts.length >= MAX_CUTS) return false;
     const log = (logs[faults.length] ??= new Log());
-    const sim = await trials.runner.perform(() =>
+    const sim = await trials.runner.watchdog.perform(() =>
       trials.run({ ...base, schedule: { ...base.schedule, faults } }, runs, log),
     );
     runs++;

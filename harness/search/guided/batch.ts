@@ -5,7 +5,7 @@ import { kindNamed } from '../../faults/kinds.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import type { Params } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
-import { Interrupted } from '../../run/runner.ts';
+import { Interrupted } from '../../run/watchdog.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { randomSchedule } from '../schedules/blind.ts';
@@ -180,7 +180,7 @@ export async function runBatches(
   meanwhile?: () => void,
 ): Promise<void> {
   const progress = { batch: source.next() };
-  await trials.runner
+  await trials.runner.watchdog
     .perform(() => exploreAll(trials, params, source, progress, isOver), meanwhile)
     .catch((error: unknown) => {
       if (isInputError(error)) trials.stop = { kind: 'mistake', message: error.message };

@@ -73,8 +73,8 @@ export class AlternativeTrials extends Trials {
 
   private *ifFailing(schedule: Schedule): Work<Schedule | undefined> {
     const { runner, onEngine: engine, tally } = this;
-    let sim = yield* runner.simulate(schedule, { engine, turn: tally.runs++ });
-    if (sim.violation && sim.judge.dependsOnLooks) sim = yield* runner.simulate(schedule, { engine });
+    let sim = yield* runner.simulate(schedule, { engine, runIndex: tally.runs++ });
+    if (sim.violation && sim.judge.dependsOnSampling) sim = yield* runner.simulate(schedule, { engine });
     tally.steps += sim.steps;
     return sim.violation?.property === this.property ? scheduleAsRun(sim) : undefined;
   }

@@ -7,7 +7,8 @@ import { mix } from '../../base/hash.ts';
 import { RandomSource } from '../../base/random-source.ts';
 import { clamp } from '../../base/range.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
-import { type Runner, unlessInterrupted } from '../../run/runner.ts';
+import type { Runner } from '../../run/runner.ts';
+import { unlessInterrupted } from '../../run/watchdog.ts';
 import { isArbitrary } from '../../run/scenario/arbitraries.ts';
 import { type Batch, type BatchResult, type BatchSource, drawParams, runBatches } from '../guided/batch.ts';
 import { type Executor, search, type SearchOptions } from '../guided/search.ts';
@@ -173,7 +174,7 @@ export async function reduce(
   /** What the known way to the violation shows is likely to lie on other ways to it too. */
   const featuresOf = async (schedule: Schedule): Promise<Set<number>> => {
     trials.features.beginBatch(newKnowledge());
-    await runner
+    await runner.watchdog
       .perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.logs[0]))
       .catch(unlessInterrupted(undefined));
     return new Set(trials.features.slotsOfRun);

@@ -3,7 +3,8 @@ import { isInputError } from '../../base/errors.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
-import { type Finished, Interrupted, type Runner } from '../../run/runner.ts';
+import type { Finished, Runner } from '../../run/runner.ts';
+import { Interrupted } from '../../run/watchdog.ts';
 import { withDefaults } from '../../run/scenario/arbitraries.ts';
 import { drawParams } from '../guided/batch.ts';
 import { merged } from '../schedules/merges.ts';
@@ -79,13 +80,13 @@ export async function shrink(
   }
 
   // Most smaller schedules pass, and a brief run shows that sooner, unless the violation lies between steps.
-  let turn: number | undefined;
+  let runIndex: number | undefined;
   const judged = async (schedule: Schedule): Promise<Finished> => {
-    const first = await runner.execute(schedule, { engine, turn });
-    const isFull = turn === undefined || !first.judge.dependsOnLooks;
+    const first = await runner.execute(schedule, { engine, runIndex });
+    const isFull = runIndex === undefined || !first.judge.dependsOnSampling;
     if (!first.violation || first.violation.property !== property) return first;
     const full = isFull ? first : await runner.execute(schedule, { engine });
-    turn = full.step ? 0 : undefined;
+    runIndex = full.step ? 0 : undefined;
     return full;
   };
   const holds = async (schedule: Schedule): Promise<boolean> => {

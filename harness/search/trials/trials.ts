@@ -3,6 +3,7 @@ import { Coverage } from '../../model/coverage.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Engine } from '../../model/process.ts';
+import { needsExercise } from '../../model/property-kinds.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { recipes } from '../../modules/bench/recipes.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
@@ -75,15 +76,21 @@ export class Trials {
     const sampled = this.only === undefined && isSampled(runIndex);
     const watch = (): FeatureCollector =>
       new FeatureCollector(plan, log, features, sampled || wasShared ? new Fingerprint() : undefined);
-    let sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, turn: sampled ? undefined : runIndex });
+    let sim = yield* runner.simulate(schedule, {
+      engine,
+      coverage,
+      seen,
+      watch,
+      runIndex: sampled ? undefined : runIndex,
+    });
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
-    if (sim.violation && sim.judge.dependsOnLooks && !sampled)
+    if (sim.violation && sim.judge.dependsOnSampling && !sampled)
       sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
     log.streams = sim.web?.streams ?? NO_STREAMS;
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
-    for (const name of sim.judge.monitor.seen()) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+    for (const name of sim.judge.exercised) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
 
     for (const name in plan.system.milestones)
       tally.milestones[name] = (tally.milestones[name] ?? 0) + Number(sim.watcher.milestones!.best.has(name));
@@ -118,8 +125,9 @@ export class Trials {
     }
     for (const kind of plan.kinds) this.tally.faults[kind] ??= 0;
     for (const { kind, name, each } of plan.properties) {
-      if (kind === 'safety' && each) this.tally.exercised[name] ||= each.length > 0;
-      if (kind !== 'safety' && kind !== 'termination' && !this.seen.has(name)) this.tally.exercised[name] = false;
+      if (!needsExercise(kind)) {
+        if (each) this.tally.exercised[name] ||= each.length > 0;
+      } else if (!this.seen.has(name)) this.tally.exercised[name] = false;
     }
   }
 

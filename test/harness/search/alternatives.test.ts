@@ -28,7 +28,7 @@ function tried(schedule) {
     const trials = new AlternativeTrials(new Runner(scenario), 'tables', 'up');
     trials.features.beginBatch(newKnowledge());
     trials.lookFor(1, crashing('a', 'b'));
-    await trials.runner.perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.logs[0]));
+    await trials.runner.watchdog.perform(() => trials.run({ schedule, paramSeed: undefined }, 0, trials.logs[0]));
     return trials;
   });
 }

@@ -13,7 +13,7 @@ const shown = (scenario) =>
     const trials = new Trials(new Runner(scenario), 'tables');
     trials.features.beginBatch(newKnowledge());
     const candidate = { schedule: { seed: 1, params: {}, faults: [] }, paramSeed: undefined };
-    await trials.runner.perform(() => trials.run(candidate, 5, trials.logs[0]));
+    await trials.runner.watchdog.perform(() => trials.run(candidate, 5, trials.logs[0]));
     return trials.features.slotsOfRun;
   });
 
