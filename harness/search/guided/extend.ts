@@ -32,14 +32,14 @@ const MOVE = 0.3;
 const AT_MILESTONE = 0.7;
 
 /** A run to extend. */
-export interface Parent {
+interface Parent {
   /** With only the faults that struck. */
   readonly schedule: Schedule;
   readonly run: LoggedRun;
   readonly interest: Interest;
 }
 
-export interface ExtendOptions {
+interface ExtendOptions {
   readonly weights: Weights;
   /** The new schedule gets no more faults than this in all. */
   readonly maxFaults: number;

@@ -26,7 +26,7 @@ const TRIES = 5;
 const LENGTHS = [1, 2, 4];
 const SEARCH_RUNS = 1000;
 
-export interface OperationsOptions extends Pick<ShrinkOptions, 'engine' | 'isOver'> {
+interface OperationsOptions extends Pick<ShrinkOptions, 'engine' | 'isOver'> {
   /** Checks another scenario, and gives its shrunk violation. */
   readonly search: (scenario: AnyScenario, params: Params, runs: number) => Promise<Schedule | undefined>;
 }

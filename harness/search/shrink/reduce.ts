@@ -50,7 +50,7 @@ interface Attempt {
   readonly starts: readonly Schedule[];
 }
 
-export interface ReduceOptions extends ShrinkOptions {
+interface ReduceOptions extends ShrinkOptions {
   readonly weights: Weights;
   readonly runsToFind: number;
 }

@@ -5,7 +5,7 @@ import { crashEnds } from '../../../faults/crash.ts';
 import { mayStrikeNode } from '../../../faults/scope.ts';
 import type { Fault } from '../../../model/fault.ts';
 import type { Region } from '../region.ts';
-import { duplicateOf, delayUntil, losing, roomFor, withFaults } from './faults.ts';
+import { delayUntil, duplicateOf, losing, roomFor, withFaults } from './faults.ts';
 import type { Strategy } from './strategy.ts';
 
 /** A message that a fault has kept back already is this much likelier, since all until its arrival stays as it was. */

@@ -28,7 +28,8 @@ export const redraw: Strategy = {
   change(schedule, { run, random, anchor }) {
     const { draws, drawStep, drawNth } = run.log;
     const next = firstAbove(drawStep, draws, anchor);
-    const draw = random.index(draws, (i) => 1 / (1 + Math.abs(i - next)) ** 2)!;
+    // Any may be chosen, since anchors lie only in the window for faults.
+    const draw = random.index(draws, (i) => 1 / (1 + Math.abs(i - next)) ** 2 + 1 / draws)!;
     const [node, first] = [run.nodeOf(drawStep[draw]), drawNth[draw]];
     const length = random.chance(SERIES) ? random.bySize(SERIES_LENGTH) : 1;
     const pins = someValues(random, length).map((value, i) => ({ node, nth: first + i, value }));

@@ -1,6 +1,6 @@
 import { high } from '../../../base/range.ts';
 import type { Log } from '../../trials/log.ts';
-import { duplicateOf, delayUntil, losing, withFaults } from './faults.ts';
+import { delayUntil, duplicateOf, losing, withFaults } from './faults.ts';
 import type { Strategy } from './strategy.ts';
 
 /** If a step handled a reply, the request of its own node that led to it. Otherwise -1. */
