@@ -150,7 +150,7 @@ describe.each([
   const race = (order, latency) =>
     bug(
       {
-        ...Object.fromEntries([...order].toSorted().map((id) => [id, createMachine({ entry: to('b', { type: id }) })])),
+        ...Object.fromEntries(['A', 'B', 'C', 'D'].map((id) => [id, createMachine({ entry: to('b', { type: id }) })])),
         b: listener,
         other: waiter(100),
       },

@@ -114,7 +114,7 @@ describe('a violation that does not show again is a mistake, and accuses no mach
   /** A property that is false only in the nth run that it sees. */
   const falseIn = (nth) => {
     let runs = 0;
-    const a = createMachine({ entry: () => void runs++ });
+    const a = createMachine({ entry: () => runs++ });
     return plain({ a }, { properties: [safety('fickle', () => runs !== nth)] });
   };
 
