@@ -2,7 +2,7 @@
 // rest of a step, lose prototypes, and choke on actor references.
 
 import type { AnyActorRef } from 'xstate';
-import { isActorRef } from './actor-ref.ts';
+import { ARRAY, isOpaque, type Kind, kindOf, RECORD, REF } from './parts.ts';
 
 const MAX_DEPTH = 1000;
 /** In a message, only arrays at least this long are worth the look-up in `constants`. */
@@ -25,7 +25,7 @@ export function constant<T>(value: T): T {
   let isTree = true;
   for (const part of parts) {
     if (typeof part !== 'object' || part === null || constants.has(part)) continue;
-    if (!Array.isArray(part) && Object.getPrototypeOf(part) !== Object.prototype) {
+    if (!Array.isArray(part) && !RECORD.is(part)) {
       throw new TypeError('constant() takes only plain objects and arrays, since nothing else can be frozen.');
     }
     constants.add(Object.freeze(part));
@@ -69,6 +69,8 @@ export interface Copying {
   readonly copies?: Map<object, unknown>;
   /** Only an input has it too: what is left to fill in of a structure that is too deep for the stack. */
   readonly later?: (() => void)[];
+  /** Whether the copy is to share nothing, even where that takes long. */
+  readonly isTree?: true;
 }
 
 type Fields = Record<string, unknown>;
@@ -88,25 +90,44 @@ function copy(value: unknown, how: Copying, depth: number): unknown {
   if (copies?.has(value)) return copies.get(value);
   if (copies) return copyObject(value, how, depth);
   if (depth > MAX_DEPTH) throw new Uncopyable('circular');
-  if (++objectsInMessage < MANY) return copyObject(value, how, depth);
+  if (++objectsInMessage < MANY || how.isTree) return copyObject(value, how, depth);
   // So large a message may name the same objects over and over.
   if (!finished.has(value)) finished.set(value, copyObject(value, how, depth));
   return finished.get(value);
 }
 
 function copyObject(value: object, how: Copying, depth: number): unknown {
-  if (Array.isArray(value))
-    return value.length >= LONG && constants.has(value) ? value : copyItems(value, how, depth + 1);
-  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields(value, { ...value }, how, depth + 1);
-  return isActorRef(value) ? how.addressOf(value) : copyInstance(value, how, depth + 1);
+  const kind = kindOf(value);
+  let target: object;
+  if (kind === ARRAY) {
+    if ((value as unknown[]).length >= LONG && constants.has(value) && !how.isTree) return value;
+    target = (value as unknown[]).slice();
+  } else if (kind === RECORD) target = { ...value };
+  else if (kind === REF) return how.addressOf(value as AnyActorRef);
+  else if (isOpaque(value) || (how.copies && hasOwnMethods(value, kind))) {
+    if (how.copies) return value;
+    throw new Uncopyable(`a ${value.constructor.name}, whose state is private`);
+  } else target = kind.blank ? Object.assign(kind.blank(value), kind.isLeaf ? {} : value) : { ...value };
+  how.copies?.set(value, target);
+  if (depth > MAX_DEPTH && how.later) how.later.push(() => fill(target, value, kind, how, 0));
+  else fill(target, value, kind, how, depth + 1);
+  return target;
 }
 
-function copyItems(source: readonly unknown[], how: Copying, depth: number): unknown[] {
-  const items = source.slice();
-  how.copies?.set(source, items);
-  if (depth > MAX_DEPTH && how.later) how.later.push(() => fillItems(items, how, 0));
-  else fillItems(items, how, depth);
-  return items;
+/** An arrow function in a field of an instance would go on acting on the original. */
+function hasOwnMethods(value: object, kind: Kind): boolean {
+  return (
+    !kind.isLeaf && Object.getPrototypeOf(value) && Object.values(value).some((part) => typeof part === 'function')
+  );
+}
+
+/** Makes a deep copy of `target`, which is a shallow one of `source`. */
+function fill(target: object, source: object, kind: Kind, how: Copying, depth: number): void {
+  if (kind === ARRAY) return fillItems(target as unknown[], how, depth);
+  if (!kind.isLeaf) fillFields(target as Fields, how, depth);
+  if (kind === RECORD) return;
+  kind.fill?.(target, source, (part) => copy(part, how, depth));
+  Object.setPrototypeOf(target, Object.getPrototypeOf(source) as object | null);
 }
 
 function fillItems(items: unknown[], how: Copying, depth: number): void {
@@ -116,75 +137,18 @@ function fillItems(items: unknown[], how: Copying, depth: number): void {
   }
 }
 
-/** Replaces the fields of `target`, a shallow copy of `source`, by copies. */
-function copyFields(source: object, target: Fields, how: Copying, depth: number): Fields {
-  how.copies?.set(source, target);
-  if (depth > MAX_DEPTH && how.later) {
-    how.later.push(() => copyFields(source, target, how, 0));
-    return target;
-  }
+function fillFields(fields: Fields, how: Copying, depth: number): void {
   let key = '';
   try {
-    for (key in target) {
-      const part = target[key];
-      if (typeof part !== 'string' && typeof part !== 'number') target[key] = copy(part, how, depth);
+    for (key in fields) {
+      const part = fields[key];
+      if (typeof part !== 'string' && typeof part !== 'number' && Object.hasOwn(fields, key))
+        fields[key] = copy(part, how, depth);
     }
   } catch (error) {
     if (error instanceof Uncopyable) error.path.unshift(key);
     throw error;
   }
-  return target;
-}
-
-const opaque = new WeakMap<object, boolean>();
-
-/** Whether the instances of a class keep state that a copy cannot reach: in the runtime, or in private fields. */
-export function isOpaque(prototype: object | null): boolean {
-  if (prototype === null || [Object, Map, Set, Error].some((type) => type.prototype === prototype)) return false;
-  let known = opaque.get(prototype);
-  if (known === undefined) {
-    const { value: made = '' } = Object.getOwnPropertyDescriptor(prototype, 'constructor') ?? {};
-    const hidden =
-      typeof made === 'object' || (/\[native code\]|\.#\w/.test(String(made)) && !(prototype instanceof Error));
-    opaque.set(prototype, (known = hidden || isOpaque(Object.getPrototypeOf(prototype) as object | null)));
-  }
-  return known;
-}
-
-function copyInstance(value: object, how: Copying, depth: number): unknown {
-  if (value instanceof Uint8Array) return Uint8Array.prototype.slice.call(value);
-  if (value instanceof Date || value instanceof RegExp || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
-    return structuredClone(value);
-  }
-  if (value instanceof URL) return new URL(value);
-  const prototype = Object.getPrototypeOf(value) as object | null;
-  // An arrow function in a field would go on acting on the original.
-  if (
-    isOpaque(prototype) ||
-    (how.copies && prototype && Object.values(value).some((part) => typeof part === 'function'))
-  ) {
-    if (how.copies) return value;
-    throw new Uncopyable(`a ${value.constructor.name}, whose state is private`);
-  }
-  const blank =
-    value instanceof Map
-      ? new Map()
-      : value instanceof Set
-        ? new Set()
-        : value instanceof Error
-          ? structuredClone(value)
-          : {};
-  const target: unknown = copyFields(value, Object.assign(blank, value) as Fields, how, depth);
-  if (depth > MAX_DEPTH && how.later) how.later.push(() => fillEntries(value, target, how, 0));
-  else fillEntries(value, target, how, depth);
-  return Object.setPrototypeOf(target, prototype);
-}
-
-/** Fills the copy of a `Map` or a `Set`, past whatever a subclass has put in place of their methods. */
-function fillEntries(source: object, target: unknown, how: Copying, depth: number): void {
-  if (source instanceof Map)
-    for (const [key, part] of source) Map.prototype.set.call(target, copy(key, how, depth), copy(part, how, depth));
-  if (source instanceof Set) for (const item of source) Set.prototype.add.call(target, copy(item, how, depth));
 }
 
 export function copyMessage<T>(event: T, how: Copying): T {
@@ -195,10 +159,17 @@ export function copyMessage<T>(event: T, how: Copying): T {
 
 const asItIs = (ref: AnyActorRef): unknown => ref;
 
+const AS_TREE: Copying = { addressOf: asItIs, isTree: true };
+
+/** A copy in which no part is reached twice, and all can be changed. */
+export function copyTree<T>(data: T): T {
+  return copyMessage(data, AS_TREE);
+}
+
 export function copyInput<T>(input: T, addressOf = asItIs): T {
   if (typeof input !== 'object') return input;
   const later: (() => void)[] = [];
   const result = copy(input, { addressOf, copies: new Map(), later }, 0) as T;
-  for (const fill of later) fill();
+  for (const finish of later) finish();
   return result;
 }

@@ -1,10 +1,9 @@
-import { isActorRef } from './actor-ref.ts';
 import { isConstantTree } from './copy.ts';
+import { kindOf, RECORD, REF } from './parts.ts';
 
 const MAX_DEPTH = 32;
 /** Objects that refer to each other can be reached along a vast number of paths. */
 const MAX_REPEATS = 300;
-const MAX_BYTES = 65_536;
 
 /** Stands for a value that throws when it is looked at, as a revoked proxy or a `toJSON` may. */
 const UNREADABLE = '(unreadable)';
@@ -16,23 +15,16 @@ export const handles = new WeakSet<object>();
 
 /** The JSON form of something that JSON has no form for. It may still hold parts that need converting. */
 export function standIn(value: object): unknown {
-  if (isActorRef(value)) return `@${value.id}`;
-  if (handles.has(value)) return `(${value.constructor.name})`;
-  if (value instanceof Map) return { '(Map)': [...value] };
-  if (value instanceof Set) return { '(Set)': [...value] };
-  if (value instanceof Error) return `${value.name}: ${value.message}`;
-  if (ArrayBuffer.isView(value)) {
-    const { buffer, byteOffset, byteLength } = value;
-    const hex = Buffer.from(buffer, byteOffset, Math.min(byteLength, MAX_BYTES)).toString('hex');
-    return `0x${hex}${byteLength > MAX_BYTES ? `… (${byteLength} bytes)` : ''}`;
-  }
+  const kind = kindOf(value);
+  if (kind !== REF && handles.has(value)) return `(${value.constructor.name})`;
+  if (kind.json) return kind.json(value);
   return 'toJSON' in value && typeof value.toJSON === 'function'
     ? (value.toJSON() as unknown)
     : Object.fromEntries(Object.keys(value).map((key) => [key, fieldOf(value, key)]));
 }
 
 export function isPlainData(value: object): boolean {
-  return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return Array.isArray(value) || RECORD.is(value);
 }
 
 /** One conversion in progress. */
@@ -92,5 +84,5 @@ export function fieldOf(object: object, key: string): unknown {
 }
 
 export function isRecord(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  return typeof value === 'object' && value !== null && RECORD.is(value);
 }

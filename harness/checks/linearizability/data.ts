@@ -1,19 +1,19 @@
-// The states, inputs and outputs of a model are plain data, which can be copied and told apart by a text.
+// The states, inputs and outputs of a model are plain data, which is told apart by a text.
 
 import { InputError } from '../../base/errors.ts';
+import { DATE, isOpaque, kindOf, MAP, RECORD, SET } from '../../base/parts.ts';
 import { brief } from '../../base/text.ts';
 
 const MAX_DEPTH = 1000;
+const BUILT_INS = [MAP, SET, DATE];
 
 /** Its message says what was found, and follows "holds". */
 export class NotData extends Error {}
 
-function isFields(value: object): value is Record<string, unknown> {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null;
-}
-
-/** Equal only for equal data. The order of keys counts, since a model may keep a queue in a `Map`. */
+/**
+ * Equal only for equal data. The order of keys counts, since a model may keep a queue in a `Map`. Unlike in the keys of
+ * `prove`, it makes no difference which parts are one and the same object.
+ */
 export function textOf(value: unknown, depth = 0): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'function' || typeof value === 'symbol') throw new NotData(`a ${typeof value}`);
@@ -26,12 +26,13 @@ export function textOf(value: unknown, depth = 0): string {
     return text;
   };
   if (Array.isArray(value)) return `[${list(value)}]`;
-  if (isFields(value)) return `{${list(Object.keys(value))}:${list(Object.values(value))}}`;
-  if (value instanceof Map) return `Map(${list(value.keys())}:${list(value.values())})`;
-  if (value instanceof Set) return `Set(${list(value)})`;
-  if (value instanceof Date) return `Date(${value.getTime()})`;
+  const kind = kindOf(value);
+  const fields = (): string => `{${list(Object.keys(value))}:${list(Object.values(value))}}`;
+  if (kind === RECORD || !Object.getPrototypeOf(value)) return fields();
   if (value instanceof Uint8Array) return `Bytes(${value.join()})`;
-  throw new NotData(`an instance of ${value.constructor?.name || 'a class'}`);
+  const name = value.constructor?.name || 'a class';
+  if (!BUILT_INS.includes(kind) || isOpaque(value)) throw new NotData(`an instance of ${name}`);
+  return `${name}(${list(kind.contents!(value))})${Object.keys(value).length > 0 ? fields() : ''}`;
 }
 
 /** As `textOf`, with a mistake that names the value. */
@@ -42,19 +43,6 @@ export function requireData(value: unknown, what: string): string {
     if (!(error instanceof NotData)) throw error;
     throw new InputError(`${what} must be plain data, but holds ${error.message}: ${brief(value, 80)}.`);
   }
-}
-
-/** For data that `textOf` has taken. */
-export function copyOf<T>(value: T): T {
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(copyOf) as T;
-  if (isFields(value)) {
-    const copy = Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copyOf(part)]));
-    return (Object.getPrototypeOf(value) ? copy : Object.setPrototypeOf(copy, null)) as T;
-  }
-  if (value instanceof Map) return new Map(Array.from(value, copyOf)) as T;
-  if (value instanceof Set) return new Set(Array.from(value, copyOf)) as T;
-  return (value instanceof Date ? new Date(value.getTime()) : Uint8Array.prototype.slice.call(value)) as T;
 }
 
 export function compareTexts(a: string, b: string): number {

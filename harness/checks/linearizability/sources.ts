@@ -1,11 +1,12 @@
 // Reads the calls and returns of operations off a run's steps: from events that clients emit, from messages or from `call`s.
 
+import { copyTree } from '../../base/copy.ts';
 import type { NodeEvent } from '../../base/actor-ref.ts';
 import { Inconclusive, InputError, isInputError, messageOf, unknownName } from '../../base/errors.ts';
 import { brief, eventText } from '../../base/text.ts';
 import type { Packet } from '../../model/packet.ts';
 import type { StepView } from '../../model/world.ts';
-import { compareTexts, copyOf, requireData } from './data.ts';
+import { compareTexts, requireData } from './data.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- as with JSON, the scenario knows what its messages hold
 type Anything = any;
@@ -201,7 +202,7 @@ class Reader {
       memories.sort((a, b) => compareTexts(a.client, b.client));
     }
     this.memory!.operations.set(id, { input: text, isOver: false, isOld: false });
-    this.happenings = [...this.happenings, { kind: 'call', id, data: copyOf(input) }];
+    this.happenings = [...this.happenings, { kind: 'call', id, data: copyTree(input) }];
   }
 
   private answer(id: string, answer: Answer, mayBeRetried: boolean): void {
@@ -216,7 +217,7 @@ class Reader {
     requireData(output, `The output of an operation of ${this.client}`);
     if (isKept) Object.assign(known, { isOver: true, isOld: false });
     else this.memory!.operations.delete(id);
-    this.happenings = [...this.happenings, { kind, id, data: copyOf(output) }];
+    this.happenings = [...this.happenings, { kind, id, data: copyTree(output) }];
   }
 
   private mistake(what: string): InputError {

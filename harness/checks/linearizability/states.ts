@@ -1,9 +1,10 @@
 // Runs a model. Each of its states gets a number, and it is asked only once what an operation does in a state.
 
+import { copyTree } from '../../base/copy.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { brief } from '../../base/text.ts';
 import type { Model } from '../../model/history.ts';
-import { copyOf, requireData } from './data.ts';
+import { requireData } from './data.ts';
 
 export const IMPOSSIBLE = -1;
 
@@ -52,7 +53,7 @@ export function keyOf(model: Model, input: unknown): string {
 export function canRefuse(model: Model, state: unknown, input: unknown): boolean {
   try {
     return ['(a made-up output)', false].some(
-      (output) => model.step(copyOf(state), input, output, false) === undefined,
+      (output) => model.step(copyTree(state), input, output, false) === undefined,
     );
   } catch {
     return true;
@@ -74,7 +75,7 @@ export class States {
     this.spent += text.length / CHARACTERS_PER_STEP;
     let number = this.numbers.get(text);
     if (number === undefined) {
-      this.numbers.set(text, (number = this.values.push(copyOf(state)) - 1));
+      this.numbers.set(text, (number = this.values.push(copyTree(state)) - 1));
       this.texts.push(text);
     }
     return number;
@@ -90,7 +91,7 @@ export class States {
       const { input, output } = exchange;
       this.spent += this.texts[state].length / CHARACTERS_PER_STEP;
       const value: unknown = askModel(input, () =>
-        this.model.step(copyOf(this.values[state]), input, output, isUnknown),
+        this.model.step(copyTree(this.values[state]), input, output, isUnknown),
       );
       moves.set(state, (next = value === undefined ? IMPOSSIBLE : this.numberOf(value)));
     }

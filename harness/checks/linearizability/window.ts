@@ -4,8 +4,9 @@
 // The history up to there is then replaced by the points that lie just past it. What is left is plain data with no times
 // in it and no shared parts, so two runs that stand alike have equal windows, and `prove` takes them for one.
 
+import { copyTree } from '../../base/copy.ts';
 import type { Model } from '../../model/history.ts';
-import { compareTexts, copyOf, textOf } from './data.ts';
+import { compareTexts, textOf } from './data.ts';
 import { type Entry, isSubset, Orders, type Point, TOO_HARD } from './orders.ts';
 import { States } from './states.ts';
 
@@ -46,7 +47,7 @@ export interface Window {
 }
 
 export function newWindow(model: Model, key: string): Window {
-  const starts = [{ passed: 0, state: copyOf(model.init), early: [], unknown: [] }];
+  const starts = [{ passed: 0, state: copyTree(model.init), early: [], unknown: [] }];
   return { key, starts, leads: [], entries: [], returns: 0, keepsHistory: false, spent: 0 };
 }
 
@@ -89,7 +90,7 @@ function settle(window: Window, states: States, returns: number, found: readonly
   const ends = found.filter((end) => end.unknown.length === 0 || !found.some((other) => covers(other, end)));
   window.starts = ends.map(({ state, early, unknown }) => ({
     passed: 0,
-    state: copyOf(states.values[state]),
+    state: copyTree(states.values[state]),
     early,
     unknown,
   }));

@@ -1,7 +1,7 @@
 // How each value that the bench got from an import was made, so that a node can make its own in the same way.
 
 import { types } from 'node:util';
-import { isOpaque } from '../../base/copy.ts';
+import { isOpaque, itemsOf } from '../../base/parts.ts';
 import { isPlainData } from '../../base/plain.ts';
 import type { Import } from '../loader/graph.ts';
 import { isLoadedOnce } from '../loader/loaded-once.ts';
@@ -93,9 +93,10 @@ export function findHolders(value: unknown, seen: Set<object>, depth = 0): boole
   if (recipes.has(value as object)) return true;
   if (!isObject(value) || depth > MAX_DEPTH) return false;
   if (seen.size === seen.add(value).size) return holders.has(value);
-  if (typeof value === 'function' || (isOpaque(Object.getPrototypeOf(value) as object) && !isLogic(value)))
-    return false;
-  const parts = value instanceof Map || value instanceof Set ? [...value.values()] : fieldsOf(value).map(([, v]) => v);
+  if (typeof value === 'function' || (isOpaque(value) && !isLogic(value))) return false;
+  const parts = Array.isArray(value)
+    ? value.filter(hasIdentity)
+    : [...fieldsOf(value).map(([, part]) => part), ...itemsOf(value)];
   if (parts.filter((part) => findHolders(part, seen, depth + 1)).length > 0 && !isLogic(value)) holders.add(value);
   return holders.has(value);
 }

@@ -1,6 +1,7 @@
 // XState gives every actor of a machine the very object that is its literal context. So do we, within one life of a
 // node. Where the node's code may change that object in place, each life has a copy.
 
+import { isOpaque, kindOf } from '../../base/parts.ts';
 import { perScope, running } from '../../platform/scope.ts';
 import { isObject } from '../loader/namespace.ts';
 
@@ -12,29 +13,31 @@ export const held = new WeakSet<object>();
 
 const copiesOf = perScope(() => new Map<object, unknown>());
 
-/** An empty object of the same kind, noted in `copies`, and what fills it with the parts that `ownOf` gives. */
+/**
+ * An empty object of the same kind, noted in `copies`, and what fills it with the parts that `ownOf` gives. Unlike the
+ * copy of a message, it gets the getters and the hidden fields of its original, and is frozen if that is.
+ */
 export function blankOf(
   value: object,
   copies: Map<object, unknown>,
   ownOf: (part: unknown) => unknown,
 ): [object, () => void] {
-  const isWhole = value instanceof Date || ArrayBuffer.isView(value);
-  const blank = Array.isArray(value) ? [] : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
-  const copy = Object.setPrototypeOf(isWhole ? structuredClone(value) : blank, Object.getPrototypeOf(value)) as object;
+  const kind = kindOf(value);
+  const copy = Object.setPrototypeOf(kind.blank?.(value) ?? {}, Object.getPrototypeOf(value)) as object;
   copies.set(value, copy);
   const fill = (): void => {
-    for (const key of isWhole ? [] : Reflect.ownKeys(value)) {
+    for (const key of ArrayBuffer.isView(value) ? [] : Reflect.ownKeys(value)) {
       const field = Object.getOwnPropertyDescriptor(value, key)!;
       Object.defineProperty(copy, key, 'value' in field ? { ...field, value: ownOf(field.value) } : field);
     }
-    if (value instanceof Map) for (const [key, part] of value) Map.prototype.set.call(copy, ownOf(key), ownOf(part));
-    if (value instanceof Set) for (const item of value) Set.prototype.add.call(copy, ownOf(item));
+    kind.fill?.(copy, value, ownOf);
     if (Object.isFrozen(value)) Object.freeze(copy);
   };
   return [copy, fill];
 }
 
-const isCopied = (value: unknown): value is object => isObject(value) && changeable.has(value) && !held.has(value);
+const isCopied = (value: unknown): value is object =>
+  isObject(value) && changeable.has(value) && !held.has(value) && !isOpaque(value);
 
 /** What the running node has for a literal context, or for a part of one. It may be too deep for recursion. */
 export function ownLiteral<T>(literal: T): T {

@@ -4,9 +4,9 @@
 // before any run, so whatever in it can change is state that nodes and runs would share.
 
 import { types } from 'node:util';
-import { isOpaque } from '../../base/copy.ts';
 import { hashData } from '../../base/hash-data.ts';
 import { isInPackage, isOwnCode } from '../../base/packages.ts';
+import { isOpaque, itemsOf } from '../../base/parts.ts';
 import { shownPath } from '../../base/text.ts';
 import { isPlatformGlobal } from '../../platform/global-object.ts';
 import { isUnwrapped } from '../../platform/patch.ts';
@@ -174,7 +174,7 @@ export class Reach {
     if (!prototype || !Object.getPrototypeOf(prototype) || isNamespace(value)) return false;
     if (typeof prototype.constructor !== 'function') return true;
     const file = fileOf(prototype.constructor);
-    return !isOwnCode(file ?? '') && (isOpaque(prototype) || isTrusted(file));
+    return !isOwnCode(file ?? '') && (isOpaque(value) || isTrusted(file));
   }
 
   /** Notes that code reads an object. */
@@ -215,7 +215,7 @@ export class Reach {
       const inner = isInChart && Object.hasOwn(ROLES, key) ? ROLES[key]! : role;
       this.visit(getter ?? part, place, inner, isLogic(value) ? undefined : value);
     }
-    if (types.isMap(value) || types.isSet(value)) for (const part of [...value].flat()) this.visit(part, place, role);
+    for (const part of itemsOf(value)) this.visit(part, place, role);
     if (isLogic(value) && 'implementations' in value) return;
     const isClass = typeof value === 'function';
     if (isClass) this.visitMethods(value, place, value);

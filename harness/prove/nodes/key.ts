@@ -1,7 +1,7 @@
 // Text that is equal for two values only if no code could tell them apart: the order of keys counts, and so does which
 // parts are one and the same object.
 
-import { isOpaque } from '../../base/copy.ts';
+import { isOpaque, kindOf } from '../../base/parts.ts';
 
 /** A part of a value cannot be compared. `path` leads to it. */
 export class Incomparable extends Error {
@@ -24,15 +24,9 @@ export function identityOf(value: object): number {
 
 /** What an instance holds other than in its own fields. */
 function contentsOf(value: object): unknown {
-  if (value instanceof Map || value instanceof Set) return [...value];
-  if (value instanceof Date) return value.getTime();
-  if (value instanceof RegExp || value instanceof URL) return String(value);
-  if (value instanceof Error) return [value.name, value.message];
-  if (value instanceof ArrayBuffer) return Buffer.from(value).toString('base64');
-  if (ArrayBuffer.isView(value))
-    return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64');
-  if (isOpaque(Object.getPrototypeOf(value) as object | null)) throw new Incomparable(`a ${value.constructor.name}`);
-  return undefined;
+  if (isOpaque(value)) throw new Incomparable(`a ${value.constructor.name}`);
+  const contents = kindOf(value).contents?.(value) ?? [];
+  return contents instanceof Buffer ? contents.toString('base64') : [...contents];
 }
 
 /** Whether a list has neither holes nor fields, as the match of a regular expression has. */

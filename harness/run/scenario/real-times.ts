@@ -3,8 +3,8 @@
 
 import { performance } from 'node:perf_hooks';
 import { Chart } from '../../actors/chart/chart.ts';
-import { isActorRef } from '../../base/actor-ref.ts';
 import { InputError } from '../../base/errors.ts';
+import { kindOf } from '../../base/parts.ts';
 import { fieldOf } from '../../base/plain.ts';
 import { realMs } from '../../base/real-time.ts';
 import { START_DATE } from '../../model/host.ts';
@@ -19,12 +19,12 @@ const NEAR_MS = 31 * 86_400_000;
 function findTime(data: unknown, name: string, isReal: (time: number) => boolean): string | undefined {
   const values: [unknown, string][] = [[data, name]];
   for (const [value, path] of values) {
-    if (typeof value === 'number' || value instanceof Date) {
-      if (isReal(Number(value))) return path;
-    } else if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value) && !isActorRef(value)) {
-      for (const key in value) if (values.push([fieldOf(value, key), `${path}.${key}`]) > MAX_VALUES) break;
-      if (values.length > 2 * MAX_VALUES) break;
-    }
+    if (typeof value === 'number' && isReal(value)) return path;
+    if (typeof value !== 'object' || value === null || kindOf(value).isLeaf) continue;
+    for (const part of kindOf(value).contents?.(value, MAX_VALUES) ?? [])
+      if (values.push([part, path]) > MAX_VALUES) break;
+    for (const key in value) if (values.push([fieldOf(value, key), `${path}.${key}`]) > MAX_VALUES) break;
+    if (values.length > 2 * MAX_VALUES) break;
   }
   return undefined;
 }
