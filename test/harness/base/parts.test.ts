@@ -33,8 +33,8 @@ function objectsIn(value: unknown): unknown[] {
   return [value, ...[...entries, ...Object.values(value)].flatMap(objectsIn)];
 }
 
-/** Shows the order of keys and items, which `isDeepStrictEqual` ignores. Stacks are left out. */
-const shown = (value: unknown) => inspect(value, { depth: null, breakLength: Infinity }).replace(/\n.*/g, '');
+/** Shows the order of keys and items, which `isDeepStrictEqual` ignores. */
+const shown = (value: unknown) => inspect(value, { depth: null, breakLength: Infinity });
 
 describe.each(Object.entries({ send, copyInput, copyTree, literalCopy }))('%s', (_, copyOf: (value) => unknown) => {
   test('gives an equal value that shares no object', () => {
@@ -71,17 +71,12 @@ test.each([
   ["the text of a model's data", textOf, modelData],
 ])('%s is equal for equal values, and for no others', (_, write, values) => {
   const samples = fc.sample(values, { seed: 2, numRuns: 4000 });
-  const [byText, byLook] = [new Map<string, unknown>(), new Map<string, unknown>()];
-  for (const value of samples) {
-    const [text, look] = [write(value), shown(value)];
-    if (byText.has(text)) expect(isDeepStrictEqual(byText.get(text), value), look).toBe(true);
-    const alike = byLook.get(look);
-    if (isDeepStrictEqual(alike, value) && !objectsIn(value).some((part) => part instanceof Error))
-      expect(write(alike)).toBe(text);
-    byText.set(text, value);
-    byLook.set(look, value);
-  }
-  expect(byText.size).toBeGreaterThan(1000);
+  const firstBy = new Map<string, unknown>();
+  const first = (text: string, value: unknown) => (firstBy.has(text) ? firstBy : firstBy.set(text, value)).get(text);
+  const merged = samples.filter((value) => !isDeepStrictEqual(first(write(value), value), value));
+  const parted = samples.filter((value) => write(copyInput(value)) !== write(value));
+  expect([merged, parted]).toEqual([[], []]);
+  expect(firstBy.size).toBeGreaterThan(1000);
 });
 
 test.each([key, textOf])('%o tells apart the order of items, and the fields of a map', (write) => {
