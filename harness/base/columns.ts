@@ -57,7 +57,7 @@ export function pad(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - columns(text)));
 }
 
-export interface Layout {
+interface Layout {
   readonly width: number;
   /** What stands before the first line. */
   readonly lead: string;

@@ -9,16 +9,16 @@ import { type Provenance, reachIn } from './needs.ts';
 import { type Reach, textOf } from './state/reach.ts';
 
 /** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
-export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, judges: Reach): void {
+export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, ofProperties: Reach): void {
   const isService = node.site?.kind === 'service';
-  if (!isService && (!reach.changesInPlace || judges.data.size === 0)) return;
+  if (!isService && (!reach.changesInPlace || ofProperties.data.size === 0)) return;
   const parts = new Set<unknown>([node.spec.input]);
   for (const part of parts)
     if (isObject(part) && isPlainData(part)) for (const [, inner] of fieldsOf(part)) parts.add(inner);
   for (const part of parts) {
     const written = reach.writes.get(part as object);
     const isSpy = written ? written.name === undefined : Array.isArray(part) && part.length === 0;
-    const place = isService ? written : isSpy && judges.data.get(part as object);
+    const place = isService ? written : isSpy && ofProperties.data.get(part as object);
     if (!place) continue;
     throw new InputError(
       isService

@@ -8,7 +8,7 @@ import type { NodeSpec } from '../model/system.ts';
 import type { Bench } from './bench/bench.ts';
 import { dispatchUntilEnd } from './bench/dispatch.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
-import { type Due, NodeModules } from './bench/node-modules.ts';
+import { type TriggerFiles, NodeModules } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
 import { rejectSharedDevice, rejectUseOfOriginal } from './given-objects.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
@@ -32,11 +32,10 @@ export class Isolation {
   project: Project | undefined;
   /** Whether any node changes and reads what it cannot have its own of. */
   isShared: boolean;
-  private readonly judges: PropertyImports;
+  private readonly ofProperties: PropertyImports;
   private readonly byLogic = new Map<unknown, Needs>();
-  private readonly loadedNeeds = new Map<Needs, Needs>();
   private readonly graphs = new Map<string, Graph>();
-  private readonly dues: readonly Due[];
+  private readonly triggers: readonly TriggerFiles[];
   /** The imported objects that nodes compare by identity. An input or a workload event holds those very ones. */
   private readonly compared: readonly object[];
   private readonly mocks: Mocks | undefined;
@@ -50,22 +49,22 @@ export class Isolation {
     const { bench, files } = provenance;
     this.project = bench?.graph.project;
     this.mocks = Object.keys(mocks).length > 0 ? { file: files[0], modules: mocks } : undefined;
-    this.judges = new PropertyImports(system, provenance);
+    this.ofProperties = new PropertyImports(system, provenance);
     const roots = new Map<object, Set<unknown>>();
     for (const { machine, input, restart } of nodes.map(({ spec }) => spec))
       roots.set(machine, (roots.get(machine) ?? new Set()).add(input).add(restart));
     for (const [logic, parts] of roots) this.byLogic.set(logic, new Needs(logic, parts, provenance));
     this.isShared = this.all.some(({ shared }) => shared);
     const reaches = this.all.map(({ reach }) => reach);
-    this.dues = effectsOf(provenance, reaches);
+    this.triggers = effectsOf(provenance, reaches);
     this.compared = reaches.flatMap(({ compared, writes }) =>
       [...compared.keys()].filter((key) => isObject(key) && recipes.has(key) && !writes.has(key)),
     ) as object[];
     this.compared.forEach(keepIdentity);
-    for (const node of nodes) rejectUseOfOriginal(node, this.needsOf(node).reach, this.judges.reach);
+    for (const node of nodes) rejectUseOfOriginal(node, this.needsOf(node).reach, this.ofProperties.reach);
     for (const globals of new Set(nodes.map(({ spec }) => spec.globals)))
       if (globals) rejectSharedDevice(globals, provenance);
-    if (bench && this.judges.usesImports && this.hasOwnModules) this.guardProperties(bench);
+    if (bench && this.ofProperties.usesImports && this.hasOwnModules) this.guardProperties(bench);
   }
 
   private get all(): Needs[] {
@@ -77,14 +76,14 @@ export class Isolation {
   }
 
   private guardProperties(bench: Bench): void {
-    const { judges, all, plan } = this;
+    const { ofProperties, all, plan } = this;
     const reaches = all.map(({ reach }) => reach);
     // What a mock or a module from `fromModule` does is not known yet, so it may do whatever those that the bench has offer.
     if (this.mocks || all.some(({ isFromModule }) => isFromModule))
       reaches.push(reachIn(this.provenance).add(bench.offered));
-    judges.rejectStaleReads(reaches);
+    ofProperties.rejectStaleReads(reaches);
     const hasOwn = (id: string): boolean => this.reasonFor(plan.byId.get(id)!) !== undefined;
-    plan.properties.forEach((property, index) => (plan.properties[index] = judges.compared(property, hasOwn)));
+    plan.properties.forEach((property, index) => (plan.properties[index] = ofProperties.compared(property, hasOwn)));
   }
 
   /** Why a node has modules of its own, in words, if it has. */
@@ -94,12 +93,7 @@ export class Isolation {
 
   /** Whether the modules of a node that has its own may keep state. The rest is what one of its lives got from them. */
   keepsState(node: PlannedNode, logic: object, exports: unknown): boolean {
-    const needs = this.needsOf(node);
-    if (needs.keeps || this.mocks) return true;
-    if (!this.loadedNeeds.has(needs))
-      this.loadedNeeds.set(needs, new Needs(logic, [exports], { ...this.provenance, setUps: [] }));
-    const { reach } = this.loadedNeeds.get(needs)!;
-    return reach.mayChange || reach.loads.length > 0;
+    return !!this.mocks || this.needsOf(node).keepsState(logic, exports);
   }
 
   get hasOwnModules(): boolean {
@@ -126,7 +120,7 @@ export class Isolation {
   /** A variable of the bench that nodes change and properties read, if there is one. */
   get spy(): Place | undefined {
     const isSpy = ([key, { isImported }]: [unknown, Place]): boolean =>
-      !isImported && this.judges.reach.reads.has(key as object);
+      !isImported && this.ofProperties.reach.reads.has(key as object);
     return this.all.flatMap(({ reach }) => [...reach.writes]).find(isSpy)?.[1];
   }
 
@@ -137,8 +131,8 @@ export class Isolation {
 
   /** Whether node code reads other values than in another load of the same scenario, as it does if a test has set some. */
   differsFrom(other: Isolation): boolean {
-    const valuesOf = ({ all, judges }: Isolation): Map<string, unknown> =>
-      new Map([judges, ...all].flatMap(({ reach }) => [...reach.constants]));
+    const valuesOf = ({ all, ofProperties }: Isolation): Map<string, unknown> =>
+      new Map([ofProperties, ...all].flatMap(({ reach }) => [...reach.constants]));
     const theirs = valuesOf(other);
     return [...valuesOf(this)].some(([place, value]) => theirs.has(place) && !Object.is(theirs.get(place), value));
   }
@@ -166,12 +160,17 @@ export class Isolation {
     const { bench, setUps } = twin ?? this.provenance;
     const { spec } = twin ?? node;
     if (needs.watch) host.afterStep = () => this.look(needs, host);
-    const isOwn = this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.judges.knowIdentities);
+    const isOwn =
+      this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.ofProperties.knowIdentities);
     if (!isOwn) return twin && (() => ({ spec, exports: undefined }));
     const platform = node.site?.kind === 'page' ? 'browser' : 'node';
     return () => {
       if (!this.graphs.has(platform)) this.graphs.set(platform, Graph.of(this.project!, platform, this.mocks));
-      const modules = (host.modules = new NodeModules(new Realm(this.graphs.get(platform)!, bench), setUps, this.dues));
+      const modules = (host.modules = new NodeModules(
+        new Realm(this.graphs.get(platform)!, bench),
+        setUps,
+        this.triggers,
+      ));
       dispatchUntilEnd(host);
       const { imports = [], preludes } = this.provenance.bench ?? {};
       this.provenance.bench?.globals.giveTo(host);
@@ -204,6 +203,6 @@ export class Isolation {
       return;
     }
     for (const other of this.all) if (other.reach.data.has(object)) other.keeps ??= `${textOf(place)} keeps state`;
-    host.fail(this.judges.reach.reads.has(object) ? readsState(place) : new StartAgain());
+    host.fail(this.ofProperties.reach.reads.has(object) ? readsState(place) : new StartAgain());
   }
 }

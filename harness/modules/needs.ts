@@ -31,7 +31,7 @@ export const LOAD_IT =
 const OF_A_PAGE = /^(window|self|document|location|navigator|localStorage|sessionStorage)$/;
 const OF_A_PROCESS = /^(Math\.random|crypto|setTimeout|setInterval|BroadcastChannel)$/;
 
-export const first = (places: Iterable<Place>, isImported: boolean): Place | undefined =>
+export const firstPlace = (places: Iterable<Place>, isImported: boolean): Place | undefined =>
   [...places].find((place) => place.isImported === isImported);
 
 export function reachIn({ bench, files }: Provenance): Reach {
@@ -65,6 +65,8 @@ export class Needs {
   keptOnBuiltIn: Place | undefined;
   readonly watch: Watch | undefined;
   private isUnread: boolean;
+  /** What one life of a node reaches in modules of its own. */
+  private loaded: Reach | undefined;
 
   /** `others` are the inputs and `restart` functions of the nodes. */
   constructor(
@@ -86,7 +88,7 @@ export class Needs {
     if (late) throw new InputError(`Node code calls ${textOf(late)}, and so needs modules of its own. ${LOAD_IT}`);
 
     const ofState = reachIn(provenance).add([stateMakers.get(logic)]);
-    const kept = first(
+    const kept = firstPlace(
       [writes, opaque, ofState.writes, ofState.opaque].flatMap((places) => [...places.values()]),
       true,
     );
@@ -96,9 +98,9 @@ export class Needs {
     const isRead = ([key, { file }]: [unknown, Place]): boolean =>
       reads.has(key as object) || (!bench && typeof key === 'string' && !files.includes(file!));
     const used = [...writes].filter(isRead).map(([, place]) => place);
-    this.shared = first([...used, ...opaque.values()], false) ?? (bench ? undefined : (kept ?? loads[0]));
+    this.shared = firstPlace([...used, ...opaque.values()], false) ?? (bench ? undefined : (kept ?? loads[0]));
     // What that function gives out is for the service to change.
-    if (first(ofState.data.values(), true)) this.keeps ??= 'its `state` comes from a module';
+    if (firstPlace(ofState.data.values(), true)) this.keeps ??= 'its `state` comes from a module';
     const watch = reach.changesInPlace ? new Watch([...data].filter(([object]) => !writes.has(object))) : undefined;
     this.watch = watch?.isEmpty ? undefined : watch;
   }
@@ -107,6 +109,13 @@ export class Needs {
   noteLoaded(logic: unknown): void {
     if (this.isUnread) this.keptOnBuiltIn ??= keptOnBuiltIn(reachIn(this.provenance).addImported(logic).builtIns);
     this.isUnread = false;
+  }
+
+  /** Whether the nodes' own modules may keep state, given what one life got from them. */
+  keepsState(logic: object, exports: unknown): boolean {
+    if (this.keeps) return true;
+    this.loaded ??= reachIn(this.provenance).add([logic, exports]);
+    return this.loaded.mayChange || this.loaded.loads.length > 0;
   }
 
   /** Why one of the nodes is to have modules of its own, in words, if it is. */

@@ -9,7 +9,7 @@ import { running } from '../platform/scope.ts';
 import { seeingAs } from './bench/dispatch.ts';
 import type { NodeModules } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
-import { first, type Provenance, reachIn } from './needs.ts';
+import { firstPlace, type Provenance, reachIn } from './needs.ts';
 import { type Place, type Reach, textOf } from './state/reach.ts';
 
 function staleRead(problem: string): InputError {
@@ -38,7 +38,9 @@ export class PropertyImports {
     const keysOf = (object: object): unknown[] =>
       object instanceof Map || object instanceof Set ? [...object.keys()] : Array.isArray(object) ? object : [];
     const holdsObjects = (object: object): boolean => keysOf(object).some((key) => /object|symbol/.test(typeof key));
-    return !!first(compared.values(), true) || [...data].some(([object, at]) => at.isImported && holdsObjects(object));
+    return (
+      !!firstPlace(compared.values(), true) || [...data].some(([object, at]) => at.isImported && holdsObjects(object))
+    );
   }
 
   /** Throws an `InputError` if they read what nodes change, by the reaches of those. */
@@ -52,7 +54,7 @@ export class PropertyImports {
       const isHidden = ofNodes.some((node) => node.opaque.has(key) && recipes.has(key as object));
       if (place.isImported && (isChanged || isHidden) && !(fillsCaches && isPackaged(place))) throw readsState(place);
     }
-    const place = first(compared.values(), true);
+    const place = firstPlace(compared.values(), true);
     if (place) throw staleRead(`A property compares something with ${textOf(place)}`);
   }
 

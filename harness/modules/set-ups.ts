@@ -2,7 +2,7 @@
 
 import { isInPackage } from '../base/packages.ts';
 import type { Bench } from './bench/bench.ts';
-import type { Due } from './bench/node-modules.ts';
+import type { TriggerFiles } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
 import { type Provenance, reachIn } from './needs.ts';
 import type { Reach } from './state/reach.ts';
@@ -24,7 +24,7 @@ function wholesOf(value: object): object[] {
 }
 
 /** For each of the bench's set-ups: the project's modules that it may have changed, or nothing if it changed none. */
-export function effectsOf(provenance: Provenance, ofNodes: readonly Reach[]): Due[] {
+export function effectsOf(provenance: Provenance, ofNodes: readonly Reach[]): TriggerFiles[] {
   const { bench, setUps } = provenance;
   if (!bench || setUps.length === 0) return [];
   const used = new Set(ofNodes.flatMap(({ values }) => [...values].map((value) => recipes.get(value)!.source)));

@@ -6,9 +6,9 @@ import type { Trace, TraceChild } from '../model/trace.ts';
 import { Clocks } from './clocks.ts';
 import { finalState, type StateRow } from './final-state.ts';
 import { Lines } from './lines.ts';
-import type { Telling } from './telling.ts';
+import type { StoryInput } from './story-input.ts';
 
-export interface Account extends Telling {
+export interface Account extends StoryInput {
   readonly lines: Lines;
   /** The state that broke the property. Empty if none did, or if a history did. */
   readonly state: readonly StateRow[];
@@ -33,12 +33,12 @@ function throwSite(error: unknown): string[] {
   return frames.slice(0, Math.min(3, ours < 0 ? 3 : ours)).map((frame) => printable(frame.trim()));
 }
 
-export function makeAccount(telling: Telling, rest: Pick<Account, 'remark' | 'outlines'>): Account {
-  const { sim, trace, history } = telling;
+export function makeAccount(input: StoryInput, rest: Pick<Account, 'remark' | 'outlines'>): Account {
+  const { sim, trace, history } = input;
   const violation = sim.ending?.kind === 'violation' ? sim.ending.violation : undefined;
   const clocks = new Clocks(sim, trace);
-  const state = violation && !history ? finalState(telling, clocks) : [];
-  const account = { ...telling, ...rest, lines: new Lines(telling, clocks), state, site: throwSite(violation?.error) };
+  const state = violation && !history ? finalState(input, clocks) : [];
+  const account = { ...input, ...rest, lines: new Lines(input, clocks), state, site: throwSite(violation?.error) };
   accounts.set(trace, account);
   return account;
 }

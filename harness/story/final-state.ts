@@ -11,7 +11,7 @@ import { STORAGE } from './effects.ts';
 import type { NodeReads, ObserverReads } from './evidence.ts';
 import type { Style } from './style.ts';
 import type { Row } from './table.ts';
-import type { Telling } from './telling.ts';
+import type { StoryInput } from './story-input.ts';
 
 const MAX_NODES = 8;
 const MAX_CHILDREN = 8;
@@ -91,7 +91,7 @@ function childPhrases(child: ActorView | undefined, keys: Set<string>, style: St
   return actorPhrases([state], contextPhrases(child.context, keys, new Set(), style));
 }
 
-function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: Telling, clocks: Clocks): Row[] {
+function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: StoryInput, clocks: Clocks): Row[] {
   const node = sim.nodeById(id)!;
   const clock = clocks.atEnd(id, reads.readsClock === true);
   const changed = new Set(
@@ -117,7 +117,7 @@ function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: 
   ];
 }
 
-function observerRow({ index, state, keys }: ObserverReads, { sim, style }: Telling): Row {
+function observerRow({ index, state, keys }: ObserverReads, { sim, style }: StoryInput): Row {
   // A flag or a count says that something is wrong. What it is, the rest of the state says.
   const isVerdict = isRecord(state) && [...keys].every((key) => typeof state[key] !== 'object');
   const shown = isRecord(state) && (isVerdict || style.full) ? new Set([...keys, ...Object.keys(state)]) : keys;
@@ -127,19 +127,19 @@ function observerRow({ index, state, keys }: ObserverReads, { sim, style }: Tell
   };
 }
 
-export function finalState(telling: Telling, clocks: Clocks): StateRow[] {
-  const { evidence, style } = telling;
+export function finalState(input: StoryInput, clocks: Clocks): StateRow[] {
+  const { evidence, style } = input;
   const shown = [...evidence.nodes].slice(0, style.most(MAX_NODES));
   const more = evidence.nodes.size - shown.length;
   return [
     ...shown.flatMap(([node, reads], place) =>
-      nodeRows(node, reads, telling, clocks).map((row) => ({
+      nodeRows(node, reads, input, clocks).map((row) => ({
         ...row,
         node,
         isGuilty: place < evidence.guilty && !evidence.isGuessed,
       })),
     ),
     ...(more > 0 ? [{ name: '…', phrases: [count(more, 'more node')] }] : []),
-    ...evidence.observers.map((observer) => observerRow(observer, telling)),
+    ...evidence.observers.map((observer) => observerRow(observer, input)),
   ];
 }

@@ -8,7 +8,7 @@ import { changeTexts } from './change-text.ts';
 import type { Clocks } from './clocks.ts';
 import { PAYLOAD_WIDTH, type Phrase, stepPhrases, untoldContents } from './step-text.ts';
 import type { Style } from './style.ts';
-import type { Telling } from './telling.ts';
+import type { StoryInput } from './story-input.ts';
 
 const MAX_LOGS = 3;
 const LOG_WIDTH = 200;
@@ -52,11 +52,11 @@ export class Lines {
   private readonly started = new Map<number, TracePromise[]>();
 
   constructor(
-    private readonly telling: Telling,
+    private readonly input: StoryInput,
     private readonly clocks: Clocks,
   ) {
-    this.read = new Set([...telling.evidence.nodes.values()].flatMap(({ places }) => [...places]));
-    for (const promise of telling.trace.promises) {
+    this.read = new Set([...input.evidence.nodes.values()].flatMap(({ places }) => [...places]));
+    for (const promise of input.trace.promises) {
       if (!this.started.has(promise.startedBy)) this.started.set(promise.startedBy, []);
       this.started.get(promise.startedBy)!.push(promise);
     }
@@ -68,7 +68,7 @@ export class Lines {
   }
 
   private ofStep(index: number): Line {
-    const { trace, effects, style } = this.telling;
+    const { trace, effects, style } = this.input;
     const step = trace.steps[index];
     const clock = this.clocks.atStep(step);
     return {
@@ -80,7 +80,7 @@ export class Lines {
   }
 
   private ofFault(index: number, kind: 'fault' | 'recovery'): Line {
-    const { trace, effects, style } = this.telling;
+    const { trace, effects, style } = this.input;
     const { fault, episode, at, endedAt, step, lostTimers = [] } = trace.faults[index];
     const { subject: node, begins } = episode!;
     const isCrash = (other: TraceFault): boolean =>
@@ -105,7 +105,7 @@ export class Lines {
   }
 
   private ofMissed(index: number): Line {
-    const { trace, style } = this.telling;
+    const { trace, style } = this.input;
     const { node, event } = trace.missed[index];
     const text = `is down, and misses ${eventText(event, style.most(PAYLOAD_WIDTH))} from the workload`;
     return { node, phrases: [['ignored', text]], data: [], asides: [] };

@@ -19,7 +19,7 @@ import { Histories } from './history.ts';
 import { Interludes } from './interludes.ts';
 import { ObserverLog } from './observer-log.ts';
 
-interface Posted {
+interface SentMessage {
   readonly index: number;
   /** Taken as it leaves, since its receiver may change it. */
   readonly event: AnyEventObject;
@@ -29,7 +29,7 @@ interface Posted {
 }
 
 /** How a step's code left its node and the world. */
-type Aftermath = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph'>;
+type StateAfterStep = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph'>;
 
 function defined<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
@@ -38,7 +38,7 @@ function defined<T extends object>(fields: T): T {
 /** Records a whole run as a `Trace`. */
 export class Recorder extends Fingerprint {
   private readonly steps: TraceStep[] = [];
-  private readonly posted = new Map<Message, Posted>();
+  private readonly sent = new Map<Message, SentMessage>();
   private readonly contexts = new Map<string, unknown>();
   /** How each child was last listed. */
   private readonly children = new WeakMap<Actor, TraceChild>();
@@ -52,7 +52,7 @@ export class Recorder extends Fingerprint {
   /** What each page was last seen to have in storage. */
   private readonly stored = new Map<string, unknown>();
   /** Taken before the faults of the present step struck. */
-  private aftermath: Aftermath | undefined = undefined;
+  private stateAfter: StateAfterStep | undefined = undefined;
   private transitions: string[] = [];
   private logs: string[] = [];
   private notes: string[] = [];
@@ -99,14 +99,14 @@ export class Recorder extends Fingerprint {
 
   override duplicated(copy: Message, original: Message): void {
     const copyOf = this.post(original);
-    this.posted.set(copy, { index: this.posted.size, event: this.posted.get(original)!.event, copyOf });
+    this.sent.set(copy, { index: this.sent.size, event: this.sent.get(original)!.event, copyOf });
   }
 
   private post(message: Message): number {
-    if (!this.posted.has(message)) {
-      this.posted.set(message, { index: this.posted.size, event: plain(message.event) as AnyEventObject });
+    if (!this.sent.has(message)) {
+      this.sent.set(message, { index: this.sent.size, event: plain(message.event) as AnyEventObject });
     }
-    return this.posted.get(message)!.index;
+    return this.sent.get(message)!.index;
   }
 
   private childOf({ actor, path, transitions, ignored }: ChildActivity): TraceChild {
@@ -135,7 +135,7 @@ export class Recorder extends Fingerprint {
     return this.graph === last ? undefined : (this.graph as WorldGraph);
   }
 
-  private dataOf({ node, target }: Step): Omit<Aftermath, 'graph'> {
+  private dataOf({ node, target }: Step): Omit<StateAfterStep, 'graph'> {
     const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
     const context = plain(target.context, this.contexts.get(node));
     this.contexts.set(node, context);
@@ -157,18 +157,18 @@ export class Recorder extends Fingerprint {
   }
 
   override ran(step: Step, world: World): void {
-    this.aftermath = { ...this.dataOf(step), graph: this.nextGraph(world) };
+    this.stateAfter = { ...this.dataOf(step), graph: this.nextGraph(world) };
   }
 
   override faultActed(log: FaultLog, world: World): void {
-    const step = this.steps.length - (this.aftermath ? 0 : 1);
+    const step = this.steps.length - (this.stateAfter ? 0 : 1);
     // Before the first step no node has a context to make a graph from.
     this.interludes.noteFaults(log, step, () => (step < 0 ? undefined : this.nextGraph(world)));
   }
 
   override lost(message: Message): void {
-    const posted = this.posted.get(message);
-    if (posted) posted.lostAfter = this.steps.length + this.interludes.all.length;
+    const sent = this.sent.get(message);
+    if (sent) sent.lostAfter = this.steps.length + this.interludes.all.length;
   }
 
   override stepped(step: Step, world?: World): void {
@@ -178,7 +178,7 @@ export class Recorder extends Fingerprint {
     this.histories.note(world!, step.index);
     const { node, target, due, message } = step;
     if (due.kind === 'timer') this.timers.delete(due);
-    const delivery = message && this.posted.get(message);
+    const delivery = message && this.sent.get(message);
     if (delivery) delivery.receivedBy = step.index;
     for (const promise of step.promises)
       if (!this.promises.has(promise) && (!promise.isRequest || promise.isTargeted))
@@ -186,7 +186,7 @@ export class Recorder extends Fingerprint {
     const result = due.kind === 'promise' ? this.promises.get(due.detail) : undefined;
     if (result) result.receivedBy = step.index;
     if (due.kind === 'platform' && due.detail.strike) this.news.set(step.index, due.detail.strike);
-    const { status, context, children, graph } = this.aftermath ?? {
+    const { status, context, children, graph } = this.stateAfter ?? {
       ...this.dataOf(step),
       graph: this.nextGraph(world!),
     };
@@ -221,7 +221,7 @@ export class Recorder extends Fingerprint {
         graph,
       }),
     );
-    this.aftermath = undefined;
+    this.stateAfter = undefined;
     this.transitions = [];
     this.logs = [];
     this.notes = [];
@@ -229,7 +229,7 @@ export class Recorder extends Fingerprint {
 
   trace({ faultLog, plan, now }: RunState): Trace {
     const indexes = new Map<Strike | undefined, number>(faultLog.strikes.map((strike, index) => [strike, index]));
-    const messages = [...this.posted].map(([message, { event, copyOf, receivedBy, lostAfter }]): TraceMessage => {
+    const messages = [...this.sent].map(([message, { event, copyOf, receivedBy, lostAfter }]): TraceMessage => {
       const { from, to, fate, cause, strike, stoppedBy, heldBy, order, port } = message;
       return defined({
         from,

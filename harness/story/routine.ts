@@ -5,7 +5,7 @@ const ROUTINE = 3;
 /** Of the variations on a busy cycle, so many of the last are news. */
 const VARIATIONS = 2;
 
-interface Deed {
+interface StepSummary {
   readonly node: string;
   /** Its outline, and then each key that it changed with the direction. */
   readonly traits: readonly string[];
@@ -28,22 +28,22 @@ class Counts {
 }
 
 /** For each step, whether it is routine. */
-export function routineSteps(deeds: readonly Deed[]): boolean[] {
+export function routineSteps(steps: readonly StepSummary[]): boolean[] {
   const [heartbeats, kinds, traitCounts, variations] = [new Counts(), new Counts(), new Counts(), new Counts()];
   // A node that was down for most of the run has few heartbeats, and they are no more news than those of its peers.
   const beating = new Set<string>();
-  for (const { node, kind, traits, isIdle } of deeds) {
+  for (const { node, kind, traits, isIdle } of steps) {
     if (isIdle && heartbeats.add(node, kind) > ROUTINE) beating.add(kind);
     if (isIdle) continue;
     kinds.add(node, kind);
     for (const trait of traits) traitCounts.add(node, trait);
   }
-  const isRoutine = ({ node, kind, traits, isIdle }: Deed): boolean => {
+  const isRoutine = ({ node, kind, traits, isIdle }: StepSummary): boolean => {
     if (isIdle) return beating.has(kind);
     const rarest = traits.reduce((least, trait) => Math.min(least, traitCounts.of(node, trait)), Infinity);
     if (rarest === 1) return false;
     if (rarest > ROUTINE && kinds.of(node, kind) > 1) return true;
     return traitCounts.of(node, traits[0]) > 2 * ROUTINE && variations.add(node, traits[0]) > VARIATIONS;
   };
-  return deeds.toReversed().map(isRoutine).toReversed();
+  return steps.toReversed().map(isRoutine).toReversed();
 }

@@ -10,7 +10,7 @@ import { diff, whole } from './patch.ts';
 
 type Shown = Pick<TraceChild, 'value' | 'status' | 'context'> & Partial<Pick<TraceChild, 'transitions'>>;
 
-interface Known {
+interface TrackedActor {
   readonly index: number;
   readonly actor: PageActor;
   machine?: number;
@@ -27,7 +27,7 @@ export class Actors {
   private readonly outcomeIndexes = new Map<string, number>();
   private readonly bases: unknown[] = [];
   /** By node, and then by kind and path. */
-  private readonly known = new Map<string, Map<string, Known>>();
+  private readonly known = new Map<string, Map<string, TrackedActor>>();
 
   constructor(private readonly account: Account) {
     const firstContexts = new Map(account.trace.steps.toReversed().map(({ node, context }) => [node, context]));
@@ -67,7 +67,7 @@ export class Actors {
     return { machines: this.machines.all, actors, rootMachines, bases: this.bases.map(whole), outcomes };
   }
 
-  private find(actor: PageActor): Known {
+  private find(actor: PageActor): TrackedActor {
     const [ofNode, key] = [this.known.get(actor.node)!, actor.kind + actor.path];
     if (!ofNode.has(key))
       ofNode.set(key, { index: this.actors.push(actor) - 1, actor, context: undefined, continues: false });
@@ -92,7 +92,7 @@ export class Actors {
     return [this.update(this.find({ node, path: '', kind: 'root' }), root), ...children];
   }
 
-  private update(known: Known, shown: Shown): Update {
+  private update(known: TrackedActor, shown: Shown): Update {
     const { value, status, context, transitions = [] } = shown;
     const { machine, continues } = known;
     const key = JSON.stringify([machine, value, status, transitions, continues]);

@@ -7,7 +7,7 @@ import type { Chart } from '../actors/chart/chart.ts';
 import { eventLabel } from '../base/event-label.ts';
 import { shorten } from '../base/shorten.ts';
 import type { ChartPicture, Point, Size, StateBox, TransitionEdge, TransitionLabel } from './data.ts';
-import { textWidth } from './lettering.ts';
+import { textWidth } from './text-width.ts';
 
 const PADDING = 10;
 const TITLE = 26;

@@ -72,7 +72,7 @@ class ChildWatcher extends Watcher {
   }
 }
 
-export interface Children {
+interface Children {
   readonly events: ChildEvent[];
   /** The session of the child that sent a message, by the message's index in the trace. */
   readonly senders: Map<number, string>;

@@ -45,7 +45,7 @@ export interface ChartPicture extends Size {
   readonly labels: readonly TransitionLabel[];
 }
 
-export interface PageTransition {
+interface PageTransition {
   readonly name: string;
   readonly source: string;
   readonly event: string;

@@ -3,7 +3,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from './dagre.bundle.ts';
 import type { Moment } from '../story/lines.ts';
 import type { GraphEdge, PageGraph, Point, Size } from './data.ts';
-import { textWidth } from './lettering.ts';
+import { textWidth } from './text-width.ts';
 import { route } from './routes.ts';
 
 type Placement = Pick<PageGraph, 'places' | 'width' | 'height'>;

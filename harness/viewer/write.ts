@@ -8,7 +8,7 @@ import { renderPage } from './html.ts';
 
 const STATELY_INSPECTOR = 'https://stately.ai/inspect';
 
-export interface PageOptions {
+interface PageOptions {
   /** Where the page's button sends the run. Default: Stately's hosted inspector. */
   readonly inspector?: string;
 }

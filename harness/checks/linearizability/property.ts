@@ -11,9 +11,15 @@ import type { Property, PropertyData } from '../../model/properties.ts';
 import type { Machines, NodeId } from '../../model/world.ts';
 import { compareTexts } from './data.ts';
 import { TOO_HARD } from './orders.ts';
-import { type CallSource, type Happening, happeningsIn, type MessageSource, type Remembered } from './sources.ts';
+import {
+  type CallSource,
+  type HistoryEvent,
+  historyEventsIn,
+  type MessageSource,
+  type ClientMemories,
+} from './sources.ts';
 import { canRefuse, keyOf, requireModel } from './states.ts';
-import { inputText, operationText, WholeHistory } from './told.ts';
+import { inputText, operationText, WholeHistory } from './whole-history.ts';
 import { addCall, addEnd, BUDGET, newWindow, type Window } from './window.ts';
 
 /**
@@ -31,7 +37,7 @@ export interface LinearizableOptions<Id = string> {
   readonly calls?: CallSource;
 }
 
-interface Judged extends Remembered {
+interface JudgedHistory extends ClientMemories {
   /** In the order of their keys. */
   readonly windows: Window[];
   /** Whether an operation has returned that the model could have refused. */
@@ -48,7 +54,7 @@ const options = strict({
   calls: strict({ request: is.callback, reply: is.callback.optional() }).optional(),
 });
 
-function take(judged: Judged, model: Model, client: string, { kind, id, data }: Happening): void {
+function take(judged: JudgedHistory, model: Model, client: string, { kind, id, data }: HistoryEvent): void {
   const { windows } = judged;
   if (kind === 'call') {
     const key = keyOf(model, data);
@@ -100,11 +106,11 @@ export function linearizable<M = Machines>(name: string, given: LinearizableOpti
   if ((source.messages || source.calls) && !source.clients)
     throw new InputError(`${subject} needs \`clients\`, to tell their requests from those that servers pass on.`);
 
-  const history = observer<Judged>(
+  const history = observer<JudgedHistory>(
     () => ({ memories: [], windows: [], hasResult: false, violation: undefined, isTooHard: false }),
     (judged, { step }) => {
-      for (const happening of step ? happeningsIn(step, name, source, judged) : [])
-        if (judged.violation === undefined && !judged.isTooHard) take(judged, model, step!.node, happening);
+      for (const event of step ? historyEventsIn(step, name, source, judged) : [])
+        if (judged.violation === undefined && !judged.isTooHard) take(judged, model, step!.node, event);
     },
   );
   const data: PropertyData = {

@@ -13,7 +13,7 @@ type Anything = any;
 type Maybe<T> = T | undefined | null | false;
 
 /** How an operation ended. One that has `failed` is certain never to take effect, and neither will any copy of it. */
-export type Answer = { readonly output?: unknown } | { readonly failed: true };
+type Answer = { readonly output?: unknown } | { readonly failed: true };
 
 /** Each function gives `undefined` for what is not its concern. */
 export interface MessageSource {
@@ -37,14 +37,14 @@ export interface Source {
 }
 
 /** `id` tells it from the client's other open operations, and `data` is the input of a call or the output of a return. */
-export interface Happening {
+export interface HistoryEvent {
   readonly kind: 'call' | 'return' | 'unknown' | 'failed';
   readonly id: string;
   readonly data?: unknown;
 }
 
 /** What has to be remembered of one client, as plain data. */
-interface Memory {
+interface ClientMemory {
   readonly client: string;
   /** By id. One that `isOver` is kept if it could be sent again. One that `isOld` is from before a restart. */
   readonly operations: Map<string, { readonly input: string; isOver: boolean; isOld: boolean }>;
@@ -53,11 +53,11 @@ interface Memory {
 }
 
 /** By client, in the order of their ids. */
-export interface Remembered {
-  readonly memories: Memory[];
+export interface ClientMemories {
+  readonly memories: ClientMemory[];
 }
 
-const NOTHING: readonly Happening[] = [];
+const NOTHING: readonly HistoryEvent[] = [];
 const NO_ID = 'undefined';
 const OWN_ID = '#';
 const EVENTS = ['operation.call', 'operation.return', 'operation.unknown', 'operation.failed'];
@@ -67,30 +67,30 @@ const EVENTS = ['operation.call', 'operation.return', 'operation.unknown', 'oper
  * `prove` that the order of other steps is of no concern to it.
  */
 class Reader {
-  private happenings = NOTHING;
+  private events = NOTHING;
   private readonly client: string;
 
   constructor(
     private readonly name: string,
-    private readonly remembered: Remembered,
+    private readonly remembered: ClientMemories,
     private readonly step: StepView,
   ) {
     this.client = step.node;
   }
 
   /** A step hears before it speaks, so a return comes before a call that it sets off. */
-  read({ messages, calls }: Source): readonly Happening[] {
+  read({ messages, calls }: Source): readonly HistoryEvent[] {
     if (this.step.kind === 'restart') for (const known of this.memory?.operations.values() ?? []) known.isOld = true;
     if (messages) this.readMessages(messages);
     else if (calls) this.readCalls(calls);
     else this.readEvents();
-    const memory = this.happenings.length > 0 ? this.memory : undefined;
+    const memory = this.events.length > 0 ? this.memory : undefined;
     if (memory?.operations.size === 0 && memory.requests.size === 0)
       this.remembered.memories.splice(this.remembered.memories.indexOf(memory), 1);
-    return this.happenings;
+    return this.events;
   }
 
-  private get memory(): Memory | undefined {
+  private get memory(): ClientMemory | undefined {
     return this.remembered.memories.find(({ client }) => client === this.client);
   }
 
@@ -98,7 +98,7 @@ class Reader {
     for (const event of this.step.emitted) {
       if (!event.type.startsWith('operation.')) continue;
       if (!EVENTS.includes(event.type)) this.reject(unknownName('event', event.type, EVENTS));
-      const kind = event.type.slice('operation.'.length) as Happening['kind'];
+      const kind = event.type.slice('operation.'.length) as HistoryEvent['kind'];
       const id = this.idOf(event);
       if (kind !== 'call') {
         this.end(id, kind, event.output, false);
@@ -202,7 +202,7 @@ class Reader {
       memories.sort((a, b) => compareTexts(a.client, b.client));
     }
     this.memory!.operations.set(id, { input: text, isOver: false, isOld: false });
-    this.happenings = [...this.happenings, { kind: 'call', id, data: copyTree(input) }];
+    this.events = [...this.events, { kind: 'call', id, data: copyTree(input) }];
   }
 
   private answer(id: string, answer: Answer, mayBeRetried: boolean): void {
@@ -211,13 +211,13 @@ class Reader {
     else this.end(id, 'return', (answer as { output?: unknown }).output, mayBeRetried);
   }
 
-  private end(id: string, kind: Happening['kind'], output: unknown, isKept: boolean): void {
+  private end(id: string, kind: HistoryEvent['kind'], output: unknown, isKept: boolean): void {
     const known = this.memory?.operations.get(id);
     if (!known || known.isOver) return;
     requireData(output, `The output of an operation of ${this.client}`);
     if (isKept) Object.assign(known, { isOver: true, isOld: false });
     else this.memory!.operations.delete(id);
-    this.happenings = [...this.happenings, { kind, id, data: copyTree(output) }];
+    this.events = [...this.events, { kind, id, data: copyTree(output) }];
   }
 
   private mistake(what: string): InputError {
@@ -230,12 +230,12 @@ class Reader {
 }
 
 /** What a step does to the history. */
-export function happeningsIn(
+export function historyEventsIn(
   step: StepView,
   name: string,
   source: Source,
-  remembered: Remembered,
-): readonly Happening[] {
+  remembered: ClientMemories,
+): readonly HistoryEvent[] {
   if (source.clients && !source.clients.includes(step.node)) return NOTHING;
   const mayMatter = source.messages || source.calls || step.emitted.length > 0 || step.kind === 'restart';
   return mayMatter ? new Reader(name, remembered, step).read(source) : NOTHING;

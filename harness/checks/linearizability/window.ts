@@ -20,7 +20,7 @@ const MAX_LEADS = 32;
 const SETTLING_BUDGET = 20_000;
 const MAX_STARTS = 100;
 
-export interface WindowEntry extends Entry {
+interface WindowEntry extends Entry {
   output?: unknown;
   /** Whose it is, for as long as it may yet return. */
   open: { readonly client: string; readonly id: string } | undefined;

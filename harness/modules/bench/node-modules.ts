@@ -20,7 +20,7 @@ export class NotYet extends InputError {
 }
 
 /** The files of which any makes a node repeat a set-up, beside that of its subject. Undefined if none is to. */
-export type Due = readonly string[] | undefined;
+export type TriggerFiles = readonly string[] | undefined;
 
 export class NodeModules implements OwnModules {
   private readonly made = new Map<object, unknown>();
@@ -29,7 +29,7 @@ export class NodeModules implements OwnModules {
   constructor(
     readonly realm: Realm,
     private readonly setUps: readonly SetUp[],
-    private readonly dues: readonly Due[],
+    private readonly triggers: readonly TriggerFiles[],
   ) {}
 
   import(wanted: Import): Namespace {
@@ -102,7 +102,7 @@ export class NodeModules implements OwnModules {
   catchUp(order = Infinity): void {
     for (const [index, setUp] of this.setUps.entries()) {
       if (setUp.order >= order) return;
-      const files = this.dues[index];
+      const files = this.triggers[index];
       if (files && (this.has(setUp.subject) || files.some((file) => this.realm.instances.has(file))))
         this.repeat(setUp);
     }

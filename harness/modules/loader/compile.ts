@@ -28,7 +28,7 @@ export interface Compiled {
   evaluator(isForFirstBench: boolean): Evaluator;
 }
 
-export interface CompileOptions {
+interface CompileOptions {
   readonly root: string;
   readonly isEntry: boolean;
   readonly define: Record<string, string>;

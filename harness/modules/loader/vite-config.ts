@@ -6,7 +6,7 @@ import { parseEnv } from 'node:util';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { rootAbove, upFrom } from '../../base/packages.ts';
 
-export interface Alias {
+interface Alias {
   readonly find: string | RegExp;
   readonly replacement: string;
 }

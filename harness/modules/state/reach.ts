@@ -30,10 +30,10 @@ export interface Place {
 }
 
 /** A use, from some point of its path on. */
-type Way = Partial<Use> & Pick<Use, 'path'>;
+type RestOfUse = Partial<Use> & Pick<Use, 'path'>;
 
 /** A use of something that is loaded once for the whole thread. */
-export interface BuiltInUse extends Way {
+export interface BuiltInUse extends RestOfUse {
   readonly root: object;
   readonly place: Place;
 }
@@ -299,7 +299,7 @@ export class Reach {
     });
   }
 
-  private useVariable(key: string, value: unknown, use: Way, place: Place): void {
+  private useVariable(key: string, value: unknown, use: RestOfUse, place: Place): void {
     if (use.write === 'variable') this.note(this.writes, key, place);
     if (use.write === 'variable' && use.result === 'unused') return;
     this.note(this.reads, key, place);
@@ -314,7 +314,7 @@ export class Reach {
   }
 
   /** Goes along a path of members, and takes in what is at its end. */
-  private follow(value: unknown, use: Way, from: Place, owner?: object): void {
+  private follow(value: unknown, use: RestOfUse, from: Place, owner?: object): void {
     if (typeof value === 'symbol' && use.isCompared) this.note(this.compared, String(value), from);
     if (!isObject(value)) return;
     if (isLoadedOnce(value)) {

@@ -22,7 +22,7 @@ export interface Use {
   readonly isCompared: boolean;
 }
 
-export interface Uses {
+interface Uses {
   readonly uses: readonly Use[];
   /** Whether it changes an object that came from somewhere else, as a parameter does. */
   readonly changesInPlace: boolean;

@@ -1,6 +1,6 @@
 // The Lamport diagram: time runs down, a row for each moment. Only what is on screen is drawn, afresh for each change.
 
-import { textWidth } from '../lettering.ts';
+import { textWidth } from '../text-width.ts';
 import { type Child, classes, fill, h, place, svg } from './dom.ts';
 import { ending } from './ending.ts';
 import { Frame, HEAD, ROW, SLOT } from './frame.ts';

@@ -1,5 +1,5 @@
 import { shorten } from '../../base/shorten.ts';
-import { textWidth } from '../lettering.ts';
+import { textWidth } from '../text-width.ts';
 import type { Run } from './run.ts';
 import { clamp, countBefore } from './sorted.ts';
 import type { View } from './view.ts';

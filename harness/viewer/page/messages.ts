@@ -2,7 +2,7 @@
 
 import { shorten } from '../../base/shorten.ts';
 import type { Point } from '../data.ts';
-import { textWidth } from '../lettering.ts';
+import { textWidth } from '../text-width.ts';
 import { type Child, classes, svg } from './dom.ts';
 import { type Frame, HEAD, SLOT } from './frame.ts';
 import { arrow, between, distance } from './shapes.ts';

@@ -1,6 +1,6 @@
 // A moment's line of the story, for the column beside the diagram, and the room that it takes.
 
-import { textWidth } from '../lettering.ts';
+import { textWidth } from '../text-width.ts';
 import { type Child, h } from './dom.ts';
 import type { Moment, Run } from './run.ts';
 

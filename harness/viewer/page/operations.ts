@@ -1,7 +1,7 @@
 // A history that is not linearizable, as a timeline: a lane for each client and a bar for each operation.
 
 import type { ToldOperation } from '../../model/history.ts';
-import { textWidth } from '../lettering.ts';
+import { textWidth } from '../text-width.ts';
 import { type Child, classes, fill, h, place } from './dom.ts';
 import { count, time } from './numbers.ts';
 import type { Store } from './store.ts';

@@ -4,7 +4,7 @@ import { curve, tip } from './shapes.ts';
 
 const MARGIN = 4;
 
-export interface Highlight {
+interface Highlight {
   /** The paths of the active states, now and before the step. */
   readonly active: readonly string[];
   readonly before: readonly string[];

@@ -6,7 +6,7 @@ import type { Evidence } from './evidence.ts';
 import type { Style } from './style.ts';
 
 /** All that a story is made from. */
-export interface Telling {
+export interface StoryInput {
   readonly sim: RunState;
   readonly trace: Trace;
   /** One for each step of the trace. */

@@ -4,14 +4,14 @@ import { brief } from '../../base/text.ts';
 import type { HistoryRecorder, Model, Operation, ToldOperation } from '../../model/history.ts';
 import type { World } from '../../model/world.ts';
 import { linearize } from './linearize.ts';
-import { happeningsIn, type Remembered, type Source } from './sources.ts';
+import { historyEventsIn, type ClientMemories, type Source } from './sources.ts';
 import { canRefuse } from './states.ts';
 
 const WIDTH = 60;
 /** So many of the last operations that failed are tried as the cause of a violation. */
 const FAILURES = 8;
 
-type Recorded = { -readonly [K in keyof Operation]: Operation[K] } & {
+type RecordedOperation = { -readonly [K in keyof Operation]: Operation[K] } & {
   readonly client: string;
   readonly calledIn: number;
   endedIn?: number;
@@ -31,9 +31,9 @@ export function operationText(model: Model, input: unknown, output: unknown): st
 }
 
 export class WholeHistory implements HistoryRecorder {
-  private readonly remembered: Remembered = { memories: [] };
-  private readonly operations: Recorded[] = [];
-  private readonly open = new Map<string, Recorded>();
+  private readonly remembered: ClientMemories = { memories: [] };
+  private readonly operations: RecordedOperation[] = [];
+  private readonly open = new Map<string, RecordedOperation>();
   private places = 0;
 
   constructor(
@@ -47,7 +47,7 @@ export class WholeHistory implements HistoryRecorder {
   }
 
   note({ step }: World, index: number): void {
-    for (const { kind, id, data } of happeningsIn(step!, this.name, this.source, this.remembered)) {
+    for (const { kind, id, data } of historyEventsIn(step!, this.name, this.source, this.remembered)) {
       const key = JSON.stringify([step!.node, id]);
       if (kind === 'call') {
         this.operations.push({ client: step!.node, input: data, call: this.places++, calledIn: index });
