@@ -1,7 +1,10 @@
 // A property with `each` is judged for one node at a time. Each such pair of a property and a node is a "case", and so
 // is a property without `each`. A case is judged again whenever something that it last read may have changed.
 
-import { FAULTS, Read, type Reads } from './reads.ts';
+import { Read, type Reads } from './reads.ts';
+
+/** Stands for the faults, in place of a node's index. */
+export const FAULTS = -1;
 
 const NONE: readonly number[] = [];
 
@@ -32,6 +35,7 @@ export class Dependents {
   note(key: number, { flags: read, own, others }: Reads): number {
     const before = key < this.flags.length ? (this.flags[key] ?? 0) : 0;
     const flags = before & NEEDS_STEP ? 0 : read;
+    if (own >= 0 && read & Read.faults) others.push(FAULTS);
     while (others.length > 0) {
       const other = others.pop()!;
       if (flags !== 0) ((this.byNode ??= [])[other - FAULTS] ??= new Set()).add(key);

@@ -1,22 +1,25 @@
+import { ms } from '../base/text.ts';
 import { notAnAnswer, type Predicate, type PropertyData } from '../model/properties.ts';
-import type { PropertyKind } from '../model/property-kinds.ts';
+import { type KindRules, PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Violation } from '../model/violation.ts';
-import type { World } from '../model/world.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import { Dependents } from './dependents.ts';
-import { Read, type Reads } from './reads.ts';
+import { type Evaluator, isTrue } from './evaluator.ts';
+import { nameOf, Read, type Reads } from './reads.ts';
 
-const NO_ID = undefined as unknown as string;
+/** What a case has to be judged again for, other than the steps of its own node. */
+const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
 
 /** One property in one run. All kinds have this one shape, which keeps the loop that judges them quick. */
-class Watched {
-  readonly kind: PropertyKind;
+class Monitored {
+  readonly judged: KindRules['judged'];
+  readonly ifFalse: KindRules['ifFalse'];
   readonly goal: Predicate;
   readonly when: Predicate | undefined;
-  /** Whether it has been true, if it is a `reachable`, or else triggered. */
-  isReached: boolean;
+  /** Whether it has been true, if that is all that it needs, or else triggered. */
+  isExercised: boolean;
   /** Whether its goal has ever answered false, and whether it has ever answered nothing with no child missing. */
   isDenied = false;
   wasSilent = false;
@@ -29,10 +32,12 @@ class Watched {
     readonly data: PropertyData,
     alreadySeen: ReadonlySet<string> | undefined,
   ) {
-    this.kind = data.kind;
+    const rules = PROPERTY_KINDS[data.kind];
+    this.judged = rules.judged;
+    this.ifFalse = rules.ifFalse;
     this.goal = data.goal;
     this.when = data.when;
-    this.isReached = this.kind === 'reachable' && alreadySeen?.has(data.name) === true;
+    this.isExercised = this.ifFalse === 'nothing' && alreadySeen?.has(data.name) === true;
   }
 
   /** When an obligation that opened at `since` runs out. */
@@ -42,8 +47,8 @@ class Watched {
   }
 }
 
-/** An obligation that is open. */
-export interface Debt {
+/** A case that has been triggered, and whose goal has not been true since. */
+export interface Obligation {
   readonly key: number;
   readonly property: PropertyData;
   readonly since: number;
@@ -57,176 +62,179 @@ export interface Debt {
 export class Monitor {
   /** No obligation runs out before this time. */
   deadline = Infinity;
-  /** False in overtime. */
+  /** False in the grace period. */
   mayOpen = true;
-  /** -1 while the observers are updated. */
-  currentIndex = -1;
   readonly dependents = new Dependents();
-  private readonly properties: readonly Watched[];
+  private readonly reads: Reads;
+  private readonly properties: readonly Monitored[];
   /** The indexes of the properties that are judged after every step. */
   private readonly everyStep: number[] = [];
   private faultLogVersion = 0;
 
   constructor(
     private readonly run: RunState,
-    private readonly world: World,
-    private readonly reads: Reads,
+    private readonly evaluator: Evaluator,
     alreadySeen: ReadonlySet<string> | undefined,
   ) {
-    this.properties = run.plan.properties.map((property) => new Watched(property, alreadySeen));
-    this.properties.forEach(({ data: { each }, kind, isReached }, index) => {
-      if (!each && kind !== 'termination' && !isReached) this.everyStep.push(index);
+    this.reads = evaluator.reads;
+    this.properties = run.plan.properties.map((property) => new Monitored(property, alreadySeen));
+    this.properties.forEach(({ data: { each }, judged, isExercised }, index) => {
+      if (!each && judged !== 'at the end' && !isExercised) this.everyStep.push(index);
     });
   }
 
-  /** What is being evaluated, to blame if it throws. */
   get current(): PropertyData | undefined {
-    return this.properties[this.currentIndex]?.data;
+    return undefined;
   }
 
-  /** The `reachable` properties that were true and the liveness properties that were triggered. */
-  seen(): string[] {
-    return this.properties.filter(({ isReached }) => isReached).map(({ data }) => data.name);
+  exercised(): string[] {
+    return this.properties.filter(({ isExercised }) => isExercised).map(({ data }) => data.name);
   }
 
   /** Judges the properties that list a node under `each`. */
-  judgeNode(node: SimNode): void {
-    const { properties } = node.planned;
-    for (let i = 0; i < properties.length; i++) this.judge(properties[i], node);
+  judgeNode({ planned, index }: SimNode): void {
+    const { properties } = planned;
+    for (let i = 0; i < properties.length; i++) this.judge(properties[i], index);
   }
 
   /** Judges the properties without `each`. */
   judgeWorld(): void {
     const { everyStep } = this;
     if (this.run.faultLog.version !== this.faultLogVersion) this.faultsChanged();
-    for (let i = 0; i < everyStep.length; i++) this.judge(everyStep[i], undefined);
+    for (let i = 0; i < everyStep.length; i++) this.judge(everyStep[i], -1);
   }
 
   /** Judges some cases, but not those of a node that has just been judged. */
   judgeCases(keys: readonly number[], except?: SimNode): void {
     for (let i = 0; i < keys.length; i++) {
       const node = this.nodeOf(keys[i]);
-      if (node !== except || !node) this.judge(keys[i] % this.properties.length, node);
+      if (node !== except?.index) this.judge(keys[i] % this.properties.length, node);
     }
   }
 
-  private keyOf(index: number, node: SimNode | undefined): number {
-    return node ? index + this.properties.length * (node.index + 1) : index;
+  /** Moves the clock to a time at which all steps are over, and judges the cases that read it. */
+  judgeTimed(time: number): void {
+    this.run.now = time;
+    this.judgeCases(this.dependents.timedCases());
   }
 
-  private nodeOf(key: number): SimNode | undefined {
-    const { length } = this.properties;
-    return key < length ? undefined : this.run.nodes[Math.floor(key / length) - 1];
+  // In these, `node` is the index of a node, or -1 for a property without `each`.
+
+  private keyOf(index: number, node: number): number {
+    return index + this.properties.length * (node + 1);
   }
 
-  private begin(index: number, node: SimNode | undefined): Watched {
-    const { reads } = this;
-    reads.flags = 0;
-    reads.own = node ? node.index : -1;
-    this.currentIndex = index;
-    if (reads.audit !== undefined) reads.audit.reader = `the property "${this.current!.name}"`;
-    return this.properties[index];
+  private nodeOf(key: number): number {
+    return Math.floor(key / this.properties.length) - 1;
   }
 
-  private finish(property: Watched, key: number): void {
-    const { reads } = this;
-    if ((reads.flags & ~Read.ownNode) !== 0 || property.waiting > 0)
-      property.waiting += this.dependents.note(key, reads);
-    reads.own = -1;
-  }
-
-  private judge(index: number, node: SimNode | undefined): void {
+  private judge(index: number, node: number): void {
     if (this.run.ending !== undefined) return;
-    const property = this.begin(index, node);
+    const property = this.properties[index];
     const key = this.keyOf(index, node);
-    const id = node ? node.id : NO_ID;
-    const { kind, goal, when, open } = property;
-    if (kind === 'safety') {
-      const answer: unknown = goal(this.world, id);
-      if (answer !== true) return this.refute(property, key, answer);
-      if (node && this.reads.flags === 0 && !this.run.step) this.dependents.needsStep(key);
-    } else if (kind === 'reachable') {
-      property.isReached ||= this.isMet(property, id);
-    } else if (open !== undefined && open.size > 0 && open.has(key)) {
+    const { open, when } = property;
+    this.reads.begin(property.data, node);
+    if (open !== undefined && open.size > 0 && open.has(key)) {
       // Once it is met, it may have to open again when something changes that only its trigger reads.
-      if (this.isMet(property, id) && open.delete(key) && node) when?.(this.world, id);
-    } else if (kind === 'progress' && this.mayOpen) {
-      if (when === undefined || this.isTrue(when(this.world, id))) this.trigger(property, key, id);
+      if (this.isMet(property) && open.delete(key) && node >= 0 && when) this.evaluator.call(when);
+    } else if (property.judged === 'after each step') this.askForGoal(property, key);
+    this.noteReads(property, key);
+  }
+
+  private askForGoal(property: Monitored, key: number): void {
+    const { run, reads } = this;
+    const { ifFalse, when } = property;
+    if (ifFalse === 'violated') {
+      if (!this.isMet(property)) this.violate(key, 'It is false');
+      else if (reads.own >= 0 && !reads.has(~Read.step) && !run.step) this.dependents.needsStep(key);
+    } else if (ifFalse === 'nothing') {
+      property.isExercised ||= this.isMet(property);
+    } else if (this.mayOpen && (when === undefined || isTrue(property.data, this.evaluator.call(when)))) {
+      property.isExercised = true;
+      if (this.isMet(property)) return;
+      (property.open ??= new Map()).set(key, run.now);
+      this.deadline = Math.min(this.deadline, property.deadline(run.now, run.faultLog));
     }
-    this.finish(property, key);
   }
 
-  private refute(property: Watched, key: number, answer: unknown): void {
-    this.finish(property, key);
-    if (answer !== false) throw notAnAnswer(`Property "${this.current!.name}"`, answer);
-    this.violate(key, 'It is false');
-  }
-
-  /** For the answer of a predicate that a property waits for, where nothing counts as "not yet". */
-  private isTrue(answer: unknown): boolean {
-    if (typeof (answer ?? false) !== 'boolean') throw notAnAnswer(`Property "${this.current!.name}"`, answer);
-    return answer === true;
-  }
-
-  private isMet(property: Watched, id: string): boolean {
+  private isMet(property: Monitored): boolean {
     this.reads.missedChild = false;
-    const answer: unknown = property.goal(this.world, id);
+    const answer: unknown = this.evaluator.call(property.goal);
+    if (answer === true) return true;
     if (answer === false) property.isDenied = true;
-    else if (answer !== true && !this.reads.missedChild) property.wasSilent = true;
-    return this.isTrue(answer);
+    else if (!this.reads.missedChild) property.wasSilent = true;
+    return isTrue(property.data, answer);
   }
 
-  private trigger(property: Watched, key: number, id: string): void {
-    property.isReached = true;
-    if (this.isMet(property, id)) return;
-    const { now, faultLog } = this.run;
-    (property.open ??= new Map()).set(key, now);
-    this.deadline = Math.min(this.deadline, property.deadline(now, faultLog));
+  private noteReads(property: Monitored, key: number): void {
+    const { reads } = this;
+    if (reads.has(ELSEWHERE) || property.waiting > 0) property.waiting += this.dependents.note(key, reads);
   }
 
-  /** A fault has started or ended, which voids what tolerance was owed. If all is calm, recovery is owed anew. */
+  /** A fault has started or ended, which voids what was owed for the last. If none is active, recovery is owed anew. */
   private faultsChanged(): void {
     const { run, properties } = this;
-    this.faultLogVersion = run.faultLog.version;
-    for (let index = 0; index < properties.length; index++) {
-      const property = properties[index];
-      if (property.kind !== 'tolerance') continue;
+    const { version, active } = run.faultLog;
+    this.faultLogVersion = version;
+    properties.forEach((property, index) => {
+      if (property.judged !== 'when faults end') return;
       property.open = undefined;
-      if (run.faultLog.active > 0 || !this.mayOpen) continue;
-      for (const node of property.data.each?.map((id) => run.nodeById(id)) ?? [undefined]) {
-        this.trigger(this.begin(index, node), this.keyOf(index, node), node ? node.id : NO_ID);
-        this.finish(property, this.keyOf(index, node));
+      if (active > 0) return;
+      for (const node of property.data.each?.map((id) => run.nodeById(id)!.index) ?? [-1]) {
+        this.reads.begin(property.data, node);
+        this.askForGoal(property, this.keyOf(index, node));
+        this.noteReads(property, this.keyOf(index, node));
       }
-    }
-    this.deadline = run.faultLog.active > 0 ? Infinity : (this.mostUrgent()?.deadline ?? Infinity);
+    });
+    this.deadline = this.mostUrgent()?.deadline ?? Infinity;
   }
 
   /** The open obligations: the oldest of each property, or `all`. */
-  debts(all = false): Debt[] {
-    const debts: Debt[] = [];
+  obligations(all = false): Obligation[] {
+    const { faultLog } = this.run;
+    const found: Obligation[] = [];
     for (const property of this.properties) {
       if (!property.open?.size) continue;
       for (const [key, since] of property.open) {
-        debts.push({ key, property: property.data, since, deadline: property.deadline(since, this.run.faultLog) });
+        found.push({ key, property: property.data, since, deadline: property.deadline(since, faultLog) });
         if (!all) break;
       }
     }
-    return debts;
+    return found;
   }
 
   /** The open obligation that runs out first. */
-  mostUrgent(): Debt | undefined {
-    let first: Debt | undefined;
-    for (const debt of this.debts()) if (!first || debt.deadline < first.deadline) first = debt;
+  private mostUrgent(): Obligation | undefined {
+    let first: Obligation | undefined;
+    for (const open of this.obligations()) if (!first || open.deadline < first.deadline) first = open;
     return first;
   }
 
-  /** The key of the first termination property that is false now. */
+  /** `deadline` has come, which may be that of an obligation that has been met since. */
+  expire(lastStep: number): void {
+    const { run } = this;
+    const open = this.mostUrgent();
+    const isDue = open?.deadline === this.deadline;
+    this.deadline = open?.deadline ?? Infinity;
+    if (!open || !isDue) return;
+    const { key, property, since, deadline } = open;
+    if (this.dependents.readsTime(key)) {
+      run.now = deadline;
+      this.judgeCases([key]);
+      if (this.mostUrgent()?.key !== key) return;
+    } else run.now = lastStep;
+    const from = run.faultLog.lastEnd >= since ? 'the last fault ended' : 'its trigger';
+    this.violate(key, `It is still not met ${ms(property.within!)} after ${from}`, { at: deadline, since });
+  }
+
+  /** The key of the first property that is judged at the end, and is false now. */
   unterminated(): number | undefined {
     for (let index = 0; index < this.properties.length; index++) {
-      if (this.properties[index].kind !== 'termination') continue;
-      const isDone = this.isMet(this.begin(index, undefined), NO_ID);
-      this.finish(this.properties[index], index);
+      const property = this.properties[index];
+      if (property.judged !== 'at the end') continue;
+      this.reads.begin(property.data, -1);
+      const isDone = this.isMet(property);
+      this.noteReads(property, index);
       if (!isDone) return index;
     }
     return undefined;
@@ -239,17 +247,16 @@ export class Monitor {
 
   /** Ends the run with the violation of a case. */
   violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
-    const index = key % this.properties.length;
-    const { data, isDenied, wasSilent } = this.properties[(this.currentIndex = index)];
+    const { run } = this;
+    const { data, isDenied, wasSilent } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;
     // A goal that has never said false may just lack its `return`.
-    if (wasSilent && !isDenied) throw notAnAnswer(`Property "${name}"`, undefined);
-    const id = this.nodeOf(key)?.id;
-    const explanation = explain?.(this.world, id ?? NO_ID);
+    if (wasSilent && !isDenied) throw notAnAnswer(nameOf(data), undefined);
+    const node = this.nodeOf(key);
+    const id = run.nodes[node]?.id as string | undefined;
+    this.reads.begin(data, node);
+    const explanation = explain && this.evaluator.call(explain);
     const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;
-    this.run.end({
-      kind: 'violation',
-      violation: { kind, property: name, detail, at: this.run.now, node: id, ...facts },
-    });
+    run.end({ kind: 'violation', violation: { kind, property: name, detail, at: run.now, node: id, ...facts } });
   }
 }

@@ -1,22 +1,26 @@
-// What properties, observers and `when` see of a run. It is live, and has no way to change anything.
+// What properties, observers and `when` see of a run or a proof. It is live, notes what is read of it, and has no way to
+// change anything.
 
 import type { StatePattern } from '../base/actor-ref.ts';
 import { InputError } from '../base/errors.ts';
 import type { StruckFault } from '../model/fault.ts';
+import type { Observer } from '../model/observer.ts';
 import { hasState, type Outline, pathsAsked, type State } from '../model/outline.ts';
+import type { PlannedNode } from '../model/plan.ts';
 import type { Actor, Status } from '../model/process.ts';
 import type { StorageArea } from '../model/web.ts';
 import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import { moduleOfLogic } from '../modules/bench/from-module.ts';
-import type { SimNode } from '../world/node.ts';
-import type { RunState } from '../world/state.ts';
-import type { Observed } from './observed.ts';
-import { FAULTS, Read, type Reads } from './reads.ts';
+import { type ActorDetails, OBSERVER, Read, type Reads } from './reads.ts';
+import type { NodeSource, RootActor, WorldSource } from './source.ts';
+
+/** For an observer that a test holds: the same one, in the scenario as Statequake has loaded it again. */
+export const reloadedObservers = new WeakMap<object, object>();
 
 type Asked = 'node' | 'child';
 
 /** A name that a property asked one actor about, and that this actor does not have. */
-export type StrayName = `${Asked}-${'state' | 'tag'} ${string}`;
+type StrayName = `${Asked}-${'state' | 'tag'} ${string}`;
 
 /** The names that properties have asked about. */
 export class AskedNames {
@@ -52,16 +56,23 @@ function hasTag(state: State | undefined, outline: Outline, tag: string, names: 
   return false;
 }
 
-function childOf(parent: Actor | undefined, id: string, names: AskedNames, reads: Reads): never {
+function childOf(
+  parent: RootActor | undefined,
+  id: string,
+  names: AskedNames,
+  reads: Reads,
+  ofParent: ActorDetails | undefined,
+): never {
   const child = parent?.child(id);
   if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
   if (child) names.outlines.add(child.outline);
   else reads.missedChild = true;
-  return (child && new LiveChild(child, names, reads)) as never;
+  const details = ofParent?.noteChild(id, child && new LiveChild(child, names, reads, undefined));
+  return (child && new LiveChild(child, names, reads, details)) as never;
 }
 
-function handed(data: unknown, what: string, id: string, { audit }: Reads): unknown {
-  if (audit !== undefined) audit.hand(data, `the ${what} of ${id}`);
+function handed(data: unknown, what: string, id: string, reads: Reads): unknown {
+  if (reads.audit !== undefined) reads.noteData(data, `the ${what} of ${id}`);
   return data;
 }
 
@@ -69,11 +80,13 @@ class LiveChild implements ActorView {
   readonly #actor: Actor;
   readonly #names: AskedNames;
   readonly #reads: Reads;
+  readonly #details: ActorDetails | undefined;
 
-  constructor(actor: Actor, names: AskedNames, reads: Reads) {
+  constructor(actor: Actor, names: AskedNames, reads: Reads, details: ActorDetails | undefined) {
     this.#actor = actor;
     this.#names = names;
     this.#reads = reads;
+    this.#details = details;
   }
 
   get id(): string {
@@ -85,7 +98,8 @@ class LiveChild implements ActorView {
   }
 
   get context(): unknown {
-    return handed(this.#actor.context, 'context', this.id, this.#reads);
+    const context = handed(this.#actor.context, 'context', this.id, this.#reads);
+    return this.#details ? this.#details.noteContext(context) : context;
   }
 
   get status(): Status {
@@ -109,58 +123,71 @@ class LiveChild implements ActorView {
   }
 
   child(id: string): never {
-    return childOf(this.#actor, id, this.#names, this.#reads);
+    return childOf(this.#actor, id, this.#names, this.#reads, this.#details);
   }
-}
-
-function noted(node: SimNode, reads: Reads): SimNode {
-  reads.note(node.index);
-  return node;
 }
 
 class LiveNode implements NodeView {
   readonly id: string;
-  readonly #run: RunState;
-  readonly #node: SimNode;
+  readonly #source: WorldSource;
+  readonly #planned: PlannedNode;
+  readonly #node: NodeSource;
   readonly #names: AskedNames;
   readonly #reads: Reads;
 
-  constructor(run: RunState, node: SimNode, names: AskedNames, reads: Reads) {
-    this.id = node.id;
-    this.#run = run;
-    this.#node = node;
+  constructor(source: WorldSource, planned: PlannedNode, names: AskedNames, reads: Reads) {
+    this.id = planned.id;
+    this.#source = source;
+    this.#planned = planned;
+    this.#node = source.nodes[planned.index];
     this.#names = names;
     this.#reads = reads;
+    // An id never changes, but a predicate that looks a node up by it is about that node.
+    if (reads.details) Object.defineProperty(this, 'id', { get: () => (this.#note('id'), planned.id) });
+  }
+
+  /** Notes that a member is read, and returns the node's index. */
+  #note(member?: keyof NodeView): number {
+    const { index, id } = this.#planned;
+    this.#reads.noteNode(index);
+    const details = this.#reads.details?.of(id);
+    if (member) details?.members.add(member);
+    return index;
+  }
+
+  #read(member?: keyof NodeView): NodeSource {
+    this.#note(member);
+    return this.#node;
   }
 
   get up(): boolean {
-    return noted(this.#node, this.#reads).up;
+    return this.#read('up').up;
   }
 
   get paused(): boolean {
-    return noted(this.#node, this.#reads).suspendedBy !== undefined;
+    return this.#source.isPaused(this.#note('paused'));
   }
 
   get started(): boolean {
-    return noted(this.#node, this.#reads).started;
+    return this.#read('started').started;
   }
 
   get incarnation(): number {
-    return noted(this.#node, this.#reads).incarnation;
+    this.#reads.flags |= Read.incarnation;
+    return this.#read('incarnation').incarnation;
   }
 
   get exports(): never {
-    const node = noted(this.#node, this.#reads);
-    if (!moduleOfLogic.has(node.planned.spec.machine))
+    if (!moduleOfLogic.has(this.#planned.spec.machine))
       throw new InputError(
         `A property reads the exports of node "${this.id}", whose machine is not from fromModule().`,
       );
-    return node.exports as never;
+    return this.#read('exports').exports as never;
   }
 
   get localNow(): number {
     this.#reads.flags |= Read.time;
-    return noted(this.#node, this.#reads).clock.wall;
+    return this.#source.clockOf(this.#note('localNow'));
   }
 
   get localStorage(): Record<string, string> {
@@ -173,42 +200,43 @@ class LiveNode implements NodeView {
   }
 
   #stored(area: StorageArea): Record<string, string> {
-    const node = noted(this.#node, this.#reads);
-    return node.planned.site?.kind === 'page' ? Object.fromEntries(this.#run.useWeb().storageOf(node, area)) : {};
+    const index = this.#note(area);
+    return this.#planned.site?.kind === 'page' ? this.#source.storageOf(index, area) : {};
   }
 
   get value(): unknown {
-    return noted(this.#node, this.#reads).state?.value;
+    return this.#read('value').state?.value;
   }
 
   get context(): unknown {
-    return handed(noted(this.#node, this.#reads).context, 'context', this.id, this.#reads);
+    const reads = this.#reads;
+    const context = handed(this.#read().context, 'context', this.id, reads);
+    return reads.details ? reads.details.of(this.id).noteContext(context) : context;
   }
 
   get status(): Status {
-    return noted(this.#node, this.#reads).status;
+    return this.#read('status').status;
   }
 
   get output(): unknown {
-    return handed(noted(this.#node, this.#reads).life?.process.output, 'output', this.id, this.#reads);
+    return handed(this.#source.rootOf(this.#note('output'))?.output, 'output', this.id, this.#reads);
   }
 
   get error(): unknown {
-    return handed(noted(this.#node, this.#reads).life?.process.error, 'error', this.id, this.#reads);
+    return handed(this.#source.rootOf(this.#note('error'))?.error, 'error', this.id, this.#reads);
   }
 
   matches(state: StatePattern): boolean {
-    const node = noted(this.#node, this.#reads);
-    return matches(node.state, node.planned.chart, state, this.#names, 'node');
+    return matches(this.#read('matches').state, this.#planned.chart, state, this.#names, 'node');
   }
 
   hasTag(tag: string): boolean {
-    const node = noted(this.#node, this.#reads);
-    return hasTag(node.state, node.planned.chart, tag, this.#names, 'node');
+    return hasTag(this.#read('hasTag').state, this.#planned.chart, tag, this.#names, 'node');
   }
 
   child(id: string): never {
-    return childOf(noted(this.#node, this.#reads).life?.process, id, this.#names, this.#reads);
+    const reads = this.#reads;
+    return childOf(this.#source.rootOf(this.#note('child')), id, this.#names, reads, reads.details?.of(this.id));
   }
 }
 
@@ -216,46 +244,50 @@ export class LiveWorld implements World {
   readonly nodes: Record<string, NodeView> = {};
   /** Bound, so that it can be taken out by destructuring. */
   readonly read: World['read'] = this.#read.bind(this) as World['read'];
-  readonly #run: RunState;
+  readonly #source: WorldSource;
   readonly #reads: Reads;
-  readonly #observed: Observed;
 
-  constructor(run: RunState, names: AskedNames, reads: Reads, observed: Observed) {
-    this.#run = run;
+  constructor(source: WorldSource, names: AskedNames, reads: Reads) {
+    this.#source = source;
     this.#reads = reads;
-    this.#observed = observed;
-    for (const node of run.nodes) this.nodes[node.id] = new LiveNode(run, node, names, reads);
+    for (const planned of source.plan.nodes) this.nodes[planned.id] = new LiveNode(source, planned, names, reads);
   }
 
   #read(observer: object): unknown {
-    const state = this.#observed.stateOf(observer);
-    this.#reads.flags |= Read.shared;
-    if (!this.#observed.isUpdating) this.#reads.audit?.hand(state, 'the state of an observer');
-    return state;
+    const reads = this.#reads;
+    const { observers = [] } = this.#source.plan.system;
+    const index = observers.indexOf((reloadedObservers.get(observer) ?? observer) as Observer<unknown>);
+    if (index < 0) throw new InputError("world.read was given an observer that is not in the scenario's `observers`.");
+    reads.flags |= Read.shared;
+    const state = this.#source.stateOf(index);
+    // Observers are meant to change their states.
+    if (reads.reader !== OBSERVER) reads.noteData(state, 'the state of an observer');
+    return reads.details ? reads.details.noteObserver(index, state) : state;
   }
 
   get now(): number {
     this.#reads.flags |= Read.time;
-    return this.#run.now;
+    return this.#source.now;
   }
 
   get inFlight(): number {
-    this.#reads.flags |= Read.shared;
-    return this.#run.bus.inFlight;
+    this.#reads.flags |= Read.shared | Read.inFlight;
+    return this.#source.inFlight;
   }
 
   get faults(): readonly StruckFault[] {
-    const { strikes } = this.#run.faultLog;
-    this.#reads.note(FAULTS);
-    this.#reads.audit?.hand(strikes, 'world.faults');
-    return strikes;
+    const { faults } = this.#source;
+    this.#reads.flags |= Read.faults;
+    this.#reads.noteData(faults, 'world.faults');
+    return faults;
   }
 
   get step(): StepView | undefined {
-    const { step } = this.#run;
+    const { step } = this.#source;
+    this.#reads.flags |= Read.step;
     if (this.#reads.audit && step) {
       for (const event of [step.event, ...step.sent.map((message) => message.event), ...step.emitted])
-        this.#reads.audit.hand(event, `a ${event.type} event`);
+        this.#reads.noteData(event, `a ${event.type} event`);
     }
     return step;
   }

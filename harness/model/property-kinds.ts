@@ -5,15 +5,15 @@ export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' |
 /** What a property may have besides its name and its goal. */
 export type PropertyOption = 'when' | 'within' | 'each' | 'explain' | 'observers' | 'premise' | 'history';
 
-/** `judged` says when a run asks for the goal, and `ifFalse` what follows if it is not true then. */
-type InRun =
-  | {
-      readonly options: readonly PropertyOption[];
-      readonly judged: 'after each step' | 'when faults end';
-      /** It is a violation, or an obligation opens, or else it is enough that some run of a check finds it true. */
-      readonly ifFalse: 'violated' | 'owed' | 'nothing';
-    }
-  | { readonly options: readonly 'explain'[]; readonly judged: 'at the end'; readonly ifFalse: 'violated' };
+/**
+ * `judged` says when a run asks for the goal, and `ifFalse` what follows if it is not true then: a violation, an
+ * obligation to make it true, or nothing, because it is enough that some run of a check finds it true.
+ */
+type InRun = { readonly options: readonly PropertyOption[] } & (
+  | { readonly judged: 'after each step'; readonly ifFalse: 'violated' | 'owed' | 'nothing' }
+  | { readonly judged: 'when faults end'; readonly ifFalse: 'owed' | 'nothing' }
+  | { readonly judged: 'at the end'; readonly ifFalse: 'violated'; readonly options: readonly 'explain'[] }
+);
 
 export type KindRules = InRun & {
   /** The states in which `prove` asks for the goal. An end state is one in which nothing more can happen. */
@@ -65,6 +65,5 @@ export const PROPERTY_KINDS: Readonly<Record<PropertyKind, KindRules>> = {
 
 /** Whether a check has tested a property of a kind only once some run has triggered it or made it true. */
 export function needsExercise(kind: PropertyKind): boolean {
-  const { judged, ifFalse } = PROPERTY_KINDS[kind];
-  return ifFalse !== 'violated' || judged === 'when faults end';
+  return PROPERTY_KINDS[kind].ifFalse !== 'violated';
 }

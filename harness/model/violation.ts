@@ -22,6 +22,7 @@ export function breaksInvariant({ kind }: Pick<Violation, 'kind'>): boolean {
 
 /** The properties that every scenario has. */
 export const NO_THROW = 'no machine throws';
+export const NO_OBSERVER_THROWS = 'no observer throws';
 export const NO_LOOP = 'no endless loop';
 
 /** For the message about a throw: a node without a context is a likely cause. */

@@ -15,7 +15,7 @@ import type { Proof } from './proof.ts';
 /** The names that the scenario relies on, and those that exist. */
 export function namesOf({ plan, usage, model }: Proof): NameList {
   const list: NameList = { met: {}, existing: {} };
-  const { asked } = model.judge.view;
+  const { asked } = model.judge.evaluator;
   const existing = {
     'message type': [...usage.mail].map(({ event }) => event.type),
     'promise actor': [...usage.promises.values()].flatMap((names) => [...names]),

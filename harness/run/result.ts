@@ -37,7 +37,7 @@ export interface ToldViolation extends Omit<Violation, 'error'> {
   readonly faults: readonly Fault[];
   /** The indexes in the trace of the steps that led to it. */
   readonly relevantSteps: readonly number[];
-  /** The nodes, and the keys of their contexts, that the property looked at. The guilty come first. */
+  /** The nodes, and the keys of their contexts, that the property looked at. Those that violate it come first. */
   readonly reads: readonly { readonly node: string; readonly keys: readonly string[] }[];
   /** For `linearizable`: every operation of the run, in the order of their calls. */
   readonly history?: readonly ToldOperation[];
@@ -125,7 +125,9 @@ export function summarise<M>(sim: Simulation): RunResult<M> {
     schedule,
     steps,
     world: world as World<M>,
-    metrics: Object.fromEntries(measures.map(([name, measure]) => [name, inScope(sim.judge, () => measure(world))])),
+    metrics: Object.fromEntries(
+      measures.map(([name, measure]) => [name, inScope(sim.judge.evaluator, () => measure(world))]),
+    ),
     skipped,
     ...(ending?.kind === 'limit' && { limit: ending.message }),
   };
@@ -140,12 +142,12 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
   const evidence = history
     ? evidenceIn(history, sim)
     : violation
-      ? evidenceOf(sim, sim.judge, violation, sim.watcher.observers)
+      ? evidenceOf(sim, sim.judge.evaluator, violation, sim.watcher.observers)
       : everything(trace);
   const relevant = relevantSteps(trace, effects, evidence);
   const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];
   const telling = { sim, trace, effects, evidence, relevant, undeclared, history, style: styleOf(options) };
-  const remark = violation && inScope(sim.judge, () => sim.plan.system.remark?.(violation, sim.world));
+  const remark = violation && inScope(sim.judge.evaluator, () => sim.plan.system.remark?.(violation, sim.world));
   const account = makeAccount(telling, { remark, outlines: sim.watcher.outlines });
   if (!violation) return { ...summarise(sim), trace, story: tellRun(account) };
   const story = tellViolation(account, violation);

@@ -20,12 +20,12 @@ const Rank = {
 
 /** Background fills a story up to this many steps. */
 const SHORT = 16;
-/** Besides the guilty, so many of the nodes that were read have their steps told. */
+/** Besides the violators, so many of the nodes that were read have their steps told. */
 const WITNESSES = 2;
 /** Up to this many of them give background. */
 const ONLOOKERS = 8;
-/** How many of the last turns of a routine are told, if it writes what was read. */
-const TURNS = 2;
+/** How many of the last rounds of a routine are told, if it writes what was read. */
+const ROUNDS = 2;
 /** How many of the last like events of the workload are told. */
 const INPUTS = 5;
 /** Of a history that an observer keeps, so many of the last steps are told, routine or not. With gaps it would be another. */
@@ -43,7 +43,7 @@ class Ranking {
   /** What was read of any node. Its peers' copies of that matter too. */
   private readonly placesRead: Set<string>;
   private readonly main: Set<string>;
-  private readonly turns = new Map<string, number>();
+  private readonly counts = new Map<string, number>();
   /** For each step, the next in which its node changed. */
   private readonly nextChange: number[] = [];
   /** The workload events that some node acted on. */
@@ -54,9 +54,9 @@ class Ranking {
     private readonly effects: readonly Effect[],
     private readonly evidence: Evidence,
   ) {
-    const { nodes, guilty, observers, culprit } = evidence;
+    const { nodes, violators, observers, culprit } = evidence;
     this.ranks = trace.steps.map(() => Rank.none);
-    this.main = new Set([...nodes.keys()].slice(0, guilty + WITNESSES));
+    this.main = new Set([...nodes.keys()].slice(0, violators + WITNESSES));
     this.involved = new Set(this.main);
     this.upstream = new Set([...this.main, ...[...nodes.keys()].slice(0, ONLOOKERS)]);
     this.unexplained = new Map([...nodes].map(([id, { places }]) => [id, new Set(places)]));
@@ -87,9 +87,9 @@ class Ranking {
   }
 
   /** How many times it has been asked about these things, this time included. */
-  private turn(...things: unknown[]): number {
+  private count(...things: unknown[]): number {
     const key = things.join('\n');
-    return this.turns.set(key, (this.turns.get(key) ?? 0) + 1).get(key)!;
+    return this.counts.set(key, (this.counts.get(key) ?? 0) + 1).get(key)!;
   }
 
   /** Whether a routine message says something else than the last of its type on its link. */
@@ -110,13 +110,13 @@ class Ranking {
     for (const message of messages) {
       const { fault, delayedBy, sentBy, receivedBy, fate, from, event } = message;
       // It came before its receiver had started.
-      if (fault === undefined && fate === 'lost' && this.turn('early', from, event.type) === 1)
+      if (fault === undefined && fate === 'lost' && this.count('early', from, event.type) === 1)
         this.raise(sentBy, Rank.involved);
       if (fault === undefined) continue;
       if ('nth' in faults[delayedBy ?? fault].fault || fate === 'unsent') {
         this.raise(sentBy, Rank.decisive);
         this.raise(receivedBy, Rank.decisive);
-      } else if (this.turn('lost', fault, from, event.type) === 1) {
+      } else if (this.count('lost', fault, from, event.type) === 1) {
         // Of the like messages that a partition or a node that is down loses, the first tells all.
         const { isRoutine, isIdle } = this.effects[sentBy];
         if (!isRoutine) this.raise(sentBy, isIdle && !this.evidence.isOmission ? Rank.background : Rank.involved);
@@ -126,7 +126,7 @@ class Ranking {
     for (const { faults: struck, startedBy, receivedBy } of promises)
       if (struck.length > 0) for (const index of [startedBy, receivedBy]) this.raise(index, Rank.decisive);
     steps.forEach(({ kind, fault, node }, index) => {
-      if (kind === 'restart' || (fault !== undefined && this.turn('news', fault, node) === 1))
+      if (kind === 'restart' || (fault !== undefined && this.count('news', fault, node) === 1))
         this.raise(index, Rank.decisive);
     });
   }
@@ -150,8 +150,8 @@ class Ranking {
           this.raise(index, Rank.direct);
           this.recorded.add(index);
         } else if (!isRoutine) this.raise(index, isIdle ? Rank.background : Rank.involved);
-        else if (isChoosy && this.turn('observed', key, node, event.type) === 1)
-          this.raise(index, isRead || this.main.has(node) || age < TURNS ? Rank.involved : Rank.background);
+        else if (isChoosy && this.count('observed', key, node, event.type) === 1)
+          this.raise(index, isRead || this.main.has(node) || age < ROUNDS ? Rank.involved : Rank.background);
       });
     }
   }
@@ -166,7 +166,7 @@ class Ranking {
     if (wroteLast && this.upstream.has(node)) return isMain ? Rank.decisive : Rank.background;
     if (!this.upstream.has(node) || !writes.some((place) => this.placesRead.has(place))) return Rank.none;
     if (!isRoutine) return this.involved.has(node) ? Rank.direct : Rank.background;
-    return isMain && this.turn('wrote', node, event.type) <= TURNS ? Rank.involved : Rank.none;
+    return isMain && this.count('wrote', node, event.type) <= ROUNDS ? Rank.involved : Rank.none;
   }
 
   /** By how far it stands out from what its node does all the time. */
@@ -179,9 +179,9 @@ class Ranking {
     if (!this.upstream.has(step.node) || (step.kind === 'start' && !step.emitted)) return Rank.none;
     const rank = this.involved.has(step.node) ? Rank.involved : Rank.background;
     if (step.kind === 'workload') {
-      if (!isIgnored(step)) return isRoutine && this.turn('input', step.node, kind) > INPUTS ? rank + 1 : rank;
+      if (!isIgnored(step)) return isRoutine && this.count('input', step.node, kind) > INPUTS ? rank + 1 : rank;
       // However many there are, the last event of each type that no node acted on may be the one that was needed.
-      return !this.handled.has(inputKey(step)) && this.turn('ignored', step.node, kind) === 1 ? rank : Rank.none;
+      return !this.handled.has(inputKey(step)) && this.count('ignored', step.node, kind) === 1 ? rank : Rank.none;
     }
     if (isRoutine) return Rank.none;
     // A service, or the code that awaits an answer, may keep state where no trace sees it.
@@ -204,10 +204,10 @@ class Ranking {
     const next = Math.max(rank, Rank.direct);
     if (promise !== undefined) this.raise(promises[promise].settledBy, next);
     if (kind === 'timer') {
-      // A time-out is told with what last set it. One turn of a routine is told without the turns before it.
+      // A time-out is told with what last set it. One round of a routine is told without the rounds before it.
       const isTimeOut = !this.effects[index].isRoutine && !this.effects[index].isIdle;
-      const isTurn = this.effects[cause].isRoutine && (!isTimeOut || steps[cause].event.type === event.type);
-      if (steps[cause].kind !== 'start' && !isTurn)
+      const isRound = this.effects[cause].isRoutine && (!isTimeOut || steps[cause].event.type === event.type);
+      if (steps[cause].kind !== 'start' && !isRound)
         this.raise(cause, this.effects[cause].isIdle ? Math.max(next, Rank.background) : next);
     } else if (!this.isHeartbeat(cause)) {
       const isChain = this.effects[index].isRoutine && this.effects[cause].isRoutine;

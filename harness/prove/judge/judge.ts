@@ -1,19 +1,23 @@
 // What the scenario's properties, observers and `when` make of the states of a proof.
 
-import { InputError, messageOf } from '../../base/errors.ts';
+import { InputError, isInputError, messageOf } from '../../base/errors.ts';
+import { Audit } from '../../checks/audit.ts';
+import { Evaluator, isTrue } from '../../checks/evaluator.ts';
+import { Read, type Reader, Reads } from '../../checks/reads.ts';
 import type { CrashFault } from '../../faults/crash.ts';
 import type { Plan } from '../../model/plan.ts';
 import { notAnAnswer, type PropertyData } from '../../model/properties.ts';
-import type { Refinements } from '../refinements.ts';
+import { type KindRules, PROPERTY_KINDS } from '../../model/property-kinds.ts';
+import { neverAnswers, timed } from '../../run/watchdog.ts';
 import type { Local, Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
 import type { Independence } from '../reduce/independence.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import { Answers } from './answers.ts';
-import { Asker, THREW } from './asker.ts';
 import { type Observation, Observers } from './observers.ts';
+import { ProofSource } from './source.ts';
 import { type SeenStep, Steps } from './steps.ts';
-import { View } from './view.ts';
 
 /** A state of the system as the scenario's functions see it, and the step that led to it. */
 export interface Scene {
@@ -35,10 +39,24 @@ export interface Cases {
   readonly reads: number[];
 }
 
-export const NO_OBSERVER_THROWS = 'no observer throws';
+export { NO_OBSERVER_THROWS } from '../../model/violation.ts';
+
+/** So many evaluations are audited for changes to what they read, and then one in so many. */
+const AUDIT_FIRST = 200;
+const AUDIT_EVERY = 1024;
+
+/** What some code that threw has answered. */
+class Thrown {
+  constructor(readonly error: unknown) {}
+}
 
 /** It is made once, since its stack would cost more than all else. */
 const TOUCHED = new Error('It depends on the state.');
+
+function startOver(refine: () => unknown): never {
+  refine();
+  throw new StartOver();
+}
 
 export class Judge {
   /** Those that are judged in each state, after each step, and where nothing more can happen. */
@@ -49,15 +67,18 @@ export class Judge {
   readonly ofObservers: Cases = { cases: [], reads: [] };
   /** The `reachable` properties that have been true. */
   readonly reached = new Set<string>();
-  readonly view: View;
+  readonly evaluator: Evaluator;
   readonly observers: Observers;
   readonly first: Observation;
   /** By node. */
   readonly idleSteps: readonly SeenStep[];
-  readonly asker: Asker;
+  private readonly source: ProofSource;
+  private readonly reads = new Reads(true);
   private readonly steps: Steps;
   private readonly observations = new Answers<Observation>();
   private readonly kept: readonly number[];
+  private readonly observedAtFirst: number;
+  private evaluations = 0;
 
   constructor(
     private readonly plan: Plan,
@@ -67,28 +88,28 @@ export class Judge {
     private readonly independence: Independence,
   ) {
     const { standIn } = locals.describer;
-    this.observers = new Observers(plan.system.observers ?? [], refinements, standIn);
-    this.view = new View(plan, locals, this.observers);
-    this.steps = new Steps(plan, this.view, standIn);
+    const { observers = [] } = plan.system;
+    this.source = new ProofSource(plan, locals, refinements);
+    this.evaluator = new Evaluator(this.source, this.reads);
+    this.observers = new Observers(this.source, observers, refinements, standIn);
+    this.steps = new Steps(plan, this.reads, standIn);
     this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));
     this.kept = this.observers.kept;
-    this.asker = new Asker(this.view, this.observers, refinements);
-    const casesOf = (isMeant: (property: PropertyData) => boolean): Cases => ({
+    this.observedAtFirst = refinements.observed.size;
+    const casesOf = (states: KindRules['inProof'], readsStep = false): Cases => ({
       reads: [],
       cases: plan.properties
-        .filter((property) => !refinements.timed.has(property.name) && isMeant(property))
+        .filter(({ kind, name }) => PROPERTY_KINDS[kind].inProof === states && !refinements.timed.has(name))
+        .filter(({ name }) => refinements.readsStep.has(name) === readsStep)
         .flatMap((property) =>
           (property.each?.map((id) => plan.byId.get(id)!.index) ?? [-1]).map((node) => ({ property, node })),
         ),
     });
-    const isAlways = ({ kind }: PropertyData): boolean => kind === 'safety' || kind === 'reachable';
-    this.ofStates = casesOf((property) => isAlways(property) && !refinements.readsStep.has(property.name));
-    this.ofSteps = casesOf((property) => isAlways(property) && refinements.readsStep.has(property.name));
-    this.ofEnds = casesOf(({ kind }) => kind === 'termination');
-    const states = this.observers.list.map((observer, index) =>
-      this.kept.includes(index) ? observer.start() : undefined,
-    );
-    this.first = this.observers.freeze(states, [], this.view);
+    this.ofStates = casesOf('every state');
+    this.ofSteps = casesOf('every state', true);
+    this.ofEnds = casesOf('end states');
+    const states = observers.map((observer, index) => (this.kept.includes(index) ? observer.start() : undefined));
+    this.first = this.observers.freeze(states, []);
     symmetry.relate(this.first, symmetry.imagesOf(this.first));
   }
 
@@ -125,64 +146,52 @@ export class Judge {
 
   /** The name of the first of some cases that a scene violates. */
   violated(group: Cases, scene: Scene): string | undefined {
-    const { view, refinements, plan } = this;
-    this.asker.show(scene, scene.observation.states);
+    this.show(scene, scene.observation.states);
     for (const { property, node } of group.cases) {
-      const { name, kind, goal } = property;
-      if (kind === 'reachable' && this.reached.has(name)) continue;
-      view.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
-      const answer = this.asker.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
-      if (view.noted.step && group === this.ofStates) this.asker.learn(() => refinements.readsStep.add(name));
-      this.learnReads(group, name);
-      if (answer === THREW) return name;
-      if (typeof (kind === 'safety' ? answer : (answer ?? false)) !== 'boolean')
-        throw notAnAnswer(`Property "${name}"`, answer);
-      if (kind !== 'reachable' && answer !== true) return name;
-      if (kind === 'reachable' && answer) this.reached.add(name);
+      const { name, kind } = property;
+      const isOptional = PROPERTY_KINDS[kind].ifFalse === 'nothing';
+      if (this.reached.has(name)) continue;
+      this.source.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
+      const answer = this.ask(property, node, () => this.evaluator.call(property.goal));
+      if (this.reads.has(Read.step) && group === this.ofStates) startOver(() => this.refinements.readsStep.add(name));
+      this.learnReads(group, name, node);
+      if (answer instanceof Thrown) return name;
+      const isMet = isTrue(property, answer);
+      if (!isMet && !isOptional) return name;
+      if (isMet && isOptional) this.reached.add(name);
     }
     return undefined;
   }
 
   /** What the observers make of a scene. Returns nothing if one throws. Until `isReady`, they are shown no step. */
   observe(scene: Scene, isReady: boolean): Observation | undefined {
-    const { observers, view } = this;
+    const { observers } = this;
     const { observation, step } = scene;
-    if (!isReady) return observers.freeze(observation.states, [...observation.unseen, step!], view);
+    if (!isReady) return observers.freeze(observation.states, [...observation.unseen, step!]);
     const question = `${observation.id} ${step?.id} ${scene.inFlight}`;
     const known = this.observations.get(question, scene.nodes);
     if (known) return known;
     const read = new Set<number>();
     const states = observers.thaw(observation);
-    this.asker.show(scene, states);
+    this.show(scene, states);
     for (const seen of [...observation.unseen, step]) {
-      view.step = seen?.view;
+      this.source.step = seen?.view;
       for (const index of this.kept) {
         const answer = this.update(index, states[index]);
-        this.learnReads(this.ofObservers, index);
-        if (answer === THREW) return undefined;
-        for (const node of view.nodesRead) read.add(node);
+        for (const node of this.learnReads(this.ofObservers, index, -1)) read.add(node);
+        if (answer instanceof Thrown) return undefined;
       }
     }
-    const next = observers.freeze(states, [], view);
+    const next = observers.freeze(states, []);
     this.observations.set(question, scene.nodes, read, next);
     return next;
-  }
-
-  private update(index: number, state: unknown): unknown {
-    const { observers } = this;
-    observers.isUpdating = true;
-    try {
-      return this.asker.ask('An observer', () => observers.list[index].update(state, this.view.world));
-    } finally {
-      observers.isUpdating = false;
-    }
   }
 
   /** Whether a step that changes no node might still change an observer or a property, in some state. */
   isSeen(outcome: Outcome): boolean {
     const step = this.seesSteps && this.steps.of(outcome);
     if (!step) return false;
-    const { view, observers, plan, refinements } = this;
+    const { source, reads, refinements } = this;
     let isTouched = false;
     const touch = (): never => {
       isTouched = true;
@@ -190,21 +199,19 @@ export class Judge {
     };
     // Every trap of this handler is `touch`.
     const state = new Proxy({}, new Proxy({}, { get: () => touch }));
-    this.asker.show({ nodes: [], inFlight: 0 }, []);
-    const dependsOnState = (answer: unknown): boolean => {
-      const { inFlight, missing } = view.noted;
-      return isTouched || answer === THREW || view.nodesRead.length > 0 || observers.wasRead || inFlight || !!missing;
-    };
-    view.step = step.view;
+    const dependsOnState = (answer: unknown): boolean =>
+      isTouched || answer instanceof Thrown || reads.has(~(Read.step | Read.sent)) || source.missing !== undefined;
+    this.show({ nodes: [], inFlight: 0 }, []);
+    source.step = step.view;
     if (this.kept.some((index) => dependsOnState(this.update(index, state)))) {
       if (refinements.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
-      if (refinements.idleSteps === 'unseen') this.asker.learn(() => (refinements.idleSteps = 'tested'));
+      if (refinements.idleSteps === 'unseen') startOver(() => (refinements.idleSteps = 'tested'));
     }
     isTouched = false;
-    return this.ofSteps.cases.some(({ property: { name, kind, goal }, node }) => {
+    return this.ofSteps.cases.some(({ property, node }) => {
       if (node >= 0 && node !== step.node) return false;
-      const answer = this.asker.ask(`Property "${name}"`, () => goal(view.world, plan.nodes[node]?.id));
-      return dependsOnState(answer) || (kind === 'safety') !== (answer === true);
+      const answer = this.ask(property, node, () => this.evaluator.call(property.goal));
+      return dependsOnState(answer) || (PROPERTY_KINDS[property.kind].ifFalse === 'nothing') === (answer === true);
     });
   }
 
@@ -213,35 +220,87 @@ export class Judge {
     for (const image of this.imagesOf(scene))
       for (const step of this.idleSteps)
         if (this.observe({ ...image, step }, true) !== image.observation)
-          this.asker.learn(() => (this.refinements.idleSteps = 'seen'));
+          startOver(() => (this.refinements.idleSteps = 'seen'));
   }
 
   /** Whether `faults.crash.when` may be true. If it needs what a proof does not have, it is taken to be. */
   allows(fault: CrashFault, scene: Scene): boolean {
-    const { view, observers } = this;
+    const { source, refinements } = this;
     const who = 'faults.crash.when';
-    this.asker.show(scene, scene.observation.states);
-    view.step = scene.step?.view;
-    const answer = this.asker.ask(who, () => this.plan.faults.crash!.when!(view.world, fault));
-    if (view.noted.missing ?? observers.refused) return true;
-    if (view.noted.step && !this.refinements.crashReadsStep)
-      this.asker.learn(() => (this.refinements.crashReadsStep = true));
-    this.asker.learnFrom(who);
-    if (answer === THREW)
-      throw new InputError(`${who} threw: ${messageOf(this.asker.thrown)}`, { cause: this.asker.thrown });
+    this.show(scene, scene.observation.states);
+    source.step = scene.step?.view;
+    const answer = this.ask(who, -1, () => this.plan.faults.crash!.when!(this.evaluator.world, fault));
+    if (source.missing !== undefined) return true;
+    if (this.reads.has(Read.step) && !refinements.crashReadsStep) startOver(() => (refinements.crashReadsStep = true));
+    this.refine(who);
+    if (answer instanceof Thrown)
+      throw new InputError(`${who} threw: ${messageOf(answer.error)}`, { cause: answer.error });
     if (typeof (answer ?? false) !== 'boolean') throw notAnAnswer(who, answer);
     return answer === true;
   }
 
-  /** Acts on what the last function read. `subject` is the name of its property, or the index of its observer. */
-  private learnReads(group: Cases, subject: string | number): void {
-    const { view, symmetry } = this;
-    this.asker.learnFrom(subject);
-    const { nodesRead } = view;
-    if (nodesRead.some((node) => !group.reads.includes(node)))
-      group.reads.push(...symmetry.spread(nodesRead).filter((node) => !group.reads.includes(node)));
+  private show({ nodes, inFlight }: Pick<Scene, 'nodes' | 'inFlight'>, states: readonly unknown[]): void {
+    this.source.shown = nodes;
+    this.source.inFlight = inFlight;
+    this.source.observerStates = states;
+  }
+
+  private update(index: number, state: unknown): unknown {
+    return this.source.updating(() => this.evaluate(undefined, () => this.evaluator.update(index, state)));
+  }
+
+  /** An audit has an evaluation of its own, because it reads all of a step. */
+  private ask(reader: Reader, node: number, question: () => unknown): unknown {
+    const asking = (): unknown => {
+      this.reads.begin(reader, node);
+      return question();
+    };
+    const isAudited = ++this.evaluations <= AUDIT_FIRST || this.evaluations % AUDIT_EVERY === 0;
+    if (isAudited && this.source.shown.length > 0) this.evaluate(new Audit(), asking);
+    return this.evaluate(undefined, asking);
+  }
+
+  private evaluate(audit: Audit | undefined, question: () => unknown): unknown {
+    const { evaluator } = this;
+    const evaluating = (): unknown => {
+      let answer: unknown;
+      evaluator.enter(audit);
+      try {
+        answer = question();
+      } catch (error) {
+        answer = new Thrown(error);
+      }
+      const mistake = evaluator.leave() ?? (answer instanceof Thrown && answer.error);
+      if (isInputError(mistake)) throw mistake;
+      return answer;
+    };
+    this.source.missing = undefined;
+    return timed(evaluating, () => {
+      throw neverAnswers(evaluator.asking!, this.plan.limits.stepMs);
+    });
+  }
+
+  /** Starts over if the last function read what was assumed not to matter. `subject` is as in `Refinements.timed`. */
+  private refine(subject: string | number): void {
+    const { reads, refinements } = this;
+    const { missing } = this.source;
+    if (missing !== undefined) startOver(() => refinements.timed.set(subject, missing));
+    if (refinements.observed.size > this.observedAtFirst) throw new StartOver();
+    if (reads.has(Read.incarnation) && !refinements.countsStarts) startOver(() => (refinements.countsStarts = true));
+    if (reads.has(Read.inFlight) && !refinements.readsInFlight) startOver(() => (refinements.readsInFlight = true));
+    if (reads.has(Read.sent) && !refinements.readsSent) startOver(() => (refinements.readsSent = true));
+  }
+
+  /** Acts on what the last function read, and returns the nodes among that. It was judged for the node `own`. */
+  private learnReads(group: Cases, subject: string | number, own: number): number[] {
+    const { reads, symmetry } = this;
+    this.refine(subject);
+    const nodes = [...new Set(reads.has(Read.ownNode) ? [own, ...reads.others] : reads.others)];
+    if (nodes.some((node) => !group.reads.includes(node)))
+      group.reads.push(...symmetry.spread(nodes).filter((node) => !group.reads.includes(node)));
     // In a state in which nothing more can happen, the order of the steps before it is of no account.
-    if (nodesRead.length > 1 && group !== this.ofEnds)
-      for (const swap of symmetry.swaps) this.independence.join(nodesRead.map((node) => swap[node]));
+    if (nodes.length > 1 && group !== this.ofEnds)
+      for (const swap of symmetry.swaps) this.independence.join(nodes.map((node) => swap[node]));
+    return nodes;
   }
 }

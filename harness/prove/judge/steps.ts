@@ -1,8 +1,8 @@
+import { Read, type Reads } from '../../checks/reads.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { StepView } from '../../model/world.ts';
 import { type StandIn, tryKeyOf } from '../nodes/key.ts';
 import type { Outcome } from '../nodes/local.ts';
-import type { View } from './view.ts';
 
 /** A step as properties see it. Equal ones are one object, whichever states they are taken in. */
 export interface SeenStep {
@@ -18,7 +18,7 @@ export class Steps {
 
   constructor(
     private readonly plan: Plan,
-    private readonly view: View,
+    private readonly reads: Reads,
     private readonly standIn: StandIn,
   ) {}
 
@@ -27,12 +27,19 @@ export class Steps {
     const unknown = (): never => {
       throw new Error('It depends on the message.');
     };
-    const known = { kind: 'message', node: this.plan.nodes[node].id, sent: [], emitted: [] };
-    const view = Object.defineProperties(known, {
-      event: { get: unknown, enumerable: true },
-      from: { get: unknown, enumerable: true },
-    });
-    return { id: ++this.count, node, view: view as unknown as StepView };
+    const view: StepView = {
+      kind: 'message',
+      node: this.plan.nodes[node].id,
+      sent: [],
+      emitted: [],
+      get event() {
+        return unknown();
+      },
+      get from() {
+        return unknown();
+      },
+    };
+    return { id: ++this.count, node, view };
   }
 
   /** `sends` is how many of its messages leave. */
@@ -44,12 +51,12 @@ export class Steps {
     const key = tryKeyOf([from.node, step.kind, cause, step.emitted, mail.map((sent) => sent.key)], this.standIn);
     const known = key === undefined ? undefined : this.byKey.get(key);
     if (known) return known;
-    const { noted } = this.view;
+    const { reads } = this;
     const sent = mail.map(({ to, event }) => ({ from: step.node, to: this.plan.nodes[to].id, event }));
     const view: StepView = {
       ...step,
       get sent() {
-        noted.sent = true;
+        reads.flags |= Read.sent;
         return sent;
       },
     };

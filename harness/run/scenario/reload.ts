@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { isInputError, messageOf } from '../../base/errors.ts';
 import { isOwnCode } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
-import { reloadedObservers } from '../../checks/observed.ts';
+import { reloadedObservers } from '../../checks/view.ts';
 import type { Params } from '../../model/schedule.ts';
 import type { Bench } from '../../modules/bench/bench.ts';
 import type { Isolation } from '../../modules/isolation.ts';

@@ -92,8 +92,8 @@ describe('progress', () => {
   test('a run with nothing owed ends at the horizon, and no obligation opens after it', async () => {
     const late = progress('late', { when: (w) => w.now > 1000, eventually: () => false });
     expect((await run(toy({ a: readyAfter(5, true) }, { properties: [late] }))).world.now).toBe(1000);
-    const overtime = await run(toy({ a: readyAfter(1550, true) }, { properties: [late, within()] }));
-    expect([overtime.verdict, overtime.world.now]).toEqual(['holds', 1550]);
+    const extended = await run(toy({ a: readyAfter(1550, true) }, { properties: [late, within()] }));
+    expect([extended.verdict, extended.world.now]).toEqual(['holds', 1550]);
   });
 
   test('silence with an obligation open is a violation', async () => {

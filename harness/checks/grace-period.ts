@@ -1,32 +1,17 @@
-// When a run ends. It outlasts its faults, and if something is owed then, it goes on without faults: in overtime.
+// A run with an obligation that is open at the horizon goes on, without faults, so that it may still be met.
 
 import { high } from '../base/range.ts';
 import { ms } from '../base/text.ts';
 import type { Due } from '../world/due.ts';
-import type { FaultLog } from '../world/fault-log.ts';
 import { latencyRange } from '../world/link.ts';
 import type { RunState } from '../world/state.ts';
-import type { Debt } from './monitor.ts';
+import type { Obligation } from './monitor.ts';
 
-/** Overtime lasts this many horizons. */
-export const OVERTIME = 3;
+/** It lasts this many horizons. */
+export const GRACE_HORIZONS = 3;
 /** It is drawn out for a long timer this often at most, and only if the wait should take no more steps than this. */
 const MAX_LONG_TIMERS = 10;
 const MAX_STEPS_TO_WAIT = 200_000;
-
-/** Whether a fault is active that will end by itself. A script's faults may never. */
-export function awaitsFaults({ active, strikes }: FaultLog): boolean {
-  return active > 0 && !strikes.some(({ fault, endedAt }) => endedAt === undefined && fault.script?.end);
-}
-
-/** The horizon, moved so that what a fault has put off past it has as long as it would have had without the fault. */
-export function horizonAfterFaults({ faultLog, plan, now }: RunState): number {
-  const { horizon } = plan.system;
-  return faultLog.strikes.reduce(
-    (latest, { at, endedAt = 0 }) => (endedAt > horizon ? Math.max(latest, endedAt + horizon - at) : latest),
-    now,
-  );
-}
 
 /** How long a timer, a promise's result or a message may take in all, or how long anything else has yet to take. */
 function waitOf(due: Due, { plan, seedKey, schedule, now }: RunState): number {
@@ -38,9 +23,9 @@ function waitOf(due: Due, { plan, seedKey, schedule, now }: RunState): number {
   return Math.max(most, due.at - now);
 }
 
-function tooFarOff(debt: Debt | undefined, { at }: Due, now: number): string {
-  const [what, cure] = debt
-    ? [`"${debt.property.name}" was not yet met`, 'Give it a `within`']
+function tooFarOff(obligation: Obligation | undefined, { at }: Due, now: number): string {
+  const [what, cure] = obligation
+    ? [`"${obligation.property.name}" was not yet met`, 'Give it a `within`']
     : ['the nodes had not terminated', 'Use `progress` with a `within`'];
   return (
     `A run was cut short at ${ms(now)}, when ${what}. What is due at ${ms(at)} might change that, ` +
@@ -49,7 +34,7 @@ function tooFarOff(debt: Debt | undefined, { at }: Due, now: number): string {
 }
 
 /** Whatever takes longer than a horizon is waited for, and what it sets off gets a horizon of its own. */
-export class Overtime {
+export class GracePeriod {
   private readonly stepsBefore: number;
   private readonly start: number;
   private end: number;
@@ -58,7 +43,7 @@ export class Overtime {
   constructor(private readonly run: RunState) {
     this.stepsBefore = run.steps;
     this.start = run.now;
-    this.end = run.now + OVERTIME * run.plan.system.horizon;
+    this.end = run.now + GRACE_HORIZONS * run.plan.system.horizon;
   }
 
   /** It first stops a horizon early, when all that is long and comes due in that last horizon is in the queue. */
@@ -70,11 +55,11 @@ export class Overtime {
    * It has come to a stop with something owed. Returns the next one, unless this is the end. If a timer from before is
    * too far off to wait for, there is no telling what it would bring, and the run is cut short.
    */
-  laterEnd(debts: readonly Debt[]): number | undefined {
+  nextStop(obligations: readonly Obligation[]): number | undefined {
     const { run } = this;
     const { now, steps, queue } = run;
     const { horizon } = run.plan.system;
-    const deadlines = debts.map(({ deadline }) => deadline).filter(Number.isFinite);
+    const deadlines = obligations.map(({ deadline }) => deadline).filter(Number.isFinite);
     if (deadlines.length > 0) return deadlines.reduce((a, b) => Math.max(a, b));
     const long = queue.entries.filter((due) => waitOf(due, run) > horizon);
     if (now < this.end) {
@@ -84,9 +69,9 @@ export class Overtime {
     const next = long.reduce((first, { at }) => Math.min(first, at), Infinity);
     const stepsToWait = ((steps - this.stepsBefore) / (now - this.start)) * (next - now);
     if (stepsToWait <= MAX_STEPS_TO_WAIT) return this.waitUntil(next);
-    const firstEnd = this.start + OVERTIME * horizon;
+    const firstEnd = this.start + GRACE_HORIZONS * horizon;
     const old = long.find((due) => due.kind !== 'timer' || due.at - due.wait <= firstEnd);
-    if (old) run.end({ kind: 'limit', message: tooFarOff(debts[0], old, now) });
+    if (old) run.end({ kind: 'limit', message: tooFarOff(obligations[0], old, now) });
     return undefined;
   }
 

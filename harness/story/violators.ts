@@ -1,11 +1,9 @@
 // Tells the nodes that break a property from those that it only looked at, by asking whether it would hold if one
 // node were in the state of another of its kind.
 
-import type { Scope } from '../model/host.ts';
+import type { Evaluator } from '../checks/evaluator.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
-import type { RunState } from '../world/state.ts';
-import { spy } from './spy.ts';
 
 /** How many nodes are tried as the stand-in for another. */
 const MAX_STAND_INS = 4;
@@ -16,27 +14,28 @@ const MAX_NODES = 10_000;
 /** A story lists no more than this. */
 const ENOUGH = 8;
 
-/** Those of `ids` that are shown to be guilty. It may be none. */
-export function guiltyNodes(
-  sim: RunState,
-  scope: Scope,
+/** Those of `ids` that are shown to violate a goal. It may be none. */
+export function violatorsAmong(
   ids: readonly string[],
+  evaluator: Evaluator,
   goal: (world: World) => unknown,
 ): string[] {
   if (ids.length > MAX_NODES) return [];
+  const { world, source } = evaluator;
+  const { now, inFlight, step, faults, read } = world;
+  const nodes = { ...world.nodes };
   const holds = (isReplaced: (id: string) => boolean, standIn: string): boolean => {
-    const { world } = sim;
-    const nodes = spy(world.nodes, (id, node) => (isReplaced(id) ? world.nodes[standIn] : node));
+    for (const id of ids) nodes[id] = world.nodes[isReplaced(id) ? standIn : id];
     try {
-      return inScope(scope, () => goal(spy(world, (key, value) => (key === 'nodes' ? nodes : value)))) === true;
+      return inScope(evaluator, () => goal({ now, inFlight, step, faults, read, nodes })) === true;
     } catch {
       return false;
     }
   };
   const groups = new Map<string, string[]>();
   for (const id of ids) {
-    const { planned, context } = sim.nodeById(id)!;
-    const kind = JSON.stringify([planned.chart.statePaths, Object.keys(context ?? {}).toSorted()]);
+    const { chart } = source.plan.byId.get(id)!;
+    const kind = JSON.stringify([chart.statePaths, Object.keys(world.nodes[id].context ?? {}).toSorted()]);
     if (!groups.has(kind)) groups.set(kind, []);
     groups.get(kind)!.push(id);
   }

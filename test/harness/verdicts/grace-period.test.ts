@@ -46,7 +46,7 @@ test('so is a promise or a message that takes longer than the horizon', async ()
 });
 
 test.each([[3500], [3995], [4005], [3995, 3990], [1500, 2495], [9000, 1001]])(
-  'short work that follows timers of %d ms and more is waited for, wherever overtime would end',
+  'short work that follows timers of %d ms and more is waited for, wherever the grace period would end',
   async (...long) => {
     const waits = [...long, 300, 300, 300];
     const states = Object.fromEntries(waits.map((ms, i) => [`s${i}`, { after: { [ms]: `s${i + 1}` } }]));

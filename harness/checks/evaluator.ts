@@ -1,0 +1,95 @@
+// Runs the scenario's predicates and observers on one view of the world. A run, a proof and a story each have one.
+
+import type { InputError } from '../base/errors.ts';
+import { type Host, type Scope, START_DATE } from '../model/host.ts';
+import { notAnAnswer, type PropertyData } from '../model/properties.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
+import type { World } from '../model/world.ts';
+import { running } from '../platform/scope.ts';
+import type { Audit } from './audit.ts';
+import { nameOf, OBSERVER, Reads } from './reads.ts';
+import type { WorldSource } from './source.ts';
+import { AskedNames, LiveWorld } from './view.ts';
+
+/** Whether a property's predicate has answered true. An answer that its kind does not allow is a mistake. */
+export function isTrue(property: PropertyData, answer: unknown): boolean {
+  if (typeof answer === 'boolean') return answer;
+  if ((answer ?? undefined) === undefined && !PROPERTY_KINDS[property.kind].isInvariant) return false;
+  throw notAnAnswer(nameOf(property), answer);
+}
+
+/** As a `Scope`, it is where those functions get the time and random numbers from. */
+export class Evaluator implements Scope {
+  readonly host = undefined;
+  readonly world: World;
+  readonly asked = new AskedNames();
+  private outer: Scope | undefined = undefined;
+
+  constructor(
+    readonly source: WorldSource,
+    readonly reads = new Reads(),
+  ) {
+    this.world = new LiveWorld(source, this.asked, reads);
+  }
+
+  /** The name of the function that is running, if any. */
+  get asking(): string | undefined {
+    const { reader } = this.reads;
+    return reader && nameOf(reader);
+  }
+
+  /** Makes itself the scope of all that runs until `leave`. With an audit, it watches the data that is read till then. */
+  enter(audit: Audit | undefined): void {
+    this.outer = running.scope;
+    running.scope = this;
+    this.reads.audit = audit;
+  }
+
+  /** Returns the mistake, if the audit shows that the world was changed. */
+  leave(): InputError | undefined {
+    const { reads } = this;
+    const mistake = reads.audit?.mistake();
+    reads.audit = undefined;
+    reads.end();
+    running.scope = this.outer;
+    return mistake;
+  }
+
+  /** Calls a predicate of the property that `reads` has begun, for that property's node. */
+  call<T>(predicate: (world: World, id: string) => T): T {
+    const { own } = this.reads;
+    return predicate(this.world, (own < 0 ? undefined : this.source.plan.nodes[own].id)!);
+  }
+
+  /** Shows the world to the observer with some index. */
+  update(observer: number, state: unknown): void {
+    this.reads.begin(OBSERVER, -1);
+    this.source.plan.system.observers![observer].update(state, this.world);
+  }
+
+  // A predicate that asks `Date` or `performance` gets the time of a node whose clock is true.
+
+  wallNow(): number {
+    return START_DATE + Math.floor(this.world.now);
+  }
+
+  monotonicNow(): number {
+    return Number(this.world.now);
+  }
+
+  timeOrigin(): number {
+    return START_DATE;
+  }
+
+  random(): number {
+    return this.source.random();
+  }
+
+  hosts(): Host[] {
+    return this.source.hosts();
+  }
+
+  noteAsked(...question: Parameters<AskedNames['noteChild']>): void {
+    this.asked.noteChild(...question);
+  }
+}

@@ -1,0 +1,28 @@
+// A predicate that reads the time can change its answer while no node takes a step. So it is sampled in between.
+
+import type { Plan } from '../model/plan.ts';
+
+/** About how many samples a run has up to its horizon: when it is judged in full, and when it is one of a search's many. */
+const FULL = 2048;
+const BRIEF = 8;
+
+/** The times of a run's samples: whole milliseconds, evenly spaced. A brief run has some of those of the full one. */
+export class SampleTimes {
+  private readonly spacing: number;
+  private readonly first: number;
+
+  /** `runIndex` is given for a brief run. Runs with different indexes are sampled at different times. */
+  constructor({ system, nodes }: Plan, seedKey: number, runIndex: number | undefined) {
+    const spacingFor = (samples: number): number =>
+      Math.max(1, Math.ceil((system.horizon * Math.max(1, nodes.length / 16)) / samples));
+    const full = spacingFor(FULL);
+    const every = runIndex === undefined ? 1 : Math.ceil(spacingFor(BRIEF) / full);
+    this.spacing = full * every;
+    this.first = ((seedKey >>> 0) % full) + full * ((runIndex ?? 0) % every);
+  }
+
+  /** The first sample at or after a time. */
+  from(time: number): number {
+    return this.first + this.spacing * Math.ceil((time - this.first) / this.spacing);
+  }
+}

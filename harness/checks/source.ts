@@ -1,0 +1,94 @@
+// Where the view gets what it shows: from a run, or from a state of a proof.
+
+import { mix, unit } from '../base/hash.ts';
+import type { StruckFault } from '../model/fault.ts';
+import type { Host } from '../model/host.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Actor } from '../model/process.ts';
+import type { StorageArea } from '../model/web.ts';
+import type { StepView } from '../model/world.ts';
+import type { RunState } from '../world/state.ts';
+
+export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> {
+  readonly up: boolean;
+  readonly started: boolean;
+  readonly incarnation: number;
+  readonly exports: unknown;
+}
+
+export type RootActor = Pick<Actor, 'output' | 'error' | 'child'>;
+
+/** Nodes and observers go by their indexes in the plan. A source throws when it is asked for what it does not have. */
+export interface WorldSource {
+  readonly plan: Plan;
+  readonly nodes: readonly NodeSource[];
+  readonly now: number;
+  readonly inFlight: number;
+  readonly faults: readonly StruckFault[];
+  readonly step: StepView | undefined;
+  rootOf(node: number): RootActor | undefined;
+  isPaused(node: number): boolean;
+  clockOf(node: number): number;
+  storageOf(page: number, area: StorageArea): Record<string, string>;
+  stateOf(observer: number): unknown;
+  random(): number;
+  /** The present or last incarnations of the nodes. */
+  hosts(): Host[];
+}
+
+export class RunSource implements WorldSource {
+  readonly plan: Plan;
+  readonly nodes: readonly NodeSource[];
+  readonly observerStates: readonly unknown[];
+  private draws = 0;
+
+  constructor(private readonly run: RunState) {
+    this.plan = run.plan;
+    this.nodes = run.nodes;
+    this.observerStates = run.plan.system.observers?.map((observer) => observer.start()) ?? [];
+  }
+
+  get now(): number {
+    return this.run.now;
+  }
+
+  get inFlight(): number {
+    return this.run.bus.inFlight;
+  }
+
+  get faults(): readonly StruckFault[] {
+    return this.run.faultLog.strikes;
+  }
+
+  get step(): StepView | undefined {
+    return this.run.step;
+  }
+
+  rootOf(node: number): RootActor | undefined {
+    return this.run.nodes[node].life?.process;
+  }
+
+  isPaused(node: number): boolean {
+    return this.run.nodes[node].suspendedBy !== undefined;
+  }
+
+  clockOf(node: number): number {
+    return this.run.nodes[node].clock.wall;
+  }
+
+  storageOf(page: number, area: StorageArea): Record<string, string> {
+    return Object.fromEntries(this.run.useWeb().storageOf(this.run.nodes[page], area));
+  }
+
+  stateOf(observer: number): unknown {
+    return this.observerStates[observer];
+  }
+
+  random(): number {
+    return unit(mix(this.run.seedKey, ++this.draws));
+  }
+
+  hosts(): Host[] {
+    return this.run.nodes.flatMap(({ life }) => life ?? []);
+  }
+}
