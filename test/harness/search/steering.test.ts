@@ -5,8 +5,9 @@ import { describe, expect, test } from 'vitest';
 import { assign, createMachine } from 'xstate';
 import { scratch } from '../../support/cli.ts';
 import { commit } from '../../support/commit.ts';
+import { events, forwarder } from '../../support/toys.ts';
 import { inNode } from '../platform/in-node.ts';
-import { plain } from '../verdicts/kit.ts';
+import { listener, plain } from '../verdicts/kit.ts';
 
 /** Counts in its context how often in a row `isLucky` has been true. */
 const streak = (isLucky) =>
@@ -124,6 +125,25 @@ describe('milestones', () => {
     for (const seed of [1, 2, 3])
       expect((await check(withHints({ digits: right }), { seed, runs: 1000, shrink: false })).verdict).toBe('violated');
     expect((await check(withHints(undefined), { runs: 1000 })).verdict).toBe('holds');
+  });
+
+  test('lead it to five particular drops among forty messages', async () => {
+    const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN';
+    const GOAL = LETTERS.replaceAll(/[dkrzG]/g, '');
+    const heardRight = ({ nodes }) => GOAL.split('').findIndex((letter, i) => nodes.b.context.heard[i] !== letter);
+    const scenario = (milestones) =>
+      plain(
+        { a: forwarder, b: listener },
+        {
+          workload: events(Object.fromEntries(LETTERS.split('').map((letter, i) => [10 * i, letter]))),
+          faults: { drop: { max: 5 } },
+          milestones,
+          properties: [safety('not those', (world) => heardRight(world) >= 0)],
+        },
+      );
+    for (const seed of [1, 2, 3])
+      expect((await check(scenario({ heardRight }), { seed, shrink: false })).verdict).toBe('violated');
+    expect((await check(scenario(undefined), { runs: 1000 })).verdict).toBe('holds');
   });
 
   test('are counted in the report, and do not change the verdict', async () => {

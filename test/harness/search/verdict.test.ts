@@ -74,6 +74,12 @@ describe('merged shards', () => {
     expect(report).not.toContain('Covered');
   });
 
+  test('are each judged without what only another may have exercised', () => {
+    const findings = { ...FACTS, ...emptyTally(), faults: { drop: 0 } };
+    expect(conclude({ ...findings, shard: [1, 2] }).verdict).toBe('holds');
+    expect(conclude(findings).verdict).toBe('inconclusive');
+  });
+
   test('give the violation with the fewest faults, whatever the others found', async () => {
     const { verdict, violation } = await ofShards({}, violated(3), violated(1), undefined, violated(2));
     expect([verdict, violation?.story]).toEqual(['violated', '1 faults']);
