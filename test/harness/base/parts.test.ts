@@ -156,3 +156,7 @@ test.each([
   const scenario = toy({ a: createMachine({ context: { seen: make() } }) }, { properties: [safety('p', () => true)] });
   await expect(run(scenario)).rejects.toThrow('context.seen is a time that was read from the real clock');
 });
+
+test('the key of prove has the message of an error that keeps it in no field', () => {
+  expect(key(new DOMException('a'))).not.toBe(key(new DOMException('b')));
+});

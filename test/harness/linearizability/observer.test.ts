@@ -1,6 +1,6 @@
 // Drives the property's observer by hand, as a search over states does: on copies, with nothing but the step.
 
-import { linearizable, linearize, registerModel } from 'statequake';
+import { linearizable, linearize, queueModel, registerModel } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { bruteForce, dice, randomHistory, STORES } from './histories.ts';
 
@@ -83,4 +83,66 @@ test('histories that leave the same possibilities leave equal states', () => {
   expect(told(write('a', 1), write('b', 2), a, b, ...read('b', 2))).toStrictEqual(inTurn);
   expect(told(write('a', 1), a, write('b', 2), b)).not.toEqual(overlapping);
   expect(inTurn.windows[0].entries).toEqual([]);
+});
+
+/** An operation that overlaps no other. */
+const alone = (input, output) => [
+  ['z', 'call', { input }],
+  ['z', 'return', { output }],
+];
+
+function holdsAfter(model, steps): boolean {
+  const { start, after, holds } = judgeOf(model);
+  return holds(steps.reduce((state, step) => after(state, ...step), start()));
+}
+
+test('two orders that use the same unknown write and leave different values are both kept', () => {
+  const steps = [
+    ['a', 'call', { input: ['write', 1] }],
+    ['a', 'unknown'],
+    ['b', 'call', { input: ['write', 2] }],
+    ...alone(['read'], 1),
+    ['b', 'return'],
+  ];
+  const verdicts = [1, 2, 3].map((value) => holdsAfter(registerModel(), [...steps, ...alone(['read'], value)]));
+  expect(verdicts).toEqual([true, true, false]);
+});
+
+test('of more orders than a window lists, none is lost', () => {
+  const clients = ['a', 'b', 'c', 'd', 'e'];
+  const steps = ['call', 'return'].flatMap((type) => clients.map((id) => [id, type, { input: ['enqueue', id] }]));
+  const ordersOf = (ids) =>
+    ids.length < 2 ? [ids] : ids.flatMap((id, i) => ordersOf(ids.toSpliced(i, 1)).map((rest) => [id, ...rest]));
+  const { start, after, holds } = judgeOf(queueModel());
+  const told = (first, more) => more.reduce((state, step) => after(state, ...step), first);
+  const full = told(start(), steps);
+  const dequeues = (order) => order.flatMap((id) => alone(['dequeue'], id));
+  const someOrders = ordersOf(clients).filter((_, index) => index % 7 === 0);
+  expect(someOrders.filter((order) => !holds(told(full, dequeues(order))))).toEqual([]);
+});
+
+test('two clients may use one id at once', () => {
+  const steps = (output) => [
+    ['a', 'call', { id: 1, input: ['write', 1] }],
+    ['b', 'call', { id: 1, input: ['read'] }],
+    ['a', 'return', { id: 1 }],
+    ['b', 'return', { id: 1, output }],
+  ];
+  expect([1, 2].map((output) => holdsAfter(registerModel(), steps(output)))).toEqual([true, false]);
+});
+
+test('an input or an output that is changed later counts as it was', () => {
+  const { goal, observers } = linearizable('it', { model: registerModel() });
+  const [{ start, update }] = observers;
+  const state = start();
+  const [written, seen] = [['x'], ['x']];
+  const emit = (node, type, fields) =>
+    update(state, { step: { kind: 'timer', node, sent: [], emitted: [{ type: `operation.${type}`, ...fields }] } });
+  emit('a', 'call', { input: ['write', written] });
+  written.push('later');
+  emit('b', 'call', { input: ['read'] });
+  emit('b', 'return', { output: seen });
+  seen.push('much later');
+  emit('a', 'return', {});
+  expect(goal({ read: () => state })).toBe(true);
 });

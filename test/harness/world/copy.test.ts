@@ -73,3 +73,19 @@ test('child machines do not share a literal context', async () => {
   const parent = createMachine({ invoke: { src: child } });
   expect(got(await run(toy({ a: parent, c: parent, b: sink })))).toEqual(['LENGTH1@5', 'LENGTH1@5']);
 });
+
+test('an instance with a function in a field is shared as an input', () => {
+  const counter = Object.assign(new Point([]), { add: () => counter.parts.push(1) });
+  expect(copyInput({ counter }).counter).toBe(counter);
+});
+
+test('an input may be too deep for the stack', () => {
+  const wraps = [(inner) => [inner], (inner) => new Point(inner), (inner) => new Set([inner])];
+  let original = {};
+  for (let depth = 0; depth < 30_000; depth++) original = wraps[depth % 3](original);
+  const innerOf = (outer) => (outer instanceof Point ? outer.parts : Array.from(outer)[0]);
+  let copies = 0;
+  for (let copy = copyInput(original); copy && copy !== original; copies++)
+    [copy, original] = [innerOf(copy), innerOf(original)];
+  expect(copies).toBe(30_001);
+});
