@@ -1,6 +1,7 @@
 // How each value that the bench got from an import was made, so that a node can make its own in the same way.
 
 import { types } from 'node:util';
+import { isConstantTree } from '../../base/copy.ts';
 import { isOpaque, itemsOf } from '../../base/parts.ts';
 import { isPlainData } from '../../base/plain.ts';
 import type { Import } from '../loader/graph.ts';
@@ -88,11 +89,15 @@ export function addRecipes(values: [unknown, Recipe][]): void {
   }
 }
 
+/** A large constant may be handed to each of thousands of nodes. It cannot change, so one look at it is enough. */
+const searchedConstants = new WeakSet<object>();
+
 /** Whether a node has a version of its own of a value. Adds all the parts that it looks at to `seen`. */
 export function findHolders(value: unknown, seen: Set<object>, depth = 0): boolean {
   if (recipes.has(value as object)) return true;
   if (!isObject(value) || depth > MAX_DEPTH) return false;
-  if (seen.size === seen.add(value).size) return holders.has(value);
+  if (seen.size === seen.add(value).size || searchedConstants.has(value)) return holders.has(value);
+  if (isConstantTree(value)) searchedConstants.add(value);
   if (typeof value === 'function' || (isOpaque(value) && !isLogic(value))) return false;
   const parts = Array.isArray(value)
     ? value.filter(hasIdentity)

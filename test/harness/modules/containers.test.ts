@@ -23,6 +23,11 @@ async function countsOf(head: string, context: string, actions: string): Promise
 test.each([
   ['a list of actions', '', '[count]'],
   ['a list', 'const all = [next];', 'assign({ n: () => all[0]() })'],
+  [
+    'a constant',
+    `import { constant } from 'statequake'; const all = constant([[next]]);`,
+    'assign({ n: () => all[0][0]() })',
+  ],
   ['a key of a map', `const all = new Map([[next, 'next']]);`, 'assign({ n: () => [...all.keys()][0]() })'],
 ])('a node has its own of an import in %s', async (_, head, actions) => {
   expect(await countsOf(head, '() => ({ n: 0 })', actions)).toEqual([2, 2]);
