@@ -2,7 +2,7 @@ import { isInputError, type Params } from 'statequake';
 import { beforeAll, expect, test } from 'vitest';
 import { lemma9Code } from '../../machines/upload/index.ts';
 import type { Claim } from '../../claims/kit/claim.ts';
-import { lossRatio, wholeCodes } from '../../claims/upload/coding.ts';
+import { codingExperiments, lossRatio, wholeCodes } from '../../claims/upload/coding.ts';
 import { expectedRounds, leftAfter } from '../../claims/upload/exact.ts';
 import { claims } from '../../claims/upload/index.ts';
 import { reliabilityExperiments } from '../../claims/upload/reliability.ts';
@@ -12,11 +12,11 @@ import { judged } from '../../claims/upload/verdict.ts';
 async function measure(params: Params): Promise<Map<string, Claim>> {
   const all = new Map<string, Claim>();
   for (const experiment of claims.experiments) {
-    // Their runs are long, and all end alike.
-    const few = reliabilityExperiments.includes(experiment) && { runs: 10 };
+    // The runs that test reliability are long, and all end alike.
+    const runs = reliabilityExperiments.includes(experiment) ? 10 : codingExperiments.includes(experiment) ? 400 : 800;
     const findings = await experiment.run({
       seed: 5,
-      params: { ...claims.params, ...few, ...params },
+      params: { ...claims.params, runs, ...params },
       progress: () => {},
     });
     for (const claim of findings.claims) all.set(claim.id, claim);
@@ -41,6 +41,20 @@ test('the machines agree with every exact form, and only D15 to D17 qualify the 
     'theorem-6/101-by-100': ['qualified', 'beyond the model'],
     'hot-spot/set-D': [undefined, undefined],
   });
+});
+
+test.each([
+  'lemma-1/set-A',
+  'lemma-1/5-by-4',
+  'lemma-2/set-A',
+  'lemma-2/two-rounds',
+  'corollary-1/risky',
+  'theorem-6/set-A',
+  'q-dup/A_BI',
+  'q-fec/A_F',
+  'q-fec/A_DF',
+])('%s has runs enough to be measured', (id) => {
+  expect(found.get(id)?.measured?.samples).toBeGreaterThan(100);
 });
 
 test('every claim has a section and a unit, and the glossary has each name in it', () => {

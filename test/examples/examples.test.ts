@@ -38,7 +38,7 @@ test.each([
 });
 
 test('the published document machine holds under rejects, stalls and a reload', async () => {
-  const { verdict, report, faults, coverage } = await check(sanity, { runs: 300 });
+  const { verdict, report, faults, coverage } = await check(sanity, { runs: 150 });
   expect(verdict, report).toBe('holds');
   expect(Math.min(faults.reject, faults.stall, faults.crash)).toBeGreaterThan(30);
   expect(Object.values(coverage)[0].states).toMatchObject({

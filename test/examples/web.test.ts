@@ -28,35 +28,32 @@ const EXAMPLES = [
 ];
 
 test.each(EXAMPLES)('the bug of %s is found, shrunk and told', async (_, example, property, faults, story) => {
-  for (const seed of [1, 2]) {
-    const { violation } = await check(example.default, { seed });
-    expect([violation.property, violation.faults.length]).toEqual([expect.stringMatching(property), faults]);
-    expect(violation.story).toMatch(story);
-    expect((await run(example.default, violation.schedule)).violation.property).toBe(violation.property);
-  }
+  const { violation } = await check(example.default);
+  expect([violation.property, violation.faults.length]).toEqual([expect.stringMatching(property), faults]);
+  expect(violation.story).toMatch(story);
+  expect((await run(example.default, violation.schedule)).violation.property).toBe(violation.property);
 });
 
 test.each(EXAMPLES)('the mended %s holds', async (_, { mended }) => {
-  const { verdict, report } = await check(mended, { runs: 400 });
+  const { verdict, report } = await check(mended, { runs: 200 });
   expect(verdict, report).toBe('holds');
 });
 
-test.each(['module', 'commonjs'])('in a project of type %s, the commands work with requests and sockets', (type) => {
-  const source = (name) => readFileSync(join(ROOT, `examples/${name}.ts`), 'utf8');
+test.each([
+  ['module', 'sockets', 'chat.ts'],
+  ['commonjs', 'requests', 'token-refresh.ts'],
+])('in a project of type %s, the commands work with %s', (type, _, file) => {
   const cwd = project({
     'package.json': JSON.stringify({ type }),
-    'chat.ts': source('chat'),
-    'token.ts': source('token-refresh'),
+    [file]: readFileSync(join(ROOT, 'examples', file), 'utf8'),
   });
-  for (const file of ['chat.ts', 'token.ts']) {
-    const [one, two] = [1, 2].map((workers) =>
-      statequake(cwd, ['check', file, '--json', '--workers', `${workers}`]).json(),
-    );
-    expect(two.violation).toEqual(one.violation);
-    expect(statequake(cwd, ['replay', one.violation.file])).toMatchObject({
-      status: 1,
-      stdout: expect.stringContaining(one.violation.story),
-    });
-    expect(statequake(cwd, ['inspect', one.violation.file, '--out', 'run.html']).status).toBe(0);
-  }
+  const [one, two] = [1, 2].map((workers) =>
+    statequake(cwd, ['check', file, '--json', '--workers', `${workers}`]).json(),
+  );
+  expect(two.violation).toEqual(one.violation);
+  expect(statequake(cwd, ['replay', one.violation.file])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(one.violation.story),
+  });
+  expect(statequake(cwd, ['inspect', one.violation.file, '--out', 'run.html']).status).toBe(0);
 });

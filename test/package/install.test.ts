@@ -1,6 +1,7 @@
 // Installs the package as a stranger would, outside the checkout. It needs the npm registry, or npm's cache.
 
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -67,46 +68,67 @@ const figure = { rows: [{ x: 1 }], plot: (Plot, rows) => ({ marks: [Plot.dotX(ro
 console.log((await conduct({ run: () => ({ claims: [], figures: [figure] }) }, {})).figures[0].html);
 `;
 
-test.each([
-  ['a tarball', tarball],
-  ['a git URL', () => `git+${pathToFileURL(repository()).href}`],
-])('from %s, the command, the library and its types work', { timeout: 600_000 }, (_, source) => {
+const [xstate, ...tools] = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
+
+const install = (cwd: string, ...names: string[]) =>
+  succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...names);
+
+/** A new project, with the package from some source and XState. */
+function installedFrom(source: string): string {
   const cwd = scratch();
-  const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true };
-  writeFiles(cwd, {
-    'package.json': '{ "type": "module" }',
-    'tsconfig.json': JSON.stringify({ compilerOptions }),
-    'plain.js': PLAIN_ACTORS,
-    'figure.js': DRAWS_A_FIGURE,
-  });
-  const install = (...names: string[]) =>
-    succeed(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...names);
-  const [xstate, ...tools] = ['xstate', 'vitest', 'typescript'].map((name) => `${name}@${devDependencies[name]}`);
-  install(source(), xstate);
+  writeFiles(cwd, { 'package.json': '{ "type": "module" }' });
+  install(cwd, source, xstate);
   expect(succeed(cwd, 'npm', 'ls', '--all', '--parseable').trim().split('\n').slice(1).length).toBeLessThanOrEqual(25);
-  expect(succeed(cwd, process.execPath, 'figure.js')).toContain('<circle');
-  expect(readFileSync(join(cwd, 'node_modules/statequake/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
-    'd3-scale',
+  return cwd;
+}
+
+/** A digest of each file of the installed package, but for the manifest, which `tarball` changes. */
+function filesIn(cwd: string): Record<string, string> {
+  const folder = join(cwd, 'node_modules/statequake');
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(
+    (name) => name !== 'package.json' && statSync(join(folder, name)).isFile(),
   );
-  install(...tools);
-  expect(succeed(cwd, 'npm', 'ls', 'xstate', '--all', '--parseable').trim().split('\n')).toHaveLength(1);
+  return Object.fromEntries(files.map((name) => [name, hash('sha1', readFileSync(join(folder, name)))]));
+}
 
-  const npx = (...args: string[]) => exec(cwd, 'npx', ['--no', '--', ...args]);
-  expect(npx('statequake', 'init').status).toBe(0);
-  expect(npx('statequake', 'init')).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
-  expect(npx('tsc')).toMatchObject({ status: 0, stdout: '' });
-  expect(npx('statequake', 'inspect', 'checkout.scenario.ts', '--out', 'run.html').status).toBe(0);
-  expect(succeed(cwd, process.execPath, 'plain.js')).toBe('{"watching":{"holding":"resting"}}\n');
+test(
+  'a git URL and a tarball install the same, and the command, the library and its types work',
+  { timeout: 600_000 },
+  () => {
+    const cwd = installedFrom(`git+${pathToFileURL(repository()).href}`);
+    // The build in the checkout may still have files whose sources are gone.
+    expect(filesIn(installedFrom(tarball()))).toMatchObject(filesIn(cwd));
 
-  const failed = npx('vitest', 'run');
-  expect([failed.status, failed.stderr]).toEqual([
-    1,
-    expect.stringContaining('Violated safety "an order is charged at most once"'),
-  ]);
-  const command = /Replay it: npx (.*)/.exec(failed.stderr)![1];
-  expect(npx(...command.split(' '))).toMatchObject({ status: 1, stdout: expect.stringContaining('What led to it') });
+    const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true };
+    writeFiles(cwd, {
+      'tsconfig.json': JSON.stringify({ compilerOptions }),
+      'plain.js': PLAIN_ACTORS,
+      'figure.js': DRAWS_A_FIGURE,
+    });
+    expect(succeed(cwd, process.execPath, 'figure.js')).toContain('<circle');
+    expect(readFileSync(join(cwd, 'node_modules/statequake/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
+      'd3-scale',
+    );
+    install(cwd, ...tools);
+    expect(succeed(cwd, 'npm', 'ls', 'xstate', '--all', '--parseable').trim().split('\n')).toHaveLength(1);
 
-  const text = readFileSync(join(cwd, 'checkout.scenario.ts'), 'utf8');
-  writeFiles(cwd, { 'misspelt.ts': text.replace('nodes.api.context', 'nodes.pai.context') });
-  expect(npx('tsc').stdout).toMatch(/misspelt.ts.*'pai' does not exist/);
-});
+    const npx = (...args: string[]) => exec(cwd, 'npx', ['--no', '--', ...args]);
+    expect(npx('statequake', 'init').status).toBe(0);
+    expect(npx('statequake', 'init')).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
+    expect(npx('tsc')).toMatchObject({ status: 0, stdout: '' });
+    expect(npx('statequake', 'inspect', 'checkout.scenario.ts', '--out', 'run.html').status).toBe(0);
+    expect(succeed(cwd, process.execPath, 'plain.js')).toBe('{"watching":{"holding":"resting"}}\n');
+
+    const failed = npx('vitest', 'run');
+    expect([failed.status, failed.stderr]).toEqual([
+      1,
+      expect.stringContaining('Violated safety "an order is charged at most once"'),
+    ]);
+    const command = /Replay it: npx (.*)/.exec(failed.stderr)![1];
+    expect(npx(...command.split(' '))).toMatchObject({ status: 1, stdout: expect.stringContaining('What led to it') });
+
+    const text = readFileSync(join(cwd, 'checkout.scenario.ts'), 'utf8');
+    writeFiles(cwd, { 'misspelt.ts': text.replace('nodes.api.context', 'nodes.pai.context') });
+    expect(npx('tsc').stdout).toMatch(/misspelt.ts.*'pai' does not exist/);
+  },
+);

@@ -48,7 +48,7 @@ test('on the oldest XState, check finds a bug on the tables, and the two engines
   const found = command('check', 'lease:published', '--param', 'renewal=replaces', '--json');
   expect([found.status, found.json().onStockActors]).toEqual([1, {}]);
   const args = ['run', '--config', 'test/package/oldest.config.ts', 'test/harness/actors/equivalence.test.ts'];
-  const { status, stdout, stderr } = exec(ROOT, 'env', ['STATEQUAKE_CHARTS=30', 'node_modules/.bin/vitest', ...args]);
+  const { status, stdout, stderr } = exec(ROOT, 'env', ['STATEQUAKE_CHARTS=18', 'node_modules/.bin/vitest', ...args]);
   expect(status, stdout + stderr).toBe(0);
 });
 

@@ -1,8 +1,9 @@
-import type { CheckResult } from 'statequake';
+import { type AnyScenario, check, type CheckOptions, type CheckResult } from 'statequake';
 import { takenOnRigs } from './rig.ts';
 
-/** The states and transitions that neither some checks nor this file's rigs exercised, as `machine: name`. */
-export function unexercised(results: CheckResult[]): string[] {
+const MAX_SEEDS = 20;
+
+function missedBy(results: CheckResult[]): string[] {
   const exercised = new Map<string, boolean>();
   for (const { machine, states, transitions } of results.flatMap(({ coverage }) => Object.values(coverage))) {
     const onRigs = [...(takenOnRigs.get(machine) ?? [])];
@@ -14,4 +15,21 @@ export function unexercised(results: CheckResult[]): string[] {
     }
   }
   return [...exercised].filter(([, done]) => !done).map(([key]) => key);
+}
+
+/**
+ * The states and transitions that neither some checks nor this file's rigs exercise, as `machine: name`. The checks are
+ * made with one seed after another, for as long as something is left. Call it in the last test of a file.
+ */
+export async function unexercised(...checks: [AnyScenario, CheckOptions][]): Promise<string[]> {
+  const results: CheckResult[] = [];
+  let [seed, missed] = [0, [] as string[]];
+  do {
+    seed++;
+    for (const [scenario, options] of checks) results.push(await check(scenario, { ...options, seed, shrink: false }));
+    missed = missedBy(results);
+  } while (missed.length > 0 && seed < MAX_SEEDS);
+  // The next file may run in the same process.
+  takenOnRigs.clear();
+  return missed;
 }

@@ -120,14 +120,17 @@ test('a run in which a node’s code outlives its crash accuses nobody', async (
 });
 
 describe('a property that imports a module', () => {
-  const APP = `${XSTATE} import { createStore } from 'zustand/vanilla'; import { z } from 'zod';
+  const appWith = (shape: string) => `${XSTATE} ${shape}; import { createStore } from 'zustand/vanilla';
     export let count = 0; export const list = []; export const stats = { n: 0 }; export const GUEST = {}; export const MOST = { n: 2 };
     export const store = createStore(() => ({ n: 0 })); export const getCount = () => count;
-    export const isSmall = (n) => n <= MOST.n; export const shape = z.object({ n: z.number() });
+    export const isSmall = (n) => n <= MOST.n;
     export const client = new (class { #n = 0; up() { this.#n++; } get n() { return this.#n; } })();
     const bump = (o) => o.n++; export const seen = {}; const note = (o, key) => (o[key] = 1);
     export const machine = createMachine({ context: { user: GUEST, n: 0 }, on: { GO: { actions: ({ context }) => {
       count++; list.push(0); bump(stats); note(seen, count); store.setState({ n: count }); client.up(); shape.parse(context); } } } });`;
+  const APP = appWith('export const shape = { parse() {} }');
+  // It takes about a second to compile.
+  const WITH_ZOD = appWith(`import { z } from 'zod'; export const shape = z.object({ n: z.number() })`);
   const NAMES = '{ client, count, getCount, GUEST, isSmall, list, MOST, seen, shape, stats, store }';
   const HEADS = {
     'an import': `import { machine } from './app.js'; import ${NAMES} from './app.js';`,
@@ -153,7 +156,7 @@ describe('a property that imports a module', () => {
 
     test('can use its constants and its pure functions', async () => {
       const predicate = 'isSmall(MOST.n) && shape.safeParse(nodes.a.context).success';
-      expect((await checked({ 's.js': withProperty(head, predicate), 'app.js': APP }, { runs: 10 })).verdict).toBe(
+      expect((await checked({ 's.js': withProperty(head, predicate), 'app.js': WITH_ZOD }, { runs: 10 })).verdict).toBe(
         'holds',
       );
     });

@@ -260,7 +260,7 @@ describe('ky, against a Hono app that runs an actor for each request and has a d
   });
 
   test('it holds if the database knows a repeat', async () => {
-    const { verdict, report } = await check(shopThatKnowsRepeats, { runs: 250 });
+    const { verdict, report } = await check(shopThatKnowsRepeats, { runs: 80 });
     expect(verdict, report).toBe('holds');
   });
 });

@@ -1,5 +1,4 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { check } from 'statequake';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { grantor, holder } from '../../../machines/lease/index.ts';
 import { lease, publishedLease } from '../../../properties/lease/scenario.ts';
@@ -134,7 +133,9 @@ describe('the grantor follows its model', () => {
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {
-  expect(
-    unexercised([await check(lease, { runs: 2000 }), await check(publishedLease, { params: { renewal: 'replaces' } })]),
-  ).toEqual([]);
+  const missed = await unexercised(
+    [lease, { runs: 100 }],
+    [publishedLease, { runs: 50, params: { renewal: 'replaces' } }],
+  );
+  expect(missed).toEqual([]);
 });

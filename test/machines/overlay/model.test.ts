@@ -1,5 +1,4 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { check } from 'statequake';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { HARSH_READING, publishedRelay, publishedRoot, relay, root } from '../../../machines/overlay/index.ts';
 import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
@@ -365,9 +364,9 @@ test('a relay takes a relay that insists, too', () => {
 
 test('the models and the generated schedules exercise every state and transition', async () => {
   vi.useRealTimers();
-  const checks = [
-    await check(overlay, { runs: 150, params: { alpha: 0 } }),
-    await check(judgedBy('P2', publishedOverlay), { runs: 100 }),
-  ];
-  expect(unexercised(checks)).toEqual([]);
+  const missed = await unexercised(
+    [overlay, { runs: 40, params: { alpha: 0 } }],
+    [judgedBy('P2', publishedOverlay), { runs: 20 }],
+  );
+  expect(missed).toEqual([]);
 });

@@ -1,5 +1,4 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { check } from 'statequake';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { bearer, client, publishedClient, publishedServer, sender, server } from '../../../machines/repair/index.ts';
 import { repair } from '../../../properties/repair/scenario.ts';
@@ -251,5 +250,5 @@ describe('on a fake clock', () => {
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {
-  expect(unexercised([await check(repair, { runs: 500 })])).toEqual([]);
+  expect(await unexercised([repair, { runs: 75 }])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
-import { check, defineScenario, run, safety } from 'statequake';
+import { defineScenario, run, safety } from 'statequake';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createMachine } from 'xstate';
 import { consumer, replica, source, trace } from '../../../machines/staleness/index.ts';
@@ -182,5 +182,5 @@ describe('the consumer follows its model', () => {
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {
-  expect(unexercised([await check(staleness, { runs: 300 })])).toEqual([]);
+  expect(await unexercised([staleness, { runs: 40 }])).toEqual([]);
 });

@@ -1,6 +1,5 @@
 // oxlint-disable vitest/no-standalone-expect -- followModel runs these assertions inside its tests
 
-import { check } from 'statequake';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import {
   distributedBistro,
@@ -358,9 +357,9 @@ test('the thesis’s client uploads directly once for each NACK, and turns to th
 
 test('the models and the generated schedules exercise every state and transition', async () => {
   const params = { epsilon: 0.1 };
-  const results = [
-    await check(upload.df.sound, { runs: 800, params }),
-    await check(upload.df.published, { runs: 400, params: { ...params, repairs: 'D11b' } }),
-  ];
-  expect(unexercised(results)).toEqual([]);
+  const missed = await unexercised(
+    [upload.df.sound, { runs: 100, params }],
+    [upload.df.published, { runs: 50, params: { ...params, repairs: 'D11b' } }],
+  );
+  expect(missed).toEqual([]);
 });

@@ -1,6 +1,5 @@
 // oxlint-disable vitest/no-standalone-expect -- followModel runs these assertions inside its tests
 
-import { check } from 'statequake';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { bistro, client, server } from '../../../machines/upload/index.ts';
 import { upload } from '../../../properties/upload/scenario.ts';
@@ -213,7 +212,10 @@ test('the server goes direct when too few bistros remain', () => {
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {
-  const results = [];
-  for (const { sound } of [upload.bi, upload.ib, upload.f]) results.push(await check(sound, { runs: 100 }));
-  expect(unexercised(results)).toEqual([]);
+  const missed = await unexercised(
+    [upload.bi.sound, { runs: 25 }],
+    [upload.ib.sound, { runs: 25 }],
+    [upload.f.sound, { runs: 25 }],
+  );
+  expect(missed).toEqual([]);
 });

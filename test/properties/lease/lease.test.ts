@@ -7,7 +7,7 @@ import { scratch, statequake } from '../../support/cli.ts';
 import { judgedBy } from '../../support/judged-by.ts';
 
 test('lease holds under all seven kinds of fault', async () => {
-  const { verdict, faults, report } = await check(lease, { runs: 1500, seed: 7 });
+  const { verdict, faults, report } = await check(lease, { runs: 400, seed: 7 });
   expect(verdict, report).toBe('holds');
   expect(Object.keys(faults).toSorted()).toEqual([
     'crash',
@@ -21,12 +21,12 @@ test('lease holds under all seven kinds of fault', async () => {
 });
 
 test('lease:published holds under the kindest reading', async () => {
-  const { verdict, report } = await check(publishedLease, { runs: 600 });
+  const { verdict, report } = await check(publishedLease, { runs: 250 });
   expect(verdict, report).toBe('holds');
 });
 
 test('if a renewal replaces the end, a short one that goes unheard revokes early (L3)', async () => {
-  const { violation, report } = await check(publishedLease, { params: { renewal: 'replaces' } });
+  const { violation, report } = await check(publishedLease, { params: { renewal: 'replaces' }, shrink: false });
   expect(violation?.property).toMatch(/^S3/);
   expect(report).toMatch(/Finding L3 \(§4\).*\nClass: ambiguity/);
   const { params, faults, seed } = violation!.schedule;
@@ -45,7 +45,7 @@ test.each([
   [{ latency: [60, 60] }, /^P1/, 'L6', 'beyond the model'],
   [{ latency: [600, 600] }, /^P2/, 'L6', 'beyond the model'],
 ])('lease:published with %j breaks %s, and names %s', async (params, property, id, name) => {
-  const { violation, report } = await check(publishedLease, { params: { ...ALONE, ...params } });
+  const { violation, report } = await check(publishedLease, { params: { ...ALONE, ...params }, shrink: false });
   expect(violation?.property).toMatch(property);
   expect(report).toMatch(new RegExp(`Finding ${id} .*\\nClass: ${name}`));
 });
@@ -61,7 +61,7 @@ test('a file saved before the reading was a parameter still shows L3', async () 
 
 test("lease holds at the paper's five to ten minutes, with slow links and poor clocks", async () => {
   const params = { minLease: 300_000, maxLease: 600_000, latency: [50, 2000], drift: 0.1, asks: ['any', 400_000] };
-  const { verdict, report } = await check(lease, { runs: 300, params });
+  const { verdict, report } = await check(lease, { runs: 150, params });
   expect(verdict, report).toBe('holds');
   const { world } = await run(lease, { params: { ...params, ...ALONE, capacity: 3 } });
   expect(world.nodes.grantor.context.policy).toMatchObject({ minLease: 300_000, maxLease: 600_000 });

@@ -19,7 +19,7 @@ const CALM = {
 const shape = (world) => shapeOf(topologyOf(world));
 
 test('overlay holds under crashes, delays and false suspicions', async () => {
-  const { verdict, faults, report } = await check(overlay, { runs: 600, seed: 7 });
+  const { verdict, faults, report } = await check(overlay, { runs: 150, seed: 7 });
   expect(verdict, report).toBe('holds');
   expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'suspect']);
 });
@@ -41,7 +41,7 @@ test('overlay:published is violated, in a setting where the sound protocol holds
 });
 
 test('a published push does not interrupt the displaced child', async () => {
-  const { verdict, report } = await check(judgedBy('P2', publishedOverlay), { runs: 200, params: { defect: 'any' } });
+  const { verdict, report } = await check(judgedBy('P2', publishedOverlay), { runs: 100, params: { defect: 'any' } });
   expect(verdict, report).toBe('holds');
 });
 

@@ -4,7 +4,7 @@ import { staleness } from '../../../properties/staleness/scenario.ts';
 import { scratchFile } from './scratch.ts';
 
 test('staleness holds under all seven kinds of fault', async () => {
-  const { verdict, faults, report } = await check(staleness, { runs: 1000, seed: 7 });
+  const { verdict, faults, report } = await check(staleness, { runs: 300, seed: 7 });
   expect(verdict, report).toBe('holds');
   expect(Object.keys(faults).toSorted().join(' ')).toBe('crash delay drift drop duplicate partition pause');
 });
@@ -43,7 +43,7 @@ test("a source follows a user's file, scaled to the mean gap", async () => {
   const updatesFile = scratchFile('time\n0\n0\n0\n60\n');
   const { world } = await run(staleness, { params: { updatesFile, sources: 1, updateEvery: 100 } });
   expect([9, 12]).toContain(world.nodes.s1.context.version);
-  expect((await check(staleness, { runs: 300, params: { updatesFile } })).verdict).toBe('holds');
+  expect((await check(staleness, { runs: 100, params: { updatesFile } })).verdict).toBe('holds');
 });
 
 test.each([

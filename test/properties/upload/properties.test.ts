@@ -53,5 +53,5 @@ test.each(Object.entries(MUTANTS))('%s fails on its own for a mutant', async (la
   });
   const properties = system.properties.filter(({ name }) => name.startsWith(label));
   const scenario = defineScenario({ name: label, ...system, nodes: Object.fromEntries(nodes), properties } as never);
-  expect((await check(scenario, { runs: 20_000 })).violation?.property).toMatch(label);
+  expect((await check(scenario, { runs: 20_000, shrink: false })).violation?.property).toMatch(label);
 });

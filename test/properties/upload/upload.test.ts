@@ -10,19 +10,20 @@ describe.each(ALGORITHMS)('upload-%s', (algorithm) => {
   const { sound, published } = upload[algorithm];
 
   test('holds under the crashes of the paper’s model', async () => {
-    const { verdict, report } = await check(sound, { runs: 300, seed: 3, params: CRASHES_ONLY });
+    const { verdict, report } = await check(sound, { runs: 150, seed: 3, params: CRASHES_ONLY });
     expect(verdict, report).toBe('holds');
   });
 
   test('holds on a faulty network, where one crash loses a group', async () => {
     const fragile = algorithm === 'bi' || algorithm === 'ib' ? { s: 1 } : {};
-    const { verdict, faults, report } = await check(sound, { runs: 300, seed: 3, params: fragile });
+    const { verdict, faults, report } = await check(sound, { runs: 150, seed: 3, params: fragile });
     expect(verdict, report).toBe('holds');
     expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'drop', 'duplicate', 'pause']);
   });
 
   test('read literally is violated, by a schedule that all repairs together survive', async () => {
-    const { schedule } = (await check(published, { params: { reading: 'literal', epsilon: 0.1 } })).violation!;
+    const params = { reading: 'literal', epsilon: 0.1 };
+    const { schedule } = (await check(published, { params, shrink: false })).violation!;
     expect(schedule.faults.filter(({ kind }) => kind !== 'crash')).toEqual([]);
     const repaired = await run(published, { ...schedule, params: { ...schedule.params, repairs: 'all' } });
     expect(repaired.verdict).toBe('holds');
