@@ -48,8 +48,9 @@ export async function search(
   const corpus = new Corpus(weights, favourites);
   const startOf = (batch: number): Pick<Batch, 'start' | 'slot'> => {
     if (batch < starts.length) return { start: starts[batch] };
-    const kept = !random.chance(weights.fresh / (weights.fresh + weights.kept)) && corpus.pick(random);
-    return kept || { start: keepsToStarts ? random.pick(starts) : 'fresh' };
+    const isFresh = weights.kept === 0 || random.chance(weights.fresh / (weights.fresh + weights.kept));
+    const kept = isFresh ? undefined : corpus.pick(random);
+    return kept ?? { start: keepsToStarts ? random.pick(starts) : 'fresh' };
   };
   let planned = 0;
   do {
