@@ -92,12 +92,26 @@ export function forgetClosures(): void {
 
 const files = new Map<string, string | undefined>([['', undefined]]);
 
+/** V8 walks the whole heap to list its scripts, and leaves out those that have hardly run. */
+let listingsLeft = Infinity;
+
+/** Does some work during which no other code runs, so that a second listing would tell nothing new. */
+export function withOneListing(work: () => void): void {
+  listingsLeft = 1;
+  try {
+    work();
+  } finally {
+    listingsLeft = Infinity;
+  }
+}
+
 /** A path, or a name such as `node:fs`. It may be unknown for code that Statequake has not compiled. */
 export function fileOfScript(script: string): string | undefined {
   if (files.has(script)) return files.get(script);
   for (const [code, file] of compiledCode.splice(0)) files.set(outside(() => inspect(code)).script, file);
   if (files.has(script)) return files.get(script);
   files.set(script, undefined);
+  if (listingsLeft-- <= 0) return undefined;
   // The debugger lists scripts too, but to switch it on would slow runs, and to switch it off would lose a test's coverage.
   const { result } = outside(() =>
     ask<{ result: { scriptId: string; url: string }[] }>(session!.post, 'Profiler.getBestEffortCoverage'),

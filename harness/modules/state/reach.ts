@@ -16,7 +16,7 @@ import { isLoadedOnce, SHARED_GLOBALS } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
 import { Instance, loaders } from '../loader/realm.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
-import { type Closure, closureOf, fileOf, fileOfScript } from './closures.ts';
+import { type Closure, closureOf, fileOf, fileOfScript, withOneListing } from './closures.ts';
 import { held } from './literals.ts';
 import { ITSELF, type Use, usesOf } from './uses.ts';
 
@@ -132,8 +132,10 @@ export class Reach {
   }
 
   private finish(): this {
-    for (let [bench, imports] = [0, 0]; bench < this.ofBench.length || imports < this.ofImports.length;)
-      (bench < this.ofBench.length ? this.ofBench[bench++] : this.ofImports[imports++])();
+    withOneListing(() => {
+      for (let [bench, imports] = [0, 0]; bench < this.ofBench.length || imports < this.ofImports.length;)
+        (bench < this.ofBench.length ? this.ofBench[bench++] : this.ofImports[imports++])();
+    });
     this.ofBench.length = this.ofImports.length = 0;
     return this;
   }
