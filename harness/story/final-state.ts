@@ -1,4 +1,4 @@
-// What the broken property saw: its nodes, the guilty first, their children, and its observers.
+// What the broken property saw: its nodes, the violators first, their children, and its observers.
 
 import type { StateValue } from 'xstate';
 import { isRecord, plain } from '../base/plain.ts';
@@ -26,7 +26,7 @@ const ENTRY_ENDS = /(?<=[}\]],) /;
 export interface StateRow extends Row {
   /** The node that it tells of, or of whose child or storage. */
   readonly node?: string;
-  readonly isGuilty?: boolean;
+  readonly isViolator?: boolean;
 }
 
 /** A list that is too long loses its start, since its latest entries are the likeliest to be wrong. */
@@ -136,7 +136,7 @@ export function finalState(input: StoryInput, clocks: Clocks): StateRow[] {
       nodeRows(node, reads, input, clocks).map((row) => ({
         ...row,
         node,
-        isGuilty: place < evidence.guilty && !evidence.isGuessed,
+        isViolator: place < evidence.violators && !evidence.isGuessed,
       })),
     ),
     ...(more > 0 ? [{ name: '…', phrases: [count(more, 'more node')] }] : []),

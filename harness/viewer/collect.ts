@@ -77,8 +77,8 @@ function placeFaults({ faults, steps }: Trace, moments: readonly Moment[]): Pick
 
 function endingOf({ violation, limit }: ShownRun, account: Account, rows: readonly PageMoment[]): PageEnding {
   const { trace, state, history, remark, evidence, style } = account;
-  const told = state.map(({ name, node, isGuilty, phrases, tail = [] }) => {
-    return { name, node, isGuilty, text: readable([...phrases, ...tail].join(' '), style) };
+  const told = state.map(({ name, node, isViolator, phrases, tail = [] }) => {
+    return { name, node, isViolator, text: readable([...phrases, ...tail].join(' '), style) };
   });
   const pending = trace.messages.filter(({ fate }) => fate === 'in flight').length;
   const hasDates =

@@ -176,7 +176,7 @@ export interface ChildEvent {
 /** The last row of the diagram. */
 export interface PageEnding {
   readonly title: string;
-  readonly state: readonly (Pick<StateRow, 'name' | 'node' | 'isGuilty'> & { readonly text: string })[];
+  readonly state: readonly (Pick<StateRow, 'name' | 'node' | 'isViolator'> & { readonly text: string })[];
   readonly remarks: readonly string[];
   /** The node that is likeliest to be at fault. */
   readonly blamed?: string;

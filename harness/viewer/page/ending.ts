@@ -8,9 +8,9 @@ const FEW = 4;
 
 export function ending(store: Store): Child {
   const { title, state, remarks } = store.run.data.ending;
-  const rows = state.map(({ name, node, isGuilty, text }) => {
+  const rows = state.map(({ name, node, isViolator, text }) => {
     const show = { title: `Show ${node} in the side panel`, click: () => store.togglePin(node!) };
-    const style = classes('witness', isGuilty && 'guilty');
+    const style = classes('witness', isViolator && 'guilty');
     return h('div', style, node === name ? h('button', show, name) : h('b', '', name), h('code', '', text));
   });
   const witnesses = h('div', classes('witnesses', state.length > FEW ? 'terse' : 'short'), rows);
