@@ -63,12 +63,15 @@ export class Reads {
     return (this.flags & read) !== 0;
   }
 
-  noteNode(index: number): void {
+  noteNode(index: number, member: keyof NodeView): void {
     if (this.own === index) this.flags |= Read.ownNode;
-    else if (this.own >= 0 || this.listsAll) {
-      this.flags |= Read.otherNodes;
-      this.others.push(index);
-    }
+    else if (this.own >= 0 || this.listsAll) this.noteOther(index, member);
+  }
+
+  private noteOther(index: number, member: keyof NodeView): void {
+    this.flags |= Read.otherNodes;
+    if (this.details) this.details.of(index).members.add(member);
+    else this.others.push(index);
   }
 
   /** Notes some data that the reader is given, and must not change. */
@@ -102,16 +105,17 @@ function notingKeys(record: object, keys: Set<string>): object {
 
 /** What was read of one node or child. */
 export class ActorDetails {
-  /** It has `context` only for one that has no keys. */
   readonly members = new Set<keyof NodeView>();
   /** Of its context. */
   readonly keys = new Set<string>();
+  /** Whether its context, having no keys, was read whole. */
+  isReadWhole = false;
   /** By the name that each was asked for. */
   readonly children = new Map<string, { readonly view: ActorView | undefined; readonly details: ActorDetails }>();
 
   noteContext(context: unknown): unknown {
     if (isRecord(context)) return notingKeys(context, this.keys);
-    this.members.add('context');
+    this.isReadWhole = true;
     return context;
   }
 
@@ -121,13 +125,16 @@ export class ActorDetails {
   }
 }
 
-/** Every member and key that has been read, in order. It takes proxies, so only a story asks for it. */
+/**
+ * Every member and key that has been read, in order. It takes proxies, so only a story asks for it. Nodes and
+ * observers go by their indexes.
+ */
 export class Details {
-  readonly nodes = new Map<string, ActorDetails>();
-  /** By the index of each observer: the keys of its state. */
+  readonly nodes = new Map<number, ActorDetails>();
+  /** The keys of each one's state. */
   readonly observers = new Map<number, Set<string>>();
 
-  of(node: string): ActorDetails {
+  of(node: number): ActorDetails {
     if (!this.nodes.has(node)) this.nodes.set(node, new ActorDetails());
     return this.nodes.get(node)!;
   }

@@ -131,6 +131,7 @@ class LiveNode implements NodeView {
   readonly id: string;
   readonly #source: WorldSource;
   readonly #planned: PlannedNode;
+  readonly #index: number;
   readonly #node: NodeSource;
   readonly #names: AskedNames;
   readonly #reads: Reads;
@@ -139,6 +140,7 @@ class LiveNode implements NodeView {
     this.id = planned.id;
     this.#source = source;
     this.#planned = planned;
+    this.#index = planned.index;
     this.#node = source.nodes[planned.index];
     this.#names = names;
     this.#reads = reads;
@@ -147,16 +149,13 @@ class LiveNode implements NodeView {
   }
 
   /** Notes that a member is read, and returns the node's index. */
-  #note(member?: keyof NodeView): number {
-    const { index, id } = this.#planned;
-    this.#reads.noteNode(index);
-    const details = this.#reads.details?.of(id);
-    if (member) details?.members.add(member);
-    return index;
+  #note(member: keyof NodeView): number {
+    this.#reads.noteNode(this.#index, member);
+    return this.#index;
   }
 
-  #read(member?: keyof NodeView): NodeSource {
-    this.#note(member);
+  #read(member: keyof NodeView): NodeSource {
+    this.#reads.noteNode(this.#index, member);
     return this.#node;
   }
 
@@ -210,8 +209,8 @@ class LiveNode implements NodeView {
 
   get context(): unknown {
     const reads = this.#reads;
-    const context = handed(this.#read().context, 'context', this.id, reads);
-    return reads.details ? reads.details.of(this.id).noteContext(context) : context;
+    const context = handed(this.#read('context').context, 'context', this.id, reads);
+    return reads.details ? reads.details.of(this.#index).noteContext(context) : context;
   }
 
   get status(): Status {
@@ -236,7 +235,7 @@ class LiveNode implements NodeView {
 
   child(id: string): never {
     const reads = this.#reads;
-    return childOf(this.#source.rootOf(this.#note('child')), id, this.#names, reads, reads.details?.of(this.id));
+    return childOf(this.#source.rootOf(this.#note('child')), id, this.#names, reads, reads.details?.of(this.#index));
   }
 }
 

@@ -58,7 +58,6 @@ const PLACES: Partial<Record<keyof NodeView, string>> = {
   status: STATE,
   output: STATE,
   error: STATE,
-  context: CONTEXT,
   exports: STATE,
   localStorage: STORAGE,
   sessionStorage: STORAGE,
@@ -67,8 +66,12 @@ const PLACES: Partial<Record<keyof NodeView, string>> = {
 /** Puts what was read of a node, and of the children below it, in terms of the places that steps write. */
 function nodeReads(id: string, details: ActorDetails): NodeReads {
   const reads = { ...noReads(), keys: details.keys, readsClock: details.members.has('localNow') };
-  const add = (path: string, child: string | undefined, { members, keys, children }: ActorDetails): void => {
-    const places = [...keys, ...[...members].flatMap((member) => PLACES[member] ?? [])];
+  const add = (
+    path: string,
+    child: string | undefined,
+    { members, keys, isReadWhole, children }: ActorDetails,
+  ): void => {
+    const places = [...(isReadWhole ? [CONTEXT] : keys), ...[...members].flatMap((member) => PLACES[member] ?? [])];
     for (const place of child === undefined ? places : [STATE, ...places]) reads.places.add(placeIn(child, place));
     for (const [name, { view, details: below }] of children) {
       reads.children.set(`${path}/${name}`, { view, keys: below.keys });
@@ -91,22 +94,23 @@ export function evidenceOf(sim: RunState, evaluator: Evaluator, violation: Viola
   const { observers = [] } = plan.system;
   log.note(world, sim.steps - 1);
   const details = new Details();
-  const detailed = new Evaluator(evaluator.source, new Reads(false, details));
+  const detailed = new Evaluator(evaluator.source, new Reads(true, details));
   // A throw may be the violation, and what was read until then still counts.
   const attempt = (code: () => unknown): void => {
     try {
       inScope(detailed, code);
     } catch {}
   };
+  const idOf = (node: number): string => plan.nodes[node].id;
   const property = plan.properties.find(({ name }) => name === violation.property);
   attempt(() => property?.goal(detailed.world, violation.node!));
-  const judged = [...details.nodes.keys()];
+  const judged = [...details.nodes.keys()].map(idOf);
   attempt(() => property?.when?.(detailed.world, violation.node!));
   const keysRead = structuredClone(details.observers);
   // What an observer reads, of nodes and of other observers, the property has read through it.
   for (const index of details.observers.keys())
     attempt(() => detailed.update(index, structuredClone(world.read(observers[index]))));
-  const reads = new Map([...details.nodes].map(([id, ofNode]) => [id, nodeReads(id, ofNode)]));
+  const reads = new Map([...details.nodes].map(([node, read]) => [idOf(node), nodeReads(idOf(node), read)]));
   // What a property explains it often knows from an observer or from another node's context.
   const named = namesIn(violation.detail).filter((id) => sim.nodeById(id));
   const proven = property ? violatorsAmong(judged, evaluator, (other) => property.goal(other, violation.node!)) : [];
