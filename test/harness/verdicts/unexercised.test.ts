@@ -12,7 +12,7 @@ const asserted = (nodes, rest) => assertScenario(plain(nodes, rest), { runs: 100
 test.each([
   [{ faults: { drop: { max: 1 } } }, /faults.drop is declared, but never struck: no message crossed/],
   [{ faults: { reject: { max: 1 } } }, /faults.reject .* no node invoked or spawned a promise/],
-  [{ workload, faults: { from: 200, drop: { max: 1 } } }, /faults.drop .* before faults.from/],
+  [{ workload, faults: { from: 200, drop: { max: 1 } } }, /faults.drop .* between faults.from and faults.until/],
   [{ faults: { crash: { max: 1, when: () => false } } }, /faults.crash.when was false/],
   [{ workload, faults: { drop: { max: 1, types: ['ORDER', 'ODRER'] } } }, /"ODRER", which no node ever sent.*"ORDER"/],
 ])('%j is inconclusive, and says why', async (rest, why) => {
