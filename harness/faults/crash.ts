@@ -26,7 +26,7 @@ export interface CrashFault {
   readonly spares?: readonly Partial<Omit<MessageName, 'from'>>[];
 }
 
-export interface CrashSetting<M = Machines> extends CountedScope<M> {
+interface CrashSetting<M = Machines> extends CountedScope<M> {
   /** How long until it restarts. Without it the node stays down. */
   readonly downFor?: Range;
   /** With `downFor`: the nodes that restart, while the others stay down. Default: all. */

@@ -5,7 +5,7 @@ import { is } from '../base/schema.ts';
 import type { Kind } from './kind.ts';
 import { type FaultScope, nodesInScope } from './scope.ts';
 
-export interface DriftFault {
+interface DriftFault {
   readonly kind: 'drift';
   readonly node: string;
   /** 0.01 makes the clock run 1% fast. */

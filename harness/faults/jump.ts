@@ -10,7 +10,7 @@ import { describeMoment, momentSchema, onNode, placeOnNode } from './at-moment.t
 import type { Kind } from './kind.ts';
 import type { CountedScope } from './scope.ts';
 
-export interface JumpFault {
+interface JumpFault {
   readonly kind: 'jump';
   readonly node: string;
   readonly at: Moment;
@@ -31,7 +31,7 @@ const signedRange = z.union(
   'Expected [min, max] or one number, in milliseconds. A negative one sets the clock back.',
 );
 
-const way = (by: number): string => `${by < 0 ? 'back' : 'forward'} by ${ms(Math.abs(by))}`;
+const offsetText = (by: number): string => `${by < 0 ? 'back' : 'forward'} by ${ms(Math.abs(by))}`;
 
 /** Mostly an end of the range, since a larger jump breaks whatever a smaller one does. */
 const someSize = (random: RandomSource, range: Range): number =>
@@ -63,6 +63,6 @@ export const jump: Kind<typeof kind> = {
 
   inProof: { is: 'covered', because: 'timers take no notice of it, and no node may read a clock' },
 
-  describe: ({ node, at, by }) => `set the clock of ${node} ${way(by)} ${describeMoment(at, node)}`,
-  episode: ({ node, by }) => ({ nodes: [node], subject: node, begins: `has its clock set ${way(by)}` }),
+  describe: ({ node, at, by }) => `set the clock of ${node} ${offsetText(by)} ${describeMoment(at, node)}`,
+  episode: ({ node, by }) => ({ nodes: [node], subject: node, begins: `has its clock set ${offsetText(by)}` }),
 };

@@ -13,7 +13,7 @@ import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import type { Aim, Guess, Place } from './aim.ts';
 
-export type SettingOf<Name extends FaultKind> = FaultKinds<Machines>[Name]['setting'];
+type SettingOf<Name extends FaultKind> = FaultKinds<Machines>[Name]['setting'];
 
 /** The field of a fault that says how long it lasts, and the range that the scenario gives for it. */
 export interface Length {

@@ -14,7 +14,7 @@ import { describeMoment, lasting, momentSchema, placeLasting } from './at-moment
 import type { Kind } from './kind.ts';
 import { type CountedScope, mayStrikeNode, nodesInScope } from './scope.ts';
 
-export interface PartitionFault {
+interface PartitionFault {
   readonly kind: 'partition';
   readonly nodes: readonly string[];
   /** The other side. Default: all other nodes. */
@@ -25,7 +25,7 @@ export interface PartitionFault {
   readonly for: number;
 }
 
-export interface PartitionSetting<M = Machines> extends CountedScope<M> {
+interface PartitionSetting<M = Machines> extends CountedScope<M> {
   readonly for: Range;
   /** False rules out partitions that cut one direction only. */
   readonly oneWay?: boolean;
@@ -38,7 +38,7 @@ declare module '../model/fault.ts' {
 }
 
 const kind = 'partition';
-const WAYS = ['out', 'in'] as const;
+const DIRECTIONS = ['out', 'in'] as const;
 
 function severs({ nodes, others, oneWay }: PartitionFault, from: string, to: string): boolean {
   const crosses = (inside: string, outside: string): boolean =>
@@ -46,8 +46,13 @@ function severs({ nodes, others, oneWay }: PartitionFault, from: string, to: str
   return (oneWay !== 'in' && crosses(from, to)) || (oneWay !== 'out' && crosses(to, from));
 }
 
-function someWay(random: RandomSource, setting: PartitionSetting): Pick<PartitionFault, 'oneWay'> {
-  return setting.oneWay !== false && random.chance(0.3) ? { oneWay: random.pick(WAYS) } : {};
+/** Both directions, and then each alone if the setting allows that. */
+function directionsOf(setting: PartitionSetting): Pick<PartitionFault, 'oneWay'>[] {
+  return [{}, ...(setting.oneWay === false ? [] : DIRECTIONS.map((oneWay) => ({ oneWay })))];
+}
+
+function someDirection(random: RandomSource, setting: PartitionSetting): Pick<PartitionFault, 'oneWay'> {
+  return setting.oneWay !== false && random.chance(0.3) ? { oneWay: random.pick(DIRECTIONS) } : {};
 }
 
 /** The victim alone, or with some of those it talks to, or cut off from only some of them. */
@@ -68,7 +73,7 @@ export const partition: Kind<typeof kind> = {
   fields: {
     nodes: is.names.min(1),
     others: is.names.optional(),
-    oneWay: z.enum(WAYS).optional(),
+    oneWay: z.enum(DIRECTIONS).optional(),
     at: momentSchema,
     for: is.time,
   },
@@ -94,17 +99,18 @@ export const partition: Kind<typeof kind> = {
     const target = aim.target(setting);
     if (!target) return [];
     const length = aim.length(setting.for, target.time, target.node);
-    return [{ kind, ...sidesFor(aim, target, setting), ...someWay(aim.random, setting), at: target.at, for: length }];
+    return [
+      { kind, ...sidesFor(aim, target, setting), ...someDirection(aim.random, setting), at: target.at, for: length },
+    ];
   },
   guess({ plan, random, node, at }, setting) {
-    const way = someWay(random, setting);
+    const direction = someDirection(random, setting);
     const side = new Set([node, random.pick(random.chance(0.3) ? nodesInScope(plan, setting) : [node])]);
-    return { kind, nodes: [...side], ...way, at, for: random.evenly(setting.for) };
+    return { kind, nodes: [...side], ...direction, at, for: random.evenly(setting.for) };
   },
   placements(place, setting) {
-    const ways = [{}, ...(setting.oneWay === false ? [] : WAYS.map((oneWay) => ({ oneWay })))];
     return placeLasting(place, setting).flatMap(({ node, ...when }) =>
-      ways.map((way) => ({ kind, nodes: [node], ...way, ...when })),
+      directionsOf(setting).map((direction) => ({ kind, nodes: [node], ...direction, ...when })),
     );
   },
   *simpler(fault) {
@@ -118,8 +124,9 @@ export const partition: Kind<typeof kind> = {
       { nodes: [node] },
       ...(peers.length > 0 ? [{ nodes: [node], others: peers }, { nodes: [node, ...peers] }] : []),
     ];
-    const ways = [{}, ...(setting.oneWay === false ? [] : WAYS.map((oneWay) => ({ oneWay })))];
-    return sides.flatMap((side) => ways.map((way) => ({ kind, ...side, ...way, at, for: clamp(setting.for, length) })));
+    return sides.flatMap((side) =>
+      directionsOf(setting).map((direction) => ({ kind, ...side, ...direction, at, for: clamp(setting.for, length) })),
+    );
   },
 
   inProof: { is: 'tried' },

@@ -9,7 +9,7 @@ import { describeMoment, lasting, momentSchema, onNode, placeLasting } from './a
 import type { Kind } from './kind.ts';
 import type { CountedScope } from './scope.ts';
 
-export interface PauseFault {
+interface PauseFault {
   readonly kind: 'pause';
   readonly node: string;
   readonly at: Moment;

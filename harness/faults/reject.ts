@@ -6,7 +6,7 @@ import type { Kind } from './kind.ts';
 import { describePromise, onPromise, placeOnPromises, promiseFields } from './on-promise.ts';
 import type { PromiseFaultScope } from './scope.ts';
 
-export interface RejectFault extends PromiseName {
+interface RejectFault extends PromiseName {
   readonly kind: 'reject';
   /** Whether it fails `before` it has any effect, or `after` its effect. */
   readonly fails: 'before' | 'after';
@@ -19,7 +19,7 @@ declare module '../model/fault.ts' {
 }
 
 const kind = 'reject';
-const WAYS = ['before', 'after'] as const;
+const FAILS = ['before', 'after'] as const;
 
 /** Its stack would show only the injector, and is slow to take. */
 function errorFor(actor: string): Error {
@@ -33,7 +33,7 @@ function errorFor(actor: string): Error {
 export const reject: Kind<typeof kind> = {
   ...onPromise,
   name: kind,
-  fields: { ...promiseFields, fails: z.enum(WAYS) },
+  fields: { ...promiseFields, fails: z.enum(FAILS) },
 
   strikes: 'a promise',
   strikesAtStart: ({ fails }) => fails === 'before',
@@ -46,10 +46,10 @@ export const reject: Kind<typeof kind> = {
 
   weight: 1.2,
   propose: (aim, setting, room) =>
-    aim.promises(setting, room)?.names.map((name) => ({ kind, ...name, fails: aim.random.pick(WAYS) })) ?? [],
-  guess: ({ promise, random }) => ({ kind, ...promise, fails: random.pick(WAYS) }),
+    aim.promises(setting, room)?.names.map((name) => ({ kind, ...name, fails: aim.random.pick(FAILS) })) ?? [],
+  guess: ({ promise, random }) => ({ kind, ...promise, fails: random.pick(FAILS) }),
   placements: (place, setting) =>
-    placeOnPromises(place, setting).flatMap((name) => WAYS.map((fails) => ({ kind, ...name, fails }))),
+    placeOnPromises(place, setting).flatMap((name) => FAILS.map((fails) => ({ kind, ...name, fails }))),
   simpler: (fault) => (fault.fails === 'after' ? [{ ...fault, fails: 'before' }] : []),
 
   inProof: { is: 'tried' },

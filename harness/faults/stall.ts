@@ -8,7 +8,7 @@ import type { Kind } from './kind.ts';
 import { describePromise, onPromise, placeOnPromises, promiseFields } from './on-promise.ts';
 import type { PromiseFaultScope } from './scope.ts';
 
-export interface StallFault extends PromiseName {
+interface StallFault extends PromiseName {
   readonly kind: 'stall';
   readonly by: number;
 }

@@ -8,7 +8,7 @@ import { describeMoment, lasting, momentSchema, onNode, placeLasting } from './a
 import type { Kind } from './kind.ts';
 import type { CountedScope } from './scope.ts';
 
-export interface SuspectFault {
+interface SuspectFault {
   readonly kind: 'suspect';
   readonly node: string;
   /** The one watcher that is misled. Default: all that watch the node. */

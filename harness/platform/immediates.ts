@@ -88,7 +88,7 @@ class Immediate {
   }
 }
 
-export interface RealImmediate extends NodeJS.Immediate {
+interface RealImmediate extends NodeJS.Immediate {
   _onImmediate: Native;
   _argv: unknown[] | undefined;
 }

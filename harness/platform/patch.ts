@@ -4,10 +4,10 @@ import type { Host, Scope } from '../model/host.ts';
 import { running } from './scope.ts';
 
 export type Native = (this: unknown, ...args: unknown[]) => unknown;
-export type Constructor = new (...args: unknown[]) => object;
+type Constructor = new (...args: unknown[]) => object;
 
 /** What a scope gets when it calls `native` with `args` and with `self` as `this`. */
-export type Virtual<S, Self = never> = (scope: S, args: unknown[], native: Native, self: Self) => unknown;
+type Virtual<S, Self = never> = (scope: S, args: unknown[], native: Native, self: Self) => unknown;
 
 const WRAPPERS = Symbol.for('statequake.wrappers');
 

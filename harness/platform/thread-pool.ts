@@ -41,7 +41,7 @@ export function adoptCryptoJob(host: Host, job: object): void {
   });
 }
 
-export type ZlibHandle = Record<'init' | 'write' | 'writeSync' | 'onerror', Native>;
+type ZlibHandle = Record<'init' | 'write' | 'writeSync' | 'onerror', Native>;
 
 /** Takes the native half of a zlib stream. Each chunk is done at once, and reported in the next turn of the loop. */
 export function adoptZlib(host: Host, handle: ZlibHandle): void {

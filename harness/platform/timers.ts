@@ -86,7 +86,7 @@ class Timeout {
   }
 }
 
-export interface RealTimeout extends NodeJS.Timeout {
+interface RealTimeout extends NodeJS.Timeout {
   _idleTimeout: number;
   _onTimeout: Native;
   _timerArgs: unknown[] | undefined;

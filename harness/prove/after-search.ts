@@ -10,9 +10,9 @@ import { Runner } from '../run/runner.ts';
 import { Watcher } from '../world/hooks.ts';
 import type { Step } from '../world/step.ts';
 import { check } from '../search/check.ts';
-import { Draft } from './path/draft.ts';
+import { UntimedSchedule } from './path/untimed-schedule.ts';
 import { confirm, sharesState, timedRun, unconfirmed } from './path/replay-path.ts';
-import { waysTo } from './path/trace-back.ts';
+import { pathsTo } from './path/trace-back.ts';
 import { Proof } from './proof.ts';
 import type { Facts } from './result.ts';
 import { type Counterexample, present } from '../search/report/counterexample.ts';
@@ -45,9 +45,9 @@ export async function confirmSome(runner: Runner, proof: Proof, params: Params):
   let runs = 0;
   for (const index of proof.stoppedBy === 'interrupt' ? [] : new Set(indexes)) {
     if (index < 0 || search.early.has(index)) continue;
-    const [way] = await inNextTurn(() => waysTo(search, index));
-    const draft = await inNextTurn(() => new Draft(model, way, false));
-    await confirm(runner, draft, baseOf(proof, params), search.space, way);
+    const [path] = await inNextTurn(() => pathsTo(search, index));
+    const untimed = await inNextTurn(() => new UntimedSchedule(model, path, false));
+    await confirm(runner, untimed, baseOf(proof, params), search.space, path);
     runs++;
   }
   return runs;
@@ -84,14 +84,19 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);
 }
 
-export async function tell(runner: Runner, proof: Proof, params: Params, notes: string[]): Promise<Partial<Facts>> {
+export async function reportViolation(
+  runner: Runner,
+  proof: Proof,
+  params: Params,
+  notes: string[],
+): Promise<Partial<Facts>> {
   const { model, plan, options } = proof;
-  const { way, property, isShortest } = proof.violation!;
+  const { path, property, isShortest } = proof.violation!;
   const isEnd = plan.properties.some(
     ({ name, kind }) => name === property && PROPERTY_KINDS[kind].inProof === 'end states',
   );
-  const draft = await inNextTurn(() => new Draft(model, way, isEnd));
-  const sim = await timedRun(runner, draft, baseOf(proof, params));
+  const untimed = await inNextTurn(() => new UntimedSchedule(model, path, isEnd));
+  const sim = await timedRun(runner, untimed, baseOf(proof, params));
   if (sim.ending?.kind === 'limit') return { cut: sim.ending.message };
   const told = sim.violation && (await present(runner, sim.schedule, sim.violation.property, options, notes));
   if (!told) throw unconfirmed(sim, property);

@@ -37,7 +37,7 @@ export class Model {
   readonly costs: Costs;
   /** Whether a message that is lost can be told from one that has yet to arrive, and one that was never sent from either. */
   readonly seesLosses: boolean;
-  readonly seesCuts: boolean;
+  readonly seesUnsent: boolean;
   /** Whether the order of steps at different nodes counts only through the messages between them and what properties read. */
   readonly mayReorder: boolean;
   private readonly linked = new WeakSet<readonly Outcome[]>();
@@ -53,7 +53,7 @@ export class Model {
       ({ kind, name }) => PROPERTY_KINDS[kind].inProof === 'end states' && !refinements.timed.has(name),
     );
     this.seesLosses = hasEnd || refinements.readsInFlight || system.network?.fifo === true;
-    this.seesCuts = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
+    this.seesUnsent = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
     refinements.countsStarts ||= system.detector !== undefined;
     this.messageTable = new MessageTable(plan, refinements);
     this.stepper = new Stepper(runner, plan, this.messageTable);
@@ -85,7 +85,8 @@ export class Model {
   private requireSameFaults(groups: readonly (readonly string[])[]): void {
     const { plan, symmetry } = this;
     if (plan.system.detector) symmetry.fail('the scenario has a detector');
-    if (this.seesCuts) symmetry.fail('a crash may cut a broadcast short, which makes the order of its receivers count');
+    if (this.seesUnsent)
+      symmetry.fail('a crash may cut a broadcast short, which makes the order of its receivers count');
     const traits = (id: string): string =>
       `${crashEndsOf(plan, id).join()} ${!plan.byId.get(id)!.spec.sendsBeforePersisting}`;
     if (groups.some((group) => group.some((id) => traits(id) !== traits(group[0]))))

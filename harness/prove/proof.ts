@@ -11,8 +11,8 @@ import { Layers } from './layers.ts';
 import { Refinements, StartOver } from './refinements.ts';
 import { Model, REDUCTIONS } from './model.ts';
 import { DEFAULT_TIME_MS, DEFAULT_TIMEOUTS, defaultMemoryMb, type ProveOptions } from './options.ts';
-import { type Way, wayToViolation } from './path/trace-back.ts';
-import { scout } from './scout.ts';
+import { type Path, pathToViolation } from './path/trace-back.ts';
+import { walkAtRandom } from './random-walks.ts';
 import { type Ending, Search } from './search.ts';
 import { Space } from './space/space.ts';
 import { Usage } from './space/usage.ts';
@@ -24,9 +24,9 @@ const HEAP_SHARE = 0.8;
 /** After a violation, the search that leaves out no independent step may have this many states, or as many as the first. */
 const STATES_TO_SHORTEN = 2_000_000;
 
-/** After a stale search, random runs make this share of its moves, up to so many. */
-const SCOUTING_SHARE = 0.1;
-const MAX_SCOUTING = 30_000;
+/** After a stale search, random walks make this share of its moves, up to so many. */
+const WALK_SHARE = 0.1;
+const MAX_WALK_MOVES = 30_000;
 
 export class Proof {
   readonly refinements = new Refinements();
@@ -39,7 +39,7 @@ export class Proof {
   /** The most states that a search has had. */
   states = 0;
   stoppedBy: Limit | undefined = undefined;
-  violation: { readonly way: Way; readonly property: string; readonly isShortest: boolean } | undefined = undefined;
+  violation: { readonly path: Path; readonly property: string; readonly isShortest: boolean } | undefined = undefined;
   private readonly random = RandomSource.seeded(1);
   private readonly started = realMs();
   private readonly bytesBefore = process.memoryUsage.rss();
@@ -86,13 +86,13 @@ export class Proof {
     const model = (this.model = new Model(plan, runner, refinements, options.reductions ?? REDUCTIONS));
     Object.assign(this, { usage: new Usage(), done: [], states: 0, violation: undefined });
     if ((yield* this.searchSoundly(model.mayReorder, Infinity)) !== 'violated') return model.locals.repeatFirst();
-    const [way, property] = wayToViolation(this.search);
-    this.violation = { way, property, isShortest: !model.independence.isUsed };
+    const [path, property] = pathToViolation(this.search);
+    this.violation = { path, property, isShortest: !model.independence.isUsed };
     if (this.violation.isShortest) return;
     // Steps that were taken first because they were independent may have nothing to do with it.
     if ((yield* this.searchSoundly(false, Math.max(STATES_TO_SHORTEN, this.states))) !== 'violated') return;
-    const [shorter, its] = wayToViolation(this.search);
-    this.violation = { way: shorter, property: its, isShortest: true };
+    const [shorter, its] = pathToViolation(this.search);
+    this.violation = { path: shorter, property: its, isShortest: true };
   }
 
   private *searchSoundly(reorders: boolean, mostStates: number): Work<Ending> {
@@ -106,8 +106,8 @@ export class Proof {
       });
       const ending = yield* this.search.run();
       if (ending === 'stale') {
-        const moves = Math.min(MAX_SCOUTING, SCOUTING_SHARE * this.search.moves);
-        yield* scout(new Space(model, this.usage), this.search.layer!, moves, this.random);
+        const moves = Math.min(MAX_WALK_MOVES, WALK_SHARE * this.search.moves);
+        yield* walkAtRandom(new Space(model, this.usage), this.search.layer!, moves, this.random);
         continue;
       }
       this.states = ending === 'stopped' ? Math.max(this.states, this.search.states) : this.search.states;

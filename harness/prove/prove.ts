@@ -9,7 +9,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, completeParams } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
-import { compareWithCheck, confirmSome, tell } from './after-search.ts';
+import { compareWithCheck, confirmSome, reportViolation } from './after-search.ts';
 import { namesOf } from './gaps.ts';
 import { refusal } from './nodes/stepper.ts';
 import { type ProveOptions, proveOptions } from './options.ts';
@@ -60,7 +60,7 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
         ? [`The nodes under \`interchangeable\` were searched one by one, because ${refinements.asymmetry}.`]
         : [];
       const found = violation
-        ? await tell(runner, proof, params, notes)
+        ? await reportViolation(runner, proof, params, notes)
         : { runs: await confirmSome(runner, proof, params) };
       if (!violation && stoppedBy !== 'interrupt') await compareWithCheck(runner, proof, params, notes);
       return resultOf(proof, { scenario: scenario.name, params, runs: 1, notes, ...found });

@@ -7,7 +7,7 @@ import type { Model } from './model.ts';
 import type { Move } from './space/part.ts';
 import type { Result, Space } from './space/space.ts';
 import { StateStore } from './space/store.ts';
-import type { Coming } from './space/workload.ts';
+import type { Input } from './space/workload.ts';
 
 /** A search is `stale` if a reduction has assumed what turned out false. */
 export type Ending = 'done' | 'violated' | 'stale' | 'stopped';
@@ -24,7 +24,7 @@ export class Search {
   moves = 0;
   ends = 0;
   /** The state from which a move violates a property. */
-  culprit = -1;
+  beforeViolation = -1;
   /** The layer that it is in. */
   layer: Layer | undefined = undefined;
   /** The states in which some nodes have yet to start, which are not counted. */
@@ -106,7 +106,7 @@ export class Search {
         const end = source.starts[depth - source.firstDepth + 1];
         for (let index = source.starts[depth - source.firstDepth]; index < end;) {
           index = this.visitSome(index, end, layer.timeouts - source.timeouts, layer.faults - source.faults);
-          if (this.culprit >= 0) return 'violated';
+          if (this.beforeViolation >= 0) return 'violated';
           // A stale search goes on for a while, and so finds more of what it has wrongly assumed.
           if (this.isStale && store.size > 1.25 * (this.staleAt ||= store.size) + 1000) return 'stale';
           if (realMs() < this.sliceEnd) continue;
@@ -123,7 +123,7 @@ export class Search {
   /** Makes the moves of one cost from some states. Returns the index of the first that it has not got to. */
   private visitSome(first: number, end: number, timeouts: number, faults: number): number {
     const last = Math.min(end, first + STATES_PER_READING);
-    for (let index = first; index < last && this.culprit < 0; index++) {
+    for (let index = first; index < last && this.beforeViolation < 0; index++) {
       const row = this.store.read(index, this.row);
       if (this.early.size > 0 && this.early.has(index)) this.visitEarly(index, row, timeouts, faults);
       else if (timeouts + faults === 0 && this.reorders && this.model.independence.groups.length > 0)
@@ -175,23 +175,23 @@ export class Search {
     this.makeAll(index, row, isFree ? part.free! : part.costly!, undefined, timeouts, faults);
     if (isFree && part.hasTimer)
       this.firstTimer = Math.min(this.firstTimer, this.model.costs.all[row[space.costColumn]].faults);
-    const comings = this.model.workload.stages[row[space.stageColumn]].coming[node];
-    for (let i = 0; i < comings.length; i++)
-      this.makeAll(index, row, space.movesBy(part, comings[i]), comings[i], timeouts, faults);
+    const inputs = this.model.workload.stages[row[space.stageColumn]].inputs[node];
+    for (let i = 0; i < inputs.length; i++)
+      this.makeAll(index, row, space.movesBy(part, inputs[i]), inputs[i], timeouts, faults);
   }
 
   private makeAll(
     index: number,
     row: Int32Array,
     moves: readonly Move[],
-    coming: Coming | undefined,
+    input: Input | undefined,
     timeouts: number,
     faults: number,
   ): void {
     for (let i = 0; i < moves.length; i++) {
       const move = moves[i];
       if (move.cost.timeouts === timeouts && move.cost.faults === faults)
-        this.arrive(index, move, this.space.make(row, move, coming, this.next), move.node);
+        this.arrive(index, move, this.space.make(row, move, input, this.next), move.node);
     }
   }
 
@@ -203,7 +203,7 @@ export class Search {
     this.moves++;
     if (result === 'made' && (ofSteps.cases.length === 0 || space.holds(ofSteps, next, move.step)))
       this.store.offer(space.representative(next), parent, node);
-    else if (this.culprit < 0) this.culprit = parent;
+    else if (this.beforeViolation < 0) this.beforeViolation = parent;
   }
 
   /** Judges a new state. What holds in the state before still does, unless it reads the node that has moved. */
@@ -213,12 +213,12 @@ export class Search {
     if (node === EARLY) return void this.early.add(index);
     const mayDiffer =
       node === FIRST || hasObservers || model.refinements.readsInFlight || ofStates.reads.includes(node);
-    if (this.culprit >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
+    if (this.beforeViolation >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
     store.read(index, found);
     if (model.refinements.idleSteps === 'tested') space.testIdleSteps(found);
     const isEnd = ofEnds.cases.length > 0 && space.isEnd(found);
     if (isEnd) this.ends++;
     if ((mayDiffer && !space.holds(ofStates, found, undefined)) || (isEnd && !space.holds(ofEnds, found, undefined)))
-      this.culprit = store.parentOf(index);
+      this.beforeViolation = store.parentOf(index);
   }
 }

@@ -13,9 +13,7 @@ import { Simulation, type SimulationOptions } from './simulation.ts';
 import { Watchdog } from './watchdog.ts';
 import { awaiting, type Work } from './work.ts';
 
-export { Interrupted, unlessInterrupted } from './watchdog.ts';
-
-export interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher' | 'isolation'> {
+interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher' | 'isolation'> {
   /** Makes the watcher, afresh if the run has to start again on another engine. */
   readonly watch?: () => W;
 }
@@ -65,42 +63,19 @@ export class Runner {
   /** Runs a schedule with complete parameters to its end. */
   *simulate<W extends Watcher | undefined = undefined>(
     schedule: Schedule,
-    { engine: preferred, watch, coverage, seen, turn, runIndex, inspect, twins }: ExecuteOptions<W>,
+    { engine: preferred, watch, coverage, seen, runIndex, inspect, twins }: ExecuteOptions<W>,
   ): Work<Finished<W>> {
     const plan = this.plans.for(schedule.params);
     const isolation = this.plans.isolationOf(plan);
     if (!this.prepared.has(plan)) yield* this.prepare(plan);
     const stuckAt = this.watchdog.endlessStepOf(schedule);
     for (let engine = preferred; ;) {
-      const options = {
-        engine,
-        watcher: watch?.(),
-        coverage,
-        seen,
-        turn,
-        runIndex,
-        inspect,
-        stuckAt,
-        isolation,
-        twins,
-      };
+      const options = { engine, watcher: watch?.(), coverage, seen, runIndex, inspect, stuckAt, isolation, twins };
       const sim = new Simulation(this.engines, plan, schedule, options);
       yield* this.watchdog.driveAndClose(sim);
       if (sim.ending?.kind !== 'rerun') return sim as Finished<W>;
       engine = sim.ending.engine ?? engine;
     }
-  }
-
-  perform<T>(makeWork: () => Work<T>, meanwhile?: () => void): Promise<T> {
-    return this.watchdog.perform(makeWork, meanwhile);
-  }
-
-  hastily<T>(body: () => Promise<T>): Promise<T> {
-    return this.watchdog.withShortLimit(body);
-  }
-
-  get wastedMs(): number {
-    return this.watchdog.wastedMs;
   }
 
   execute<W extends Watcher | undefined = undefined>(

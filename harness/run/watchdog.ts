@@ -161,11 +161,9 @@ export class Watchdog {
   }
 
   private blame({ acting, judge, schedule, step, now }: Simulation): void {
-    const { current } = judge.monitor;
-    const other = `${current ? `Property "${current.name}"` : 'An observer'}, or another function of the scenario,`;
     this.wastedMs += SHORT_LIMIT_MS;
     if (acting && !judge.asking) this.endless.set(JSON.stringify(schedule), step!.index);
     else if (this.capMs < this.stepMs) this.capMs *= 4;
-    else throw neverAnswers(judge.asking ?? other, this.stepMs, now);
+    else throw neverAnswers(judge.asking ?? 'A function of the scenario', this.stepMs, now);
   }
 }

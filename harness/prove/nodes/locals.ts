@@ -12,7 +12,7 @@ import { type Refinements, StartOver } from '../refinements.ts';
 import { Describer, type Description, IN_MODULES } from './describe.ts';
 import { Local, type LocalView, type Outcome, type Phase } from './local.ts';
 import type { MessageTable } from './message-table.ts';
-import { Positions } from './positions.ts';
+import { Restorer } from './restorer.ts';
 import { type Effects, refusal, type Stepper } from './stepper.ts';
 import { type Act, type CrashEnd, type Trigger, triggerAt } from './trigger.ts';
 
@@ -32,7 +32,7 @@ export class Locals {
   readonly hidden = new Map<string, string>();
   readonly describer: Describer;
   private readonly byKey: Map<string, Local>[];
-  private readonly positions: Positions;
+  private readonly restorer: Restorer;
   private readonly first: Outcome[] = [];
   private repeated = 0;
 
@@ -45,7 +45,7 @@ export class Locals {
     this.all = plan.nodes.map(({ index }) => [new Local(0, index, '', 'unstarted', 0)]);
     this.byKey = plan.nodes.map(() => new Map<string, Local>());
     this.describer = new Describer(plan, stepper, messageTable, refinements);
-    this.positions = new Positions(stepper);
+    this.restorer = new Restorer(stepper);
   }
 
   /** All that a trigger may do to a node, with `crash` if that is to end its step. */
@@ -78,7 +78,7 @@ export class Locals {
   resetAll(): void {
     for (const node of this.stepper.nodes) {
       this.stepper.reset(node);
-      this.positions.leave(node);
+      this.restorer.leave(node);
     }
   }
 
@@ -99,11 +99,11 @@ export class Locals {
   }
 
   private attempt(from: Local, act: Act, fromStart = false, mayRetry = true): [Outcome, Effects] {
-    const { stepper, describer, positions, refinements } = this;
+    const { stepper, describer, restorer, refinements } = this;
     const node = stepper.nodes[from.node];
     describer.attempt++;
-    positions.goTo(from, fromStart);
-    positions.leave(node);
+    restorer.goTo(from, fromStart);
+    restorer.leave(node);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
     const isStuck = refinements.stuck.size > 0 && refinements.stuck.has(name());
     const effects = timed(
@@ -181,7 +181,7 @@ export class Locals {
     // The timers of a node that has crashed are no longer in the queue.
     const timers = rearmTimers && (after ? `${from.id} ${act.trigger.key} ${act.decisions.join()}` : pending);
     const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', `${actors} ${timers}`);
-    if (isNew) this.positions.arrive(local, false);
+    if (isNew) this.restorer.arrive(local, false);
     return local;
   }
 
@@ -193,12 +193,12 @@ export class Locals {
     watching: readonly number[],
     { step, covered }: Effects,
   ): Local {
-    const { stepper, plan, positions } = this;
+    const { stepper, plan, restorer } = this;
     // A guard may change a module, even if no transition is taken.
     const isForRoot =
       hidden !== IN_MODULES && node.planned.chart.isMachine && act.trigger.event && !step!.message?.child;
     if (isForRoot && covered.length === 0 && actors === from.actors && pending === from.pending) {
-      positions.arrive(from, isPlain);
+      restorer.arrive(from, isPlain);
       return from;
     }
     if (hidden && !this.hidden.has(node.id)) this.hidden.set(node.id, hidden);
@@ -209,14 +209,14 @@ export class Locals {
     const text = `${actors} ${pending} ${watching.join()} ${ready.join()} ${history}`;
     const [local, isNew] = this.find(from, act, node, 'up', text);
     if (!isNew) {
-      positions.leave(node, isPlain);
+      restorer.leave(node, isPlain);
       return local;
     }
-    const comings = (isUrgent ? results.slice(0, 1) : results).flatMap(({ detail }, place) => [
+    const ofPromises = (isUrgent ? results.slice(0, 1) : results).flatMap(({ detail }, place) => [
       triggerAt('promise', place),
       ...(stepper.isRejectable(detail) && !detail.outcome!.failed ? [triggerAt('promise', place, true)] : []),
     ]);
-    const triggers = [...comings, ...ready.map((place) => triggerAt('timer', place))];
+    const triggers = [...ofPromises, ...ready.map((place) => triggerAt('timer', place))];
     Object.assign(local, { actors, pending, isUrgent, triggers, watched: watching });
     if (isPlain && !this.refinements.mutating.has(node.index)) {
       local.saved = stepper.save(node);
@@ -224,7 +224,7 @@ export class Locals {
       local.base = local;
       local.view = viewOf(node, { output: undefined, error: undefined, child: () => undefined });
     }
-    positions.arrive(local, isPlain);
+    restorer.arrive(local, isPlain);
     return local;
   }
 
@@ -232,9 +232,9 @@ export class Locals {
     if (local.view) return local.view;
     const node = this.stepper.nodes[local.node];
     // These steps are known to end, and their time is not that of the property which looks.
-    timed(() => this.positions.goTo(local), undefined);
+    timed(() => this.restorer.goTo(local), undefined);
     // Its actors are kept as they are, for the view.
-    this.positions.leave(node);
+    this.restorer.leave(node);
     return (local.view = viewOf(node, node.life?.process));
   }
 }

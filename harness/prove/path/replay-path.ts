@@ -8,9 +8,9 @@ import { undeclaredTiming } from '../../run/order/waits.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Space } from '../space/space.ts';
-import type { Draft } from './draft.ts';
+import type { UntimedSchedule } from './untimed-schedule.ts';
 import { timesFor } from './timing.ts';
-import type { Way } from './trace-back.ts';
+import type { Path } from './trace-back.ts';
 
 type Base = Pick<Schedule, 'params' | 'unjudged'>;
 
@@ -19,7 +19,7 @@ const VALUES_COMPARED = 10_000;
 const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
   runner.execute(schedule, { engine: 'xstate' });
 
-const atOnce = ({ order }: Draft): number[] => Array.from({ length: order.length + 1 }, () => 0);
+const atOnce = ({ order }: UntimedSchedule): number[] => Array.from({ length: order.length + 1 }, () => 0);
 
 /** Why a run did not go as its path did, if a fault was refused. */
 function refusalIn({ injector }: Simulation): string | undefined {
@@ -27,15 +27,15 @@ function refusalIn({ injector }: Simulation): string | undefined {
 }
 
 /** The run of a path, with times that are as near to those that the scenario declares as its order allows. */
-export async function timedRun(runner: Runner, draft: Draft, base: Base): Promise<Simulation> {
-  const first = await runOf(runner, draft.at(atOnce(draft), base));
+export async function timedRun(runner: Runner, untimed: UntimedSchedule, base: Base): Promise<Simulation> {
+  const first = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
   if (!first.violation) return first;
   const { waits } = first.follower!;
   let best: Simulation | undefined;
   const lateIn = (sim: Simulation): number => undeclaredTiming(sim, sim.follower!.waits).length;
   for (const mayReorder of [false, true]) {
     if (best && lateIn(best) === 0) break;
-    const sim = await runOf(runner, draft.at(timesFor(draft.order, waits, mayReorder), base));
+    const sim = await runOf(runner, untimed.withTimes(timesFor(untimed.order, waits, mayReorder), base));
     const isSame = sim.violation?.property === first.violation.property && sim.steps === first.steps && !refusalIn(sim);
     if (isSame && (!best || lateIn(sim) < lateIn(best))) best = sim;
   }
@@ -59,8 +59,14 @@ export function sharesState(symptom: string): InputError {
 }
 
 /** Runs the path to a state that has been visited, and throws unless every node ends as it does in the proof. */
-export async function confirm(runner: Runner, draft: Draft, base: Base, space: Space, { row }: Way): Promise<void> {
-  const sim = await runOf(runner, draft.at(atOnce(draft), base));
+export async function confirm(
+  runner: Runner,
+  untimed: UntimedSchedule,
+  base: Base,
+  space: Space,
+  { row }: Path,
+): Promise<void> {
+  const sim = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
   if (refusalIn(sim) || sim.ending?.kind === 'limit') return;
   const hashOf = (data: unknown): number => atStandstill(() => hashData(data, VALUES_COMPARED));
   const differing = space.sceneOf(row, undefined).nodes.find(({ node, saved, view }) => {

@@ -15,7 +15,7 @@ interface Verdicts {
 }
 
 /** A message in a state, and the same with the interchangeable nodes in each other's places. */
-export type Images = (local: Local, mail: Mail) => Iterable<readonly [Local, Mail]>;
+type Images = (local: Local, mail: Mail) => Iterable<readonly [Local, Mail]>;
 
 export class IgnoredMail {
   isStale = false;

@@ -15,7 +15,7 @@ import type { Mail, Trigger } from '../nodes/trigger.ts';
 const MAX_SWAPS = 720;
 
 /** By node: the node that takes its place. */
-export type Swap = readonly number[];
+type Swap = readonly number[];
 
 function ordersOf(items: readonly number[]): number[][] {
   if (items.length === 0) return [[]];

@@ -77,11 +77,12 @@ export class Moves {
     // Otherwise such a crash is the same as one after the step, whose messages then never arrive.
     const isOwnCase =
       model.refinements.crashReadsStep || (model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up');
-    if (!isOwnCase && !(model.seesCuts && outcomes.some(({ sent }) => sent.length > 0))) return moves;
+    if (!isOwnCase && !(model.seesUnsent && outcomes.some(({ sent }) => sent.length > 0))) return moves;
     for (const end of this.ends[node]) {
       for (const outcome of model.outcomes(local, trigger, end)) {
         if (!outcome.step || outcome.failure) continue;
-        for (let sends = 0; model.seesCuts && sends < outcome.sent.length; sends++) moves.push(moveOf(outcome, sends));
+        for (let sends = 0; model.seesUnsent && sends < outcome.sent.length; sends++)
+          moves.push(moveOf(outcome, sends));
         if (isOwnCase) moves.push(moveOf(outcome));
       }
     }

@@ -41,7 +41,7 @@ export class Move {
   readonly sent: readonly Mail[];
   step: SeenStep | undefined = undefined;
   /** Whether it does more than to change one node and to send. */
-  readonly isSpecial: boolean;
+  readonly hasOtherEffects: boolean;
 
   constructor(
     readonly part: Part,
@@ -54,7 +54,7 @@ export class Move {
     sends = Infinity,
   ) {
     this.sent = !outcome ? [] : sends < outcome.sent.length ? outcome.sent.slice(0, sends) : outcome.sent;
-    this.isSpecial =
+    this.hasOtherEffects =
       !!outcome &&
       (outcome.from.phase !== outcome.next.phase ||
         outcome.watched.length > 0 ||

@@ -9,7 +9,7 @@ import { Moves } from './moves.ts';
 import type { Move, Part } from './part.ts';
 import { Parts } from './parts.ts';
 import type { Usage } from './usage.ts';
-import type { Coming } from './workload.ts';
+import type { Input } from './workload.ts';
 
 /** What came of a move. It `fails` if a node or an observer throws. */
 export type Result = 'made' | 'not allowed' | 'fails';
@@ -60,42 +60,42 @@ export class Space {
     part.costly = moves.filter(({ cost }) => cost.id !== 0);
   }
 
-  movesBy(part: Part, { trigger }: Coming): readonly Move[] {
+  movesBy(part: Part, { trigger }: Input): readonly Move[] {
     let moves = part.byTrigger?.get(trigger);
     if (!moves) (part.byTrigger ??= new Map()).set(trigger, (moves = this.moves.by(part, trigger)));
     return moves;
   }
 
   /** Every move that may follow a state, with what sets it off from outside. */
-  *movesFrom(row: Int32Array): Generator<[Move, Coming | undefined]> {
+  *movesFrom(row: Int32Array): Generator<[Move, Input | undefined]> {
     const unstarted = this.unstarted(row);
     for (let node = 0; node < this.nodes; node++) {
       if (unstarted >= 0 && node !== unstarted) continue;
       const part = this.parts.all[node][row[node]];
       if (!part.free) this.prepare(part);
       for (const move of [...part.free!, ...part.costly!]) yield [move, undefined];
-      for (const coming of unstarted >= 0 ? [] : this.model.workload.stages[row[this.stageColumn]].coming[node])
-        for (const move of this.movesBy(part, coming)) yield [move, coming];
+      for (const input of unstarted >= 0 ? [] : this.model.workload.stages[row[this.stageColumn]].inputs[node])
+        for (const move of this.movesBy(part, input)) yield [move, input];
     }
   }
 
   /** Fills `next` with the state that a move leads to. */
-  make(row: Int32Array, move: Move, coming: Coming | undefined, next: Int32Array): Result {
+  make(row: Int32Array, move: Move, input: Input | undefined, next: Int32Array): Result {
     const { parts, model, width } = this;
     for (let i = 0; i < width; i++) next[i] = row[i];
     if (move.cost.id !== 0 && (next[width - 1] = model.costs.sum(row[width - 1], move.cost)) < 0) return 'not allowed';
-    if (move.isSpecial && !this.allows(row, move)) return 'not allowed';
+    if (move.hasOtherEffects && !this.allows(row, move)) return 'not allowed';
     if (move.next < 0) this.resolve(move);
     next[move.node] = move.next;
-    if (coming) next[this.stageColumn] = model.workload.after(model.workload.stages[row[this.stageColumn]], coming);
-    if (move.isSpecial) {
+    if (input) next[this.stageColumn] = model.workload.after(model.workload.stages[row[this.stageColumn]], input);
+    if (move.hasOtherEffects) {
       if (move.outcome!.failure) return 'fails';
       this.tellOthers(next, move);
     }
     const { sent } = move;
     for (let i = 0; i < sent.length; i++) next[sent[i].to] = parts.plus(next[sent[i].to], sent[i]);
-    if (move.isSpecial) this.orphan(next, move);
-    return model.judge.hasObservers && (move.step || move.isSpecial) ? this.observe(next, move) : 'made';
+    if (move.hasOtherEffects) this.orphan(next, move);
+    return model.judge.hasObservers && (move.step || move.hasOtherEffects) ? this.observe(next, move) : 'made';
   }
 
   private resolve(move: Move): void {

@@ -9,7 +9,7 @@ const MAX_LOAD = 0.75;
 const BATCH = 128;
 
 /** Whether a state that was visited at one cost makes it needless to visit it at another. */
-export type Covers = (stored: number, cost: number) => boolean;
+type Covers = (stored: number, cost: number) => boolean;
 
 /** The last column of a row is its cost, which is not part of what it is. */
 export class StateStore {

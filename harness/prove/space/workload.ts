@@ -5,7 +5,7 @@ import { START, type Trigger } from '../nodes/trigger.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
 
 /** A workload event or a late start, which may come next. */
-export interface Coming {
+export interface Input {
   readonly index: number;
   readonly node: number;
   readonly trigger: Trigger;
@@ -14,12 +14,12 @@ export interface Coming {
 }
 
 /** How far the workload has got. Equal ones are one object. */
-export interface Stage {
+interface Stage {
   readonly id: number;
   /** By cause: whether it has come. */
   readonly done: readonly boolean[];
   /** By node. */
-  readonly coming: readonly (readonly Coming[])[];
+  readonly inputs: readonly (readonly Input[])[];
   readonly isOver: boolean;
   images: readonly number[] | undefined;
 }
@@ -69,21 +69,21 @@ export class Workload {
     const key = done.map(Number).join('');
     let stage = this.byKey.get(key);
     if (stage) return stage;
-    const coming = this.plan.nodes.map((): Coming[] => []);
+    const inputs = this.plan.nodes.map((): Input[] => []);
     for (const [index, { after }] of this.causes.entries()) {
       const node = this.nodes[index];
       if (!done[index] && after.every((other) => done[other]))
-        coming[node].push({ index, node, trigger: this.triggers[index], next: -1 });
+        inputs[node].push({ index, node, trigger: this.triggers[index], next: -1 });
     }
-    stage = { id: this.stages.length, done, coming, isOver: done.every(Boolean), images: undefined };
+    stage = { id: this.stages.length, done, inputs, isOver: done.every(Boolean), images: undefined };
     this.byKey.set(key, stage);
     this.stages.push(stage);
     return stage;
   }
 
-  after(stage: Stage, coming: Coming): number {
-    if (coming.next < 0) coming.next = this.stageOf(stage.done.with(coming.index, true)).id;
-    return coming.next;
+  after(stage: Stage, input: Input): number {
+    if (input.next < 0) input.next = this.stageOf(stage.done.with(input.index, true)).id;
+    return input.next;
   }
 
   imagesOf(stage: Stage): readonly number[] {

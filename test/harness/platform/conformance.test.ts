@@ -31,6 +31,13 @@ test('a program logs the same inside a node as under real Node', async () => {
   expect(new Date(0).getTimezoneOffset()).toBe(210);
   const runProgram = runInThisContext(RUNNER);
   const require = createRequire(import.meta.url);
-  for (const [index, source] of sources.entries())
-    expect(await inNode(() => runProgram(require, source)), source).toEqual(expected[index]);
+  const logs = await inNode(
+    async () => {
+      const all = [];
+      for (const source of sources) all.push(await runProgram(require, source));
+      return all;
+    },
+    { horizon: 1e9 },
+  );
+  for (const [index, source] of sources.entries()) expect(logs[index], source).toEqual(expected[index]);
 });

@@ -8,17 +8,18 @@ const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 16);
 const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
 const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index);
 
-const timeouts = 2;
 const variants = [...REDUCTIONS.map((reduction) => [reduction]), REDUCTIONS];
 const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(doubt)?.[1] ?? []);
 
-// One system takes half of the time, and a busy machine must not cut it short.
+// Other seeds give some large systems.
 describe('on random systems', { timeout: 900_000 }, () => {
   const shrunk = new Set();
   const verdicts = new Set();
 
   test.each(seeds)('system %i', async (seed) => {
     const { withFacts, without, sort } = randomSystem(seed);
+    // This one has half a million states with two.
+    const timeouts = seed === 9 ? 1 : 2;
     const plain = await prove(withFacts, { timeouts, reductions: [] });
     for (const reductions of variants) {
       const reduced = await prove(withFacts, { timeouts, reductions });

@@ -1,6 +1,5 @@
 // Bounds, limits, and what becomes of a violation.
 
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertScenario, check, prove, replay, safety } from 'statequake';
 import { describe, expect, test } from 'vitest';
@@ -36,7 +35,7 @@ describe('bounds', () => {
   });
 
   test('when time runs out, it holds for the bounds that are done, unless more were asked for', async () => {
-    const deep = await prove(retries(Infinity), { timeMs: 1000 });
+    const deep = await prove(retries(Infinity), { timeMs: 500 });
     expect(deep).toMatchObject({
       verdict: 'holds',
       stoppedBy: 'time',
@@ -119,7 +118,7 @@ describe('a violation', () => {
     const scenario = scenarioOf(
       { a: sender('X'), b: createMachine({ on: { X: { actions } } }) },
       [safety('fine', () => true)],
-      { limits: { stepMs: 300 } },
+      { limits: { stepMs: 100 } },
     );
     expect((await prove(scenario)).violation.property).toBe(property);
   });
@@ -131,18 +130,33 @@ test('a path that was saved in format 2 replays step for step', async () => {
 });
 
 test('the command has the exit codes and the JSON of check, and its schedule opens in replay and inspect', () => {
-  const examples = Object.fromEntries(
-    ['paxos.ts', 'paxos.machine.ts'].map((name) => [name, readFileSync(`examples/${name}`, 'utf8')]),
-  );
-  const cwd = project(examples);
-  const sound = statequake(cwd, ['prove', 'paxos.ts', '--timeouts', '0', '--json']);
+  const cwd = project({
+    'once.mjs': `
+      import fc from 'fast-check';
+      import { defineScenario, safety, sendToNode } from 'statequake';
+      import { assign, createMachine } from 'xstate';
+      const a = createMachine({ entry: ['X', 'Y'].map((type) => sendToNode('b', { type })) });
+      const count = assign({ heard: ({ context }) => context.heard + 1 });
+      const b = createMachine({ context: { heard: 0 }, on: { '*': { actions: count } } });
+      export default defineScenario({
+        name: 'once',
+        params: { bug: fc.constantFrom(false, true) },
+        build: ({ bug }) => ({
+          nodes: { a: { machine: a }, b: { machine: b } },
+          faults: { crash: { max: 2, nodes: ['a'], downFor: 5 } },
+          horizon: 100,
+          properties: [safety('few are heard', ({ nodes }) => nodes.b.context.heard <= (bug ? 2 : 6))],
+        }),
+      });`,
+  });
+  const sound = statequake(cwd, ['prove', 'once.mjs', '--param', 'bug=false', '--timeouts', '0', '--json']);
   expect([sound.status, sound.json()]).toMatchObject([
     0,
     { verdict: 'holds', states: expect.any(Number), steps: expect.any(Number), runs: 8 },
   ]);
-  const broken = statequake(cwd, ['prove', 'paxos.ts', '--param', 'bug=true', '--json']);
+  const broken = statequake(cwd, ['prove', 'once.mjs', '--param', 'bug=true', '--json']);
   const { file, property, faults } = broken.json().violation;
-  expect([broken.status, property, faults]).toMatchObject([1, 'one value is decided', [{ kind: 'crash' }]]);
+  expect([broken.status, property, faults]).toMatchObject([1, 'few are heard', [{ kind: 'crash' }]]);
   expect(statequake(cwd, ['replay', file])).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^Violated safety/),

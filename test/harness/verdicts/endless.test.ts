@@ -80,7 +80,7 @@ test.each([
   expect([violation.kind, violation.story]).toEqual(['loop', expect.stringMatching(/heads|tails/)]);
 });
 
-test.each([check])('an endless predicate is a mistake that names it: %#', async (search) => {
+test.each([check, prove])('an endless predicate is a mistake that names it: %#', async (search) => {
   await expect(search(plain({ a: idle }, { ...rest, properties: [safety('patient', spin)] }))).rejects.toThrow(
     /"patient".* did not return/,
   );

@@ -3,7 +3,7 @@ import type { Local } from './local.ts';
 import type { Stepper } from './stepper.ts';
 
 /** Brings the running actors of each node to a given state: from a snapshot where there is one, and else step by step. */
-export class Positions {
+export class Restorer {
   /** By node: the state that its actors are in, if they came there as `Local` says. */
   private readonly at: (Local | undefined)[] = [];
   /** By node: whether a snapshot can be put into its actors. */
@@ -29,15 +29,15 @@ export class Positions {
     const { stepper } = this;
     const node = stepper.nodes[local.node];
     const at = fromStart ? undefined : this.at[node.index];
-    const way: Local[] = [];
+    const path: Local[] = [];
     let from = local;
-    for (; from !== at && from.parent && (fromStart || !from.saved); from = from.parent) way.push(from);
+    for (; from !== at && from.parent && (fromStart || !from.saved); from = from.parent) path.push(from);
     if (!from.parent) stepper.reset(node);
     else if (from !== at) {
       if (!this.isPlain[node.index]) this.goTo(this.firstSaved[node.index]!, true);
       stepper.restore(node, from.saved!);
     }
-    for (const { act } of way.reverse()) stepper.perform(node, act!);
+    for (const { act } of path.reverse()) stepper.perform(node, act!);
     this.arrive(local, local.saved !== undefined);
   }
 }

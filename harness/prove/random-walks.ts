@@ -1,4 +1,4 @@
-// A search that goes stale late has wasted much. Random runs go deep at once, and so find most of the steps that would
+// A search that goes stale late has wasted much. Random walks go deep at once, and so find most of the steps that would
 // make it stale, before it starts again.
 
 import type { RandomSource } from '../base/random-source.ts';
@@ -6,11 +6,11 @@ import type { Work } from '../run/work.ts';
 import type { Bound } from './layers.ts';
 import type { Space } from './space/space.ts';
 
-const MAX_RUN = 500;
+const MAX_WALK = 500;
 const MOVES_PER_SLICE = 2000;
 
-/** Makes so many random moves, in runs that keep within a bound. It judges nothing. */
-export function* scout(space: Space, bound: Bound, moves: number, random: RandomSource): Work<void> {
+/** Makes so many random moves, in walks that keep within a bound. It judges nothing. */
+export function* walkAtRandom(space: Space, bound: Bound, moves: number, random: RandomSource): Work<void> {
   const { costs } = space.model;
   let [row, next] = [space.newRow(), space.newRow()];
   for (let made = 0, length = 0; made < moves; made++, length++) {
@@ -21,7 +21,7 @@ export function* scout(space: Space, bound: Bound, moves: number, random: Random
     const free = options.filter(([{ cost }]) => cost.id === 0);
     // Otherwise all that costs would be spent in the first few steps.
     const choice = options.length > 0 && random.pick(free.length > 0 && random.chance(0.8) ? free : options);
-    if (choice && length < MAX_RUN && space.make(row, ...choice, next) === 'made') [row, next] = [next, row];
+    if (choice && length < MAX_WALK && space.make(row, ...choice, next) === 'made') [row, next] = [next, row];
     else [row, length] = [space.newRow(), 0];
     if (made % MOVES_PER_SLICE === 0) yield;
   }

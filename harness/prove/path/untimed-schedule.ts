@@ -11,10 +11,10 @@ import type { SimPromise } from '../../world/promise.ts';
 import type { Model } from '../model.ts';
 import type { Act, Mail } from '../nodes/trigger.ts';
 import type { Move } from '../space/part.ts';
-import type { Coming } from '../space/workload.ts';
-import type { Way } from './trace-back.ts';
+import type { Input } from '../space/workload.ts';
+import type { Path } from './trace-back.ts';
 
-interface Travelling {
+interface InFlight {
   readonly mail: Mail;
   readonly name: Required<MessageName>;
   /** Under `loseInFlight`: the crash of its sender. */
@@ -34,31 +34,31 @@ interface Crash {
 }
 
 /** A schedule that has yet to be given times. */
-export class Draft {
+export class UntimedSchedule {
   readonly order: DueName[] = [];
   private readonly faults: (Fault | Crash)[] = [];
   private readonly draws: PinnedDraw[] = [];
-  private readonly travelling: Travelling[] = [];
+  private readonly inFlight: InFlight[] = [];
   private readonly counts = new Map<string, number>();
 
   /** With `toEnd`, the messages that can no longer matter arrive too, so that nothing is left to happen. */
   constructor(
     private readonly model: Model,
-    last: Way,
+    last: Path,
     toEnd: boolean,
   ) {
-    const ways: Way[] = [];
-    for (let way = last; way.before; way = way.before) ways.push(way);
+    const paths: Path[] = [];
+    for (let path = last; path.before; path = path.before) paths.push(path);
     model.locals.resetAll();
-    for (const { move, coming, before } of ways.reverse()) this.add(move!, coming, before!);
-    while (toEnd && this.travelling.length > 0) this.passOver(this.travelling[0]);
+    for (const { move, input, before } of paths.reverse()) this.add(move!, input, before!);
+    while (toEnd && this.inFlight.length > 0) this.passOver(this.inFlight[0]);
   }
 
-  private add(move: Move, coming: Coming | undefined, before: Way): void {
+  private add(move: Move, input: Input | undefined, before: Path): void {
     const { model, order } = this;
     const { outcome, mail } = move;
     const node = model.stepper.nodes[move.node];
-    if (coming) order.push(this.nameOfCause(coming, before));
+    if (input) order.push(this.nameOfCause(input, before));
     else if (mail?.kind === 'message') this.use(move, mail.orphanOf ?? mail);
     else if (mail)
       order.push({ kind: 'detector', node: node.id, type: mail.event.type, from: model.plan.nodes[mail.from].id });
@@ -71,14 +71,14 @@ export class Draft {
       const link = { from: node.id, to: model.plan.nodes[sent.to].id, type: sent.event.type };
       const nth = sent.to === sent.from ? 1 : 1 + (this.counts.get(JSON.stringify(link)) ?? 0);
       this.counts.set(JSON.stringify(link), nth);
-      this.travelling.push({ mail: sent, name: { ...link, nth } });
+      this.inFlight.push({ mail: sent, name: { ...link, nth } });
     }
     if (!act.crash) return;
     const cut = move.sent.length < outcome.sent.length && { sends: move.sent.length };
     const within = act.trigger.kind !== 'crash' && { within: { at: { nth: node.steps }, ...cut } };
     const crash = { node: node.id, restarts: act.crash === 'restart', ...within, spares: [], since: order.length };
     this.faults.push(crash);
-    for (const one of model.plan.faults.crash!.loseInFlight ? this.travelling : [])
+    for (const one of model.plan.faults.crash!.loseInFlight ? this.inFlight : [])
       if (one.mail.from === node.index) one.crash ??= crash;
   }
 
@@ -86,7 +86,7 @@ export class Draft {
     return this.faults.filter((fault): fault is Crash => !('kind' in fault) && fault.node === id);
   }
 
-  private nameOfCause({ index }: Coming, { row }: Way): DueName {
+  private nameOfCause({ index }: Input, { row }: Path): DueName {
     const { causes, stages } = this.model.workload;
     const { done } = stages[row[this.model.plan.nodes.length]];
     const { node, event } = causes[index];
@@ -120,40 +120,40 @@ export class Draft {
   }
 
   private use({ use }: Move, mail: Mail): void {
-    const { travelling } = this;
-    const one = travelling.find((other) => other.mail === mail && (use !== 'sender crashed' || other.crash))!;
-    const ahead = travelling
-      .slice(0, travelling.indexOf(one))
+    const { inFlight } = this;
+    const one = inFlight.find((other) => other.mail === mail && (use !== 'sender crashed' || other.crash))!;
+    const ahead = inFlight
+      .slice(0, inFlight.indexOf(one))
       .filter(({ mail: { to, lane } }) => to === mail.to && lane >= 0 && lane === mail.lane);
     for (const ignored of use === 'doubled' ? [] : ahead) this.passOver(ignored);
     if (use === 'copied' || use === 'doubled') {
       this.faults.push({ kind: 'duplicate', ...one.name });
       one.isDoubled = true;
-      travelling.splice(travelling.indexOf(one), 0, one);
+      inFlight.splice(inFlight.indexOf(one), 0, one);
     }
     if (use === 'drop' || use === 'partition') {
       this.faults.push({ kind: 'drop', ...one.name, ...(use === 'partition' && { script: {} }) });
-      travelling.splice(travelling.indexOf(one), 1);
+      inFlight.splice(inFlight.indexOf(one), 1);
     } else if (use !== 'doubled') this.arrive(one, use !== 'sender crashed');
   }
 
-  private arrive(one: Travelling, isSpared: boolean): void {
+  private arrive(one: InFlight, isSpared: boolean): void {
     const { from, to, type, nth } = one.name;
-    this.travelling.splice(this.travelling.indexOf(one), 1);
+    this.inFlight.splice(this.inFlight.indexOf(one), 1);
     this.order.push({ kind: 'message', node: to, type, from, nth });
     // A duplicate has no number of its own, and nor has what a node sends to itself.
     if (isSpared) one.crash?.spares.push(one.isDoubled || from === to ? { to, type } : { to, type, nth });
   }
 
   /** Lets a message arrive that the search has left out, since it can no longer matter. */
-  private passOver(one: Travelling): void {
+  private passOver(one: InFlight): void {
     const node = this.model.stepper.nodes[one.mail.to];
     this.arrive(one, true);
     if (node.up) this.perform(node, { trigger: one.mail, decisions: [], crash: undefined });
   }
 
   /** `times` has 0, and then the time of each step. The steps are put in the order of their times. */
-  at(times: readonly number[], base: Pick<Schedule, 'params' | 'unjudged'>): Schedule {
+  withTimes(times: readonly number[], base: Pick<Schedule, 'params' | 'unjudged'>): Schedule {
     const downFor = this.model.plan.faults.crash?.downFor ?? 0;
     const faults = this.faults.map((fault): Fault => {
       if ('kind' in fault) return fault;
