@@ -171,7 +171,7 @@ export async function reduce(
     return failingOf(candidate, options.params);
   };
 
-  /** What the known way to the violation shows is likely to lie on other ways to it too. */
+  /** What the known counterexample shows, others are likely to show too. */
   const featuresOf = async (schedule: Schedule): Promise<Set<number>> => {
     trials.features.beginBatch(newKnowledge());
     await runner.watchdog
