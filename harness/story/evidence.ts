@@ -37,7 +37,6 @@ export interface Evidence {
   readonly nodes: ReadonlyMap<string, NodeReads>;
   /** How many of them violate it. */
   readonly violators: number;
-  readonly guilty: number;
   /** Set if nothing shows which do, so that the likeliest nodes stand in. */
   readonly isGuessed?: boolean;
   readonly observers: readonly ObserverReads[];
@@ -130,7 +129,6 @@ export function evidenceOf(sim: RunState, evaluator: Evaluator, violation: Viola
   return {
     nodes: new Map([...order].map((id) => [id, reads.get(id) ?? noReads()])),
     violators: violators.size,
-    guilty: violators.size,
     isGuessed: known.length === 0,
     observers: [...details.observers].map(([index, keys]) => ({
       index,
@@ -151,7 +149,6 @@ export function evidenceIn(history: readonly ToldOperation[], { step }: RunState
   return {
     nodes,
     violators: nodes.size,
-    guilty: nodes.size,
     observers: [],
     culprit: step!.index,
     decisive,
@@ -164,7 +161,6 @@ export function everything({ nodes }: Trace): Evidence {
   return {
     nodes: new Map(nodes.map((id) => [id, noReads()])),
     violators: nodes.length,
-    guilty: nodes.length,
     observers: [],
     isOmission: true,
   };

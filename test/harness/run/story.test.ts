@@ -122,7 +122,7 @@ describe('which steps are told', () => {
   });
 });
 
-describe('the guilty come first', () => {
+describe('the violators come first', () => {
   const ids = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l'];
   const values = ({ nodes }) => ids.map((id) => nodes[id].context.n);
 
@@ -130,14 +130,14 @@ describe('the guilty come first', () => {
     ['one that a loop stops at', ['k'], (world) => ids.every((id) => world.nodes[id].context.n < 50)],
     ['several, where all are read', ['c', 'f'], (world) => values(world).filter((n) => n >= 50).length === 0],
     ['two that may not both be', ['b', 'j'], (world) => values(world).filter((n) => n >= 50).length < 2],
-  ])('%s', async (_, guilty, done) => {
-    const nodes = Object.fromEntries(ids.map((id, n) => [id, holder({ n: guilty.includes(id) ? 50 + n : n })]));
+  ])('%s', async (_, violators, done) => {
+    const nodes = Object.fromEntries(ids.map((id, n) => [id, holder({ n: violators.includes(id) ? 50 + n : n })]));
     const story = await told(nodes, { properties: [termination('small', { done })] });
-    expect(listed(story).slice(0, guilty.length).toSorted()).toEqual(guilty);
+    expect(listed(story).slice(0, violators.length).toSorted()).toEqual(violators);
   });
 });
 
-test('one guilty node among hundreds comes first', async () => {
+test('one violator among hundreds comes first', async () => {
   const ids = ['a', ...Array.from({ length: 300 }, (_, n) => `n${n}`)];
   const machine = holder({ n: 0 });
   const done = ({ nodes }) => ids.filter((id) => nodes[id].context.n > 0).length === 0;
