@@ -25,7 +25,6 @@ export interface JudgeOptions {
    * predicates are audited less often. Both fall at other moments for another number.
    */
   readonly runIndex?: number;
-  readonly turn?: number;
 }
 
 export class RunJudge implements Judge {
@@ -33,8 +32,8 @@ export class RunJudge implements Judge {
   readonly world: World;
   readonly asked: AskedNames;
   nextStop: number;
-  readonly monitor: Monitor;
   private readonly source: RunSource;
+  private readonly monitor: Monitor;
   private readonly end: RunEnd;
   private readonly audits: AuditSchedule;
   private readonly runIndex: number | undefined;

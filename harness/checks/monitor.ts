@@ -83,10 +83,6 @@ export class Monitor {
     });
   }
 
-  get current(): PropertyData | undefined {
-    return undefined;
-  }
-
   exercised(): string[] {
     return this.properties.filter(({ isExercised }) => isExercised).map(({ data }) => data.name);
   }

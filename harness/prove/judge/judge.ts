@@ -39,8 +39,6 @@ export interface Cases {
   readonly reads: number[];
 }
 
-export { NO_OBSERVER_THROWS } from '../../model/violation.ts';
-
 /** So many evaluations are audited for changes to what they read, and then one in so many. */
 const AUDIT_FIRST = 200;
 const AUDIT_EVERY = 1024;
