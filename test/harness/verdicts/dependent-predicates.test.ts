@@ -1,7 +1,7 @@
 import { observer, progress, reachable, run, safety, START_DATE } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { idle, plain, verdictOf, waiter } from './kit.ts';
+import { checked, idle, plain, verdictOf, waiter } from './kit.ts';
 
 const lastNode = observer(
   () => ({ at: 0 }),
@@ -56,4 +56,26 @@ test.each([
   ])
     verdicts.push(await verdictOf({ a: idle }, { properties: [property] }));
   expect(verdicts).toEqual(['violated', 'violated', 'violated', 'holds', 'holds', 'holds']);
+});
+
+test('the runs of a check sample the time seldom, each at other moments, and the one that is told samples it in full', async () => {
+  // Only a run with a crash shows it, and only for 3 ms, which one run's 8 samples would hardly meet.
+  const breaks = ({ nodes, now }) => nodes.a.incarnation === 2 && now >= 900 && now < 903;
+  let evaluations = 0;
+  const rest = (predicate) => ({ faults: { crash: { max: 1, downFor: 5 } }, properties: [safety('p', predicate)] });
+  expect(
+    (
+      await checked(
+        { a: idle },
+        rest((world) => !breaks(world)),
+      )
+    ).violation?.at,
+  ).toBe(900);
+  await checked(
+    { a: idle },
+    rest(({ now }) => now + ++evaluations > 0),
+    { runs: 100 },
+  );
+  // All 100 in full would take 100,000.
+  expect(evaluations).toBeLessThan(30_000);
 });

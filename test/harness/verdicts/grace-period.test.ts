@@ -1,8 +1,8 @@
-import { progress, run, termination, tolerance } from 'statequake';
+import { progress, run, safety, script, termination, tolerance } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine, fromCallback, fromPromise } from 'xstate';
 import { to } from '../../support/toys.ts';
-import { plain, verdictOf, waiter } from './kit.ts';
+import { idle, plain, verdictOf, waiter } from './kit.ts';
 
 const isDone = ({ nodes }) => nodes.a.matches('done');
 const heartbeat = { invoke: { src: fromCallback(() => void setInterval(() => {}, 100)) } };
@@ -55,3 +55,63 @@ test.each([[3500], [3995], [4005], [3995, 3990], [1500, 2495], [9000, 1001]])(
     expect([verdict, world.now]).toEqual(['holds', waits.reduce((sum, ms) => sum + ms)]);
   },
 );
+
+const beating = createMachine(heartbeat);
+const crash = (node, at, downFor) => ({ kind: 'crash', node, at, downFor });
+
+test.each([
+  [[crash('b', 900, 300)], 1300],
+  [[crash('b', 900, 100)], 1000],
+  [[crash('c', 100, 800), crash('b', 950, 300)], 1300],
+  [[crash('c', 500, 600), crash('b', 900, 300)], 1600],
+])('after %j, a run has the time that it had left when each began, and ends at %d', async (faults, end) => {
+  const scenario = plain(
+    { a: beating, b: idle, c: idle },
+    { faults: { until: 1000, crash: { max: 2, downFor: [1, 900] } } },
+  );
+  expect((await run(scenario, { faults })).world.now).toBe(end);
+});
+
+test('a fault that a script never ends does not keep its run going', async () => {
+  const scenario = plain({ a: beating, b: idle, c: idle }, { properties: [termination('ends')] });
+  const { violation } = await script(scenario, async (s) => {
+    await s.runFor(10);
+    s.pause('c');
+    await s.runFor(10);
+    s.resume('c');
+    s.pause('b');
+  });
+  expect(violation?.detail).toBe(
+    'It is false when the run is stopped at 4 times the horizon, with a fault still active.',
+  );
+});
+
+test('a fault that a script has ended leaves the run to wait for another', async () => {
+  const properties = [safety('b starts once', ({ nodes }) => nodes.b.incarnation === 1)];
+  const scenario = plain({ a: beating, b: idle }, { faults: { crash: { max: 1, downFor: 5000 } }, properties });
+  const scripted = async (s) => {
+    await s.runFor(10);
+    s.pause('a');
+    await s.runFor(10);
+    s.resume('a');
+  };
+  expect((await script(scenario, scripted, { faults: [crash('b', 500, 5000)] })).violation?.at).toBe(5500);
+});
+
+test('a run that falls silent and owes nothing ends at its last step, even if a predicate reads the time', async () => {
+  const properties = [safety('p', ({ now }) => now >= 0)];
+  expect((await run(plain({ a: waiter(50) }, { properties }))).world.now).toBe(50);
+});
+
+test('a termination that is too many steps away is undecided', async () => {
+  const { verdict, limit } = await run(
+    plain({ a: waiter(1e9, heartbeat) }, { properties: [termination('ends', isDone)] }),
+  );
+  expect([verdict, limit]).toEqual(['inconclusive', expect.stringContaining('the nodes had not terminated')]);
+});
+
+test('a node that sets one long timer after another is not waited for without end', async () => {
+  const a = createMachine({ initial: 'on', states: { on: { after: { 5000: { target: 'on', reenter: true } } } } });
+  // Ten timers are waited for, and the last gets one more horizon.
+  expect((await run(plain({ a }, { properties: [termination('ends')] }))).violation?.at).toBe(10 * 5000 + 1000);
+});
