@@ -78,9 +78,8 @@ export class Reads {
   noteData(data: unknown, name: string): void {
     const { audit, reader = OBSERVER } = this;
     if (!audit) return;
-    audit.reader = nameOf(reader)
-      .replace(/^Property/, 'the property')
-      .replace(/^An/, 'an');
+    audit.reader =
+      typeof reader === 'object' ? `the property "${reader.name}"` : reader === OBSERVER ? 'an observer' : reader;
     audit.hand(data, name);
   }
 }

@@ -13,11 +13,11 @@ import type { AnyScenario } from './scenario/define.ts';
 import type { Simulation } from './simulation.ts';
 
 /** The `node-` sorts are those of the nodes' own machines, and the `child-` sorts those of any machine. */
-export type NameSort =
+type NameSort =
   `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | 'service' | 'mock';
 
 /** A name that a scenario relies on. `user` says what does: a property, or a setting. */
-export interface UsedName {
+interface UsedName {
   readonly sort: NameSort;
   readonly name: string;
   readonly user: string;
@@ -93,7 +93,7 @@ export function addAsked({ met }: NameList, { strays, children }: AskedNames): v
   for (const [name, found] of children) met[keyOf({ sort: 'child', name, user })] ||= found;
 }
 
-export interface UnmetName {
+interface UnmetName {
   readonly problem: string;
   /** Whether it is one slip from a name that exists, and whether it is of a sort whose names are all known. */
   readonly isSlip: boolean;

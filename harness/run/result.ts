@@ -86,7 +86,7 @@ export interface RunResult<M = unknown> {
  */
 export type TracedResult<M = unknown> = RunResult<M> & { readonly trace: Trace; readonly story: string };
 
-export function struckFaults({ faultLog }: Simulation): Fault[] {
+function struckFaults({ faultLog }: Simulation): Fault[] {
   return faultLog.strikes.map(({ fault }) => fault);
 }
 
