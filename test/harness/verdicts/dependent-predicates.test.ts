@@ -79,3 +79,14 @@ test('the runs of a check sample the time seldom, each at other moments, and the
   // All 100 in full would take 100,000.
   expect(evaluations).toBeLessThan(30_000);
 });
+
+test('a check reports the violation that a replay would, although its own samples met only a later one', async () => {
+  const a = createMachine({ context: () => ({ isRare: Math.random() < 0.02 }) });
+  const falseFor = (name, from, to) =>
+    safety(name, ({ nodes, now }) => !(nodes.a.context.isRare && now >= from && now < to));
+  const properties = [falseFor('brief', 101, 102), falseFor('lasting', 500, 1000)];
+  expect((await checked({ a }, { properties }, { runs: 1000 })).violation).toMatchObject({
+    property: 'brief',
+    at: 101,
+  });
+});

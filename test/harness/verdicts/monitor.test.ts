@@ -187,18 +187,45 @@ test('of several obligations, the one that runs out first is violated', async ()
 
 test('after silence, what cannot change is violated at once, and what reads the time is waited for', async () => {
   const byClock = progress('by the clock', { eventually: ({ now }) => now >= 2500 });
-  const each = progress('for b', { eventually: (world, id) => id === 'a' && world.now >= 2500, each: ['a', 'b'] });
+  const stuck = (node) =>
+    progress('each', { eventually: (world, id) => id !== node && world.now >= 2500, each: ['a', 'b'] });
   const resultOf = (...properties) => run(plain({ a: waiter(50), b: idle }, { properties }));
   expect((await resultOf(byClock)).verdict).toBe('holds');
   expect((await resultOf(termination('ends', ({ now }) => now >= 2500))).verdict).toBe('holds');
-  expect((await resultOf(each)).violation).toMatchObject({ node: 'b', at: 50 });
+  for (const node of ['a', 'b'])
+    expect((await resultOf(stuck(node))).violation).toMatchObject({ node, at: 50, since: 0 });
   expect((await resultOf(byClock, termination('ends'))).violation).toMatchObject({ property: 'ends', at: 50 });
 });
 
 test('a goal that was met by a step is owed again when only what its trigger reads changes', async () => {
   const when = ({ nodes }) => nodes.b.matches('off');
   const eventually = ({ step }) => step?.event.type === 'FLIP';
-  const workload = [10, 20, 30].map((at) => ({ at, to: at === 10 ? 'a' : 'b', event: { type: 'FLIP' } }));
+  const workload = [3, 5, 10, 20, 30].map((at) => ({ at, to: at === 10 ? 'a' : 'b', event: { type: 'FLIP' } }));
   const properties = [progress('p', { when, eventually, each: ['a'] })];
   expect((await run(plain({ a: lamp, b: lamp }, { workload, properties }))).violation?.since).toBe(30);
+});
+
+test('a goal that reads the time is asked at its deadline, although no sample falls there', async () => {
+  const verdictAt = async (time) => {
+    const properties = [progress('p', { eventually: ({ now }) => now >= time, within: 777 })];
+    return (await run(plain({ a: idle }, { horizon: 1e8, properties }))).verdict;
+  };
+  expect([await verdictAt(777), await verdictAt(778)]).toEqual(['holds', 'violated']);
+});
+
+test('a predicate that has ceased to read the time is sampled again when it begins to', async () => {
+  const workload = [10, 20].map((at) => ({ at, to: 'a', event: { type: 'FLIP' } }));
+  const properties = [
+    safety('always reads it', ({ now }) => now >= 0),
+    safety('p', (world) => world.nodes.a.matches('on') || world.now !== 30),
+  ];
+  expect((await run(plain({ a: lamp }, { workload, properties }))).violation?.at).toBe(30);
+});
+
+test.each([
+  ['has also answered false', ({ nodes }) => (nodes.a.matches('done') ? false : undefined)],
+  ['waits for a child that never comes', ({ nodes }) => nodes.a.child('helper')?.matches('done')],
+])('a goal that answers undefined does not lack its return if it %s', async (_, eventually) => {
+  const { violation } = await run(plain({ a: waiter(50) }, { properties: [progress('p', { eventually })] }));
+  expect(violation?.at).toBe(50);
 });

@@ -142,3 +142,7 @@ test('a tag counts although another machine differs from its own only in lacking
   const ofChildren = one(({ a, b }) => [a.child('c'), b.child('c')]);
   expect(await verdictOf({ a: over(plainOne), b: over(tagged) }, { properties: [ofChildren] })).toBe('holds');
 });
+
+test('an exhaustive search without faults is not doubted for their lack', async () => {
+  expect(await verdictOf(pair, { faults: { crash: { max: 1 } } }, { exhaustive: 0, runs: undefined })).toBe('holds');
+});

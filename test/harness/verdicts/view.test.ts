@@ -1,6 +1,6 @@
 // Each member of the world shows the same in a run and in a proof, and each is noticed when it is read.
 
-import { isInputError, observer, prove, reachable, run, safety, termination } from 'statequake';
+import { broadcast, check, isInputError, observer, prove, reachable, run, safety, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, emit } from 'xstate';
 import { to } from '../../support/toys.ts';
@@ -242,4 +242,74 @@ test.each([
 ])('a proof does not judge a property that reads %s: %#', async (what, predicate) => {
   const rest = { faults: { pause: { max: 1, for: 5 } }, observers: [stamps], properties: [safety('p', predicate)] };
   expect((await prove(plain({ a: idle }, rest))).unjudged).toEqual({ p: `it reads ${what}` });
+});
+
+test('a node is not in a state that only another has', async () => {
+  const property = never(({ nodes }) => nodes.a.matches('busy') || nodes.a.hasTag('ended'));
+  expect((await run(scenarioOf(property))).verdict).toBe('holds');
+});
+
+test('a child that is asked for and never found leaves a doubt', async () => {
+  const doubtsAbout = async (id) =>
+    (await prove(scenarioOf(never(({ nodes }) => nodes[id].child('kid') === null)))).doubts;
+  expect(await doubtsAbout('a')).toEqual([expect.stringContaining('the child "kid", which no node ever had')]);
+  expect(await doubtsAbout('b')).toEqual([]);
+});
+
+test('a violation names the keys that were read, and a node that was looked up by its id', async () => {
+  const property = never(({ nodes }) => nodes.b.context.hasEnded && nodes.late.id === 'late');
+  expect((await run(scenarioOf(property))).violation?.reads).toEqual([
+    { node: 'b', keys: ['hasEnded'] },
+    { node: 'late', keys: [] },
+  ]);
+});
+
+test('properties wait for the nodes that start at once, whatever else happens at that instant', async () => {
+  const greeter = createMachine({ context: { n: 0 }, entry: broadcast(['a', 'b', 'c'], { type: 'HI' }) });
+  const hasAll = ({ nodes }) => nodes.a.context.n + nodes.b.context.n + nodes.c.context.n === 0;
+  const scenario = plain(
+    { a: greeter, b: greeter, c: greeter },
+    {
+      network: { latency: 0 },
+      faults: { until: 0, crash: { max: 2, downFor: 0, when: hasAll }, jump: { max: 1, by: 5 } },
+      properties: [safety('p', hasAll)],
+    },
+  );
+  expect((await check(scenario, { runs: 60 })).verdict).toBe('holds');
+});
+
+describe('in an order that no timed run has, a proof', () => {
+  const racers = { a: waiter(10), b: waiter(900) };
+  const isUpset = ({ nodes }) => nodes.a.matches('waiting') && nodes.b.matches('done');
+
+  test('updates an observer from the nodes as they are then', async () => {
+    const atEnd = observer(
+      () => ({ ofA: 'unknown' }),
+      (state, { step, nodes }) => {
+        if (step?.kind === 'timer' && step.node === 'b') state.ofA = nodes.a.value;
+      },
+    );
+    const properties = ['waiting', 'done'].map((value) => reachable(value, ({ read }) => read(atEnd).ofA === value));
+    expect((await prove(plain(racers, { observers: [atEnd], properties }))).doubts).toEqual([]);
+  });
+
+  test('notices a predicate that changes what it reads', async () => {
+    const a = waiter(10, { context: () => ({ list: [1, 2] }) });
+    const property = never((world) => isUpset(world) && world.nodes.a.context.list.reverse() === null);
+    await expect(prove(plain({ ...racers, a }, { properties: [property] }))).rejects.toThrow(
+      'changed the context of a',
+    );
+  });
+
+  test('refuses an observer whose state cannot be compared', async () => {
+    const hidden = observer(
+      () => ({}),
+      (state, world) => {
+        if (isUpset(world)) state.seen = new WeakSet();
+      },
+    );
+    await expect(prove(plain(racers, { observers: [hidden] }))).rejects.toThrow(
+      /cannot follow observers\[0\].* at state.seen/,
+    );
+  });
 });
