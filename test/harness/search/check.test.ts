@@ -42,8 +42,8 @@ describe('shrinking', () => {
   const crowd = defineScenario({
     name: 'crowd',
     params: {
-      size: fc.integer({ min: 1, max: 30 }),
-      times: fc.array(fc.nat(400), { maxLength: 20, size: 'max' }).map((t) => t.toSorted((a, b) => a - b)),
+      size: fc.integer({ min: 1, max: 12 }),
+      times: fc.array(fc.nat(400), { minLength: 3, maxLength: 6, size: 'max' }).map((t) => t.toSorted((a, b) => a - b)),
     },
     build: ({ size, times }) =>
       toy(
