@@ -1,10 +1,10 @@
 // A run judges a property only when something that it read may have changed. These tests hold that against a monitor
 // that knows the world of every millisecond, and judges each as the manual says.
 
-import { observer, progress, run, safety, termination, tolerance } from 'statequake';
+import { observer, progress, run, safety, script, termination, tolerance } from 'statequake';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { idle, plain, waiter } from './kit.ts';
+import { checked, idle, plain, waiter } from './kit.ts';
 
 const IDS = ['a', 'b', 'c'];
 const HORIZON = 100;
@@ -228,4 +228,19 @@ test.each([
 ])('a goal that answers undefined does not lack its return if it %s', async (_, eventually) => {
   const { violation } = await run(plain({ a: waiter(50) }, { properties: [progress('p', { eventually })] }));
   expect(violation?.at).toBe(50);
+});
+
+test('a property that one run of a check has triggered is still judged in the next', async () => {
+  const a = createMachine({ context: () => ({ isStuck: Math.random() < 0.02 }) });
+  const properties = [progress('p', { eventually: ({ nodes }) => !nodes.a.context.isStuck })];
+  expect((await checked({ a }, { properties }, { runs: 1000, shrink: false })).verdict).toBe('violated');
+});
+
+test('recovery is not owed while a fault is active', async () => {
+  const scenario = plain({ a: idle }, { properties: [tolerance('p', { recovers: () => false })] });
+  const { verdict } = await script(scenario, async (s) => {
+    await s.runFor(10);
+    s.pause('a');
+  });
+  expect(verdict).toBe('holds');
 });

@@ -47,9 +47,14 @@ describe.each([
   [
     'output',
     50,
-    ({ nodes }) => nodes.late.output === undefined && nodes.late.error === undefined && nodes.b.output === 7,
+    ({ nodes }) =>
+      !nodes.late.output &&
+      !nodes.late.error &&
+      !nodes.late.child('kid') &&
+      !nodes.b.child('kid') &&
+      nodes.b.output === 7,
   ],
-  ['started', 30, ({ nodes }) => nodes.late.child('kid') !== nodes.b.child('kid') && nodes.late.started],
+  ['started', 30, ({ nodes }) => nodes.late.started],
   ['a child’s value', 20, ({ nodes }) => nodes.b.child('kid')?.value === 'old'],
   ['a child’s tag', 20, ({ nodes }) => nodes.b.child('kid')?.hasTag('grown')],
   ['a child’s context', 20, ({ nodes }) => nodes.b.child('kid')?.context.isOld],
@@ -76,10 +81,12 @@ describe.each([
   });
 });
 
-test('a property with `each` is judged again when the faults that it read have changed', async () => {
-  const property = never(({ faults }) => faults.length > 0, { each: ['a'] });
-  const scenario = scenarioOf(property, { faults: { crash: { max: 1, downFor: 5 } } });
-  expect((await run(scenario, { faults: [CRASH] })).violation).toMatchObject({ at: 10, node: 'a' });
+test.each([
+  ['starts', 10, ({ faults }) => faults.length > 0],
+  ['ends with another node’s step', 15, ({ faults }) => faults[0]?.endedAt !== undefined],
+])('a property with `each` that reads the faults is judged again when one %s', async (_, at, happens) => {
+  const scenario = scenarioOf(never(happens, { each: ['a'] }), { faults: { crash: { max: 1, downFor: 5 } } });
+  expect((await run(scenario, { faults: [CRASH] })).violation).toMatchObject({ at, node: 'a' });
 });
 
 describe.each([
