@@ -9,12 +9,12 @@ import config from '../vitest.config.ts';
 const root = join(import.meta.dirname, '..');
 
 /**
- * The files that take longest. They start first, and each has a process to itself: V8 makes slower code of a harness that
- * has run many kinds of scenario. The other files share processes, since loading and warming up would cost more than they do.
+ * The files that take longest or need a browser. They start first, and each has a process to itself, since long searches
+ * are slower in one that has run many other tests. The rest share processes, which saves loading and warming up.
  */
 const LONG = [
-  'claims/{staleness,upload}',
-  'cli/{check,claims,shards}',
+  'claims/{repair,staleness,upload}',
+  'cli/{check,claims,endings,shards}',
   'docs/snippets',
   'examples/{examples,notes,protocols,web}',
   'harness/actors/equivalence',
@@ -35,7 +35,7 @@ function built(specifier: string, importer = ''): string | undefined {
   return source.endsWith('.ts') && existsSync(source) && existsSync(output) ? output : undefined;
 }
 
-const project = (test: object) => ({
+export const project = (test: object) => ({
   root,
   plugins: [{ name: 'built', enforce: 'pre' as const, resolveId: built }],
   test: { ...config.test, server: { deps: { external: [/\/dist\//] } }, ...test },

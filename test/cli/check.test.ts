@@ -133,7 +133,7 @@ test('the result for a seed does not depend on the number of workers', () => {
   };
   const long = ['payment.ts', '--runs', '8000'];
   expect(outcome(long, 3)).toEqual({ ...outcome(long, 1), verdict: 'holds', runs: 8000 });
-  const failing = ['lease', '--param', 'mutant=count-from-receipt'];
+  const failing = ['lease', '--param', 'mutant=count-from-receipt', '--param', 'holders=1'];
   expect(outcome(failing, 2)).toEqual({ ...outcome(failing, 1), verdict: 'violated' });
 });
 

@@ -113,8 +113,12 @@ test('a file that only a worker imported counts too, also for a merge at the top
     if (!isMainThread) await import('./rare.mjs');`;
   const files = { '.git/HEAD': '', 'app/package.json': '{ "name": "app" }', 'app/s.mjs': scenarioSource(head) };
   const app = join(project({ ...files, 'app/rare.mjs': '1;' }), 'app');
-  const args = ['check', 's.mjs', '--workers', '2', '--time', '3s', '--shard', '1/1', '--out', 'out'];
-  expect(statequake(app, args).status).toBe(0);
+  // On a busy machine, a short check may be over before the worker has started.
+  for (const time of ['2s', '6s', '30s']) {
+    const args = ['check', 's.mjs', '--workers', '2', '--time', time, '--shard', '1/1', '--out', 'out'];
+    expect(statequake(app, args).status).toBe(0);
+    if (readFileSync(join(app, 'out/small.shard-1-of-1.json'), 'utf8').includes('rare.mjs')) break;
+  }
   const other = project({ ...files, 'app/rare.mjs': '2;' });
   cpSync(join(app, 'out'), join(other, 'out'), { recursive: true });
   expect(merge(other)).toEqual(says(2, 'differs in rare.mjs'));

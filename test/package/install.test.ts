@@ -39,9 +39,8 @@ function repository(): string {
   return folder;
 }
 
-/** Packs the build that the other tests are using, from a copy, since packing in place would build it again. */
-function tarball(): string {
-  const folder = repository();
+/** Packs the build that the other tests are using, in a copy of the tree, since packing in place would build it again. */
+function tarball(folder: string): string {
   const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   writeFiles(folder, { 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
   cpSync(join(ROOT, 'dist'), join(folder, 'dist'), { recursive: true });
@@ -95,9 +94,10 @@ test(
   'a git URL and a tarball install the same, and the command, the library and its types work',
   { timeout: 600_000 },
   () => {
-    const cwd = installedFrom(`git+${pathToFileURL(repository()).href}`);
+    const copy = repository();
+    const cwd = installedFrom(`git+${pathToFileURL(copy).href}`);
     // The build in the checkout may still have files whose sources are gone.
-    expect(filesIn(installedFrom(tarball()))).toMatchObject(filesIn(cwd));
+    expect(filesIn(installedFrom(tarball(copy)))).toMatchObject(filesIn(cwd));
 
     const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true };
     writeFiles(cwd, {
@@ -114,12 +114,14 @@ test(
 
     const npx = (...args: string[]) => exec(cwd, 'npx', ['--no', '--', ...args]);
     expect(npx('statequake', 'init').status).toBe(0);
-    expect(npx('statequake', 'init')).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
-    expect(npx('tsc')).toMatchObject({ status: 0, stdout: '' });
-    expect(npx('statequake', 'inspect', 'checkout.scenario.ts', '--out', 'run.html').status).toBe(0);
+    // Each start of npx costs as much as a short command.
+    const bin = (name: string, ...args: string[]) => exec(cwd, join(cwd, 'node_modules/.bin', name), args);
+    expect(bin('statequake', 'init')).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
+    expect(bin('tsc')).toMatchObject({ status: 0, stdout: '' });
+    expect(bin('statequake', 'inspect', 'checkout.scenario.ts', '--out', 'run.html').status).toBe(0);
     expect(succeed(cwd, process.execPath, 'plain.js')).toBe('{"watching":{"holding":"resting"}}\n');
 
-    const failed = npx('vitest', 'run');
+    const failed = bin('vitest', 'run');
     expect([failed.status, failed.stderr]).toEqual([
       1,
       expect.stringContaining('Violated safety "an order is charged at most once"'),
@@ -129,6 +131,6 @@ test(
 
     const text = readFileSync(join(cwd, 'checkout.scenario.ts'), 'utf8');
     writeFiles(cwd, { 'misspelt.ts': text.replace('nodes.api.context', 'nodes.pai.context') });
-    expect(npx('tsc').stdout).toMatch(/misspelt.ts.*'pai' does not exist/);
+    expect(bin('tsc').stdout).toMatch(/misspelt.ts.*'pai' does not exist/);
   },
 );

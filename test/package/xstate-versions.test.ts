@@ -45,7 +45,7 @@ test.each(['xstate-oldest', 'xstate'])('the published types compile with %s', (x
 
 test('on the oldest XState, check finds a bug on the tables, and the two engines agree', () => {
   const { command } = installedWith('xstate-oldest');
-  const found = command('check', 'lease:published', '--param', 'renewal=replaces', '--json');
+  const found = command('check', 'lease', '--param', 'mutant=count-from-receipt', '--param', 'holders=1', '--json');
   expect([found.status, found.json().onStockActors]).toEqual([1, {}]);
   const args = ['run', '--config', 'test/package/oldest.config.ts', 'test/harness/actors/equivalence.test.ts'];
   const { status, stdout, stderr } = exec(ROOT, 'env', ['STATEQUAKE_CHARTS=18', 'node_modules/.bin/vitest', ...args]);

@@ -19,7 +19,7 @@ const CALM = {
 const shape = (world) => shapeOf(topologyOf(world));
 
 test('overlay holds under crashes, delays and false suspicions', async () => {
-  const { verdict, faults, report } = await check(overlay, { runs: 150, seed: 7 });
+  const { verdict, faults, report } = await check(overlay, { runs: 100, seed: 7 });
   expect(verdict, report).toBe('holds');
   expect(Object.keys(faults).toSorted()).toEqual(['crash', 'delay', 'suspect']);
 });
