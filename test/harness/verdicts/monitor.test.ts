@@ -244,3 +244,19 @@ test('recovery is not owed while a fault is active', async () => {
   });
   expect(verdict).toBe('holds');
 });
+
+test('the deadline of an obligation that was met does not end the next', async () => {
+  const workload = [10, 12, 15, 24].map((at) => ({ at, to: 'a', event: { type: 'FLIP' } }));
+  const properties = [progress('p', { eventually: ({ nodes }) => nodes.a.matches('off'), within: 10 })];
+  expect((await run(plain({ a: lamp }, { workload, properties }))).verdict).toBe('holds');
+});
+
+test.each(IDS)('a property that reads %s is judged again for that node, whatever others read', async (last) => {
+  const order = [...IDS.filter((id) => id !== last), last];
+  const workload = order.map((to, i) => ({ at: 10 + i, to, event: { type: 'FLIP' } }));
+  const properties = IDS.map((id) =>
+    safety(id, ({ nodes }) => nodes[id].matches('off') || id !== last, { each: ['d'] }),
+  );
+  const { violation } = await run(plain({ a: lamp, b: lamp, c: lamp, d: idle }, { workload, properties }));
+  expect(violation).toMatchObject({ property: last, at: 12 });
+});
