@@ -320,3 +320,16 @@ describe('in an order that no timed run has, a proof', () => {
     );
   });
 });
+
+test('a crash and a restart among the first starts do not count as starts, and a `when` waits for them too', async () => {
+  const hasAll = ({ nodes }) => nodes.a.context.heard + nodes.b.context.heard + nodes.c.context.heard === '';
+  const trio = { a: listener, b: listener, c: listener };
+  const faults = ['a', 'b', 'c'].map((node) => ({ kind: 'crash', node, at: { node, nth: 1 }, downFor: 0 }));
+  const resultOf = (when) =>
+    run(plain(trio, { faults: { crash: { max: 3, downFor: 0, when } }, properties: [safety('p', hasAll)] }), {
+      faults,
+    });
+  expect(await resultOf(undefined)).toMatchObject({ verdict: 'holds', skipped: [] });
+  const reason = 'faults.crash.when cannot be judged until the nodes have started';
+  expect((await resultOf(hasAll)).skipped).toMatchObject([{ reason }, { reason }]);
+});
