@@ -12,8 +12,8 @@ export interface FaultKinds<M> {}
  */
 export type FaultKind = keyof FaultKinds<unknown>;
 
-/** When a script did something: at a time, after `turn` other things had happened at that time. */
-export type Cue = readonly [at: number, turn: number];
+/** When a script did something: at a time, after so many other things had `happened` at that time. */
+export type Cue = readonly [at: number, happened: number];
 
 export type FaultOf<Kind extends FaultKind> = FaultKinds<unknown>[Kind]['fault'] & {
   /** Marks a fault that a script made, which need not be declared; and says when the script started and ended it. */

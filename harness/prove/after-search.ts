@@ -5,7 +5,6 @@ import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Params, Schedule } from '../model/schedule.ts';
 import { breaksInvariant, NO_THROW } from '../model/violation.ts';
 import { inNextTurn } from '../platform/turn.ts';
-import { undeclaredTiming } from '../run/order/waits.ts';
 import { Runner } from '../run/runner.ts';
 import { Watcher } from '../world/hooks.ts';
 import type { Step } from '../world/step.ts';
@@ -101,7 +100,7 @@ export async function reportViolation(
   const told = sim.violation && (await present(runner, sim.schedule, sim.violation.property, options, notes));
   if (!told) throw unconfirmed(sim, property);
   if (!isShortest) notes.push('The search for a shorter path was cut short, so this one may have needless steps.');
-  if (undeclaredTiming(sim, sim.follower!.waits).length === 0) {
+  if (sim.scheduler.undeclaredTiming().length === 0) {
     notes.push("This order can happen within the scenario's own timing.");
     return { violation: { ...told, needsOtherTiming: false } };
   }

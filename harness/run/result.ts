@@ -7,7 +7,6 @@ import type { Trace } from '../model/trace.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
-import { undeclaredTiming } from './order/waits.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
 import { makeAccount } from '../story/account.ts';
@@ -145,7 +144,7 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
       ? evidenceOf(sim, sim.judge.evaluator, violation, sim.watcher.observers)
       : everything(trace);
   const relevant = relevantSteps(trace, effects, evidence);
-  const undeclared = sim.follower ? undeclaredTiming(sim, sim.follower.waits) : [];
+  const undeclared = sim.scheduler.undeclaredTiming();
   const telling = { sim, trace, effects, evidence, relevant, undeclared, history, style: styleOf(options) };
   const remark = violation && inScope(sim.judge.evaluator, () => sim.plan.system.remark?.(violation, sim.world));
   const account = makeAccount(telling, { remark, outlines: sim.watcher.outlines });

@@ -4,16 +4,15 @@ import { InputError, unknownName } from '../base/errors.ts';
 import { is, requireShape } from '../base/schema.ts';
 import { describeFault, FAULT_KINDS, kindNamed } from '../faults/kinds.ts';
 import { faultSchema } from '../faults/schema.ts';
-import type { Cue, Fault, FaultKind, MessageName } from '../model/fault.ts';
+import type { Fault, FaultKind, MessageName } from '../model/fault.ts';
 import type { Schedule, ScriptedEvent } from '../model/schedule.ts';
 import type { WorkloadEvent } from '../model/system.ts';
 import type { NodeId, World } from '../model/world.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { hasReached } from '../world/advance.ts';
+import { ScriptedScheduler } from '../schedulers/scripted.ts';
 import type { Message } from '../world/due.ts';
 import { neverReturns } from '../world/ending.ts';
 import type { Strike } from '../world/fault-log.ts';
-import { act } from './cues.ts';
 import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
 import { completeSchedule } from './run.ts';
@@ -63,8 +62,10 @@ export class Script<M> {
   private holds: MessagePattern<M>[] = [];
   private readonly faults: Fault[] = [];
   private readonly events: ScriptedEvent[] = [];
+  private readonly scheduler: ScriptedScheduler;
 
   constructor(private readonly sim: Simulation) {
+    sim.scheduler = this.scheduler = new ScriptedScheduler(sim);
     for (const node of sim.nodes) node.messagesWatched = true;
     sim.injector.holds = (message) => {
       if (!this.holds.some((pattern) => fits(pattern, message))) return undefined;
@@ -89,7 +90,7 @@ export class Script<M> {
   /** Lets `duration` pass. With 0, it takes the steps that are due now. */
   async runFor(duration: number): Promise<void> {
     const end = [this.sim.now + requireShape(is.time, duration, 'The duration of runFor'), Infinity] as const;
-    await runOn(this.sim, () => hasReached(this.sim, end));
+    await runOn(this.sim, () => this.scheduler.hasReached(end));
   }
 
   /** Takes steps until `condition` is true, and throws if the run ends first. */
@@ -106,8 +107,8 @@ export class Script<M> {
     this.requireNode(to);
     if (this.sim.ending) return;
     const event = copyInput(given as NodeEvent);
-    this.events.push({ cue: this.cue, to, event });
-    act(this.sim, { does: 'send', to, event });
+    this.events.push({ cue: this.scheduler.cue, to, event });
+    this.scheduler.act({ does: 'send', to, event });
   }
 
   /** From now on, keeps the matching messages back as they leave. */
@@ -187,10 +188,6 @@ export class Script<M> {
     sim.injector.arm(this.add({ ...fault, script: {} }));
   }
 
-  private get cue(): Cue {
-    return [this.sim.now, this.sim.turn];
-  }
-
   private add(fault: Fault): Fault {
     this.faults.push(fault);
     return fault;
@@ -213,16 +210,19 @@ export class Script<M> {
     if (sim.ending) return;
     const obstacle = kind.strikes === 'at a moment' && kind.obstacle(sim, given);
     if (obstacle) throw new InputError(`Cannot ${describeFault(given)}: ${obstacle}. runFor(0) starts nodes.`);
-    act(sim, { does: 'start', fault: this.add({ ...given, script: { start: this.cue, ...given.script } }) });
+    this.scheduler.act({
+      does: 'start',
+      fault: this.add({ ...given, script: { start: this.scheduler.cue, ...given.script } }),
+    });
   }
 
   private end(strike: Strike): void {
     const { sim } = this;
     const { fault } = strike;
     if (sim.ending) return;
-    Object.assign(fault, { script: { ...fault.script, end: this.cue } });
+    Object.assign(fault, { script: { ...fault.script, end: this.scheduler.cue } });
     setLength(strike, sim.now);
-    act(sim, { does: 'end', fault });
+    this.scheduler.act({ does: 'end', fault });
   }
 
   private endAll(mistake: string, isMeant: (fault: Fault) => boolean): void {
@@ -275,6 +275,8 @@ export async function script<M, P>(
   base: Partial<Schedule> = {},
 ): Promise<TracedResult<M>> {
   const schedule = completeSchedule(scenario, base);
+  if (schedule.order)
+    throw new InputError('A script cannot begin from a schedule with an `order`, which fixes every step.');
   const runner = new Runner(await runnable(scenario, schedule.params));
   const { plans, engines } = runner;
   const plan = plans.for(schedule.params);

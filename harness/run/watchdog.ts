@@ -153,7 +153,7 @@ export class Watchdog {
     const stepsPerReading = this.timesEachStep ? 1 : STEPS_PER_READING;
     if (beganAt > this.sliceEnd) return true;
     for (let steps = 1; !sim.ending && !isThere?.() && !sim.ending; steps++) {
-      sim.proceed();
+      sim.scheduler.next();
       if (sim.awaited.length > 0) return true;
       if (steps % stepsPerReading === 0 && (beganAt = realMs()) > this.sliceEnd) return true;
     }

@@ -42,11 +42,6 @@ export abstract class RunState {
 
   now = 0;
   steps = 0;
-  /** How many things have happened at this instant. */
-  turn = 0;
-  /** The index of the first step of this instant, and how many of its steps another of them has caused. */
-  firstStepOfInstant = 0;
-  instantSteps = 0;
   /** The step in progress, or the one just taken while properties look at it. */
   step: Step | undefined = undefined;
   /** The incarnation whose code may act: that of the step in progress. */

@@ -5,7 +5,7 @@ import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
-import { urgentAmong, waitsForTimer } from '../../run/order/rules.ts';
+import { urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';

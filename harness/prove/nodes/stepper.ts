@@ -18,7 +18,7 @@ import type { World } from '../../model/world.ts';
 import type { Isolation } from '../../modules/isolation.ts';
 import { textOf } from '../../modules/state/reach.ts';
 import { inScope } from '../../platform/in-scope.ts';
-import { isResult, isTimer, urgentAmong } from '../../run/order/rules.ts';
+import { isResult, isTimer, urgentAmong } from '../../schedulers/rules.ts';
 import type { Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
 import type { DetectorRequest } from '../../world/detector.ts';

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { hashData } from '../../base/hash-data.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { atStandstill } from '../../platform/standstill.ts';
-import { undeclaredTiming } from '../../run/order/waits.ts';
+import type { OrderedScheduler } from '../../schedulers/ordered.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Space } from '../space/space.ts';
@@ -19,6 +19,8 @@ const VALUES_COMPARED = 10_000;
 const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
   runner.execute(schedule, { engine: 'xstate' });
 
+const schedulerOf = ({ scheduler }: Simulation): OrderedScheduler => scheduler as OrderedScheduler;
+
 const atOnce = ({ order }: UntimedSchedule): number[] => Array.from({ length: order.length + 1 }, () => 0);
 
 /** Why a run did not go as its path did, if a fault was refused. */
@@ -30,9 +32,9 @@ function refusalIn({ injector }: Simulation): string | undefined {
 export async function timedRun(runner: Runner, untimed: UntimedSchedule, base: Base): Promise<Simulation> {
   const first = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
   if (!first.violation) return first;
-  const { waits } = first.follower!;
+  const { waits } = schedulerOf(first);
   let best: Simulation | undefined;
-  const lateIn = (sim: Simulation): number => undeclaredTiming(sim, sim.follower!.waits).length;
+  const lateIn = (sim: Simulation): number => sim.scheduler.undeclaredTiming().length;
   for (const mayReorder of [false, true]) {
     if (best && lateIn(best) === 0) break;
     const sim = await runOf(runner, untimed.withTimes(timesFor(untimed.order, waits, mayReorder), base));
@@ -76,5 +78,5 @@ export async function confirm(
   if (differing)
     throw sharesState(`node "${sim.nodes[differing.node].id}" acts differently beside the others than alone`);
   if (sim.violation) throw sharesState(`a path that keeps "${sim.violation.property}" violates it when it is run`);
-  if (sim.follower!.missed.length > 0) throw sharesState('a path cannot be run');
+  if (schedulerOf(sim).missed.length > 0) throw sharesState('a path cannot be run');
 }

@@ -2,7 +2,7 @@
 
 import { high, low } from '../../base/range.ts';
 import type { DueName } from '../../model/schedule.ts';
-import type { Wait } from '../../run/order/waits.ts';
+import type { Wait } from '../../schedulers/waits.ts';
 
 /** One step is at least so much later than another. The gap may be negative. */
 type Rule = readonly [earlier: number, later: number, gap: number];

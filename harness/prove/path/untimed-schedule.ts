@@ -5,7 +5,7 @@ import { clamp, low } from '../../base/range.ts';
 import type { CrashFault } from '../../faults/crash.ts';
 import type { Fault, MessageName } from '../../model/fault.ts';
 import type { DueName, OrderedStep, PinnedDraw, Schedule } from '../../model/schedule.ts';
-import { nameAmong } from '../../run/order/rules.ts';
+import { nameAmong } from '../../schedulers/rules.ts';
 import type { SimNode } from '../../world/node.ts';
 import type { SimPromise } from '../../world/promise.ts';
 import type { Model } from '../model.ts';

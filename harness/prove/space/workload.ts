@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Plan } from '../../model/plan.ts';
-import { type Cause, causesOf } from '../../run/order/rules.ts';
+import { type Cause, causesOf } from '../../schedulers/rules.ts';
 import { START, type Trigger } from '../nodes/trigger.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
 

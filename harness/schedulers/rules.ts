@@ -1,12 +1,12 @@
 // What may come next when time is forgotten. Any order is allowed, except one that no timing of the network could give.
 // `prove` explores by these rules, and the run of a schedule with an `order` keeps to them.
 
-import type { NodeEvent } from '../../base/actor-ref.ts';
-import { high, low, type Range } from '../../base/range.ts';
-import { mayStrikeNode, mayStrikePromise } from '../../faults/scope.ts';
-import type { Plan } from '../../model/plan.ts';
-import type { DueName } from '../../model/schedule.ts';
-import type { Due, Result, Timer } from '../../world/due.ts';
+import type { NodeEvent } from '../base/actor-ref.ts';
+import { high, low, type Range } from '../base/range.ts';
+import { mayStrikeNode, mayStrikePromise } from '../faults/scope.ts';
+import type { Plan } from '../model/plan.ts';
+import type { DueName } from '../model/schedule.ts';
+import type { Due, Result, Timer } from '../world/due.ts';
 
 /** Something that comes from outside: a workload event or, without an event, the start of a late joiner. */
 export interface Cause {

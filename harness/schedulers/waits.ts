@@ -1,13 +1,13 @@
 // How long things wait in a run whose order is fixed, beside how long the scenario says that they take.
 
-import { eventLabel } from '../../base/event-label.ts';
-import { contains, high, low, type Range } from '../../base/range.ts';
-import { ms } from '../../base/text.ts';
-import { describeMessage } from '../../faults/on-message.ts';
-import type { DueName } from '../../model/schedule.ts';
-import type { Due } from '../../world/due.ts';
-import { latencyRange } from '../../world/link.ts';
-import type { RunState } from '../../world/state.ts';
+import { eventLabel } from '../base/event-label.ts';
+import { contains, high, low, type Range } from '../base/range.ts';
+import { ms } from '../base/text.ts';
+import { describeMessage } from '../faults/on-message.ts';
+import type { DueName } from '../model/schedule.ts';
+import type { Due } from '../world/due.ts';
+import { latencyRange } from '../world/link.ts';
+import type { RunState } from '../world/state.ts';
 
 /** Its `since` and `until` count the steps of the order, from 1. With 0, it is the start of the run. */
 export interface Wait {

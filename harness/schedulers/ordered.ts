@@ -1,15 +1,12 @@
-// Runs a schedule that has an `order`. It takes things from the queue by name, and not by when they are due.
-
-import type { Plan } from '../../model/plan.ts';
-import type { PropertyData } from '../../model/properties.ts';
-import { PROPERTY_KINDS } from '../../model/property-kinds.ts';
-import type { DueName, OrderedStep, Schedule } from '../../model/schedule.ts';
-import { betweenSteps } from '../../world/advance.ts';
-import type { Due } from '../../world/due.ts';
-import type { RunState } from '../../world/state.ts';
-import { takeStep } from '../../world/take-step.ts';
+import type { Plan } from '../model/plan.ts';
+import type { PropertyData } from '../model/properties.ts';
+import { PROPERTY_KINDS } from '../model/property-kinds.ts';
+import type { DueName, OrderedStep, Schedule } from '../model/schedule.ts';
+import type { Due } from '../world/due.ts';
+import type { RunState } from '../world/state.ts';
 import { type Cause, causesOf, isResult, isTimer, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
-import { type Wait, waitFor } from './waits.ts';
+import { execute, type Scheduler } from './scheduler.ts';
+import { undeclaredTiming, type Wait, waitFor } from './waits.ts';
 
 /** A plan without the fault window and the properties that count on time, which such a run does not keep. */
 export function untimed(plan: Plan, { unjudged = [] }: Schedule): Plan {
@@ -26,7 +23,8 @@ function isWaiting(due: Due): boolean {
   return due.kind === 'timer' ? isTimer(due) : due.kind !== 'promise' || isResult(due);
 }
 
-export class Follower {
+/** Follows the `order` of a schedule. It takes things from the queue by name, and not by when they are due. */
+export class OrderedScheduler implements Scheduler {
   /** How long each thing has waited in the queue. */
   readonly waits: Wait[] = [];
   /** The steps of the order that could not be taken. */
@@ -47,14 +45,17 @@ export class Follower {
     this.causes = new Map(causesOf(run.plan).map((cause, index) => [queued[index], cause]));
   }
 
-  /** Takes the next step of the order, or else ends the run. */
-  proceed(): void {
+  next(): void {
     const { run } = this;
     if (this.starts.length > 0) this.take(this.starts.shift()!);
     else if (this.position < this.order.length) this.follow(this.order[this.position++]);
     else if ([...this.waiting.keys()].some(({ kind }) => kind !== 'fault starts')) run.end({ kind: 'horizon' });
     else run.judge.fellSilent();
     this.review();
+  }
+
+  undeclaredTiming(): string[] {
+    return undeclaredTiming(this.run, this.waits);
   }
 
   private queued(): Due[] {
@@ -69,7 +70,7 @@ export class Follower {
       return fits && nth === (step.nth ?? 1) && this.mayCome(other);
     });
     if (!due) return void this.missed.push(step);
-    if (step.at > run.now) Object.assign(run, { now: step.at, firstStepOfInstant: run.steps });
+    run.now = Math.max(run.now, step.at);
     const wait = this.waiting.get(due);
     if (wait) wait.isTaken = true;
     this.take(due);
@@ -79,8 +80,9 @@ export class Follower {
     const { run } = this;
     run.queue.remove(due);
     due.at = run.now;
-    if (due.kind !== 'fault starts' && due.kind !== 'fault ends') return takeStep(run, due);
-    betweenSteps(run, () => run.injector.act(due));
+    execute(run, due);
+    if (due.target) return;
+    // A fault has started or ended, and a restart is part of that.
     const restart = run.queue.entries.find(({ kind }) => kind === 'restart');
     if (restart && !run.ending) this.take(restart);
   }
