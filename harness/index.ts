@@ -1,4 +1,5 @@
-// Each kind of fault adds its types where it is defined, so the published types have to reach all of them.
+// Each kind of fault and of packet adds its types where it is defined, so the published types have to reach all of them.
+import './devices/registry.ts';
 import './faults/registry.ts';
 
 export { Inconclusive, InputError, isInputError, unknownName } from './base/errors.ts';
@@ -51,10 +52,10 @@ export type { Trace, TraceChild, TraceFault, TraceMessage, TracePromise, TraceSt
 export { constant } from './base/copy.ts';
 export type { DetectorNotice, DetectorRequest } from './world/detector.ts';
 export type { Engine } from './model/process.ts';
-export { service } from './actors/service.ts';
+export { service } from './devices/services/service.ts';
 export type { Handlers, ServiceLogic, ServiceOptions } from './model/service.ts';
-export { call, type CallOptions, send } from './platform/web/calls.ts';
-export { windowOf } from './platform/web/remote-window.ts';
+export { call, type CallOptions, send } from './devices/connections/calls.ts';
+export { windowOf } from './devices/pages/remote-window.ts';
 export type { Packet } from './model/packet.ts';
 export { fromModule } from './modules/bench/from-module.ts';
 export { choose } from './platform/choose.ts';

@@ -1,7 +1,7 @@
 import * as xstate from 'xstate';
 import { unknownName } from '../base/errors.ts';
 import { fieldOf } from '../base/plain.ts';
-import { callerOf, refuse } from '../platform/web/caller.ts';
+import { callerOf, refuse } from '../platform/caller.ts';
 
 /**
  * An event that calls a method.
@@ -47,7 +47,7 @@ export function fromInstance<Input = unknown>(
       void new Promise((resolve) => resolve(method.apply(instance, args))).then(
         (output) => emit({ type, args, output } as never),
         (error: unknown) => {
-          host.web.handlerThrew(error);
+          host.handlerThrew(error);
           emit({ type, args, error } as never);
         },
       );

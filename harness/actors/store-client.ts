@@ -7,7 +7,7 @@ import { is, requireShape, strict } from '../base/schema.ts';
 import { brief } from '../base/text.ts';
 import type { NodeSpec } from '../model/system.ts';
 import { choose } from '../platform/choose.ts';
-import { callerOf } from '../platform/web/caller.ts';
+import { callerOf } from '../platform/caller.ts';
 import { mistaken } from './chart/validate.ts';
 import { assign, emit, fromPromise, setup } from './chart/xstate.ts';
 import { sendToNode } from './messaging.ts';

@@ -5,7 +5,7 @@ import type { StruckFault } from '../model/fault.ts';
 import type { Host } from '../model/host.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Actor } from '../model/process.ts';
-import type { StorageArea } from '../model/web.ts';
+import { type StorageArea, StorageAreas } from '../devices/storage/storage.ts';
 import type { StepView } from '../model/world.ts';
 import type { RunState } from '../world/state.ts';
 
@@ -77,7 +77,7 @@ export class RunSource implements WorldSource {
   }
 
   storageOf(page: number, area: StorageArea): Record<string, string> {
-    return Object.fromEntries(this.run.useWeb().storageOf(this.run.nodes[page], area));
+    return Object.fromEntries(this.run.device(StorageAreas).itemsOf(this.run.nodes[page].id, area));
   }
 
   stateOf(observer: number): unknown {

@@ -1,6 +1,7 @@
 // What properties, observers and `when` see of a run or a proof. It is live, notes what is read of it, and has no way to
 // change anything.
 
+import type { StorageArea } from '../devices/storage/storage.ts';
 import type { StatePattern } from '../base/actor-ref.ts';
 import { InputError } from '../base/errors.ts';
 import type { StruckFault } from '../model/fault.ts';
@@ -8,7 +9,6 @@ import type { Observer } from '../model/observer.ts';
 import { hasState, type Outline, pathsAsked, type State } from '../model/outline.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Actor, Status } from '../model/process.ts';
-import type { StorageArea } from '../model/web.ts';
 import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import { moduleOfLogic } from '../modules/bench/from-module.ts';
 import { type ActorDetails, OBSERVER, Read, type Reads } from './reads.ts';

@@ -1,7 +1,5 @@
 // One message arrives twice. The copy draws its own latency. A connection discards the copy of anything but a request.
 
-import { isRequest, type Packet } from '../model/packet.ts';
-import type { Message } from '../world/due.ts';
 import type { Kind } from './kind.ts';
 import { describeMessage, onMessage, placeOnMessages } from './on-message.ts';
 import type { MessageFaultScope } from './scope.ts';
@@ -14,10 +12,6 @@ declare module '../model/fault.ts' {
 
 const kind = 'duplicate';
 
-function isDiscarded({ port, transport, event }: Message): boolean {
-  return port !== undefined && transport !== 'browser' && !isRequest(event as Packet);
-}
-
 export const duplicate: Kind<typeof kind> = {
   ...onMessage,
   name: kind,
@@ -26,14 +20,14 @@ export const duplicate: Kind<typeof kind> = {
   stacks: true,
   needsNetwork: true,
   strike({ bus, faultLog, plan }, fault, message) {
-    if (isDiscarded(message)) return void faultLog.flash(fault);
+    if (message.port?.discardsCopyOf(message)) return void faultLog.flash(fault);
     // The run would end before the message arrives, so the fault stays active until its copy does.
     const isLate = message.at > plan.system.horizon;
     bus.duplicate(message, isLate ? faultLog.begin(fault) : faultLog.flash(fault));
   },
   strikeHeld({ bus, faultLog, now }, strike, message) {
     faultLog.end(strike);
-    if (!isDiscarded(message)) bus.duplicate(message, strike, now);
+    if (!message.port?.discardsCopyOf(message)) bus.duplicate(message, strike, now);
   },
 
   weight: 0.4,

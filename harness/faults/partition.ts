@@ -83,15 +83,15 @@ export const partition: Kind<typeof kind> = {
 
   strikes: 'at a moment',
   obstacle: () => undefined,
-  start({ bus, web }, fault, strike) {
+  start({ bus, devices }, fault, strike) {
     bus.barriers.push({ strike, fate: 'partitioned', blocks: (from, to) => severs(fault, from, to) });
-    web?.barriersChanged();
+    for (const device of devices.values()) device.linksChanged();
   },
-  end({ bus: { barriers }, faultLog, web }, _, strike) {
+  end({ bus: { barriers }, faultLog, devices }, _, strike) {
     faultLog.end(strike);
     const index = barriers.findIndex((barrier) => barrier.strike === strike);
     barriers.splice(index, 1);
-    web?.barriersChanged();
+    for (const device of devices.values()) device.linksChanged();
   },
 
   weight: 1,

@@ -2,7 +2,7 @@
 
 export { crash } from './crash.ts';
 export { delay } from './delay.ts';
-export { disconnect } from './disconnect.ts';
+export { disconnect } from '../devices/connections/disconnect.ts';
 export { drift } from './drift.ts';
 export { drop } from './drop.ts';
 export { duplicate } from './duplicate.ts';

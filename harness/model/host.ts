@@ -1,7 +1,7 @@
 import type { AnyActorRef, AnyEventObject, StateValue } from 'xstate';
 import type { Outcome, PendingPromise } from './outcome.ts';
 import type { Outline, State, Transition } from './outline.ts';
-import type { WebHost } from './web.ts';
+import type { Site } from './site.ts';
 
 /**
  * What a node's wall clock shows at time 0, unless its `clockOffset` says otherwise: noon UTC on 12 June 2024.
@@ -73,7 +73,10 @@ export interface Scope {
 /** All that one incarnation of a node may do to the world. */
 export interface Host extends Scope {
   readonly id: string;
-  readonly web: WebHost;
+  /** Its URL, if it is a page. */
+  readonly page: URL | undefined;
+  /** The globals that it has for itself. */
+  globals: Record<string | symbol, unknown> | undefined;
   modules: OwnModules | undefined;
   /** Is called after each of its steps. */
   afterStep: (() => void) | undefined;
@@ -85,12 +88,16 @@ export interface Host extends Scope {
   addressOf(ref: AnyActorRef): AnyActorRef;
   /** The ids of all nodes. */
   ids(): string[];
+  siteOf(id: string): Site | undefined;
   /** Sends to an address. */
   post(to: AnyActorRef, event: AnyEventObject): void;
   /** Shows an event to whatever is around the node: the properties. */
   emit(event: AnyEventObject): void;
-  /** `names` are what the actor goes by, the best first. A root has none, and no fault strikes it. */
-  promiseStarts(actor: AnyActorRef, names: readonly string[]): PendingPromise;
+  /**
+   * The result goes to the actor or, for a request, to a function. `names` are what it goes by, the best first. A root
+   * has none, and no fault strikes it.
+   */
+  promiseStarts(receiver: AnyActorRef | ((outcome: Outcome) => void), names: readonly string[]): PendingPromise;
   promiseSettles(promise: PendingPromise, outcome: Outcome): void;
   /** The alarm goes off in a step of its own, after exactly `delay` on the node's clock. Timers due together keep their order. */
   setTimer(delay: number, alarm: Alarm): object;
@@ -99,6 +106,8 @@ export interface Host extends Scope {
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
   log(args: unknown[]): void;
+  /** Tells the story of something that its code has done in this step. */
+  note(text: string): void;
   /** Its last random number has picked one of so many options. */
   chose(option: unknown, options: number): void;
   /** Its code has made or settled a promise, or queued a callback, so the step is not over when the code returns. */
@@ -115,6 +124,8 @@ export interface Host extends Scope {
   touchedRealWorld(what: string): void;
   /** A send has a target that is not an actor. Ends the run if that is a mistake in addressing a node. */
   misaddressed(target: unknown): void;
+  /** One of its handlers has thrown, which has failed a request and not the node. */
+  handlerThrew(error: unknown): void;
   /** Ends the run. It is a call rather than a throw, because a machine's own code could catch a throw. */
   fail(error: unknown): void;
 }

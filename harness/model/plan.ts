@@ -3,7 +3,7 @@ import type { FaultKind } from './fault.ts';
 import type { Outline } from './outline.ts';
 import type { PropertyData } from './properties.ts';
 import type { FaultModel, Limits, NodeSpec, System } from './system.ts';
-import type { Site } from './web.ts';
+import type { Site } from './site.ts';
 
 export interface PlannedNode {
   readonly id: string;

@@ -1,7 +1,7 @@
 // What the modules that Statequake loads know as `globalThis`. Whatever a node sets on it is the node's own.
 
 import { running } from './scope.ts';
-import { addGlobals } from './web/own-globals.ts';
+import { addGlobals } from './own-globals.ts';
 
 const OF_NODE = /^(global|fetch|atob|btoa|structuredClone|queueMicrotask|(set|clear)(Timeout|Interval|Immediate))$/;
 

@@ -14,13 +14,13 @@ import { installImmediates } from './immediates.ts';
 import { installIntl } from './intl.ts';
 import { installListeners } from './listeners.ts';
 import { installMarks } from './marks.ts';
+import { blockNetwork } from './network.ts';
 import { patch } from './patch.ts';
 import { installPoolPromises } from './pool-promises.ts';
 import { installProcess } from './process.ts';
 import { installRandom } from './random.ts';
 import { installTimers } from './timers.ts';
 import { tracking } from './tracking.ts';
-import { installWeb } from './web/install.ts';
 
 const TIMERS = ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'setImmediate', 'clearImmediate'];
 const CONSOLE = ['log', 'info', 'debug', 'warn', 'error'];
@@ -38,7 +38,7 @@ beneathFakes(() => {
   installProcess();
   installEnv();
   installListeners();
-  installWeb();
+  blockNetwork();
   for (const name of CONSOLE) {
     patch(console, name, ({ host, loading }, args, native, self) =>
       host ? host.log(args) : loading?.isRepeat ? undefined : native.apply(self, args),

@@ -3,7 +3,7 @@
 import { mix, unit } from '../base/hash.ts';
 import { type Loading, type Scope, START_DATE } from '../model/host.ts';
 import { tracking } from './tracking.ts';
-import { coverGlobals } from './web/own-globals.ts';
+import { coverGlobals } from './own-globals.ts';
 
 /** The scope of code that loads outside any node. Its clock stands at the start, and its random numbers are seeded. */
 export function loadingScope(loading: Loading, seed: number, recording?: object): Scope {

@@ -4,7 +4,7 @@ import { noteTurnBegins } from './date.ts';
 import { hidingFakes } from './fakes.ts';
 import { noteExitCode } from './process.ts';
 import { real, realProcess } from './real.ts';
-import { coverGlobals } from './web/own-globals.ts';
+import { coverGlobals } from './own-globals.ts';
 
 /** A turn that is asked for from here inherits no `AsyncLocalStorage` store from its caller. */
 const cleanContext = new AsyncResource('statequake');

@@ -1,6 +1,7 @@
 import type { Engines } from '../actors/engines.ts';
 import type { Inspector } from '../actors/stock/stock-process.ts';
 import { type JudgeOptions, RunJudge } from '../checks/judge.ts';
+import { boot } from '../devices/registry.ts';
 import { FaultInjector } from '../faults/injector.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Engine } from '../model/process.ts';
@@ -14,7 +15,7 @@ import { isScripted, ScriptedScheduler } from '../schedulers/scripted.ts';
 import { TimedScheduler } from '../schedulers/timed.ts';
 import { RunState, type RunStateOptions } from '../world/state.ts';
 
-export interface SimulationOptions extends JudgeOptions, Omit<RunStateOptions, 'createProcess' | 'prepare'> {
+export interface SimulationOptions extends JudgeOptions, Omit<RunStateOptions, 'createProcess' | 'prepare' | 'boot'> {
   /** On stock actors, the reference, every node has modules of its own. */
   readonly engine: Engine;
   readonly isolation: Isolation | undefined;
@@ -37,6 +38,7 @@ export class Simulation extends RunState {
       watcher,
       coverage,
       stuckAt,
+      boot,
       createProcess: (node, logic, host, origin) => engines.createProcess(node, logic, host, origin, engine, inspect),
       prepare: (node, host) =>
         isolation?.prepare(node, host, engine === 'xstate', twins?.get(node.id)?.[this.nodes[node.index].incarnation]),

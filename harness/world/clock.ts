@@ -1,3 +1,6 @@
+const BUSY_WAIT_READS = 1000;
+const BUSY_WAIT_MS_PER_READ = 1 / 16;
+
 /** A node's clocks. They run on through crashes and pauses. */
 export class Clock {
   /** How fast both run. */
@@ -26,6 +29,17 @@ export class Clock {
   get wholeWall(): number {
     const whole = Math.floor(this.offset);
     return whole + Math.floor(this.offset - whole + this.running + 1e-7);
+  }
+
+  /** A step takes no time, unless it is waiting for the clock in a loop. Then this clock goes on ahead. */
+  read(step: { clockReads: number } | undefined): this {
+    if (step && ++step.clockReads > BUSY_WAIT_READS) this.reach(this.running + BUSY_WAIT_MS_PER_READ);
+    return this;
+  }
+
+  /** When a timer goes off in the run's time, if it is set in a step. */
+  timeAfter(wait: number, { clockReads }: { clockReads: number }): number {
+    return clockReads > BUSY_WAIT_READS ? (this.running + wait) / this.rate : this.run.now + wait / this.rate;
   }
 
   /** A timer that is due at this reading of the running clock is going off. */

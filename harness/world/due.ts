@@ -18,11 +18,13 @@ export interface ChildActor {
   readonly ref: Ref;
 }
 
-/** What a packet needs of the end that sent it. */
-export interface PacketSender {
+/** The part of a device that has sent a packet, and sees to its arrival. */
+export interface Carrier {
   /** Which of its caller's connections it is an end of. */
   readonly request: number | undefined;
   stopped(packet: Message): void;
+  /** Whether the other end would know a duplicate for what it is, and discard it. */
+  discardsCopyOf(packet: Message): boolean;
   /** The packet is due. Returns whether it is to be handled now, has to wait, or is lost. */
   arrive(packet: Message): Arrival;
   /** Gives it to the code at the other end. */
@@ -31,12 +33,12 @@ export interface PacketSender {
 
 export type Arrival = 'now' | 'later' | 'never';
 
-/** Something that the platform has to tell one incarnation of a node. */
-export interface News {
+/** Something that a device has to tell one incarnation of a node. */
+export interface Notification {
   readonly event: NodeEvent;
   /** The fault that it is the news of. */
   readonly strike?: Strike | undefined;
-  arrive(alert: Alert): Arrival;
+  arrive(signal: Signal): Arrival;
   deliver(): void;
 }
 
@@ -49,7 +51,7 @@ export class Message implements Queued, MessageView {
   /** For a message to one of a node's child actors. */
   child: ChildActor | undefined = undefined;
   /** For a packet: the end of the connection that sent it. */
-  port: PacketSender | undefined = undefined;
+  port: Carrier | undefined = undefined;
   transport: Transport = 'single';
   /** Whether it holds its receiver's own address. */
   mentionsReceiver = false;
@@ -156,12 +158,12 @@ export type Start = Entry<'start', SimNode, undefined>;
 export type Restart = Entry<'restart', SimNode, Strike>;
 export type Input = Entry<'workload', SimNode, NodeEvent>;
 export type Notice = Entry<'detector', SimNode, { readonly event: NodeEvent; readonly watch: Watch }>;
-export type Alert = Entry<'platform', SimNode, News>;
+export type Signal = Entry<'platform', SimNode, Notification>;
 export type Result = Entry<'promise', SimNode, SimPromise>;
 export type FaultStart = Entry<'fault starts', undefined, Fault>;
 export type FaultEnd = Entry<'fault ends', undefined, Strike>;
 
 /** What makes a node take a step. */
-export type Stimulus = Start | Restart | Message | Timer | Result | Input | Notice | Alert;
+export type Stimulus = Start | Restart | Message | Timer | Result | Input | Notice | Signal;
 
 export type Due = Stimulus | FaultStart | FaultEnd;

@@ -4,7 +4,7 @@ import { ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
 import { EndlessLoop, type Engine, StartAgain } from '../model/process.ts';
 import { NO_LOOP, NO_THROW, type Violation } from '../model/violation.ts';
-import { missingGlobal } from '../platform/web/missing-globals.ts';
+import { missingGlobal } from '../platform/missing-globals.ts';
 import type { Life, SimNode } from './node.ts';
 import type { Step } from './step.ts';
 

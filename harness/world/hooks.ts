@@ -1,10 +1,11 @@
-// The world takes steps. It leaves it to these to decide which faults strike, what holds, and what is recorded.
+// The world takes steps. It leaves it to these to decide which faults strike, what holds and what is recorded, and
+// to simulate all that is not a node, a timer or the network.
 
 import type { Transition } from '../model/outline.ts';
 import type { World } from '../model/world.ts';
 import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
 import type { FaultLog } from './fault-log.ts';
-import type { SimNode } from './node.ts';
+import type { Life, SimNode } from './node.ts';
 import type { SimPromise } from './promise.ts';
 import type { Step } from './step.ts';
 
@@ -18,6 +19,14 @@ export interface Injector {
   /** The body of one that faults wait for has settled. */
   promiseSettled(promise: SimPromise): void;
   act(due: FaultStart | FaultEnd): void;
+}
+
+/** Something that nodes use and that outlives their crashes, such as connections or storage. */
+export interface Device {
+  /** An incarnation has crashed. */
+  crashed(life: Life): void;
+  /** A partition has begun or ended. */
+  linksChanged(): void;
 }
 
 export interface Judge {

@@ -1,40 +1,36 @@
 import { Address, PARENT } from '../actors/chart/address.ts';
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
-import { type Copying, copyMessage, Uncopyable } from '../base/copy.ts';
-import { InputError, unknownName } from '../base/errors.ts';
+import { Uncopyable } from '../base/copy.ts';
+import { isInputError } from '../base/errors.ts';
 import { hashText, mix } from '../base/hash.ts';
 import { type MessageType, messageType } from '../base/message-type.ts';
 import type { Alarm, Host } from '../model/host.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { State, Transition } from '../model/outline.ts';
-import { type Packet, transportOf } from '../model/packet.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
 import { EndlessLoop, type Process } from '../model/process.ts';
-import { howToReplace, type WebHost } from '../model/web.ts';
-import { callerInWords } from '../platform/call-sites.ts';
+import type { Site } from '../model/site.ts';
 import { outside } from '../platform/in-scope.ts';
-import { missingGlobal } from '../platform/web/missing-globals.ts';
-import type { Speaker } from './connection.ts';
+import { missingGlobal } from '../platform/missing-globals.ts';
+import { Addresses } from './addresses.ts';
 import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
 import { failureOf } from './ending.ts';
 import type { Strike } from './fault-log.ts';
+import * as mistakes from './mistakes.ts';
 import { type Life, SimNode } from './node.ts';
-import { NodeWeb } from './node-web.ts';
 import { SimPromise } from './promise.ts';
+import { randomNumber } from './random.ts';
 import { firstProcess } from './starting.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 import { LANES } from './ties.ts';
 
-const BUSY_WAIT_READS = 1000;
-const BUSY_WAIT_MS_PER_READ = 1 / 16;
-
 /**
  * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
  * only during one of its own steps: that is what silences the promises and children of a node that has crashed.
  */
-export class Incarnation implements Speaker, Copying {
+export class Incarnation implements Life {
   readonly id: string;
   readonly host: Host = this;
   process: Process;
@@ -43,21 +39,17 @@ export class Incarnation implements Speaker, Copying {
   alive = true;
   endedBy: Strike | undefined = undefined;
   spares: Life['spares'] = undefined;
-  /** Those of its actors that it has told others of, in order. */
-  childAddresses: Map<Ref, Address<ChildActor>> | undefined = undefined;
+  globals: Host['globals'] = undefined;
+  readonly addresses: Addresses = new Addresses(this);
   /** What the node's clocks showed when it started. */
-  private readonly runningAtStart: number;
+  readonly runningAtStart: number;
   private readonly wallAtStart: number;
   /** The last id that `system.get` did not find. */
   private missed: string | undefined = undefined;
-  /** Of the message being copied. */
-  private receiver: SimNode | undefined = undefined;
-  private mentionsReceiver = false;
-  private ownWeb: WebHost | undefined = undefined;
   private cleanUps: (() => void)[] | undefined = undefined;
 
   constructor(
-    private readonly run: RunState,
+    readonly run: RunState,
     readonly node: SimNode,
   ) {
     this.id = node.id;
@@ -71,8 +63,9 @@ export class Incarnation implements Speaker, Copying {
     return this.run.acting === this ? this.run.step : undefined;
   }
 
-  get web(): WebHost {
-    return (this.ownWeb ??= new NodeWeb(this.run, this));
+  get page(): URL | undefined {
+    const { site } = this.node.planned;
+    return site?.kind === 'page' ? site.url : undefined;
   }
 
   end(): void {
@@ -100,67 +93,53 @@ export class Incarnation implements Speaker, Copying {
     return this.run.nodes.map(({ id }) => id);
   }
 
+  siteOf(id: string): Site | undefined {
+    return this.run.plan.byId.get(id)?.site;
+  }
+
   addressOf(ref: Ref): Ref {
-    if (ref === this.process.self) return this.node.address.ref;
-    if (ref instanceof Address) {
-      this.mentionsReceiver ||= Address.targetOf(ref) === this.receiver;
-      return ref;
-    }
-    const known = (this.childAddresses ??= new Map<Ref, Address<ChildActor>>());
-    if (!known.has(ref)) known.set(ref, new Address(ref.id, { life: this, ref }));
-    return known.get(ref)!.ref;
+    return this.addresses.addressOf(ref);
   }
 
   withSelf(event: NodeEvent): NodeEvent {
-    return copyMessage(event, { addressOf: (ref) => (ref === this.node.address.ref ? this.process.self : ref) });
+    return this.addresses.incoming(event);
   }
 
   post(to: Ref, event: NodeEvent): void {
     const { step } = this;
     if (!step) return this.actedBetweenSteps();
-    if (typeof event?.type !== 'string') {
-      return this.fail(
-        new InputError(`Node "${this.id}" sent "${to.id}" something that is not an event. Send { type: … }.`),
-      );
-    }
+    if (typeof event?.type !== 'string') return this.fail(mistakes.notAnEvent(this, to));
     if (to === PARENT) return step.emit(event);
     const target = Address.targetOf(to as unknown as Address<SimNode | ChildActor | Detector>);
     if (target instanceof Detector) return target.request(this, event);
     const type = messageType(event.type);
-    const receiver = (this.receiver = target instanceof SimNode ? target : target.life.node);
-    this.mentionsReceiver = false;
-    const message = new Message(this, receiver, this.copy(type, event, to), type.key, step.index);
-    message.mentionsReceiver = this.mentionsReceiver;
+    const receiver = target instanceof SimNode ? target : target.life.node;
+    const message = new Message(this, receiver, this.copy(type, event, receiver, to), type.key, step.index);
+    message.mentionsReceiver = this.addresses.mentionsReceiver;
     if (!(target instanceof SimNode)) message.child = target;
     step.send(message);
     this.requireEnd(step.sent.length);
   }
 
-  transmit(to: SimNode, packet: Packet): Message | undefined {
-    const { step } = this;
-    if (!step) {
-      this.actedBetweenSteps();
-      return undefined;
-    }
-    const message = new Message(this, to, packet, hashText(packet.type), step.index);
-    message.transport = transportOf(packet);
-    step.send(message);
-    this.requireEnd(step.sent.length);
-    return message;
-  }
-
-  private copy(type: MessageType, event: NodeEvent, to: Ref): NodeEvent {
+  private copy(type: MessageType, event: NodeEvent, receiver: SimNode, to: Ref): NodeEvent {
     try {
-      return type.copy(event, this);
+      return this.addresses.outgoing(type, event, receiver);
     } catch (error) {
       if (!(error instanceof Uncopyable)) throw error;
-      const mistake = new InputError(
-        `Node "${this.id}" sent "${to.id}" a ${event.type} message that cannot be copied: ` +
-          `${error.explanation}. Send only data and actor references.`,
-      );
+      const mistake = mistakes.uncopyable(this, to, event, error);
       this.fail(mistake);
       throw mistake;
     }
+  }
+
+  /** For a device: adds a packet to what the step in progress sends. A crash may fall between any two of those. */
+  transmit(to: SimNode, packet: NodeEvent): Message | undefined {
+    const { step } = this;
+    if (!step) return void this.actedBetweenSteps();
+    const message = new Message(this, to, packet, hashText(packet.type), step.index);
+    step.send(message);
+    this.requireEnd(step.sent.length);
+    return message;
   }
 
   emit(event: NodeEvent): void {
@@ -192,8 +171,7 @@ export class Incarnation implements Speaker, Copying {
     const wait = delay > 0 ? delay : 0;
     const timer = new Timer(this, node, alarm, wait, node.clock.running + wait, step?.index ?? -1);
     if (step) {
-      const at =
-        step.clockReads > BUSY_WAIT_READS ? timer.localDue / node.clock.rate : run.now + wait / node.clock.rate;
+      const at = node.clock.timeAfter(wait, step);
       run.queue.push(timer, at, run.ties.rank(node.planned.key + LANES.timers, at));
       this.requireEnd(run.queue.entries.length);
       run.watcher?.timerSet(timer);
@@ -224,21 +202,17 @@ export class Incarnation implements Speaker, Copying {
     if (this.step && !routine) this.run.watcher?.logged(args);
   }
 
+  note(text: string): void {
+    if (this.step) this.run.watcher?.noted(text);
+  }
+
   wallNow(): number {
     this.node.clock.wasRead = true;
-    this.readClock();
-    return this.node.clock.wholeWall;
+    return this.node.clock.read(this.step).wholeWall;
   }
 
   monotonicNow(): number {
-    this.readClock();
-    return this.node.clock.running - this.runningAtStart;
-  }
-
-  /** A step takes no time, unless it is waiting for the clock in a loop. Then this node's clock goes on ahead. */
-  private readClock(): void {
-    const { step, node } = this;
-    if (step && ++step.clockReads > BUSY_WAIT_READS) node.clock.reach(node.clock.running + BUSY_WAIT_MS_PER_READ);
+    return this.node.clock.read(this.step).running - this.runningAtStart;
   }
 
   timeOrigin(): number {
@@ -246,15 +220,11 @@ export class Incarnation implements Speaker, Copying {
   }
 
   random(isForBytes?: boolean): number {
-    const { node } = this;
-    const key = mix(this.run.seedKey, node.planned.key);
-    const draw = ++node.randomDraws;
-    if (!isForBytes) {
-      if (this.step) this.run.watcher?.drew(this.step, draw);
-      const pinned = node.pinnedDraws?.get(draw);
-      if (pinned !== undefined) return pinned;
-    }
-    return ((mix(key, draw) >>> 5) * 2 ** 26 + (mix(mix(draw, node.planned.key), this.run.seedKey) >>> 6)) / 2 ** 53;
+    const { node, run, step } = this;
+    const nth = ++node.randomDraws;
+    if (isForBytes) return randomNumber(run.seedKey, node, nth);
+    if (step) run.watcher?.drew(step, nth);
+    return node.pinnedDraws?.get(nth) ?? randomNumber(run.seedKey, node, nth);
   }
 
   chose(option: unknown, options: number): void {
@@ -274,14 +244,13 @@ export class Incarnation implements Speaker, Copying {
   }
 
   touchedRealWorld(what: string): void {
-    const step = this.step ? `, in step ${this.step.index + 1} (${this.step.event.type})` : '';
-    const network = what === 'network I/O' ? ', or have it use the global fetch or WebSocket' : '';
-    this.fail(
-      new InputError(
-        `Node "${this.id}" started ${what}${step}${callerInWords()}. A run cannot wait for the real world: ` +
-          `${howToReplace(this.node.planned.site)}${network}.`,
-      ),
-    );
+    this.fail(mistakes.touchedRealWorld(this, what, this.step));
+  }
+
+  handlerThrew(error: unknown): void {
+    const mistake = isInputError(error) ? error : missingGlobal(this, error);
+    if (mistake) this.fail(mistake);
+    else if (mistakes.looksLikeBug(error)) this.run.handlerErrors.set(this.id, String(error));
   }
 
   fail(error: unknown): void {
@@ -291,17 +260,8 @@ export class Incarnation implements Speaker, Copying {
   }
 
   misaddressed(target: unknown): void {
-    if (typeof target === 'string' && this.run.nodeById(target)) {
-      const fix = `sendTo(({ system }) => system.get('${target}'), …)`;
-      this.fail(
-        new InputError(
-          `Node "${this.id}" sent to "${target}" by name, which XState takes for a child. To reach that node, write ${fix}.`,
-        ),
-      );
-    } else if (!target && this.missed !== undefined) {
-      const cause = unknownName('node', this.missed, this.ids());
-      this.fail(new InputError(`Node "${this.id}" sent a message to nobody: system.get found nothing. ${cause}`));
-    }
+    if (typeof target === 'string' && this.run.nodeById(target)) this.fail(mistakes.sentByName(this, target));
+    else if (!target && this.missed !== undefined) this.fail(mistakes.sentToNobody(this, this.missed));
   }
 
   /** Stops a loop that sends or sets timers before it has used up the memory. */
@@ -315,10 +275,6 @@ export class Incarnation implements Speaker, Copying {
   }
 
   private actedBetweenSteps(): void {
-    const { acting } = this.run;
-    const problem = acting
-      ? `Node "${acting.id}" called into node "${this.id}" through shared memory${callerInWords()}. Let it send a message instead.`
-      : `Node "${this.id}" acted between its steps${callerInWords()}. Its code waited for the real world: ${howToReplace(this.node.planned.site)}.`;
-    this.fail(new InputError(problem));
+    this.fail(mistakes.actedOutsideItsStep(this, this.run.acting));
   }
 }

@@ -20,7 +20,8 @@ export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: bo
   node.up = false;
   life.endedBy = strike;
   life.end();
-  run.web?.reset(life);
+  // A device may stand on an older one, and so goes first.
+  for (const device of [...run.devices.values()].toReversed()) device.crashed(life);
   if (node.suspendedBy) resume(run, node);
   run.detector?.review(node);
 }

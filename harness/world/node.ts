@@ -1,12 +1,10 @@
 import { Address } from '../actors/chart/address.ts';
-import type { NodeEvent, Ref } from '../base/actor-ref.ts';
+import type { NodeEvent } from '../base/actor-ref.ts';
 import type { MessageName } from '../model/fault.ts';
 import type { DelayedEvent, Host } from '../model/host.ts';
-import type { Outcome } from '../model/outcome.ts';
 import type { State } from '../model/outline.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Process, Status } from '../model/process.ts';
-import type { PendingRequest } from '../model/web.ts';
 import { Clock } from './clock.ts';
 import type { Strike } from './fault-log.ts';
 
@@ -30,7 +28,6 @@ export interface Life extends Host {
   spares: ((message: Required<MessageName>) => boolean) | undefined;
   /** An event as its code gets it: its own address is `self` again. */
   withSelf(event: NodeEvent): NodeEvent;
-  promiseStarts(receiver: Ref | ((outcome: Outcome) => void), names: readonly string[]): PendingRequest;
   end(): void;
 }
 

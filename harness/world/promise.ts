@@ -4,17 +4,16 @@ import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { hashText, mix, unit } from '../base/hash.ts';
 import { high, isRange, low, type Range, within } from '../base/range.ts';
 import type { Fault } from '../model/fault.ts';
-import type { Outcome } from '../model/outcome.ts';
+import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { Jitter } from '../model/schedule.ts';
 import type { System } from '../model/system.ts';
-import type { PendingRequest } from '../model/web.ts';
 import type { Strike } from './fault-log.ts';
 import type { Life } from './node.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
 
 /** One run of a promise actor, or one `fetch` or `call`. */
-export class SimPromise implements PendingRequest {
+export class SimPromise implements PendingPromise {
   /** Which one of its name in its node it is, from 1. */
   readonly nth: number;
   outcome: Outcome | undefined = undefined;

@@ -14,22 +14,29 @@ import { Detector } from './detector.ts';
 import { type Due, Entry, type Stimulus } from './due.ts';
 import { type Ending, impossible } from './ending.ts';
 import { FaultLog } from './fault-log.ts';
-import type { Injector, Judge, Watcher } from './hooks.ts';
+import type { Device, Injector, Judge, Watcher } from './hooks.ts';
 import { type Life, SimNode } from './node.ts';
 import type { SimPromise } from './promise.ts';
 import { Queue } from './queue.ts';
 import type { Step } from './step.ts';
 import { LANES, Ties } from './ties.ts';
-import { Web } from './web.ts';
 
 export interface RunStateOptions {
   createProcess(node: PlannedNode, logic: NodeSpec['machine'], host: Host, origin: () => Origin): Process;
   /** Prepares an incarnation. If it is to have modules of its own, returns the function that loads them. */
   prepare(node: PlannedNode, host: Host): (() => Loaded | Promise<Loaded>) | undefined;
+  /** Gives an incarnation, in its first step, the devices that it has without asking. */
+  boot?(life: Life): void;
   readonly watcher?: Watcher;
   readonly coverage?: Coverage;
   /** The index of a step whose code is known not to return, and so is not run. */
   readonly stuckAt?: number;
+}
+
+export interface DeviceClass<D extends Device> {
+  /** Its name, as it follows "uses". It is the same in every copy of this package, which the class is not. */
+  readonly id: string;
+  new (run: RunState): D;
 }
 
 const WORKLOAD_KEY = hashText('workload');
@@ -67,8 +74,10 @@ export abstract class RunState {
   readonly bus: Bus;
   readonly detector: Detector | undefined;
   readonly watcher: Watcher | undefined;
-  /** Undefined until something has needed it. */
-  web: Web | undefined = undefined;
+  /** By their ids: those that something has used. */
+  readonly devices = new Map<string, Device>();
+  /** By node: an error from one of its handlers that looks like a bug in it. */
+  readonly handlerErrors = new Map<string, string>();
   /** What has come due at each node that is suspended. */
   readonly backlogs = new Map<SimNode, Stimulus[]>();
   private lastRanks: Map<number, number> | undefined = undefined;
@@ -109,8 +118,10 @@ export abstract class RunState {
     return planned && this.nodes[planned.index];
   }
 
-  useWeb(): Web {
-    return (this.web ??= new Web(this));
+  /** The run's device of a class, which is made when it is first needed. */
+  device<D extends Device>(type: DeviceClass<D>): D {
+    if (!this.devices.has(type.id)) this.devices.set(type.id, new type(this));
+    return this.devices.get(type.id) as D;
   }
 
   /** Queues an event from outside. Those for one node keep their order. */

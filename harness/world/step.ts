@@ -69,7 +69,7 @@ export class Step implements StepView {
     return this.kind === 'message' ? (this.due as Message) : undefined;
   }
 
-  /** Whether its event goes to the platform, and not to the node's machine. */
+  /** Whether its event goes to a device, and not to the node's machine. */
   get isPacket(): boolean {
     return this.kind === 'platform' || this.message?.port !== undefined;
   }

@@ -4,8 +4,7 @@ import { InputError } from '../base/errors.ts';
 import { checkExitCode } from '../platform/process.ts';
 import { running } from '../platform/scope.ts';
 import { settle } from '../platform/turn.ts';
-import { addGlobals } from '../platform/web/own-globals.ts';
-import { openPage } from '../platform/web/page.ts';
+import { addGlobals } from '../platform/own-globals.ts';
 import { type Arrival, Entry, type Message, type Result, type Stimulus } from './due.ts';
 import { takeDurable } from './durable.ts';
 import { neverReturns } from './ending.ts';
@@ -63,7 +62,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   running.scope = run.acting = life;
   try {
     if (step.index === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);
-    runCode(life, due);
+    runCode(run, life, due);
   } catch (error) {
     life.fail(error);
   }
@@ -118,7 +117,7 @@ function incarnate(run: RunState, step: Step): Life {
   return node.life;
 }
 
-function runCode(life: Life, due: Stimulus): void {
+function runCode(run: RunState, life: Life, due: Stimulus): void {
   const { process, node } = life;
   process.beginStep();
   switch (due.kind) {
@@ -142,6 +141,7 @@ function runCode(life: Life, due: Stimulus): void {
       return process.deliver(due.detail.event);
     case 'start':
     case 'restart':
+      run.options.boot?.(life);
       giveGlobals(life);
       process.start();
       for (const { delayed, localDue } of node.remains?.timers ?? [])
@@ -151,8 +151,7 @@ function runCode(life: Life, due: Stimulus): void {
 
 function giveGlobals(life: Life): void {
   const { node } = life;
-  const { site, spec } = node.planned;
-  if (site?.kind === 'page') openPage(life);
+  const { spec } = node.planned;
   if (!spec.globals) return;
   const made: unknown = spec.globals(node.globals);
   if (typeof made !== 'object' || made === null || made instanceof Promise)

@@ -8,7 +8,7 @@ import type { Loading, Scope } from '../../model/host.ts';
 import { inScope } from '../../platform/in-scope.ts';
 import { loadingScope, whileLoading } from '../../platform/loading.ts';
 import { running } from '../../platform/scope.ts';
-import { NoNode } from '../../platform/web/caller.ts';
+import { NoNode } from '../../platform/caller.ts';
 import { Graph, type Import, type Module } from '../loader/graph.ts';
 import type { Namespace } from '../loader/namespace.ts';
 import { importOf } from '../loader/open.ts';

@@ -4,8 +4,8 @@ import { copyInput } from '../../base/copy.ts';
 import { isPlainData } from '../../base/plain.ts';
 import type { Host } from '../../model/host.ts';
 import { isPlatformGlobal } from '../../platform/global-object.ts';
-import { refuse } from '../../platform/web/caller.ts';
-import { addGlobals } from '../../platform/web/own-globals.ts';
+import { refuse } from '../../platform/caller.ts';
+import { addGlobals } from '../../platform/own-globals.ts';
 import { Reach } from '../state/reach.ts';
 import { isData } from './recipes.ts';
 
@@ -52,7 +52,7 @@ export class BenchGlobals {
   giveTo(host: Host): void {
     const globals = { ...this.hidden };
     for (const [name, value] of this.sharedObjects) if (isData(value)) globals[name] ??= copyInput(value);
-    const isFree = (name: Name): boolean => !Object.hasOwn(host.web.globals ?? {}, name);
+    const isFree = (name: Name): boolean => !Object.hasOwn(host.globals ?? {}, name);
     for (const name of Reflect.ownKeys(globals).filter(isFree)) addGlobals(host, { [name]: globals[name] });
     for (const name of this.stateful.filter(isFree)) {
       const text = String(name);
@@ -60,7 +60,7 @@ export class BenchGlobals {
         `Node "${host.id}" uses the global \`${text}\`, which the scenario or a polyfill has set. It keeps state, which all ` +
         `nodes and runs would share. Make it in the node's \`globals\` instead, as in (before) => ({ ${text}: before?.${text} ?? new …() }).`;
       addGlobals(host, { [name]: undefined });
-      Object.defineProperty(host.web.globals, name, { get: () => refuse(host, mistake) });
+      Object.defineProperty(host.globals, name, { get: () => refuse(host, mistake) });
     }
   }
 }

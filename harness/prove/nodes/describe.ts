@@ -77,7 +77,7 @@ export class Describer {
       this.refinements.racingTimers.add(node.index);
       throw new StartOver();
     }
-    const addressed = [...(life.childAddresses?.keys() ?? [])];
+    const addressed = [...(life.addresses.ofChildren?.keys() ?? [])];
     let actors: string;
     try {
       actors = keyOf([this.partsOf(self), addressed], this.inNode);

@@ -59,9 +59,9 @@ export class MessageTable {
       this.refinements.countsStarts = true;
       throw new StartOver();
     }
-    const { node, childAddresses } = child.life as Incarnation;
+    const { node, addresses } = child.life as Incarnation;
     const incarnation = this.incarnations.get(child.life)!;
-    const place = [...childAddresses!.keys()].indexOf(child.ref);
+    const place = [...addresses.ofChildren!.keys()].indexOf(child.ref);
     const key = `${node.index} ${incarnation} ${place} ${address.id}`;
     if (!this.tokens.has(key)) {
       // As an actor it is gone. `open` puts the live one in its place.
@@ -110,7 +110,7 @@ export class MessageTable {
     const live = (address: Ref): Ref => {
       const name = this.names.get(address);
       if (name?.node !== node || name.incarnation !== node.incarnation) return address;
-      return [...(life.childAddresses?.values() ?? [])][name.place]?.ref ?? address;
+      return [...(life.addresses.ofChildren?.values() ?? [])][name.place]?.ref ?? address;
     };
     const addressOf = (address: Ref): Ref => (address === node.address.ref ? life.process.self : live(address));
     return { event: copyMessage(mail.event, { addressOf }), child: mail.child && childOf(live(mail.child)) };

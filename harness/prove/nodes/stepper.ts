@@ -245,7 +245,8 @@ export class Stepper extends RunState {
     if (draws > choices.length)
       throw refusal(node, `it draws a random number, as Math.random does, ${when}`, 'Have it call choose()');
     if (this.awaited.splice(0).length > 0) throw refusal(node, `it waits for work on another thread ${when}`);
-    if (this.web) throw refusal(node, `it uses the web, as fetch, call and sockets do, ${when}`);
+    const [device] = this.devices.keys();
+    if (device) throw refusal(node, `it uses ${device} ${when}`);
   }
 
   private dueFor(node: SimNode, { trigger }: Act): Stimulus {

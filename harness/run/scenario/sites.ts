@@ -1,6 +1,6 @@
 import { isServiceLogic } from '../../model/service.ts';
 import type { NodeSpec, System } from '../../model/system.ts';
-import type { Site } from '../../model/web.ts';
+import type { Site } from '../../model/site.ts';
 
 export function siteOf({ machine, origin }: NodeSpec): Site | undefined {
   const url = origin === undefined ? undefined : new URL(origin);

@@ -2,7 +2,7 @@ import type { State } from '../../model/outline.ts';
 import type { Timer } from '../../world/due.ts';
 import type { SimPromise } from '../../world/promise.ts';
 import type { Step } from '../../world/step.ts';
-import type { Stream } from '../../world/web.ts';
+import type { Stream } from '../../devices/connections/connections.ts';
 
 const MAX_DRAWS_OF_STEP = 64;
 

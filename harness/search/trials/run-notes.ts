@@ -21,8 +21,8 @@ export function unsettledPromises({ queue, nodes }: RunState, log: Log): string[
 }
 
 /** A handler that throws only fails its request, so a bug in it could leave the properties untried. */
-export function handlerErrors({ web }: RunState): string[] {
-  return [...(web?.suspectErrors ?? [])].map(
+export function handlerErrors(run: RunState): string[] {
+  return [...run.handlerErrors].map(
     ([id, error]) => `A handler of "${id}" threw, which failed its request: ${shorten(error, 200)}`,
   );
 }

@@ -10,7 +10,7 @@ import type { Finished, Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
 import { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Work } from '../../run/work.ts';
-import type { Stream } from '../../world/web.ts';
+import { streamsOf } from '../../devices/connections/connections.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
@@ -33,8 +33,6 @@ export type Stop =
   | { readonly kind: 'disagreement'; readonly note: string }
   /** An `InputError`, in a form that can pass between threads. */
   | { readonly kind: 'mistake'; readonly message: string };
-
-const NO_STREAMS: readonly Stream[] = [];
 
 /** The first few runs of a check, and then ever fewer. */
 function isSampled(runIndex: number): boolean {
@@ -86,7 +84,7 @@ export class Trials {
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
     if (sim.violation && sim.judge.dependsOnSampling && !sampled)
       sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
-    log.streams = sim.web?.streams ?? NO_STREAMS;
+    log.streams = streamsOf(sim);
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;

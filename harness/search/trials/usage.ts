@@ -1,4 +1,4 @@
-import { hasHandlers } from '../../actors/service.ts';
+import { waitsForNobody } from '../../devices/services/service.ts';
 import type { AskedNames } from '../../checks/view.ts';
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
@@ -50,10 +50,9 @@ export class Usage {
       if ((this.known.met[key] = isUsed())) this.used.add(sort + name);
       this.hasNews ||= was !== this.known.met[key];
     };
-    // A service without handlers waits for nobody.
     for (const { id, planned, isReached, life } of nodes)
       if (planned.site?.kind === 'service')
-        mark('service', id, () => isReached || (life?.web.accept !== undefined && !hasHandlers(life)));
+        mark('service', id, () => isReached || (life !== undefined && waitsForNobody(life)));
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 

@@ -1,4 +1,4 @@
-// Writes harness/platform/web/browser-apis.ts from the Chromium on PATH: `npx tsx test/harness/web/list-browser-apis.ts`.
+// Writes harness/platform/browser-apis.ts from the Chromium on PATH: `npx tsx test/harness/web/list-browser-apis.ts`.
 
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -47,7 +47,7 @@ await browser.close();
 server.close();
 
 const lines = (entries: [string, string][]) => entries.map(([key, names]) => `${key}: ${names}`).join('\n');
-const file = new URL('../../../harness/platform/web/browser-apis.ts', import.meta.url);
+const file = new URL('../../../harness/platform/browser-apis.ts', import.meta.url);
 const source = `// What Chromium ${version} gives a page and Node does not. test/harness/web/list-browser-apis.ts writes this file.
 
 /** On each line: some types, and the APIs that have the members of all those types. */

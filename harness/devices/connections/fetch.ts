@@ -1,0 +1,163 @@
+// `fetch` in node code. It follows the Fetch standard, and fails in the words of Node or, in a page, of Chromium.
+
+import type { Host } from '../../model/host.ts';
+import type { Packet } from '../../model/packet.ts';
+import { type Native, patch, patchClass } from '../../platform/patch.ts';
+import { perScope, running } from '../../platform/scope.ts';
+import { hasBody, sizeOf } from './body.ts';
+import { cookiesFor, setCookie } from '../cookies/cookies.ts';
+import { ask, isLast, systemError } from './exchange.ts';
+import { Fetched, opaqueRedirect } from './fetched.ts';
+import { IncomingBody } from './incoming-body.ts';
+import { type Outgoing, outgoingOf, plainOutgoing, redirected } from './outgoing.ts';
+import type { HeaderList } from './packets.ts';
+import { pathName, serviceAt } from './urls.ts';
+
+const MAX_REDIRECTS = 20;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+function networkError({ page }: Host, cause: Error, isInBody = false): TypeError {
+  if (page) return new TypeError(isInBody ? 'network error' : 'Failed to fetch');
+  return new TypeError(isInBody ? 'terminated' : 'fetch failed', { cause });
+}
+
+function hasCookies({ page }: Host, { url, credentials }: Outgoing): boolean {
+  return (
+    page !== undefined && (credentials === 'include' || (credentials === 'same-origin' && page.origin === url.origin))
+  );
+}
+
+function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
+  const { page } = host;
+  const { method, url, headers: given, body } = outgoing;
+  const headers: HeaderList = [...given].filter(
+    ([name]) => name !== 'host' && name !== 'content-length' && !(page && name === 'cookie'),
+  );
+  const cookies = hasCookies(host, outgoing) && cookiesFor(host, url, 'server');
+  if (cookies) headers.push(['cookie', cookies]);
+  headers.push(['host', url.host]);
+  if (!given.has('accept')) headers.push(['accept', '*/*']);
+  if (body !== undefined || method === 'POST' || method === 'PUT')
+    headers.push(['content-length', String(sizeOf(body ?? ''))]);
+  if (page && !given.has('origin') && (page.origin !== url.origin || (method !== 'GET' && method !== 'HEAD')))
+    headers.push(['origin', page.origin]);
+  const address = url.origin + url.pathname + url.search;
+  return { type: `${method} ${pathName(url)}`, packet: 'request', method, url: address, headers, body };
+}
+
+/** An answer whose body may still be arriving. */
+interface Answer {
+  readonly head: Packet<'answer'>;
+  readonly body: IncomingBody;
+  readonly giveUp: () => void;
+}
+
+function exchange(host: Host, outgoing: Outgoing): Promise<Answer> {
+  const { url, signal } = outgoing;
+  const service = serviceAt(host, url, 'fetch');
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    let body: IncomingBody | undefined;
+    const fail = (error: Error): void => {
+      giveUp();
+      if (body) body.fail(error);
+      else reject(error);
+    };
+    const giveUp = ask(host, service, packetOf(host, outgoing), {
+      hear(packet) {
+        if (packet.packet === 'answer') resolve({ head: packet, body: (body = new IncomingBody(giveUp)), giveUp });
+        if (packet.packet === 'answer' || packet.packet === 'chunk') body!.add(packet.body);
+        if (isLast(packet)) body!.end();
+      },
+      failed: (failure) => fail(networkError(host, systemError(failure, service), body !== undefined)),
+    });
+    signal?.addEventListener('abort', () => fail(signal.reason as Error), { once: true });
+  });
+}
+
+function isHttp({ protocol }: URL): boolean {
+  return protocol === 'http:' || protocol === 'https:';
+}
+
+function responseOf({ page }: Host, { method, url }: Outgoing, answer: Answer, hops: number): Response {
+  const { status, statusText, headers } = answer.head;
+  const coding = headers.find(([name]) => name === 'content-encoding')?.[1];
+  const isPacked = coding === 'gzip' || coding === 'deflate';
+  const body = !hasBody(method, status)
+    ? null
+    : isPacked
+      ? answer.body.stream().pipeThrough(new DecompressionStream(coding))
+      : answer.body;
+  return new Fetched(
+    body,
+    { status, statusText, headers: page ? headers.filter(([name]) => name !== 'set-cookie') : headers },
+    {
+      url: url.origin + url.pathname + url.search,
+      redirected: hops > 0,
+      type: page && page.origin !== url.origin ? 'cors' : 'basic',
+    },
+  );
+}
+
+async function fetchOnBus(host: Host, args: unknown[], native: Native): Promise<Response> {
+  const [input, init] = args as ConstructorParameters<typeof Request>;
+  const { page } = host;
+  // The `Request` of happy-dom would resolve a URL against a location of its own.
+  const resolved = page && typeof input === 'string' && URL.canParse(input, page) ? new URL(input, page).href : input;
+  let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init)));
+  const { url, redirect } = outgoing;
+  if (url.protocol === 'data:' || url.protocol === 'blob:') return native(url) as Promise<Response>;
+  const failed = (why: string): TypeError => networkError(host, new Error(why));
+  for (let hops = 0; ; hops++) {
+    if (!isHttp(outgoing.url)) throw failed(hops === 0 ? 'unknown scheme' : 'URL scheme must be a HTTP(S) scheme');
+    const answer = await exchange(host, outgoing);
+    const { status, headers: given } = answer.head;
+    for (const [name, text] of hasCookies(host, outgoing) ? given : [])
+      if (name === 'set-cookie') setCookie(host, outgoing.url, text, 'server');
+    if (!REDIRECTS.has(status)) return responseOf(host, outgoing, answer, hops);
+    const location = given.find(([name]) => name === 'location')?.[1];
+    if (redirect === 'manual' ? !page : redirect === 'follow' && location === undefined)
+      return responseOf(host, outgoing, answer, hops);
+    answer.giveUp();
+    if (redirect === 'manual') return opaqueRedirect(outgoing.url.href);
+    if (redirect === 'error') throw failed('unexpected redirect');
+    if (hops === MAX_REDIRECTS) throw failed('redirect count exceeded');
+    if (!URL.canParse(location!, outgoing.url)) throw failed('Invalid URL');
+    outgoing = redirected(outgoing, status, new URL(location!, outgoing.url));
+  }
+}
+
+/** Where Node's `Request` looks for the URL against which to resolve a relative one. */
+const BASE_URL = Symbol.for('undici.globalOrigin.1');
+
+/**
+ * Node's `Request` follows its signal through a `WeakRef`, so an abort would be lost whenever the garbage collector
+ * happened to run. What a node refers to weakly is kept for as long as the node is.
+ */
+function keepWeakTargets(): void {
+  const targetsOf = perScope((): unknown[] => []);
+  patchClass(globalThis, 'WeakRef', (args, create) => {
+    const host = running.scope?.host;
+    if (host) targetsOf(host).push(args[0]);
+    return create(args);
+  });
+}
+
+export function installFetch(): void {
+  keepWeakTargets();
+  patch(globalThis, 'fetch', ({ host, loading }, args, native) => {
+    if (host) return fetchOnBus(host, args, native);
+    if (!loading || loading.isBench) return native(...args);
+    // Each node will make this request for itself, to a service.
+    loading.did('makes a request');
+    return new Promise(() => {});
+  });
+  let theirs: unknown = Reflect.get(globalThis, BASE_URL);
+  Reflect.defineProperty(globalThis, BASE_URL, {
+    get: () => running.scope?.host?.page ?? theirs,
+    set(url) {
+      theirs = url;
+    },
+    configurable: true,
+  });
+}

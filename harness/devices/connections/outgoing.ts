@@ -1,0 +1,71 @@
+// What the arguments of `fetch` ask for.
+
+import { isRecord } from '../../base/plain.ts';
+import type { Payload } from './packets.ts';
+import { bodyOf } from './body.ts';
+
+/** A request as it goes out, before or after a redirect. */
+export interface Outgoing {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: Headers;
+  readonly body: Payload | undefined;
+  readonly signal: AbortSignal | undefined;
+  readonly redirect: RequestRedirect;
+  readonly credentials: RequestCredentials;
+}
+
+const PLAIN_OPTIONS = new Set(['method', 'headers', 'body', 'signal']);
+const PLAIN_METHODS = new Set(['POST', 'PUT', 'PATCH', 'DELETE']);
+
+/** Most requests are a URL and some text, and do not need a `Request`, which costs more than all else in `fetch`. */
+export function plainOutgoing(input: unknown, init: RequestInit | null = {}): Outgoing | undefined {
+  if (typeof input !== 'string' || !isRecord(init) || !URL.canParse(input)) return undefined;
+  const { method = 'GET', body, signal } = init as RequestInit;
+  const url = new URL(input);
+  const isPlain =
+    Object.keys(init).every((key) => PLAIN_OPTIONS.has(key)) &&
+    (body === undefined
+      ? method === 'GET' || PLAIN_METHODS.has(method)
+      : typeof body === 'string' && PLAIN_METHODS.has(method)) &&
+    (signal === undefined || signal instanceof AbortSignal) &&
+    url.username + url.password === '';
+  if (!isPlain) return undefined;
+  const headers = new Headers((init as RequestInit).headers);
+  if (body !== undefined && !headers.has('content-type')) headers.set('content-type', 'text/plain;charset=UTF-8');
+  return {
+    method,
+    url,
+    headers,
+    body: body as string | undefined,
+    signal,
+    redirect: 'follow',
+    credentials: 'same-origin',
+  };
+}
+
+/** The whole body is read before anything is sent. */
+export async function outgoingOf(request: Request): Promise<Outgoing> {
+  const { method, url, headers, signal, redirect, credentials } = request;
+  signal.throwIfAborted();
+  const read = (): Promise<ArrayBuffer> =>
+    new Promise((resolve, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason as Error));
+      request.arrayBuffer().then(resolve, reject);
+    });
+  const body = request.body ? bodyOf(new Uint8Array(await read())) : undefined;
+  return { method, url: new URL(url), headers, body, signal, redirect, credentials };
+}
+
+const BODY_HEADERS = ['content-encoding', 'content-language', 'content-location', 'content-type'];
+const CREDENTIALS = ['authorization', 'proxy-authorization', 'cookie'];
+
+export function redirected(from: Outgoing, status: number, url: URL): Outgoing {
+  const { method } = from;
+  const headers = new Headers(from.headers);
+  if (url.origin !== from.url.origin) for (const name of CREDENTIALS) headers.delete(name);
+  const becomesGet = status === 303 ? method !== 'GET' && method !== 'HEAD' : status < 303 && method === 'POST';
+  if (!becomesGet) return { ...from, url, headers };
+  for (const name of BODY_HEADERS) headers.delete(name);
+  return { ...from, method: 'GET', url, headers, body: undefined };
+}

@@ -1,0 +1,20 @@
+import { InputError } from '../base/errors.ts';
+import type { Host } from '../model/host.ts';
+import { running } from './scope.ts';
+
+/** Ends the run with a mistake in the scenario, which node code could otherwise catch. */
+export function refuse(host: Host, message: string): never {
+  const mistake = new InputError(message);
+  host.fail(mistake);
+  throw mistake;
+}
+
+/** Something that only a node can do has been tried outside any. */
+export class NoNode extends InputError {}
+
+/** The node whose code is using `what`. */
+export function callerOf(what: string): Host {
+  const host = running.scope?.host;
+  if (!host) throw new NoNode(`${what} works only in the code of a node, during a run.`);
+  return host;
+}
