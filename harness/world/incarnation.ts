@@ -135,7 +135,10 @@ export class Incarnation implements Life {
   /** For a device: adds a packet to what the step in progress sends. A crash may fall between any two of those. */
   transmit(to: SimNode, packet: NodeEvent): Message | undefined {
     const { step } = this;
-    if (!step) return void this.actedBetweenSteps();
+    if (!step) {
+      this.actedBetweenSteps();
+      return undefined;
+    }
     const message = new Message(this, to, packet, hashText(packet.type), step.index);
     step.send(message);
     this.requireEnd(step.sent.length);
