@@ -72,9 +72,9 @@ export function changeTexts(changes: readonly DataChange[], read: ReadonlySet<st
   const weight = (group: DataChange[]): number => (read.has(group[0].place) ? 2 : 0) + Number(group.some(isLoss));
   const texts = [...byKey.values()]
     .toSorted((a, b) => weight(b) - weight(a))
-    .flatMap((group) => keyTexts(group, style).map((text, turn) => ({ text, turn })));
-  // Every key gets a turn before any gets a second, so that one large change does not hide the others.
-  const shown = new Set(texts.toSorted((a, b) => a.turn - b.turn).slice(0, style.most(MAX_CHANGES)));
+    .flatMap((group) => keyTexts(group, style).map((text, round) => ({ text, round })));
+  // Every key gets one change shown before any gets a second, so that one large change does not hide the others.
+  const shown = new Set(texts.toSorted((a, b) => a.round - b.round).slice(0, style.most(MAX_CHANGES)));
   const more = texts.length - shown.size;
   return [
     ...texts.filter((entry) => shown.has(entry)).map(({ text }) => text),

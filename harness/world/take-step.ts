@@ -15,7 +15,7 @@ import { Step } from './step.ts';
 
 const nowIf = (condition: boolean): Arrival => (condition ? 'now' : 'never');
 
-/** Whether what is due still has someone to handle it. On a connection it may also have to wait its turn. */
+/** Whether what is due still has someone to handle it. On a connection it may also have to wait for older packets. */
 function arrivalOf(run: RunState, due: Stimulus): Arrival {
   switch (due.kind) {
     case 'message':
