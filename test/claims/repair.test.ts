@@ -4,7 +4,7 @@ import { claims } from '../../claims/repair/index.ts';
 import { simulator } from '../../properties/repair/simulate.ts';
 import { expectFair, measure } from '../support/claims.ts';
 
-const { found, figures } = await measure(claims, { repairRuns: 20 });
+const { found, figures } = await measure(claims, { repairRuns: 40 });
 
 /** Within four standard errors, given the standard deviation of one run. */
 function expectNear(id: string, expected: number, deviation: number) {
@@ -63,7 +63,7 @@ test('only what the paper says, at its own values, fails', () => {
 
 test('another audience meets the exact values, and gets no verdict on the figures of §5', async () => {
   const params = { fast: 60, slow: 24, fastTime: 3, slowTime: 2, load: 4, repairMode: 'backoff-mode:(1, 30, 10, 12)' };
-  const { found: other } = await measure(claims, { ...params, repairRuns: 30 });
+  const { found: other } = await measure(claims, { ...params, repairRuns: 60 });
   expect(other.get('peak')!.quantity).toContain('backoff-mode:(1, 45, 48, 12)');
   expect(other.get('peak')).not.toHaveProperty('verdict');
   expect(other.get('own-mode/mean-load')!.exact).toBeCloseTo((60 * 3) / 30 + (24 * 2) / 12, 9);
