@@ -13,7 +13,7 @@ export interface ClaimsProgress {
   readonly total: number;
 }
 
-export interface ClaimsOptions {
+interface ClaimsOptions {
   readonly seed: number;
   /** Each protocol takes those that it declares. */
   readonly params?: Params;

@@ -22,7 +22,7 @@ export function printCheck({ report, ...facts }: CheckResult | ProveResult, json
   process.exitCode = EXIT[facts.verdict];
 }
 
-export interface StatusLine {
+interface StatusLine {
   show(text: () => string): void;
   clear(): void;
 }

@@ -5,7 +5,7 @@ import { type AnyScenario, loadScenario, SCENARIO_FILE } from '../harness/run/in
 import type { CheckOptions } from '../harness/search/index.ts';
 import { catalogue } from '../properties/index.ts';
 
-export interface Target {
+interface Target {
   readonly scenario: AnyScenario;
   readonly source: NonNullable<CheckOptions['source']>;
 }

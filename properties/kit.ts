@@ -19,7 +19,7 @@ export function hasValues(params: Params, values: Params): boolean {
   return Object.entries(values).every(([name, value]) => params[name] === value);
 }
 
-export type EventTest<Event extends EventObject> = <Type extends Event['type']>(
+type EventTest<Event extends EventObject> = <Type extends Event['type']>(
   event: EventObject | undefined,
   type: Type,
 ) => event is Event & { readonly type: Type };

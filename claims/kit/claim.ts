@@ -45,7 +45,7 @@ export interface Figure {
   plot(library: typeof Plot, rows: readonly Row[]): Plot.PlotOptions;
 }
 
-export interface Findings {
+interface Findings {
   readonly claims: readonly Claim[];
   readonly figures?: readonly Figure[];
 }

@@ -14,7 +14,7 @@ const SERVER_UP = 60;
 export const WATCH_FROM = 120;
 
 /** Times are in seconds. */
-export interface Screening {
+interface Screening {
   readonly clients: number;
   /** Default: the paper's. */
   readonly streamKbps?: number;

@@ -23,7 +23,7 @@ import type { Design, Layout } from './settings.ts';
 /** Joins and crashes follow one another at this distance, so that none overlaps the next. */
 const GAP = 3 * PATIENCE;
 
-export interface Trial {
+interface Trial {
   /** Default: the published protocol. */
   readonly version?: Version;
   readonly config?: Partial<OverlayConfig>;

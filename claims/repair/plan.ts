@@ -22,7 +22,7 @@ export interface PlanRequest extends Demand, Partial<Sampling> {
   readonly mode?: BackOffMode;
 }
 
-export interface Simulated {
+interface Simulated {
   /** The share of runs in which no server's load exceeded `load`. */
   readonly held: Measurement;
   readonly meanPeak: Measurement;

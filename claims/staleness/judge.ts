@@ -45,7 +45,7 @@ export interface Pair {
   readonly pulls: Intervals;
 }
 
-export interface Reading {
+interface Reading {
   readonly value: number;
   /** What the theorem gives for the very download intervals that the run drew. Only where the variance is infinite. */
   readonly forOwnPulls?: number;

@@ -15,7 +15,7 @@ import type { Measurement } from '../kit/claim.ts';
 import { measureMean } from '../kit/measure.ts';
 import { sample, type Setup } from '../../properties/staleness/sample.ts';
 
-export interface PlanRequest {
+interface PlanRequest {
   readonly sources: readonly Intervals[];
   /** How often each source is read, in any unit. Default: all alike. */
   readonly reads?: readonly number[];
@@ -24,7 +24,7 @@ export interface PlanRequest {
   readonly seed: number;
 }
 
-export interface SourcePlan {
+interface SourcePlan {
   readonly updateRate: number;
   readonly share: number;
   readonly pullRate: number;

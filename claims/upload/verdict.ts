@@ -3,7 +3,7 @@ import { agrees } from '../kit/measure.ts';
 import { type FindingId, FINDINGS } from '../../properties/upload/findings.ts';
 import { copiesAsPrinted, type Setting } from './settings.ts';
 
-export interface Evidence extends Pick<Claim, 'id' | 'section' | 'quantity' | 'exact' | 'note'> {
+interface Evidence extends Pick<Claim, 'id' | 'section' | 'quantity' | 'exact' | 'note'> {
   readonly unit: string;
   readonly measured?: Measurement;
   readonly paper: string;

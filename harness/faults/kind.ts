@@ -21,7 +21,7 @@ export interface Length {
   readonly range: Range;
 }
 
-export interface Span {
+interface Span {
   readonly node: string;
   readonly peers: readonly string[];
   readonly at: Moment;

@@ -3,7 +3,7 @@ import type { Outline, State, Transition } from './outline.ts';
 let stamps = 0;
 
 /** What some runs have exercised of one chart. */
-export interface Exercised {
+interface Exercised {
   readonly outline: Outline;
   readonly paths: Set<string>;
   readonly transitions: Set<string>;

@@ -21,7 +21,7 @@ export interface Descendant {
 }
 
 /** Something of a chart that a run can exercise. */
-export interface Coverable {
+interface Coverable {
   readonly chart: Outline;
   /** The states that are active when it is exercised. */
   readonly paths: readonly string[];

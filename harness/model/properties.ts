@@ -12,9 +12,9 @@ import type { Machines, NodeId, World } from './world.ts';
 export type Predicate<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean;
 
 /** A predicate that a property waits for. Undefined counts as "not yet", as in `nodes.a.child('form')?.matches('valid')`. */
-export type Awaiting<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean | undefined;
+type Awaiting<M = Machines, Id = string> = (world: World<M>, id: Id) => boolean | undefined;
 
-export interface PropertyOptions<M, Id> {
+interface PropertyOptions<M, Id> {
   /**
    * Judges the property separately for each of these nodes: after that node's steps, and whenever something else that
    * its predicates read has changed. If they read that node alone, a step costs the same however many nodes there are.

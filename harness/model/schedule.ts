@@ -21,7 +21,7 @@ export interface PinnedDraw {
 }
 
 /** Not a fault: the things that are due `at` one instant come in the order of this seed. */
-export interface PinnedTie {
+interface PinnedTie {
   readonly at: number;
   readonly seed: number;
 }

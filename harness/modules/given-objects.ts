@@ -6,7 +6,7 @@ import type { PlannedNode } from '../model/plan.ts';
 import { fieldsOf, recipes } from './bench/recipes.ts';
 import { isObject } from './loader/namespace.ts';
 import { type Provenance, reachIn } from './needs.ts';
-import { type Reach, textOf } from './state/reach.ts';
+import { type Reach, placeText } from './state/reach.ts';
 
 /** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
 export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, ofProperties: Reach): void {
@@ -22,8 +22,8 @@ export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, ofPropertie
     if (!place) continue;
     throw new InputError(
       isService
-        ? `Service "${node.id}" changes ${textOf(place)}, but its state is a copy of that. Use what \`start\` is given, or write state: () => ….`
-        : `A property reads ${textOf(place)}, but node "${node.id}" gets a copy of its input. Read the node's context instead.`,
+        ? `Service "${node.id}" changes ${placeText(place)}, but its state is a copy of that. Use what \`start\` is given, or write state: () => ….`
+        : `A property reads ${placeText(place)}, but node "${node.id}" gets a copy of its input. Read the node's context instead.`,
     );
   }
 }
@@ -35,7 +35,7 @@ export function rejectSharedDevice(globals: object, provenance: Provenance): voi
     if (typeof value === 'function' || !('args' in recipes.get(value)!.source) || !reads.has(value)) continue;
     if (!reachIn(provenance).addImported(value).mayChange) continue;
     throw new InputError(
-      `\`globals\` gives out ${textOf(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
+      `\`globals\` gives out ${placeText(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
         'function, as in (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() }).',
     );
   }

@@ -18,7 +18,7 @@ import { Realm } from './loader/realm.ts';
 import { LOAD_IT, Needs, type Provenance, reachIn } from './needs.ts';
 import { PropertyImports, readsState } from './property-imports.ts';
 import { effectsOf } from './set-ups.ts';
-import { type Place, textOf } from './state/reach.ts';
+import { type Place, placeText } from './state/reach.ts';
 
 const MOVE_IT = 'Move it to a variable of one of your own modules.';
 
@@ -110,7 +110,8 @@ export class Isolation {
     for (const node of this.plan.nodes) {
       const needs = this.needsOf(node);
       const kept = needs.keptOnBuiltIn;
-      if (kept) return `Node "${node.id}" keeps state in ${textOf(kept)}, which all nodes and runs share. ${MOVE_IT}`;
+      if (kept)
+        return `Node "${node.id}" keeps state in ${placeText(kept)}, which all nodes and runs share. ${MOVE_IT}`;
       const lack = !this.provenance.bench && needs.lack(node.site?.kind === 'page', !!this.mocks);
       if (lack) return `Node "${node.id}" ${lack}. ${LOAD_IT}`;
     }
@@ -202,7 +203,7 @@ export class Isolation {
       this.isShared = true;
       return;
     }
-    for (const other of this.all) if (other.reach.data.has(object)) other.keeps ??= `${textOf(place)} keeps state`;
+    for (const other of this.all) if (other.reach.data.has(object)) other.keeps ??= `${placeText(place)} keeps state`;
     host.fail(this.ofProperties.reach.reads.has(object) ? readsState(place) : new StartAgain());
   }
 }

@@ -12,7 +12,7 @@ import { compile } from './loader/compile.ts';
 import { isObject } from './loader/namespace.ts';
 import { keptOnBuiltIn } from './state/built-ins.ts';
 import { changeable } from './state/literals.ts';
-import { type Place, Reach, textOf } from './state/reach.ts';
+import { type Place, Reach, placeText } from './state/reach.ts';
 import { changed, Watch } from './state/watch.ts';
 
 /** Where a system was built. */
@@ -85,14 +85,14 @@ export class Needs {
     for (const [key, { isImported }] of writes) if (!isImported && isObject(key)) holders.delete(key);
     for (const literal of reach.changesInPlace ? reach.literals : []) changeable.add(literal);
     const late = !bench && loads.find(({ name, file = '' }) => name === 'import()' && !isInPackage(file));
-    if (late) throw new InputError(`Node code calls ${textOf(late)}, and so needs modules of its own. ${LOAD_IT}`);
+    if (late) throw new InputError(`Node code calls ${placeText(late)}, and so needs modules of its own. ${LOAD_IT}`);
 
     const ofState = reachIn(provenance).add([stateMakers.get(logic)]);
     const kept = firstPlace(
       [writes, opaque, ofState.writes, ofState.opaque].flatMap((places) => [...places.values()]),
       true,
     );
-    this.keeps = kept ? `${textOf(kept)} may keep state` : loads[0] && 'it loads modules as it runs';
+    this.keeps = kept ? `${placeText(kept)} may keep state` : loads[0] && 'it loads modules as it runs';
     this.keptOnBuiltIn = keptOnBuiltIn(reach.builtIns);
     // Node's own namespaces do not show which variable an export is.
     const isRead = ([key, { file }]: [unknown, Place]): boolean =>
@@ -131,7 +131,7 @@ export class Needs {
 
   /** In words: what one of the nodes lacks because Statequake has not loaded the scenario, if anything. */
   lack(isPage: boolean, hasMocks: boolean): string | undefined {
-    if (this.shared) return `may keep state in ${textOf(this.shared)}, which all nodes and runs share`;
+    if (this.shared) return `may keep state in ${placeText(this.shared)}, which all nodes and runs share`;
     for (const file of this.reach.files) {
       if (this.provenance.files.includes(file)) continue;
       if (hasMocks) return `runs ${shownPath(file)}, which was loaded without the scenario's \`mocks\``;

@@ -10,7 +10,7 @@ import { seeingAs } from './bench/dispatch.ts';
 import type { NodeModules } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
 import { firstPlace, type Provenance, reachIn } from './needs.ts';
-import { type Place, type Reach, textOf } from './state/reach.ts';
+import { type Place, type Reach, placeText } from './state/reach.ts';
 
 function staleRead(problem: string): InputError {
   return new InputError(
@@ -20,7 +20,7 @@ function staleRead(problem: string): InputError {
 }
 
 export const readsState = (place: Place): InputError =>
-  staleRead(`A property reads ${textOf(place)}, which nodes change`);
+  staleRead(`A property reads ${placeText(place)}, which nodes change`);
 
 export class PropertyImports {
   /** What the properties and the scenario's other functions reach. */
@@ -55,7 +55,7 @@ export class PropertyImports {
       if (place.isImported && (isChanged || isHidden) && !(fillsCaches && isPackaged(place))) throw readsState(place);
     }
     const place = firstPlace(compared.values(), true);
-    if (place) throw staleRead(`A property compares something with ${textOf(place)}`);
+    if (place) throw staleRead(`A property compares something with ${placeText(place)}`);
   }
 
   /** A property that throws an `InputError` if the modules of one of some nodes would give it another answer. */

@@ -44,7 +44,7 @@ function fits<M>({ from, to, type }: MessagePattern<M>, message: Message): boole
 }
 
 /** A fault for `inject`: one that strikes at a moment does so now. */
-export type Injected = Fault extends infer Each ? (Each extends Fault ? Omit<Each, 'at' | 'script'> : never) : never;
+type Injected = Fault extends infer Each ? (Each extends Fault ? Omit<Each, 'at' | 'script'> : never) : never;
 
 /** Until the script ends a fault, its length is not known. */
 const OPEN = { end: 'never' } as const;

@@ -16,7 +16,7 @@ import type { Queue } from './queue.ts';
 import { LANES, type Ties } from './ties.ts';
 
 /** A fault that stops all messages on some links for as long as it stands. */
-export interface Barrier {
+interface Barrier {
   readonly strike: Strike;
   /** What becomes of those messages. */
   readonly fate: Fate;

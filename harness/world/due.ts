@@ -153,9 +153,9 @@ export interface Watch {
   lastNotice: number;
 }
 
-export type Start = Entry<'start', SimNode, undefined>;
+type Start = Entry<'start', SimNode, undefined>;
 /** It ends the fault that took the node down. */
-export type Restart = Entry<'restart', SimNode, Strike>;
+type Restart = Entry<'restart', SimNode, Strike>;
 export type Input = Entry<'workload', SimNode, NodeEvent>;
 export type Notice = Entry<'detector', SimNode, { readonly event: NodeEvent; readonly watch: Watch }>;
 export type Signal = Entry<'platform', SimNode, Notification>;

@@ -22,7 +22,7 @@ export interface Rules {
   moveTo(node: NodeContext, walk: Walk, child: Downlink): 'pass' | 'push' | undefined;
 }
 
-export type Move = Extract<Signal, { walk: Walk }>;
+type Move = Extract<Signal, { walk: Walk }>;
 
 export const soundRules: Rules = {
   mayTake(node, { role, seeker, insists, exclude }) {

@@ -17,7 +17,7 @@ export interface Account extends LeaseId {
   endedAt: number | undefined;
 }
 
-export interface Promises {
+interface Promises {
   /** By holder, then by serial. */
   readonly accounts: Record<string, Account[]>;
   /** Those of the grantor's streams, after its last step. */

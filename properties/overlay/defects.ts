@@ -2,7 +2,7 @@
  * Which faults a search for one finding may use. `settled` crashes come when all else is over, `any` crash may also
  * strike during a join, and `suspicion` replaces the perfect detector. Crashes always leave time for repair.
  */
-export type Hazard = 'none' | 'settled' | 'any' | 'suspicion';
+type Hazard = 'none' | 'settled' | 'any' | 'suspicion';
 
 export interface Hunt {
   readonly properties: readonly string[];

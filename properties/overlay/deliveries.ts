@@ -9,7 +9,7 @@ interface Account {
   placedAfter: readonly number[] | undefined;
 }
 
-export interface Deliveries {
+interface Deliveries {
   /** When each batch was published, by feed and number. */
   readonly published: number[][];
   readonly accounts: Map<string, Account>;

@@ -12,7 +12,7 @@ import type { RttMatrix } from './rtt-file.ts';
 import { hostName, type SiteRow } from './sites-file.ts';
 import { type Place, topologyOf } from './topology.ts';
 
-export interface DeploymentOptions {
+interface DeploymentOptions {
   /** Names the file of sites in errors. */
   readonly file: string;
   /** Default: the first site. */

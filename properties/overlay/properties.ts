@@ -14,7 +14,7 @@ import { missingBatch } from './deliveries.ts';
 import { busyNodes, isDataStep, isSlotTimer, type Rest } from './rest.ts';
 import { describe, reservedBy, type Topology } from './topology.ts';
 
-export interface Assumptions {
+interface Assumptions {
   readonly config: OverlayConfig;
   readonly members: readonly Member[];
   readonly rests: Observer<Rest, Cluster>;

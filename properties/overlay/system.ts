@@ -19,7 +19,7 @@ import { overlayProperties } from './properties.ts';
 import { restsFrom } from './rest.ts';
 import { rttParam } from './rtt-file.ts';
 
-export interface Settings {
+interface Settings {
   readonly relays: number;
   /** The relays take these in turn. */
   readonly capacities: readonly number[];

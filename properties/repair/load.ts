@@ -1,7 +1,7 @@
 import { observer, type Observer } from '../../harness/index.ts';
 import type { Cluster, ServerId } from './setting.ts';
 
-export interface Load {
+interface Load {
   /** The most repairs that any one server has had in progress. */
   peak: number;
   /** Each change in the repairs in progress at all servers together. */

@@ -21,7 +21,7 @@ import {
   type Setting,
 } from './setting.ts';
 
-export interface Assumptions extends Setting {
+interface Assumptions extends Setting {
   readonly accounts: Observer<Accounts, Cluster>;
   /** When the delivery ends. */
   readonly endsAt: number;

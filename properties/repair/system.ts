@@ -4,7 +4,7 @@ import { type Accounts, clientAccounts } from './accounts.ts';
 import { repairProperties } from './properties.ts';
 import { type Cluster, FILE, INTERVAL, lastStart, MAX_WAIT, SECOND, type Setting, type Version } from './setting.ts';
 
-export interface Assembled {
+interface Assembled {
   readonly system: System<Cluster>;
   readonly accounts: Observer<Accounts, Cluster>;
   /** When the delivery ends. */

@@ -14,7 +14,7 @@ export interface ReplicaDuties {
   reachedMark: boolean;
 }
 
-export interface Duties {
+interface Duties {
   readonly replicas: Map<ReplicaId, ReplicaDuties>;
   /** The freshest version at any replica when the consumer's latest read began. */
   readFloor: number;

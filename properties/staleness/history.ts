@@ -11,7 +11,7 @@ export interface SourceHistory {
   readonly downloads: number[];
 }
 
-export type History = Map<string, SourceHistory>;
+type History = Map<string, SourceHistory>;
 
 export function historyOf(all: History, source: string): SourceHistory {
   let own = all.get(source);

@@ -4,7 +4,7 @@ import { type Cluster, isEvent, isSource, type ReplicaId, type SourceId, sourceO
 import { duties, type ReplicaDuties } from './duties.ts';
 import { history, historyOf, staleSince } from './history.ts';
 
-export interface Setting {
+interface Setting {
   readonly sources: readonly SourceId[];
   readonly replicas: readonly ReplicaId[];
   /** The longest time from any moment to the end of a pull that starts after it, while there is no fault. */

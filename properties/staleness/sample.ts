@@ -6,7 +6,7 @@ import { type Cluster, isSource, sourceOf } from './cluster.ts';
 import { history, historyOf, type SourceHistory } from './history.ts';
 import { averagePenalty } from './penalty.ts';
 
-export interface Subject {
+interface Subject {
   readonly updates: Rhythm;
   /** The rhythm of each replica. Without it the source is never pulled. */
   readonly pulls?: Rhythm;
@@ -39,7 +39,7 @@ export interface SamplePath {
   penalty(metric: Metric): number;
 }
 
-export interface Sampling {
+interface Sampling {
   readonly seed: number;
   readonly runs: number;
   readonly faults?: () => Fault[];

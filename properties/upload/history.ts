@@ -8,7 +8,7 @@ export interface Admission {
   readonly clients: Set<string>;
 }
 
-export interface History {
+interface History {
   /** By round, then by the first member of the group. */
   readonly admissions: Map<string, Admission>[];
   /** What the last step added a client to. */

@@ -2,7 +2,7 @@ import { progress, type Property, reachable, safety, termination, tolerance, typ
 import type { BistroId, ClientId, Cluster, Layout } from './cluster.ts';
 import { type Admission, history } from './history.ts';
 
-export interface Assumptions {
+interface Assumptions {
   /** A crash takes the node's messages in flight with it. */
   readonly loseInFlight: boolean;
   /** The kindest reading of A_BI and A_IB: a bistro's ACK may overtake its DATA, which is judged when the round ends. */

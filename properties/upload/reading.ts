@@ -4,7 +4,7 @@ import { InputError, requireOneOf } from '../../harness/index.ts';
 import { type Algorithm, type Defect, DEFECTS, type Departure } from '../../machines/upload/index.ts';
 import { LATENCY, TIMEOUT } from './cluster.ts';
 
-export interface Version {
+interface Version {
   readonly departures: readonly Departure[];
   /** The wait for an answer, unless the parameter `timeout` gives another. */
   readonly timeout: number;

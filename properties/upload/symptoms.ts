@@ -2,7 +2,7 @@ import { observer, type Observer, type StepView, type World } from '../../harnes
 import type { Cluster } from './cluster.ts';
 
 /** The last thing that a client or a group sent to the server. */
-export interface Contact {
+interface Contact {
   readonly sentAt: number;
   /** The incarnation of the server that last heard from the sender, since then or before. */
   readonly heardBy: number | undefined;
@@ -10,7 +10,7 @@ export interface Contact {
 }
 
 /** What tells one finding from another, and cannot be seen in the state at the end of a run. */
-export interface Symptoms {
+interface Symptoms {
   /** By client, or by the number of the group. */
   readonly contacts: Map<string | number, Contact>;
   /** The clients that a server has acknowledged, itself or through their group. */

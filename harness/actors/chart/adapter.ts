@@ -70,7 +70,7 @@ function haveExpectedFields(): boolean {
 }
 
 /** A built-in action. `what` is its function, assignment, event, value or child: whatever it is about. */
-export interface BuiltInAction {
+interface BuiltInAction {
   readonly name: string;
   readonly what: unknown;
   readonly to: unknown;
@@ -106,7 +106,7 @@ export function builtInAction(action: unknown): BuiltInAction | undefined {
   return { name, what, to: to ?? label, id: id ?? sendId, delay, src, systemId, input, syncSnapshot };
 }
 
-export interface BuiltInGuard {
+interface BuiltInGuard {
   /** Undefined if it comes from another copy of XState. */
   readonly name: 'stateIn' | 'not' | 'and' | 'or' | undefined;
   readonly state: unknown;
@@ -320,7 +320,7 @@ export function watchRoots(created: (root: AnyActor) => void, copy: { readonly p
 // Imitations of actors
 
 /** What XState's own logic, such as that of `fromCallback`, asks of an actor and its system in private. */
-export interface Imitation<Ref, System> {
+interface Imitation<Ref, System> {
   parent(ref: Ref): AnyActorRef | undefined;
   systemId(ref: Ref): string | undefined;
   syncsSnapshot(ref: Ref): boolean | undefined;

@@ -5,16 +5,16 @@ import { InputError } from '../../base/errors.ts';
 import { brief } from '../../base/text.ts';
 import type { Model } from '../../model/history.ts';
 
-export type RegisterInput = readonly ['read'] | readonly ['write', unknown] | readonly ['cas', unknown, unknown];
+type RegisterInput = readonly ['read'] | readonly ['write', unknown] | readonly ['cas', unknown, unknown];
 
-export type MapInput =
+type MapInput =
   | readonly ['get' | 'delete', key: unknown]
   | readonly ['put', key: unknown, value: unknown]
   | readonly ['cas', key: unknown, from: unknown, to: unknown];
 
-export type QueueInput = readonly ['enqueue', unknown] | readonly ['dequeue'];
+type QueueInput = readonly ['enqueue', unknown] | readonly ['dequeue'];
 
-export type LockInput = readonly ['acquire' | 'release', owner: unknown];
+type LockInput = readonly ['acquire' | 'release', owner: unknown];
 
 /** `forms` has the names of each operation's arguments. */
 function requireInput(input: unknown, model: string, forms: Readonly<Record<string, readonly string[]>>): void {

@@ -15,7 +15,7 @@ import { SOONEST_MS } from '../device.ts';
 import { streamsOf } from './connections.ts';
 import type { Endpoint } from './endpoint.ts';
 
-export interface DisconnectFault {
+interface DisconnectFault {
   readonly kind: 'disconnect';
   /** One end, and the other. Default: any other node. */
   readonly node: string;
@@ -28,7 +28,7 @@ export interface DisconnectFault {
   readonly peerNoticed?: number;
 }
 
-export interface DisconnectSetting<M = Machines> extends CountedScope<M> {
+interface DisconnectSetting<M = Machines> extends CountedScope<M> {
   /** How long an end may take to learn of it. Default `[1, 5000]`. */
   readonly noticedAfter?: Range;
 }

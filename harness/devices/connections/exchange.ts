@@ -7,9 +7,9 @@ import { Connections } from './connections.ts';
 import type { Port } from './packets.ts';
 
 /** Why a request has failed. A caller cannot tell an `injected` fault from a connection that was reset. */
-export type Failure = 'offline' | 'refused' | 'reset' | 'injected';
+type Failure = 'offline' | 'refused' | 'reset' | 'injected';
 
-export interface Asker {
+interface Asker {
   /** Is given the answer, and then its chunks and its end if it is streamed. */
   hear(packet: Packet): void;
   failed(failure: Failure): void;

@@ -2,7 +2,7 @@
 
 import { IncomingBody } from './incoming-body.ts';
 
-export interface Source {
+interface Source {
   readonly url: string;
   readonly redirected: boolean;
   readonly type: ResponseType;

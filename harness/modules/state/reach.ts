@@ -64,7 +64,7 @@ const TIMELESS = /^(RegExp|URL|Symbol|Text(En|De)coder|Intl\..*|CryptoKey|KeyObj
 
 const isTrusted = (file = ''): boolean => TRUSTED.test(file) || isOwnCode(file);
 
-export const textOf = ({ name, file }: Place): string =>
+export const placeText = ({ name, file }: Place): string =>
   (name ? `\`${name}\`` : 'an object in its chart or its input') + (file ? ` in ${shownPath(file)}` : '');
 
 function fieldIn(object: object, key: string): PropertyDescriptor | undefined {

@@ -16,7 +16,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { World } from '../../model/world.ts';
 import type { Isolation } from '../../modules/isolation.ts';
-import { textOf } from '../../modules/state/reach.ts';
+import { placeText } from '../../modules/state/reach.ts';
 import { inScope } from '../../platform/in-scope.ts';
 import { isResult, isTimer, urgentAmong } from '../../schedulers/rules.ts';
 import type { Runner } from '../../run/runner.ts';
@@ -44,7 +44,7 @@ export interface Saved {
 }
 
 /** One point at which a step could have gone another way. */
-export interface Decision {
+interface Decision {
   /** How many ways there were. */
   options: number;
   /** For a `choose`: which random number of its node it drew, and what it picked. */
@@ -118,7 +118,7 @@ export class Stepper extends RunState {
     const spy = isolation?.spy;
     if (spy)
       throw new InputError(
-        `prove cannot follow a property that reads ${textOf(spy)}, which all states share. Use an observer, or check.`,
+        `prove cannot follow a property that reads ${placeText(spy)}, which all states share. Use an observer, or check.`,
       );
     this.actors = plan.nodes.map(() => new Set());
     this.queue.entries.length = 0;
@@ -146,7 +146,7 @@ export class Stepper extends RunState {
       if (shared)
         throw refusal(
           node.id,
-          `it may keep state in ${textOf(shared)}, which all states share`,
+          `it may keep state in ${placeText(shared)}, which all states share`,
           'Keep that in its context',
         );
     }

@@ -3,7 +3,7 @@
 import { InputError } from '../../base/errors.ts';
 import { hashData } from '../../base/hash-data.ts';
 import type { Schedule } from '../../model/schedule.ts';
-import { atStandstill } from '../../platform/standstill.ts';
+import { deterministically } from '../../platform/deterministic.ts';
 import type { OrderedScheduler } from '../../schedulers/ordered.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
@@ -70,7 +70,7 @@ export async function confirm(
 ): Promise<void> {
   const sim = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
   if (refusalIn(sim) || sim.ending?.kind === 'limit') return;
-  const hashOf = (data: unknown): number => atStandstill(() => hashData(data, VALUES_COMPARED));
+  const hashOf = (data: unknown): number => deterministically(() => hashData(data, VALUES_COMPARED));
   const differing = space.sceneOf(row, undefined).nodes.find(({ node, saved, view }) => {
     const { state, context } = sim.nodes[node];
     return saved && (state?.label !== view!.state?.label || hashOf(context) !== hashOf(view!.context));

@@ -81,7 +81,7 @@ export function completeParams(scenario: AnyScenario, given: Params, seed: numbe
 }
 
 /** `min` and `max` are in the range; `above` and `below` are not. */
-export type Bounds = Partial<Record<'min' | 'max' | 'above' | 'below', number> & { integer: boolean }>;
+type Bounds = Partial<Record<'min' | 'max' | 'above' | 'below', number> & { integer: boolean }>;
 
 /**
  * For use in `build`: throws an `InputError` that names the parameter and its range unless `value` lies in it.

@@ -13,7 +13,7 @@ import type { Params } from '../../model/schedule.ts';
 import type { System } from '../../model/system.ts';
 import { Isolation } from '../../modules/isolation.ts';
 import type { Provenance } from '../../modules/needs.ts';
-import { atStandstill } from '../../platform/standstill.ts';
+import { deterministically } from '../../platform/deterministic.ts';
 import { type AnyScenario, isScenario } from './define.ts';
 import { origins } from './origin.ts';
 import { requireJson } from './params.ts';
@@ -31,7 +31,7 @@ export function build(scenario: AnyScenario, params: Params): { system: System; 
   const { bench, files = [scenario.definedIn ?? ''] } = origins.get(scenario.build) ?? {};
   const recording = bench?.recording.branch();
   try {
-    const system = atStandstill(() => scenario.build(params) as System, recording);
+    const system = deterministically(() => scenario.build(params) as System, recording);
     return { system, provenance: { bench, files, setUps: recording?.setUps ?? [] } };
   } catch (error) {
     if (isInputError(error)) throw error;

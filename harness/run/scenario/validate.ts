@@ -10,7 +10,7 @@ import { PROPERTY_KINDS, type PropertyOption } from '../../model/property-kinds.
 import type { System } from '../../model/system.ts';
 import { siteMistake } from './sites.ts';
 
-export const MAX_NODES = 1_000_000;
+const MAX_NODES = 1_000_000;
 
 const { time, range, names: ids, callback } = is;
 

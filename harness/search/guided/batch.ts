@@ -44,7 +44,7 @@ export interface Kept {
 }
 
 /** A run that showed features which no schedule of its size was known to. */
-export interface Find {
+interface Find {
   readonly candidate: Candidate;
   readonly features: readonly Kept[];
 }

@@ -17,7 +17,7 @@ import { type Code, codeSchema, pathFrom, Sources } from './code.ts';
 export const SHARD_FILE = /\.shard-\d+-of-\d+\.json$/;
 
 /** What must be the same for results to belong to one check, by the name under which a difference is reported. */
-export type Settings = Readonly<Record<string, unknown>>;
+type Settings = Readonly<Record<string, unknown>>;
 
 export interface ShardFile {
   readonly settings: Settings;

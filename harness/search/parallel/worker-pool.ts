@@ -26,7 +26,7 @@ export interface Generation {
   readonly control: Int32Array;
 }
 
-export type Share = [index: number, result: BatchResult][];
+type Share = [index: number, result: BatchResult][];
 /** Errors come back as values, so that only the death of a worker rejects. */
 export type Reply =
   | { readonly share: Share; readonly newFiles: readonly string[] }

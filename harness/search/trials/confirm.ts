@@ -4,7 +4,7 @@ import { some } from '../../base/text.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { LOAD_IT } from '../../modules/needs.ts';
-import { type Place, textOf } from '../../modules/state/reach.ts';
+import { type Place, placeText } from '../../modules/state/reach.ts';
 import { departureLines } from '../../run/replay.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
@@ -50,7 +50,7 @@ export function nondeterminism(
       ]
     : [`Scenario "${name}" is not deterministic: a schedule that violated a property did not when it was run again.`];
   const advice = place
-    ? `It keeps state in ${textOf(place)}, which all nodes and runs share. ${LOAD_IT}`
+    ? `It keeps state in ${placeText(place)}, which all nodes and runs share. ${LOAD_IT}`
     : 'Look for what one run leaves for the next outside any module, as in a file or process.env, and for randomness that does not follow the seed.';
   return new InputError([...where, advice].join('\n'));
 }

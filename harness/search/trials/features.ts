@@ -37,7 +37,7 @@ export function slotOf(tier: number, hash: number): number {
 }
 
 /** A feature of a run, and the step at which it first showed. */
-export interface Shown {
+interface Shown {
   readonly slot: number;
   readonly step: number;
   readonly size: number;

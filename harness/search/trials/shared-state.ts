@@ -6,7 +6,7 @@ import type { PlannedNode } from '../../model/plan.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { Bench } from '../../modules/bench/bench.ts';
 import type { Twin } from '../../modules/isolation.ts';
-import { type Place, textOf } from '../../modules/state/reach.ts';
+import { type Place, placeText } from '../../modules/state/reach.ts';
 import { departureLines } from '../../run/replay.ts';
 import { Runner } from '../../run/runner.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
@@ -60,7 +60,7 @@ export function* requireIndependence(runner: Runner, sim: Simulation, prints: re
 export function dependence({ id, site }: PlannedNode, place: Place, departure: Departure): InputError {
   return new InputError(
     [
-      `What node "${id}" does depends on ${textOf(place)}. The scenario's file has made or holds that, so all nodes and ` +
+      `What node "${id}" does depends on ${placeText(place)}. The scenario's file has made or holds that, so all nodes and ` +
         `runs share it, and no crash resets it. Two runs of one schedule differ at step ${departure.step}:`,
       ...departureLines(departure, [' first', 'second']),
       site?.kind === 'service'
@@ -82,7 +82,7 @@ export async function requireFreshViolation(runner: Runner, schedule: Schedule):
 
 export function staleSpy(spy: Place | undefined): InputError {
   return new InputError(
-    `A property's answer depends on what earlier runs have left in ${spy ? textOf(spy) : 'a spy'}. Have the node emit an event instead, ` +
+    `A property's answer depends on what earlier runs have left in ${spy ? placeText(spy) : 'a spy'}. Have the node emit an event instead, ` +
       'and count it with an observer, which starts anew in each run.',
   );
 }

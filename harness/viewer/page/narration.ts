@@ -20,7 +20,7 @@ function marked(text: string, run: Run): Child {
   });
 }
 
-export function sentence({ kind, subject, node, phrases = [] }: Moment, run: Run): Child {
+function sentence({ kind, subject, node, phrases = [] }: Moment, run: Run): Child {
   const tone = kind === 'fault' || kind === 'recovery' ? `phrase ${run.data.faults[subject].fault.kind}` : '';
   return [
     node !== undefined && h('b', '', node),

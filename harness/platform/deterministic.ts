@@ -5,7 +5,7 @@ import { inScope } from './in-scope.ts';
 const atStart = (): number => START_DATE;
 
 /** Runs a user's code that is no node's and no property's, with the same time and random numbers on every call. */
-export function atStandstill<T>(code: () => T, recording?: object): T {
+export function deterministically<T>(code: () => T, recording?: object): T {
   let draws = 0;
   const random = (): number => unit(mix(0, ++draws));
   return inScope(
