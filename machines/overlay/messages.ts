@@ -54,7 +54,7 @@ export interface Load {
 }
 
 /** The child that a push moves below the newcomer, with its link to its present parent. */
-interface Displaced {
+export interface Displaced {
   readonly site: Site;
   readonly feeds: FeedSet;
   readonly link: string;
@@ -94,6 +94,6 @@ export type Signal =
   // A backed child is owed a batch. A place may have opened for a waiting relay.
   | { type: 'owed' | 'opening' };
 
-type Notice = { type: 'SUSPECT' | 'TRUST'; node: string; incarnation: number };
+export type Notice = { type: 'SUSPECT' | 'TRUST'; node: string; incarnation: number };
 
 export type NodeEvent = Message | Signal | Notice | { type: 'PUBLISH'; feed: number };

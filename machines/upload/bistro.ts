@@ -11,7 +11,7 @@ export interface BistroConfig {
   readonly room: number;
 }
 
-interface BistroContext {
+export interface BistroContext {
   readonly config: BistroConfig;
   readonly round: Pick<Round, 'number' | 'deadline' | 'endsBy'>;
   readonly shelf: Shelf;

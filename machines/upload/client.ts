@@ -12,7 +12,7 @@ export interface ClientConfig {
   readonly timeout: number;
 }
 
-interface ClientContext {
+export interface ClientContext {
   readonly config: ClientConfig;
   /** The latest round that it has heard of. */
   readonly round: number;

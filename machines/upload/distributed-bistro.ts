@@ -29,7 +29,7 @@ export interface DistributedBistroConfig extends BistroConfig {
   readonly timeout: number;
 }
 
-interface DistributedBistroContext {
+export interface DistributedBistroContext {
   readonly config: DistributedBistroConfig;
   readonly round: Round;
   /** The first member that has never left a consultation unanswered. It is remembered from round to round. */

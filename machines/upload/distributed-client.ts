@@ -13,7 +13,7 @@ export interface DistributedClientConfig extends ClientConfig {
   readonly firstRound: Round;
 }
 
-interface DistributedClientContext {
+export interface DistributedClientContext {
   readonly config: DistributedClientConfig;
   readonly round: Round;
   /** The groups that it has yet to try, starting with the one that it is asking. */
