@@ -22,7 +22,7 @@ export interface Rules {
   moveTo(node: NodeContext, walk: Walk, child: Downlink): 'pass' | 'push' | undefined;
 }
 
-type Move = Extract<Signal, { walk: Walk }>;
+export type Move = Extract<Signal, { walk: Walk }>;
 
 export const soundRules: Rules = {
   mayTake(node, { role, seeker, insists, exclude }) {

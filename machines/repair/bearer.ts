@@ -12,7 +12,7 @@ export interface BearerInput {
   readonly listeners: readonly Listener[];
 }
 
-interface BearerContext extends BearerInput {
+export interface BearerContext extends BearerInput {
   /** For each listener, the indexes of the blocks that it will lose. */
   readonly erasures: readonly (readonly number[])[];
 }

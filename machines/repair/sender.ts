@@ -11,7 +11,7 @@ export interface SenderInput extends Pick<Announce, 'modes' | 'servers'> {
   readonly interval: number;
 }
 
-interface SenderContext extends SenderInput {
+export interface SenderContext extends SenderInput {
   /** How many blocks have gone out. */
   readonly sent: number;
 }

@@ -20,12 +20,12 @@ export interface ServerInput {
   readonly responseBlocks: number;
 }
 
-interface ServerContext extends ServerInput {
+export interface ServerContext extends ServerInput {
   /** The repairs in progress, by client. There may be thousands, so it is updated in place. */
   readonly repairs: Map<string, RepairRequest>;
 }
 
-type ServerEvent = RepairRequest | { readonly type: 'REPAIR_DONE'; readonly client: string };
+export type ServerEvent = RepairRequest | { readonly type: 'REPAIR_DONE'; readonly client: string };
 
 export function meanRepairTime({ fewBlocks, short, long }: RepairTimes, blocks: number): number {
   return blocks <= fewBlocks ? short : long;

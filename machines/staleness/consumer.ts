@@ -20,7 +20,7 @@ export interface ConsumerInput {
   readonly serial?: number;
 }
 
-interface ConsumerContext {
+export interface ConsumerContext {
   readonly config: ConsumerConfig;
   readonly next: Beat;
   /** The latest read: its number, what it is for, who has answered, and the freshest answer. */

@@ -21,7 +21,7 @@ export interface ReplicaInput {
   readonly serial?: number;
 }
 
-interface ReplicaContext {
+export interface ReplicaContext {
   readonly config: ReplicaConfig;
   /** Its copies, by source. It starts with version 0 of each. */
   readonly versions: Readonly<Partial<Record<string, number>>>;

@@ -16,7 +16,7 @@ export interface SourceInput {
   readonly version?: number;
 }
 
-interface SourceContext {
+export interface SourceContext {
   readonly config: SourceConfig;
   readonly version: number;
   readonly next: Beat;

@@ -9,7 +9,7 @@ export interface Metric {
 }
 
 /** A weight w, by its integrals from 0: w₂ is that of w, and w₃ that of w₂. */
-interface Weight {
+export interface Weight {
   /** w₂(x). */
   integral(x: number): number;
   /** w₃(x) − w₃(x − width), in a form that keeps its digits when x is huge. */

@@ -37,7 +37,7 @@ export interface Group {
 }
 
 /** How far the server has got with one group. */
-interface Visit {
+export interface Visit {
   /** The place of the group in `groups`, and of the member in the group. */
   readonly group: number;
   readonly member: number;
