@@ -31,6 +31,7 @@ export class RunJudge implements Judge {
   readonly evaluator: Evaluator;
   readonly world: World;
   readonly asked: AskedNames;
+  /** Time may move on to this without `letTimePass`. */
   nextStop: number;
   private readonly source: RunSource;
   private readonly monitor: Monitor;
@@ -104,6 +105,7 @@ export class RunJudge implements Judge {
     }
   }
 
+  /** Judges what happens on the way to `time`. Returns whether the run gets there. */
   letTimePass(time: number): boolean {
     const { run, monitor, end, audits } = this;
     const lastStep = run.now;
@@ -120,6 +122,7 @@ export class RunJudge implements Judge {
     return !run.ending;
   }
 
+  /** Nothing more is due, so the run must end. */
   fellSilent(): void {
     this.evaluate(this.audits.atAnyCost(), () => {
       this.end.fellSilent();

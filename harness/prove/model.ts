@@ -12,7 +12,7 @@ import { IgnoredMail } from './reduce/ignored.ts';
 import { Independence } from './reduce/independence.ts';
 import { Symmetry } from './reduce/symmetry.ts';
 import { Costs } from './space/costs.ts';
-import { crashEndsOf, mayStrike } from './space/strikes.ts';
+import { crashEndsOf, mayStrike } from './space/faults.ts';
 import { Workload } from './space/workload.ts';
 
 /** The ways in which a proof may leave out states. None changes its verdict. */

@@ -10,7 +10,7 @@ import { namesOf, unjudgedOf } from './gaps.ts';
 import { type Bound, boundsOf } from './layers.ts';
 import type { Limit, Proof } from './proof.ts';
 import { COUNTED } from './space/costs.ts';
-import { untriedFaults } from './space/strikes.ts';
+import { untriedFaults } from './space/faults.ts';
 
 /**
  * A violation that `prove` has found. Its schedule fixes the order of its steps.

@@ -3,9 +3,8 @@ import type { PropertyData } from '../model/properties.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { DueName, OrderedStep, Schedule } from '../model/schedule.ts';
 import type { Due } from '../world/due.ts';
-import type { RunState } from '../world/state.ts';
 import { type Cause, causesOf, isResult, isTimer, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
-import { execute, type Scheduler } from './scheduler.ts';
+import { execute, type Scheduled, type Scheduler } from './scheduler.ts';
 import { undeclaredTiming, type Wait, waitFor } from './waits.ts';
 
 /** A plan without the fault window and the properties that count on time, which such a run does not keep. */
@@ -37,7 +36,7 @@ export class OrderedScheduler implements Scheduler {
   private readonly causes: Map<Due, Cause>;
 
   constructor(
-    private readonly run: RunState,
+    private readonly run: Scheduled,
     private readonly order: readonly OrderedStep[],
   ) {
     this.starts = this.queued().filter(({ kind, at }) => kind === 'start' && at === 0);

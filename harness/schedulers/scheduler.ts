@@ -1,6 +1,11 @@
+import type { RunJudge } from '../checks/judge.ts';
+import type { FaultInjector } from '../faults/injector.ts';
 import type { Due, FaultEnd, FaultStart } from '../world/due.ts';
 import type { RunState } from '../world/state.ts';
 import { takeStep } from '../world/take-step.ts';
+
+/** A run with the parts that a scheduler needs. */
+export type Scheduled = RunState & { readonly judge: RunJudge; readonly injector: FaultInjector };
 
 /** Picks what happens next in a run, and moves its clock. The world only puts things in the queue. */
 export interface Scheduler {

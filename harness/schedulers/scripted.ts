@@ -1,9 +1,7 @@
 import type { NodeEvent } from '../base/actor-ref.ts';
-import type { FaultInjector } from '../faults/injector.ts';
 import { kindNamed } from '../faults/kinds.ts';
 import type { Cue, Fault, MessageName } from '../model/fault.ts';
 import type { Schedule } from '../model/schedule.ts';
-import type { RunState } from '../world/state.ts';
 import { betweenSteps } from './scheduler.ts';
 import { TimedScheduler } from './timed.ts';
 
@@ -29,7 +27,7 @@ function actionsOf({ faults, events = [] }: Schedule): [Cue, Action][] {
 }
 
 /** The timed order, with the actions of a script in between: those of one in progress, or those that a schedule holds. */
-export class ScriptedScheduler extends TimedScheduler<RunState & { readonly injector: FaultInjector }> {
+export class ScriptedScheduler extends TimedScheduler {
   private readonly actions = actionsOf(this.run.schedule);
 
   /** Where the run is now. */

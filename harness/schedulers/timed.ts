@@ -1,17 +1,16 @@
 import type { Due } from '../world/due.ts';
 import { excessOf } from '../world/ending.ts';
-import type { RunState } from '../world/state.ts';
-import { execute, type Scheduler } from './scheduler.ts';
+import { execute, type Scheduled, type Scheduler } from './scheduler.ts';
 
 /** Takes things from the queue as they come due. */
-export class TimedScheduler<Run extends RunState = RunState> implements Scheduler {
+export class TimedScheduler implements Scheduler {
   /** How many things have happened at this instant. */
   protected happened = 0;
   /** The index of the first step of this instant, and how many of its steps another of them has caused. */
   private firstStepOfInstant = 0;
   private instantSteps = 0;
 
-  constructor(protected readonly run: Run) {}
+  constructor(protected readonly run: Scheduled) {}
 
   next(): void {
     const { run } = this;

@@ -32,18 +32,12 @@ export interface Device {
 export interface Judge {
   /** Whether every initial node has started, so that properties can be judged. */
   readonly isReady: boolean;
-  /** Time may move on to this without `letTimePass`. */
-  readonly nextStop: number;
   /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
   judge(step: Step | undefined): void;
   /** Runs a function of the scenario that reads the world, as a predicate is run. `who` names it. */
   ask<T>(who: string, question: () => T): T;
   /** A fault has changed a node outside its own steps. */
   touch(node: SimNode): void;
-  /** Judges what happens on the way to `time`. Returns whether the run gets there. */
-  letTimePass(time: number): boolean;
-  /** Nothing more is due, so the run must end. */
-  fellSilent(): void;
 }
 
 /** Follows a run from inside, to trace it, fingerprint it or learn where to aim faults. Override what you need. */

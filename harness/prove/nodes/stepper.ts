@@ -79,7 +79,8 @@ const nothing = (): void => {};
 
 export class Stepper extends RunState {
   readonly world = undefined as unknown as World;
-  readonly judge = { judge: nothing, touch: nothing } as unknown as Judge;
+  /** A proof judges whole states, and not the steps of one node. */
+  readonly judge: Judge = { isReady: false, judge: nothing, touch: nothing, ask: (_, question) => question() };
   readonly injector: Injector = {
     afterStep: (step) => this.halt(step.target, this.act.crash!, step),
     promiseStarts: (promise) => this.mayReject(promise),

@@ -5,7 +5,7 @@ import type { Outcome } from '../nodes/local.ts';
 import { CRASH, type CrashEnd, type Mail, RESTART, START, type Trigger } from '../nodes/trigger.ts';
 import type { Amounts } from './costs.ts';
 import { type Loss, Move, type Part, type Use } from './part.ts';
-import { crashEndsOf, mayStrike } from './strikes.ts';
+import { crashEndsOf, mayStrike } from './faults.ts';
 
 export class Moves {
   private readonly ends: readonly CrashEnd[][];

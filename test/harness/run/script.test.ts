@@ -121,3 +121,7 @@ test('the schedule of any script makes the same run again, through JSON', async 
   );
   expect(faults).toBeGreaterThan(400);
 });
+
+test('a script cannot begin from a fixed order, which would leave out what it does', async () => {
+  await expect(script(pair, () => {}, { order: [] })).rejects.toThrow('cannot begin from a schedule with an `order`');
+});
