@@ -28,8 +28,11 @@ export class Dependents {
     this.flags[key] = (this.flags[key] ?? 0) | NEEDS_STEP;
   }
 
-  /** Takes note of what a case has just read. One without `each` is judged at every step anyway. */
-  note(key: number, { flags: read, own, others }: Reads): void {
+  /**
+   * Takes note of what a case has just read. One without `each` is judged at every step anyway. Returns 1 if the case
+   * has begun to wait for the time or something shared, and -1 if it has ceased to.
+   */
+  note(key: number, { flags: read, own, others }: Reads): number {
     const before = key < this.flags.length ? (this.flags[key] ?? 0) : 0;
     const flags = before & NEEDS_STEP ? 0 : read;
     if (own >= 0 && read & Read.faults) others.push(FAULTS);
@@ -38,12 +41,13 @@ export class Dependents {
       if (flags !== 0) ((this.byNode ??= [])[other - FAULTS] ??= new Set()).add(key);
     }
     const now = flags & (own < 0 ? Read.time : WAITS);
-    if (now === (before & WAITS)) return;
+    if (now === (before & WAITS)) return 0;
     const unlisted = now & ~(before >> LISTED);
     if (unlisted & Read.time) this.timed.push(key);
     if (unlisted & Read.shared) this.shared.push(key);
     this.timedCount += (now & Read.time) - (before & Read.time);
     this.flags[key] = now | (before & ~WAITS) | (now << LISTED);
+    return Number(now !== 0) - Number((before & WAITS) !== 0);
   }
 
   /** Whether a step of the node with some index may leave the case of another node out of date. */

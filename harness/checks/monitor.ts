@@ -23,8 +23,8 @@ class Monitored {
   /** Whether its goal has ever answered false, and whether it has ever answered nothing with no child missing. */
   isDenied = false;
   wasSilent = false;
-  /** Whether one of its cases has ever read something `ELSEWHERE`. */
-  readsElsewhere = false;
+  /** How many of its cases wait for the time or something shared. While none does, most steps need note nothing. */
+  waiting = 0;
   /** When each open obligation opened, by case, oldest first. */
   open: Map<number, number> | undefined = undefined;
 
@@ -163,8 +163,8 @@ export class Monitor {
   }
 
   private noteReads(property: Monitored, key: number): void {
-    property.readsElsewhere ||= this.reads.has(ELSEWHERE);
-    if (property.readsElsewhere) this.dependents.note(key, this.reads);
+    const { reads } = this;
+    if (reads.has(ELSEWHERE) || property.waiting > 0) property.waiting += this.dependents.note(key, reads);
   }
 
   /** A fault has started or ended, which voids what was owed for the last. If none is active, recovery is owed anew. */
