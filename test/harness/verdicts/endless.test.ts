@@ -61,6 +61,19 @@ test('a chain of promises is stopped before it has used up the heap', () => {
   expect(spawnSync(process.execPath, ['--max-old-space-size=200', 'chain.mjs'], options).stdout).toBe('loop\n');
 });
 
+test('a long chain of promises is not blamed for a heap that something else has filled', () => {
+  const source = `
+    import { defineScenario, run, safety } from 'statequake';
+    import { createMachine } from 'xstate';
+    globalThis.kept = Array.from({ length: 17 }, () => new Array(1e6).fill(1.5));
+    const count = async () => { for (let i = 0; i < 300_000; i++) await i; };
+    const nodes = { a: { machine: createMachine({ entry: () => void count() }) } };
+    const scenario = defineScenario({ name: 'chain', nodes, horizon: 9, properties: [safety('p', () => true)] });
+    console.log((await run(scenario)).verdict);`;
+  const options = { cwd: project({ 'chain.mjs': source }), encoding: 'utf8' } as const;
+  expect(spawnSync(process.execPath, ['--max-old-space-size=200', 'chain.mjs'], options).stdout).toBe('holds\n');
+});
+
 test('a check finds a loop that needs a fault, and keeps only that fault', async () => {
   const machine = createMachine({
     context: ({ input }) => ({ ...input }),
