@@ -6,7 +6,7 @@ import { DEFAULT_SEED } from '../harness/search/index.ts';
 import { keepInfinity } from '../claims/kit/format.ts';
 import type { ClaimsProgress } from '../claims/index.ts';
 import { integer, type ParamFlags, paramOption, paramsFileOption, positiveInteger, readParams } from './arguments.ts';
-import { print, reserveStdout, statusLine } from './output.ts';
+import { print, printJson, reserveStdout, statusLine } from './output.ts';
 import { PAGE, replaceReport, requireWritable, type SetAside } from './report-folder.ts';
 
 interface Flags extends ParamFlags {
@@ -51,7 +51,7 @@ async function claimsCommand(name: string | undefined, flags: Flags): Promise<vo
   const all = results.protocols.flatMap((result) =>
     claims.claimsOf(result).map((claim) => ({ protocol: result.protocol, ...claim })),
   );
-  print(JSON.stringify({ seed, params, elapsedMs, report, data, terms, claims: all }, keepInfinity, 2));
+  printJson({ seed, params, elapsedMs, report, data, terms, claims: all }, keepInfinity);
 }
 
 export function addClaims(program: Command): void {

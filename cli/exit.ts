@@ -3,7 +3,7 @@
 
 import { inspect } from 'node:util';
 import { isInputError, OWN_CODE, printable } from '../harness/base/index.ts';
-import { EXIT } from './output.ts';
+import { EXIT, flushOutput, watchOutput } from './output.ts';
 
 const realExit = process.exit.bind(process);
 let decided: number | undefined;
@@ -20,9 +20,13 @@ export function exitNow(code: number): never {
 }
 
 /** Exits once the output is written. A scenario's module may have left timers or sockets open. */
-export function exitWith(code: number): void {
+export async function exitWith(code: number): Promise<never> {
   decided = code;
-  process.stdout.write('', () => process.stderr.write('', () => exitNow(code)));
+  const failure = await flushOutput();
+  if (failure === undefined) exitNow(code);
+  complain(`error: ${failure}`);
+  await flushOutput();
+  exitNow(code === EXIT.crashed ? code : EXIT.badInput);
 }
 
 /** Tells of an error, and returns the exit code for it. */
@@ -57,14 +61,7 @@ function onStray(what: string, error: unknown): void {
 export function guardExit(): void {
   process.on('uncaughtException', (error) => onStray('An error was thrown', error));
   process.on('unhandledRejection', (reason) => onStray('A promise was rejected', reason));
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: NodeJS.ErrnoException) => {
-      // A reader such as `head` may leave early, which changes no verdict.
-      if (error.code === 'EPIPE') return;
-      if (stream === process.stdout) complain(`error: Cannot write to standard output: ${error.message}.`);
-      exitNow(EXIT.badInput);
-    });
-  }
+  watchOutput();
   process.on('exit', (code) => {
     if (decided !== undefined) return;
     const caller = placeOf(new Error(), true);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { InputError, writeText } from '../harness/base/index.ts';
+import { InputError, writeTexts } from '../harness/base/index.ts';
 import { shellWord } from '../harness/search/index.ts';
 import { print } from './output.ts';
 
@@ -17,8 +17,10 @@ async function initCommand(folder: string): Promise<void> {
     throw new InputError(
       `${taken} exists already, so nothing was written. Give another folder: statequake init <dir>.`,
     );
-  for (const [name, source] of Object.entries(FILES))
-    await writeText(folder, name, readFileSync(join(root, source), 'utf8'));
+  const texts = Object.entries(FILES).map(
+    ([name, source]) => [name, readFileSync(join(root, source), 'utf8')] as const,
+  );
+  await writeTexts(folder, Object.fromEntries(texts));
   print(`Wrote ${scenario}, which has a bug, and ${test}.`);
   print(`Find the bug: npx statequake check ${shellWord(scenario)}`);
   print(`Or as a test: npx vitest run ${shellWord(test)}`);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { count, InputError, printable, readText, writeText } from '../harness/base/index.ts';
+import { count, InputError, printable, readText, writeTexts } from '../harness/base/index.ts';
 import { MOST_REQUESTS } from '../machines/overlay/index.ts';
 import { deploy, type DeployedSite } from '../properties/overlay/deployment.ts';
 import { parseRtt } from '../properties/overlay/rtt-file.ts';
@@ -42,7 +42,7 @@ function warning({ host, report, backups }: DeployedSite): string | undefined {
 async function save(sites: readonly DeployedSite[], folder: string, force: boolean | undefined): Promise<void> {
   const taken = force ? undefined : sites.map((site) => join(folder, fileOf(site))).find((path) => existsSync(path));
   if (taken) throw new InputError(`${taken} exists, so nothing was written. Use another --out, or --force.`);
-  for (const site of sites) await writeText(folder, fileOf(site), site.conf);
+  await writeTexts(folder, Object.fromEntries(sites.map((site) => [fileOf(site), site.conf])));
 }
 
 async function ldmdCommand(file: string, flags: Flags): Promise<void> {

@@ -24,4 +24,4 @@ async function main(): Promise<number> {
 
 guardExit();
 reserveSignals();
-exitWith(await main().catch(reportError));
+await exitWith(await main().catch(reportError));

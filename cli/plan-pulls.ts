@@ -7,7 +7,7 @@ import { LEAST, MOST, updatesFrom } from '../properties/staleness/demand.ts';
 import { NUMBER, SECONDS, TIME_UNITS, type TimeUnit } from '../properties/staleness/moments.ts';
 import { planPulls, type PullPlan } from '../claims/staleness/plan.ts';
 import { integer } from './arguments.ts';
-import { print } from './output.ts';
+import { print, printJson } from './output.ts';
 
 interface Flags {
   readonly target?: string;
@@ -102,7 +102,7 @@ async function planCommand(names: string[], flags: Flags): Promise<void> {
   const sources = names.map((name) => updatesFrom(name, per, { column, unit: timeUnit }));
   const plan = await planPulls({ sources, reads, metric, goal, seed });
   const named = plan.sources.map((source, i) => ({ source: names[i], ...source }));
-  if (json) print(JSON.stringify({ per, ...plan, sources: named }, keepInfinity, 2));
+  if (json) printJson({ per, ...plan, sources: named }, keepInfinity);
   else print(planLines(plan, names.map(printable), sources, per).join('\n'));
 }
 

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Dirent } from 'node:fs';
 import { access, constants, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, messageOf, writeText } from '../harness/base/index.ts';
+import { InputError, messageOf, writeTexts } from '../harness/base/index.ts';
 
 export const PAGE = 'claims.html';
 /** The checksum and name of each file of the report, as `sha256sum` prints them. */
@@ -62,12 +62,13 @@ async function makeRoom(folder: string, needed: readonly string[]): Promise<SetA
 
 /** Writes a report's files, given by name. Returns those that it had to move out of the way, if any. */
 export async function replaceReport(folder: string, files: Record<string, string>): Promise<SetAside | undefined> {
-  const aside = await makeRoom(folder, Object.keys(files)).catch((error: unknown) =>
-    Promise.reject(cannotWrite(folder, error)),
-  );
-  const entries = Object.entries(files);
+  const checksums = Object.entries(files).map(([name, text]) => `${checksumOf(text)}  ${name}\n`);
+  let aside: SetAside | undefined;
   // The list comes first, so that an interrupted report is cleared too.
-  await writeText(folder, CHECKSUMS, entries.map(([name, text]) => `${checksumOf(text)}  ${name}\n`).join(''));
-  for (const [name, text] of entries) await writeText(folder, name, text);
+  await writeTexts(folder, { [CHECKSUMS]: checksums.join(''), ...files }, async () => {
+    aside = await makeRoom(folder, Object.keys(files)).catch((error: unknown) =>
+      Promise.reject(cannotWrite(folder, error)),
+    );
+  });
   return aside;
 }

@@ -1,8 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { InputError, messageOf } from './errors.ts';
+import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { InputError, isInputError, messageOf } from './errors.ts';
 
 /** Where schedules, shard results and pages are saved. */
 export const DEFAULT_OUT = '.statequake';
@@ -42,14 +42,44 @@ export function readJson(file: string, what: string): unknown {
   }
 }
 
-/** Writes a file whole or not at all, and makes its folder. */
-export async function writeText(folder: string, name: string, text: string): Promise<string> {
-  const file = join(folder, name);
+/** A file's new text, which lies under another name until all of it is on the disk. */
+interface Draft {
+  readonly path: string;
+  readonly target: string;
+}
+
+/**
+ * Writes some files, given by name, and makes their folder. None is replaced until all have been written whole. That is
+ * when `makeRoom` is called, which must take away whatever has one of the names.
+ */
+export async function writeTexts(
+  folder: string,
+  texts: Readonly<Record<string, string>>,
+  makeRoom?: () => Promise<void>,
+): Promise<void> {
+  const drafts: Draft[] = [];
+  let file = join(folder, Object.keys(texts)[0] ?? '');
   try {
     await mkdir(folder, { recursive: true });
-    await writeFileAtomic(file, text);
+    for (const [name, text] of Object.entries(texts)) {
+      file = join(folder, name);
+      const old = makeRoom ? undefined : await stat(file).catch(() => undefined);
+      const target = old ? await realpath(file) : file;
+      const path = join(dirname(target), `.${randomUUID()}.tmp`);
+      drafts.push({ path, target });
+      await writeFile(path, text, { flush: true });
+      if (old) await chmod(path, old.mode).catch(() => {});
+    }
+    await makeRoom?.();
+    for (const { path, target } of drafts) await rename(path, (file = target));
   } catch (error) {
-    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`);
+    await Promise.allSettled(drafts.map(({ path }) => rm(path)));
+    throw isInputError(error) ? error : new InputError(`Cannot write ${file}: ${messageOf(error)}.`);
   }
-  return file;
+}
+
+/** Writes a file whole or not at all, and makes its folder. Returns its path. */
+export async function writeText(folder: string, name: string, text: string): Promise<string> {
+  await writeTexts(folder, { [name]: text });
+  return join(folder, name);
 }
