@@ -138,6 +138,8 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
   intercepts(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): boolean {
     // A root that has no parent tells nobody that it has ended.
     if (to === PARENT) return /^xstate\.(done|error)\.actor\./.test(event.type) && !isRunning(from!);
+    // A throw makes no snapshot, so this event is the only sign that a child has failed.
+    if (from && from !== to && event.type.startsWith('xstate.error.actor.')) this.updated(from as AnyActor);
     const outcome = from === to && outcomeOfEvent(event);
     const actor = outcome && this.actors.get(to);
     if (!actor || !actor.promise) return false;

@@ -267,7 +267,10 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
       this.complete();
       parent?.receive({ type: `xstate.done.actor.${id}`, output: shown.output, actorId: id });
     } else if (status === 'error') this.fail();
-    if (!parent) return;
+    if (parent) this.noteActive();
+  }
+
+  private noteActive(): void {
     this.process.noteActive(this);
     this.hasStarted = true;
     const { state } = this;
@@ -288,6 +291,7 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
     const { error } = this.shown;
     this.end();
     this.listeners?.error(error);
+    this.noteActive();
     parent.receive({ type: `xstate.error.actor.${id}`, error, actorId: id });
   }
 
