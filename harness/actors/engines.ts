@@ -5,7 +5,7 @@ import type { Outline } from '../model/outline.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Engine, Origin, Process } from '../model/process.ts';
 import { running } from '../platform/scope.ts';
-import { watchRoots } from './chart/adapter.ts';
+import { watchRoots } from './chart/actor-adapter.ts';
 import { outlineOf } from './chart/outline-of.ts';
 import { type Inspector, StockProcess } from './stock/stock-process.ts';
 import { Family } from './tables/family.ts';

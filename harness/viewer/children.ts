@@ -1,5 +1,5 @@
 import type { AnyActor, AnyEventObject, AnyMachineSnapshot, InspectionEvent } from 'xstate';
-import { parentOf } from '../actors/chart/adapter.ts';
+import { parentOf } from '../actors/chart/actor-adapter.ts';
 import { Address, PARENT } from '../actors/chart/address.ts';
 import { plain } from '../base/plain.ts';
 import type { Schedule } from '../model/schedule.ts';

@@ -16,7 +16,7 @@ import {
   promiseLogicKind,
   type SystemWatcher,
   watchSystem,
-} from '../chart/adapter.ts';
+} from '../chart/actor-adapter.ts';
 import { PARENT } from '../chart/address.ts';
 import { notingQuestions } from '../chart/asked.ts';
 import { Chart } from '../chart/chart.ts';

@@ -1,7 +1,7 @@
 // An actor's path is the ids that lead to it from the root. Unlike a reference, it still holds after a restore.
 
 import type { AnyActorRef } from 'xstate';
-import { parentOf } from '../chart/adapter.ts';
+import { parentOf } from '../chart/actor-adapter.ts';
 
 /** Undefined if the actor is not below that root. */
 export function pathTo(root: AnyActorRef, actor: AnyActorRef | undefined): string[] | undefined {

@@ -1,5 +1,5 @@
 import type { AnyActor, AnyActorLogic, AnyEventObject } from 'xstate';
-import { eventOfOutcome, isRunning, relay } from '../chart/adapter.ts';
+import { eventOfOutcome, isRunning, relay } from '../chart/actor-adapter.ts';
 
 /** What the logic of a promise actor needs of its node. */
 export interface PromiseKeeper {

@@ -1,6 +1,7 @@
 import type { AnyActorLogic } from 'xstate';
 import type { Outline } from '../../model/outline.ts';
-import { internalsAreRecognised, promiseLogicKind } from '../chart/adapter.ts';
+import { promiseLogicKind } from '../chart/actor-adapter.ts';
+import { internalsAreRecognised } from '../chart/adapter.ts';
 import { Chart } from '../chart/chart.ts';
 import { outlineOf } from '../chart/outline-of.ts';
 import { isReducer, withOwnContext } from '../chart/own-context.ts';

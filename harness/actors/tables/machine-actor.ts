@@ -1,7 +1,8 @@
 import type { AnyActorLogic, AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
 import type { Status } from '../../model/process.ts';
 import { ownLiteral } from '../../modules/state/literals.ts';
-import { type PersistedMachine, reviveRefs, stopFreesDescendants } from '../chart/adapter.ts';
+import { stopFreesDescendants } from '../chart/actor-adapter.ts';
+import { type PersistedMachine, reviveRefs } from '../chart/adapter.ts';
 import { Address } from '../chart/address.ts';
 import { notingQuestions } from '../chart/asked.ts';
 import type { StateInfo } from '../chart/chart.ts';

@@ -3,7 +3,7 @@ import type { DelayedEvent, Host } from '../../model/host.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import type { Outline, State } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Engine, Origin, Process, Status } from '../../model/process.ts';
-import { eventOfOutcome } from '../chart/adapter.ts';
+import { eventOfOutcome } from '../chart/actor-adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
 import type { Blueprint, Family } from './family.ts';

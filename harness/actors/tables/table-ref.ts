@@ -2,7 +2,7 @@
 // the node to stock actors.
 
 import type { AnyActorRef, AnyEventObject, Subscription } from 'xstate';
-import { imitate } from '../chart/adapter.ts';
+import { imitate } from '../chart/actor-adapter.ts';
 import type { Listeners } from './listeners.ts';
 
 /** The process that a system stands in front of. */

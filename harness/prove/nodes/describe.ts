@@ -2,7 +2,7 @@
 // a node has any, two of its states are the same only if it came to them by the same steps.
 
 import type { AnyActor, AnyMachineSnapshot } from 'xstate';
-import { countListeners, isRunning } from '../../actors/chart/adapter.ts';
+import { countListeners, isRunning } from '../../actors/chart/actor-adapter.ts';
 import type { StockActor } from '../../actors/stock/stock-actor.ts';
 import type { StockProcess } from '../../actors/stock/stock-process.ts';
 import type { Ref } from '../../base/actor-ref.ts';

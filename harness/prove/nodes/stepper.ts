@@ -1,7 +1,7 @@
 // Takes single steps of single nodes, on stock actors and through the world's own `takeStep`, while time stands still.
 
 import type { AnyMachineSnapshot } from 'xstate';
-import { putBack } from '../../actors/chart/adapter.ts';
+import { putBack } from '../../actors/chart/actor-adapter.ts';
 import type { StockActor } from '../../actors/stock/stock-actor.ts';
 import type { StockProcess } from '../../actors/stock/stock-process.ts';
 import { copyInput } from '../../base/copy.ts';
