@@ -2,6 +2,7 @@
 // shows or searches the user's data asks here, so a new kind of value is one more entry in `KINDS`.
 
 import { isActorRef, type Ref } from './actor-ref.ts';
+import { TAGS } from './stand-ins.ts';
 
 export interface Kind<T extends object = object> {
   is(value: object): boolean;
@@ -15,12 +16,22 @@ export interface Kind<T extends object = object> {
   fill?(blank: T, value: T, copyOf: (part: unknown) => unknown): void;
   /** What stands for it in JSON, if not its `toJSON` or its fields. The hashes in saved schedules depend on this. */
   json?(value: T): unknown;
+  /** How a story writes it, if not by its parts. */
+  text?(value: T): string;
 }
 
 const MAX_BYTES_SHOWN = 65_536;
 
 const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
+
+const hexOf = (view: ArrayBufferView): string =>
+  `0x${bytesOf(view).toString('hex', 0, MAX_BYTES_SHOWN)}${view.byteLength > MAX_BYTES_SHOWN ? `… (${view.byteLength} bytes)` : ''}`;
+
+function numbersOf(view: ArrayBufferView): string {
+  const numbers = view as Int32Array;
+  return numbers.subarray(0, MAX_BYTES_SHOWN).join(', ') + (numbers.length > MAX_BYTES_SHOWN ? ', …' : '');
+}
 
 export const ARRAY: Kind = { is: (value) => value instanceof Array, blank: () => [] };
 
@@ -39,7 +50,7 @@ export const MAP: Kind<Map<unknown, unknown>> = {
   fill(blank, map, copyOf) {
     for (const [key, part] of map) Map.prototype.set.call(blank, copyOf(key), copyOf(part));
   },
-  json: (map) => ({ '(Map)': [...map] }),
+  json: (map) => ({ [TAGS.map]: [...map] }),
 };
 
 export const SET: Kind<Set<unknown>> = {
@@ -49,20 +60,24 @@ export const SET: Kind<Set<unknown>> = {
   fill(blank, set, copyOf) {
     for (const item of set) Set.prototype.add.call(blank, copyOf(item));
   },
-  json: (set) => ({ '(Set)': [...set] }),
+  json: (set) => ({ [TAGS.set]: [...set] }),
 };
 
 export const DATE: Kind<Date> = {
   is: (value) => value instanceof Date,
   contents: (date) => [date.getTime()],
   blank: (date) => new Date(date.getTime()),
+  text: (date) => (Number.isNaN(date.getTime()) ? 'Invalid Date' : date.toISOString()),
 };
+
+const errorText = ({ name, message }: Error): string => `${name}: ${message}`;
 
 const ERROR: Kind<Error> = {
   is: (value) => value instanceof Error,
   contents: ({ name, message }) => [name, message],
   blank: (error) => structuredClone(error),
-  json: ({ name, message }) => `${name}: ${message}`,
+  json: errorText,
+  text: errorText,
 };
 
 const VIEW: Kind<ArrayBufferView> = {
@@ -71,8 +86,9 @@ const VIEW: Kind<ArrayBufferView> = {
   isLeaf: true,
   // A clone of a small `Buffer` would take the whole of Node's pool with it.
   blank: (view) => (view instanceof Uint8Array ? Uint8Array.prototype.slice.call(view) : structuredClone(view)),
-  json: (view) =>
-    `0x${bytesOf(view).toString('hex', 0, MAX_BYTES_SHOWN)}${view.byteLength > MAX_BYTES_SHOWN ? `… (${view.byteLength} bytes)` : ''}`,
+  json: hexOf,
+  text: (view) =>
+    `${view.constructor.name}(${view instanceof Uint8Array || view instanceof DataView ? hexOf(view) : numbersOf(view)})`,
 };
 
 const BUFFER: Kind<ArrayBuffer> = {
@@ -80,18 +96,21 @@ const BUFFER: Kind<ArrayBuffer> = {
   contents: (buffer) => bytesOf({ buffer, byteOffset: 0, byteLength: buffer.byteLength }),
   isLeaf: true,
   blank: (buffer) => structuredClone(buffer),
+  text: (buffer) => `ArrayBuffer(${hexOf(new Uint8Array(buffer))})`,
 };
 
 const REGEXP: Kind<RegExp> = {
   is: (value) => value instanceof RegExp,
   contents: ({ source, flags }) => [source, flags],
   blank: (pattern) => new RegExp(pattern),
+  text: String,
 };
 
 const WEB_URL: Kind<URL> = {
   is: (value) => value instanceof URL,
   contents: ({ href }) => [href],
   blank: (url) => new URL(url),
+  text: ({ href }) => `URL(${href})`,
 };
 
 /** Any other object: one of some class, one with no prototype, or a function. */

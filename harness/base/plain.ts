@@ -1,9 +1,13 @@
+import { inspect } from 'node:util';
 import { isConstantTree } from './copy.ts';
 import { kindOf, RECORD, REF } from './parts.ts';
+import { entriesOf, literalOf, pairsOf, TAGS } from './stand-ins.ts';
 
 const MAX_DEPTH = 32;
 /** Objects that refer to each other can be reached along a vast number of paths. */
 const MAX_REPEATS = 300;
+/** A list with more holes than this is written as a record of the entries that it has. */
+const MAX_HOLES = 10_000;
 
 /** Stands for a value that throws when it is looked at, as a revoked proxy or a `toJSON` may. */
 const UNREADABLE = '(unreadable)';
@@ -29,45 +33,91 @@ export function isPlainData(value: object): boolean {
 
 /** One conversion in progress. */
 interface Walk {
+  /** Whether a value such as `NaN` is kept apart from the string that spells it. */
+  readonly isExact: boolean;
   readonly ancestors: object[];
   readonly seen: Set<object>;
   /** How many more times an object may be gone into that has been seen before. */
   repeats: number;
 }
 
-/**
- * A JSON copy of a context or an event, for a trace. References become `@id`. Parts that equal those of `previous`,
- * an earlier result, are shared with it: that saves memory, and what a step changed can be told by identity.
- */
-export function plain(value: unknown, previous?: unknown): unknown {
-  return convert(value, previous, { ancestors: [], seen: new Set(), repeats: MAX_REPEATS });
+/** A JSON copy of some data. References become `@id`, and values such as `NaN`, errors and dates become strings. */
+export function plain(value: unknown): unknown {
+  return convert(value, undefined, { isExact: false, ancestors: [], seen: new Set(), repeats: MAX_REPEATS });
 }
 
+/**
+ * A JSON copy of a context or an event for a trace, in which such values have stand-ins. Parts that equal those of
+ * `previous`, an earlier result, are shared with it: that saves memory, and what a step changed can be told by identity.
+ */
+export function traced(value: unknown, previous?: unknown): unknown {
+  return convert(value, previous, { isExact: true, ancestors: [], seen: new Set(), repeats: MAX_REPEATS });
+}
+
+/** The text of a value that has no parts to show, and that JSON would turn into something else. */
+function textOf(value: unknown): string | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : String(value);
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'symbol') return String(value);
+  if (typeof value !== 'object' || value === null || isPlainData(value)) return undefined;
+  return kindOf(value).text?.(value);
+}
+
+/** Has `inspect`, and so `brief`, write a stand-in as the value that it stands for. */
+const AS_ORIGINAL: PropertyDescriptorMap = {
+  [inspect.custom]: {
+    value(this: object): unknown {
+      const pairs = pairsOf(this);
+      return literalOf(this) ?? (pairs ? new Map(pairs) : new Set(entriesOf(this)));
+    },
+  },
+};
+
 function convert(value: unknown, previous: unknown, walk: Walk): unknown {
-  if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
-  if (typeof value === 'function') return '(function)';
-  if (typeof value === 'bigint' || typeof value === 'symbol') return String(value);
-  if (typeof value !== 'object' || value === null) return value;
+  try {
+    const text = walk.isExact ? textOf(value) : undefined;
+    if (text !== undefined)
+      return literalOf(previous) === text ? previous : Object.defineProperties({ [TAGS.literal]: text }, AS_ORIGINAL);
+    if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+    if (typeof value === 'function') return '(function)';
+    if (typeof value === 'bigint' || typeof value === 'symbol') return String(value);
+    return typeof value === 'object' && value !== null ? convertObject(value, previous, walk) : value;
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+function convertObject(value: object, previous: unknown, walk: Walk): unknown {
   const { ancestors, seen } = walk;
-  if (isConstantTree(value)) return value;
+  if (isConstantTree(value)) return walk.isExact ? convertConstant(value, walk) : value;
   if (ancestors.includes(value)) return '(circular)';
   if (ancestors.length > MAX_DEPTH) return '(nested too deeply)';
   if (seen.size === seen.add(value).size && walk.repeats-- <= 0) return '(shown elsewhere)';
   ancestors.push(value);
   try {
-    return isPlainData(value) ? convertParts(value as Fields, previous, walk) : convert(standIn(value), previous, walk);
-  } catch {
-    return UNREADABLE;
+    if (isPlainData(value)) return convertParts(value as Fields, previous, walk);
+    const copy = convert(standIn(value), previous, walk);
+    const isCollection = typeof copy === 'object' && copy !== previous && kindOf(value).fill;
+    return isCollection && walk.isExact ? Object.defineProperties(copy, AS_ORIGINAL) : copy;
   } finally {
     ancestors.pop();
   }
 }
 
+const convertedConstants = new WeakMap<object, unknown>();
+
+/** A constant is gone through once, and stands for itself unless it holds something like `Infinity`. */
+function convertConstant(value: object, walk: Walk): unknown {
+  if (!convertedConstants.has(value)) convertedConstants.set(value, convertParts(value as Fields, value, walk));
+  return convertedConstants.get(value);
+}
+
 function convertParts(value: Fields, previous: unknown, walk: Walk): unknown {
-  const isList = Array.isArray(value);
+  const own = Object.keys(value);
+  const isList = Array.isArray(value) && value.length - own.length <= MAX_HOLES;
   const comparable = typeof previous === 'object' && previous !== null && Array.isArray(previous) === isList;
   const old = (comparable ? previous : {}) as Fields;
-  const keys = Object.keys(value);
+  const keys = isList && value.length !== own.length ? Array.from(value.keys(), String) : own;
   const parts = keys.map((key) => convert(fieldOf(value, key), old[key], walk));
   const same =
     comparable &&

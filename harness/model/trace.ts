@@ -24,6 +24,8 @@ export interface TraceChild {
   readonly state?: string;
   readonly status: string;
   readonly context?: unknown;
+  /** What it failed with, if its status is `error`. */
+  readonly error?: unknown;
   /** Whether its state, status or context differs from when it was last listed. */
   readonly changed: boolean;
 }
@@ -95,6 +97,8 @@ export interface TraceStep {
   readonly localNow: number;
   /** Marks a step whose code read one of the node's clocks. */
   readonly readsClock?: true;
+  /** Marks a step that ran code whose own state no trace shows, such as a service's handler or a plain action. */
+  readonly actsUnseen?: true;
   /** What its code did to storage, locks and the like, in words. */
   readonly notes?: readonly string[];
   /** What the machine logged. */
@@ -178,7 +182,8 @@ export interface TraceInterlude {
 }
 
 /**
- * Everything that happened in a run, as JSON data.
+ * Everything that happened in a run, as JSON data. A map is written as `{ '(Map)': pairs }`, a set as `{ '(Set)': items }`,
+ * and a value such as `NaN`, `2n`, a date or an error as `{ '(literal)': text }`.
  *
  * @example const { steps, messages }: Trace = (await run(scenario, {}, { trace: true })).trace;
  */

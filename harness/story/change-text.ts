@@ -1,14 +1,17 @@
 // What a step changed in its node's data, in words: `log: 2 → 1 entries`.
 
 import { clip } from '../base/columns.ts';
+import { entriesOf, literalOf } from '../base/stand-ins.ts';
 import { brief, count, some } from '../base/text.ts';
-import { ABSENT, directionOf, entriesOf } from './changes.ts';
+import { ABSENT, directionOf } from './changes.ts';
 import type { DataChange } from './effects.ts';
 import type { Style } from './style.ts';
 
 const MAX_CHANGES = 5;
 const MAX_ENTRIES = 3;
 const VALUE_WIDTH = 60;
+/** Two lists that together take no more than this are shown whole. */
+const SHORT_LISTS = 44;
 const KEY_WIDTH = 40;
 /** How much of their common start two long strings keep. */
 const SHARED_START = 10;
@@ -28,22 +31,31 @@ function fromDifference(before: string, after: string): [string, string] {
   return isLong ? [`…${old.slice(start).join('')}`, `…${now.slice(start).join('')}`] : [before, after];
 }
 
+/** Whether nothing of a value has been left out of its text. */
+const isWhole = (text: string): boolean => !/…|\[(Object|Array|Map|Set)]|more items?\b/.test(text);
+
 function differenceText({ before, after, added, removed }: DataChange, { most, full }: Style): string {
   const show = (value: unknown): string => (value === ABSENT ? 'none' : brief(value, most(VALUE_WIDTH)));
+  const values = `${show(before)} → ${show(after)}`;
   if (!added || !removed) {
-    const isText = typeof before === 'string' && typeof after === 'string';
-    return (isText && !full ? fromDifference(before, after) : [before, after]).map(show).join(' → ');
+    if (full) return values;
+    if (typeof before === 'string' && typeof after === 'string')
+      return fromDifference(before, after).map(show).join(' → ');
+    const [old, now] = [literalOf(before), literalOf(after)];
+    if (old === undefined || now === undefined || isWhole(values)) return values;
+    return fromDifference(old, now)
+      .map((text) => clip(text, VALUE_WIDTH))
+      .join(' → ');
   }
-  const [was, is] = [entriesOf(before)!, entriesOf(after)!];
-  if (added.length + removed.length === 0) return `reordered to ${show(is)}`;
-  const lists = `${show(was)} → ${show(is)}`;
-  if (added.length > 0 && removed.length > 0 && lists.length <= VALUE_WIDTH && was.length === is.length) return lists;
+  if (added.length + removed.length === 0) return `reordered to ${show(after)}`;
+  const [was, is] = [entriesOf(before)!.length, entriesOf(after)!.length];
   const list = (items: readonly unknown[]): string => some(items.map(show), most(MAX_ENTRIES));
   const entries = [
     ...(removed.length > 0 ? [`loses ${list(removed)}`] : []),
     ...(added.length > 0 ? [`gains ${list(added)}`] : []),
   ].join(', ');
-  return was.length === is.length ? entries : `${was.length} → ${is.length} entries (${entries})`;
+  const counted = was === is ? entries : `${was} → ${is} entries (${entries})`;
+  return isWhole(values) && values.length <= Math.max(SHORT_LISTS, counted.length) ? values : counted;
 }
 
 const isLoss = (change: DataChange): boolean => /-|down/.test(directionOf(change));
@@ -54,11 +66,9 @@ function keyTexts(changes: readonly DataChange[], style: Style): string[] {
   const texts = changes.toSorted((a, b) => Number(isLoss(b)) - Number(isLoss(a))).map(textOf);
   const [{ whole, child, place }] = changes;
   if (changes.length === 1 || whole.path.length !== 1 || changes.some(({ added }) => added)) return texts;
-  const isWhole = [whole.before, whole.after].every(
-    (value) => !/…|\[(Object|Array)]|'\(/.test(brief(value, VALUE_WIDTH)),
-  );
+  const fits = [whole.before, whole.after].every((value) => isWhole(brief(value, VALUE_WIDTH)));
   const atOnce = textOf({ ...whole, whole, child, place });
-  return isWhole && atOnce.length <= texts.join('; ').length ? [atOnce] : texts;
+  return fits && atOnce.length <= texts.join('; ').length ? [atOnce] : texts;
 }
 
 /** A phrase for each change. Those to what the property read come first, and then those that undo or lose something. */

@@ -1,6 +1,7 @@
 // How two values of a trace differ.
 
-import { isRecord } from '../base/plain.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { entriesOf, fieldsOf, shapeOf } from '../base/stand-ins.ts';
 
 /** Stands for a key that is not there. */
 export const ABSENT = Symbol('absent');
@@ -15,20 +16,6 @@ export interface Change {
   readonly removed?: readonly unknown[];
 }
 
-/** The entries of a list, or of what stands for a set in a trace. */
-export function entriesOf(value: unknown): readonly unknown[] | undefined {
-  const entries = isRecord(value) ? value['(Set)'] : value;
-  return Array.isArray(entries) ? entries : undefined;
-}
-
-/** The fields of a record, or of what stands for a map in a trace. */
-function fieldsOf(value: unknown): Map<string, unknown> | undefined {
-  if (!isRecord(value) || entriesOf(value)) return undefined;
-  const pairs = value['(Map)'];
-  if (!Array.isArray(pairs) || !pairs.every(Array.isArray)) return new Map(Object.entries(value));
-  return new Map(pairs.map(([key, part]) => [typeof key === 'string' ? key : JSON.stringify(key), part]));
-}
-
 /** The entries of one list that the other lacks, counting repeats. */
 function lacking(entries: readonly unknown[], others: readonly unknown[]): unknown[] {
   const counts = new Map<string, number>();
@@ -41,30 +28,38 @@ function lacking(entries: readonly unknown[], others: readonly unknown[]): unkno
   });
 }
 
-function listChanges(before: readonly unknown[], after: readonly unknown[], path: Change['path']): Change[] {
-  const [old, now] = [before.filter((x, i) => x !== after[i]), after.filter((x, i) => x !== before[i])];
+/** Of two lists, or two sets. */
+function listChanges(before: unknown, after: unknown, path: Change['path']): Change[] {
+  const [was, is] = [entriesOf(before)!, entriesOf(after)!];
+  const [old, now] = [was.filter((x, i) => x !== is[i]), is.filter((x, i) => x !== was[i])];
   const [added, removed] = [lacking(now, old), lacking(old, now)];
-  if (before.length !== after.length) return [{ path, before, after, added, removed }];
-  const inPlace = after.flatMap((entry, index) => changesOf(before[index], entry, [...path, index]));
+  if (was.length !== is.length || (shapeOf(after) === 'set' && added.length > 0))
+    return [{ path, before, after, added, removed }];
+  const inPlace = is.flatMap((entry, index) => changesOf(was[index], entry, [...path, index]));
   const moved = new Set(inPlace.map((change) => change.path[path.length])).size > added.length;
   // Entries that have only moved up, as in a queue, have not changed.
-  return moved && after.some((entry) => typeof entry !== 'number' && typeof entry !== 'boolean')
+  return moved &&
+    (shapeOf(after) === 'set' || is.some((entry) => typeof entry !== 'number' && typeof entry !== 'boolean'))
     ? [{ path, before, after, added, removed }]
     : inPlace;
 }
 
-/** The smallest parts in which two results of `plain` differ. */
+/** The smallest parts in which two results of `traced` differ. */
 export function changesOf(before: unknown, after: unknown, path: Change['path'] = []): Change[] {
   if (before === after || (before === ABSENT && after === undefined) || (after === ABSENT && before === undefined))
     return [];
-  const [was, is] = [entriesOf(before), entriesOf(after)];
-  if (was && is) return listChanges(was, is, path);
+  if (shapeOf(before) !== shapeOf(after)) return [{ path, before, after }];
+  if (entriesOf(after)) return listChanges(before, after, path);
   const [old, now] = [fieldsOf(before), fieldsOf(after)];
-  if (!old || !now) return [{ path, before, after }];
+  if (!old || !now) return isDeepStrictEqual(before, after) ? [] : [{ path, before, after }];
   const at = (fields: Map<string, unknown>, key: string): unknown => (fields.has(key) ? fields.get(key) : ABSENT);
-  return [...new Set([...now.keys(), ...old.keys()])].flatMap((key) =>
+  const changes = [...new Set([...now.keys(), ...old.keys()])].flatMap((key) =>
     at(old, key) === at(now, key) ? [] : changesOf(at(old, key), at(now, key), [...path, key]),
   );
+  // The order of a map is part of its state, as in a cache that drops its oldest entry.
+  const isReordered =
+    changes.length === 0 && shapeOf(after) === 'map' && !isDeepStrictEqual([...old.keys()], [...now.keys()]);
+  return isReordered ? [{ path, before, after, added: [], removed: [] }] : changes;
 }
 
 /** Which way a change goes. A log that shrinks is news, even where it grows all the time. */

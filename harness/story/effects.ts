@@ -1,6 +1,6 @@
 // What each step of a trace did to its node, and whether that is anything out of the ordinary.
 
-import { isRecord } from '../base/plain.ts';
+import { hasFields } from '../base/stand-ins.ts';
 import type { Trace, TraceChild, TraceStep } from '../model/trace.ts';
 import { type Change, changesOf, directionOf } from './changes.ts';
 import { routineSteps } from './routine.ts';
@@ -30,8 +30,8 @@ export interface Effect {
   readonly changes: readonly DataChange[];
   /** What its node lost by crashing before it had saved the step. */
   readonly undone: readonly DataChange[];
-  /** The paths of the children that it started or took to another state. */
-  readonly moved: readonly string[];
+  /** The children that it started or took to another state. */
+  readonly moved: readonly TraceChild[];
   readonly writes: readonly string[];
   /** The same for steps with the same type of event, states, types of messages and directions of change. */
   readonly kind: string;
@@ -53,7 +53,7 @@ export function isIgnored(step: TraceStep): boolean {
 function dataChanges(before: unknown, after: unknown, child?: string): DataChange[] {
   return changesOf(before, after).map((change) => {
     const [key] = change.path;
-    const isKey = typeof key === 'string' && isRecord(before) && isRecord(after) && key in before && key in after;
+    const isKey = typeof key === 'string' && hasFields(before) && hasFields(after) && key in before && key in after;
     const whole = isKey ? { path: [key], before: before[key], after: after[key] } : change;
     return { ...change, child, whole, place: placeIn(child, typeof key === 'string' ? key : CONTEXT) };
   });
@@ -64,12 +64,12 @@ function childEffects(
   step: Pick<TraceStep, 'children'>,
   listed: Map<string, TraceChild>,
 ): Pick<Effect, 'changes' | 'moved'> {
-  const [changes, moved]: [DataChange[][], string[]] = [[], []];
+  const [changes, moved]: [DataChange[][], TraceChild[]] = [[], []];
   for (const child of step.children ?? []) {
     const { path, state, status, context } = child;
     const last = listed.get(path);
     if (last) changes.push(dataChanges(last.context, context, path));
-    if (state !== last?.state || status !== last?.status) moved.push(path);
+    if (last ? state !== last.state : status !== 'error') moved.push(child);
     if (status === 'active') listed.set(path, child);
     else listed.delete(path);
   }
@@ -98,6 +98,10 @@ export function effectsOf(trace: Trace): Effect[] {
     const last: TraceStep | undefined = steps[previous ?? -1];
     const before = last?.kept ?? last;
     const { changes: below, moved } = childEffects(step, node.children);
+    const ended = step.children?.filter(({ status }) => status !== 'active') ?? [];
+    // The children that a restart does not bring back are gone.
+    for (const path of step.kind === 'restart' ? node.children.keys() : [])
+      if (!step.children?.some((child) => child.path === path)) node.children.delete(path);
     const changes = [...(before ? dataChanges(before.context, step.context) : []), ...below];
     const { kept } = step;
     const undone = kept
@@ -107,14 +111,24 @@ export function effectsOf(trace: Trace): Effect[] {
     const writes = new Set([
       ...changes.flatMap(({ place, child }) => [place, placeIn(child, CONTEXT)]),
       ...(isMoved ? [STATE] : []),
-      ...moved.map((path) => placeIn(path, STATE)),
+      ...[...moved, ...ended].map(({ path }) => placeIn(path, STATE)),
       ...(step.notes ? [STORAGE] : []),
     ]);
     const move = isMoved ? `${before?.state} → ${step.state}` : isIgnored(step) ? 'ignored' : 'stays';
     const traits = traitsOf(step, move, changes, trace);
     const isIdle = writes.size === 0 && !step.emitted;
     const kind = traits.join('\n');
-    return { node: step.node, previous, changes, undone, moved, writes: [...writes], traits, kind, isIdle };
+    return {
+      node: step.node,
+      previous,
+      changes,
+      undone,
+      moved,
+      writes: [...writes],
+      traits,
+      kind,
+      isIdle,
+    };
   });
   const routine = routineSteps(effects);
   return effects.map((effect, index) => ({ ...effect, isRoutine: routine[index] }));

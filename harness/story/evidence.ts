@@ -1,6 +1,7 @@
 // Evaluates a broken property once more, to learn in detail what it reads.
 
-import { plain } from '../base/plain.ts';
+import { traced } from '../base/plain.ts';
+import { hasFields, hasParts } from '../base/stand-ins.ts';
 import { Evaluator } from '../checks/evaluator.ts';
 import { type ActorDetails, Details, Reads } from '../checks/reads.ts';
 import type { ToldOperation } from '../model/history.ts';
@@ -29,6 +30,8 @@ export interface ObserverReads {
   readonly state: unknown;
   /** The keys of its state that were read. Empty if it was taken whole. */
   readonly keys: ReadonlySet<string>;
+  /** Whether those are only flags or counts. They say that something is wrong, and the rest of the state says what. */
+  readonly isVerdict: boolean;
   readonly writes: ReadonlyMap<string, Writes>;
 }
 
@@ -130,12 +133,11 @@ export function evidenceOf(sim: RunState, evaluator: Evaluator, violation: Viola
     nodes: new Map([...order].map((id) => [id, reads.get(id) ?? noReads()])),
     violators: violators.size,
     isGuessed: known.length === 0,
-    observers: [...details.observers].map(([index, keys]) => ({
-      index,
-      state: plain(world.read(observers[index])),
-      keys: keysRead.get(index) ?? keys,
-      writes: log.writesOf(observers[index]),
-    })),
+    observers: [...details.observers].map(([index, all]) => {
+      const [state, keys] = [traced(world.read(observers[index])), keysRead.get(index) ?? all];
+      const isVerdict = hasFields(state) && [...keys].every((key) => !hasParts(state[key]));
+      return { index, state, keys, isVerdict, writes: log.writesOf(observers[index]) };
+    }),
     culprit: step?.index,
     isOmission: !breaksInvariant(violation),
   };

@@ -1,7 +1,8 @@
 // What the broken property saw: its nodes, the violators first, their children, and its observers.
 
 import type { StateValue } from 'xstate';
-import { isRecord, plain } from '../base/plain.ts';
+import { traced } from '../base/plain.ts';
+import { hasFields } from '../base/stand-ins.ts';
 import { brief, count } from '../base/text.ts';
 import { labelOf, pathsOf } from '../model/outline.ts';
 import type { ActorView } from '../model/world.ts';
@@ -44,7 +45,7 @@ function valueText(value: unknown, width: number): string {
 
 /** The given keys of some data, or all of it. Each gets a share of the width, so that a large one hides no other. */
 function dataPhrases(data: unknown, keys: Iterable<string>, width: number): string[] {
-  if (!isRecord(data)) return data === undefined ? [] : valueText(data, width).split(ENTRY_ENDS);
+  if (!hasFields(data)) return data === undefined ? [] : valueText(data, width).split(ENTRY_ENDS);
   const asked = [...keys].filter((key) => Object.hasOwn(data, key) || !(key in Object.prototype));
   const all = asked.length > 0 ? asked : Object.keys(data);
   const shown = all.slice(0, width / MIN_SHARE);
@@ -66,8 +67,8 @@ function actorPhrases(words: readonly (string | undefined)[], data: readonly str
 
 /** The keys that were read, in the context's own order so that nodes can be compared. Failing those, the ones that have changed. */
 function contextPhrases(context: unknown, read: Set<string>, changed: Set<string>, { full }: Style): string[] {
-  const data = plain(context);
-  const own = isRecord(data) ? Object.keys(data) : [];
+  const data = traced(context);
+  const own = hasFields(data) ? Object.keys(data) : [];
   if (full) return dataPhrases(data, new Set([...own, ...read]), Infinity);
   if (read.size === 0)
     return dataPhrases(
@@ -87,8 +88,14 @@ function conditionOf({ up, started, suspendedBy, status, planned }: SimNode): st
 
 function childPhrases(child: ActorView | undefined, keys: Set<string>, style: Style): string[] {
   if (!child) return ['there is no such actor'];
-  const state = child.value === undefined ? `(${child.status})` : labelOf(pathsOf(child.value as StateValue));
-  return actorPhrases([state], contextPhrases(child.context, keys, new Set(), style));
+  const { value, status, error } = child;
+  const state = value === undefined ? undefined : labelOf(pathsOf(value as StateValue));
+  const end = status === 'error' ? `failed with ${brief(traced(error), style.most(UNREAD_WIDTH))}` : status;
+  const isEvident = state !== undefined && (status === 'active' || status === 'done');
+  return actorPhrases(
+    [state, isEvident ? undefined : `(${end})`],
+    contextPhrases(child.context, keys, new Set(), style),
+  );
 }
 
 function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: StoryInput, clocks: Clocks): Row[] {
@@ -117,10 +124,8 @@ function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: 
   ];
 }
 
-function observerRow({ index, state, keys }: ObserverReads, { sim, style }: StoryInput): Row {
-  // A flag or a count says that something is wrong. What it is, the rest of the state says.
-  const isVerdict = isRecord(state) && [...keys].every((key) => typeof state[key] !== 'object');
-  const shown = isRecord(state) && (isVerdict || style.full) ? new Set([...keys, ...Object.keys(state)]) : keys;
+function observerRow({ index, state, keys, isVerdict }: ObserverReads, { sim, style }: StoryInput): Row {
+  const shown = hasFields(state) && (isVerdict || style.full) ? new Set([...keys, ...Object.keys(state)]) : keys;
   return {
     name: sim.plan.system.observers!.length > 1 ? `observer ${index + 1}` : 'observer',
     phrases: dataPhrases(state, shown, style.most(READ_WIDTH)),

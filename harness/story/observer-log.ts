@@ -1,4 +1,5 @@
-import { isRecord, plain } from '../base/plain.ts';
+import { traced } from '../base/plain.ts';
+import { hasFields, hasParts } from '../base/stand-ins.ts';
 import type { Observer } from '../model/observer.ts';
 import type { World } from '../model/world.ts';
 import { CONTEXT } from './effects.ts';
@@ -21,7 +22,7 @@ interface Followed {
 }
 
 function partsOf(state: unknown): Record<string, unknown> {
-  return isRecord(state) && !('(Map)' in state || '(Set)' in state) ? state : { [CONTEXT]: state };
+  return hasFields(state) ? state : { [CONTEXT]: state };
 }
 
 /** Notes which steps change the state of each observer. What a fault changes counts for the step before it. */
@@ -37,7 +38,7 @@ export class ObserverLog {
   note(world: World, step: number): void {
     for (const [observer, followed] of this.followed) {
       const before = partsOf(followed.copy);
-      followed.copy = plain(world.read(observer as Observer<unknown>), followed.copy);
+      followed.copy = traced(world.read(observer as Observer<unknown>), followed.copy);
       followed.copied += this.sizeOf(followed.copy);
       if (followed.copied > MAX_VALUES) this.followed.delete(observer);
       const after = partsOf(followed.copy);
@@ -57,7 +58,7 @@ export class ObserverLog {
   }
 
   private sizeOf(value: unknown): number {
-    if (typeof value !== 'object' || value === null) return 1;
+    if (!hasParts(value)) return 1;
     const size = this.sizes.get(value) ?? Object.values(value).reduce<number>((sum, x) => sum + this.sizeOf(x), 1);
     this.sizes.set(value, size);
     return size;

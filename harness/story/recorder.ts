@@ -1,6 +1,6 @@
 import { format } from 'node:util';
 import type { AnyEventObject } from 'xstate';
-import { plain } from '../base/plain.ts';
+import { traced } from '../base/plain.ts';
 import { brief } from '../base/text.ts';
 import { kindNamed } from '../faults/kinds.ts';
 import type { Outline, Transition } from '../model/outline.ts';
@@ -18,6 +18,7 @@ import { Fingerprint } from '../checks/fingerprint.ts';
 import { Histories } from './history.ts';
 import { Interludes } from './interludes.ts';
 import { ObserverLog } from './observer-log.ts';
+import { actsUnseen } from './unseen.ts';
 
 interface SentMessage {
   readonly index: number;
@@ -53,7 +54,7 @@ export class Recorder extends Fingerprint {
   private readonly stored = new Map<string, unknown>();
   /** Taken before the faults of the present step struck. */
   private stateAfter: StateAfterStep | undefined = undefined;
-  private transitions: string[] = [];
+  private transitions: Transition[] = [];
   private logs: string[] = [];
   private notes: string[] = [];
   private graph: unknown = undefined;
@@ -72,7 +73,7 @@ export class Recorder extends Fingerprint {
   }
 
   override took(transition: Transition): void {
-    this.transitions.push(transition.name);
+    this.transitions.push(transition);
   }
 
   override logged(args: unknown[]): void {
@@ -84,7 +85,7 @@ export class Recorder extends Fingerprint {
   }
 
   override chose(option: unknown): void {
-    this.noted(`chooses ${brief(plain(option), 60)}`);
+    this.noted(`chooses ${brief(traced(option), 60)}`);
   }
 
   override timerSet(timer: Timer): void {
@@ -94,7 +95,7 @@ export class Recorder extends Fingerprint {
   override missed({ at, target, detail }: Input): void {
     const step = this.steps.length - 1;
     this.interludes.all.push({ kind: 'missed', subject: this.missedEvents.length, at, step });
-    this.missedEvents.push({ at, node: target.id, event: plain(detail) as AnyEventObject, step });
+    this.missedEvents.push({ at, node: target.id, event: traced(detail) as AnyEventObject, step });
   }
 
   override duplicated(copy: Message, original: Message): void {
@@ -104,7 +105,7 @@ export class Recorder extends Fingerprint {
 
   private post(message: Message): number {
     if (!this.sent.has(message)) {
-      this.sent.set(message, { index: this.sent.size, event: plain(message.event) as AnyEventObject });
+      this.sent.set(message, { index: this.sent.size, event: traced(message.event) as AnyEventObject });
     }
     return this.sent.get(message)!.index;
   }
@@ -112,7 +113,7 @@ export class Recorder extends Fingerprint {
   private childOf({ actor, path, transitions, ignored }: ChildActivity): TraceChild {
     const last = this.children.get(actor);
     const { state, status } = actor;
-    const context = plain(actor.context, last?.context);
+    const context = traced(actor.context, last?.context);
     const child = defined({
       path,
       transitions: transitions.map(({ name }) => name),
@@ -121,6 +122,7 @@ export class Recorder extends Fingerprint {
       state: state?.label,
       status,
       context,
+      error: status === 'error' ? traced(actor.error) : undefined,
       changed: state?.label !== last?.state || status !== last?.status || context !== last.context,
     });
     this.children.set(actor, child);
@@ -131,13 +133,17 @@ export class Recorder extends Fingerprint {
   /** The scenario's graph, if it is not what it last was. */
   private nextGraph(world: World): WorldGraph | undefined {
     const last = this.graph;
-    this.graph = this.graphOf && plain(this.graphOf(world), last);
+    this.graph = this.graphOf && traced(this.graphOf(world), last);
     return this.graph === last ? undefined : (this.graph as WorldGraph);
   }
 
   private dataOf({ node, target }: Step): Omit<StateAfterStep, 'graph'> {
-    const children = [...target.life!.process.activity].map((activity) => this.childOf(activity));
-    const context = plain(target.context, this.contexts.get(node));
+    const all = [...target.life!.process.activity].map((activity) => this.childOf(activity));
+    // A child that has ended comes before the one that has taken its id.
+    const running = new Set(all.flatMap(({ path, status }) => (status === 'active' ? [path] : [])));
+    const isReplaced = ({ path, status }: TraceChild): boolean => status !== 'active' && running.has(path);
+    const children = all.toSorted((a, b) => Number(isReplaced(b)) - Number(isReplaced(a)));
+    const context = traced(target.context, this.contexts.get(node));
     this.contexts.set(node, context);
     return { status: target.status, context, children: children.length > 0 ? children : undefined };
   }
@@ -149,7 +155,7 @@ export class Recorder extends Fingerprint {
     const changed = [...new Set([node, ...this.stored.keys()])].flatMap((id) => {
       const { localStorage, sessionStorage } = world.nodes[id];
       const last = this.stored.get(id);
-      const now = plain({ localStorage, sessionStorage }, last) as TraceStorage;
+      const now = traced({ localStorage, sessionStorage }, last) as TraceStorage;
       this.stored.set(id, now);
       return now === last ? [] : [[id, now] as const];
     });
@@ -196,13 +202,13 @@ export class Recorder extends Fingerprint {
         at: step.at,
         node,
         kind: step.kind,
-        event: delivery?.event ?? (plain(step.event) as AnyEventObject),
+        event: delivery?.event ?? (traced(step.event) as AnyEventObject),
         message: delivery?.index,
         isPacket: step.isPacket || undefined,
         promise: result?.index,
         cause: due.cause < 0 ? undefined : due.cause,
         child: message?.child?.ref.id,
-        transitions: this.transitions,
+        transitions: this.transitions.map(({ name }) => name),
         value: step.after?.value,
         state: step.after?.label ?? '',
         status,
@@ -213,9 +219,10 @@ export class Recorder extends Fingerprint {
           ? defined({ value: target.state?.value, state: target.state?.label ?? '', ...this.dataOf(step) })
           : undefined,
         storage: this.storageAfter(step, world!),
-        emitted: step.emitted.length > 0 ? (plain(step.emitted) as AnyEventObject[]) : undefined,
+        emitted: step.emitted.length > 0 ? (traced(step.emitted) as AnyEventObject[]) : undefined,
         localNow: target.clock.wall,
         readsClock: step.clockReads > 0 || undefined,
+        actsUnseen: actsUnseen(step, this.transitions) || undefined,
         notes: this.notes.length > 0 ? this.notes : undefined,
         logs: this.logs.length > 0 ? this.logs : undefined,
         graph,

@@ -86,6 +86,10 @@ class Ranking {
     return this.effects[index].isIdle && this.effects[index].isRoutine;
   }
 
+  private mayHaveActed(index: number): boolean {
+    return !this.effects[index].isIdle || (this.trace.steps[index].actsUnseen === true && !this.isHeartbeat(index));
+  }
+
   /** How many times it has been asked about these things, this time included. */
   private count(...things: unknown[]): number {
     const key = things.join('\n');
@@ -132,15 +136,15 @@ class Ranking {
   }
 
   /** The keys that were not read count too: a verdict such as `isLinearizable` is worked out from them. */
-  private rankObserved({ keys, writes }: ObserverReads): void {
+  private rankObserved({ keys, writes, isVerdict }: ObserverReads): void {
     const { steps } = this.trace;
     const senders = steps.filter(({ sent }) => sent.length > 0).length;
     for (const [key, { steps: all, growths }] of writes) {
       // A record of all the traffic, such as `messageHistory`, says nothing of which steps matter.
       const sending = all.filter((index) => steps[index].sent.length > 0);
       const isChoosy = sending.length < 0.9 * senders || !sending.some((index) => this.effects[index].isRoutine);
-      const isHistory = isChoosy && 3 * growths >= all.length;
       const isRead = keys.size === 0 || keys.has(key);
+      const isHistory = isChoosy && (isRead || isVerdict) && 3 * growths >= all.length;
       const lastFirst = all.filter((index) => steps[index].kind !== 'start').toReversed();
       if (isRead && isChoosy) this.raise(lastFirst[0], Rank.decisive);
       lastFirst.forEach((index, age) => {
@@ -172,7 +176,7 @@ class Ranking {
   /** By how far it stands out from what its node does all the time. */
   private rankAsNews(index: number): number {
     const step = this.trace.steps[index];
-    const { isIdle, isRoutine, kind } = this.effects[index];
+    const { isIdle, isRoutine, writes, kind } = this.effects[index];
     const { isOmission } = this.evidence;
     // What a page does to storage, cookies or locks may matter to any other.
     if (step.notes && !isRoutine) return Rank.involved;
@@ -183,12 +187,19 @@ class Ranking {
       // However many there are, the last event of each type that no node acted on may be the one that was needed.
       return !this.handled.has(inputKey(step)) && this.count('ignored', step.node, kind) === 1 ? rank : Rank.none;
     }
-    if (isRoutine) return Rank.none;
-    // A service, or the code that awaits an answer, may keep state where no trace sees it.
-    if (!isIdle || step.isPacket) return rank;
+    if (isRoutine) return step.actsUnseen && writes.length === 0 ? this.rankAsUnseenRound(step, rank) : Rank.none;
+    if (!isIdle || step.actsUnseen) return rank;
+    // A transition that has no effect in sight may have one out of sight, as through an `enqueueActions`.
+    if (step.transitions.length > 0 && step.sent.length === 0) return rank + 1;
     // What a node did not do can matter as much as what it did.
     const isNews = step.cause === undefined || !this.isHeartbeat(step.cause);
     return isIgnored(step) && isNews ? rank + (isOmission ? 0 : 1) : Rank.none;
+  }
+
+  /** Any of the like events that go into a closure or a library may be the one that matters, so the last few are told. */
+  private rankAsUnseenRound({ node, kind, event }: TraceStep, rank: number): number {
+    if (kind === 'timer' || this.count('same', node, JSON.stringify(event)) > ROUNDS) return Rank.none;
+    return this.count('input', node, event.type) > INPUTS ? rank + 1 : rank;
   }
 
   private followCauses(index: number): void {
@@ -200,7 +211,7 @@ class Ranking {
     if (cause === undefined) return;
     if (this.upstream.has(node)) this.upstream.add(steps[cause].node);
     if (rank === Rank.none) return;
-    if (rank < Rank.background && !this.effects[index].isIdle) this.involved.add(steps[cause].node);
+    if (rank < Rank.background && this.mayHaveActed(index)) this.involved.add(steps[cause].node);
     const next = Math.max(rank, Rank.direct);
     if (promise !== undefined) this.raise(promises[promise].settledBy, next);
     if (kind === 'timer') {
@@ -208,7 +219,7 @@ class Ranking {
       const isTimeOut = !this.effects[index].isRoutine && !this.effects[index].isIdle;
       const isRound = this.effects[cause].isRoutine && (!isTimeOut || steps[cause].event.type === event.type);
       if (steps[cause].kind !== 'start' && !isRound)
-        this.raise(cause, this.effects[cause].isIdle ? Math.max(next, Rank.background) : next);
+        this.raise(cause, this.mayHaveActed(cause) ? next : Math.max(next, Rank.background));
     } else if (!this.isHeartbeat(cause)) {
       const isChain = this.effects[index].isRoutine && this.effects[cause].isRoutine;
       this.raise(cause, isChain && !this.recorded.has(index) ? rank + 1 : next);

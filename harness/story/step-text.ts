@@ -1,9 +1,10 @@
 // What set a step off and what it did, in words.
 
+import { isDeepStrictEqual } from 'node:util';
 import { brief, eventText, ms, some } from '../base/text.ts';
 import { leavesOf } from '../model/outline.ts';
 import type { Packet } from '../model/packet.ts';
-import type { Fate, Trace, TraceMessage, TracePromise, TraceStep } from '../model/trace.ts';
+import type { Fate, Trace, TraceChild, TraceMessage, TracePromise, TraceStep } from '../model/trace.ts';
 import { type Effect, isIgnoredByRoot } from './effects.ts';
 import { newsText, packetsSentText, receivingText } from './packets.ts';
 import type { Style } from './style.ts';
@@ -53,7 +54,7 @@ function resultText({ event }: TraceStep, promise: TracePromise, trace: Trace, w
   const isRejected = faults.some((index) => trace.faults[index].endedAt === trace.faults[index].at);
   const outcome =
     'error' in event
-      ? `rejects with ${typeof event.error === 'string' ? event.error : brief(event.error, width)}`
+      ? `rejects with ${brief(event.error, width)}`
       : `resolves${event.output === undefined ? '' : ` with ${brief(event.output, width)}`}`;
   if (promise.isRequest) return `${actor} ${effectsText(promise, trace) || 'settles'}`;
   if (faults.length === 0) return `${actor} ${outcome}`;
@@ -78,12 +79,37 @@ function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH): string
   return `${what}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
 }
 
-/** What the child machines of a step did that shows: a new state, or an event ignored. */
+/** A child with states or a context. Others, such as promises, come and go with the states of their parents. */
+const hasState = ({ state, context }: TraceChild): boolean => state !== undefined || context !== undefined;
+
+/** What the child machines of a step did that shows: a new state, a stop, or an event ignored. */
 function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): string[] {
-  return children.flatMap(({ path, state, status, ignored }) => [
-    ...(state && status !== 'stopped' && moved.includes(path) ? [`${path} → ${state}`] : []),
-    ...(ignored ? [`${path} ignores ${some(ignored, most)}`] : []),
-  ]);
+  const entered = new Set(moved);
+  const ended = new Set(children.flatMap(({ path, status }) => (status === 'active' ? [] : [path])));
+  return children.flatMap((child) => {
+    const { path, state, status, ignored } = child;
+    const endsWithParent = path.includes('/') && ended.has(path.slice(0, path.lastIndexOf('/')));
+    return [
+      ...(state && status !== 'stopped' && entered.has(child) ? [`${path} → ${state}`] : []),
+      ...(ignored ? [`${path} ignores ${some(ignored, most)}`] : []),
+      ...(status === 'stopped' && hasState(child) && !endsWithParent ? [`${path} is stopped`] : []),
+    ];
+  });
+}
+
+/** The children that failed in a step, the innermost first. An error that is passed up is told once. */
+function failureTexts({ children = [], event, promise }: TraceStep, width: number): string[] {
+  const depth = ({ path }: TraceChild): number => path.split('/').length;
+  const failed = children.filter(({ status }) => status === 'error').toSorted((a, b) => depth(b) - depth(a));
+  return failed.flatMap((child, place) => {
+    const { path, error } = child;
+    const isResult = promise !== undefined && 'error' in event && isDeepStrictEqual(event.error, error);
+    if (isResult && !hasState(child)) return [];
+    const isFromBelow = failed
+      .slice(0, place)
+      .some((other) => other.path.startsWith(`${path}/`) && isDeepStrictEqual(other.error, error));
+    return `${path} failed${isResult || isFromBelow ? '' : ` with ${brief(error, width)}`}`;
+  });
 }
 
 /** The promise actors that a step started. What befell one whose result never came has no other line to be told in. */
@@ -123,14 +149,22 @@ export function stepPhrases(
   const list = (items: readonly string[] = [], limit = most(4)): string => some(items, limit);
   const packets = packetsSentText(step, trace);
   const shown = packets.length > most(4) ? [...packets.slice(0, 3), list(packets.slice(3), 1)] : packets;
+  const failures = list(failureTexts(step, most(PAYLOAD_WIDTH)), most(3));
   const where = step.state && step.kind === 'workload' ? ` in ${step.state}` : '';
   // Each part has its role, the mark that closes the phrase before it, its first words, and what it tells.
   type Part = [role: Phrase[0], mark: string, words: string, told: string];
   const all: Part[] = [
     ['cause', '', '', causeText(step, trace, most(PAYLOAD_WIDTH))],
-    ['state', '', '→ ', enteredText(step, trace.steps[effect.previous ?? -1], style)],
+    ['fails', ';', '', failures],
+    // After the name of a child, an arrow alone would seem to be that child's.
+    [
+      'state',
+      failures && ';',
+      failures ? `${step.node} → ` : '→ ',
+      enteredText(step, trace.steps[effect.previous ?? -1], style),
+    ],
     ['ignored', ',', 'and ', isIgnoredByRoot(step) ? `ignores it${where}` : ''],
-    ['fails', ',', 'and ', step.status === 'error' ? 'fails' : ''],
+    ['fails', ',', failures ? `and ${step.node} ` : 'and ', step.status === 'error' ? 'fails' : ''],
     ['state', ';', '', list(childTexts(step, effect, most(3)))],
     ['does', ',', 'starts ', list(startTexts(step, started, trace))],
     ['does', ',', '', list(step.notes)],

@@ -1,5 +1,6 @@
 // What each moment of a run did to the nodes, their children and their storage.
 
+import { brief } from '../base/text.ts';
 import { leavesOf, pathsOf } from '../model/outline.ts';
 import type { TraceChild, TraceKept, TraceStep } from '../model/trace.ts';
 import type { Account } from '../story/account.ts';
@@ -8,7 +9,7 @@ import type { Outcome, PageActor, PageData, Update } from './data.ts';
 import { Machines } from './machines.ts';
 import { diff, whole } from './patch.ts';
 
-type Shown = Pick<TraceChild, 'value' | 'status' | 'context'> & Partial<Pick<TraceChild, 'transitions'>>;
+type Shown = Pick<TraceChild, 'value' | 'status' | 'context' | 'error'> & Partial<Pick<TraceChild, 'transitions'>>;
 
 interface TrackedActor {
   readonly index: number;
@@ -95,13 +96,15 @@ export class Actors {
   private update(known: TrackedActor, shown: Shown): Update {
     const { value, status, context, transitions = [] } = shown;
     const { machine, continues } = known;
-    const key = JSON.stringify([machine, value, status, transitions, continues]);
+    const error = 'error' in shown ? brief(shown.error, Infinity) : undefined;
+    const key = JSON.stringify([machine, value, status, error, transitions, continues]);
     if (!this.outcomeIndexes.has(key)) {
       const [paths, leaves] = [pathsOf(value ?? {}), leavesOf(value).map((keys) => keys.at(-1)!)];
       const outcome = {
         machine,
         value,
         status,
+        error,
         transitions,
         paths,
         leaves,

@@ -139,7 +139,8 @@ function pictureOf(node: AnyStateNode, notation: Notation): ChartPicture {
   const filled = captions.height + body.height;
   const size = { width, height: TITLE + (filled > 0 ? filled + PADDING / 2 : 2) };
   const initial = node.parent?.type === 'compound' && node.parent.initial.target.includes(node);
-  const box = { x: 0, y: 0, ...size, path: node.path.join('.'), name, type: node.type, initial };
+  const title = name === node.key ? undefined : node.key;
+  const box = { x: 0, y: 0, ...size, path: node.path.join('.'), name, title, type: node.type, initial };
   return compose(size, [
     [box, { ...size, boxes: [box], edges: [], labels: [] }],
     [{ x: PADDING - 2, y: TITLE - 2 }, captions],

@@ -7,6 +7,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { type Account, accountOf } from '../story/account.ts';
 import { DATE_LEGEND, hasShortDate } from '../story/clocks.ts';
 import { conditionsOf } from '../story/conditions.ts';
+import { STATE } from '../story/effects.ts';
 import { type Moment, momentsOf } from '../story/lines.ts';
 import { enteredBy } from '../story/step-text.ts';
 import { readable } from '../story/table.ts';
@@ -86,6 +87,8 @@ function endingOf({ violation, limit }: ShownRun, account: Account, rows: readon
     rows.some(
       ({ phrases = [], data = [] }) => data.some(hasShortDate) || phrases.some(([, text]) => hasShortDate(text)),
     );
+  const [[blamed, reads] = []] = evidence.nodes;
+  const isRootRead = reads && (reads.keys.size > 0 || reads.places.has(STATE));
   const broken = history ? 'The timeline at the top shows the operations that broke it' : 'The state that broke it';
   return {
     title: violation ? broken : (limit ?? 'The run ends, and every property has held.'),
@@ -95,7 +98,8 @@ function endingOf({ violation, limit }: ShownRun, account: Account, rows: readon
       ...(pending > 0 ? [`${count(pending, 'message')} had not been delivered when the run ended.`] : []),
       ...(hasDates && !style.full ? [DATE_LEGEND] : []),
     ],
-    blamed: violation && [...evidence.nodes.keys()][0],
+    blamed: violation && blamed,
+    blamedChild: isRootRead ? undefined : [...(reads?.children.values() ?? [])].at(-1)?.view?.id,
   };
 }
 

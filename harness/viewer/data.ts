@@ -23,6 +23,8 @@ export interface StateBox extends Point, Size {
   /** Such as `holding.renewing`; empty for the machine itself. */
   readonly path: string;
   readonly name: string;
+  /** Its whole name, if `name` is cut short. */
+  readonly title?: string;
   readonly type: string;
   readonly initial: boolean;
 }
@@ -81,6 +83,8 @@ export interface Outcome extends Pick<TraceStep, 'value' | 'status' | 'transitio
   readonly paths: readonly string[];
   /** The names of the innermost ones. */
   readonly leaves: readonly string[];
+  /** What a child failed with, in words. */
+  readonly error?: string;
   /** It has just started, so there is nothing to compare it with. */
   readonly isNew?: true;
 }
@@ -180,6 +184,8 @@ export interface PageEnding {
   readonly remarks: readonly string[];
   /** The node that is likeliest to be at fault. */
   readonly blamed?: string;
+  /** The id of its child that the property read, if it read nothing of that node's root. */
+  readonly blamedChild?: string;
 }
 
 export interface PageData {

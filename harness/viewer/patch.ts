@@ -16,12 +16,12 @@ export type Patch =
       readonly length?: number;
     };
 
-export function isContainer(value: unknown): value is Fields {
+function isContainer(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;
 }
 
 /** Whether two values are both lists or both objects. */
-export function areAlike(a: unknown, b: unknown): boolean {
+function areAlike(a: unknown, b: unknown): boolean {
   return isContainer(a) && isContainer(b) && Array.isArray(a) === Array.isArray(b);
 }
 

@@ -1,15 +1,20 @@
 // Requests and sockets, in the words that their users know.
 
 import { shorten } from '../../base/shorten.ts';
+import { literalOf } from '../../base/stand-ins.ts';
+import { brief } from '../../base/text.ts';
 import type { Packet } from '../../model/packet.ts';
 import { dataText, subjectOf, WIDTH, type WordsFor } from '../words.ts';
 import type { ConnectionPackets } from './packets.ts';
 
-/** In a trace, bytes are written in hexadecimal. */
+/** In a trace, bytes and errors have stand-ins. */
+const textOf = (value: unknown): string =>
+  literalOf(value) ?? (typeof value === 'string' ? value : brief(value, WIDTH));
+
 function bodyText(body: unknown): string {
-  return body === undefined || body === ''
-    ? ''
-    : ` ${shorten((body as string).replace(/\s*\n\s*/g, ' ').trim(), WIDTH)}`;
+  if (body === undefined || body === '') return '';
+  const line = textOf(body).replace(/\s*\n\s*/g, ' ');
+  return ` ${shorten(line.trim(), WIDTH)}`;
 }
 
 function pathOf(url: string): string {
@@ -21,7 +26,7 @@ const about = (packet: Packet, to: string): string => to && ` to ${subjectOf(pac
 const requestText = ({ method, url }: Packet<'request'>): string => `${method} ${pathOf(url)}`;
 const frameText = ({ data }: Packet<'frame'>): string => bodyText(data).trim() || 'an empty frame';
 const codeText = ({ code, reason }: Packet<'close'>): string => `(${[code, reason].filter(Boolean).join(' ')})`;
-const errorText = (error: Error): string => shorten(String(error), WIDTH);
+const errorText = (error: Error): string => shorten(textOf(error), WIDTH);
 
 export const words: WordsFor<keyof ConnectionPackets> = {
   request: {

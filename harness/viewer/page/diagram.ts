@@ -1,7 +1,7 @@
-// The Lamport diagram: time runs down, a row for each moment. Only what is on screen is drawn, afresh for each change.
+// The Lamport diagram: time runs down, a row for each moment. Only what is on screen is drawn.
 
 import { textWidth } from '../text-width.ts';
-import { type Child, classes, fill, h, place, svg } from './dom.ts';
+import { arrange, classes, fill, h, place, svg } from './dom.ts';
 import { ending } from './ending.ts';
 import { Frame, HEAD, ROW, SLOT } from './frame.ts';
 import { drawHeads, drawLanes, drawMarks } from './lanes.ts';
@@ -33,6 +33,10 @@ export class Diagram {
   private readonly narration: Narration;
   /** Where each row starts, for one view and one width of the column of words. */
   private layout: { view?: View; room: number; tops: number[] } = { room: 0, tops: [] };
+  /** The rows on screen. They outlast a change of the chosen row, so that their text can be selected. */
+  private drawn = new Map<number, HTMLElement>();
+  /** Set while a click on the last row is handled. The reader is looking at it, so nothing is scrolled. */
+  private staysPut = false;
   private laneWidth = 0;
   private lanesWidth = 0;
   private speed = 1;
@@ -49,12 +53,23 @@ export class Diagram {
     const format = new Intl.NumberFormat('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
     this.timeText = (at) => `${format.format(at)} ms`;
     this.gutter = Math.max(72, textWidth(this.timeText(end.at), 11) + 26);
-    this.card = h('div', { click: () => store.goTo(end) }, ending(store));
+    this.card = h('div', '', ending(store));
+    // The buttons in it hear of a click between these two.
+    this.card.addEventListener('click', () => (this.staysPut = true), { capture: true });
+    this.card.addEventListener('click', () => {
+      store.goTo(end);
+      this.staysPut = false;
+    });
     const top = h('div', 'top', h('span', 'caption', 'time ↓'), this.heads, this.more);
     this.screen = h('div', 'screen', this.rows, this.picture, this.card, top);
     this.extent = h('div', 'extent', this.screen);
     this.element = h('section', { class: 'diagram', 'aria-label': 'Lamport diagram' }, this.extent);
     this.element.addEventListener('scroll', () => this.scrolledTo() !== this.drawnAt && this.draw());
+    // Only what has a tooltip takes the pointer, and it hands a click on to the row below.
+    this.picture.addEventListener('click', ({ clientY }) => {
+      const below = [...this.drawn.values()].find((row) => row.getBoundingClientRect().bottom > clientY);
+      below?.click();
+    });
     this.heads.addEventListener('click', ({ target }) => {
       const node = (target as Element).closest('button')?.dataset.node;
       if (node !== undefined) store.togglePin(node);
@@ -69,7 +84,7 @@ export class Diagram {
 
   private update(): void {
     const { element, store, gutter } = this;
-    const { view, row, node } = store;
+    const { view } = store;
     const { clientWidth: width, clientHeight: height } = element;
     const room = Math.max(width - gutter - MIN_NARRATION, width * 0.4);
     const lanes = Math.max(1, view.lanes.length);
@@ -83,8 +98,15 @@ export class Diagram {
     const full = HEAD + tops.at(-2)! + this.card.offsetHeight + 16;
     this.speed = full > MAX_HEIGHT ? (full - height) / (MAX_HEIGHT - height) : 1;
     place(this.extent, { height: Math.min(full, MAX_HEIGHT), width: width + lanes * this.laneWidth - this.lanesWidth });
+    if (!this.staysPut) this.reveal(tops, full);
+    this.draw();
+  }
 
-    // Scrolls no further than it takes to show the chosen row with some of its neighbours.
+  /** Scrolls no further than it takes to show the chosen row with some of its neighbours. */
+  private reveal(tops: readonly number[], full: number): void {
+    const { element, store } = this;
+    const { view, row, node } = store;
+    const height = element.clientHeight;
     const margin = clamp((height - HEAD - tops[row + 1] + tops[row]) / 2, 0, 2.5 * ROW);
     const least =
       store.moment.kind === 'end' ? Math.min(full - height, tops[row] - ROW) : tops[row + 1] + HEAD + margin - height;
@@ -93,7 +115,6 @@ export class Diagram {
     if (x >= 0 && (x < element.scrollLeft || x + this.laneWidth > element.scrollLeft + this.lanesWidth)) {
       element.scrollLeft = x - (this.lanesWidth - this.laneWidth) / 2;
     }
-    this.draw();
   }
 
   private layOut(view: View, room: number): number[] {
@@ -104,6 +125,7 @@ export class Diagram {
       tops.push(tops[row] + ROW + Math.max((sentence + data - 1) * LINE, (view.slots.get(row) ?? 0) * SLOT - 6));
     });
     this.layout = { view, room, tops };
+    this.drawn.clear();
     return tops;
   }
 
@@ -127,24 +149,27 @@ export class Diagram {
     [...this.heads.querySelectorAll('button')]
       .find(({ dataset }) => dataset.node === focused)
       ?.focus({ preventScroll: true });
-    fill(
-      this.rows,
-      Array.from({ length: frame.lastRow - frame.firstRow + 1 }, (_, i) => this.row(frame.firstRow + i, frame)),
-    );
+    const shown = Array.from({ length: frame.lastRow - frame.firstRow + 1 }, (_, i) => frame.firstRow + i);
+    this.drawn = new Map(shown.map((index) => [index, this.drawn.get(index) ?? this.row(index, frame)]));
+    for (const [index, drawn] of this.drawn) {
+      drawn.classList.toggle('on', index === row && store.moment.kind !== 'end');
+      place(drawn, { top: frame.top(index), height: frame.top(index + 1) - frame.top(index) });
+    }
+    arrange(this.rows, [...this.drawn.values()]);
     place(this.card, { top: Math.min(height, frame.top(view.rows.length - 1) + 4) });
   }
 
-  private row(row: number, frame: Frame): Child {
+  private row(row: number, frame: Frame): HTMLElement {
     const { store } = this;
     const [before, moment] = [frame.view.rows[row - 1], frame.view.rows[row]];
     const skipped = moment.step - (before?.step ?? -1) - (moment.kind === 'step' ? 1 : 0);
     const isEnd = moment.kind === 'end';
     const attributes = {
-      class: classes('row', isEnd ? 'last' : row === store.row && 'on', skipped > 0 && 'after-gap'),
+      class: classes('row', isEnd && 'last', skipped > 0 && 'after-gap'),
       'data-moment': `${moment.kind} ${moment.subject + 1}`,
       click: () => store.goTo(moment),
     };
-    const element = h(
+    return h(
       'div',
       attributes,
       h('time', classes(moment.at === before?.at && 'same'), this.timeText(moment.at)),
@@ -152,6 +177,5 @@ export class Diagram {
       skipped > 0 &&
         h('span', { class: 'gap', title: `${count(skipped, 'step')} not shown` }, `${number(skipped)} hidden`),
     );
-    return place(element, { top: frame.top(row), height: frame.top(row + 1) - frame.top(row) });
   }
 }

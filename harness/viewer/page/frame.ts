@@ -59,11 +59,11 @@ export class Frame {
   }
 
   /** The name of the state that a row's step entered, if it did and the lane has room for it. */
-  pill(row: number): { text: string; width: number } | undefined {
+  pill(row: number): { text: string; width: number; title: string } | undefined {
     const moment = this.view.rows[row];
     if (moment?.kind !== 'step' || this.laneWidth < 72) return undefined;
     const entered = stateText(moment.entered ?? []);
     const text = shorten(entered, Math.min(18, Math.floor((this.laneWidth - 18) / 6.4)));
-    return entered ? { text, width: textWidth(text, 10.5) + 14 } : undefined;
+    return entered ? { text, width: textWidth(text, 10.5) + 14, title: moment.entered!.join(', ') } : undefined;
   }
 }

@@ -70,6 +70,7 @@ export function drawMarks(frame: Frame, selectedRow: number): Child {
       ? [
           svg('rect', { x: x - pill.width / 2, y: y - 9, width: pill.width, height: 18, rx: 9 }),
           svg('text', { x, y }, pill.text),
+          pill.title !== pill.text && svg('title', '', pill.title),
         ]
       : mark(what, { x, y });
     return svg('g', classes(pill && 'pill', row === selectedRow && 'on'), shape);
@@ -77,7 +78,7 @@ export function drawMarks(frame: Frame, selectedRow: number): Child {
 }
 
 /** Long ids tend to differ at their ends, so one that does not fit loses its middle. */
-const nameParts = (id: string): string[] => /^(.{6,})([!-~]{3})$/su.exec(id)?.slice(1) ?? [id];
+const nameParts = (id: string): string[] => /^([ -~].{5,})([!-~]{3})$/su.exec(id)?.slice(1) ?? [id];
 
 /** Each lane's node, and its state at the chosen moment. */
 export function drawHeads(frame: Frame, store: Store): Child {
@@ -102,7 +103,7 @@ export function drawHeads(frame: Frame, store: Store): Child {
         h(
           'b',
           '',
-          nameParts(node).map((part) => h('span', '', part)),
+          nameParts(node).map((part) => h('bdi', '', part)),
           drift && h('span', 'drift', ' ◷'),
         ),
         h('code', trouble?.fault.kind ?? '', state),

@@ -123,7 +123,8 @@ export function drawMessages(frame: Frame, row: number): { arrows: Child; labels
     const style = classes(look, (from === row || to === row) && 'on', aside && 'aside');
     arrows.unshift(svg('g', `arrow ${style}`, arrow(look, start, end, bend)));
     const apex = bend && between(between(start, end, 0.5), bend, 0.5);
-    const type = shorten(message.label ?? message.type, 22);
+    const name = message.label ?? message.type;
+    const type = shorten(name, 22);
     for (const text of aside ? [] : new Set([fate ? `${type} ${fate}` : type, type])) {
       const box = findRoom(
         apex ?? start,
@@ -136,7 +137,9 @@ export function drawMessages(frame: Frame, row: number): { arrows: Child; labels
       if (!box) continue;
       const { x, y, width } = box;
       const ground = svg('rect', { x: x - width / 2, y: y - 6, width, height: 12, rx: 3 });
-      labels.push(svg('g', `label ${style}`, ground, svg('text', { x, y }, text)));
+      labels.push(
+        svg('g', `label ${style}`, ground, svg('text', { x, y }, text), type !== name && svg('title', '', name)),
+      );
       break;
     }
   }

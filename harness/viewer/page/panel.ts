@@ -1,6 +1,6 @@
 // The side panel: the world's graph, and of the selected node an actor's statechart and context, and the last step.
 
-import { type Child, fill, h } from './dom.ts';
+import { type Child, classes, fill, h } from './dom.ts';
 import { Figure } from './figure.ts';
 import type { ActorState, Run } from './run.ts';
 import { statechart } from './statechart.ts';
@@ -31,7 +31,8 @@ function actorsShown({ run, node, moment, child }: Store): Shown[] {
     const state = kind === 'child' ? run.state(actor, moment) : undefined;
     if (!state || (state.outcome.value === undefined && state.context === undefined)) return [];
     const hasJustEnded = state.moment.index >= last!.moment.index && (isDown || state.moment === last!.moment);
-    return state.outcome.status === 'active' || hasJustEnded || path === child ? [{ actor, path, state }] : [];
+    const isKept = state.outcome.status === 'active' || state.outcome.status === 'error';
+    return isKept || hasJustEnded || path === child ? [{ actor, path, state }] : [];
   });
   const latest = new Set(
     children.toSorted((a, b) => b.state.moment.index - a.state.moment.index).slice(0, MAX_CHILDREN),
@@ -39,28 +40,59 @@ function actorsShown({ run, node, moment, child }: Store): Shown[] {
   return [{ actor: root, path: '', state: last }, ...children.filter((one) => latest.has(one) || one.path === child)];
 }
 
-/** The one that the reader has picked. Failing that, a child that moved in a step in which the root did not. */
-function choose(actors: readonly Shown[], { child }: Store): Shown {
-  const moved = ({ state }: Shown): boolean =>
-    state?.moment === actors[0].state?.moment && !!state?.outcome.transitions[0];
-  return actors.find(({ path }) => path === child) ?? actors.find(moved) ?? actors[0];
+function hasChanged({ before, outcome, context }: ActorState): boolean {
+  if (!before) return true;
+  return (
+    context !== before.context ||
+    outcome.status !== before.outcome.status ||
+    outcome.paths.join() !== before.outcome.paths.join()
+  );
+}
+
+/**
+ * The one that the reader has picked, or on the last row the one that the property read. Failing those, the first that
+ * the node's last step changed, or else the first that took a transition in it.
+ */
+function choose(actors: readonly Shown[], { child, moment, node, run }: Store): Shown {
+  const { blamed, blamedChild } = run.data.ending;
+  const read = moment.kind === 'end' && node === blamed ? blamedChild : undefined;
+  const acted = actors.filter(({ state }) => state && state.moment === actors[0].state?.moment);
+  return (
+    actors.find(({ path }) => path === child) ??
+    actors.find(({ path }) => read !== undefined && `/${path}`.endsWith(`/${read}`)) ??
+    acted.find(({ state }) => hasChanged(state!)) ??
+    acted.find(({ state }) => state!.outcome.transitions.length > 0) ??
+    actors[0]
+  );
+}
+
+function tab({ path, state }: Shown, chosen: Shown, store: Store): Child {
+  const [isPinned, hasFailed] = [path === store.child, state?.outcome.status === 'error'];
+  const hint = isPinned ? 'Pinned. Click to follow the steps again.' : 'Click to pin.';
+  const attributes = {
+    class: classes(isPinned && 'pinned', hasFailed && 'failed'),
+    'aria-pressed': String(path === chosen.path),
+    title: hasFailed ? `It failed with ${state!.outcome.error ?? 'an error'}\n${hint}` : hint,
+    click: () => store.showChild(isPinned ? undefined : path),
+  };
+  return h('button', attributes, path || 'root');
 }
 
 function heading(store: Store, actors: readonly Shown[], chosen: Shown): Child {
-  const { run, node, moment, pinned, child } = store;
-  const status = chosen.state?.outcome.status ?? 'not started';
-  const tab = ({ path }: Shown): Child =>
-    h(
-      'button',
-      { 'aria-pressed': String(path === chosen.path), click: () => store.showChild(path === child ? undefined : path) },
-      path || 'root',
-    );
+  const { run, node, moment, pinned } = store;
+  const { status = 'not started', error } = chosen.state?.outcome ?? {};
   return [
     h('span', 'node', node),
     run.troubles(node, moment).map(({ fault, condition }) => h('span', `tag ${fault.kind}`, condition)),
-    actors.length > 1 && h('span', 'segments tabs', actors.map(tab)),
-    status !== 'active' && h('span', 'tag', status),
+    actors.length > 1 &&
+      h(
+        'span',
+        'segments tabs',
+        actors.map((actor) => tab(actor, chosen, store)),
+      ),
+    status !== 'active' && (status === 'error' ? h('span', 'tag failed', 'failed') : h('span', 'tag', status)),
     pinned !== undefined && h('button', { class: 'jump', click: () => store.togglePin(node) }, 'unpin'),
+    error !== undefined && h('code', 'error is-fails', error),
   ];
 }
 
@@ -108,20 +140,24 @@ export function panel(store: Store): HTMLElement {
   const top = graph && foldable(['Graph', h('small', '', graphKey(graph))], world, true);
   const middle = foldable('Statechart', chart, !graph || window.innerHeight >= ROOM_FOR_TWO);
   const drawGraph = graph && worldGraph(graph, store);
+  let shown = '';
   store.watch(() => {
     const { node, moment } = store;
     const actors = actorsShown(store);
     const [chosen, last] = [choose(actors, store), actors[0].state?.moment];
     const since = last?.index ?? 0;
-    const picture = chartOf(chosen, since, run);
     fill(title, heading(store, actors, chosen));
+    if (drawGraph) world.show(drawGraph(), ['.link.added', '.link.removed', '.spot.on']);
+    // What the reader has scrolled to or opened stays, for as long as the panel shows the same thing.
+    if (shown === `${moment.index} ${chosen.actor}`) return;
+    shown = `${moment.index} ${chosen.actor}`;
+    const picture = chartOf(chosen, since, run);
     fill(context, dataOf('Context', chosen.state, since), dataOf('Storage', storageOf(store), since));
     fill(
       step,
       moment.kind === 'missed' && moment.node === node ? missedCard(moment, store) : last && stepCard(last.step, store),
     );
     middle.hidden = !picture;
-    if (drawGraph) world.show(drawGraph(), ['.link.added', '.link.removed', '.spot.on']);
     if (picture) chart.show(picture, FOCUS);
     reveal(context.querySelector('.changed'), context);
     step.scrollTop = 0;

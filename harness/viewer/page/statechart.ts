@@ -11,7 +11,8 @@ interface Highlight {
   readonly taken: readonly string[];
 }
 
-function state({ x, y, width, height, path, name, type, initial }: StateBox, { active, before }: Highlight): Child {
+function state(box: StateBox, { active, before }: Highlight): Child {
+  const { x, y, width, height, path, name, title, type, initial } = box;
   const isActive = active.includes(path);
   const style = classes(
     'state',
@@ -23,6 +24,7 @@ function state({ x, y, width, height, path, name, type, initial }: StateBox, { a
   return svg(
     'g',
     { class: style, 'data-path': path },
+    title !== undefined && svg('title', '', title),
     svg('rect', { x, y, width, height, rx: 7 }),
     type === 'final' && svg('rect', { x: x + 3, y: y + 3, width: width - 6, height: height - 6, rx: 4 }),
     initial && svg('circle', { cx: x + 1, cy: y + 1, r: 4 }, svg('title', '', 'initial state')),

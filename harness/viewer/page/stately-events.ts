@@ -1,6 +1,7 @@
 // The run in the protocol of @statelyai/inspect. Each life of a node is one actor, and `createdAt` is virtual time.
 
 import type { StatelyInspectionEvent } from '@statelyai/inspect';
+import { hasParts, literalOf } from '../../base/stand-ins.ts';
 import { apply } from '../patch.ts';
 import type { Run } from './run.ts';
 
@@ -21,6 +22,18 @@ interface Life {
 
 function sessionIn({ number }: Life, session: string): string {
   return number > 1 ? `${session} (life ${number})` : session;
+}
+
+const converted = new WeakMap<object, unknown>();
+
+/** The Inspector expects a date or an error as a string. */
+function withoutLiterals(value: unknown): unknown {
+  if (!hasParts(value)) return literalOf(value) ?? value;
+  if (!converted.has(value)) {
+    const fields = Object.entries(value).map(([key, part]) => [key, withoutLiterals(part)] as const);
+    converted.set(value, Array.isArray(value) ? fields.map(([, part]) => part) : Object.fromEntries(fields));
+  }
+  return converted.get(value);
 }
 
 export function* statelyEvents(run: Run): Generator<StatelyInspectionEvent> {
@@ -44,7 +57,14 @@ export function* statelyEvents(run: Run): Generator<StatelyInspectionEvent> {
     const life = lives.get(node)!;
     const rootId = sessionIn(life, node);
     const stamp = (fields: Fields): StatelyInspectionEvent =>
-      ({ sessionId: rootId, ...fields, rootId, _version: VERSION, id: String(++sent), createdAt: String(at) }) as never;
+      ({
+        sessionId: rootId,
+        ...(withoutLiterals(fields) as Fields),
+        rootId,
+        _version: VERSION,
+        id: String(++sent),
+        createdAt: String(at),
+      }) as never;
     for (const [, outcome, patch] of updates.filter(([actor]) => actor === root)) {
       const { status, value } = outcomes[outcome];
       life.snapshot = { status, value, context: apply(life.snapshot.context, patch) };

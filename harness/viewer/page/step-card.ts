@@ -95,6 +95,17 @@ function transitions({ updates = [] }: Moment, { run }: Store): Child[] {
     );
 }
 
+function failures({ updates = [], step }: Moment, { data }: Run): Child[] {
+  const { outcomes, actors, steps, violation, site } = data;
+  return updates.flatMap(([actor, outcome]): Child[] => {
+    const [{ kind, path }, { status, error, value }] = [actors[actor], outcomes[outcome]];
+    // The card starts with the result of a promise actor.
+    if (status !== 'error' || (kind === 'child' && value === undefined && steps[step].kind === 'promise')) return [];
+    if (kind === 'child') return [h('p', 'is-fails', h('b', '', path), h('code', '', error))];
+    return violation ? [h('p', 'is-fails', violation.detail), ...codeLines(site)] : [];
+  });
+}
+
 function sends(sent: readonly PageMessage[], store: Store): Child[] {
   // In a broadcast the messages that met a fault come first.
   const ordered = sent.length > MAX_LINES ? sent.toSorted((a, b) => Number(!a.faults) - Number(!b.faults)) : sent;
@@ -114,12 +125,11 @@ function sends(sent: readonly PageMessage[], store: Store): Child[] {
 
 export function stepCard(step: number, store: Store): Child {
   const { run } = store;
-  const { steps, violation, site } = run.data;
+  const { steps } = run.data;
   const { at, kind, logs, notes, emitted } = steps[step];
   const moment = run.ofStep[step];
   const sent = run.sentBy(step);
   const said = (wanted: string): boolean => moment.phrases!.some(([role]) => role === wanted);
-  const error = violation && said('fails') ? [h('p', 'is-fails', violation.detail), ...codeLines(site)] : [];
   const position = `step ${number(step + 1)} of ${number(steps.length)}, at ${time(at)}`;
   return [
     h('h2', '', moment === store.moment ? 'This step' : 'Its last step', h('small', 'position', position)),
@@ -127,7 +137,7 @@ export function stepCard(step: number, store: Store): Child {
       'dl',
       '',
       part(kind === 'timer' ? 'Timer' : kind === 'promise' ? 'Result' : 'Event', [cause(step, store)]),
-      part('Fails', error),
+      part('Fails', failures(moment, run)),
       part('Takes', [...(said('ignored') ? [h('p', '', 'no transition')] : []), ...transitions(moment, store)]),
       part(
         'Starts',

@@ -26,7 +26,7 @@ export function verdict({ data }: Run): Child {
       'div',
       `verdict ${data.verdict}`,
       h('p', 'eyebrow', eyebrow),
-      h('h1', '', title),
+      h('h1', '', h('bdi', '', title)),
       h('p', 'detail', detail),
       data.site.map((frame) => h('code', 'frame', frame)),
     ),

@@ -1,4 +1,4 @@
-import { type Child, fill, h } from './dom.ts';
+import { type Child, fill, h, place } from './dom.ts';
 import { filterMenu } from './filter-menu.ts';
 import { linkTo } from './link.ts';
 import { number } from './numbers.ts';
@@ -7,6 +7,8 @@ import type { View } from './view.ts';
 import { badge } from './words.ts';
 
 const PAGE = 15;
+/** The width of a fault's number on the slider. */
+const BADGE = 21;
 
 function listenToKeys(store: Store): void {
   const move = (rows: number) => () => store.goToRow(store.row + rows);
@@ -56,7 +58,7 @@ function slider(store: Store): HTMLElement {
     });
     fill(ticks, badges, gap(last - rows.at(-1)!));
   });
-  return h('div', 'slider', ticks, range);
+  return place(h('div', 'slider', ticks, range), { '--badges': BADGE * run.ofFault.length });
 }
 
 function scope(store: Store): Child {

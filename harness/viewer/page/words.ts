@@ -1,6 +1,6 @@
 import type { AnyEventObject } from 'xstate';
 import { shorten } from '../../base/shorten.ts';
-import { isContainer } from '../patch.ts';
+import { entriesOf, hasParts, literalOf, pairsOf, shapeOf } from '../../base/stand-ins.ts';
 import { h } from './dom.ts';
 import type { Run } from './run.ts';
 
@@ -17,24 +17,28 @@ const quote = (text: string): string =>
     .slice(1, -1)
     .replace(/\\.|'/g, (mark) => (mark === '\\"' ? '"' : mark === "'" ? "\\'" : mark))}'`;
 
+/** As many of some parts as fit in `width`. Each is given the room that is left. */
+function listed<T>(parts: Iterable<T>, width: number, textOf: (part: T, room: number) => string): string {
+  let text = '';
+  for (const part of parts) {
+    if (text.length > width) return ` ${text}, … `;
+    text += (text && ', ') + textOf(part, Math.max(width - text.length, 8));
+  }
+  return text && ` ${text} `;
+}
+
 /** A value on one line of about `width` characters. It looks no further into a large one than that takes. */
 export function brief(value: unknown, width: number): string {
   if (typeof value === 'string') return quote(shorten(value, width));
-  if (!isContainer(value)) return String(value as number);
-  // A trace writes a Map or a Set as an object with one such field.
-  for (const kind of ['Map', 'Set']) if (`(${kind})` in value) return `${kind} ${brief(value[`(${kind})`], width)}`;
-  const isList = Array.isArray(value);
-  let text = '';
-  for (const key in value) {
-    if (text) text += ', ';
-    if (text.length > width) {
-      text += '…';
-      break;
-    }
-    text += (isList ? '' : `${shorten(key, width)}: `) + brief(value[key], Math.max(width - text.length, 8));
-  }
-  if (text) text = ` ${text} `;
-  return isList ? `[${text}]` : `{${text}}`;
+  if (!hasParts(value)) return shorten(literalOf(value) ?? String(value as number), Math.max(width, 24));
+  const [pairs, entries] = [pairsOf(value), entriesOf(value)];
+  if (pairs)
+    return `Map(${pairs.length}) {${listed(pairs, width, (pair, room) => pair.map((part) => brief(part, room)).join(' => '))}}`;
+  if (shapeOf(value) === 'set') return `Set(${entries!.length}) {${listed(entries!, width, brief)}}`;
+  if (entries) return `[${listed(entries, width, brief)}]`;
+  const fieldText = (key: string, room: number): string =>
+    `${shorten(key, width)}: ${brief(Reflect.get(value, key), room)}`;
+  return `{${listed(Object.keys(value), width, fieldText)}}`;
 }
 
 export function payloadOf({ type: _type, ...payload }: AnyEventObject): object | undefined {

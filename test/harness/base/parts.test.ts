@@ -142,7 +142,7 @@ test.each(CHANGES)('the audit and the watch notice a change to %s, and nothing b
   expect(notices()).toEqual([true, true]);
 });
 
-test('each kind has its form in a trace, which is also what is hashed', () => {
+test('each kind has its form in JSON, which is also what is hashed', () => {
   const values = [new Date(0), new TypeError('no'), Uint8Array.of(1, 255).subarray(1), new Point(1)];
   const forms = ['1970-01-01T00:00:00.000Z', 'TypeError: no', '0xff', { at: 1 }];
   expect(plain([...values, new Map([[1, new Set([2])]])])).toEqual([...forms, { '(Map)': [[1, { '(Set)': [2] }]] }]);

@@ -1,8 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { check, messageHistory, observer, replay, run, safety, service, type System, termination } from 'statequake';
+import {
+  check,
+  constant,
+  send,
+  messageHistory,
+  observer,
+  replay,
+  run,
+  safety,
+  service,
+  type System,
+  termination,
+} from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine } from 'xstate';
+import { assign, createMachine, fromCallback, fromPromise, sendTo, spawnChild, stopChild } from 'xstate';
 import { columns, wrapLine } from '../../../harness/base/columns.ts';
 import { bugs } from '../../bench/bugs/index.ts';
 import { project, ROOT, scratch, statequake } from '../../support/cli.ts';
@@ -32,16 +44,40 @@ const listed = (story: string) => story.split('broke it:')[1].match(/(?<=^ {2})\
 
 describe('what changed', () => {
   test.each([
-    [[1, 2], [1], 'x: 2 → 1 entries (loses 2)'],
+    [[], [0], 'x: [] → [ 0 ]'],
+    [[1, 2], [1], 'x: [ 1, 2 ] → [ 1 ]'],
+    [[1, 2, 3, 4, 5, 6, 7, 8], [1, 2, 3, 4, 5, 6, 7], 'x: 8 → 7 entries (loses 8)'],
+    [[], Object.assign([], { 1: 'b' }), "x: [] → [ undefined, 'b' ]"],
     [['a', 'b'], ['b', 'c'], "x: [ 'a', 'b' ] → [ 'b', 'c' ]"],
     [[{ n: 1 }, { n: 2 }], [{ n: 1 }, { n: 3 }], 'x[1].n: 2 → 3'],
     [['a', 'b'], ['b', 'a'], "x: reordered to [ 'b', 'a' ]"],
     [{ k: 1 }, {}, 'x.k: 1 → none'],
     [{}, { p: 0, q: 0 }, 'x: {} → { p: 0, q: 0 }'],
     [new Map([['k', 1]]), new Map([['k', 2]]), 'x.k: 1 → 2'],
-    [new Set([1]), new Set([1, 2]), 'x: 1 → 2 entries (gains 2)'],
+    [null, new Map([['k', [NaN]]]), "x: null → Map(1) { 'k' => [ NaN ] }"],
+    [
+      new Map([[1, 'a']]),
+      new Map<unknown, string>([
+        [1, 'a'],
+        ['1', 'b'],
+      ]),
+      "x.'1': none → 'b'",
+    ],
+    [
+      new Map(Object.entries({ a: 1, b: 2 })),
+      new Map(Object.entries({ b: 2, a: 1 })),
+      "x: reordered to Map(2) { 'b' => 2, 'a' => 1 }",
+    ],
+    [new Map([['k', 1]]), { k: 1 }, "x: Map(1) { 'k' => 1 } → { k: 1 }"],
+    [new Set([1]), new Set([2]), 'x: Set(1) { 1 } → Set(1) { 2 }'],
+    ['NaN', NaN, "x: 'NaN' → NaN"],
+    [constant([1]), constant([-Infinity]), 'x[0]: 1 → -Infinity'],
+    ['2', 2n, "x: '2' → 2n"],
+    [new Date(0), new Date(NaN), 'x: 1970-01-01T00:00:00.000Z → Invalid Date'],
+    [/a/, new TypeError('no'), 'x: /a/ → TypeError: no'],
+    [Uint8Array.of(255), Int16Array.of(-1, 2), 'x: Uint8Array(0xff) → Int16Array(-1, 2)'],
     [`${'-'.repeat(90)}old`, `${'-'.repeat(90)}new`, "x: '…----------old' → '…----------new'"],
-  ])('from %j to %j', async (before, after, text) => {
+  ])('from %o to %o', async (before, after, text) => {
     const story = await told({ a: holder({ x: before }) }, { workload: [set(1, { x: after })] });
     expect(story).toContain(`from the workload | ${text}\n`);
   });
@@ -60,12 +96,111 @@ describe('what changed', () => {
     const faults = [{ kind: 'crash', node: 'b', at: 10, downFor: 5 }];
     const story = await told({ a: parent, db, b }, { workload, properties }, { faults });
     expect(story).toContain("| form's text: '' → 'hi'");
-    expect(story).toContain('| rows: 0 → 1 entries (gains 7)');
+    expect(story).toContain('| rows: [] → [ 7 ]');
     expect(story).toContain("restarts | vote: 'a' → null");
   });
 });
 
+describe('a child', () => {
+  const boom = () => {
+    throw new Error('boom');
+  };
+  const lineOf = async (src) => {
+    const a = createMachine({
+      initial: 'working',
+      states: { working: { invoke: { id: 'worker', src, onError: 'failed' } }, failed: {} },
+    });
+    const scenario = toy({ a });
+    const [story, other] = [
+      (await run(scenario, {}, { full: true, width: Infinity })).story,
+      (await run(scenario, {}, { full: true, width: Infinity, engine: 'xstate' })).story,
+    ];
+    expect(other).toBe(story);
+    return story
+      .split('\n')
+      .at(-1)
+      .replace(/.* ms +a +/, '');
+  };
+  const thrower = createMachine({ after: { 10: { actions: boom } } });
+
+  test.each([
+    ['throws', thrower, 'timer after 10; worker failed with Error: boom; a → failed'],
+    ['throws as it starts', fromCallback(boom), 'starts; worker failed with Error: boom; a → failed'],
+    [
+      'has a child that throws',
+      createMachine({ invoke: { id: 'inner', src: thrower } }),
+      'timer after 10; worker/inner failed with Error: boom, worker failed; a → failed',
+    ],
+    [
+      'has a promise that rejects',
+      createMachine({
+        initial: 'saving',
+        states: { saving: { invoke: { id: 'save', src: fromPromise(async () => boom()) } } },
+      }),
+      'save rejects with Error: boom; worker failed; a → failed',
+    ],
+  ])('that %s has failed', async (_, src, line) => expect(await lineOf(src)).toBe(line));
+
+  test('that is replaced is not said to have moved or changed', async () => {
+    const kid = createMachine({ context: ({ input }) => input, initial: 'idle', states: { idle: {} } });
+    const spawn = (n) => spawnChild(kid, { id: 'kid', input: { n } });
+    const a = createMachine({ entry: spawn(1), on: { SET: { actions: [stopChild('kid'), spawn(2)] } } });
+    expect(await told({ a }, { workload: [set(1, {})] })).toContain('workload; kid is stopped, kid → idle\n');
+  });
+});
+
 describe('which steps are told', () => {
+  /** Each keeps what it is sent where no trace sees it, and shows it after 100 ms. */
+  const keepers = {
+    'a service': () =>
+      service({
+        state: { sum: 0 },
+        start: (state) => {
+          let sum = 0;
+          setTimeout(() => (state.sum = sum), 100);
+          return { receive: ({ n }) => void (sum += n) };
+        },
+      }),
+    'a callback': () =>
+      createMachine({
+        context: { sum: 0 },
+        invoke: {
+          id: 'library',
+          src: fromCallback(({ receive, sendBack }) => {
+            let sum = 0;
+            receive(({ n }) => (sum += n));
+            setTimeout(() => sendBack({ type: 'SUM', sum }), 100);
+          }),
+        },
+        on: {
+          ADD: { actions: [sendTo('library', ({ event }) => event), to('b', { type: 'ACK' })] },
+          SUM: { actions: assign({ sum: ({ event }) => event.sum }) },
+        },
+      }),
+    'an action': () => {
+      const sums = new WeakMap();
+      const add = ({ self, event }) => void sums.set(self, (sums.get(self) ?? 0) + event.n);
+      return createMachine({
+        context: { sum: 0 },
+        after: { 100: { actions: assign({ sum: ({ self }) => sums.get(self) }) } },
+        on: { ADD: { actions: [add, to('b', { type: 'ACK' })] } },
+      });
+    },
+  };
+
+  test.each(Object.keys(keepers).flatMap((name) => [[name, 1] as const, [name, 5] as const]))(
+    'the messages that %s keeps in a closure (%i)',
+    async (name, amount) => {
+      const start = () => {
+        for (let n = 1; n <= amount; n++) setTimeout(() => send('a', { type: 'ADD', n }), 10 * n);
+        return { receive: () => {} };
+      };
+      const properties = [safety('zero', ({ nodes }) => nodes.a.context.sum === 0)];
+      const story = await told({ a: keepers[name](), b: service({ start }) }, { properties });
+      expect(story.match(/gets ADD/g)).toHaveLength(amount);
+    },
+  );
+
   /** Sends its data to b every 20 ms. Its 7th turn also forgets it. */
   const gossip = createMachine({
     context: { tags: ['t'] },
@@ -111,7 +246,7 @@ describe('which steps are told', () => {
 
   test.each([
     ['raft:vote-not-persisted', /s3 +restarts.*votedFor: 's2' → undefined[^]*s2 +gets VOTE.*→ leader/],
-    ['raft:stale-append-truncates', /committed: 0 → 1[^]*s2 +gets APPEND.*fault 2.*log: 1 → 0 entries/],
+    ['raft:stale-append-truncates', /committed: 0 → 1[^]*s2 +gets APPEND.*fault 2.*log: .* → \[]/],
     ['paxos:promise-not-persisted', /a2 +restarts \| promised: 12 → 0/],
     ['abd:stores-without-comparing', /r\d +gets STORE.*'c1.14' → 'c1.13'/],
     ['lease:extend-on-duplicate', /grantor +gets RENEW.*fault 1.*seq: 27 → 17/],
@@ -221,7 +356,7 @@ describe('a full story', () => {
     const options = { full: true, width: Infinity };
     const { story, file } = (await check(scenario, { ...options, out: scratch(), runs: 1 })).violation;
     expect(story.match(/^ +\d+ ms +a /gm)).toHaveLength(workload.length + 1);
-    expect(story).toContain(`gains ${list.join(', ')})`);
+    expect(story).toContain(`list: [] → [ ${list.join(', ')} ]`);
     expect(story).not.toContain('…');
     expect((await replay(file, { scenario, ...options })).report).toBe(story);
     expect((await replay(file, { scenario })).report).toContain('and 197 more');

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { prove, replay, run, scheduleArbitrary } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import paxos from '../../../examples/paxos.ts';
-import { plain } from '../../../harness/base/plain.ts';
+import { traced } from '../../../harness/base/plain.ts';
 import { collect } from '../../../harness/viewer/collect.ts';
 import { Run } from '../../../harness/viewer/page/run.ts';
 import { catalogue } from '../../../properties/index.ts';
@@ -88,7 +88,11 @@ describe.skipIf(!chromiumPath)('the page agrees with the story', () => {
       const isUp =
         state !== undefined &&
         !page.troubles(node.id, page.moments.at(-1)).some(({ condition }) => condition === 'down');
-      expect([isUp, state?.outcome.value, state?.context], node.id).toEqual([node.up, node.value, plain(node.context)]);
+      expect([isUp, state?.outcome.value, state?.context], node.id).toEqual([
+        node.up,
+        node.value,
+        traced(node.context),
+      ]);
     }
     return shown;
   }

@@ -2,7 +2,7 @@
 
 import { defineScenario, progress, prove, safety, sendToNode } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine } from 'xstate';
+import { assign, createMachine, fromTransition, sendTo } from 'xstate';
 import autosave from '../../../examples/autosave.ts';
 import checkout from '../../../examples/checkout.ts';
 import queue from '../../../examples/offline-queue.ts';
@@ -59,6 +59,111 @@ describe.skipIf(!chromiumPath)('the page shows', () => {
     await page.keyboard.press('f');
     await page.getByRole('button', { name: 'rider', exact: true }).click();
     expect(await texts(page, '.title .tag')).toEqual(['down', 'stopped']);
+  });
+
+  test('the child that a step changed, one that has failed, and which tab is pinned', async () => {
+    const boom = () => {
+      throw new Error('boom');
+    };
+    const machine = createMachine({
+      invoke: [
+        { id: 'counter', src: fromTransition(({ n }) => ({ n: n + 1 }), { n: 0 }) },
+        { id: 'worker', src: createMachine({ after: { 10: { actions: boom } } }), onError: {} },
+      ],
+      on: { GO: { actions: sendTo('counter', { type: 'UP' }) } },
+    });
+    const page = await show(scenarioOf({ a: { machine } }, { workload: [go('a'), go('a', 20)] }), {}, 'step=2');
+    expect(await texts(page, '.tabs [aria-pressed=true], .context .entry')).toEqual(['counter', 'n: 0 → 1']);
+    await page.keyboard.press('j');
+    expect(await texts(page, '.title :is(.tag, .error), .step .is-fails code')).toEqual([
+      'failed',
+      'Error: boom',
+      'Error: boom',
+    ]);
+    await page.keyboard.press('j');
+    expect(await texts(page, '.tabs .failed')).toEqual(['worker']);
+    expect(await texts(page, '.tabs .pinned')).toEqual([]);
+    await page.click('.tabs [aria-pressed=true]');
+    expect(await texts(page, '.tabs .pinned')).toEqual(['counter']);
+  });
+
+  test('values as what they are, and the old value of a field that is replaced', async () => {
+    const status = { code: 500, message: 'Internal Server Error, try later', retry: true };
+    const machine = createMachine({
+      context: {
+        map: new Map(Object.entries({ a: 2, b: 3 })),
+        set: new Set([1, 2]),
+        n: 'NaN',
+        big: 1n,
+        status: 'pending',
+      },
+      on: { GO: { actions: assign({ map: new Map([['b', 3]]), set: new Set([2]), n: NaN, big: 2n, status }) } },
+    });
+    const page = await show(scenarioOf({ a: { machine } }, { workload: [go('a')] }), {}, 'step=2');
+    expect(await texts(page, '.context .changed')).toEqual([
+      'a: 2 → none',
+      '1 → none',
+      "n: 'NaN' → NaN",
+      'big: 1n → 2n',
+      expect.stringMatching(/^status: 'pending' → { code: 500/),
+    ]);
+    expect(await page.innerText('.context')).toMatch(/^map: Map\(1\)\n/);
+  });
+
+  test('each of many faults on the slider', async () => {
+    const machine = createMachine({ on: { GO: { actions: sendToNode('b', { type: 'HI' }) } } });
+    const faults = Array.from({ length: 60 }, (_, i) => ({ kind: 'drop', from: 'a', nth: i + 1 }));
+    const workload = faults.map(({ nth }) => go('a', nth));
+    const page = await show(scenarioOf({ a: { machine }, b: idle }, { workload, faults: { drop: { max: 60 } } }), {
+      faults,
+    });
+    const inSight = await page.$$eval(
+      '.ticks .badge',
+      (badges) =>
+        badges.filter((badge) => {
+          const { x, y, width, height } = badge.getBoundingClientRect();
+          return document.elementFromPoint(x + width / 2, y + height / 2) === badge;
+        }).length,
+    );
+    expect(inSight).toBe(60);
+  });
+
+  test('a number that ends a right-to-left name or string as a part of it', async () => {
+    const machine = createMachine({
+      context: { room: 'חדר 12' },
+      initial: 'idle',
+      states: { idle: { on: { GO: { target: 'שלב 2', actions: assign({ room: 'חדר B 13!' }) } } }, 'שלב 2': {} },
+    });
+    const page = await show(scenarioOf({ a: { machine } }, { workload: [go('a')] }), {}, 'step=2');
+    expect(await texts(page, '.row.on bdi')).toEqual(['שלב 2', 'חדר 12', 'חדר B 13!']);
+  });
+
+  test('text that stays selected, and the whole of a long name in a tooltip', async () => {
+    const long = 'waitingForTheConfirmationOfThePaymentProvider';
+    const machine = createMachine({ initial: 'idle', states: { idle: { on: { GO: long } }, [long]: {} } });
+    const page = await show(scenarioOf({ a: { machine } }, { workload: [go('a')] }), {}, 'step=1');
+    const [{ left, right, top }] = await boxes(page, '[data-moment="step 2"] .is-cause');
+    await page.mouse.move(left, top + 6);
+    await page.mouse.down();
+    await page.mouse.move(right, top + 6);
+    await page.mouse.up();
+    expect(await page.evaluate(() => getSelection().toString().trim())).toBe('gets GO from the workload');
+    expect(await texts(page, '.pill title, .state > title')).toEqual([long, long]);
+    await page.keyboard.press('k');
+    await page.click('.pill:has(title)');
+    expect(await line(page)).toContain(long);
+  });
+
+  test('the same part of a tall last row after a click in it', async () => {
+    const scenario = scenarioOf(
+      { a: idle },
+      { properties: [safety('no', () => false)], remark: () => 'line\n'.repeat(80) },
+    );
+    const page = await show(scenario);
+    const scrolled = () => page.$eval('.diagram', ({ scrollTop }) => scrollTop);
+    await page.$eval('.diagram', (diagram) => diagram.scrollTo(0, 500));
+    await page.mouse.click(400, 450);
+    expect(await scrolled()).toBe(500);
   });
 
   test('a lost timer, a missed event, and a key that was never set', async () => {
