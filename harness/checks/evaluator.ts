@@ -7,7 +7,7 @@ import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { World } from '../model/world.ts';
 import { running } from '../platform/scope.ts';
 import type { Audit } from './audit.ts';
-import { nameOf, OBSERVER, Reads } from './reads.ts';
+import { nameOf, OBSERVER, Read, Reads } from './reads.ts';
 import type { WorldSource } from './source.ts';
 import { AskedNames, LiveWorld } from './view.ts';
 
@@ -19,14 +19,14 @@ export function isTrue(property: PropertyData, answer: unknown): boolean {
 }
 
 /** As a `Scope`, it is where those functions get the time and random numbers from. */
-export class Evaluator implements Scope {
+export class Evaluator<Source extends WorldSource = WorldSource> implements Scope {
   readonly host = undefined;
   readonly world: World;
   readonly asked = new AskedNames();
   private outer: Scope | undefined = undefined;
 
   constructor(
-    readonly source: WorldSource,
+    readonly source: Source,
     readonly reads = new Reads(),
   ) {
     this.world = new LiveWorld(source, this.asked, reads);
@@ -50,6 +50,7 @@ export class Evaluator implements Scope {
     const { reads } = this;
     const mistake = reads.audit?.mistake();
     reads.audit = undefined;
+    reads.isPassing = false;
     reads.end();
     running.scope = this.outer;
     return mistake;
@@ -61,10 +62,25 @@ export class Evaluator implements Scope {
     return predicate(this.world, (own < 0 ? undefined : this.source.plan.nodes[own].id)!);
   }
 
+  /** The same, in the middle of a step. One that asks for what is not shown then is taken to answer `harmless`. */
+  callPassing(predicate: (world: World, id: string) => unknown, harmless: boolean): unknown {
+    const { reads } = this;
+    reads.flags &= ~Read.hidden;
+    try {
+      const answer = this.call(predicate);
+      return reads.has(Read.hidden) ? harmless : answer;
+    } catch (error) {
+      if (reads.has(Read.hidden)) return harmless;
+      throw error;
+    }
+  }
+
   /** Shows the world to the observer with some index. */
-  update(observer: number, state: unknown): void {
+  update(index: number, state: unknown): void {
+    const observer = this.source.plan.system.observers![index];
     this.reads.begin(OBSERVER, -1);
-    this.source.plan.system.observers![observer].update(state, this.world);
+    if (this.reads.isPassing) this.callPassing((world) => observer.update(state, world), true);
+    else observer.update(state, this.world);
   }
 
   // A predicate that asks `Date` or `performance` gets the time of a node whose clock is true.

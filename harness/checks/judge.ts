@@ -28,7 +28,7 @@ export interface JudgeOptions {
 }
 
 export class RunJudge implements Judge {
-  readonly evaluator: Evaluator;
+  readonly evaluator: Evaluator<RunSource>;
   readonly world: World;
   readonly asked: AskedNames;
   /** Time may move on to this without `letTimePass`. */
@@ -40,9 +40,8 @@ export class RunJudge implements Judge {
   private readonly runIndex: number | undefined;
   /** The nodes that have changed other than by the step that is being judged. */
   private readonly touched: SimNode[] = [];
-  /** How many of the initial nodes have yet to start, and the steps so far. Properties are first judged when none has. */
+  /** How many of the initial nodes have yet to start. Whole steps are first judged when none has. */
   private unstarted: number;
-  private readonly starts: (Step | undefined)[] = [];
   private samples: SampleTimes | undefined = undefined;
   private nextSample = Infinity;
   private faultLogVersion = 0;
@@ -105,6 +104,22 @@ export class RunJudge implements Judge {
     }
   }
 
+  judgePassing(step: Step): boolean {
+    const { run, source, monitor } = this;
+    source.unfinished = step;
+    run.step = undefined;
+    this.evaluate(undefined, () => {
+      this.evaluator.reads.isPassing = true;
+      this.observe();
+      monitor.judgeNode(step.target);
+      if (this.isReady) this.judgeOthers(step.target);
+      monitor.judgeWorld();
+    });
+    run.step = step;
+    source.unfinished = undefined;
+    return !run.ending;
+  }
+
   /** Judges what happens on the way to `time`. Returns whether the run gets there. */
   letTimePass(time: number): boolean {
     const { run, monitor, end, audits } = this;
@@ -148,7 +163,8 @@ export class RunJudge implements Judge {
 
   /** Holds the first steps back until every initial node has a context. Returns whether that is now. */
   private catchUp(): boolean {
-    const { run, starts } = this;
+    const { run } = this;
+    const { starts } = this.source;
     const { step } = run;
     if (step?.kind !== 'start' || --this.unstarted > 0) {
       starts.push(step);

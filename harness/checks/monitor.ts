@@ -7,7 +7,9 @@ import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import { Dependents } from './dependents.ts';
 import { type Evaluator, isTrue } from './evaluator.ts';
+import { askPassing } from './passing.ts';
 import { nameOf, Read, type Reads } from './reads.ts';
+import type { RunSource } from './source.ts';
 
 /** What a case has to be judged again for, other than the steps of its own node. */
 const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
@@ -25,6 +27,9 @@ class Monitored {
   wasSilent = false;
   /** How many of its cases wait for the time or something shared. While none does, most steps need note nothing. */
   waiting = 0;
+  /** Whether its trigger has read `step`, and the last step in the middle of which its goal was true. */
+  isTriggeredBySteps = false;
+  metDuring: unknown = undefined;
   /** When each open obligation opened, by case, oldest first. */
   open: Map<number, number> | undefined = undefined;
 
@@ -73,7 +78,7 @@ export class Monitor {
 
   constructor(
     private readonly run: RunState,
-    private readonly evaluator: Evaluator,
+    private readonly evaluator: Evaluator<RunSource>,
     alreadySeen: ReadonlySet<string> | undefined,
   ) {
     this.reads = evaluator.reads;
@@ -132,8 +137,9 @@ export class Monitor {
     this.reads.begin(property.data, node);
     if (open !== undefined && open.size > 0 && open.has(key)) {
       // Once it is met, it may have to open again when something changes that only its trigger reads.
-      if (this.isMet(property) && open.delete(key) && node >= 0 && when) this.evaluator.call(when);
+      if (this.isMet(property) && open.delete(key) && node >= 0 && when) this.ask(when, false);
     } else if (property.judged === 'after each step') this.askForGoal(property, key);
+    if (property.isTriggeredBySteps && this.reads.isPassing) this.noteGoalPassed(property, node);
     this.noteReads(property, key);
   }
 
@@ -145,17 +151,38 @@ export class Monitor {
       else if (reads.own >= 0 && !reads.has(~Read.step) && !run.step) this.dependents.needsStep(key);
     } else if (ifFalse === 'nothing') {
       property.isExercised ||= this.isMet(property);
-    } else if (this.mayOpen && (when === undefined || isTrue(property.data, this.evaluator.call(when)))) {
+    } else if (this.mayOpen && (when === undefined || this.isTriggered(property, when))) {
       property.isExercised = true;
-      if (this.isMet(property)) return;
+      if ((reads.has(Read.step) && run.step && property.metDuring === run.step) || this.isMet(property)) return;
       (property.open ??= new Map()).set(key, run.now);
       this.deadline = Math.min(this.deadline, property.deadline(run.now, run.faultLog));
     }
   }
 
+  private ask(predicate: Predicate, harmless: boolean): unknown {
+    const { run, evaluator } = this;
+    return this.reads.isPassing ? askPassing(run, evaluator, predicate, harmless) : evaluator.call(predicate);
+  }
+
+  private isTriggered(property: Monitored, when: Predicate): boolean {
+    const answer = this.ask(when, false);
+    if (this.reads.has(Read.step)) property.isTriggeredBySteps = true;
+    return isTrue(property.data, answer);
+  }
+
+  /** A step is shown only when it is over. If it then turns out to be a trigger, all that it has passed through came later. */
+  private noteGoalPassed(property: Monitored, node: number): void {
+    const step = this.evaluator.source.unfinished!;
+    if (node >= 0 && node !== step.target.index) return;
+    // A goal may count on its trigger, and throw without it.
+    try {
+      if (this.ask(property.goal, false) === true) property.metDuring = step;
+    } catch {}
+  }
+
   private isMet(property: Monitored): boolean {
     this.reads.missedChild = false;
-    const answer: unknown = this.evaluator.call(property.goal);
+    const answer = this.ask(property.goal, property.ifFalse === 'violated');
     if (answer === true) return true;
     if (answer === false) property.isDenied = true;
     else if (!this.reads.missedChild) property.wasSilent = true;
@@ -251,6 +278,7 @@ export class Monitor {
     const node = this.nodeOf(key);
     const id = run.nodes[node]?.id as string | undefined;
     this.reads.begin(data, node);
+    this.reads.isPassing = false;
     const explanation = explain && this.evaluator.call(explain);
     const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;
     run.end({ kind: 'violation', violation: { kind, property: name, detail, at: run.now, node: id, ...facts } });

@@ -18,6 +18,9 @@ export const Read = {
   sent: 64,
   inFlight: 128,
   incarnation: 256,
+  observer: 512,
+  /** Something that is not shown in the middle of a step. */
+  hidden: 1024,
 } as const;
 
 /** A property, or in words any other function of the scenario. */
@@ -27,6 +30,9 @@ export const OBSERVER = 'An observer';
 export function nameOf(reader: Reader): string {
   return typeof reader === 'string' ? reader : `Property "${reader.name}"`;
 }
+
+/** It is made once, since its stack would cost more than all else. */
+const HIDDEN = new Error('That is not shown in the middle of a step.');
 
 export class Reads {
   /** What is running. It stays set after a throw. */
@@ -40,6 +46,8 @@ export class Reads {
   /** Whether it has asked for a child that is not there. */
   missedChild = false;
   audit: Audit | undefined = undefined;
+  /** Whether the world is shown in the middle of a step. */
+  isPassing = false;
 
   /** A run judges a property without `each` after every step, so only `listsAll` notes which nodes that reads. */
   constructor(
@@ -72,6 +80,12 @@ export class Reads {
     this.flags |= Read.otherNodes;
     if (this.details) this.details.of(index).members.add(member);
     else this.others.push(index);
+  }
+
+  /** Stops a reader that has asked for what is not shown in the middle of a step. */
+  refuse(): never {
+    this.flags |= Read.hidden;
+    throw HIDDEN;
   }
 
   /** Notes some data that the reader is given, and must not change. */

@@ -8,6 +8,7 @@ import type { Actor } from '../model/process.ts';
 import { type StorageArea, StorageAreas } from '../devices/storage/storage.ts';
 import type { StepView } from '../model/world.ts';
 import type { RunState } from '../world/state.ts';
+import type { Step } from '../world/step.ts';
 
 export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> {
   readonly up: boolean;
@@ -16,7 +17,7 @@ export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> 
   readonly exports: unknown;
 }
 
-export type RootActor = Pick<Actor, 'output' | 'error' | 'child'>;
+export type RootActor = Pick<Actor, 'output' | 'error' | 'child' | 'children' | 'isHidden'>;
 
 /** Nodes and observers go by their indexes in the plan. A source throws when it is asked for what it does not have. */
 export interface WorldSource {
@@ -39,7 +40,11 @@ export interface WorldSource {
 export class RunSource implements WorldSource {
   readonly plan: Plan;
   readonly nodes: readonly NodeSource[];
-  readonly observerStates: readonly unknown[];
+  observerStates: readonly unknown[];
+  /** The first steps, which observers are shown only once all nodes have started. */
+  readonly starts: (Step | undefined)[] = [];
+  /** The step in the middle of which the world is shown. */
+  unfinished: Step | undefined = undefined;
   private draws = 0;
 
   constructor(private readonly run: RunState) {
@@ -53,7 +58,7 @@ export class RunSource implements WorldSource {
   }
 
   get inFlight(): number {
-    return this.run.bus.inFlight;
+    return this.run.bus.inFlight + (this.unfinished?.sent.length ?? 0);
   }
 
   get faults(): readonly StruckFault[] {

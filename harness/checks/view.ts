@@ -4,6 +4,7 @@
 import type { StorageArea } from '../devices/storage/storage.ts';
 import type { StatePattern } from '../base/actor-ref.ts';
 import { InputError } from '../base/errors.ts';
+import { some } from '../base/text.ts';
 import type { StruckFault } from '../model/fault.ts';
 import type { Observer } from '../model/observer.ts';
 import { hasState, type Outline, pathsAsked, type State } from '../model/outline.ts';
@@ -56,19 +57,56 @@ function hasTag(state: State | undefined, outline: Outline, tag: string, names: 
   return false;
 }
 
-function childOf(
-  parent: RootActor | undefined,
-  id: string,
-  names: AskedNames,
-  reads: Reads,
-  ofParent: ActorDetails | undefined,
-): never {
-  const child = parent?.child(id);
-  if (child || !names.children.has(id)) names.children.set(id, child !== undefined);
-  if (child) names.outlines.add(child.outline);
-  else reads.missedChild = true;
-  const details = ofParent?.noteChild(id, child && new LiveChild(child, names, reads, undefined));
-  return (child && new LiveChild(child, names, reads, details)) as never;
+/** Finds the children of a node or of another child. */
+class ChildFinder {
+  constructor(
+    private readonly parent: RootActor | undefined,
+    private readonly names: AskedNames,
+    private readonly reads: Reads,
+    private readonly details: ActorDetails | undefined,
+  ) {}
+
+  one(name: string, parentId: string): never {
+    const exact = this.parent?.child(name);
+    const found = exact ? [exact] : (this.parent?.children(name) ?? []);
+    if (found.length > 1 && this.reads.isPassing) this.reads.refuse();
+    if (found.length > 1) throw fitsSeveral(name, parentId, found);
+    this.note(name, found);
+    return (found.length > 0 ? this.show(name, found[0]) : undefined) as never;
+  }
+
+  all(name: string): never {
+    const found = this.parent?.children(name) ?? [];
+    this.note(name, found);
+    return found.map((child) => this.show(child.id, child)) as never;
+  }
+
+  private note(name: string, { length }: readonly Actor[]): void {
+    const { children } = this.names;
+    if (length > 0 || !children.has(name)) children.set(name, length > 0);
+    if (length > 0) return;
+    this.reads.missedChild = true;
+    this.details?.noteChild(name, undefined);
+  }
+
+  private show(name: string, child: Actor): ActorView {
+    const { names, reads } = this;
+    names.outlines.add(child.outline);
+    return new LiveChild(
+      child,
+      names,
+      reads,
+      this.details?.noteChild(name, new LiveChild(child, names, reads, undefined)),
+    );
+  }
+}
+
+function fitsSeveral(name: string, parentId: string, found: readonly Actor[]): InputError {
+  const ids = found.map(({ id }) => `"${id}"`);
+  return new InputError(
+    `child("${name}") fits ${found.length} children of "${parentId}": ${some(ids, 4)}. ` +
+      `Ask for one by its id, or for them all with children("${name}").`,
+  );
 }
 
 function handed(data: unknown, what: string, id: string, reads: Reads): unknown {
@@ -93,39 +131,59 @@ class LiveChild implements ActorView {
     return this.#actor.id;
   }
 
+  get #shown(): Actor {
+    if (this.#reads.isPassing && this.#actor.isHidden) this.#reads.refuse();
+    return this.#actor;
+  }
+
   get value(): unknown {
-    return this.#actor.state?.value;
+    return this.#shown.state?.value;
   }
 
   get context(): unknown {
-    const context = handed(this.#actor.context, 'context', this.id, this.#reads);
+    const context = handed(this.#shown.context, 'context', this.id, this.#reads);
     return this.#details ? this.#details.noteContext(context) : context;
   }
 
   get status(): Status {
-    return this.#actor.status;
+    return this.#shown.status;
   }
 
   get output(): unknown {
-    return handed(this.#actor.output, 'output', this.id, this.#reads);
+    return handed(this.#shown.output, 'output', this.id, this.#reads);
   }
 
   get error(): unknown {
-    return handed(this.#actor.error, 'error', this.id, this.#reads);
+    return handed(this.#shown.error, 'error', this.id, this.#reads);
   }
 
   matches(state: StatePattern): boolean {
-    return matches(this.#actor.state, this.#actor.outline, state, this.#names, 'child');
+    return matches(this.#shown.state, this.#actor.outline, state, this.#names, 'child');
   }
 
   hasTag(tag: string): boolean {
-    return hasTag(this.#actor.state, this.#actor.outline, tag, this.#names, 'child');
+    return hasTag(this.#shown.state, this.#actor.outline, tag, this.#names, 'child');
   }
 
   child(id: string): never {
-    return childOf(this.#actor, id, this.#names, this.#reads, this.#details);
+    return new ChildFinder(this.#actor, this.#names, this.#reads, this.#details).one(id, this.id);
+  }
+
+  children(name: string): never {
+    return new ChildFinder(this.#actor, this.#names, this.#reads, this.#details).all(name);
   }
 }
+
+/** The members of a node that do not depend on how far its root has got. */
+const NEVER_HIDDEN = new Set<keyof NodeView>([
+  'child',
+  'children',
+  'up',
+  'paused',
+  'started',
+  'incarnation',
+  'localNow',
+]);
 
 class LiveNode implements NodeView {
   readonly id: string;
@@ -150,13 +208,26 @@ class LiveNode implements NodeView {
 
   /** Notes that a member is read, and returns the node's index. */
   #note(member: keyof NodeView): number {
-    this.#reads.noteNode(this.#index, member);
+    const reads = this.#reads;
+    reads.noteNode(this.#index, member);
+    if (reads.isPassing && this.#hides(member)) reads.refuse();
     return this.#index;
   }
 
   #read(member: keyof NodeView): NodeSource {
-    this.#reads.noteNode(this.#index, member);
+    this.#note(member);
     return this.#node;
+  }
+
+  /** Nothing is shown of a node that is about to start with the others. */
+  #hides(member: keyof NodeView): boolean {
+    if (!this.#node.started) return !this.#planned.spec.startAt;
+    return !NEVER_HIDDEN.has(member) && this.#source.rootOf(this.#index)!.isHidden;
+  }
+
+  /** For a bare `termination`. It never changes, so it is no reading of the node. */
+  get isService(): boolean {
+    return this.#planned.site?.kind === 'service';
   }
 
   get up(): boolean {
@@ -234,8 +305,16 @@ class LiveNode implements NodeView {
   }
 
   child(id: string): never {
+    return this.#finder('child').one(id, this.#planned.id);
+  }
+
+  children(name: string): never {
+    return this.#finder('children').all(name);
+  }
+
+  #finder(member: keyof NodeView): ChildFinder {
     const reads = this.#reads;
-    return childOf(this.#source.rootOf(this.#note('child')), id, this.#names, reads, reads.details?.of(this.#index));
+    return new ChildFinder(this.#source.rootOf(this.#note(member)), this.#names, reads, reads.details?.of(this.#index));
   }
 }
 
@@ -257,7 +336,7 @@ export class LiveWorld implements World {
     const { observers = [] } = this.#source.plan.system;
     const index = observers.indexOf((reloadedObservers.get(observer) ?? observer) as Observer<unknown>);
     if (index < 0) throw new InputError("world.read was given an observer that is not in the scenario's `observers`.");
-    reads.flags |= Read.shared;
+    reads.flags |= Read.shared | Read.observer;
     const state = this.#source.stateOf(index);
     // Observers are meant to change their states.
     if (reads.reader !== OBSERVER) reads.noteData(state, 'the state of an observer');

@@ -105,6 +105,8 @@ export interface Host extends Scope {
   /** `byChild` says that it is not a transition of the root. */
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
+  /** One of its actors has a snapshot that will be gone when the step is over. Returns false if that has ended the run. */
+  passes(): boolean;
   log(args: unknown[]): void;
   /** Tells the story of something that its code has done in this step. */
   note(text: string): void;

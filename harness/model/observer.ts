@@ -14,7 +14,7 @@ import type { Machines, World } from './world.ts';
 export interface Observer<State, M = Machines> {
   /** Makes the state afresh for each run. */
   readonly start: () => State;
-  /** Changes the state in place after each step, and at the start and end of each fault, before properties are checked. */
+  /** Changes the state in place each time that the world has changed, before properties are checked. */
   update(state: State, world: World<M>): void;
 }
 
@@ -24,7 +24,7 @@ export interface Observer<State, M = Machines> {
  * @example
  * const leaders = observer(
  *   () => new Set<string>(),
- *   (seen, { step, nodes }) => void (step && nodes[step.node].matches('leader') && seen.add(step.node)),
+ *   (seen, { nodes }) => Object.values(nodes).forEach((node) => node.matches('leader') && seen.add(node.id)),
  * );
  */
 export function observer<State, M = Machines>(

@@ -34,8 +34,12 @@ export interface Actor {
   readonly status: Status;
   readonly output: unknown;
   readonly error: unknown;
-  /** An actor that it has invoked or spawned, or one with that system id. */
+  /** Set while a passing snapshot of an actor below it is shown, if its own state does not go with that. */
+  readonly isHidden: boolean;
+  /** Its child with an id, or the actor with that system id. */
   child(id: string): Actor | undefined;
+  /** All that go by a name: that one, and its children with that name in `setup`. */
+  children(name: string): readonly Actor[];
 }
 
 /** What one actor below a node's root did in a step. */

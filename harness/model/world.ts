@@ -27,11 +27,18 @@ export interface ActorView<Logic = AnyActorLogic> {
   matches(state: StateOf<Logic>): boolean;
   hasTag(tag: TagOf<Logic>): boolean;
   /**
-   * An actor that it has invoked or spawned and not yet stopped: by its id, its `systemId` or its name in `setup`.
+   * An actor that it has invoked or spawned and not yet stopped: by its id, its `systemId` or its name in `setup`. A
+   * name that fits several is a mistake.
    *
    * @example nodes.tab.child('form')?.matches('valid') === true
    */
   child<const Name extends string>(id: Name): ActorView<ChildLogic<Logic, Name>> | undefined;
+  /**
+   * All such actors that go by a name, in the order in which they started.
+   *
+   * @example nodes.tab.children('upload').every((upload) => upload.context.tries <= 3)
+   */
+  children<const Name extends string>(name: Name): ActorView<ChildLogic<Logic, Name>>[];
 }
 
 /**
@@ -99,7 +106,7 @@ export interface World<M = Machines> {
   /** Messages and detector notices that have been sent and have not yet arrived. */
   readonly inFlight: number;
   readonly nodes: { readonly [K in keyof M]: NodeView<M[K]> };
-  /** The step just taken. Undefined when what just happened is the start or end of a fault. */
+  /** The step just taken. Undefined in the middle of a step, and when what just happened is no step, such as a fault. */
   readonly step: StepView | undefined;
   /** The faults so far, in order. */
   readonly faults: readonly StruckFault[];

@@ -12,6 +12,8 @@ export class Refinements {
   readonly readsStep = new Set<string>();
   /** So does `faults.crash.when`. */
   crashReadsStep = false;
+  /** Something has asked for one node while another was starting, so each has to start last in some order. */
+  postponesStarts = false;
   /** The indexes of the observers that count. */
   readonly observed = new Set<number>();
   /**

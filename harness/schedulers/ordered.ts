@@ -29,7 +29,7 @@ export class OrderedScheduler implements Scheduler {
   /** The steps of the order that could not be taken. */
   readonly missed: OrderedStep[] = [];
   private position = 0;
-  /** Those of the nodes that start at once, which the order leaves out. */
+  /** Those of the nodes that start at once, if the order leaves them out. */
   private readonly starts: Due[];
   /** All that is waiting, the oldest first. */
   private readonly waiting = new Map<Due, Wait | undefined>();
@@ -39,9 +39,11 @@ export class OrderedScheduler implements Scheduler {
     private readonly run: Scheduled,
     private readonly order: readonly OrderedStep[],
   ) {
-    this.starts = this.queued().filter(({ kind, at }) => kind === 'start' && at === 0);
+    const named = new Set(order.flatMap(({ kind, node }) => (kind === 'start' ? node : [])));
+    this.starts = this.queued().filter(({ kind, at, target }) => kind === 'start' && at === 0 && !named.has(target.id));
     const queued = this.queued().filter(({ kind, at }) => kind === 'workload' || (kind === 'start' && at > 0));
     this.causes = new Map(causesOf(run.plan).map((cause, index) => [queued[index], cause]));
+    this.review();
   }
 
   next(): void {

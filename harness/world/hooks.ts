@@ -34,6 +34,8 @@ export interface Judge {
   readonly isReady: boolean;
   /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
   judge(step: Step | undefined): void;
+  /** Judges the world in the middle of a step. Returns whether the step is to go on. */
+  judgePassing(step: Step): boolean;
   /** Runs a function of the scenario that reads the world, as a predicate is run. `who` names it. */
   ask<T>(who: string, question: () => T): T;
   /** A fault has changed a node outside its own steps. */

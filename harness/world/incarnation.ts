@@ -199,6 +199,13 @@ export class Incarnation implements Life {
     this.run.options.coverage?.add(state);
   }
 
+  passes(): boolean {
+    const { run, step, node, process } = this;
+    if (!step || run.ending) return true;
+    if (!process.isHidden) node.show(process);
+    return run.judge.judgePassing(step);
+  }
+
   log(args: unknown[]): void {
     // XState's development build warns of each event for a finished actor, which here is routine.
     const routine = typeof args[0] === 'string' && args[0].includes('was sent to stopped actor');

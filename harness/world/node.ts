@@ -80,6 +80,13 @@ export class SimNode {
     return (this.ownAddress ??= new Address<SimNode>(this.id, this));
   }
 
+  /** Takes over what properties see of its root. */
+  show({ state, context, status }: Process): void {
+    this.state = state;
+    this.context = context;
+    this.status = status;
+  }
+
   get started(): boolean {
     return this.incarnation > 0;
   }

@@ -19,6 +19,7 @@ class Unloaded implements Process {
   readonly status = 'active';
   readonly output = undefined;
   readonly error = undefined;
+  readonly isHidden = false;
   readonly activity = [];
   readonly self = undefined as unknown as Ref;
   private readonly waiting: ((process: Process) => void)[] = [];
@@ -56,6 +57,7 @@ class Unloaded implements Process {
   }
 
   child = (): undefined => {};
+  children = (): [] => [];
   beginStep = (): void => {};
   awaits = (): boolean => false;
   settle = (): void => {};

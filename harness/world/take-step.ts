@@ -73,10 +73,8 @@ export function takeStep(run: RunState, due: Stimulus): void {
   life.afterStep?.();
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
-  const { process } = life;
-  node.state = step.after = process.state;
-  node.context = process.context;
-  node.status = process.status;
+  node.show(life.process);
+  step.after = node.state;
   if (step.after && step.after !== step.before) life.reached(step.after);
 
   // 3. The faults that wait for this step strike.

@@ -29,7 +29,10 @@ interface ActorInternals {
   _syncSnapshot: boolean | undefined;
   observers: Set<unknown>;
   eventListeners: Map<string, Set<unknown>>;
+  mailbox: { _process(event: AnyEventObject): void };
+  update(snapshot: AnyMachineSnapshot, event: AnyEventObject): void;
   _stop(): AnyActor;
+  _stopProcedure(): AnyActor;
   _initState(persisted: unknown): void;
 }
 
@@ -39,6 +42,9 @@ const insideOf = (actor: AnyActorRef): ActorInternals => actor as unknown as Act
 export const parentOf = (actor: AnyActorRef): AnyActor | undefined => insideOf(actor)._parent as AnyActor | undefined;
 
 export const isRunning = (actor: AnyActorRef): boolean => insideOf(actor)._processingStatus === 1;
+
+/** Undefined while the actor is being made, when `getSnapshot` would throw. */
+export const snapshotOf = (actor: AnyActorRef): AnyMachineSnapshot | undefined => insideOf(actor)._snapshot;
 
 export function relay(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): void {
   systemOf(to)._relay(from, to, event);
@@ -63,6 +69,28 @@ export function giveParent(root: AnyActor, parent: AnyActorRef): void {
   root.stop = () => insideOf(root)._stop();
 }
 
+/** Stands between an actor and the three things that it does. Each is given the function that goes on. */
+export interface ActorWatcher {
+  takesEvent(goOn: () => void): void;
+  /** It is about to take on a snapshot, run what it has deferred and tell its subscribers. */
+  updates(isNew: boolean, goOn: () => void): void;
+  /** It has told its subscribers of its last snapshot, and not yet its parent. */
+  ends(status: AnyMachineSnapshot['status']): void;
+}
+
+export function watchActor(actor: AnyActor, watcher: ActorWatcher): void {
+  const inside = insideOf(actor);
+  const { mailbox, update, _stopProcedure } = inside;
+  const { _process } = mailbox;
+  mailbox._process = (event) => watcher.takesEvent(() => _process(event));
+  inside.update = (snapshot, event) =>
+    watcher.updates(snapshot !== inside._snapshot, () => update.call(inside, snapshot, event));
+  inside._stopProcedure = () => {
+    if (isRunning(actor)) watcher.ends(inside._snapshot.status);
+    return _stopProcedure.call(inside);
+  };
+}
+
 export interface SystemWatcher {
   /** The next session id. XState's own come from a counter for the whole process. */
   nextId(): string;
@@ -71,6 +99,8 @@ export interface SystemWatcher {
   microstep(actor: AnyActor, event: AnyEventObject, taken: AnyTransitionDefinition[], after: AnyMachineSnapshot): void;
   /** An actor has started, stopped or handled an event. */
   updated(actor: AnyActor): void;
+  /** A machine has begun to stop a child. */
+  dismissed(child: AnyActor): void;
   /** Whether to keep an event from the actor that it is for. */
   intercepts(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): boolean;
 }
@@ -91,6 +121,8 @@ export function watchSystem(root: AnyActor, sessionId: string, watcher: SystemWa
       watcher.microstep(actor, event.event, event._transitions, event.snapshot as AnyMachineSnapshot);
     else if (event.type === '@xstate.snapshot') watcher.updated(actor);
     else if (event.type === '@xstate.actor') watcher.created(actor);
+    else if (event.type === '@xstate.action' && event.action.type === 'xstate.stopChild')
+      watcher.dismissed(event.action.params as AnyActor);
     _sendInspectionEvent(event);
   };
 }

@@ -8,13 +8,13 @@ import type {
 } from 'xstate';
 import type { Host } from '../../model/host.ts';
 import type { Outline } from '../../model/outline.ts';
-import type { Actor } from '../../model/process.ts';
 import {
   isRunning,
   outcomeOfEvent,
   parentOf,
   promiseLogicKind,
   type SystemWatcher,
+  watchActor,
   watchSystem,
 } from '../chart/actor-adapter.ts';
 import { PARENT } from '../chart/address.ts';
@@ -23,14 +23,16 @@ import { Chart } from '../chart/chart.ts';
 import { outlineOf } from '../chart/outline-of.ts';
 import { isReducer, withOwnContext } from '../chart/own-context.ts';
 import { namesOf } from '../chart/promise-names.ts';
+import { Snapshots } from '../tree/snapshots.ts';
+import type { TreeActor } from '../tree/tree-actor.ts';
 import { type PromiseKeeper, timedPromiseLogic } from './promise-logic.ts';
-import { StockActor } from './stock-actor.ts';
+import { StockActor, type StockTree } from './stock-actor.ts';
 
 /** All the actors of one incarnation of a node: those of its own system, and of any that its code makes. */
-export class ActorTree implements SystemWatcher, PromiseKeeper {
+export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
+  readonly snapshots: Snapshots<TreeActor>;
   /** The actors that have done something in the present step. */
   readonly active = new Set<StockActor>();
-  /** Whether its actors are to be shown as they were before the last step. */
   isRolledBack = false;
   readonly actors = new WeakMap<AnyActorRef, StockActor>();
   /** The roots of the systems that its code has made, and has started. */
@@ -40,7 +42,9 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
   /** How many session ids it has given out. */
   sessions = 0;
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: Host) {
+    this.snapshots = new Snapshots(host);
+  }
 
   /** Takes in a root actor that is being made. The first is the node's own. */
   adopt(root: AnyActor, outline?: Outline): StockActor {
@@ -56,6 +60,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
   }
 
   beginStep(): void {
+    this.snapshots.beginStep();
     if (this.rootActor) this.active.add(this.rootActor);
     for (const actor of this.active) {
       actor.before = actor.snapshot;
@@ -79,9 +84,12 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
       const getSnapshot = ref.getSnapshot.bind(ref) as () => AnyMachineSnapshot | undefined;
       ref.getSnapshot = () => notingQuestions(getSnapshot(), outline);
     }
-    const above = this.actors.get(parentOf(ref)!)?.path;
-    const name = ref.id === ref.sessionId && !parentOf(ref) && outline.isMachine ? outline.name : ref.id;
-    const actor = new StockActor(ref, outline, ref === this.root ? '' : above ? `${above}/${name}` : name, this);
+    const parent = this.actors.get(parentOf(ref)!);
+    const name = ref.id === ref.sessionId && !parent && outline.isMachine ? outline.name : ref.id;
+    const actor = parent
+      ? new StockActor(ref, outline, parent.path ? `${parent.path}/${name}` : name, this, parent)
+      : new StockActor(ref, outline, ref === this.root ? '' : name, this, this.rootActor, name);
+    watchActor(ref, actor);
     actor.kind =
       outline instanceof Chart ? 'machine' : promiseKind ? 'promise' : isReducer(logic) ? 'reducer' : 'other';
     this.actors.set(ref, actor);
@@ -125,6 +133,11 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
     if (!parentOf(ref)) this.otherRoots[actor.status === 'active' ? 'add' : 'delete'](ref);
   }
 
+  dismissed(child: AnyActor): void {
+    const actor = this.actors.get(child);
+    if (actor) actor.isDismissed = true;
+  }
+
   starts(ref: AnyActor): boolean {
     const promise = this.host.promiseStarts(
       ref,
@@ -148,15 +161,10 @@ export class ActorTree implements SystemWatcher, PromiseKeeper {
     return true;
   }
 
-  /** A child of `parent`, or an actor with that system id. The node's root also finds the roots that its code has made. */
-  find(parent: AnyActor, id: string): Actor | undefined {
-    const { children = {} } = this.actors.get(parent)!.snapshot as { children?: Record<string, AnyActor | undefined> };
-    const others = parent === this.root ? [...this.otherRoots] : [];
-    const found =
-      Object.values(children).find((child) => child?.id === id) ??
-      [parent, ...others].map((actor) => localActor(actor, id)).find(Boolean) ??
-      Object.values(children).find((child) => child?.src === id) ??
-      others.find((root) => this.actors.get(root)!.path === id);
+  /** The node's root also looks in the systems that its code has made. */
+  withSystemId(from: AnyActor, id: string): StockActor | undefined {
+    const systems = from === this.root ? [from, ...this.otherRoots] : [from];
+    const found = systems.map((actor) => localActor(actor, id)).find(Boolean);
     return found && this.actors.get(found);
   }
 }

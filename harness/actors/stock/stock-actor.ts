@@ -1,12 +1,24 @@
-import type { AnyActor, AnyMachineSnapshot } from 'xstate';
+import type { AnyActor, AnyActorRef, AnyMachineSnapshot } from 'xstate';
 import type { PendingPromise } from '../../model/outcome.ts';
 import type { Outline, State, Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Status } from '../../model/process.ts';
+import { type ActorWatcher, snapshotOf } from '../chart/actor-adapter.ts';
 import { Chart } from '../chart/chart.ts';
 import { LoopCounter } from '../chart/loop.ts';
+import { type Children, type Tree, TreeActor } from '../tree/tree-actor.ts';
+
+/** What an actor needs of its node. */
+export interface StockTree extends Tree {
+  readonly actors: WeakMap<AnyActorRef, StockActor>;
+  /** The actor with a system id, as another finds it. */
+  withSystemId(from: AnyActor, id: string): StockActor | undefined;
+}
+
+const NO_CHILDREN: Children = {};
 
 /** One of XState's own actors in a node, with what it has done in the present step. */
-export class StockActor implements Actor, ChildActivity {
+export class StockActor extends TreeActor implements ChildActivity, ActorWatcher {
+  declare readonly tree: StockTree;
   /** Only the state of `other` logic may lie outside its snapshot. */
   kind: 'machine' | 'promise' | 'reducer' | 'other' = 'other';
   readonly loop = new LoopCounter();
@@ -18,17 +30,23 @@ export class StockActor implements Actor, ChildActivity {
   promise: PendingPromise | undefined = undefined;
   /** How it was when the present step began. */
   before: AnyMachineSnapshot | undefined = undefined;
+  private isUpdated = false;
 
   constructor(
     readonly ref: AnyActor,
     readonly outline: Outline,
     /** Empty for the node's root. */
     readonly path: string,
-    private readonly node: { readonly isRolledBack: boolean; find(parent: AnyActor, id: string): Actor | undefined },
-  ) {}
+    tree: StockTree,
+    parent: StockActor | undefined,
+    /** For a root that the node's code has made: what it goes by. */
+    private readonly name?: string,
+  ) {
+    super(tree, parent);
+  }
 
   get snapshot(): AnyMachineSnapshot {
-    if (this.node.isRolledBack && this.before) return this.before;
+    if (this.tree.isRolledBack && this.before) return this.before;
     return this.ref.getSnapshot() as AnyMachineSnapshot;
   }
 
@@ -38,6 +56,18 @@ export class StockActor implements Actor, ChildActivity {
 
   get id(): string {
     return this.ref.id;
+  }
+
+  get src(): unknown {
+    return this.name ?? this.ref.src;
+  }
+
+  get systemId(): string | undefined {
+    return this.ref.options.systemId;
+  }
+
+  get listed(): Children {
+    return (snapshotOf(this.ref) && (this.snapshot.children as Children | undefined)) ?? NO_CHILDREN;
   }
 
   get state(): State | undefined {
@@ -61,7 +91,26 @@ export class StockActor implements Actor, ChildActivity {
     return this.snapshot.error;
   }
 
-  child(id: string): Actor | undefined {
-    return this.node.find(this.ref, id);
+  protected actorFor(ref: AnyActorRef): StockActor | undefined {
+    return this.tree.actors.get(ref);
+  }
+
+  protected withSystemId(id: string): StockActor | undefined {
+    return this.tree.withSystemId(this.ref, id);
+  }
+
+  takesEvent(goOn: () => void): void {
+    if (!this.tree.snapshots.beforeEvent(this)) return;
+    this.isChanging = true;
+    goOn();
+  }
+
+  updates(isNew: boolean, goOn: () => void): void {
+    if (this.tree.snapshots.isHalted && this.isUpdated) return;
+    if (this.isUpdated) this.isChanging = false;
+    if (isNew || !this.isUpdated) this.changed();
+    this.isUpdated = true;
+    goOn();
+    this.isChanging = false;
   }
 }

@@ -67,8 +67,16 @@ export class StockProcess implements Process {
     return [...this.tree.active].filter((actor) => actor !== this.root && actor.hasStarted);
   }
 
+  get isHidden(): boolean {
+    return this.root?.isHidden ?? false;
+  }
+
   child(id: string): Actor | undefined {
     return this.root?.child(id);
+  }
+
+  children(name: string): readonly Actor[] {
+    return this.root?.children(name) ?? [];
   }
 
   beginStep(): void {

@@ -71,7 +71,7 @@ export class MachineActor extends TableActor<ShownMachine> {
     return this.view.configuration.state;
   }
 
-  override get children(): Children {
+  override get listed(): Children {
     return this.view.children;
   }
 
@@ -259,11 +259,12 @@ export class MachineActor extends TableActor<ShownMachine> {
   /** What `stopChild` does at once: it frees the system ids, and stops a child that has not started. */
   private release(child: TableActor): void {
     const free = (actor: TableActor): void => {
-      const { children } = actor;
-      for (const key in children) if (stopFreesDescendants()) free(this.actorOf(children[key]));
+      const { listed } = actor;
+      for (const key in listed) if (stopFreesDescendants()) free(this.actorOf(listed[key]));
       this.process.unregister(actor);
     };
     free(child);
+    child.isDismissed = true;
     if (child.phase === 'new') child.stop();
   }
 

@@ -3,6 +3,7 @@ import type { Host } from '../../model/host.ts';
 import type { Outline, State, Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Status } from '../../model/process.ts';
 import { type Address, PARENT } from '../chart/address.ts';
+import { type Tree, TreeActor } from '../tree/tree-actor.ts';
 import { Listeners } from './listeners.ts';
 import { type RefOwner, type SystemOwner, TableRef } from './table-ref.ts';
 
@@ -15,9 +16,8 @@ export const NO_CHILDREN: Children = Object.freeze({});
 export const NONE: readonly never[] = [];
 
 /** What an actor needs of its node. */
-export interface ActorOwner extends SystemOwner {
+export interface ActorOwner extends SystemOwner, Tree {
   readonly host: Host;
-  readonly isRolledBack: boolean;
   /** Makes a child, from `options.snapshot` if there is one. */
   create(logic: AnyActorLogic, parent: TableActor, options: ActorOptions): TableActor;
   /** What a reference stands for. */
@@ -56,8 +56,8 @@ export interface Shown {
 export const STOP = 'xstate.stop';
 
 /** The life of an actor on the table engine, whatever its logic: all that XState's `Actor` does, in the same order. */
-export abstract class TableActor<S extends Shown = Shown> implements Actor, ChildActivity, RefOwner {
-  // These are only declared, and set in the constructor: V8 is slow to define fields on objects of several classes.
+export abstract class TableActor<S extends Shown = Shown> extends TreeActor implements ChildActivity, RefOwner {
+  // As in its base class, these are only declared.
   declare readonly process: ActorOwner;
   declare readonly outline: Outline;
   declare readonly parent: TableActor | undefined;
@@ -88,9 +88,9 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
     sessionId: string,
     options: ActorOptions,
   ) {
+    super(process, parent);
     this.process = process;
     this.outline = outline;
-    this.parent = parent;
     this.id = options.id ?? sessionId;
     this.self = new TableRef(this, this.id, sessionId) as unknown as AnyActorRef;
     this.src = options.src;
@@ -131,7 +131,7 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
     return undefined;
   }
 
-  get children(): Children {
+  get listed(): Children {
     return NO_CHILDREN;
   }
 
@@ -160,17 +160,12 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
     return this.ids.join('/');
   }
 
-  childWith(field: 'id' | 'src', value: string): TableActor | undefined {
-    const { children } = this;
-    for (const key in children) {
-      const child = TableRef.ownerOf(children[key] as unknown as TableRef) as TableActor;
-      if (child[field] === value) return child;
-    }
-    return undefined;
+  protected actorFor(ref: AnyActorRef): TableActor {
+    return TableRef.ownerOf(ref as unknown as TableRef) as TableActor;
   }
 
-  child(id: string): Actor | undefined {
-    return this.childWith('id', id) ?? this.process.registered(id) ?? this.childWith('src', id);
+  protected withSystemId(id: string): TableActor | undefined {
+    return this.process.registered(id);
   }
 
   beginStep(): void {
@@ -211,10 +206,10 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
     if (this.systemId) this.process.register(this);
     this.phase = 'running';
     const { status } = this.shown;
-    if (status === 'done') return this.update();
-    if (status === 'error' || !this.begin()) return this.fail();
+    if (status === 'error' || (status !== 'done' && !this.begin())) return this.fail();
+    this.changed();
     this.update();
-    this.read(this.mailbox?.shift());
+    if (status !== 'done') this.read(this.mailbox?.shift());
   }
 
   startUnlessStopped(): void {
@@ -242,14 +237,20 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
   }
 
   private read(first: AnyEventObject | undefined): void {
+    const { snapshots } = this.process;
     this.isBusy = true;
     try {
-      for (let event = first; event !== undefined; event = this.mailbox?.shift()) {
-        if (!this.transition(event)) this.fail();
-        else {
+      for (let event = first; event !== undefined && snapshots.beforeEvent(this); event = this.mailbox?.shift()) {
+        const { shown } = this;
+        this.isChanging = true;
+        const isTaken = this.transition(event);
+        this.isChanging = false;
+        if (snapshots.isHalted) this.shown = shown;
+        else if (isTaken) {
+          if (this.shown !== shown) this.changed();
           this.update();
           if (this.parent && event.type === STOP) this.complete();
-        }
+        } else this.fail();
       }
     } catch (error) {
       // Its sender might catch this, and on stock actors would never have seen it.
@@ -260,6 +261,7 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
 
   private update(): void {
     this.flush();
+    this.isChanging = false;
     const { parent, id, shown } = this;
     const { status } = shown;
     if (this.listeners && (status === 'active' || status === 'done')) this.listeners.next();
@@ -297,6 +299,7 @@ export abstract class TableActor<S extends Shown = Shown> implements Actor, Chil
 
   private end(): void {
     if (this.phase !== 'running') return;
+    this.ends(this.shown.status);
     this.clearTimers();
     this.mailbox = undefined;
     this.phase = 'stopped';

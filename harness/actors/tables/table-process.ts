@@ -6,6 +6,8 @@ import type { Actor, ChildActivity, Engine, Origin, Process, Status } from '../.
 import { eventOfOutcome } from '../chart/actor-adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
+import { Snapshots } from '../tree/snapshots.ts';
+import type { TreeActor } from '../tree/tree-actor.ts';
 import type { Blueprint, Family } from './family.ts';
 import { LogicActor, PromiseActor } from './logic-actor.ts';
 import { MachineActor } from './machine-actor.ts';
@@ -16,6 +18,7 @@ import { TableRef, TableSystem } from './table-ref.ts';
 /** A node on the table engine: its root actor, and the system that all its actors share. */
 export class TableProcess implements Process, ActorOwner {
   readonly system: TableSystem = new TableSystem(this);
+  readonly snapshots: Snapshots<TreeActor>;
   isRolledBack = false;
   private readonly root: TableActor;
   private sessions = 0;
@@ -28,6 +31,7 @@ export class TableProcess implements Process, ActorOwner {
     readonly host: Host,
     private readonly origin: () => Origin,
   ) {
+    this.snapshots = new Snapshots(host);
     this.root = this.make(family.root!, undefined, host.id, { id: host.id, src: family.logic });
   }
 
@@ -70,11 +74,20 @@ export class TableProcess implements Process, ActorOwner {
     return this.active?.filter((actor) => actor.hasStarted) ?? [];
   }
 
+  get isHidden(): boolean {
+    return this.root.isHidden;
+  }
+
   child(id: string): Actor | undefined {
     return this.root.shown && this.root.child(id);
   }
 
+  children(name: string): readonly Actor[] {
+    return this.root.shown ? this.root.children(name) : [];
+  }
+
   beginStep(): void {
+    this.snapshots.beginStep();
     this.root.beginStep();
     if (!this.active) return;
     for (const actor of this.active) actor.beginStep();
@@ -107,7 +120,10 @@ export class TableProcess implements Process, ActorOwner {
 
   schedule({ event, id, to, fromPath = [], toPath = [] }: DelayedEvent, delay: number): void {
     const at = (path: readonly string[]): TableActor | undefined =>
-      path.reduce<TableActor | undefined>((parent, child) => parent?.childWith('id', child), this.root);
+      path.reduce<TableActor | undefined>((parent, child) => {
+        const ref = parent && Object.values(parent.listed).find((listed) => listed.id === child);
+        return ref && actorOf(ref);
+      }, this.root);
     const [source, target] = [at(fromPath), to ? this.targetOf(to) : at(toPath)];
     if (!source || !target) return;
     if (source instanceof MachineActor) source.effects.rearm(target, event, delay, id);

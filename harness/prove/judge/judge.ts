@@ -8,6 +8,7 @@ import type { CrashFault } from '../../faults/crash.ts';
 import type { Plan } from '../../model/plan.ts';
 import { notAnAnswer, type PropertyData } from '../../model/properties.ts';
 import { type KindRules, PROPERTY_KINDS } from '../../model/property-kinds.ts';
+import { NO_OBSERVER_THROWS } from '../../model/violation.ts';
 import { neverAnswers, timed } from '../../run/watchdog.ts';
 import type { Local, Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
@@ -25,6 +26,8 @@ export interface Scene {
   readonly observation: Observation;
   readonly step: SeenStep | undefined;
   readonly inFlight: number;
+  /** Whether it is in the middle of a step. */
+  readonly isPassing?: boolean;
 }
 
 /** A property, for one node if it has `each`. */
@@ -61,6 +64,8 @@ export class Judge {
   readonly ofStates: Cases;
   readonly ofSteps: Cases;
   readonly ofEnds: Cases;
+  /** Those of states and steps together, for the middle of a step. Its `reads` include the observers'. */
+  readonly ofPassing: Cases;
   /** It has no cases, but what the observers read. */
   readonly ofObservers: Cases = { cases: [], reads: [] };
   /** The `reachable` properties that have been true. */
@@ -77,6 +82,7 @@ export class Judge {
   private readonly kept: readonly number[];
   private readonly observedAtFirst: number;
   private evaluations = 0;
+  private isPassing = false;
 
   constructor(
     private readonly plan: Plan,
@@ -106,6 +112,7 @@ export class Judge {
     this.ofStates = casesOf('every state');
     this.ofSteps = casesOf('every state', true);
     this.ofEnds = casesOf('end states');
+    this.ofPassing = { reads: [], cases: [...this.ofStates.cases, ...this.ofSteps.cases] };
     const states = observers.map((observer, index) => (this.kept.includes(index) ? observer.start() : undefined));
     this.first = this.observers.freeze(states, []);
     symmetry.relate(this.first, symmetry.imagesOf(this.first));
@@ -150,7 +157,7 @@ export class Judge {
       const isOptional = PROPERTY_KINDS[kind].ifFalse === 'nothing';
       if (this.reached.has(name)) continue;
       this.source.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
-      const answer = this.ask(property, node, () => this.evaluator.call(property.goal));
+      const answer = this.ask(property, node, () => this.evaluator.callPassing(property.goal, !isOptional));
       if (this.reads.has(Read.step) && group === this.ofStates) startOver(() => this.refinements.readsStep.add(name));
       this.learnReads(group, name, node);
       if (answer instanceof Thrown) return name;
@@ -161,18 +168,47 @@ export class Judge {
     return undefined;
   }
 
+  /**
+   * Judges the states that a step passes through. `scene` has the nodes after the step, and the observers and the
+   * messages in flight before it sends. Returns what the observers have made of them, or the name of what is violated.
+   */
+  pass(scene: Scene, outcome: Outcome): Observation | string {
+    const { ofPassing, ofObservers } = this;
+    let { observation } = scene;
+    for (const { local, sends, emits } of outcome.passing) {
+      const nodes = scene.nodes.with(local.node, local);
+      const inFlight = this.refinements.readsInFlight ? scene.inFlight + sends : 0;
+      const seen = (step: SeenStep | undefined): Scene | undefined => {
+        const before = { nodes, observation, step, inFlight, isPassing: true };
+        const after = this.hasObservers ? this.observe(before, true) : observation;
+        return after && { ...before, observation: after, step: undefined };
+      };
+      const now = seen(undefined);
+      if (!now) return NO_OBSERVER_THROWS;
+      ({ observation } = now);
+      if (this.violated(ofPassing, now) === undefined) continue;
+      // As in a run, it has to be violated too once the observers have heard of the step so far.
+      const ahead = seen(this.steps.of(outcome, sends, emits));
+      const property = ahead ? this.violated(ofPassing, ahead) : NO_OBSERVER_THROWS;
+      if (property !== undefined) return property;
+    }
+    ofPassing.reads.push(...ofObservers.reads.filter((node) => !ofPassing.reads.includes(node)));
+    return observation;
+  }
+
   /** What the observers make of a scene. Returns nothing if one throws. Until `isReady`, they are shown no step. */
   observe(scene: Scene, isReady: boolean): Observation | undefined {
     const { observers } = this;
     const { observation, step } = scene;
     if (!isReady) return observers.freeze(observation.states, [...observation.unseen, step!]);
-    const question = `${observation.id} ${step?.id} ${scene.inFlight}`;
+    const question = `${observation.id} ${step?.id} ${scene.inFlight} ${scene.isPassing}`;
     const known = this.observations.get(question, scene.nodes);
     if (known) return known;
     const read = new Set<number>();
     const states = observers.thaw(observation);
     this.show(scene, states);
-    for (const seen of [...observation.unseen, step]) {
+    const unseen = scene.isPassing && !step ? observation.unseen : [];
+    for (const seen of [...observation.unseen.slice(unseen.length), step]) {
       this.source.step = seen?.view;
       for (const index of this.kept) {
         const answer = this.update(index, states[index]);
@@ -180,7 +216,7 @@ export class Judge {
         if (answer instanceof Thrown) return undefined;
       }
     }
-    const next = observers.freeze(states, []);
+    const next = observers.freeze(states, unseen);
     this.observations.set(question, scene.nodes, read, next);
     return next;
   }
@@ -237,7 +273,11 @@ export class Judge {
     return answer === true;
   }
 
-  private show({ nodes, inFlight }: Pick<Scene, 'nodes' | 'inFlight'>, states: readonly unknown[]): void {
+  private show(
+    { nodes, inFlight, isPassing = false }: Omit<Scene, 'observation' | 'step'>,
+    states: readonly unknown[],
+  ): void {
+    this.isPassing = isPassing;
     this.source.shown = nodes;
     this.source.inFlight = inFlight;
     this.source.observerStates = states;
@@ -263,6 +303,7 @@ export class Judge {
     const evaluating = (): unknown => {
       let answer: unknown;
       evaluator.enter(audit);
+      this.reads.isPassing = this.isPassing;
       try {
         answer = question();
       } catch (error) {
@@ -284,6 +325,12 @@ export class Judge {
     const { missing } = this.source;
     if (missing !== undefined) startOver(() => refinements.timed.set(subject, missing));
     if (refinements.observed.size > this.observedAtFirst) throw new StartOver();
+    if (
+      reads.has(Read.hidden) &&
+      !refinements.postponesStarts &&
+      this.source.shown.some(({ phase }) => phase === 'unstarted')
+    )
+      startOver(() => (refinements.postponesStarts = true));
     if (reads.has(Read.incarnation) && !refinements.countsStarts) startOver(() => (refinements.countsStarts = true));
     if (reads.has(Read.inFlight) && !refinements.readsInFlight) startOver(() => (refinements.readsInFlight = true));
     if (reads.has(Read.sent) && !refinements.readsSent) startOver(() => (refinements.readsSent = true));

@@ -42,19 +42,21 @@ export class Steps {
     return { id: ++this.count, node, view };
   }
 
-  /** `sends` is how many of its messages leave. */
-  of(outcome: Outcome, sends = outcome.sent.length): SeenStep | undefined {
+  /** It is shown with only its first `sends` messages, and its first `emits` events. */
+  of(outcome: Outcome, sends = Infinity, emits = Infinity): SeenStep | undefined {
     const { step, act, from } = outcome;
     if (!step) return undefined;
+    const emitted = step.emitted.slice(0, emits);
     const mail = outcome.sent.slice(0, sends);
     const cause = act.trigger.event ? act.trigger.key : step.event;
-    const key = tryKeyOf([from.node, step.kind, cause, step.emitted, mail.map((sent) => sent.key)], this.standIn);
+    const key = tryKeyOf([from.node, step.kind, cause, emitted, mail.map((sent) => sent.key)], this.standIn);
     const known = key === undefined ? undefined : this.byKey.get(key);
     if (known) return known;
     const { reads } = this;
     const sent = mail.map(({ to, event }) => ({ from: step.node, to: this.plan.nodes[to].id, event }));
     const view: StepView = {
       ...step,
+      emitted,
       get sent() {
         reads.flags |= Read.sent;
         return sent;

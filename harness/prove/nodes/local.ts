@@ -1,9 +1,10 @@
+import type { RootActor } from '../../checks/source.ts';
 import type { State, Transition } from '../../model/outline.ts';
-import type { Actor, Status } from '../../model/process.ts';
+import type { Status } from '../../model/process.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { StepView } from '../../model/world.ts';
 import type { Saved } from './stepper.ts';
-import type { Act, Mail, Trigger } from './trigger.ts';
+import type { Act, Mail, StepSoFar, Trigger } from './trigger.ts';
 
 /** What properties see of a node. */
 export interface LocalView {
@@ -11,7 +12,7 @@ export interface LocalView {
   readonly context: unknown;
   readonly status: Status;
   readonly exports: unknown;
-  readonly actor: Pick<Actor, 'output' | 'error' | 'child'> | undefined;
+  readonly actor: RootActor | undefined;
 }
 
 /** A node is `down` if it will restart, and `gone` if it will not. */
@@ -39,7 +40,7 @@ export class Local {
   readonly depth: number;
 
   constructor(
-    /** Its number among the states of its node. */
+    /** Its number among the states of its node. It is negative for one that a step only passes through. */
     readonly id: number,
     readonly node: number,
     readonly key: string,
@@ -59,6 +60,8 @@ export interface Outcome {
   readonly act: Act;
   readonly next: Local;
   readonly sent: readonly Mail[];
+  /** The states that the node passes through on the way. They are judged, but nothing else happens in them. */
+  readonly passing: readonly (StepSoFar & { readonly local: Local })[];
   /** Undefined if no code ran. */
   readonly step: Omit<StepView, 'sent'> | undefined;
   /** If the node's code threw, or never returned. */
@@ -74,6 +77,6 @@ export interface Outcome {
   readonly promises: readonly string[];
 }
 
-export function changesNothing({ from, next, sent, failure, rejects, unwatched }: Outcome): boolean {
-  return next === from && sent.length + rejects + unwatched.length === 0 && !failure;
+export function changesNothing({ from, next, sent, passing, failure, rejects, unwatched }: Outcome): boolean {
+  return next === from && sent.length + passing.length + rejects + unwatched.length === 0 && !failure;
 }

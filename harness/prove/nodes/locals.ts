@@ -24,6 +24,13 @@ const REPEATED_SHARE = 0.1;
 const REPEATED_AT_END = 300;
 
 const NONE: readonly never[] = [];
+const CHILDLESS = {
+  output: undefined,
+  error: undefined,
+  isHidden: false,
+  child: () => undefined,
+  children: () => NONE,
+};
 
 export class Locals {
   /** By node. The first of each is that before it starts. */
@@ -35,6 +42,7 @@ export class Locals {
   private readonly restorer: Restorer;
   private readonly first: Outcome[] = [];
   private repeated = 0;
+  private passed = 0;
 
   constructor(
     private readonly plan: Plan,
@@ -130,6 +138,7 @@ export class Locals {
       act,
       next,
       sent: step && step.sent.length > 0 ? step.sent.map((message) => this.messageTable.take(message)) : NONE,
+      passing: failure || effects.passing.length === 0 ? NONE : this.passingOf(from, act, node, effects),
       step: step && {
         kind: step.kind,
         node: node.id,
@@ -145,6 +154,13 @@ export class Locals {
       promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,
     };
     return [outcome, effects];
+  }
+
+  private passingOf(from: Local, act: Act, node: SimNode, { passing }: Effects): Outcome['passing'] {
+    return passing.map((soFar, index) => {
+      const halted = { ...act, crash: undefined, haltsAt: index + 1 };
+      return { ...soFar, local: new Local(-++this.passed, node.index, '', 'up', node.incarnation, from, halted) };
+    });
   }
 
   private watchesAfter(
@@ -222,7 +238,7 @@ export class Locals {
       local.saved = stepper.save(node);
       local.savedKey = this.describer.keyOfSaved(local.saved);
       local.base = local;
-      local.view = viewOf(node, { output: undefined, error: undefined, child: () => undefined });
+      local.view = viewOf(node, CHILDLESS);
     }
     restorer.arrive(local, isPlain);
     return local;

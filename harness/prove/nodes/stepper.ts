@@ -33,7 +33,7 @@ import type { Step } from '../../world/step.ts';
 import { takeStep } from '../../world/take-step.ts';
 import { StartOver } from '../refinements.ts';
 import type { MessageTable } from './message-table.ts';
-import type { Act, CrashEnd, Mail } from './trigger.ts';
+import type { Act, CrashEnd, Mail, StepSoFar } from './trigger.ts';
 
 /** All that a machine without children is, between two steps. */
 export interface Saved {
@@ -62,6 +62,8 @@ export class Effects extends Coverage {
   readonly decisions: Decision[] = [];
   readonly requests: DetectorRequest[] = [];
   readonly covered: (State | Transition)[] = [];
+  /** How far the step had got at each of its passing snapshots. */
+  readonly passing: StepSoFar[] = [];
   rejects = 0;
 
   override add(item: State | Transition): void {
@@ -80,7 +82,14 @@ const nothing = (): void => {};
 export class Stepper extends RunState {
   readonly world = undefined as unknown as World;
   /** A proof judges whole states, and not the steps of one node. */
-  readonly judge: Judge = { isReady: false, judge: nothing, touch: nothing, ask: (_, question) => question() };
+  readonly judge: Judge = {
+    isReady: false,
+    judge: nothing,
+    judgePassing: ({ sent, emitted }) =>
+      this.effects.passing.push({ sends: sent.length, emits: emitted.length }) !== this.act.haltsAt,
+    touch: nothing,
+    ask: (_, question) => question(),
+  };
   readonly injector: Injector = {
     afterStep: (step) => this.halt(step.target, this.act.crash!, step),
     promiseStarts: (promise) => this.mayReject(promise),

@@ -39,6 +39,14 @@ export interface Act {
   readonly decisions: readonly number[];
   /** If the node crashes: in this step, or without one if the trigger is a crash. */
   readonly crash: CrashEnd | undefined;
+  /** If it is to go no further than one of its passing snapshots: which, from 1. */
+  readonly haltsAt?: number;
+}
+
+/** How many messages a step has sent by some moment, and how many events it has emitted. */
+export interface StepSoFar {
+  readonly sends: number;
+  readonly emits: number;
 }
 
 export const START: Trigger = { kind: 'start', key: 'start' };

@@ -1,7 +1,6 @@
 // Finds the moves that lead to a state of a search. The search keeps only the state that each came from, and with
 // interchangeable nodes only one image of each, so the moves are tried again in all images.
 
-import { NO_OBSERVER_THROWS } from '../../model/violation.ts';
 import type { Search } from '../search.ts';
 import type { Move } from '../space/part.ts';
 import type { Input } from '../space/workload.ts';
@@ -47,7 +46,7 @@ export function pathToViolation(search: Search): [Path, string] {
       const row = space.newRow();
       const result = space.make(before.row, move, input, row);
       const path = { row, before, move, input };
-      if (result === 'fails') return [path, move.outcome!.failure?.property ?? NO_OBSERVER_THROWS];
+      if (result === 'fails') return [path, space.failure];
       if (result !== 'made' || space.unstarted(row) >= 0) continue;
       const property =
         judge.violated(judge.ofSteps, space.sceneOf(row, move.step)) ??

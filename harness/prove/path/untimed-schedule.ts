@@ -62,7 +62,8 @@ export class UntimedSchedule {
     else if (mail?.kind === 'message') this.use(move, mail.orphanOf ?? mail);
     else if (mail)
       order.push({ kind: 'detector', node: node.id, type: mail.event.type, from: model.plan.nodes[mail.from].id });
-    else if (outcome!.act.trigger.kind !== 'start') order.push(this.nameOfOwn(node, outcome!.act));
+    else if (outcome!.act.trigger.kind !== 'start' || model.refinements.postponesStarts)
+      order.push(this.nameOfOwn(node, outcome!.act));
     if (!outcome) return;
     const { act } = outcome;
     if (act.trigger.kind === 'restart') this.crashesOf(node).at(-1)!.until = order.length;

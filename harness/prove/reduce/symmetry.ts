@@ -139,9 +139,10 @@ export class Symmetry {
     return left.size === 0 ? matched : images;
   }
 
-  private relateEffects({ next, sent, failure, rejects }: Outcome, images: readonly Outcome[]): boolean {
+  private relateEffects({ next, sent, passing, failure, rejects }: Outcome, images: readonly Outcome[]): boolean {
     const isAlike = (image: Outcome): boolean =>
       image.sent.length === sent.length &&
+      image.passing.length === passing.length &&
       image.rejects === rejects &&
       !image.failure === !failure &&
       image.next.isUrgent === next.isUrgent &&

@@ -42,6 +42,8 @@ export class Move {
   step: SeenStep | undefined = undefined;
   /** Whether it does more than to change one node and to send. */
   readonly hasOtherEffects: boolean;
+  /** Whether it passes through states of its node. */
+  readonly passes: boolean;
 
   constructor(
     readonly part: Part,
@@ -54,6 +56,7 @@ export class Move {
     sends = Infinity,
   ) {
     this.sent = !outcome ? [] : sends < outcome.sent.length ? outcome.sent.slice(0, sends) : outcome.sent;
+    this.passes = !!outcome && outcome.passing.length > 0;
     this.hasOtherEffects =
       !!outcome &&
       (outcome.from.phase !== outcome.next.phase ||

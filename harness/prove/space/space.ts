@@ -1,8 +1,10 @@
 // A state of the system is a row of integers: the part of each node, the stage of the workload, the state of the
 // observers, and what it has cost to get there. This file makes one state from another.
 
+import { NO_OBSERVER_THROWS } from '../../model/violation.ts';
 import type { Cases, Scene } from '../judge/judge.ts';
 import { Memo } from '../judge/memo.ts';
+import type { Observation } from '../judge/observers.ts';
 import type { SeenStep } from '../judge/steps.ts';
 import type { Model } from '../model.ts';
 import { Moves } from './moves.ts';
@@ -11,7 +13,7 @@ import { Parts } from './parts.ts';
 import type { Usage } from './usage.ts';
 import type { Input } from './workload.ts';
 
-/** What came of a move. It `fails` if a node or an observer throws. */
+/** What came of a move. It `fails` if a node or an observer throws, or if it passes through a violation. */
 export type Result = 'made' | 'not allowed' | 'fails';
 
 export class Space {
@@ -22,6 +24,8 @@ export class Space {
   readonly costColumn: number;
   readonly width: number;
   readonly parts: Parts;
+  /** The name of what the last move that failed has violated. */
+  failure = '';
   private readonly moves: Moves;
   private readonly memos = new Map<Cases, { memo: Memo; reads: number }>();
   private readonly least: Int32Array;
@@ -47,9 +51,10 @@ export class Space {
   }
 
   /** Of the nodes that start at once: the first that has yet to, or -1. Nothing else happens until then. */
-  unstarted(row: Int32Array): number {
+  unstarted(row: Int32Array, from = 0): number {
     return this.model.plan.nodes.findIndex(
-      ({ spec, index }) => !spec.startAt && this.parts.all[index][row[index]].local.phase === 'unstarted',
+      ({ spec, index }) =>
+        index >= from && !spec.startAt && this.parts.all[index][row[index]].local.phase === 'unstarted',
     );
   }
 
@@ -69,8 +74,10 @@ export class Space {
   /** Every move that may follow a state, with what sets it off from outside. */
   *movesFrom(row: Int32Array): Generator<[Move, Input | undefined]> {
     const unstarted = this.unstarted(row);
+    // If the second may go first, again and again, then any node can be the last.
+    const second = this.model.refinements.postponesStarts ? this.unstarted(row, unstarted + 1) : -1;
     for (let node = 0; node < this.nodes; node++) {
-      if (unstarted >= 0 && node !== unstarted) continue;
+      if (unstarted >= 0 && node !== unstarted && node !== second) continue;
       const part = this.parts.all[node][row[node]];
       if (!part.free) this.prepare(part);
       for (const move of [...part.free!, ...part.costly!]) yield [move, undefined];
@@ -89,13 +96,19 @@ export class Space {
     next[move.node] = move.next;
     if (input) next[this.stageColumn] = model.workload.after(model.workload.stages[row[this.stageColumn]], input);
     if (move.hasOtherEffects) {
-      if (move.outcome!.failure) return 'fails';
+      if (move.outcome!.failure) return this.fail(move.outcome!.failure.property);
       this.tellOthers(next, move);
     }
     const { sent } = move;
     for (let i = 0; i < sent.length; i++) next[sent[i].to] = parts.plus(next[sent[i].to], sent[i]);
     if (move.hasOtherEffects) this.orphan(next, move);
+    if (move.passes && this.pass(next, move) === 'fails') return 'fails';
     return model.judge.hasObservers && (move.step || move.hasOtherEffects) ? this.observe(next, move) : 'made';
+  }
+
+  private fail(property: string): Result {
+    this.failure = property;
+    return 'fails';
   }
 
   private resolve(move: Move): void {
@@ -177,7 +190,7 @@ export class Space {
   }
 
   /** The memo of some cases, with its key made of all that they read of a state. */
-  private memoOf(cases: Cases, row: Int32Array, step: SeenStep | undefined): Memo {
+  private memoOf(cases: Cases, row: Int32Array, step: { readonly id: number } | undefined): Memo {
     const { reads } = cases;
     let kept = this.memos.get(cases);
     if (!kept) this.memos.set(cases, (kept = { memo: new Memo(this.width), reads: 0 }));
@@ -192,17 +205,42 @@ export class Space {
     return memo;
   }
 
-  private observe(next: Int32Array, { step, outcome }: Move): Result {
+  private pass(next: Int32Array, { outcome, sent }: Move): Result {
     const { judge, symmetry } = this.model;
+    const memo = this.memoOf(judge.ofPassing, next, outcome!.passing[0].local);
+    let id = memo.get();
+    if (id < 0) {
+      const after = this.sceneOf(next, undefined);
+      const outcomes = symmetry.imagesOf(outcome!);
+      const images = judge
+        .imagesOf({ ...after, inFlight: after.inFlight - sent.length })
+        .map((scene, swap) => judge.pass(scene, outcomes[swap]));
+      const violated = images.find((image) => typeof image === 'string');
+      if (violated !== undefined && violated !== images[0]) symmetry.fail('a property tells them apart within a step');
+      if (violated !== undefined) return this.fail(violated);
+      memo.set((id = this.idOf(images as Observation[])));
+    }
+    next[this.observersColumn] = id;
+    return 'made';
+  }
+
+  /** The number of the first of an observation's images. */
+  private idOf(images: readonly (Observation | undefined)[]): number {
+    const { symmetry } = this.model;
+    if (symmetry.isOn && !(images.every((image) => image !== undefined) && symmetry.relate(images[0], images)))
+      symmetry.fail('an observer tells them apart');
+    return images[0]!.id;
+  }
+
+  private observe(next: Int32Array, { step, outcome }: Move): Result {
+    const { judge } = this.model;
     const isReady = outcome!.from.phase !== 'unstarted' || this.unstarted(next) < 0;
     const memo = isReady ? this.memoOf(judge.ofObservers, next, step) : undefined;
     let id = memo ? memo.get() : -1;
     if (id < 0) {
       const images = judge.imagesOf(this.sceneOf(next, step)).map((scene) => judge.observe(scene, isReady));
-      if (!images[0]) return 'fails';
-      if (symmetry.isOn && !(images.every((image) => image !== undefined) && symmetry.relate(images[0], images)))
-        symmetry.fail('an observer tells them apart');
-      id = images[0].id;
+      if (!images[0]) return this.fail(NO_OBSERVER_THROWS);
+      id = this.idOf(images);
       memo?.set(id);
     }
     next[this.observersColumn] = id;

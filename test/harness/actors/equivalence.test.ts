@@ -18,12 +18,19 @@ test('the tables recognise the installed XState', () => {
 
 /** All that a property can learn of the children that go by some names. */
 const childrenOf = (actor, depth = 0) =>
-  [...CHILD_IDS, ...SYSTEM_IDS, 'i0', 'i1', 'left', 'quick'].map((name) => {
-    const child = actor.child(name);
-    if (!child) return undefined;
-    const { id, value, status, context, output, error } = child;
-    return [id, value, status, context?.count, output, error?.message, depth === 0 && childrenOf(child, 1)];
-  });
+  [...CHILD_IDS, ...SYSTEM_IDS, 'i0', 'i1', 'left', 'quick'].map((name) =>
+    actor.children(name).map((child) => [child.id, partsOf(child), depth === 0 && childrenOf(child, 1)]),
+  );
+
+/** An actor may be hidden while one below it is shown. */
+function partsOf(actor) {
+  try {
+    const { value, status, context, output, error } = actor;
+    return [value, status, context?.count, output, error?.message];
+  } catch {
+    return 'hidden';
+  }
+}
 
 /** XState's development build warns, wrongly, when an actor enqueues while another's custom action waits for it. */
 const withoutWarnings = ({ logs = [], ...step }) => ({
@@ -34,7 +41,9 @@ const withoutWarnings = ({ logs = [], ...step }) => ({
 const seen = observer(
   () => [],
   (list, { nodes }) =>
-    void list.push(JSON.stringify(Object.values(nodes).map((node) => [node.output, childrenOf(node)]))),
+    void list.push(
+      JSON.stringify(Object.values(nodes).map((node) => node.started && [partsOf(node), childrenOf(node)])),
+    ),
 );
 
 test.each([
