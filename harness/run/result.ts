@@ -10,6 +10,7 @@ import { inScope } from '../platform/in-scope.ts';
 import type { Finished } from './runner.ts';
 import type { Simulation } from './simulation.ts';
 import { makeAccount } from '../story/account.ts';
+import { cycleOf } from '../story/cycle.ts';
 import { effectsOf } from '../story/effects.ts';
 import { everything, evidenceIn, evidenceOf } from '../story/evidence.ts';
 import type { Recorder } from '../story/recorder.ts';
@@ -143,9 +144,10 @@ export function narrate<M>(sim: Finished<Recorder>, options: StoryOptions = {}):
     : violation
       ? evidenceOf(sim, sim.judge.evaluator, violation, sim.watcher.observers)
       : everything(trace);
-  const relevant = relevantSteps(trace, effects, evidence);
+  const cycle = violation && cycleOf(sim, trace, effects, evidence, violation);
+  const relevant = relevantSteps(trace, effects, evidence, cycle);
   const undeclared = sim.scheduler.undeclaredTiming();
-  const telling = { sim, trace, effects, evidence, relevant, undeclared, history, style: styleOf(options) };
+  const telling = { sim, trace, effects, evidence, relevant, cycle, undeclared, history, style: styleOf(options) };
   const remark = violation && inScope(sim.judge.evaluator, () => sim.plan.system.remark?.(violation, sim.world));
   const account = makeAccount(telling, { remark, outlines: sim.watcher.outlines });
   if (!violation) return { ...summarise(sim), trace, story: tellRun(account) };

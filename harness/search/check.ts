@@ -23,9 +23,11 @@ import { type Budget, type Executor, search, type SearchOptions } from './guided
 import { type Weights, WEIGHTS } from './guided/weights.ts';
 import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
 import { WorkerPool } from './parallel/worker-pool.ts';
+import { blockersOf } from './report/blockers/blockers.ts';
 import { type Counterexample, present } from './report/counterexample.ts';
 import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED } from './report/options.ts';
 import { type CheckResult, conclude, type Findings } from './report/result.ts';
+import { missing } from './report/summary.ts';
 import { withFewerOperations } from './shrink/operations.ts';
 import { reduce } from './shrink/reduce.ts';
 import { failingOf } from './shrink/shrink.ts';
@@ -88,6 +90,7 @@ class Check implements Budget {
     if (isWhole) rejectNames(tally.names, ({ isUnknown }) => isUnknown);
     const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
     if (typeof violation === 'string') return new Check(scenario, options, 'xstate').result([violation]);
+    const blockers = isWhole ? await this.blockers() : [];
     const { exhaustive, elapsedMs } = this;
     const interrupted = options.signal?.aborted === true;
     const facts = {
@@ -97,7 +100,14 @@ class Check implements Budget {
       interrupted,
       shard: options.shard,
     };
-    return conclude({ ...facts, ...tally, exhaustive, violation });
+    return conclude({ ...facts, ...tally, exhaustive, violation, ...(blockers.length > 0 && { blockers }) });
+  }
+
+  private async blockers(): Promise<string[]> {
+    const { seed, params, trials, tally } = this;
+    if (missing(tally.exercised).length === 0) return [];
+    const schedule = { seed, params: drawParams(params, seed).value, faults: [] };
+    return blockersOf(trials.runner, schedule, tally).catch(unlessInterrupted([]));
   }
 
   private async search(): Promise<Stop | undefined> {

@@ -33,7 +33,9 @@ export interface Effect {
   /** The children that it started or took to another state. */
   readonly moved: readonly TraceChild[];
   readonly writes: readonly string[];
-  /** The same for steps with the same type of event, states, types of messages and directions of change. */
+  /** The same for steps with the same type of event, states and types of messages. */
+  readonly outline: string;
+  /** The same for those that also have the same directions of change. */
   readonly kind: string;
   /** Whether it left its node as it was, and emitted nothing. */
   readonly isIdle: boolean;
@@ -131,5 +133,5 @@ export function effectsOf(trace: Trace): Effect[] {
     };
   });
   const routine = routineSteps(effects);
-  return effects.map((effect, index) => ({ ...effect, isRoutine: routine[index] }));
+  return effects.map((effect, index) => ({ ...effect, outline: effect.traits[0], isRoutine: routine[index] }));
 }

@@ -2,8 +2,8 @@
 
 import { clip } from '../base/columns.ts';
 import { eventLabel } from '../base/event-label.ts';
-import { count, eventText, some } from '../base/text.ts';
-import type { Trace, TraceFault, TraceInterlude, TracePromise, TraceStep } from '../model/trace.ts';
+import { count, eventText, ms, some } from '../base/text.ts';
+import type { TraceFault, TraceInterlude, TracePromise, TraceStep } from '../model/trace.ts';
 import { changeTexts } from './change-text.ts';
 import type { Clocks } from './clocks.ts';
 import { PAYLOAD_WIDTH, type Phrase, stepPhrases, untoldContents } from './step-text.ts';
@@ -13,9 +13,9 @@ import type { StoryInput } from './story-input.ts';
 const MAX_LOGS = 3;
 const LOG_WIDTH = 200;
 
-/** A step, or what happens between two. */
+/** A step, what happens between two, or the heading of a cycle's round. */
 export interface Moment extends Omit<TraceInterlude, 'kind'> {
-  readonly kind: 'step' | TraceInterlude['kind'];
+  readonly kind: 'step' | 'cycle' | TraceInterlude['kind'];
 }
 
 export interface Line {
@@ -29,9 +29,12 @@ export interface Line {
 }
 
 /** All the moments of a run, in order. */
-export function momentsOf({ steps, interludes }: Trace): Moment[] {
+export function momentsOf({ trace: { steps, interludes }, cycle }: StoryInput): Moment[] {
   const taken = steps.map(({ at, graph }, step): Moment => ({ kind: 'step', subject: step, at, step, graph }));
-  return [...taken, ...interludes].sort((a, b) => a.step - b.step);
+  const heading = (cycle?.round ?? [])
+    .slice(0, 1)
+    .map((first): Moment => ({ kind: 'cycle', subject: 0, at: steps[first].at, step: first - 1 }));
+  return [...taken, ...interludes, ...heading].sort((a, b) => a.step - b.step);
 }
 
 function logTexts(step: TraceStep, { most }: Style): string[] {
@@ -64,6 +67,7 @@ export class Lines {
 
   of({ kind, subject }: Moment): Line {
     if (kind === 'step') return this.ofStep(subject);
+    if (kind === 'cycle') return this.ofCycle();
     return kind === 'missed' ? this.ofMissed(subject) : this.ofFault(subject, kind);
   }
 
@@ -102,6 +106,13 @@ export class Lines {
       data: kept ? changeTexts(effects[step].undone, this.read, style) : [],
       asides: [],
     };
+  }
+
+  private ofCycle(): Line {
+    const { trace, cycle } = this.input;
+    const { round, rounds } = cycle!;
+    const text = `↻ a cycle repeats until the run ends. Here is one of its ${count(rounds, 'round')}, up to ${ms(trace.steps[round.at(-1)!].at)}:`;
+    return { node: undefined, phrases: [['cycle', text]], data: [], asides: [] };
   }
 
   private ofMissed(index: number): Line {

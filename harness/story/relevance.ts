@@ -3,6 +3,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Trace, TraceMessage, TraceStep } from '../model/trace.ts';
+import type { Cycle } from './cycle.ts';
 import { type Effect, isIgnored, STATE } from './effects.ts';
 import type { Evidence, ObserverReads } from './evidence.ts';
 
@@ -53,12 +54,13 @@ class Ranking {
     private readonly trace: Trace,
     private readonly effects: readonly Effect[],
     private readonly evidence: Evidence,
+    private readonly cycle: Cycle | undefined,
   ) {
     const { nodes, violators, observers, culprit } = evidence;
     this.ranks = trace.steps.map(() => Rank.none);
     this.main = new Set([...nodes.keys()].slice(0, violators + WITNESSES));
-    this.involved = new Set(this.main);
-    this.upstream = new Set([...this.main, ...[...nodes.keys()].slice(0, ONLOOKERS)]);
+    this.involved = new Set([...this.main, ...(cycle?.round ?? []).map((index) => trace.steps[index].node)]);
+    this.upstream = new Set([...this.involved, ...[...nodes.keys()].slice(0, ONLOOKERS)]);
     this.unexplained = new Map([...nodes].map(([id, { places }]) => [id, new Set(places)]));
     this.placesRead = new Set([...nodes.values()].flatMap(({ places }) => [...places]));
     this.placesRead.delete(STATE);
@@ -72,8 +74,11 @@ class Ranking {
       this.nextChange[index] = changedAt.get(node) ?? Infinity;
       if (!effects[index].isIdle) changedAt.set(node, index);
     }
+    if (evidence.isOmission && !cycle)
+      for (const id of [...nodes.keys()].slice(0, Math.min(violators, ONLOOKERS))) this.rankLastSteps(id);
     for (let index = trace.steps.length - 1; index >= 0; index--) {
-      this.raise(index, Math.min(this.rankAsWriter(index), this.rankAsNews(index)));
+      const rank = Math.min(this.rankAsWriter(index), this.rankAsNews(index));
+      if (!this.isRepeat(index)) this.raise(index, rank);
       this.followCauses(index);
     }
   }
@@ -84,6 +89,11 @@ class Ranking {
 
   private isHeartbeat(index: number): boolean {
     return this.effects[index].isIdle && this.effects[index].isRoutine;
+  }
+
+  /** One round tells all the others. */
+  private isRepeat(index: number): boolean {
+    return this.cycle?.repeats.has(index) === true;
   }
 
   private mayHaveActed(index: number): boolean {
@@ -102,6 +112,18 @@ class Ranking {
       (other) => other.sentBy < sentBy && other.from === from && other.to === to && other.event.type === event.type,
     );
     return !isDeepStrictEqual(last?.event, event) && Object.keys(event).length > 1;
+  }
+
+  /** Of a node that has got no further: the last step that changed it, and its very last if that is news. */
+  private rankLastSteps(id: string): void {
+    const { steps } = this.trace;
+    const isOwn = ({ node, kind }: TraceStep): boolean => node === id && kind !== 'start';
+    const last = steps.findLastIndex(isOwn);
+    this.raise(
+      steps.findLastIndex((step, index) => isOwn(step) && !this.effects[index].isIdle),
+      Rank.involved,
+    );
+    if (last >= 0 && !this.effects[last].isRoutine) this.raise(last, Rank.involved);
   }
 
   private rankFaults(): void {
@@ -145,7 +167,7 @@ class Ranking {
       const isChoosy = sending.length < 0.9 * senders || !sending.some((index) => this.effects[index].isRoutine);
       const isRead = keys.size === 0 || keys.has(key);
       const isHistory = isChoosy && (isRead || isVerdict) && 3 * growths >= all.length;
-      const lastFirst = all.filter((index) => steps[index].kind !== 'start').toReversed();
+      const lastFirst = all.filter((index) => steps[index].kind !== 'start' && !this.isRepeat(index)).toReversed();
       if (isRead && isChoosy) this.raise(lastFirst[0], Rank.decisive);
       lastFirst.forEach((index, age) => {
         const { isRoutine, isIdle } = this.effects[index];
@@ -238,16 +260,23 @@ function inputKey({ at, event }: TraceStep): string {
 }
 
 /** The indexes of the steps that matter, those that matter most first. */
-export function relevantSteps(trace: Trace, effects: readonly Effect[], evidence: Evidence): number[] {
-  const { ranks } = new Ranking(trace, effects, evidence);
-  const ranked = [...ranks.keys()].filter((index) => ranks[index] < Rank.none);
+export function relevantSteps(
+  trace: Trace,
+  effects: readonly Effect[],
+  evidence: Evidence,
+  cycle: Cycle | undefined,
+): number[] {
+  const { ranks } = new Ranking(trace, effects, evidence, cycle);
+  const round = cycle?.round ?? [];
+  const ranked = [...ranks.keys()].filter((index) => ranks[index] < Rank.none && !round.includes(index));
   // Within a rank, the nearer a step is to a fault or to the end, the more it matters.
   const anchors = trace.faults.map(({ step }) => ranked.findLastIndex((index) => index <= step));
   const distances = ranked.map((_, place) =>
     anchors.reduce((least, anchor) => Math.min(least, Math.abs(anchor - place)), (ranked.length - 1 - place) / 2),
   );
-  return [...ranked.keys()]
+  const others = [...ranked.keys()]
     .toSorted((a, b) => ranks[ranked[a]] - ranks[ranked[b]] || distances[a] - distances[b])
     .map((place) => ranked[place])
-    .filter((index, place) => ranks[index] < Rank.background || place < SHORT);
+    .filter((index, place) => ranks[index] < Rank.background || round.length + place < SHORT);
+  return [...round, ...others];
 }

@@ -12,7 +12,10 @@ import type { Style } from './style.ts';
 export const PAYLOAD_WIDTH = 130;
 
 /** A part of a line, with the mark that closes it. Its role says what it tells. */
-export type Phrase = readonly [role: 'cause' | 'state' | 'ignored' | 'fails' | 'does' | 'fault', text: string];
+export type Phrase = readonly [
+  role: 'cause' | 'state' | 'ignored' | 'fails' | 'does' | 'fault' | 'cycle',
+  text: string,
+];
 
 export const fateWord = (fate: Fate): string => (fate === 'unsent' ? 'never sent' : fate);
 
@@ -122,6 +125,18 @@ function startTexts({ node, sent }: TraceStep, started: readonly TracePromise[],
     });
 }
 
+/** Whether a machine's own timer fired, and no guard let it through. */
+function isVainTimer({ kind, actsUnseen, transitions, children, sent, emitted, status }: TraceStep): boolean {
+  return (
+    kind === 'timer' &&
+    status === 'active' &&
+    !actsUnseen &&
+    !children &&
+    !emitted &&
+    transitions.length + sent.length === 0
+  );
+}
+
 /** The innermost states that a step entered, each as the keys that lead to it. */
 export function enteredBy({ kind, state, value }: TraceStep, before: TraceStep | undefined): string[][] {
   if (kind === 'start' || kind === 'restart' || !before) return leavesOf(value);
@@ -163,7 +178,7 @@ export function stepPhrases(
       failures ? `${step.node} → ` : '→ ',
       enteredText(step, trace.steps[effect.previous ?? -1], style),
     ],
-    ['ignored', ',', 'and ', isIgnoredByRoot(step) ? `ignores it${where}` : ''],
+    ['ignored', ',', 'and ', isIgnoredByRoot(step) || isVainTimer(step) ? `ignores it${where}` : ''],
     ['fails', ',', failures ? `and ${step.node} ` : 'and ', step.status === 'error' ? 'fails' : ''],
     ['state', ';', '', list(childTexts(step, effect, most(3)))],
     ['does', ',', 'starts ', list(startTexts(step, started, trace))],

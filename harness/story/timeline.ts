@@ -8,10 +8,11 @@ const MAX_MISSED = 10;
 const BREAKS = /(?<=}) (?=from )| (?=\((?:sent at [\d.]+ ms: )?fault [\d, ]+\))|(?<=\);) /;
 
 /** Some steps of a run and what came between its steps, laid out for a terminal. */
-export function timeline({ trace, lines, style }: Account, indexes: readonly number[]): string[] {
+export function timeline(account: Account, indexes: readonly number[]): string[] {
+  const { trace, lines, style } = account;
   const told = new Set(indexes);
   const firstMissed = trace.missed.length - style.most(MAX_MISSED);
-  const rows = momentsOf(trace)
+  const rows = momentsOf(account)
     .filter(({ kind, subject }) => (kind === 'step' ? told.has(subject) : kind !== 'missed' || subject >= firstMissed))
     .flatMap((moment): Row[] => {
       const { node = '', phrases, data, asides } = lines.of(moment);

@@ -30,7 +30,7 @@ function fateOf(message: TraceMessage, trace: Trace): string {
     .join(', ');
 }
 
-function ofMessage(message: TraceMessage, trace: Trace, sender: string | undefined): PageMessage {
+function ofMessage(message: TraceMessage, trace: Trace, sender: string | undefined, heading: number): PageMessage {
   const { to, sentBy, receivedBy, isPacket, event, fate, copyOf, fault, delayedBy, lostAfter } = message;
   const faults = [...new Set([delayedBy, fault])].filter((index) => index !== undefined);
   return {
@@ -43,7 +43,7 @@ function ofMessage(message: TraceMessage, trace: Trace, sender: string | undefin
     event: whole(event),
     look: STOPPED[fate] ?? (copyOf === undefined ? (delayedBy === undefined ? 'plain' : 'delay') : 'duplicate'),
     fate: fateOf(message, trace) || undefined,
-    lostAt: lostAfter,
+    lostAt: lostAfter && lostAfter + Number(heading >= 0 && heading < lostAfter),
     faults: faults.length > 0 ? faults : undefined,
     sender,
   };
@@ -65,10 +65,13 @@ function ofPromise({ actor, startedBy, receivedBy, faults }: TracePromise, trace
   };
 }
 
-/** The messages keep their indexes. `senders` has, by those, the children that sent some. */
-export function arrowsOf(trace: Trace, senders: ReadonlyMap<number, string>): PageMessage[] {
+/**
+ * The messages keep their indexes. `senders` has, by those, the children that sent some.
+ * `heading` is the index of a cycle's heading among the moments, which a trace does not count, or -1.
+ */
+export function arrowsOf(trace: Trace, senders: ReadonlyMap<number, string>, heading: number): PageMessage[] {
   return [
-    ...trace.messages.map((message, index) => ofMessage(message, trace, senders.get(message.copyOf ?? index))),
+    ...trace.messages.map((message, index) => ofMessage(message, trace, senders.get(message.copyOf ?? index), heading)),
     ...trace.promises.filter(({ isRequest }) => !isRequest).map((promise) => ofPromise(promise, trace)),
   ];
 }

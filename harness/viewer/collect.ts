@@ -108,7 +108,7 @@ export async function collect(run: ShownRun, inspector: string): Promise<PageDat
   const { scenario, schedule, trace, verdict, limit, violation, report = '', story } = run;
   const account = accountOf(trace);
   const actors = new Actors(account);
-  const moments = momentsOf(trace);
+  const moments = momentsOf(account);
   const rows = moments.map((moment) => rowOf(moment, account, actors));
   const endsAt = Math.max(violation?.at ?? trace.endedAt, moments.at(-1)?.at ?? 0);
   const { events, senders } = await watchChildren(scenario, schedule, trace);
@@ -130,7 +130,11 @@ export async function collect(run: ShownRun, inspector: string): Promise<PageDat
     moments: [...rows, { kind: 'end', subject: 0, at: endsAt, step: trace.steps.length - 1 }],
     steps: stepsOf(trace),
     relevant: account.relevant,
-    messages: arrowsOf(trace, senders),
+    messages: arrowsOf(
+      trace,
+      senders,
+      moments.findIndex(({ kind }) => kind === 'cycle'),
+    ),
     missed: trace.missed.map(({ event }) => whole(event)),
     ...placeFaults(trace, moments),
     ending: endingOf(run, account, rows),

@@ -16,6 +16,8 @@ export interface Findings extends Tally {
   readonly elapsedMs: number;
   readonly interrupted: boolean;
   readonly violation?: Counterexample;
+  /** If a property was never reached or triggered: the transitions that no run took, and what became of their events in one. */
+  readonly blockers?: readonly string[];
   /** Which part of a larger check this is. */
   readonly shard?: Shard;
   /** For merged shards: those whose results were not there. */
@@ -74,7 +76,7 @@ function doubtsOf(findings: Findings): string[] {
 }
 
 export function conclude(findings: Findings): CheckResult {
-  const { seed, runs, steps, elapsedMs, violation, notes, shard, missingShards, exhaustive } = findings;
+  const { seed, runs, steps, elapsedMs, violation, notes, shard, missingShards, exhaustive, blockers } = findings;
   const scenario = shard ? `${findings.scenario}, shard ${shard.join('/')}` : findings.scenario;
   const doubts = violation ? [] : doubtsOf(findings);
   const verdict = violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds';
@@ -90,6 +92,9 @@ export function conclude(findings: Findings): CheckResult {
         `${verdict === 'holds' ? '✓' : '?'} ${scenario}: ${verdict}, over ${effort}.`,
         ...[
           ...doubts.flatMap((doubt) => doubt.split('\n')),
+          ...(blockers
+            ? ['What blocked the way, as seen in one run without faults:', ...blockers.map((line) => `  ${line}`)]
+            : []),
           ...(exhaustive?.complete && !missingShards?.length ? exhaustive.scope : []),
           ...summaryLines(findings),
         ].map((line) => `  ${line}`),

@@ -21,7 +21,7 @@ export function readLink(hash: string, { data, moments, ofStep, ofFault }: Run):
   const moment =
     ofStep[number('step')] ??
     ofFault[number('fault')] ??
-    moments.find(({ kind, subject }) => (kind === 'recovery' || kind === 'missed') && subject === number(kind)) ??
+    moments.find(({ kind, subject }) => kind !== 'end' && subject === number(kind)) ??
     moments.at(data.violation || !all || fields.has('end') ? -1 : 0)!;
   return {
     moment,

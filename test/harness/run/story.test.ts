@@ -1,38 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  check,
-  constant,
-  send,
-  messageHistory,
-  observer,
-  replay,
-  run,
-  safety,
-  service,
-  type System,
-  termination,
-} from 'statequake';
+import { check, constant, messageHistory, observer, replay, run, safety, service, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, fromCallback, fromPromise, sendTo, spawnChild, stopChild } from 'xstate';
+import { assign, createMachine } from 'xstate';
 import { columns, wrapLine } from '../../../harness/base/columns.ts';
 import { bugs } from '../../bench/bugs/index.ts';
 import { project, ROOT, scratch, statequake } from '../../support/cli.ts';
 import { events, to, toy } from '../../support/toys.ts';
-
-/** Takes the `data` of each SET into its context. */
-const holder = (context: object = {}) =>
-  createMachine({ context, on: { SET: { actions: assign(({ event }) => event.data) }, END: {} } });
-
-const set = (at: number, data: object, node = 'a') => ({ at, to: node, event: { type: 'SET', data } });
-const untilEnd = [safety('no end', ({ step }) => step?.event.type !== 'END')];
-
-/** The story of a run that ends in a violation at 500 ms, with no line wrapped. */
-async function told(nodes: object, rest: Partial<System>, schedule = {}, options = {}): Promise<string> {
-  const workload = [...(rest.workload ?? []), ...events({ 500: 'END' })];
-  const scenario = toy(nodes, { properties: untilEnd, ...rest, workload });
-  return (await run(scenario, schedule, { width: Infinity, ...options })).violation.story;
-}
+import { holder, set, told, untilEnd } from './story-kit.ts';
 
 const witness = async (name: string, options = {}) => {
   const bug = bugs.find((candidate) => candidate.name === name);
@@ -101,106 +76,7 @@ describe('what changed', () => {
   });
 });
 
-describe('a child', () => {
-  const boom = () => {
-    throw new Error('boom');
-  };
-  const lineOf = async (src) => {
-    const a = createMachine({
-      initial: 'working',
-      states: { working: { invoke: { id: 'worker', src, onError: 'failed' } }, failed: {} },
-    });
-    const scenario = toy({ a });
-    const [story, other] = [
-      (await run(scenario, {}, { full: true, width: Infinity })).story,
-      (await run(scenario, {}, { full: true, width: Infinity, engine: 'xstate' })).story,
-    ];
-    expect(other).toBe(story);
-    return story
-      .split('\n')
-      .at(-1)
-      .replace(/.* ms +a +/, '');
-  };
-  const thrower = createMachine({ after: { 10: { actions: boom } } });
-
-  test.each([
-    ['throws', thrower, 'timer after 10; worker failed with Error: boom; a → failed'],
-    ['throws as it starts', fromCallback(boom), 'starts; worker failed with Error: boom; a → failed'],
-    [
-      'has a child that throws',
-      createMachine({ invoke: { id: 'inner', src: thrower } }),
-      'timer after 10; worker/inner failed with Error: boom, worker failed; a → failed',
-    ],
-    [
-      'has a promise that rejects',
-      createMachine({
-        initial: 'saving',
-        states: { saving: { invoke: { id: 'save', src: fromPromise(async () => boom()) } } },
-      }),
-      'save rejects with Error: boom; worker failed; a → failed',
-    ],
-  ])('that %s has failed', async (_, src, line) => expect(await lineOf(src)).toBe(line));
-
-  test('that is replaced is not said to have moved or changed', async () => {
-    const kid = createMachine({ context: ({ input }) => input, initial: 'idle', states: { idle: {} } });
-    const spawn = (n) => spawnChild(kid, { id: 'kid', input: { n } });
-    const a = createMachine({ entry: spawn(1), on: { SET: { actions: [stopChild('kid'), spawn(2)] } } });
-    expect(await told({ a }, { workload: [set(1, {})] })).toContain('workload; kid is stopped, kid → idle\n');
-  });
-});
-
 describe('which steps are told', () => {
-  /** Each keeps what it is sent where no trace sees it, and shows it after 100 ms. */
-  const keepers = {
-    'a service': () =>
-      service({
-        state: { sum: 0 },
-        start: (state) => {
-          let sum = 0;
-          setTimeout(() => (state.sum = sum), 100);
-          return { receive: ({ n }) => void (sum += n) };
-        },
-      }),
-    'a callback': () =>
-      createMachine({
-        context: { sum: 0 },
-        invoke: {
-          id: 'library',
-          src: fromCallback(({ receive, sendBack }) => {
-            let sum = 0;
-            receive(({ n }) => (sum += n));
-            setTimeout(() => sendBack({ type: 'SUM', sum }), 100);
-          }),
-        },
-        on: {
-          ADD: { actions: [sendTo('library', ({ event }) => event), to('b', { type: 'ACK' })] },
-          SUM: { actions: assign({ sum: ({ event }) => event.sum }) },
-        },
-      }),
-    'an action': () => {
-      const sums = new WeakMap();
-      const add = ({ self, event }) => void sums.set(self, (sums.get(self) ?? 0) + event.n);
-      return createMachine({
-        context: { sum: 0 },
-        after: { 100: { actions: assign({ sum: ({ self }) => sums.get(self) }) } },
-        on: { ADD: { actions: [add, to('b', { type: 'ACK' })] } },
-      });
-    },
-  };
-
-  test.each(Object.keys(keepers).flatMap((name) => [[name, 1] as const, [name, 5] as const]))(
-    'the messages that %s keeps in a closure (%i)',
-    async (name, amount) => {
-      const start = () => {
-        for (let n = 1; n <= amount; n++) setTimeout(() => send('a', { type: 'ADD', n }), 10 * n);
-        return { receive: () => {} };
-      };
-      const properties = [safety('zero', ({ nodes }) => nodes.a.context.sum === 0)];
-      const story = await told({ a: keepers[name](), b: service({ start }) }, { properties });
-      expect(story.match(/gets ADD/g)).toHaveLength(amount);
-    },
-  );
-
   /** Sends its data to b every 20 ms. Its 7th turn also forgets it. */
   const gossip = createMachine({
     context: { tags: ['t'] },
