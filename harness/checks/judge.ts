@@ -15,6 +15,7 @@ import { Monitor } from './monitor.ts';
 import { RunEnd } from './run-end.ts';
 import { SampleTimes } from './sample-times.ts';
 import { RunSource } from './source.ts';
+import { requireErrorsRead } from './unread-error.ts';
 import type { AskedNames } from './view.ts';
 
 export interface JudgeOptions {
@@ -157,6 +158,8 @@ export class RunJudge implements Judge {
   }
 
   private observe(): void {
+    const { step } = this.run;
+    if (step && step.emitted.length > 0) requireErrorsRead(this.run, this.evaluator, step);
     const states = this.source.observerStates;
     for (let i = 0; i < states.length; i++) this.evaluator.update(i, states[i]);
   }

@@ -1,8 +1,9 @@
+import { isMethodError } from '../model/method-error.ts';
 import type { Plan } from '../model/plan.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Runner } from '../run/runner.ts';
 import { Judge } from './judge/judge.ts';
-import type { Refinements } from './refinements.ts';
+import { type Refinements, StartOver } from './refinements.ts';
 import type { Local, Outcome } from './nodes/local.ts';
 import { Locals } from './nodes/locals.ts';
 import { MessageTable } from './nodes/message-table.ts';
@@ -98,6 +99,10 @@ export class Model {
     const { symmetry, plan } = this;
     const outcomes = this.locals.outcomes(local, trigger, crash);
     if (this.linked.has(outcomes)) return outcomes;
+    if (!this.refinements.methodsFail && outcomes.some(({ step }) => step?.emitted.some(isMethodError))) {
+      this.refinements.methodsFail = true;
+      throw new StartOver();
+    }
     this.linked.add(outcomes);
     symmetry.follow(outcomes);
     for (const outcome of outcomes.flatMap((one) => symmetry.imagesOf(one))) {

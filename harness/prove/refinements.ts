@@ -14,6 +14,8 @@ export class Refinements {
   crashReadsStep = false;
   /** Something has asked for one node while another was starting, so each has to start last in some order. */
   postponesStarts = false;
+  /** A method of `fromInstance` has failed, so each step is looked at for an error that nothing reads. */
+  methodsFail = false;
   /** The indexes of the observers that count. */
   readonly observed = new Set<number>();
   /**

@@ -4,6 +4,7 @@ import { Uncopyable } from '../base/copy.ts';
 import { isInputError } from '../base/errors.ts';
 import { hashText, mix } from '../base/hash.ts';
 import { type MessageType, messageType } from '../base/message-type.ts';
+import { brief } from '../base/text.ts';
 import type { Alarm, Host } from '../model/host.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { State, Transition } from '../model/outline.ts';
@@ -260,7 +261,7 @@ export class Incarnation implements Life {
   handlerThrew(error: unknown): void {
     const mistake = isInputError(error) ? error : missingGlobal(this, error);
     if (mistake) this.fail(mistake);
-    else if (mistakes.looksLikeBug(error)) this.run.handlerErrors.set(this.id, String(error));
+    else this.run.handlerErrors.set(this.id, error instanceof Error ? String(error) : brief(error, 200));
   }
 
   fail(error: unknown): void {

@@ -49,9 +49,3 @@ export function actedOutsideItsStep({ id, node }: Life, acting: Life | undefined
       : `Node "${id}" acted between its steps${callerInWords()}. Its code waited for the real world: ${howToReplace(node.planned.site)}.`,
   );
 }
-
-/** Whether a handler's error is of a kind that is seldom thrown on purpose. `fetch` fails with a TypeError that has a cause. */
-export function looksLikeBug(error: unknown): boolean {
-  if (error instanceof TypeError) return !error.cause;
-  return error instanceof ReferenceError || (error instanceof Error && error.name === 'AssertionError');
-}

@@ -4,7 +4,9 @@ import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { Audit } from '../../checks/audit.ts';
 import { Evaluator, isTrue } from '../../checks/evaluator.ts';
 import { Read, type Reader, Reads } from '../../checks/reads.ts';
+import { unreadError } from '../../checks/unread-error.ts';
 import type { CrashFault } from '../../faults/crash.ts';
+import { isMethodError } from '../../model/method-error.ts';
 import type { Plan } from '../../model/plan.ts';
 import { notAnAnswer, type PropertyData } from '../../model/properties.ts';
 import { type KindRules, PROPERTY_KINDS } from '../../model/property-kinds.ts';
@@ -119,7 +121,7 @@ export class Judge {
   }
 
   get hasObservers(): boolean {
-    return this.kept.length > 0;
+    return this.kept.length > 0 || this.refinements.methodsFail;
   }
 
   /** Whether steps count, and not only the states that they lead to. */
@@ -210,6 +212,7 @@ export class Judge {
     const unseen = scene.isPassing && !step ? observation.unseen : [];
     for (const seen of [...observation.unseen.slice(unseen.length), step]) {
       this.source.step = seen?.view;
+      if (seen?.view.emitted.some(isMethodError) && this.hasUnreadError(seen, read)) return undefined;
       for (const index of this.kept) {
         const answer = this.update(index, states[index]);
         for (const node of this.learnReads(this.ofObservers, index, -1)) read.add(node);
@@ -225,6 +228,7 @@ export class Judge {
   isSeen(outcome: Outcome): boolean {
     const step = this.seesSteps && this.steps.of(outcome);
     if (!step) return false;
+    if (step.view.emitted.some(isMethodError)) return true;
     const { source, reads, refinements } = this;
     let isTouched = false;
     const touch = (): never => {
@@ -281,6 +285,14 @@ export class Judge {
     this.source.shown = nodes;
     this.source.inFlight = inFlight;
     this.source.observerStates = states;
+  }
+
+  /** Adds the nodes that the answer depends on to `read`. A function that needs what a proof lacks reads no further. */
+  private hasUnreadError({ view }: SeenStep, read: Set<number>): boolean {
+    const unread = this.source.updating(() => this.evaluate(undefined, () => unreadError(this.evaluator, view)));
+    this.source.missing = undefined;
+    for (const node of this.learnReads(this.ofObservers, -1, -1)) read.add(node);
+    return unread !== undefined;
   }
 
   private update(index: number, state: unknown): unknown {

@@ -163,7 +163,8 @@ test.each([
 test.each([
   [(request) => request.nothing.here, 'TypeError: Cannot read'],
   [() => assert.fail('Overdrawn.'), 'AssertionError'],
-])('a check says when a handler has a bug of its own: %s', async (handler, error) => {
+  [() => JSON.parse('<'), 'SyntaxError'],
+])('a check says when a handler throws: %s', async (handler, error) => {
   const api = service({ start: () => ({ fetch: handler }) });
   const { report } = await check(web({ api, client: { machine: doing(() => fetch('http://api/')) } }), { runs: 5 });
   expect(report).toContain(`A handler of "api" threw, which failed its request: ${error}`);
