@@ -82,7 +82,7 @@ export class RunSource implements WorldSource {
   }
 
   storageOf(page: number, area: StorageArea): Record<string, string> {
-    return Object.fromEntries(this.run.device(StorageAreas).itemsOf(this.run.nodes[page].id, area));
+    return this.run.device(StorageAreas).itemsOf(this.run.nodes[page].id, area).copy();
   }
 
   stateOf(observer: number): unknown {

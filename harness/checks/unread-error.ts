@@ -43,9 +43,8 @@ function isRead({ world, source }: Evaluator, step: StepView, event: MethodError
   for (const look of looksAt(having(world, 'step', having(step, 'emitted', emitted)), source.plan)) {
     try {
       look();
-    } catch (error) {
-      // `structuredClone` takes no proxy. Any other throw counts only if it comes again when the step is judged.
-      wasRead ||= error instanceof DOMException && error.name === 'DataCloneError';
+    } catch {
+      // A throw counts only if it comes again when the step is judged.
     }
     if (wasRead) return true;
   }

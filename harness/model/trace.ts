@@ -52,8 +52,8 @@ export interface TracePromise {
 /** What a node that sends before it persists had saved, when it crashed in a step. */
 export type TraceKept = Pick<TraceStep, 'value' | 'state' | 'status' | 'context' | 'children'>;
 
-/** What a page has in storage. */
-export type TraceStorage = Readonly<Record<'localStorage' | 'sessionStorage', Readonly<Record<string, string>>>>;
+/** The items of a page's storage that have changed, with `null` for those that are gone. At its first step, all of them. */
+export type TraceStorage = Readonly<Record<'localStorage' | 'sessionStorage', Readonly<Record<string, string | null>>>>;
 
 /**
  * One step of a recorded run, with the state in which it left its node.

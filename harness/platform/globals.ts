@@ -5,12 +5,14 @@ import { syncBuiltinESMExports } from 'node:module';
 import { performance } from 'node:perf_hooks';
 import timers from 'node:timers';
 import timersPromises from 'node:timers/promises';
+import { copyInput } from '../base/copy.ts';
 import { installStores } from './callback.ts';
 import { installClocks } from './clocks.ts';
 import { installDate } from './date.ts';
 import { installEnv } from './env.ts';
 import { beneathFakes, watch } from './fakes.ts';
 import { installImmediates } from './immediates.ts';
+import { outside } from './in-scope.ts';
 import { installIntl } from './intl.ts';
 import { installListeners } from './listeners.ts';
 import { installMarks } from './marks.ts';
@@ -44,6 +46,15 @@ beneathFakes(() => {
       host ? host.log(args) : loading?.isRepeat ? undefined : native.apply(self, args),
     );
   }
+  // What a predicate is shown may be a proxy, which Node would refuse.
+  patch(globalThis, 'structuredClone', (scope, args, native, self) => {
+    try {
+      return native.apply(self, args);
+    } catch (error) {
+      if (!('hosts' in scope)) throw error;
+      return outside(() => native.apply(self, copyInput(args)));
+    }
+  });
   syncBuiltinESMExports();
 
   // What tests are known to replace.

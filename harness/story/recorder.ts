@@ -7,7 +7,8 @@ import type { Outline, Transition } from '../model/outline.ts';
 import type { Actor, ChildActivity } from '../model/process.ts';
 import type { PropertyData } from '../model/properties.ts';
 import type { System, WorldGraph } from '../model/system.ts';
-import type { Trace, TraceChild, TraceMessage, TraceStep, TraceStorage } from '../model/trace.ts';
+import { StorageLog } from '../devices/storage/log.ts';
+import type { Trace, TraceChild, TraceMessage, TraceStep } from '../model/trace.ts';
 import type { World } from '../model/world.ts';
 import type { Input, Message, Timer } from '../world/due.ts';
 import type { FaultLog, Strike } from '../world/fault-log.ts';
@@ -50,8 +51,7 @@ export class Recorder extends Fingerprint {
   private readonly timers = new Set<Timer>();
   private readonly missedEvents: Trace['missed'][number][] = [];
   private readonly interludes = new Interludes();
-  /** What each page was last seen to have in storage. */
-  private readonly stored = new Map<string, unknown>();
+  private readonly storage = new StorageLog();
   /** Taken before the faults of the present step struck. */
   private stateAfter: StateAfterStep | undefined = undefined;
   private transitions: Transition[] = [];
@@ -148,20 +148,6 @@ export class Recorder extends Fingerprint {
     return { status: target.status, context, children: children.length > 0 ? children : undefined };
   }
 
-  /** Pages share storage, so what one writes changes what others have. */
-  private storageAfter({ node, kind, target }: Step, world: World): TraceStep['storage'] {
-    if (target.planned.site?.kind !== 'page') return undefined;
-    if (this.notes.length === 0 && kind !== 'start' && kind !== 'restart') return undefined;
-    const changed = [...new Set([node, ...this.stored.keys()])].flatMap((id) => {
-      const { localStorage, sessionStorage } = world.nodes[id];
-      const last = this.stored.get(id);
-      const now = traced({ localStorage, sessionStorage }, last) as TraceStorage;
-      this.stored.set(id, now);
-      return now === last ? [] : [[id, now] as const];
-    });
-    return changed.length > 0 ? Object.fromEntries(changed) : undefined;
-  }
-
   override ran(step: Step, world: World): void {
     this.stateAfter = { ...this.dataOf(step), graph: this.nextGraph(world) };
   }
@@ -218,7 +204,7 @@ export class Recorder extends Fingerprint {
         kept: isUndone
           ? defined({ value: target.state?.value, state: target.state?.label ?? '', ...this.dataOf(step) })
           : undefined,
-        storage: this.storageAfter(step, world!),
+        storage: this.storage.after(step, this.notes.length > 0),
         emitted: step.emitted.length > 0 ? (traced(step.emitted) as AnyEventObject[]) : undefined,
         localNow: target.clock.wall,
         readsClock: step.clockReads > 0 || undefined,

@@ -2,12 +2,12 @@
 
 import { brief } from '../base/text.ts';
 import { leavesOf, pathsOf } from '../model/outline.ts';
-import type { TraceChild, TraceKept, TraceStep } from '../model/trace.ts';
+import type { TraceChild, TraceKept, TraceStep, TraceStorage } from '../model/trace.ts';
 import type { Account } from '../story/account.ts';
 import type { Moment } from '../story/lines.ts';
 import type { Outcome, PageActor, PageData, Update } from './data.ts';
 import { Machines } from './machines.ts';
-import { diff, whole } from './patch.ts';
+import { apply, diff, type Patch, whole } from './patch.ts';
 
 type Shown = Pick<TraceChild, 'value' | 'status' | 'context' | 'error'> & Partial<Pick<TraceChild, 'transitions'>>;
 
@@ -19,6 +19,17 @@ interface TrackedActor {
   context: unknown;
   /** Whether its next update goes on from its last. */
   continues: boolean;
+}
+
+const NO_ITEMS: TraceStorage = { localStorage: {}, sessionStorage: {} };
+
+function storagePatch(changed: TraceStorage): Patch {
+  const ofArea = (items: [string, string | null][]): Patch => ({
+    set: items.flatMap(([key, value]) => (value === null ? [] : [[key, whole(value)] as const])),
+    drop: items.flatMap(([key, value]) => (value === null ? key : [])),
+  });
+  const areas = Object.entries(changed).map(([area, items]) => [area, Object.entries(items)] as const);
+  return { set: areas.flatMap(([area, items]) => (items.length > 0 ? [[area, ofArea(items)] as const] : [])) };
 }
 
 export class Actors {
@@ -76,9 +87,14 @@ export class Actors {
   }
 
   private ofStep(step: TraceStep): Update[] {
-    const stored = Object.entries(step.storage ?? {}).map(([node, context]) =>
-      this.update(this.find({ node, path: '', kind: 'storage' }), { status: 'active', context }),
-    );
+    const stored = Object.entries(step.storage ?? {}).map(([node, changed]): Update => {
+      const [actor, outcome, first] = this.update(this.find({ node, path: '', kind: 'storage' }), {
+        status: 'active',
+        context: NO_ITEMS,
+      });
+      const patch = storagePatch(changed);
+      return [actor, outcome, first ? whole(apply(NO_ITEMS, patch)) : patch];
+    });
     return [...this.ofNode(step.node, step), ...stored];
   }
 

@@ -7,6 +7,7 @@ import type { PlannedNode } from '../../model/plan.ts';
 import { BaseDevice } from '../device.ts';
 import { PageLinks } from '../page-links/page-links.ts';
 import type { WordsFor } from '../words.ts';
+import { Items } from './items.ts';
 
 declare module '../../model/packet.ts' {
   interface PacketFields {
@@ -27,9 +28,9 @@ export type StorageArea = 'localStorage' | 'sessionStorage';
 export class StorageAreas extends BaseDevice {
   static readonly id = 'storage';
 
-  private readonly areas = new Map<string, Map<string, string>>();
+  private readonly areas = new Map<string, Items>();
 
-  itemsOf(id: string, area: StorageArea): Map<string, string> {
+  itemsOf(id: string, area: StorageArea): Items {
     const { nodes, byId } = this.run.plan;
     const ownerOf = (node: PlannedNode): string | undefined =>
       area === 'localStorage' ? node.site?.url?.origin : node.id;
@@ -37,7 +38,7 @@ export class StorageAreas extends BaseDevice {
     const key = `${area} ${owner}`;
     if (!this.areas.has(key)) {
       const sharers = nodes.filter((node) => ownerOf(node) === owner);
-      this.areas.set(key, new Map(sharers.flatMap(({ spec }) => Object.entries(spec[area] ?? {}))));
+      this.areas.set(key, new Items(sharers.flatMap(({ spec }) => Object.entries(spec[area] ?? {}))));
     }
     return this.areas.get(key)!;
   }
@@ -49,7 +50,7 @@ const QUOTA = 5 * 1024 * 1024;
 interface Area {
   readonly host: Host;
   readonly name: StorageArea;
-  readonly items: Map<string, string>;
+  readonly items: Items;
 }
 
 /** By the object that pages hold, which is a proxy and so can have no private fields. */
@@ -58,8 +59,12 @@ const areas = new WeakMap<object, Area>();
 function areaOf(storage: object): Area {
   const area = areas.get(storage);
   if (!area) throw new TypeError('Illegal invocation');
-  // An object that has outlived a crash may still call the old page's code.
-  return area.host.alive ? area : { ...area, items: new Map(area.items) };
+  return area;
+}
+
+/** An object that has outlived a crash may still call the old page's code, whose writes count for nothing. */
+function write({ host, items }: Area, key: string, value: string | undefined): void {
+  if (host.alive) items.write(key, value);
 }
 
 function changed({ host, name }: Area, key: string | null, oldValue: string | null, newValue: string | null): void {
@@ -84,7 +89,7 @@ export class Storage {
   }
 
   key(index: number): string | null {
-    return [...areaOf(this).items.keys()][index >>> 0] ?? null;
+    return areaOf(this).items.keyAt(index >>> 0) ?? null;
   }
 
   getItem(key: string): string | null {
@@ -94,23 +99,24 @@ export class Storage {
   setItem(givenKey: string, givenValue: string): void {
     const [area, key, value] = [areaOf(this), String(givenKey), String(givenValue)];
     const old = area.items.get(key) ?? null;
-    let size = key.length + value.length;
-    for (const [other, text] of area.items) if (other !== key) size += other.length + text.length;
-    if (size > QUOTA) throw new DOMException(`Setting the value of '${key}' exceeded the quota.`, 'QuotaExceededError');
-    area.items.set(key, value);
+    if (area.items.charactersAfter(key, value) > QUOTA)
+      throw new DOMException(`Setting the value of '${key}' exceeded the quota.`, 'QuotaExceededError');
+    write(area, key, value);
     changed(area, key, old, value);
   }
 
   removeItem(givenKey: string): void {
     const [area, key] = [areaOf(this), String(givenKey)];
     const old = area.items.get(key);
-    if (area.items.delete(key)) changed(area, key, old!, null);
+    if (old === undefined) return;
+    write(area, key, undefined);
+    changed(area, key, old, null);
   }
 
   clear(): void {
     const area = areaOf(this);
     if (area.items.size === 0) return;
-    area.items.clear();
+    for (const key of area.items.keys()) write(area, key, undefined);
     changed(area, null, null, null);
   }
 }
@@ -122,12 +128,12 @@ export function storageFor(host: Host, name: StorageArea): Storage {
   const items = StorageAreas.of(host).itemsOf(host.id, name);
   const storage: Storage = new Proxy(new Storage(), {
     get: (target, key) => (isItem(target, key) ? items.get(key) : (Reflect.get(target, key, storage) as unknown)),
-    has: (target, key) => !isItem(target, key) || items.has(key),
+    has: (target, key) => !isItem(target, key) || items.get(key) !== undefined,
     set: (_, key, value: string) => (storage.setItem(key as string, value), true),
     deleteProperty: (_, key) => (storage.removeItem(key as string), true),
-    ownKeys: (target) => [...items.keys()].filter((key) => isItem(target, key)),
+    ownKeys: (target) => items.keys().filter((key) => isItem(target, key)),
     getOwnPropertyDescriptor: (target, key) =>
-      isItem(target, key) && items.has(key)
+      isItem(target, key) && items.get(key) !== undefined
         ? { value: items.get(key), writable: true, enumerable: true, configurable: true }
         : undefined,
   });
