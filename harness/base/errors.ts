@@ -38,6 +38,11 @@ export function isSlip(name: string, meant: string): boolean {
   return isNear && name.length > 3 && !/\d/.test(name);
 }
 
+/** Spelling proves nothing, so a mistake that rests on `isSlip` ends with this. */
+export function unlessIntended(name: string): string {
+  return `If it is spelt as you mean it, add intendedNames: ['${name}'] beside the scenario's name.`;
+}
+
 /**
  * The text of a mistake in a name, with the nearest of the names that exist.
  *

@@ -2,7 +2,7 @@
 // machine. Many names can be told only by running, so the runs of a check keep a list, which is judged at the end.
 
 import { closest } from 'fastest-levenshtein';
-import { InputError, isSlip, suggestion } from '../base/errors.ts';
+import { InputError, isSlip, suggestion, unlessIntended } from '../base/errors.ts';
 import { isRange } from '../base/range.ts';
 import type { AskedNames } from '../checks/view.ts';
 import type { MessageFaultScope, PromiseFaultScope } from '../faults/scope.ts';
@@ -94,6 +94,8 @@ export function addAsked({ met }: NameList, { strays, children }: AskedNames): v
 }
 
 interface UnmetName {
+  readonly name: string;
+  readonly sort: NameSort;
   readonly problem: string;
   /** Whether it is one slip from a name that exists, and whether it is of a sort whose names are all known. */
   readonly isSlip: boolean;
@@ -126,7 +128,9 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
     .flatMap((key) => {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
       if (sort === 'service' || sort === 'mock')
-        return met[key] ? [] : { problem: UNUSED[sort](name), isSlip: false, isUnknown: false, accuses: false };
+        return met[key]
+          ? []
+          : { name, sort, problem: UNUSED[sort](name), isSlip: false, isUnknown: false, accuses: false };
       const known = existing[sort] ?? [];
       const exists = known.includes(name);
       const isStatic = ABSENT[sort] === NO_MACHINE;
@@ -135,12 +139,14 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
       const subject = `${user} ${user === 'A property' ? 'asks about' : 'names'} the ${word} "${name}"`;
       if (isStatic && existing[`child-${word}` as NameSort]?.includes(name)) {
         const problem = `${subject} of a node, but only a child actor has it. Ask the child, as in nodes.a.child(id).`;
-        return { problem, isSlip: false, isUnknown: true, accuses: true };
+        return { name, sort, problem, isSlip: false, isUnknown: true, accuses: true };
       }
       const nearest = exists ? undefined : (closest(name, known) as string | undefined);
       const why = exists && sort !== 'child' ? 'no run had where and when that fault may strike' : ABSENT[sort];
       const hint = nearest === undefined ? '' : ` ${suggestion(name, known)}`;
       return {
+        name,
+        sort,
         problem: `${subject}, which ${why}.${hint}`,
         isSlip: sort !== 'message type' && nearest !== undefined && isSlip(name, nearest),
         isUnknown: !exists && (isStatic || sort === 'promise actor'),
@@ -155,13 +161,23 @@ export function rejectNames(list: NameList, isMistake: (unmet: UnmetName) => boo
   if (mistake) throw new InputError(mistake.problem);
 }
 
+const isFixed = ({ params }: AnyScenario): boolean => Object.keys(params).length === 0;
+
+/** While more runs are to come, which may bring other children or, with other parameters, other machines. */
+export function rejectNamesSoFar(list: NameList, scenario: AnyScenario): void {
+  if (isFixed(scenario)) rejectNames(list, (unmet) => unmet.isSlip && unmet.sort.startsWith('node-'));
+}
+
 /**
- * For runs that have not seen all that a scenario can do: a slip is a mistake. So is a state or tag that does not exist
- * if a property `isViolated`, unless other parameters might bring other machines.
+ * Once there will be no more runs, though they may not have seen all that a scenario can do: a slip is a mistake. So is
+ * a state or tag that does not exist if a property `isViolated`, unless other parameters might bring other machines.
  */
-export function rejectEvidentNames(list: NameList, { params }: AnyScenario, isViolated: boolean): void {
-  const isFixed = Object.keys(params).length === 0;
-  rejectNames(list, (unmet) => unmet.isSlip || (isViolated && isFixed && unmet.accuses));
+export function rejectEvidentNames(list: NameList, scenario: AnyScenario, isViolated: boolean): void {
+  if (isViolated && isFixed(scenario)) rejectNames(list, ({ accuses }) => accuses);
+  rejectNamesSoFar(list, scenario);
+  const { intendedNames = [] } = scenario;
+  const slip = unmetNames(list).find((unmet) => unmet.isSlip && !intendedNames.includes(unmet.name));
+  if (slip) throw new InputError(`${slip.problem} ${unlessIntended(slip.name)}`);
 }
 
 /** The same for a single run. */

@@ -8,7 +8,7 @@ import type { Params, Schedule } from '../model/schedule.ts';
 import { NO_LOOP } from '../model/violation.ts';
 import { forgetClosures } from '../modules/state/closures.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { rejectEvidentNames, rejectNames } from '../run/names.ts';
+import { rejectEvidentNames, rejectNames, rejectNamesSoFar } from '../run/names.ts';
 import { scheduleAsRun } from '../run/result.ts';
 import { Runner } from '../run/runner.ts';
 import { unlessInterrupted } from '../run/watchdog.ts';
@@ -120,7 +120,7 @@ class Check implements Budget {
     );
     const execute: Executor = async (batches, knowledge) => {
       // A slip is worth telling before a long search, not after it.
-      if (tally.runs < 1000) rejectEvidentNames(tally.names, scenario, false);
+      if (tally.runs < 1000) rejectNamesSoFar(tally.names, scenario);
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
       if (helpers > pool.size) {
         await pool.grow(helpers, {

@@ -22,6 +22,8 @@ export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends AnyArbitrar
 interface Named {
   readonly name: string;
   readonly description?: string;
+  /** Events, states and children that are spelt as you mean them, though almost like another name. */
+  readonly intendedNames?: readonly string[];
 }
 
 /**
@@ -47,7 +49,11 @@ export interface Scenario<M = Machines, P = Params> extends Named {
 // oxlint-disable-next-line typescript/no-explicit-any -- machines and parameters appear in both variances
 export type AnyScenario = Scenario<any, any>;
 
-const named = { name: z.string().min(1), description: z.string().optional() };
+const named = {
+  name: z.string().min(1),
+  description: z.string().optional(),
+  intendedNames: z.array(z.string()).optional(),
+};
 const record = z.record(z.string(), z.unknown()).optional();
 const fixed = z.looseObject(named);
 const generated = strict({ ...named, params: record, formerParams: record, build: z.function() });
@@ -81,8 +87,8 @@ export function defineScenario(
   requireShape(fixed, definition, 'The scenario');
   let scenario: Scenario;
   if ('nodes' in definition || !('build' in definition || 'params' in definition)) {
-    const { name, description, ...system } = definition as Named & System;
-    scenario = { name, description, params: {}, build: () => system, definedIn };
+    const { name, description, intendedNames, ...system } = definition as Named & System;
+    scenario = { name, description, intendedNames, params: {}, build: () => system, definedIn };
   } else {
     requireShape(generated, definition, `Scenario "${definition.name}"`);
     const build = (params: Params): System => recorded(definition.build)(params);

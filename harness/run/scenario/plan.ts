@@ -105,7 +105,7 @@ function makePlan(scenario: AnyScenario, built: System): Plan {
   }));
   rejectRealTimes(system, nodes);
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  rejectMisspeltWorkload(system, byId);
+  rejectMisspeltWorkload(system, byId, scenario.intendedNames);
   const properties = system.properties as unknown as PropertyData[];
   properties.forEach(({ each }, index) => each?.forEach((id) => byId.get(id)?.properties.push(index)));
   const faults = system.faults ?? {};
