@@ -1,16 +1,16 @@
-// Some nodes are cut off from others for a while, possibly one way only. A message is lost if its link is cut when it
-// leaves or when it is due, unless it is part of a stream, which waits for the partition to heal.
+// Some nodes are cut off from others for a while or for good, possibly one way only. A message is lost if its link is
+// cut when it leaves or when it is due, unless it is part of a stream, which waits for the partition to heal.
 
 import { z } from 'zod';
 import type { RandomSource } from '../base/random-source.ts';
-import { clamp, type Range } from '../base/range.ts';
+import { clamp, endsOf, type Range } from '../base/range.ts';
 import { is } from '../base/schema.ts';
 import { ms, some } from '../base/text.ts';
 import { without } from '../base/without.ts';
 import type { Moment } from '../model/fault.ts';
 import type { Machines } from '../model/world.ts';
 import type { Aim, Target } from './aim.ts';
-import { describeMoment, lasting, momentSchema, placeLasting } from './at-moment.ts';
+import { describeMoment, momentSchema, placeOnNode } from './at-moment.ts';
 import type { Kind } from './kind.ts';
 import { type CountedScope, mayStrikeNode, nodesInScope } from './scope.ts';
 
@@ -22,11 +22,13 @@ interface PartitionFault {
   /** Cuts only what `nodes` send (`out`) or receive (`in`). Default: both. */
   readonly oneWay?: 'out' | 'in';
   readonly at: Moment;
-  readonly for: number;
+  /** Without it the partition never heals. */
+  readonly for?: number;
 }
 
 interface PartitionSetting<M = Machines> extends CountedScope<M> {
-  readonly for: Range;
+  /** How long until it heals. Without it, it never does. */
+  readonly for?: Range;
   /** False rules out partitions that cut one direction only. */
   readonly oneWay?: boolean;
 }
@@ -55,6 +57,11 @@ function someDirection(random: RandomSource, setting: PartitionSetting): Pick<Pa
   return setting.oneWay !== false && random.chance(0.3) ? { oneWay: random.pick(DIRECTIONS) } : {};
 }
 
+/** How long a partition lasts, as `pick` chooses, unless the setting is for those that never heal. */
+export function healing(setting: PartitionSetting, pick: (range: Range) => number): Pick<PartitionFault, 'for'> {
+  return setting.for === undefined ? {} : { for: pick(setting.for) };
+}
+
 /** The victim alone, or with some of those it talks to, or cut off from only some of them. */
 function sidesFor(aim: Aim, target: Target, setting: PartitionSetting): Pick<PartitionFault, 'nodes' | 'others'> {
   const chosen = [aim.bystander(target), ...(aim.random.chance(0.5) ? [aim.bystander(target)] : [])];
@@ -67,19 +74,21 @@ function sidesFor(aim: Aim, target: Target, setting: PartitionSetting): Pick<Par
 }
 
 export const partition: Kind<typeof kind> = {
-  ...lasting,
   name: kind,
-  setting: { for: is.range, oneWay: z.boolean().optional() },
+  setting: { for: is.range.optional(), oneWay: z.boolean().optional() },
   fields: {
     nodes: is.names.min(1),
     others: is.names.optional(),
     oneWay: z.enum(DIRECTIONS).optional(),
     at: momentSchema,
-    for: is.time,
+    for: is.time.optional(),
   },
   victims: ({ nodes }) => nodes,
   bystanders: ({ others = [] }) => others,
-  fits: (fault, setting) => !fault.oneWay || setting.oneWay !== false,
+  length: (fault, { for: range }) =>
+    fault.for === undefined || range === undefined ? undefined : { field: 'for', range },
+  fits: (fault, setting) =>
+    (!fault.oneWay || setting.oneWay !== false) && (fault.for === undefined) === (setting.for === undefined),
 
   strikes: 'at a moment',
   obstacle: () => undefined,
@@ -87,6 +96,7 @@ export const partition: Kind<typeof kind> = {
     bus.barriers.push({ strike, fate: 'partitioned', blocks: (from, to) => severs(fault, from, to) });
     for (const device of devices.values()) device.linksChanged();
   },
+  duration: (fault) => fault.for,
   end({ bus: { barriers }, faultLog, devices }, _, strike) {
     faultLog.end(strike);
     const index = barriers.findIndex((barrier) => barrier.strike === strike);
@@ -98,20 +108,21 @@ export const partition: Kind<typeof kind> = {
   propose(aim, setting) {
     const target = aim.target(setting);
     if (!target) return [];
-    const length = aim.length(setting.for, target.time, target.node);
+    const length = healing(setting, (range) => aim.length(range, target.time, target.node));
     return [
-      { kind, ...sidesFor(aim, target, setting), ...someDirection(aim.random, setting), at: target.at, for: length },
+      { kind, ...sidesFor(aim, target, setting), ...someDirection(aim.random, setting), at: target.at, ...length },
     ];
   },
   guess({ plan, random, node, at }, setting) {
     const direction = someDirection(random, setting);
     const side = new Set([node, random.pick(random.chance(0.3) ? nodesInScope(plan, setting) : [node])]);
-    return { kind, nodes: [...side], ...direction, at, for: random.evenly(setting.for) };
+    return { kind, nodes: [...side], ...direction, at, ...healing(setting, (range) => random.evenly(range)) };
   },
-  placements(place, setting) {
-    return placeLasting(place, setting).flatMap(({ node, ...when }) =>
-      directionsOf(setting).map((direction) => ({ kind, nodes: [node], ...direction, ...when })),
-    );
+  *placements(place, setting) {
+    const lengths = setting.for === undefined ? [{}] : endsOf(setting.for).map((end) => ({ for: end }));
+    for (const { node, at } of placeOnNode(place, setting))
+      for (const length of lengths)
+        for (const direction of directionsOf(setting)) yield { kind, nodes: [node], ...direction, at, ...length };
   },
   *simpler(fault) {
     if (fault.oneWay) yield without(fault, 'oneWay');
@@ -124,8 +135,9 @@ export const partition: Kind<typeof kind> = {
       { nodes: [node] },
       ...(peers.length > 0 ? [{ nodes: [node], others: peers }, { nodes: [node, ...peers] }] : []),
     ];
+    const lasts = healing(setting, (range) => clamp(range, length));
     return sides.flatMap((side) =>
-      directionsOf(setting).map((direction) => ({ kind, ...side, ...direction, at, for: clamp(setting.for, length) })),
+      directionsOf(setting).map((direction) => ({ kind, ...side, ...direction, at, ...lasts })),
     );
   },
 
@@ -135,13 +147,14 @@ export const partition: Kind<typeof kind> = {
     const sides = [nodes.join(', '), others?.join(', ') ?? 'the rest'];
     const [from, to] = oneWay === 'in' ? sides.toReversed() : sides;
     const cut = oneWay ? `one way, from ${from} to ${to},` : `${from} from ${to}`;
-    return `partition ${cut} for ${ms(length)} ${describeMoment(at, undefined, nodes[0])}`;
+    return `partition ${cut} for ${length === undefined ? 'good' : ms(length)} ${describeMoment(at, undefined, nodes[0])}`;
   },
-  episode({ nodes, others, oneWay }) {
+  episode({ nodes, others, oneWay, for: length }) {
     const [inside, outside] = [some(nodes, 4), others ? some(others, 4) : 'the rest'];
     const begins = oneWay
       ? `${inside} can no longer ${oneWay === 'out' ? 'reach' : 'hear'} ${outside}`
       : `a partition cuts ${inside} off from ${outside}`;
+    if (length === undefined) return { nodes, begins: `${begins}, for good`, condition: 'cut off' };
     return { nodes, begins, ends: 'the partition heals', condition: 'cut off' };
   },
 };

@@ -1,6 +1,5 @@
 // What follows the search of a proof: its violation is run and told, or its result is held against whole runs.
 
-import { kindNamed } from '../faults/kinds.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Params, Schedule } from '../model/schedule.ts';
 import { breaksInvariant, NO_THROW } from '../model/violation.ts';
@@ -14,6 +13,7 @@ import { confirm, sharesState, timedRun, unconfirmed } from './path/replay-path.
 import { pathsTo } from './path/trace-back.ts';
 import { Proof } from './proof.ts';
 import type { Facts } from './result.ts';
+import { whyRefused } from './space/faults.ts';
 import { type Counterexample, present } from '../search/report/counterexample.ts';
 
 /** After a proof, the paths to about so many of its states are run in the whole world. */
@@ -76,8 +76,7 @@ export async function compareWithCheck(runner: Runner, proof: Proof, params: Par
   const { property, schedule, faults } = found;
   const { fired } = (await runner.execute(schedule, { engine: 'xstate', watch: () => new TimerCount() })).watcher;
   const isCovered =
-    fired <= proof.done[proof.model.costs.mostFaults] &&
-    faults.every((fault) => kindNamed(fault.kind).inProof.is !== 'refused');
+    fired <= proof.done[proof.model.costs.mostFaults] && faults.every((fault) => !whyRefused(proof.plan, fault.kind));
   if (isCovered && (breaksInvariant(found) || property === NO_THROW) && !proof.refinements.timed.has(property))
     throw sharesState(`check violates "${property}" within bounds in which no state does`);
   notes.push(`check finds a violation of "${property}", which lies outside what this proof covers.`);

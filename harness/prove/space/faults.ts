@@ -14,8 +14,19 @@ export function crashEndsOf({ faults, kinds }: Plan, id: string): CrashEnd[] {
   return [...(downFor === undefined ? [] : ['restart' as const]), ...(forever ? ['never' as const] : [])];
 }
 
-export function mayStrike({ faults, kinds, nodes }: Plan, kind: FaultKind, mail: Mail): boolean {
-  if (!kinds.includes(kind) || mail.kind !== 'message' || mail.from === mail.to) return false;
+/** Why a proof cannot try a kind of fault as a scenario declares it, if so. */
+export function whyRefused({ faults }: Plan, kind: FaultKind): string | undefined {
+  const { inProof } = kindNamed(kind);
+  if (inProof.is === 'refused') return inProof.because;
+  // A proof lets any message of a partition through.
+  return kind === 'partition' && faults.partition?.for === undefined
+    ? 'prove does not try partitions that never heal'
+    : undefined;
+}
+
+export function mayStrike(plan: Plan, kind: FaultKind, mail: Mail): boolean {
+  const { faults, kinds, nodes } = plan;
+  if (!kinds.includes(kind) || mail.kind !== 'message' || mail.from === mail.to || whyRefused(plan, kind)) return false;
   return mayStrikeMessage(faults[kind]!, {
     from: nodes[mail.from].id,
     to: nodes[mail.to].id,
@@ -38,8 +49,8 @@ function whyUnstruck(plan: Plan, { mail, promises, crashes }: Usage, kind: Fault
 /** The kinds of fault that are declared, and that a proof which found no violation says nothing about, in words. */
 export function untriedFaults({ plan, usage }: { plan: Plan; usage: Usage }): string[] {
   return plan.kinds.flatMap((kind) => {
-    const { inProof } = kindNamed(kind);
-    if (inProof.is === 'refused') return `faults.${kind} is declared, and ${inProof.because}. Use check for those.`;
+    const refusal = whyRefused(plan, kind);
+    if (refusal) return `faults.${kind} is declared, and ${refusal}. Use check for those.`;
     const why = whyUnstruck(plan, usage, kind);
     return why ? `faults.${kind} is declared, but never struck: ${why}.` : [];
   });

@@ -2,6 +2,7 @@
 
 import { clamp, high } from '../../../base/range.ts';
 import { kindNamed } from '../../../faults/kinds.ts';
+import { healing } from '../../../faults/partition.ts';
 import { budgetOf, mayStrikeMessage, mayStrikeNode } from '../../../faults/scope.ts';
 import type { Fault, FaultKind, MessageName } from '../../../model/fault.ts';
 import type { Plan } from '../../../model/plan.ts';
@@ -67,6 +68,6 @@ export function losing(schedule: Schedule, region: Region, lost: readonly number
     return drop ? names.map((name) => ({ kind: 'drop', ...name })) : [];
   const others = [...new Set(names.map(({ to }) => to))];
   const way = partition.oneWay !== false && { oneWay: 'out' as const };
-  const length = region.length(partition.for, stepAt[step], stepNode[step]);
-  return [{ kind: 'partition', nodes: [node], others, ...way, at: run.nameStep(step, node), for: length }];
+  const length = healing(partition, (range) => region.length(range, stepAt[step], stepNode[step]));
+  return [{ kind: 'partition', nodes: [node], others, ...way, at: run.nameStep(step, node), ...length }];
 }
