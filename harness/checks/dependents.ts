@@ -68,10 +68,16 @@ export class Dependents {
   }
 
   /** The cases that have read the node with some index, or `FAULTS`, since it last changed, other than its own. */
-  takeReaders(index: number): readonly number[] {
+  readersOf(index: number): readonly number[] {
     const readers = this.byNode?.[index - FAULTS];
-    if (readers) this.byNode![index - FAULTS] = undefined;
     return readers ? [...readers] : NONE;
+  }
+
+  /** The same, as it changes. */
+  takeReaders(index: number): readonly number[] {
+    const readers = this.readersOf(index);
+    if (readers !== NONE) this.byNode![index - FAULTS] = undefined;
+    return readers;
   }
 
   private stillReading(keys: number[], read: number): number[] {

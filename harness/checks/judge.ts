@@ -12,6 +12,7 @@ import type { Audit } from './audit.ts';
 import { FAULTS } from './dependents.ts';
 import { Evaluator } from './evaluator.ts';
 import { Monitor } from './monitor.ts';
+import type { Patience } from './overtime.ts';
 import { RunEnd } from './run-end.ts';
 import { SampleTimes } from './sample-times.ts';
 import { RunSource } from './source.ts';
@@ -26,6 +27,8 @@ export interface JudgeOptions {
    * predicates are audited less often. Both fall at other moments for another number.
    */
   readonly runIndex?: number;
+  /** Default: as soon as it is suspect. */
+  readonly patience?: Patience;
 }
 
 export class RunJudge implements Judge {
@@ -34,9 +37,9 @@ export class RunJudge implements Judge {
   readonly asked: AskedNames;
   /** Time may move on to this without `letTimePass`. */
   nextStop: number;
+  readonly end: RunEnd;
   private readonly source: RunSource;
   private readonly monitor: Monitor;
-  private readonly end: RunEnd;
   private readonly audits: AuditSchedule;
   private readonly runIndex: number | undefined;
   /** The nodes that have changed other than by the step that is being judged. */
@@ -49,14 +52,14 @@ export class RunJudge implements Judge {
 
   constructor(
     private readonly run: RunState,
-    { seen, runIndex }: JudgeOptions,
+    { seen, runIndex, patience = 0 }: JudgeOptions,
   ) {
     this.source = new RunSource(run);
     this.evaluator = new Evaluator(this.source);
     this.world = this.evaluator.world;
     this.asked = this.evaluator.asked;
     this.monitor = new Monitor(run, this.evaluator, seen);
-    this.end = new RunEnd(run, this.monitor);
+    this.end = new RunEnd(run, this.monitor, patience);
     this.audits = new AuditSchedule(runIndex);
     this.runIndex = runIndex;
     this.unstarted = run.plan.nodes.reduce((count, { spec }) => count + (spec.startAt ? 0 : 1), 0);
@@ -88,6 +91,7 @@ export class RunJudge implements Judge {
 
   judge(step: Step | undefined): void {
     const { run, monitor, evaluator } = this;
+    this.end.note(step);
     evaluator.enter(undefined);
     try {
       if (this.unstarted > 0 && !this.catchUp()) return;
@@ -126,12 +130,20 @@ export class RunJudge implements Judge {
     const { run, monitor, end, audits } = this;
     const lastStep = run.now;
     this.evaluate(time > end.at ? audits.atAnyCost() : audits.betweenSteps(run.steps), () => {
-      while (!run.ending && time > this.nextStop) {
-        if (this.nextSample === this.nextStop) {
-          this.nextSample = this.samples!.from(this.nextStop + 1);
-          monitor.judgeTimed(this.nextStop);
-        } else if (monitor.deadline === this.nextStop) monitor.expire(lastStep);
+      // The last millisecond, and not the instant itself: what is renewed just as it runs out has never run out.
+      let justBefore = time - 1 >= lastStep ? time - 1 : Infinity;
+      while (!run.ending) {
+        const stop = Math.min(this.nextSample, monitor.deadline, end.at);
+        if (justBefore < stop && monitor.dependents.timedCount > 0) {
+          monitor.judgeBefore(justBefore, time);
+          justBefore = Infinity;
+        } else if (time <= stop) break;
+        else if (this.nextSample === stop) {
+          this.nextSample = this.samples!.from(stop + 1);
+          monitor.judgeTimed(stop);
+        } else if (monitor.deadline === stop) monitor.expire(lastStep);
         else end.reach();
+        if (run.now > justBefore) justBefore = Infinity;
         this.planStop();
       }
     });
@@ -208,7 +220,7 @@ export class RunJudge implements Judge {
     if (monitor.dependents.timedCount === 0) this.nextSample = Infinity;
     else if (this.nextSample === Infinity)
       this.nextSample = (this.samples ??= new SampleTimes(run.plan, run.seedKey, this.runIndex)).from(run.now);
-    this.nextStop = Math.min(this.nextSample, monitor.deadline, end.at);
+    this.nextStop = this.nextSample < Infinity ? run.now : Math.min(monitor.deadline, end.at);
   }
 
   private evaluate(audit: Audit | undefined, judging: () => void): void {

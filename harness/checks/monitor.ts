@@ -14,6 +14,8 @@ import type { RunSource } from './source.ts';
 /** What a case has to be judged again for, other than the steps of its own node. */
 const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
 
+const MANY_CASES = 64;
+
 /** One property in one run. All kinds have this one shape, which keeps the loop that judges them quick. */
 class Monitored {
   readonly judged: KindRules['judged'];
@@ -47,7 +49,8 @@ class Monitored {
 
   /** When an obligation that opened at `since` runs out. */
   deadline(since: number, { active, lastEnd }: FaultLog): number {
-    const { within } = this.data;
+    const { within, despiteFaults } = this.data;
+    if (despiteFaults) return since + (within ?? Infinity);
     return within === undefined || active > 0 ? Infinity : Math.max(since, lastEnd) + within;
   }
 }
@@ -67,7 +70,7 @@ export interface Obligation {
 export class Monitor {
   /** No obligation runs out before this time. */
   deadline = Infinity;
-  /** False in the grace period. */
+  /** False in overtime. */
   mayOpen = true;
   readonly dependents = new Dependents();
   private readonly reads: Reads;
@@ -75,6 +78,8 @@ export class Monitor {
   /** The indexes of the properties that are judged after every step. */
   private readonly everyStep: number[] = [];
   private faultLogVersion = 0;
+  /** Set once the run follows timers past its horizon: the cases whose triggers have been false since. */
+  private armed: Set<number> | undefined = undefined;
 
   constructor(
     private readonly run: RunState,
@@ -119,6 +124,23 @@ export class Monitor {
     this.judgeCases(this.dependents.timedCases());
   }
 
+  /**
+   * The same, just before something happens at `next`. Of many cases it judges only those that this may change, so that
+   * a step costs the same however many nodes there are.
+   */
+  judgeBefore(time: number, next: number): void {
+    const { run, dependents, everyStep } = this;
+    const dues = dependents.timedCount > MANY_CASES ? run.queue.dueAt(next) : [];
+    const nodes = dues.map(({ target }) => target);
+    if (nodes.length === 0 || !nodes.every((node) => node?.stepsWatched === false)) return this.judgeTimed(time);
+    run.now = time;
+    const keys = (nodes as SimNode[]).flatMap(({ planned, index }) => [
+      ...planned.properties.map((property) => this.keyOf(property, index)),
+      ...dependents.readersOf(index),
+    ]);
+    this.judgeCases([...keys, ...everyStep, ...dependents.sharedCases()].filter((key) => dependents.readsTime(key)));
+  }
+
   // In these, `node` is the index of a node, or -1 for a property without `each`.
 
   private keyOf(index: number, node: number): number {
@@ -145,13 +167,13 @@ export class Monitor {
 
   private askForGoal(property: Monitored, key: number): void {
     const { run, reads } = this;
-    const { ifFalse, when } = property;
+    const { ifFalse } = property;
     if (ifFalse === 'violated') {
       if (!this.isMet(property)) this.violate(key, 'It is false');
       else if (reads.own >= 0 && !reads.has(~Read.step) && !run.step) this.dependents.needsStep(key);
     } else if (ifFalse === 'nothing') {
       property.isExercised ||= this.isMet(property);
-    } else if (this.mayOpen && (when === undefined || this.isTriggered(property, when))) {
+    } else if (this.mayOpen && this.isTriggered(property, key)) {
       property.isExercised = true;
       if ((reads.has(Read.step) && run.step && property.metDuring === run.step) || this.isMet(property)) return;
       (property.open ??= new Map()).set(key, run.now);
@@ -164,10 +186,12 @@ export class Monitor {
     return this.reads.isPassing ? askPassing(run, evaluator, predicate, harmless) : evaluator.call(predicate);
   }
 
-  private isTriggered(property: Monitored, when: Predicate): boolean {
-    const answer = this.ask(when, false);
+  private isTriggered(property: Monitored, key: number): boolean {
+    const { data, when } = property;
+    const isOn = when === undefined || isTrue(data, this.ask(when, false));
     if (this.reads.has(Read.step)) property.isTriggeredBySteps = true;
-    return isTrue(property.data, answer);
+    if (!isOn) this.armed?.add(key);
+    return isOn && this.armed?.has(key) !== false;
   }
 
   /** A step is shown only when it is over. If it then turns out to be a trigger, all that it has passed through came later. */
@@ -178,6 +202,37 @@ export class Monitor {
     try {
       if (this.ask(property.goal, false) === true) property.metDuring = step;
     } catch {}
+  }
+
+  /**
+   * Nothing is owed, and the run goes on for its timers. What has been achieved may now lapse, as when a session times
+   * out. So termination is not judged again, and only a trigger that turns true anew opens an obligation.
+   */
+  passHorizon(): void {
+    const { run } = this;
+    const { step } = run;
+    this.mayOpen = true;
+    this.armed = new Set();
+    run.step = undefined;
+    this.properties.forEach((property, index) => {
+      if (property.when) for (const node of this.nodesOf(property)) this.judge(index, node);
+    });
+    run.step = step;
+  }
+
+  private nodesOf({ data }: Monitored): number[] {
+    return data.each?.map((id) => this.run.nodeById(id)!.index) ?? [-1];
+  }
+
+  propertyOf(key: number): PropertyData {
+    return this.properties[key % this.properties.length].data;
+  }
+
+  /** Asks for the goal of a case, and draws no conclusion. */
+  isCaseMet(key: number): boolean {
+    const property = this.propertyOf(key);
+    this.reads.begin(property, this.nodeOf(key));
+    return this.evaluator.call(property.goal) === true;
   }
 
   private isMet(property: Monitored): boolean {
@@ -203,7 +258,7 @@ export class Monitor {
       if (property.judged !== 'when faults end') return;
       property.open = undefined;
       if (active > 0) return;
-      for (const node of property.data.each?.map((id) => run.nodeById(id)!.index) ?? [-1]) {
+      for (const node of this.nodesOf(property)) {
         this.reads.begin(property.data, node);
         this.askForGoal(property, this.keyOf(index, node));
         this.noteReads(property, this.keyOf(index, node));
@@ -246,13 +301,13 @@ export class Monitor {
       this.judgeCases([key]);
       if (this.mostUrgent()?.key !== key) return;
     } else run.now = lastStep;
-    const from = run.faultLog.lastEnd >= since ? 'the last fault ended' : 'its trigger';
+    const from = run.faultLog.lastEnd >= since && !property.despiteFaults ? 'the last fault ended' : 'its trigger';
     this.violate(key, `It is still not met ${ms(property.within!)} after ${from}`, { at: deadline, since });
   }
 
   /** The key of the first property that is judged at the end, and is false now. */
   unterminated(): number | undefined {
-    for (let index = 0; index < this.properties.length; index++) {
+    for (let index = 0; index < this.properties.length && !this.armed; index++) {
       const property = this.properties[index];
       if (property.judged !== 'at the end') continue;
       this.reads.begin(property.data, -1);
@@ -269,7 +324,11 @@ export class Monitor {
   }
 
   /** Ends the run with the violation of a case. */
-  violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
+  violate(
+    key: number,
+    what: string,
+    facts?: Pick<Violation, 'since' | 'repeatsFrom'> & Partial<Pick<Violation, 'at'>>,
+  ): void {
     const { run } = this;
     const { data, isDenied, wasSilent } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;

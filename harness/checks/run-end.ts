@@ -1,10 +1,12 @@
-// When a run ends. It outlasts its faults, and if an obligation is open then, it goes on for a grace period.
+// When a run ends. It outlasts its faults, goes on while it owes something, and may then follow the timers that wait.
 
 import { ms } from '../base/text.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 import type { RunState } from '../world/state.ts';
-import { GRACE_HORIZONS, GracePeriod } from './grace-period.ts';
+import type { Step } from '../world/step.ts';
 import type { Monitor } from './monitor.ts';
+import { type GivenUp, Overtime, type Patience } from './overtime.ts';
+import { WaitingTimers } from './waiting-timers.ts';
 
 /** Whether a fault is active that will end by itself. A script's faults may never. */
 function awaitsFaults({ active, strikes }: FaultLog): boolean {
@@ -21,70 +23,120 @@ function horizonAfterFaults({ faultLog, plan, now }: RunState): number {
 }
 
 export class RunEnd {
-  /** The horizon, or the next stop of the grace period. It is put off for as long as a fault is active. */
+  /** The horizon, or the next stop past it. It is put off for as long as a fault is active. */
   at: number;
-  private grace: GracePeriod | undefined = undefined;
+  givenUp: GivenUp | undefined = undefined;
+  readonly timers: WaitingTimers | undefined;
+  private overtime: Overtime | undefined = undefined;
+  private isFollowing = false;
   private silentAt: number | undefined = undefined;
 
   constructor(
     private readonly run: RunState,
     private readonly monitor: Monitor,
+    public patience: Patience,
   ) {
+    const { follow } = run.schedule;
     this.at = run.plan.system.horizon;
+    this.timers = follow === undefined ? undefined : new WaitingTimers(run, follow);
+  }
+
+  /** A step has been taken or, without one, a fault may have started or ended. */
+  note(step: Step | undefined): void {
+    this.timers?.note(step);
+    if (step) this.overtime?.note(step);
   }
 
   /** Some properties have been judged, so that there may be nothing left to wait for. */
   review(): void {
     const { run } = this;
     if (this.at === Infinity && !awaitsFaults(run.faultLog)) this.at = horizonAfterFaults(run);
-    if (this.grace && !run.ending && this.monitor.isSettled()) this.close();
+    if (this.overtime && !run.ending && this.monitor.isSettled()) this.followOrClose();
+    else if (this.isFollowing && this.timers!.isEarly) this.at = Math.min(this.at, run.now);
   }
 
   /** Its time has come. */
   reach(): void {
-    const { run, monitor, grace } = this;
+    const { run, monitor, overtime } = this;
     monitor.judgeTimed(this.at);
-    if (grace) {
-      const later = monitor.isSettled() ? undefined : grace.nextStop(monitor.obligations(true));
-      if (later !== undefined) this.at = later;
-      else if (!run.ending) this.close();
-    } else if (awaitsFaults(run.faultLog)) {
-      this.at = Infinity;
-    } else {
-      monitor.mayOpen = false;
-      this.grace = new GracePeriod(run);
-      this.at = this.grace.firstStop;
+    if (run.ending) return;
+    if (overtime) return this.goOn(overtime);
+    const later = this.isFollowing ? this.timers!.nextStop() : awaitsFaults(run.faultLog) ? Infinity : undefined;
+    if (later !== undefined) this.at = later;
+    else if (monitor.isSettled()) this.followOrClose();
+    else {
+      this.isFollowing = monitor.mayOpen = false;
+      this.overtime = new Overtime(run);
+      this.at = this.overtime.firstStop;
     }
   }
 
   /** Nothing more is due. Time goes on although no node does, and a predicate that reads it may yet change its answer. */
   fellSilent(): void {
-    const { monitor } = this;
+    const { run, monitor } = this;
     const { dependents } = monitor;
-    this.silentAt = this.run.now;
-    const owed = [...monitor.obligations(true).map(({ key }) => key), monitor.unterminated()];
-    const hopeless = owed.find((key) => key !== undefined && !dependents.readsTime(key));
-    if (hopeless !== undefined || dependents.timedCount === 0) this.close(hopeless);
+    const hopeless = this.owed().find((key) => !dependents.readsTime(key));
+    this.silentAt = run.now;
+    if (hopeless !== undefined) this.accuse(hopeless, `when the run falls silent at ${ms(run.now)}`);
+    else if (dependents.timedCount === 0) run.end({ kind: 'silence' });
   }
 
-  /** Ends the run. What is still owed then is violated: the case `first`, if that is given. */
-  private close(first?: number): void {
-    const { run, monitor, silentAt } = this;
-    const open = monitor.obligations(first !== undefined).find(({ key }) => key === (first ?? key));
-    const key = first ?? open?.key ?? monitor.unterminated();
-    if (open) {
-      const { since } = open;
-      monitor.violate(open.key, `It has been owed since ${ms(since)} and is not met when ${this.how()}`, { since });
-    } else if (key !== undefined) monitor.violate(key, `It is false when ${this.how()}`);
-    else if (!run.ending) run.now = silentAt ?? run.now;
-    run.end({ kind: silentAt === undefined ? 'horizon' : 'silence' });
+  /** The cases that are owed. */
+  private owed(): number[] {
+    const { monitor } = this;
+    return [...monitor.obligations(true).map(({ key }) => key), monitor.unterminated()].filter(
+      (key) => key !== undefined,
+    );
   }
 
-  private how(): string {
-    const { now, plan, faultLog } = this.run;
-    if (now === this.silentAt) return `the run falls silent at ${ms(now)}`;
-    const horizons = 1 + GRACE_HORIZONS;
-    const stop = now === horizons * plan.system.horizon ? `${horizons} times the horizon` : ms(now);
-    return `the run is stopped at ${stop}${faultLog.active > 0 ? ', with a fault still active' : ''}`;
+  /** Nothing is owed. */
+  private followOrClose(): void {
+    const { run, silentAt } = this;
+    const later = silentAt === undefined ? this.timers?.nextStop() : undefined;
+    if (later === undefined) {
+      run.now = silentAt ?? run.now;
+      return run.end({ kind: silentAt === undefined ? 'horizon' : 'silence' });
+    }
+    this.at = later;
+    this.overtime = undefined;
+    this.isFollowing = true;
+    this.monitor.passHorizon();
+  }
+
+  private goOn(overtime: Overtime): void {
+    const { run, monitor, patience } = this;
+    const deadlines = monitor.obligations(true).flatMap(({ deadline }) => (deadline < Infinity ? deadline : []));
+    if (deadlines.length > 0) return void (this.at = deadlines.reduce((a, b) => Math.max(a, b)));
+    const [key] = this.owed();
+    if (key === undefined) return;
+    if (typeof patience === 'object' && run.now >= patience.at) return this.giveUp(patience);
+    const steps = typeof patience === 'number' ? patience : Infinity;
+    const next = overtime.nextStop(steps, this.silentAt !== undefined, () => monitor.isCaseMet(key));
+    if (typeof next === 'number') this.at = next;
+    else this.giveUp({ ...next, key });
+  }
+
+  private giveUp(givenUp: GivenUp): void {
+    const { run, monitor } = this;
+    const { key, effort, hope, repeatsFrom } = (this.givenUp = givenUp);
+    if (hope === undefined)
+      return this.accuse(key, `${effort}${run.faultLog.active > 0 ? ', with a fault still active' : ''}`, repeatsFrom);
+    const { name, kind } = monitor.propertyOf(key);
+    const [what, cure] =
+      kind === 'termination'
+        ? ['the nodes had not terminated', 'Use `progress` with a `within`']
+        : [`"${name}" was not yet met`, 'Give it a `within`'];
+    const message = `A run was cut short when ${what}, ${effort}. That may change, since ${hope}. ${cure}, or make the scenario's waits and counts shorter.`;
+    run.end({ kind: 'limit', message });
+  }
+
+  private accuse(key: number, when: string, repeatsFrom?: number): void {
+    const { monitor } = this;
+    const since = monitor.obligations(true).find((open) => open.key === key)?.since;
+    const what = since === undefined ? 'It is false' : `It has been owed since ${ms(since)} and is not met`;
+    monitor.violate(key, `${what} ${when}`, {
+      ...(since !== undefined && { since }),
+      ...(repeatsFrom !== undefined && { repeatsFrom }),
+    });
   }
 }

@@ -31,6 +31,7 @@ export interface PropertyData extends PropertyOptions<Machines, string> {
   readonly goal: Predicate;
   readonly when?: Predicate;
   readonly within?: number;
+  readonly despiteFaults?: boolean;
   /** Observers that it reads, which a scenario need not list. A plan has them in `system.observers`. */
   readonly observers?: readonly Observer<unknown>[];
   /** What some run has to make true for it to prove anything. A plan has that as a `reachable` of its own. */
@@ -83,7 +84,8 @@ export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
 
 /**
  * Holds when, whenever `when` (default: always) is true, `eventually` is true then or later. `within` counts from the
- * trigger or from the end of the last fault, whichever is later.
+ * trigger or from the end of the last fault, whichever is later. With `despiteFaults` it counts from the trigger, and
+ * runs while faults are active.
  *
  * @example
  * progress('a letter arrives', {
@@ -94,7 +96,12 @@ export function safety<M = Machines, Id extends NodeId<M> = NodeId<M>>(
  */
 export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
   name: string,
-  options: { when?: Awaiting<M, Id>; eventually: Awaiting<M, Id>; within?: number } & PropertyOptions<M, Id>,
+  options: {
+    when?: Awaiting<M, Id>;
+    eventually: Awaiting<M, Id>;
+    within?: number;
+    despiteFaults?: boolean;
+  } & PropertyOptions<M, Id>,
 ): Property<M> {
   const { eventually, ...rest } = options;
   return property({ kind: 'progress', name, goal: eventually, ...rest });
@@ -114,11 +121,13 @@ export function tolerance<M = Machines, Id extends NodeId<M> = NodeId<M>>(
 }
 
 function everyLiveNodeIsDone({ nodes }: World): boolean {
-  return Object.values(nodes).every((node) => !node.up || node.status === 'done');
+  return Object.values(nodes).every(
+    (node) => !node.up || node.status === 'done' || Reflect.get(node, 'isService') === true,
+  );
 }
 
 /**
- * Holds when `done` (default: every node that is up is in a final state) is true as the run ends.
+ * Holds when `done` (default: every node that is up, other than a service, is in a final state) is true as the run ends.
  *
  * @example termination('all decide', ({ nodes }) => nodes.a.matches('decided') && nodes.b.matches('decided'));
  */

@@ -3,7 +3,8 @@
 export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable';
 
 /** What a property may have besides its name and its goal. */
-export type PropertyOption = 'when' | 'within' | 'each' | 'explain' | 'observers' | 'premise' | 'history';
+export type PropertyOption =
+  'when' | 'within' | 'despiteFaults' | 'each' | 'explain' | 'observers' | 'premise' | 'history';
 
 /**
  * `judged` says when a run asks for the goal, and `ifFalse` what follows if it is not true then: a violation, an
@@ -34,7 +35,7 @@ export const PROPERTY_KINDS: Readonly<Record<PropertyKind, KindRules>> = {
     isInvariant: true,
   },
   progress: {
-    options: ['when', 'within', 'each', 'explain'],
+    options: ['when', 'within', 'despiteFaults', 'each', 'explain'],
     judged: 'after each step',
     ifFalse: 'owed',
     inProof: 'needs time',

@@ -85,6 +85,8 @@ export interface Schedule {
   /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
   readonly workloadTimes?: readonly number[];
   readonly events?: readonly ScriptedEvent[];
+  /** For up to so many steps, the run goes on past its horizon for timers that are waiting. */
+  readonly follow?: number;
   /** All that happens after the first starts, whenever it was due. The run then ends. `prove` writes this. */
   readonly order?: readonly OrderedStep[];
   /** With `order`: the properties that are left out, because they depend on time. */

@@ -22,7 +22,7 @@ import { requireScenario } from './scenario/plan.ts';
 import { runnable } from './scenario/reload.ts';
 import { MAX_SAVED_STEPS, readSchedule, type SavedSchedule } from './schedule-file.ts';
 import { requireNodes } from './schedule-nodes.ts';
-import { type Departure, firstDeparture, type StepPrint } from '../checks/fingerprint.ts';
+import { type Departure, END, firstDeparture, type StepPrint } from '../checks/fingerprint.ts';
 import { prose, type StoryOptions, storyOptions, styleOf } from '../story/style.ts';
 
 /**
@@ -149,8 +149,12 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
     requireNames(scenario, sim);
     const result = narrate(sim, options);
     const compared = saved.steps?.length === MAX_SAVED_STEPS ? MAX_SAVED_STEPS : undefined;
-    const departure = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));
     const isOtherVerdict = saved.property !== undefined && saved.property !== result.violation?.property;
+    const found = saved.steps && firstDeparture(saved.steps, sim.watcher.prints.slice(0, compared));
+    // Older releases told more or less of a run that gets nowhere.
+    const isOnlyLength =
+      saved.format < 3 && sim.judge.end.givenUp && [found?.expected, found?.actual].some((print) => print?.[2] === END);
+    const departure = isOnlyLength && !isOtherVerdict ? undefined : found;
     const notes = [
       ...(departure ? [`The run departs from the saved one at step ${departure.step}:`] : []),
       ...(departure ? departureLines(departure, ['saved', '  now']) : []),

@@ -92,7 +92,9 @@ function struckFaults({ faultLog }: Simulation): Fault[] {
 
 /** The schedule of a run with only the faults that struck, and with the times that its workload events came at. */
 export function scheduleAsRun(sim: Simulation): Schedule {
-  const { schedule, workloadTimes } = sim;
+  const { workloadTimes, judge } = sim;
+  const isNeedless = judge.end.timers && judge.end.timers.firstStep === undefined;
+  const schedule = isNeedless ? without(sim.schedule, 'follow') : sim.schedule;
   // V8 is slow to add keys to a copy that a spread has made.
   const asRun = Object.assign(
     {},

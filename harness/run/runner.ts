@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Engines } from '../actors/engines.ts';
+import type { GivenUp, Patience } from '../checks/overtime.ts';
 import type { Plan, PlannedNode } from '../model/plan.ts';
 import type { Process } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
@@ -13,7 +14,12 @@ import { Simulation, type SimulationOptions } from './simulation.ts';
 import { Watchdog } from './watchdog.ts';
 import { awaiting, type Work } from './work.ts';
 
-interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher' | 'isolation'> {
+interface ExecuteOptions<W> extends Omit<SimulationOptions, 'watcher' | 'isolation' | 'patience'> {
+  /**
+   * How many steps a run must have taken to be given up, once it seems to get nowhere. By default it is followed to the
+   * end, but then made again as far as it is worth telling. So what is watched and returned is never very long.
+   */
+  readonly patience?: number;
   /** Makes the watcher, afresh if the run has to start again on another engine. */
   readonly watch?: () => W;
 }
@@ -27,6 +33,10 @@ export class Runner {
   readonly plans: Plans;
   readonly engines = new Engines();
   readonly watchdog: Watchdog;
+  /** While it is set, it takes the place of the `patience` of every run. */
+  patience: number | undefined = undefined;
+  /** By schedule: how a run that was followed to the end was given up. */
+  private readonly givenUp = new Map<string, GivenUp>();
   private readonly prepared = new WeakSet<Plan>();
 
   constructor(
@@ -63,16 +73,45 @@ export class Runner {
   /** Runs a schedule with complete parameters to its end. */
   *simulate<W extends Watcher | undefined = undefined>(
     schedule: Schedule,
+    options: ExecuteOptions<W>,
+  ): Work<Finished<W>> {
+    const patience = this.patience ?? options.patience;
+    if (patience !== undefined) return yield* this.attempt(schedule, options, patience);
+    // An inspector must be shown only the run that counts.
+    const first = options.inspect ? undefined : yield* this.attempt(schedule, options, 0);
+    if (first && !first.judge.end.givenUp) return first;
+    const key = JSON.stringify(schedule);
+    if (!this.givenUp.has(key)) yield* this.attempt(schedule, { engine: options.engine }, Infinity);
+    return yield* this.attempt(schedule, options, this.givenUp.get(key) ?? Infinity);
+  }
+
+  private *attempt<W extends Watcher | undefined = undefined>(
+    schedule: Schedule,
     { engine: preferred, watch, coverage, seen, runIndex, inspect, twins }: ExecuteOptions<W>,
+    patience: Patience,
   ): Work<Finished<W>> {
     const plan = this.plans.for(schedule.params);
     const isolation = this.plans.isolationOf(plan);
     if (!this.prepared.has(plan)) yield* this.prepare(plan);
     const stuckAt = this.watchdog.endlessStepOf(schedule);
     for (let engine = preferred; ;) {
-      const options = { engine, watcher: watch?.(), coverage, seen, runIndex, inspect, stuckAt, isolation, twins };
+      const options = {
+        engine,
+        watcher: watch?.(),
+        coverage,
+        seen,
+        runIndex,
+        inspect,
+        stuckAt,
+        isolation,
+        twins,
+        patience,
+      };
       const sim = new Simulation(this.engines, plan, schedule, options);
       yield* this.watchdog.driveAndClose(sim);
+      const { givenUp } = sim.judge.end;
+      const isFinal = patience === Infinity && (runIndex === undefined || !sim.judge.dependsOnSampling);
+      if (givenUp && isFinal) this.givenUp.set(JSON.stringify(schedule), givenUp);
       if (sim.ending?.kind !== 'rerun') return sim as Finished<W>;
       engine = sim.ending.engine ?? engine;
     }

@@ -9,13 +9,13 @@ import type { Schedule } from '../model/schedule.ts';
 import { scheduleSchema } from './schedule-schema.ts';
 import type { StepPrint } from '../checks/fingerprint.ts';
 
-export const FORMAT: number = 2;
+export const FORMAT: number = 3;
 /** A longer run is saved with the prints of its first steps only. */
 export const MAX_SAVED_STEPS = 5000;
 
 /** What a schedule file holds. */
 export interface SavedSchedule {
-  /** Format 2 adds to format 1 only fields and kinds of fault, so a file of format 1 reads as it is. */
+  /** Each format only allows more than the one before, so an older file reads as it is. */
   readonly format: number;
   readonly scenario: string;
   /** The module that exports the scenario, relative to the project's root. A catalogue scenario has none. */
@@ -28,7 +28,7 @@ export interface SavedSchedule {
 }
 
 export const savedSchema: z.ZodType<SavedSchedule> = strict({
-  format: z.literal([1, FORMAT], `Expected "format": ${FORMAT}. Is this a schedule file?`),
+  format: z.literal([1, 2, FORMAT], `Expected "format": ${FORMAT}. Is this a schedule file?`),
   scenario: z.string(),
   module: z.string().optional(),
   property: z.string().optional(),

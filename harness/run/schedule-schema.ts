@@ -15,6 +15,7 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   draws: z.array(strict({ node: is.name, nth: is.nth, value: z.number().nonnegative().lt(1) })).optional(),
   workloadTimes: z.array(is.time).optional(),
   events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
+  follow: z.int().positive().optional(),
   order: z
     .array(
       strict({

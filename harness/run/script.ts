@@ -15,7 +15,7 @@ import { neverReturns } from '../world/ending.ts';
 import type { Strike } from '../world/fault-log.ts';
 import { requireNames } from './names.ts';
 import { narrate, type TracedResult } from './result.ts';
-import { completeSchedule } from './run.ts';
+import { completeSchedule, record } from './run.ts';
 import { type Finished, Runner } from './runner.ts';
 import type { Scenario } from './scenario/define.ts';
 import { runnable } from './scenario/reload.ts';
@@ -287,16 +287,20 @@ export async function script<M, P>(
       engine: 'xstate',
       isolation: plans.isolationOf(plan),
       watcher: new Recorder(plan.system),
+      patience: Infinity,
     });
     const controls = new Script<M>(sim);
     try {
       await steps(controls);
+      sim.judge.end.patience = 0;
       await runOn(sim);
     } finally {
       sim.close();
     }
     requireNames(scenario, sim);
     const whole = Script.scheduleOf(controls);
-    return { ...narrate(sim as Finished<Recorder>), schedule: whole };
+    // Only a run of its schedule can be followed further than it is told.
+    const told = sim.judge.end.givenUp ? await record(runner, whole, 'xstate') : (sim as Finished<Recorder>);
+    return { ...narrate(told), schedule: whole };
   });
 }

@@ -18,6 +18,7 @@ import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
 import { Fingerprint } from '../checks/fingerprint.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
+import { FarTimers } from './trials/far-timers.ts';
 import { drawParams, runBatches } from './guided/batch.ts';
 import { type Budget, type Executor, search, type SearchOptions } from './guided/search.ts';
 import { type Weights, WEIGHTS } from './guided/weights.ts';
@@ -51,6 +52,7 @@ class Check implements Budget {
   private readonly weights: Weights;
   private readonly from: Schedule | undefined;
   private readonly tally: Tally = emptyTally();
+  private readonly farTimers = new FarTimers();
   private exhaustive: Findings['exhaustive'];
 
   constructor(
@@ -83,7 +85,8 @@ class Check implements Budget {
   async result(notes: string[]): Promise<CheckResult> {
     const { scenario, options, tally, seed } = this;
     tally.notes.push(...notes);
-    const stop = await (options.exhaustive === undefined ? this.search() : this.exhaust(options.exhaustive));
+    const found = await (options.exhaustive === undefined ? this.search() : this.exhaust(options.exhaustive));
+    const stop = found ?? (await this.followFarTimers());
     if (stop?.kind === 'mistake') throw new InputError(stop.message);
     const isWhole = !stop && !options.shard && !options.signal?.aborted && tally.cuts.length === 0;
     rejectEvidentNames(tally.names, scenario, stop?.kind === 'violation');
@@ -130,6 +133,7 @@ class Check implements Budget {
         });
       }
       const results = await pool.work(batches, knowledge);
+      for (const { unfollowed } of results) this.farTimers.add(unfollowed);
       this.report(results.reduce((runs, result) => runs + result.tally.runs, tally.runs));
       return results;
     };
@@ -146,9 +150,17 @@ class Check implements Budget {
     const { seed, trials } = this;
     const params = drawParams(this.params, seed).value;
     const base = { schedule: { seed, params, faults: [] }, paramSeed: seed };
-    const complete = await exhaust(trials, base, most, this.shard, this, this.tally).catch(unlessInterrupted(false));
+    const complete = await exhaust(trials, base, most, this.shard, this, this.tally, this.farTimers).catch(
+      unlessInterrupted(false),
+    );
     this.exhaustive = { faults: most, complete, scope: scopeLines(most, params) };
     return trials.stop;
+  }
+
+  private async followFarTimers(): Promise<Stop | undefined> {
+    const { trials, engine, tally, options } = this;
+    if (options.signal?.aborted || tally.cuts.length > 0) return undefined;
+    return this.farTimers.follow(trials.runner, engine, tally, () => this.isOver()).catch(unlessInterrupted(undefined));
   }
 
   /** Shrinks and confirms a violation. Returns a note instead if the engines disagree about it. */
@@ -156,7 +168,9 @@ class Check implements Budget {
     const { runner } = this.trials;
     const { candidate, property } = found;
     const mayHang = property === NO_LOOP;
-    const schedule = await (mayHang ? runner.watchdog.withShortLimit(() => this.shrunk(found)) : this.shrunk(found));
+    const schedule = await (mayHang
+      ? runner.watchdog.withShortLimit(() => this.shrunk(found))
+      : this.shrunkImpatiently(found));
     const told =
       (await this.tell(schedule, property).catch(unlessInterrupted(undefined))) ??
       // What was shrunk under the short limit may have a step that is only slow, and an interrupt leaves no time to find out.
@@ -165,6 +179,34 @@ class Check implements Budget {
         : undefined);
     if (!told) throw nondeterminism(this.scenario);
     return told;
+  }
+
+  /**
+   * To follow each run that seems to get nowhere would take shrinking too long. So it gives them up early, and only its
+   * result is followed to the end. If that turns out well after all, it starts again with more patience.
+   */
+  private async shrunkImpatiently(found: Extract<Stop, { kind: 'violation' }>): Promise<Schedule> {
+    const { engine } = this;
+    const { runner } = this.trials;
+    const outcomeOf = async (schedule: Schedule, patience: number): Promise<{ fails: boolean; steps: number }> => {
+      const sim = await runner.execute(schedule, { engine, patience }).catch(unlessInterrupted(undefined));
+      return { fails: sim?.violation?.property === found.property, steps: sim?.steps ?? 0 };
+    };
+    const shrunkWith = (patience: number): Promise<Schedule> => {
+      runner.patience = patience;
+      return this.shrunk(found).finally(() => (runner.patience = undefined));
+    };
+    for (
+      let patience = 0, tries = 0;
+      tries < 2 && (await outcomeOf(found.candidate.schedule, patience)).fails;
+      tries++
+    ) {
+      const schedule = await shrunkWith(patience);
+      const { fails, steps } = await outcomeOf(schedule, Infinity);
+      if (fails) return schedule;
+      patience = 2 * steps;
+    }
+    return shrunkWith(Infinity);
   }
 
   private async shrunk({ candidate, property }: Extract<Stop, { kind: 'violation' }>): Promise<Schedule> {

@@ -32,6 +32,12 @@ export class Queue<T extends Queued> {
     }
   }
 
+  /** The entries that are due at a time, before which none is. */
+  dueAt(time: number, slot = 0): T[] {
+    const entry = this.entries[slot];
+    return entry?.at === time ? [entry, ...this.dueAt(time, 2 * slot + 1), ...this.dueAt(time, 2 * slot + 2)] : [];
+  }
+
   private insert(entry: T, order: number): void {
     entry.order = order;
     this.entries.push(entry);

@@ -40,6 +40,7 @@ const common = {
 const options: Record<PropertyOption, z.ZodType> = {
   when: callback,
   within: time,
+  despiteFaults: z.boolean(),
   each: ids,
   explain: callback,
   // These are not for a user to write.

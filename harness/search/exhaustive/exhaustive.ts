@@ -3,6 +3,7 @@ import { kindNamed } from '../../faults/kinds.ts';
 import { budgetOf } from '../../faults/scope.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { FarTimers } from '../trials/far-timers.ts';
 import { type Budget, MAX_CUTS } from '../guided/search.ts';
 import { newKnowledge } from '../trials/features.ts';
 import { Log } from '../trials/log.ts';
@@ -28,6 +29,7 @@ export async function exhaust(
   [shard, shards]: Shard,
   budget: Budget,
   tally: Tally,
+  farTimers: FarTimers,
 ): Promise<boolean> {
   const plan = trials.runner.plans.for(base.schedule.params);
   const logs: Log[] = [];
@@ -50,6 +52,7 @@ export async function exhaust(
       trials.run({ ...base, schedule: { ...base.schedule, faults } }, runs, log),
     );
     runs++;
+    farTimers.add(trials.unfollowed.splice(0));
     if (runs % RUNS_PER_REPORT === 0 || sim.ending?.kind === 'limit') {
       addTally(tally, trials.takeTally());
       budget.report(tally.runs);

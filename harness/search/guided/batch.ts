@@ -13,7 +13,7 @@ import type { Knowledge } from '../trials/features.ts';
 import { firstAbove, type Log } from '../trials/log.ts';
 import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
-import type { Candidate, Stop, Trials } from '../trials/trials.ts';
+import type { Candidate, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
 import { extend } from './extend.ts';
 import { type Interest, interestOf } from './interest.ts';
 import type { Weights } from './weights.ts';
@@ -53,6 +53,7 @@ export interface BatchResult {
   readonly tally: Tally;
   readonly finds: readonly Find[];
   readonly learnt: Int32Array;
+  readonly unfollowed: readonly UnfollowedRun[];
   readonly stop: Stop | undefined;
 }
 
@@ -207,5 +208,11 @@ function* exploreAll(
 }
 
 function resultOf(trials: Trials, finds: readonly Find[]): BatchResult {
-  return { tally: trials.takeTally(), finds, learnt: trials.features.learnt(), stop: trials.stop };
+  return {
+    tally: trials.takeTally(),
+    finds,
+    learnt: trials.features.learnt(),
+    unfollowed: trials.unfollowed.splice(0),
+    stop: trials.stop,
+  };
 }

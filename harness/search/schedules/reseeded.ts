@@ -3,7 +3,7 @@ import { JITTERS, type Schedule } from '../../model/schedule.ts';
 
 /** Other ordinary latencies, other random numbers and another order of ties. */
 export function reseeded(schedule: Schedule, random: RandomSource): Schedule {
-  const { params, faults, workloadTimes, draws, events } = schedule;
+  const { params, faults, workloadTimes, draws, events, follow } = schedule;
   const jitter = random.pick(JITTERS);
   return {
     seed: random.seed(),
@@ -14,5 +14,6 @@ export function reseeded(schedule: Schedule, random: RandomSource): Schedule {
     ...(workloadTimes && { workloadTimes }),
     ...(draws && { draws }),
     ...(events && { events }),
+    ...(follow && { follow }),
   };
 }

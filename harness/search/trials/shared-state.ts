@@ -42,7 +42,12 @@ export function* requireIndependence(runner: Runner, sim: Simulation, prints: re
       twins.get(id)!.push({ ...provenance, spec: system.nodes[id] });
     }
   }
-  const apart = yield* runner.simulate(schedule, { engine: sim.engine, twins, watch: () => new Fingerprint() });
+  const apart = yield* runner.simulate(schedule, {
+    engine: sim.engine,
+    twins,
+    patience: sim.steps,
+    watch: () => new Fingerprint(),
+  });
   // The properties do not see what the twins write, so they may end that run sooner or later.
   const runs = [
     { steps: prints.slice(0, sim.steps), isSilent: ending?.kind === 'silence' },

@@ -8,6 +8,7 @@ import type { Schedule } from '../../model/schedule.ts';
 import { recipes } from '../../modules/bench/recipes.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
+import type { Unfollowed } from '../../checks/waiting-timers.ts';
 import { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Work } from '../../run/work.ts';
 import { streamsOf } from '../../devices/connections/connections.ts';
@@ -34,6 +35,11 @@ export type Stop =
   /** An `InputError`, in a form that can pass between threads. */
   | { readonly kind: 'mistake'; readonly message: string };
 
+export type UnfollowedRun = Unfollowed & { readonly candidate: Candidate };
+
+/** For how many steps each run follows the timers that wait at its horizon. */
+const FOLLOW = 50;
+
 /** The first few runs of a check, and then ever fewer. */
 function isSampled(runIndex: number): boolean {
   return runIndex < 4 || (runIndex & (runIndex - 1)) === 0;
@@ -46,6 +52,8 @@ export class Trials {
   readonly logs = [new Log(), new Log(), new Log()];
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
+  /** The runs that this was too few for, until they are taken. */
+  readonly unfollowed: UnfollowedRun[] = [];
   private readonly coverage = new Coverage();
   private readonly charts = new Map<number, Outline>();
   private readonly plans = new WeakSet<Plan>();
@@ -63,7 +71,7 @@ export class Trials {
   /** `runIndex` is the run's place in the whole check. */
   *run(candidate: Candidate, runIndex: number, log: Log): Work<Finished<FeatureCollector>> {
     const { runner, engine, coverage, seen, tally, features } = this;
-    const { schedule } = candidate;
+    const schedule = Object.assign({}, candidate.schedule, { follow: candidate.schedule.follow ?? FOLLOW });
     const plan = runner.plans.for(schedule.params);
     const isolation = runner.plans.isolationOf(plan);
     if (!this.plans.has(plan)) {
@@ -80,10 +88,11 @@ export class Trials {
       seen,
       watch,
       runIndex: sampled ? undefined : runIndex,
+      patience: Infinity,
     });
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
     if (sim.violation && sim.judge.dependsOnSampling && !sampled)
-      sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch });
+      sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, patience: Infinity });
     log.streams = streamsOf(sim);
     tally.runs++;
     tally.steps += sim.steps;
@@ -100,9 +109,12 @@ export class Trials {
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
     const { violation } = sim;
+    const { firstStep, unfollowed } = sim.judge.end.timers!;
+    if (unfollowed) this.unfollowed.push({ ...unfollowed, candidate });
     if (violation) {
+      const failing = firstStep === undefined || candidate.schedule.follow ? candidate : { ...candidate, schedule };
       if ((this.only ?? violation.property) === violation.property)
-        this.stop = { kind: 'violation', candidate, property: violation.property };
+        this.stop = { kind: 'violation', candidate: failing, property: violation.property };
     } else if (sim.ending?.kind === 'limit') {
       tally.cuts.push(sim.ending.message);
     } else if (sampled) {
@@ -146,6 +158,7 @@ export class Trials {
     const { tally } = this;
     Object.assign(tally, { runs: 0, steps: 0, confirmed: 0, cuts: [], milestones: {} });
     for (const kind of FAULT_KINDS) tally.faults[kind] &&= 0;
+    this.unfollowed.length = 0;
   }
 
   /** Hands over what has been counted since the last call. */

@@ -167,12 +167,12 @@ test.each([
     'It has been owed since 30 ms and is not met when the run falls silent at 50 ms.',
   ],
   [termination('p', () => false), waiter(50), 50, 'It is false when the run falls silent at 50 ms.'],
-  [termination('p', () => false), ticker, 400, 'It is false when the run is stopped at 4 times the horizon.'],
+  [termination('p', () => false), ticker, 400, expect.stringContaining('It is false although the run was followed to')],
   [
     termination('p', ({ now }) => now < 0),
     waiter(50),
     400,
-    'It is false when the run is stopped at 4 times the horizon.',
+    'It is false however much time passes after the run falls silent.',
   ],
 ])('a violation says when and how it came about: %#', async (property, a, at, detail) => {
   const rest = { horizon: 100, faults: { pause: { max: 1, for: 20 } }, properties: [property] };

@@ -1,6 +1,6 @@
 import { run, safety, START_DATE } from 'statequake';
 import { expect, test } from 'vitest';
-import { createMachine, setup } from 'xstate';
+import { assign, createMachine, setup } from 'xstate';
 import { checked, idle, plain, verdictOf } from './kit.ts';
 
 // Node's manual: a delay above 2147483647 or below 1 is set to 1.
@@ -51,4 +51,37 @@ test('what `restart` draws and reads depends on the schedule alone', async () =>
   const [first, again, other] = [await after(1), await after(1), await after(2)];
   expect(again).toEqual(first);
   expect([first.at, other.draw === first.draw, other.id === first.id]).toEqual([START_DATE + 15, false, false]);
+});
+
+/** Has a token that runs out at 60 s, and renews it for good at some time. */
+const renewingAt = (ms: number) =>
+  createMachine({
+    context: () => ({ expires: Date.now() + 60_000 }),
+    after: { [ms]: { actions: assign({ expires: Infinity }) } },
+  });
+const UP_TO = ({ nodes }, id = 'n0') => nodes[id].localNow <= nodes[id].context.expires;
+const BELOW = ({ nodes }, id = 'n0') => nodes[id].localNow < nodes[id].context.expires;
+
+test.each([
+  [UP_TO, 60_000, undefined],
+  [UP_TO, 60_002, 60_001],
+  [BELOW, 60_000, undefined],
+  [BELOW, 60_001, 60_000],
+])('a predicate that reads the time is judged in the last millisecond before a step: %#', async (isValid, ms, at) => {
+  for (const [size, hasEach] of [
+    [1, false],
+    [1, true],
+    [100, true],
+  ] as const) {
+    const ids = Array.from({ length: size }, (_, i) => `n${i}`);
+    const nodes = Object.fromEntries(ids.map((id) => [id, renewingAt(id === ids.at(-1) ? ms : 60_000)]));
+    const properties = [safety('valid', isValid, hasEach ? { each: ids } : {})];
+    expect((await run(plain(nodes, { horizon: 6e7, properties }))).violation?.at).toBe(at);
+  }
+});
+
+test('and before a fault', async () => {
+  const properties = [safety('valid', (world) => !world.nodes.n0.up || UP_TO(world))];
+  const scenario = plain({ n0: renewingAt(1e6) }, { horizon: 6e7, faults: { crash: { max: 1 } }, properties });
+  expect((await run(scenario, { faults: [{ kind: 'crash', node: 'n0', at: 60_005 }] })).violation?.at).toBe(60_004);
 });

@@ -67,7 +67,7 @@ describe('progress', () => {
     expect(await brokenAt(readyAfter(200), within(100), [{ kind: 'drift', node: 'b', rate: 0.1 }])).toBe(100);
   });
 
-  test('an obligation open at the horizon has until four times the horizon', async () => {
+  test('an obligation open at the horizon has far longer', async () => {
     const readyAt = (time: number) => progress('gets ready', { eventually: (w) => w.nodes.a.context.last >= time });
     const ticker = createMachine({
       context: { last: 0 },
@@ -76,11 +76,11 @@ describe('progress', () => {
         ticking: { after: { 100: { target: 'ticking', reenter: true, actions: assign({ last: () => Date.now() }) } } },
       },
     });
-    expect(await brokenAt(ticker, readyAt(4000))).toBeUndefined();
-    expect(await brokenAt(ticker, readyAt(4001))).toBe(4000);
+    expect(await brokenAt(ticker, readyAt(400_000))).toBeUndefined();
+    expect(await brokenAt(ticker, readyAt(Infinity))).toBe(4000);
   });
 
-  test('or longer, if a long timer is running', async () => {
+  test('even if only a long timer can meet it', async () => {
     expect(await brokenAt(readyAfter(60_000, true), within())).toBeUndefined();
   });
 

@@ -46,7 +46,7 @@ test('so is a promise or a message that takes longer than the horizon', async ()
 });
 
 test.each([[3500], [3995], [4005], [3995, 3990], [1500, 2495], [9000, 1001]])(
-  'short work that follows timers of %d ms and more is waited for, wherever the grace period would end',
+  'short work that follows timers of %d ms and more is waited for, wherever the run would stop',
   async (...long) => {
     const waits = [...long, 300, 300, 300];
     const states = Object.fromEntries(waits.map((ms, i) => [`s${i}`, { after: { [ms]: `s${i + 1}` } }]));
@@ -81,9 +81,7 @@ test('a fault that a script never ends does not keep its run going', async () =>
     s.resume('c');
     s.pause('b');
   });
-  expect(violation?.detail).toBe(
-    'It is false when the run is stopped at 4 times the horizon, with a fault still active.',
-  );
+  expect(violation?.detail).toMatch(/^It is false although the run was followed to .*, with a fault still active\.$/);
 });
 
 test('a fault that a script has ended leaves the run to wait for another', async () => {
@@ -112,6 +110,6 @@ test('a termination that is too many steps away is undecided', async () => {
 
 test('a node that sets one long timer after another is not waited for without end', async () => {
   const a = createMachine({ initial: 'on', states: { on: { after: { 5000: { target: 'on', reenter: true } } } } });
-  // Ten timers are waited for, and the last gets one more horizon.
-  expect((await run(plain({ a }, { properties: [termination('ends')] }))).violation?.at).toBe(10 * 5000 + 1000);
+  // It is told until the timer has gone off once, and then three times more.
+  expect((await run(plain({ a }, { properties: [termination('ends')] }))).violation?.at).toBe(4 * 5000);
 });

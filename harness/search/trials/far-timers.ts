@@ -1,0 +1,56 @@
+// Each run of a search follows its waiting timers for a few steps. Beside a heartbeat, that does not get to a long one.
+// So once the search is over, some of those runs are made again, and go on for as long as it takes.
+
+import { count } from '../../base/text.ts';
+import { reachOf } from '../../checks/overtime.ts';
+import type { Unfollowed } from '../../checks/waiting-timers.ts';
+import type { Engine } from '../../model/process.ts';
+import type { Runner } from '../../run/runner.ts';
+import type { Tally } from './tally.ts';
+import type { Stop, UnfollowedRun } from './trials.ts';
+
+/** How many situations are kept for each timer. */
+const MAX_SITUATIONS = 64;
+/** Each timer is followed in its first situation, and in a few more if that is not too long. The rest get what is spare. */
+const FEW = { situations: 8, steps: 250_000 };
+const SPARE_STEPS_PER_RUN = 30;
+
+export class FarTimers {
+  private readonly byTimer = new Map<Unfollowed['timer'], Map<Unfollowed['situation'], UnfollowedRun>>();
+
+  /** Keeps the first run for each situation. */
+  add(runs: readonly UnfollowedRun[]): void {
+    for (const run of runs) {
+      const situations = this.byTimer.get(run.timer) ?? new Map<number, UnfollowedRun>();
+      this.byTimer.set(run.timer, situations);
+      if (situations.size < MAX_SITUATIONS && !situations.has(run.situation)) situations.set(run.situation, run);
+    }
+  }
+
+  /** Makes the runs, and adds to `tally` their steps and what they leave undecided. */
+  async follow(runner: Runner, engine: Engine, tally: Tally, isOver: () => boolean): Promise<Stop | undefined> {
+    const lists = [...this.byTimer.values()].map((situations) => [...situations.values()]);
+    let spent = 0;
+    for (let turn = 0; turn < MAX_SITUATIONS; turn++) {
+      for (const { candidate } of lists.flatMap((runs) => runs[turn] ?? [])) {
+        const budget = Math.max(turn < FEW.situations ? FEW.steps : 0, SPARE_STEPS_PER_RUN * tally.runs);
+        if (turn > 0 && (spent > budget || isOver())) return undefined;
+        const follow = reachOf(runner.plans.for(candidate.schedule.params));
+        const schedule = { ...candidate.schedule, follow };
+        const { steps, violation, ending, judge } = await runner.execute(schedule, { engine, patience: Infinity });
+        tally.steps += steps;
+        spent += steps;
+        if (violation)
+          return { kind: 'violation', candidate: { ...candidate, schedule }, property: violation.property };
+        const unfired = judge.end.timers!.unfollowed?.unfired;
+        const doubt =
+          unfired &&
+          `${unfired} that was still waiting ${count(follow, 'step')} past the horizon, so what it does is untested. ` +
+            'Shorten it or slow the heartbeats, as with machine.provide({ delays }), or raise limits.steps.';
+        const cut = ending?.kind === 'limit' ? ending.message : doubt;
+        if (cut) return void tally.cuts.push(cut);
+      }
+    }
+    return undefined;
+  }
+}
