@@ -9,7 +9,7 @@ import type { Step } from '../world/step.ts';
 import { LANES } from '../world/ties.ts';
 import { Admission } from './admission.ts';
 import { kindNamed, objectionTo } from './kinds.ts';
-import { mayStrikeMessage, mayStrikePromise, type MessageFaultScope } from './scope.ts';
+import { mayStrikeMessage, mayTurnOutReal, type MessageFaultScope, promiseOutOfScope } from './scope.ts';
 import { StepTrigger } from './trigger.ts';
 
 /** Sets faults to wait for their moments, and has each kind strike when one comes. */
@@ -86,10 +86,12 @@ export class FaultInjector implements Injector {
   }
 
   promiseStarts(promise: SimPromise): void {
-    const { names, life } = promise;
+    const { names, life, maker, awaitedBy } = promise;
+    // What waits for an actor strikes its request instead.
+    if (maker) awaitedBy.push(...maker.awaitedBy.splice(0));
     for (const fault of this.promiseFaults[life.node.index]) {
       const fits = names.some((name) => name === (fault.actor ?? name));
-      if (fits && life.node.promiseCounts!.get(fault.actor) === fault.nth) promise.awaitedBy.push(fault);
+      if (fits && life.node.promiseCounts!.get(fault.actor) === fault.nth) awaitedBy.push(fault);
     }
     this.strikePromise(promise, true);
   }
@@ -100,11 +102,15 @@ export class FaultInjector implements Injector {
 
   private strikePromise(promise: SimPromise, atStart: boolean): void {
     const { run } = this;
-    for (const fault of promise.awaitedBy) {
+    const { plan } = run;
+    for (const fault of promise.awaitedBy as (Fault & PromiseName)[]) {
       const kind = kindNamed(fault.kind);
       if (kind.strikes !== 'a promise' || kind.strikesAtStart(fault) !== atStart) continue;
-      const isCovered = fault.script || mayStrikePromise(run.plan.faults[fault.kind]!, promise.life.id, promise.names);
-      const obstacle = isCovered ? kind.obstacle(promise) : `faults.${fault.kind} does not cover that actor`;
+      // A body that does not run cannot show that it makes a request. Whoever names an actor has seen it run.
+      const isInDoubt = atStart && !fault.script && fault.actor === undefined && mayTurnOutReal(plan, promise);
+      if (isInDoubt || (atStart && !promise.isRequest && promise.waitsFor === 'a request')) continue;
+      const obstacle =
+        (!fault.script && promiseOutOfScope(plan.faults[fault.kind]!, promise)) || kind.obstacle(promise);
       if (this.admission.admits(fault, obstacle)) promise.strikes.push(kind.strike(run, fault, promise));
     }
   }

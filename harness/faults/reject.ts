@@ -1,7 +1,12 @@
-// A promise actor fails: before its body has run, or after the body has succeeded, with its result lost.
+// A stub or a request fails: before its body has run, or after the body has succeeded, with its result lost.
 
 import { z } from 'zod';
+import { InputError, messageOf } from '../base/errors.ts';
+import { is } from '../base/schema.ts';
 import type { PromiseName } from '../model/fault.ts';
+import { inScope } from '../platform/in-scope.ts';
+import type { SimPromise } from '../world/promise.ts';
+import type { RunState } from '../world/state.ts';
 import type { Kind } from './kind.ts';
 import { describePromise, onPromise, placeOnPromises, promiseFields } from './on-promise.ts';
 import type { PromiseFaultScope } from './scope.ts';
@@ -12,17 +17,43 @@ interface RejectFault extends PromiseName {
   readonly fails: 'before' | 'after';
 }
 
+interface RejectSetting<M> extends PromiseFaultScope<M> {
+  /**
+   * Makes what a stub rejects with, from its name. It runs as the node's own code, and so may call `choose`.
+   *
+   * @example error: () => new PaymentError(choose(['declined', 'timeout']))
+   */
+  readonly error?: (actor: string) => unknown;
+}
+
 declare module '../model/fault.ts' {
   interface FaultKinds<M> {
-    reject: { fault: RejectFault; setting: PromiseFaultScope<M> };
+    reject: { fault: RejectFault; setting: RejectSetting<M> };
   }
 }
 
 const kind = 'reject';
 const FAILS = ['before', 'after'] as const;
 
+function errorFor(run: RunState, { life, names: [actor], isRequest }: SimPromise): unknown {
+  const make = run.plan.faults.reject?.error;
+  if (!make || isRequest) return plainError(actor);
+  const { acting } = run;
+  run.acting = life;
+  try {
+    return inScope(life, () => make(actor));
+  } catch (cause) {
+    life.fail(
+      new InputError(`faults.reject.error must return the error, but it threw: ${messageOf(cause)}`, { cause }),
+    );
+    return cause;
+  } finally {
+    run.acting = acting;
+  }
+}
+
 /** Its stack would show only the injector, and is slow to take. */
-function errorFor(actor: string): Error {
+function plainError(actor: string): Error {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   const error = new Error(`${actor} failed (an injected fault)`);
@@ -33,15 +64,16 @@ function errorFor(actor: string): Error {
 export const reject: Kind<typeof kind> = {
   ...onPromise,
   name: kind,
+  setting: { ...onPromise.setting, error: is.callback.optional() },
   fields: { ...promiseFields, fails: z.enum(FAILS) },
 
   strikes: 'a promise',
   strikesAtStart: ({ fails }) => fails === 'before',
   obstacle: ({ outcome }) => (outcome?.failed ? 'that promise had failed already' : undefined),
-  strike({ faultLog }, fault, promise) {
+  strike(run, fault, promise) {
     // The same error either way, since a real caller cannot tell which it was.
-    promise.outcome = { failed: true, value: errorFor(promise.names[0]) };
-    return faultLog.flash(fault);
+    promise.outcome = { failed: true, value: errorFor(run, promise) };
+    return run.faultLog.flash(fault);
   },
 
   weight: 1.2,

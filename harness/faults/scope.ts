@@ -4,6 +4,7 @@ import type { Fault, FaultKind, MessageName } from '../model/fault.ts';
 import type { PromiseActorName } from '../model/logic-types.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Machines, NodeId, World } from '../model/world.ts';
+import type { SimPromise } from '../world/promise.ts';
 
 export interface FaultScope<M = Machines> {
   /** The nodes it may strike; for a message, its sender or its receiver. Default: all. */
@@ -23,7 +24,10 @@ export interface MessageFaultScope<M = Machines> extends CountedScope<M> {
 }
 
 export interface PromiseFaultScope<M = Machines> extends CountedScope<M> {
-  /** The promise actors it may strike, at any depth: by name in `setup`, id or system id. Default: all. */
+  /**
+   * The promise actors it may strike, at any depth: by name in `setup`, id or system id. Of one that makes requests, it
+   * strikes those. Default: all.
+   */
   readonly actors?: readonly PromiseActorName<M[keyof M]>[];
 }
 
@@ -52,6 +56,20 @@ export function mayStrikePromise(
   names: readonly string[],
 ): boolean {
   return mayStrikeNode(scope, node) && names.some((name) => scope.actors?.includes(name) ?? true);
+}
+
+/** Why a fault with some scope may not strike a promise actor or a request, if it may not. */
+export function promiseOutOfScope(scope: Omit<PromiseFaultScope, 'max'>, promise: SimPromise): string | undefined {
+  const { life, scopeNames, waitsFor } = promise;
+  if (!mayStrikePromise(scope, life.id, scopeNames)) return 'its settings do not cover that actor';
+  // Real code fails only if what it waits for does. To name an actor that makes no request is to say that it can fail.
+  const isStub = promise.isRequest || !waitsFor || (waitsFor !== 'a request' && scope.actors !== undefined);
+  return isStub ? undefined : `that actor is no stub: it waits for ${waitsFor}`;
+}
+
+/** Whether a promise actor might turn out to be no stub, if its body ran to its end. */
+export function mayTurnOutReal({ nodes }: Plan, { isRequest, outcome }: SimPromise): boolean {
+  return !isRequest && !outcome && nodes.some(({ site }) => site);
 }
 
 /** How many faults of a kind one run may have. */

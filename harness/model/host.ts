@@ -98,7 +98,8 @@ export interface Host extends Scope {
    * has none, and no fault strikes it.
    */
   promiseStarts(receiver: AnyActorRef | ((outcome: Outcome) => void), names: readonly string[]): PendingPromise;
-  promiseSettles(promise: PendingPromise, outcome: Outcome): void;
+  /** Returns the outcome if the receiver is to be given that now. Otherwise it is given one in a later step. */
+  promiseSettles(promise: PendingPromise, outcome: Outcome): Outcome | undefined;
   /** The alarm goes off in a step of its own, after exactly `delay` on the node's clock. Timers due together keep their order. */
   setTimer(delay: number, alarm: Alarm): object;
   clearTimer(timer: object): void;

@@ -4,10 +4,12 @@ export interface Outcome {
   readonly value: unknown;
 }
 
-/** A promise actor, a `fetch` or a `call` that has started. Its result reaches it in a later step. */
+/** A promise actor, a `fetch` or a `call` that has started. */
 export interface PendingPromise {
   /** Set if a fault has made it fail before its body could run. */
   readonly outcome: Outcome | undefined;
   /** Whether a fault waits for its result. */
   readonly isTargeted: boolean;
+  /** Its body, or something that this has set off, is about to make a request. */
+  noteRequest(): void;
 }

@@ -5,13 +5,14 @@ import type { Alarm, Host } from '../model/host.ts';
 import { outside } from './in-scope.ts';
 import { patchForNodes } from './patch.ts';
 import { uncaught } from './process.ts';
-import { running } from './scope.ts';
+import { ACTOR, type Owned, running } from './scope.ts';
 import { parkIfOverdue } from './safepoint.ts';
 
 /** Binds a callback to the `AsyncLocalStorage` stores of this moment. What it throws is uncaught in its node. */
 export function keep(host: Host, callback: () => void): () => void {
   parkIfOverdue();
   const resource = outside(() => new AsyncResource('statequake', { requireManualDestroy: true }));
+  (resource as Owned)[ACTOR] = running.actor;
   return () => {
     try {
       resource.runInAsyncScope(callback);

@@ -1,4 +1,5 @@
 import type { Scope } from '../model/host.ts';
+import type { PendingPromise } from '../model/outcome.ts';
 import { running } from './scope.ts';
 
 /** Runs some code as that of `scope`, or as nobody's. */
@@ -9,6 +10,17 @@ export function inScope<T>(scope: Scope | undefined, code: () => T): T {
     return code();
   } finally {
     running.scope = outer;
+  }
+}
+
+/** Runs the body of a promise actor. */
+export function inActor<T>(actor: PendingPromise, body: () => T): T {
+  const outer = running.actor;
+  running.actor = actor;
+  try {
+    return body();
+  } finally {
+    running.actor = outer;
   }
 }
 

@@ -3,10 +3,11 @@
 
 import { AsyncResource, createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Host, Scope } from '../model/host.ts';
+import type { PendingPromise } from '../model/outcome.ts';
 import { adoptImmediate } from './immediates.ts';
 import { real } from './real.ts';
 import { checkDeadline } from './safepoint.ts';
-import { OWNER, type Owned, running } from './scope.ts';
+import { ACTOR, OWNER, type Owned, running } from './scope.ts';
 import { adoptCryptoJob, adoptZlib } from './thread-pool.ts';
 import { guardMicrotask, guardTick } from './ticks.ts';
 import { adoptTimeout } from './timers.ts';
@@ -43,6 +44,7 @@ function init(_id: number, type: string, _trigger: number, resource: Owned): voi
   else if (type === 'Microtask') guardMicrotask(host, resource as never);
   else if (type !== 'PROMISE' && !(resource instanceof AsyncResource) && adopt(host, type, resource as never)) return;
   resource[OWNER] = host;
+  if (running.actor) resource[ACTOR] = running.actor;
   host.wentAsync();
 }
 
@@ -51,25 +53,31 @@ function promiseResolve(): void {
 }
 
 const outer: (Scope | undefined)[] = [];
+const outerActors: (PendingPromise | undefined)[] = [];
 
 const hook = createHook({
   init,
   promiseResolve,
   before() {
     outer.push(running.scope);
-    const owner = (executionAsyncResource() as Owned)[OWNER];
+    outerActors.push(running.actor);
+    const resource = executionAsyncResource() as Owned;
+    const owner = resource[OWNER];
+    running.actor = resource[ACTOR];
     // A resource of nobody's that a scope enters, such as a function bound at load, stays in that scope.
     if (owner && (owner.host || owner.loading?.isOver() === false)) running.scope = owner;
     if (owner?.host?.alive === false) owner.host.outlived();
   },
   after() {
     running.scope = outer.pop();
+    running.actor = outerActors.pop();
   },
 });
 
 /** Call it when the callbacks in progress will not be seen to end. */
 export function forgetOuterScopes(): void {
-  outer.length = 0;
+  outer.length = outerActors.length = 0;
+  running.actor = undefined;
 }
 
 let users = 0;

@@ -14,9 +14,9 @@ export interface Injector {
   afterStep(step: Step): void;
   /** A message of a node with `messagesWatched` is leaving. */
   leaving(message: Message): void;
-  /** A promise actor of a node with `promisesWatched` is about to run its body. */
+  /** A promise actor of a node with `promisesWatched` is about to run its body, or a request to leave. */
   promiseStarts(promise: SimPromise): void;
-  /** The body of one that faults wait for has settled. */
+  /** Its body has settled, or its answer has come. */
   promiseSettled(promise: SimPromise): void;
   act(due: FaultStart | FaultEnd): void;
 }

@@ -13,6 +13,7 @@ import { EndlessLoop, type Process } from '../model/process.ts';
 import type { Site } from '../model/site.ts';
 import { outside } from '../platform/in-scope.ts';
 import { missingGlobal } from '../platform/missing-globals.ts';
+import { running } from '../platform/scope.ts';
 import { Addresses } from './addresses.ts';
 import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
@@ -152,7 +153,9 @@ export class Incarnation implements Life {
 
   promiseStarts(receiver: Ref | ((outcome: Outcome) => void), names: readonly string[]): SimPromise {
     const { run, step } = this;
-    const promise = new SimPromise(this, receiver, names, step?.index ?? -1);
+    const actor = running.actor as SimPromise | undefined;
+    const isMaker = typeof receiver === 'function' && actor?.life === this && !actor.outcome;
+    const promise = new SimPromise(this, receiver, names, step?.index ?? -1, isMaker ? actor : undefined);
     if (!step) this.actedBetweenSteps();
     else step.involve(promise);
     if (step && this.node.promisesWatched) outside(() => run.injector.promiseStarts(promise));
@@ -160,14 +163,27 @@ export class Incarnation implements Life {
     return promise;
   }
 
-  promiseSettles(pending: PendingPromise, outcome: Outcome): void {
-    const { step } = this;
-    if (!step) return this.actedBetweenSteps();
+  promiseSettles(pending: PendingPromise, outcome: Outcome): Outcome | undefined {
+    const { run, step } = this;
+    if (!step) {
+      this.actedBetweenSteps();
+      return undefined;
+    }
     const missing = outcome.failed && missingGlobal(this, outcome.value);
     if (missing) this.fail(missing);
     const promise = pending as SimPromise;
     promise.outcome = outcome;
-    this.run.settled.push(promise);
+    if (promise.cause !== step.index) {
+      if (step.isPacket && !promise.isRequest) promise.noteWait('a socket, a lock or a page');
+      step.involve(promise);
+      promise.settledIn = step.index;
+      if (this.node.promisesWatched && !run.ending) outside(() => run.injector.promiseSettled(promise));
+      // A run without time has no stalls. Instead, a result that one could hold up may come after any other step.
+      const mayWait = promise.delay > 0 || (run.schedule.order !== undefined && run.plan.kinds.includes('stall'));
+      if (!promise.isRequest && !mayWait) return promise.outcome;
+    }
+    run.settled.push(promise);
+    return undefined;
   }
 
   setTimer(delay: number, alarm: Alarm): Timer {

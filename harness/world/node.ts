@@ -31,6 +31,8 @@ export interface Life extends Host {
   end(): void;
 }
 
+export type RealWait = 'a request' | 'a socket, a lock or a page';
+
 /** A node in one run, across its incarnations. */
 export class SimNode {
   readonly id: string;
@@ -58,6 +60,8 @@ export class SimNode {
   pinnedDraws: Map<number, number> | undefined = undefined;
   /** How many promise actors of each name it has started, and under `undefined`, how many in all. */
   promiseCounts: Map<string | undefined, number> | undefined = undefined;
+  /** By the name of a promise actor. */
+  promiseWaits: Map<string, RealWait> | undefined = undefined;
   steps = 0;
   /** Whether it has been given any message or workload event. */
   isReached = false;

@@ -1,4 +1,5 @@
-// A promise actor stands for I/O. Its body runs when it starts, and its result comes some time after the body settles.
+// A promise actor whose body settles at once stands for I/O, and its result comes some time later. One that has waited
+// for something has taken its time, and its result comes in the microtask, as in reality.
 
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { hashText, mix, unit } from '../base/hash.ts';
@@ -8,7 +9,7 @@ import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { Jitter } from '../model/schedule.ts';
 import type { System } from '../model/system.ts';
 import type { Strike } from './fault-log.ts';
-import type { Life } from './node.ts';
+import type { Life, RealWait } from './node.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
 
@@ -20,7 +21,7 @@ export class SimPromise implements PendingPromise {
   /** The faults that wait for its body to settle, and those that have struck it. */
   readonly awaitedBy: Fault[] = [];
   readonly strikes: Strike[] = [];
-  /** How much later a fault makes its result come, and when that is. */
+  /** How much later a fault makes its result come, and when that is, unless it comes as the body settles. */
   delay = 0;
   dueAt: number | undefined = undefined;
   /** The index of the step in which its body settled. */
@@ -34,6 +35,8 @@ export class SimPromise implements PendingPromise {
     readonly names: readonly string[],
     /** The index of the step that started it. */
     readonly cause: number,
+    /** For a request: the promise actor that has made it. */
+    readonly maker?: SimPromise,
   ) {
     const counts = (life.node.promiseCounts ??= new Map<string | undefined, number>());
     for (const name of names.length > 0 ? [...names, undefined] : []) counts.set(name, (counts.get(name) ?? 0) + 1);
@@ -42,6 +45,24 @@ export class SimPromise implements PendingPromise {
 
   get isRequest(): boolean {
     return typeof this.receiver === 'function';
+  }
+
+  /** The names by which a fault's `actors` may mean it. */
+  get scopeNames(): readonly string[] {
+    return this.maker ? [...this.names, ...this.maker.names] : this.names;
+  }
+
+  /** What this actor, or another of its name and node, has been seen to wait for. Such an actor is no stub. */
+  get waitsFor(): RealWait | undefined {
+    return this.life.node.promiseWaits?.get(this.names[0]);
+  }
+
+  noteRequest(): void {
+    if (!this.outcome) this.noteWait('a request');
+  }
+
+  noteWait(wait: RealWait): void {
+    if (this.waitsFor !== 'a request') (this.life.node.promiseWaits ??= new Map()).set(this.names[0], wait);
   }
 
   /** The id of its actor. A request goes by its name. */
@@ -81,8 +102,7 @@ export class SimPromise implements PendingPromise {
 
   /** How long its result may take without a fault. */
   latencyRange({ promiseLatency = DEFAULT_LATENCY }: System): Range {
-    // The answer to a request has taken its time on the network.
-    if (this.isRequest && this.settledIn !== this.cause) return 0;
+    if (this.settledIn !== this.cause) return 0;
     const byName = isRange(promiseLatency) ? { '*': promiseLatency } : promiseLatency;
     const key = [...this.names.toReversed(), '*'].find((name) => Object.hasOwn(byName, name));
     return (key === undefined ? undefined : (byName as Record<string, Range>)[key]) ?? DEFAULT_LATENCY;

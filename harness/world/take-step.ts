@@ -171,9 +171,10 @@ function queueResults(run: RunState, step: Step): void {
   for (const promise of run.settled.splice(0)) {
     const { life, cause } = promise;
     if (!promise.isAwaited) continue;
-    promise.settledIn = step.index;
-    if (promise.isTargeted && !run.ending) run.injector.promiseSettled(promise);
-    if (cause !== step.index) step.involve(promise);
+    if (cause === step.index) {
+      promise.settledIn = cause;
+      if (life.node.promisesWatched && !run.ending) run.injector.promiseSettled(promise);
+    }
     const result = new Entry('promise', life.node, promise, cause);
     promise.dueAt = now + promise.latency(plan.system, seedKey, schedule.jitter) + promise.delay;
     if (promise.dueAt === now) atOnce.push(result);

@@ -7,12 +7,15 @@ import type {
   AnyTransitionDefinition,
 } from 'xstate';
 import type { Host } from '../../model/host.ts';
+import type { PendingPromise } from '../../model/outcome.ts';
 import type { Outline } from '../../model/outline.ts';
 import {
+  eventOfOutcome,
   isRunning,
   outcomeOfEvent,
   parentOf,
   promiseLogicKind,
+  relay,
   type SystemWatcher,
   watchActor,
   watchSystem,
@@ -138,14 +141,12 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     if (actor) actor.isDismissed = true;
   }
 
-  starts(ref: AnyActor): boolean {
+  starts(ref: AnyActor): PendingPromise | undefined {
     const promise = this.host.promiseStarts(
       ref,
       parentOf(ref) && ref !== this.root ? namesOf(ref, ref.options.systemId) : [],
     );
-    if (promise.outcome) return false;
-    this.actors.get(ref)!.promise = promise;
-    return true;
+    return promise.outcome ? undefined : (this.actors.get(ref)!.promise = promise);
   }
 
   intercepts(from: AnyActorRef | undefined, to: AnyActorRef, event: AnyEventObject): boolean {
@@ -156,8 +157,9 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     const outcome = from === to && outcomeOfEvent(event);
     const actor = outcome && this.actors.get(to);
     if (!actor || !actor.promise) return false;
-    this.host.promiseSettles(actor.promise, outcome);
+    const atOnce = this.host.promiseSettles(actor.promise, outcome);
     actor.promise = undefined;
+    if (atOnce) relay(to, to, eventOfOutcome(atOnce));
     return true;
   }
 

@@ -1,15 +1,17 @@
 import type { AnyActor, AnyActorLogic, AnyEventObject } from 'xstate';
+import type { PendingPromise } from '../../model/outcome.ts';
+import { inActor } from '../../platform/in-scope.ts';
 import { eventOfOutcome, isRunning, relay } from '../chart/actor-adapter.ts';
 
 /** What the logic of a promise actor needs of its node. */
 export interface PromiseKeeper {
-  /** Returns whether its body is to run. */
-  starts(actor: AnyActor): boolean;
+  /** Returns nothing if its body is not to run. */
+  starts(actor: AnyActor): PendingPromise | undefined;
 }
 
 /**
  * The logic of one promise actor, which asks before it runs its body. XState forgets the signal as soon as the body has
- * settled. Here the result is still on its way then, so the signal is kept, and aborts if the actor is stopped first.
+ * settled. Here the result may still be on its way then, so the signal is kept, and aborts if the actor is stopped first.
  */
 export function timedPromiseLogic(logic: AnyActorLogic, hasOwnStart: boolean, keeper: PromiseKeeper): AnyActorLogic {
   let controller: AbortController | undefined;
@@ -17,14 +19,16 @@ export function timedPromiseLogic(logic: AnyActorLogic, hasOwnStart: boolean, ke
     ...logic,
     start(snapshot: { status: string; input: unknown }, scope) {
       const { self, system, emit } = scope;
-      if (snapshot.status !== 'active' || !keeper.starts(self as AnyActor)) return;
-      if (!hasOwnStart) return logic.start?.(snapshot, scope);
+      const pending = snapshot.status === 'active' && keeper.starts(self as AnyActor);
+      if (!pending) return;
+      if (!hasOwnStart) return inActor(pending, () => logic.start?.(snapshot, scope));
       const { signal } = (controller = new AbortController());
       const body = logic.config as (args: object) => unknown;
       const settle = (failed: boolean) => (value: unknown) => {
         if (isRunning(self)) relay(self, self, eventOfOutcome({ failed, value }));
       };
-      Promise.resolve(body({ input: snapshot.input, system, self, signal, emit })).then(settle(false), settle(true));
+      const result = inActor(pending, () => body({ input: snapshot.input, system, self, signal, emit }));
+      Promise.resolve(result).then(settle(false), settle(true));
     },
     transition(snapshot: { status: string }, event: AnyEventObject, scope) {
       if (event.type === 'xstate.stop' && snapshot.status === 'active') controller?.abort();

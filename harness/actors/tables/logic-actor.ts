@@ -1,5 +1,7 @@
 import type { AnyActorLogic, AnyActorScope, AnyEventObject, Snapshot } from 'xstate';
 import type { Outline } from '../../model/outline.ts';
+import { inActor } from '../../platform/in-scope.ts';
+import { eventOfOutcome } from '../chart/actor-adapter.ts';
 import { namesOf } from '../chart/promise-names.ts';
 import { type ActorOptions, type ActorOwner, type Beginning, STOP, TableActor } from './table-actor.ts';
 
@@ -74,7 +76,7 @@ export class LogicActor extends TableActor<Snapshot<unknown>> {
   }
 }
 
-/** An actor from `fromPromise`. As on stock actors, it asks before it runs its body, and the world delivers its result. */
+/** An actor from `fromPromise`. As on stock actors, it asks before it runs its body, and before it takes its result. */
 export class PromiseActor extends LogicActor {
   /** False only if its body cannot tell. */
   needsSignal = true;
@@ -90,12 +92,11 @@ export class PromiseActor extends LogicActor {
     if (this.needsSignal) this.controller = new AbortController();
     const body = this.logic.config as (args: object) => unknown;
     const settle = (failed: boolean) => (value: unknown) => {
-      if (this.phase === 'running') host.promiseSettles(pending, { failed, value });
+      const outcome = this.phase === 'running' && host.promiseSettles(pending, { failed, value });
+      if (outcome) this.receive(eventOfOutcome(outcome));
     };
-    Promise.resolve(body({ input, system, self, signal: this.controller?.signal, emit })).then(
-      settle(false),
-      settle(true),
-    );
+    const result = inActor(pending, () => body({ input, system, self, signal: this.controller?.signal, emit }));
+    Promise.resolve(result).then(settle(false), settle(true));
   }
 
   protected override transition(event: AnyEventObject): boolean {

@@ -3,6 +3,7 @@
 import type { Host } from '../../model/host.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import type { Packet } from '../../model/packet.ts';
+import { running } from '../../platform/scope.ts';
 import { Connections } from './connections.ts';
 import type { Port } from './packets.ts';
 
@@ -53,6 +54,7 @@ export function ask(host: Host, service: string, request: Packet<'request' | 'ca
     if (packet.packet === 'refused' || packet.packet === 'reset') fail(packet.packet);
     else if (!isOver) asker.hear(packet);
   };
+  running.actor?.noteRequest();
   if (!connections.isOnline(host)) {
     connections.notify(host, `is offline, so ${request.type} fails`, () => fail('offline'));
     return giveUp;

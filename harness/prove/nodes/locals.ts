@@ -228,10 +228,7 @@ export class Locals {
       restorer.leave(node, isPlain);
       return local;
     }
-    const ofPromises = (isUrgent ? results.slice(0, 1) : results).flatMap(({ detail }, place) => [
-      triggerAt('promise', place),
-      ...(stepper.isRejectable(detail) && !detail.outcome!.failed ? [triggerAt('promise', place, true)] : []),
-    ]);
+    const ofPromises = (isUrgent ? results.slice(0, 1) : results).map((_, place) => triggerAt('promise', place));
     const triggers = [...ofPromises, ...ready.map((place) => triggerAt('timer', place))];
     Object.assign(local, { actors, pending, isUrgent, triggers, watched: watching });
     if (isPlain && !this.refinements.mutating.has(node.index)) {

@@ -10,6 +10,7 @@ import { eventLabel } from '../../base/event-label.ts';
 import { reject } from '../../faults/reject.ts';
 import { mayStrikePromise } from '../../faults/scope.ts';
 import { Coverage } from '../../model/coverage.ts';
+import type { FaultOf } from '../../model/fault.ts';
 import type { DelayedEvent } from '../../model/host.ts';
 import type { State, Transition } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -50,8 +51,8 @@ interface Decision {
   /** For a `choose`: which random number of its node it drew, and what it picked. */
   readonly draw?: number;
   chosen?: unknown;
-  /** The promise actor that a fault could reject. */
-  readonly promise?: SimPromise;
+  /** The fault that could strike a promise actor. */
+  readonly fault?: FaultOf<'reject'>;
 }
 
 /** What one act did. */
@@ -92,9 +93,9 @@ export class Stepper extends RunState {
   };
   readonly injector: Injector = {
     afterStep: (step) => this.halt(step.target, this.act.crash!, step),
-    promiseStarts: (promise) => this.mayReject(promise),
+    promiseStarts: (promise) => this.mayReject(promise, 'before'),
     leaving: nothing,
-    promiseSettled: nothing,
+    promiseSettled: (promise) => this.mayReject(promise, 'after'),
     act: nothing,
   };
   /** By node: the actors of its present incarnation that have run. */
@@ -113,7 +114,7 @@ export class Stepper extends RunState {
     const isolation = plans.isolationOf(plan);
     super(
       plan,
-      { seed: 0, params: {}, faults: [] },
+      { seed: 0, params: {}, faults: [], order: [] },
       {
         watcher,
         coverage,
@@ -275,7 +276,6 @@ export class Stepper extends RunState {
       case 'promise': {
         const result = this.resultsOf(node)[trigger.place!];
         this.queue.remove(result);
-        if (trigger.isRejected) this.reject(result.detail);
         return result;
       }
       case 'workload':
@@ -312,18 +312,14 @@ export class Stepper extends RunState {
     node.pinnedDraws = isRandom ? undefined : new Map([[draw, this.decide({ options: 0, draw })]]);
   }
 
-  isRejectable({ life, names }: SimPromise): boolean {
-    return this.plan.kinds.includes('reject') && mayStrikePromise(this.plan.faults.reject!, life.id, names);
-  }
-
-  private mayReject(promise: SimPromise): void {
-    if (!this.isRejectable(promise) || this.effects.rejects >= this.plan.faults.reject!.max) return;
-    if (this.decide({ options: 2, promise }) >= 0.5) this.reject(promise);
-  }
-
-  private reject(promise: SimPromise): void {
+  private mayReject(promise: SimPromise, fails: 'before' | 'after'): void {
+    const { life, names, nth } = promise;
+    const setting = this.plan.faults.reject!;
+    if (promise.outcome?.failed || this.effects.rejects >= setting.max || !mayStrikePromise(setting, life.id, names))
+      return;
+    const fault = { kind: 'reject', node: life.id, actor: names[0], nth, fails } as const;
+    if (this.decide({ options: 2, fault }) < 0.5 || reject.strikes !== 'a promise') return;
     this.effects.rejects++;
-    if (reject.strikes === 'a promise')
-      reject.strike(this, { kind: 'reject', node: promise.life.id, nth: 1, fails: 'before' }, promise);
+    reject.strike(this, fault, promise);
   }
 }

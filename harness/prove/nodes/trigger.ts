@@ -8,8 +8,6 @@ export interface Trigger {
   readonly event?: NodeEvent;
   /** Of a timer or a promise: its place among those that the node waits for. */
   readonly place?: number;
-  /** Of a promise: a fault turns its result into a failure. */
-  readonly isRejected?: boolean;
 }
 
 /** A message, or a notice of the detector. */
@@ -35,7 +33,7 @@ export type CrashEnd = 'restart' | 'never';
 /** One step of a node with nothing left open. */
 export interface Act {
   readonly trigger: Trigger;
-  /** A fraction for each `choose`, and for each promise actor that a fault may reject as it starts. Default 0. */
+  /** A fraction for each `choose`, and for each promise actor that a fault may reject. Default 0. */
   readonly decisions: readonly number[];
   /** If the node crashes: in this step, or without one if the trigger is a crash. */
   readonly crash: CrashEnd | undefined;
@@ -55,8 +53,8 @@ export const CRASH: Trigger = { kind: 'crash', key: 'crash' };
 
 const placed = new Map<string, Trigger>();
 
-export function triggerAt(kind: 'timer' | 'promise', place: number, isRejected = false): Trigger {
-  const key = `${kind} ${place} ${isRejected}`;
-  if (!placed.has(key)) placed.set(key, { kind, key, place, isRejected });
+export function triggerAt(kind: 'timer' | 'promise', place: number): Trigger {
+  const key = `${kind} ${place}`;
+  if (!placed.has(key)) placed.set(key, { kind, key, place });
   return placed.get(key)!;
 }

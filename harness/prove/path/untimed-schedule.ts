@@ -7,7 +7,6 @@ import type { Fault, MessageName } from '../../model/fault.ts';
 import type { DueName, OrderedStep, PinnedDraw, Schedule } from '../../model/schedule.ts';
 import { nameAmong } from '../../schedulers/rules.ts';
 import type { SimNode } from '../../world/node.ts';
-import type { SimPromise } from '../../world/promise.ts';
 import type { Model } from '../model.ts';
 import type { Act, Mail } from '../nodes/trigger.ts';
 import type { Move } from '../space/part.ts';
@@ -98,25 +97,20 @@ export class UntimedSchedule {
     return { kind: 'workload', node, type: event.type, ...(older.length > 0 && { nth: 1 + older.length }) };
   }
 
-  private nameOfOwn(node: SimNode, { trigger: { kind, place, isRejected } }: Act): DueName {
+  private nameOfOwn(node: SimNode, { trigger: { kind, place } }: Act): DueName {
     const { stepper } = this.model;
     if (kind === 'timer') return nameAmong(stepper.timersOf(node)[place!], stepper.timersOf(node));
     if (kind !== 'promise') return { kind, node: node.id };
     const results = stepper.resultsOf(node);
-    if (isRejected) this.reject(results[place!].detail, 'after');
     return nameAmong(results[place!], results);
-  }
-
-  private reject({ life, names: [actor], nth }: SimPromise, fails: 'before' | 'after'): void {
-    this.faults.push({ kind: 'reject', node: life.id, actor, nth, fails });
   }
 
   private perform(node: SimNode, act: Act, isStuck = false): void {
     const { decisions } = this.model.stepper.perform(node, act, isStuck);
-    for (const [place, { draw, promise }] of decisions.entries()) {
+    for (const [place, { draw, fault }] of decisions.entries()) {
       const value = act.decisions[place] ?? 0;
       if (draw !== undefined) this.draws.push({ node: node.id, nth: draw, value });
-      else if (value >= 0.5) this.reject(promise!, 'before');
+      else if (value >= 0.5) this.faults.push(fault!);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { SeenPromise, SeenRun } from '../../faults/aim.ts';
-import { mayStrikePromise, type PromiseFaultScope } from '../../faults/scope.ts';
+import { mayTurnOutReal, promiseOutOfScope, type PromiseFaultScope } from '../../faults/scope.ts';
 import type { MessageName, StepName } from '../../model/fault.ts';
 import { enters } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -105,7 +105,7 @@ export class LoggedRun implements SeenRun {
 
   promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[] {
     return (this.log.promises.get(step) ?? [])
-      .filter(({ life, names }) => mayStrikePromise(scope, life.id, names))
+      .filter((promise) => !promiseOutOfScope(scope, promise) && !mayTurnOutReal(this.plan, promise))
       .map(({ life, names, nth, cause, dueAt, delay }) => ({
         name: { node: life.id, actor: names[0], nth },
         startsHere: cause === step,
