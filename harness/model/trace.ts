@@ -18,6 +18,8 @@ export interface TraceChild {
   /** Its id, after those of its ancestors below the root: `form/validate`. */
   readonly path: string;
   readonly transitions: readonly string[];
+  /** The states that it entered, and left again on another event of the same step. */
+  readonly through?: readonly string[];
   /** The types of the events for which it had no transition. */
   readonly ignored?: readonly string[];
   readonly value?: StateValue;
@@ -79,6 +81,8 @@ export interface TraceStep {
   readonly child?: string;
   /** The names of the transitions taken, in order. */
   readonly transitions: readonly string[];
+  /** The states that its root entered, and left again on another event of the same step. */
+  readonly through?: readonly string[];
   /** The state after the step, as a value and as a label such as `holding.renewing`. */
   readonly value: StateValue | undefined;
   readonly state: string;

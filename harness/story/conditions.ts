@@ -37,7 +37,9 @@ function tiesText({ ties, tiesAt }: Schedule): string | undefined {
 /** Of the `undeclared` timing, it lists `most` lines. */
 export function conditionsOf(schedule: Schedule, undeclared: readonly string[], most: number): Condition[] {
   const unlisted = undeclared.length - most;
-  const ties = tiesText(schedule);
+  const follows =
+    schedule.follow === undefined ? undefined : 'The run goes on past the horizon, for a timer that was waiting.';
+  const sentences = [tiesText(schedule), follows].filter((title) => title !== undefined);
   const lists = [
     { title: 'Timing, within the declared latency:', lines: schedule.latencies?.map(describeLatency) ?? [] },
     {
@@ -47,5 +49,5 @@ export function conditionsOf(schedule: Schedule, undeclared: readonly string[], 
     // A fixed order pins only what `choose` picks, which its steps tell.
     { title: 'Random numbers that were steered:', lines: drawLines(schedule.order ? [] : (schedule.draws ?? [])) },
   ];
-  return [...lists.filter(({ lines }) => lines.length > 0), ...(ties ? [{ title: ties, lines: [] }] : [])];
+  return [...lists.filter(({ lines }) => lines.length > 0), ...sentences.map((title) => ({ title, lines: [] }))];
 }

@@ -3,7 +3,7 @@ import type { AnyEventObject } from 'xstate';
 import { traced } from '../base/plain.ts';
 import { brief } from '../base/text.ts';
 import { kindNamed } from '../faults/kinds.ts';
-import type { Outline, Transition } from '../model/outline.ts';
+import type { Outline, State, Transition } from '../model/outline.ts';
 import type { Actor, ChildActivity } from '../model/process.ts';
 import type { PropertyData } from '../model/properties.ts';
 import type { System, WorldGraph } from '../model/system.ts';
@@ -35,6 +35,17 @@ type StateAfterStep = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph
 
 function defined<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** A state that an `always` leaves at once does not count, since the machine never waits in it. */
+function passedThrough(transitions: readonly Transition[], end: State | undefined): string[] | undefined {
+  const last = transitions.findLastIndex(({ event }) => event !== 'always');
+  const transient = new Set(transitions.flatMap(({ event, source }) => (event === 'always' ? [source] : [])));
+  const passed = transitions
+    .slice(0, Math.max(0, last))
+    .flatMap(({ targets, chart }) => targets.filter((path) => chart.statePaths.includes(path)))
+    .filter((path) => !transient.has(path) && !end?.paths.includes(path));
+  return passed.length > 0 ? [...new Set(passed)] : undefined;
 }
 
 /** Records a whole run as a `Trace`. */
@@ -117,6 +128,7 @@ export class Recorder extends Fingerprint {
     const child = defined({
       path,
       transitions: transitions.map(({ name }) => name),
+      through: passedThrough(transitions, state),
       ignored: ignored.length > 0 ? ignored : undefined,
       value: state?.value,
       state: state?.label,
@@ -195,6 +207,7 @@ export class Recorder extends Fingerprint {
         cause: due.cause < 0 ? undefined : due.cause,
         child: message?.child?.ref.id,
         transitions: this.transitions.map(({ name }) => name),
+        through: passedThrough(this.transitions, step.after),
         value: step.after?.value,
         state: step.after?.label ?? '',
         status,

@@ -82,6 +82,9 @@ function causeText(step: TraceStep, trace: Trace, width = PAYLOAD_WIDTH): string
   return `${what}${step.child === undefined ? '' : `, for its child ${step.child}`}${fault === undefined ? '' : ` (${how}: fault ${fault + 1})`}`;
 }
 
+const throughText = (through: readonly string[] | undefined): string =>
+  through ? ` (through ${some(through, 3)})` : '';
+
 /** A child with states or a context. Others, such as promises, come and go with the states of their parents. */
 const hasState = ({ state, context }: TraceChild): boolean => state !== undefined || context !== undefined;
 
@@ -90,10 +93,12 @@ function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): 
   const entered = new Set(moved);
   const ended = new Set(children.flatMap(({ path, status }) => (status === 'active' ? [] : [path])));
   return children.flatMap((child) => {
-    const { path, state, status, ignored } = child;
+    const { path, state, status, ignored, through } = child;
     const endsWithParent = path.includes('/') && ended.has(path.slice(0, path.lastIndexOf('/')));
     return [
-      ...(state && status !== 'stopped' && entered.has(child) ? [`${path} → ${state}`] : []),
+      ...(state && status !== 'stopped' && (entered.has(child) || through)
+        ? [`${path} → ${state}${throughText(through)}`]
+        : []),
       ...(ignored ? [`${path} ignores ${some(ignored, most)}`] : []),
       ...(status === 'stopped' && hasState(child) && !endsWithParent ? [`${path} is stopped`] : []),
     ];
@@ -147,8 +152,12 @@ export function enteredBy({ kind, state, value }: TraceStep, before: TraceStep |
 
 /** Of parallel regions, only those that moved are named, unless the story is a full one. */
 function enteredText(step: TraceStep, before: TraceStep | undefined, { full }: Style): string {
-  const entered = enteredBy(step, before).map((keys) => keys.join('.'));
-  return full && entered.length > 0 ? step.state : entered.join(' + ');
+  const { value, state, through } = step;
+  const entered = enteredBy(step, before);
+  // A machine may come back to where it was.
+  const regions = leavesOf(value).filter(([region]) => through?.some((path) => path.startsWith(`${region}.`)));
+  const named = (entered.length > 0 ? entered : regions).map((keys) => keys.join('.'));
+  return ((named.length > 0 ? full : through) ? state : named.join(' + ')) + throughText(through);
 }
 
 /** A step, as phrases to be joined with spaces. `started` are the promise actors that it started. */

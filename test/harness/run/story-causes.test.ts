@@ -2,7 +2,7 @@
 
 import { progress, run, safety, send, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, fromCallback, fromPromise, sendTo, spawnChild, stopChild } from 'xstate';
+import { assign, createMachine, fromCallback, fromPromise, sendParent, sendTo, spawnChild, stopChild } from 'xstate';
 import { to, toy } from '../../support/toys.ts';
 import { set, told } from './story-kit.ts';
 
@@ -45,6 +45,21 @@ describe('a child', () => {
       'save rejects with Error: boom; worker failed; a → failed',
     ],
   ])('that %s has failed', async (_, src, line) => expect(await lineOf(src)).toBe(line));
+
+  test('that is refused within a step has passed through a state', async () => {
+    const kid = createMachine({
+      initial: 'resting',
+      states: {
+        resting: { after: { 10: 'asking' } },
+        asking: { entry: sendParent({ type: 'ASK' }), on: { NO: 'resting' } },
+      },
+    });
+    const a = createMachine({
+      invoke: { id: 'kid', src: kid },
+      on: { ASK: { actions: sendTo('kid', { type: 'NO' }) } },
+    });
+    expect(await told({ a }, {}, {}, { full: true })).toContain('timer after 10; kid → resting (through asking)\n');
+  });
 
   test('that is replaced is not said to have moved or changed', async () => {
     const kid = createMachine({ context: ({ input }) => input, initial: 'idle', states: { idle: {} } });
