@@ -72,3 +72,27 @@ test('shrink makes generated parameters smaller, and keeps the others as the fil
   const { params, faults } = JSON.parse(readFileSync(resolve(cwd, shrunk), 'utf8')).schedule;
   expect([params, faults.length]).toEqual([{ size: 1, slack: 0 }, 1]);
 });
+
+// The node has to be down for both ticks, and no crash lasts from one to the other.
+test.each([
+  [
+    'two faults',
+    [100, 400],
+    [
+      [95, 10],
+      [395, 10],
+    ],
+  ],
+  ['one fault, and a workload that may move', [[100, 110]], [[95, 20]]],
+])('a schedule with %s that is already least is soon given up', (_, ticks, crashes) => {
+  const counting = SCENARIO.replace('[100, 150]', JSON.stringify(ticks)).replace(
+    "termination('it hears one', ({ nodes }) => nodes.a.context.ticks > 0)],",
+    `termination('it hears one', ({ nodes }) => nodes.a.context.ticks > 0)],
+     observers: [{ start: () => void console.error('run'), update() {} }],`,
+  );
+  const cwd = project({ 'ticks.mjs': counting, 'least.json': saved(...crashes) });
+  const { stderr, json } = statequake(cwd, ['shrink', 'least.json', '--json']);
+  expect(json().violation.faults).toHaveLength(crashes.length);
+  // The whole search has 8,000 runs.
+  expect(stderr.split('\n').length).toBeLessThan(2000);
+});

@@ -19,6 +19,8 @@ const RESEEDED = 0.3;
 
 /** Runs that go on past a violation, until one has few enough faults. They keep the schedules that have one too many. */
 export class AlternativeTrials extends Trials {
+  /** How many other ways to the violation it has come upon. */
+  alternatives = 0;
   private maxFaults = 0;
   private recent: readonly Candidate[] = [];
 
@@ -49,6 +51,7 @@ export class AlternativeTrials extends Trials {
     this.stop = undefined;
     const isKnown = this.recent.some(({ schedule }) => schedule === stop.candidate.schedule);
     if (isKnown) return sim;
+    this.alternatives++;
     const candidate = { ...stop.candidate, schedule: yield* this.trimmed(scheduleAsRun(sim)) };
     const excess = candidate.schedule.faults.length - this.maxFaults;
     if (excess <= 0) this.stop = { ...stop, candidate };

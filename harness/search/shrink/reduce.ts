@@ -32,6 +32,12 @@ const FEWER_FACTOR = 16;
 const FEWER_RUNS = [1500, 8000] as const;
 /** An attempt at no faults or smaller parameters ends once the later half of its runs, and this many, show nothing new. */
 const PLATEAU_RUNS = 128;
+/**
+ * A given schedule that has nothing to spare has most likely been shrunk before. Until it gets smaller, an attempt at
+ * fewer faults ends after so many alternatives, which come the sooner the easier the violation is. Any other ends after so many runs.
+ */
+const AGAIN_ALTERNATIVES = 24;
+const AGAIN_RUNS = 256;
 /** What all attempts together may cost. */
 const MAX_RUNS = 16_000;
 const MAX_STEPS = 5_000_000;
@@ -52,6 +58,7 @@ interface Attempt {
 
 interface ReduceOptions extends ShrinkOptions {
   readonly weights: Weights;
+  /** Infinite for a schedule that was given. */
   readonly runsToFind: number;
 }
 
@@ -136,6 +143,8 @@ export async function reduce(
     // A race between workload events may need times that no run has hinted at.
     const mayStopEarly = params !== undefined || isOnlyChance;
     const hasPlateaued = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(PLATEAU_RUNS, lastNews - began);
+    const isEnough = (): boolean =>
+      seemsLeast && (wantsFewer ? trials.alternatives >= AGAIN_ALTERNATIVES : runsSpent - began >= AGAIN_RUNS);
     trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];
@@ -163,7 +172,12 @@ export async function reduce(
       starts: starts.map((schedule) => ({ schedule, paramSeed: undefined })),
       favourites: await featuresOf(best.schedule),
     };
-    const stop = await search(settings, { runs, isOver: () => isOver() || hasPlateaued() }, execute, emptyTally());
+    const stop = await search(
+      settings,
+      { runs, isOver: () => isOver() || hasPlateaued() || isEnough() },
+      execute,
+      emptyTally(),
+    );
     if (stop?.kind !== 'violation') return undefined;
     const { candidate } = stop;
     if (params || candidate.paramSeed === undefined)
@@ -182,6 +196,10 @@ export async function reduce(
 
   const least = leastOf(options.params, failing.params);
   let best = await shrink(runner, failing, property, options);
+  let seemsLeast =
+    options.runsToFind === Infinity &&
+    best.schedule.faults.length === failing.schedule.faults.length &&
+    isDeepStrictEqual(best.schedule.params, failing.schedule.params);
   for (let improved = true; improved;) {
     improved = false;
     for (const attempt of attempts(best, options.params, least, options.runsToFind)) {
@@ -189,6 +207,7 @@ export async function reduce(
       if (!found) continue;
       best = await shrink(runner, found, property, options);
       improved = true;
+      seemsLeast = false;
       break;
     }
   }
