@@ -33,8 +33,9 @@ const FEWER_RUNS = [1500, 8000] as const;
 /** An attempt at no faults or smaller parameters ends once the later half of its runs, and this many, show nothing new. */
 const PLATEAU_RUNS = 128;
 /**
- * A given schedule that has nothing to spare has most likely been shrunk before. Until it gets smaller, an attempt at
- * fewer faults ends after so many alternatives, which come the sooner the easier the violation is. Any other ends after so many runs.
+ * A given schedule that has nothing to spare has most likely been shrunk before. Until it gets smaller, an attempt at n
+ * faults ends after n² times so many alternatives, which come the sooner the easier the violation is. An attempt at
+ * none, or at smaller parameters, ends after so many runs.
  */
 const AGAIN_ALTERNATIVES = 24;
 const AGAIN_RUNS = 256;
@@ -144,7 +145,8 @@ export async function reduce(
     const mayStopEarly = params !== undefined || isOnlyChance;
     const hasPlateaued = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(PLATEAU_RUNS, lastNews - began);
     const isEnough = (): boolean =>
-      seemsLeast && (wantsFewer ? trials.alternatives >= AGAIN_ALTERNATIVES : runsSpent - began >= AGAIN_RUNS);
+      seemsLeast &&
+      (wantsFewer ? trials.alternatives >= AGAIN_ALTERNATIVES * maxFaults ** 2 : runsSpent - began >= AGAIN_RUNS);
     trials.lookFor(maxFaults, best.schedule);
     const execute: Executor = async (batches, knowledge) => {
       const results: BatchResult[] = [];
