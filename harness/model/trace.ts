@@ -75,6 +75,8 @@ export interface TraceStep {
   readonly fault?: number;
   /** For a result: its index in `promises`. */
   readonly promise?: number;
+  /** The promise actors that had been waiting for it, and gave their results within it. `promise` is as above. */
+  readonly results?: readonly { readonly promise: number; readonly event: AnyEventObject }[];
   /** The index of the step that sent the message, set the timer or started the promise. */
   readonly cause?: number;
   /** For a delivery to an actor below the node's machine: that actor's id. */

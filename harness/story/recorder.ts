@@ -160,6 +160,21 @@ export class Recorder extends Fingerprint {
     return { status: target.status, context, children: children.length > 0 ? children : undefined };
   }
 
+  private resultsIn({ promises, index }: Step): TraceStep['results'] {
+    const results = promises
+      .filter(
+        ({ settledIn, cause, dueAt, delay }) =>
+          settledIn === index && cause < index && dueAt === undefined && delay === 0,
+      )
+      .filter(({ isRequest }) => !isRequest)
+      .map((promise) => {
+        const known = this.promises.get(promise)!;
+        known.receivedBy = index;
+        return { promise: known.index, event: traced(promise.event) as AnyEventObject };
+      });
+    return results.length > 0 ? results : undefined;
+  }
+
   override ran(step: Step, world: World): void {
     this.stateAfter = { ...this.dataOf(step), graph: this.nextGraph(world) };
   }
@@ -204,6 +219,7 @@ export class Recorder extends Fingerprint {
         message: delivery?.index,
         isPacket: step.isPacket || undefined,
         promise: result?.index,
+        results: this.resultsIn(step),
         cause: due.cause < 0 ? undefined : due.cause,
         child: message?.child?.ref.id,
         transitions: this.transitions.map(({ name }) => name),

@@ -226,10 +226,14 @@ class Ranking {
 
   private followCauses(index: number): void {
     const { steps, promises } = this.trace;
-    const { node, cause, promise, kind, event } = steps[index];
+    const { node, cause, promise, results = [], kind, event } = steps[index];
     const rank = this.ranks[index];
     if (rank < Rank.background) this.involved.add(node);
     if (rank < Rank.none) this.upstream.add(node);
+    if (rank < Rank.none) {
+      for (const { startedBy } of results.map((result) => promises[result.promise]))
+        this.raise(startedBy, this.effects[startedBy].isRoutine ? rank + 1 : Math.max(rank, Rank.direct));
+    }
     if (cause === undefined) return;
     if (this.upstream.has(node)) this.upstream.add(steps[cause].node);
     if (rank === Rank.none) return;

@@ -52,7 +52,7 @@ function effectsText({ faults: struck }: TracePromise, { faults }: Trace): strin
 }
 
 /** What came of a promise actor, in the step that is given its result. */
-function resultText({ event }: TraceStep, promise: TracePromise, trace: Trace, width: number): string {
+function resultText({ event }: Pick<TraceStep, 'event'>, promise: TracePromise, trace: Trace, width: number): string {
   const { actor, faults } = promise;
   const isRejected = faults.some((index) => trace.faults[index].endedAt === trace.faults[index].at);
   const outcome =
@@ -106,12 +106,13 @@ function childTexts({ children = [] }: TraceStep, { moved }: Effect, most = 3): 
 }
 
 /** The children that failed in a step, the innermost first. An error that is passed up is told once. */
-function failureTexts({ children = [], event, promise }: TraceStep, width: number): string[] {
+function failureTexts({ children = [], event, promise, results = [] }: TraceStep, width: number): string[] {
+  const told = [...(promise === undefined ? [] : [event]), ...results.map((result) => result.event)];
   const depth = ({ path }: TraceChild): number => path.split('/').length;
   const failed = children.filter(({ status }) => status === 'error').toSorted((a, b) => depth(b) - depth(a));
   return failed.flatMap((child, place) => {
     const { path, error } = child;
-    const isResult = promise !== undefined && 'error' in event && isDeepStrictEqual(event.error, error);
+    const isResult = told.some((result) => 'error' in result && isDeepStrictEqual(result.error, error));
     if (isResult && !hasState(child)) return [];
     const isFromBelow = failed
       .slice(0, place)
@@ -173,12 +174,16 @@ export function stepPhrases(
   const list = (items: readonly string[] = [], limit = most(4)): string => some(items, limit);
   const packets = packetsSentText(step, trace);
   const shown = packets.length > most(4) ? [...packets.slice(0, 3), list(packets.slice(3), 1)] : packets;
+  const results = step.results?.map((result) =>
+    resultText(result, trace.promises[result.promise], trace, most(PAYLOAD_WIDTH)),
+  );
   const failures = list(failureTexts(step, most(PAYLOAD_WIDTH)), most(3));
   const where = step.state && step.kind === 'workload' ? ` in ${step.state}` : '';
   // Each part has its role, the mark that closes the phrase before it, its first words, and what it tells.
   type Part = [role: Phrase[0], mark: string, words: string, told: string];
   const all: Part[] = [
     ['cause', '', '', causeText(step, trace, most(PAYLOAD_WIDTH))],
+    ['cause', ';', '', list(results, most(3))],
     ['fails', ';', '', failures],
     // After the name of a child, an arrow alone would seem to be that child's.
     [
@@ -198,7 +203,7 @@ export function stepPhrases(
     ),
     ['does', ',', 'emits ', list(step.emitted?.map((event) => (style.full ? eventText(event, Infinity) : event.type)))],
   ];
-  const parts = all.filter(([role, , , told]) => told || role === 'cause');
+  const parts = all.filter(([, , , told], i) => told || i === 0);
   return parts.map(([role, , words, told], i) => [role, words + told + (parts[i + 1]?.[1] ?? '')]);
 }
 

@@ -107,6 +107,10 @@ export interface PageStep extends Pick<
   /** A delivery's is in its message. */
   readonly event?: Patch;
   readonly emitted?: Patch;
+  /** For a result: the name of its promise actor or request. */
+  readonly promise?: string;
+  /** Those that promise actors gave within it, each as an event with the actor's name for its type. */
+  readonly results?: Patch;
 }
 
 /** How an arrow is drawn: as the fault that decided its fate, or as that fate. */

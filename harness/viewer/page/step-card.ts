@@ -3,7 +3,7 @@
 import type { AnyEventObject } from 'xstate';
 import { eventLabel } from '../../base/event-label.ts';
 import type { PageMessage, PageStep } from '../data.ts';
-import { apply } from '../patch.ts';
+import { apply, type Patch } from '../patch.ts';
 import { type Child, h } from './dom.ts';
 import { count, number, time } from './numbers.ts';
 import type { Moment, Run } from './run.ts';
@@ -38,6 +38,9 @@ function eventLines(event: AnyEventObject, ...words: Child[]): Child {
   ];
 }
 
+const eventList = (events: Patch | undefined): Child[] =>
+  (apply([], events) as AnyEventObject[]).slice(0, MAX_LINES).map((event) => eventLines(event));
+
 /** A request or a socket's frame without the fields that say nothing, and with its headers by name. */
 function tidyPacket(event: AnyEventObject): AnyEventObject {
   const { packet: _, ...fields } = event;
@@ -50,13 +53,12 @@ function tidyPacket(event: AnyEventObject): AnyEventObject {
 
 /** The event of a step, in the terms that the user's code has for it. */
 function eventOf(step: number, run: Run): AnyEventObject {
-  const { kind, cause: origin } = run.data.steps[step];
+  const { kind, promise } = run.data.steps[step];
   const event = run.event(step);
   if (kind === 'restart') return { type: kind };
   if (kind === 'platform' || run.received(step)?.isPacket) return tidyPacket(event);
-  const promise = kind === 'promise' && run.sentBy(origin!).find(({ receivedBy }) => receivedBy === step);
   const { actorId: _, ...result } = event;
-  return promise ? { ...result, type: promise.type } : event;
+  return promise === undefined ? event : { ...result, type: promise };
 }
 
 function cause(step: number, store: Store): Child {
@@ -97,10 +99,11 @@ function transitions({ updates = [] }: Moment, { run }: Store): Child[] {
 
 function failures({ updates = [], step }: Moment, { data }: Run): Child[] {
   const { outcomes, actors, steps, violation, site } = data;
+  const hasResult = steps[step].kind === 'promise' || steps[step].results !== undefined;
   return updates.flatMap(([actor, outcome]): Child[] => {
     const [{ kind, path }, { status, error, value }] = [actors[actor], outcomes[outcome]];
-    // The card starts with the result of a promise actor.
-    if (status !== 'error' || (kind === 'child' && value === undefined && steps[step].kind === 'promise')) return [];
+    // The card already has the result of a promise actor.
+    if (status !== 'error' || (kind === 'child' && value === undefined && hasResult)) return [];
     if (kind === 'child') return [h('p', 'is-fails', h('b', '', path), h('code', '', error))];
     return violation ? [h('p', 'is-fails', violation.detail), ...codeLines(site)] : [];
   });
@@ -126,7 +129,7 @@ function sends(sent: readonly PageMessage[], store: Store): Child[] {
 export function stepCard(step: number, store: Store): Child {
   const { run } = store;
   const { steps } = run.data;
-  const { at, kind, logs, notes, emitted } = steps[step];
+  const { at, kind, logs, notes, emitted, results } = steps[step];
   const moment = run.ofStep[step];
   const sent = run.sentBy(step);
   const said = (wanted: string): boolean => moment.phrases!.some(([role]) => role === wanted);
@@ -137,6 +140,7 @@ export function stepCard(step: number, store: Store): Child {
       'dl',
       '',
       part(kind === 'timer' ? 'Timer' : kind === 'promise' ? 'Result' : 'Event', [cause(step, store)]),
+      part('Result', eventList(results)),
       part('Fails', failures(moment, run)),
       part('Takes', [...(said('ignored') ? [h('p', '', 'no transition')] : []), ...transitions(moment, store)]),
       part(
@@ -154,10 +158,7 @@ export function stepCard(step: number, store: Store): Child {
           store,
         ),
       ),
-      part(
-        'Emits',
-        (apply([], emitted) as AnyEventObject[]).slice(0, MAX_LINES).map((event) => eventLines(event)),
-      ),
+      part('Emits', eventList(emitted)),
       part('Logs', codeLines(logs)),
     ),
   ];

@@ -46,6 +46,13 @@ describe('a child', () => {
     ],
   ])('that %s has failed', async (_, src, line) => expect(await lineOf(src)).toBe(line));
 
+  test.each([
+    [() => 1, 'timer setTimeout; worker resolves with 1'],
+    [boom, 'timer setTimeout; worker rejects with Error: boom → failed'],
+  ])('that is a promise and has waited gives its result within a step (%#)', async (end, line) => {
+    expect(await lineOf(fromPromise(() => new Promise((resolve) => setTimeout(resolve, 10)).then(end)))).toBe(line);
+  });
+
   test('that is refused within a step has passed through a state', async () => {
     const kid = createMachine({
       initial: 'resting',

@@ -332,6 +332,10 @@ describe.skipIf(!chromiumPath)('the page shows', () => {
     expect(await texts(page, '.picture .label')).toEqual(expect.arrayContaining(['POST /charges', '201 lost']));
     expect(await page.innerText('.step')).toMatch(/body: '{"cents":1999}'[^]*status: 201/);
 
+    page = await show(checkout, {}, 'show=all');
+    await page.locator('.row', { hasText: 'gets 201' }).click();
+    expect(await page.innerText('.step')).toMatch(/status: 201[^]*Result\s+charge\b/);
+
     page = await show(queue, {}, 'step=3');
     expect(await texts(page, '.storage .changed')).toEqual([`queue: none → '[{"id":"a","text":"Buy milk"}]'`]);
 
