@@ -67,8 +67,9 @@ function distancesFrom(violators: readonly string[], { steps, messages }: Trace)
     link(from, to);
     link(to, from);
   }
-  const sharing = new Set(steps.flatMap(({ node, notes }) => (notes ? [node] : [])));
-  for (const violator of violators) if (sharing.has(violator)) for (const node of sharing) link(violator, node);
+  const sharing = new Set(steps.flatMap(({ node, notes, kind }) => (notes || kind === 'platform' ? [node] : [])));
+  const sharer = violators.find((node) => sharing.has(node));
+  if (sharer !== undefined) for (const node of sharing) link(sharer, node);
   const distances = new Map(violators.map((node) => [node, 0]));
   for (const [node, distance] of distances)
     for (const next of neighbours.get(node) ?? []) if (!distances.has(next)) distances.set(next, distance + 1);
@@ -83,14 +84,14 @@ function withoutHeartbeats(
   series: readonly Series[],
   { steps }: Trace,
   effects: readonly Effect[],
-  violators: readonly string[],
+  distances: ReadonlyMap<string, number>,
 ): Series[] {
   const roots = new Map<number, number>();
   const [repeating, kept] = [new Set(series.flatMap(({ indexes }) => indexes)), new Set<number>()];
   steps.forEach(({ kind, cause }, index) => {
     const root = kind === 'timer' || cause === undefined ? index : roots.get(cause)!;
     roots.set(index, root);
-    const counts = !effects[index].isIdle || violators.includes(steps[root].node) || !repeating.has(root);
+    const counts = !effects[index].isIdle || distances.get(steps[root].node) === 0 || !repeating.has(root);
     if (counts && repeating.has(index)) kept.add(root);
   });
   return series.filter(({ indexes }) => kept.has(roots.get(indexes.at(-2)!)!));
@@ -111,13 +112,14 @@ export function cycleOf(
   { kind, since = 0 }: Violation,
 ): Cycle | undefined {
   if (!evidence.isOmission || kind === 'error') return undefined;
-  const violators = [...evidence.nodes.keys()].slice(0, evidence.violators);
+  // A property that reads only an observer blames no node.
+  const violators = evidence.violators > 0 ? [...evidence.nodes.keys()].slice(0, evidence.violators) : trace.nodes;
   const distances = distancesFrom(violators, trace);
   const distance = ({ step }: Series): number => distances.get(step.node) ?? Infinity;
   const first = trace.steps.findLastIndex(({ at }) => at < since) + 1;
   const all = seriesOf(trace, effects, first).filter((one) => distance(one) < Infinity);
   const going = all.filter((one) => goesOn(one, trace));
-  const series = withoutHeartbeats(going, trace, effects, violators).toSorted((a, b) => distance(a) - distance(b));
+  const series = withoutHeartbeats(going, trace, effects, distances).toSorted((a, b) => distance(a) - distance(b));
   const near = series.filter((one) => distance(one) <= NEAR);
 
   // A round lasts from one turn of the slowest kind to its next. It reads best from a timer.

@@ -1,7 +1,8 @@
 // Turns the account of a run into the data of a page. The words are the story's own.
 
 import { brief, count } from '../base/text.ts';
-import type { Trace, TraceStep } from '../model/trace.ts';
+import { without } from '../base/without.ts';
+import type { Trace } from '../model/trace.ts';
 import type { TracedResult } from '../run/result.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { type Account, accountOf } from '../story/account.ts';
@@ -42,10 +43,6 @@ function rowOf(moment: Moment, { trace: { steps }, effects, lines, style }: Acco
 }
 
 function stepsOf({ steps, promises }: Trace): PageStep[] {
-  const named = ({ promise, event: { actorId: _, ...result } }: NonNullable<TraceStep['results']>[number]): object => ({
-    ...result,
-    type: promises[promise].actor,
-  });
   return steps.map(({ at, node, kind, message, cause, child, logs, notes, event, emitted, promise, results }) => ({
     at,
     node,
@@ -58,7 +55,8 @@ function stepsOf({ steps, promises }: Trace): PageStep[] {
     event: message === undefined ? whole(event) : undefined,
     emitted: emitted && whole(emitted),
     promise: promises[promise ?? -1]?.actor,
-    results: results && whole(results.map(named)),
+    results:
+      results && whole(results.map((one) => ({ ...without(one.event, 'actorId'), type: promises[one.promise].actor }))),
   }));
 }
 

@@ -3,13 +3,15 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { prove, replay, run, scheduleArbitrary } from 'statequake';
+import { progress, prove, replay, run, scheduleArbitrary } from 'statequake';
 import { describe, expect, test } from 'vitest';
+import { createMachine } from 'xstate';
 import paxos from '../../../examples/paxos.ts';
 import { traced } from '../../../harness/base/plain.ts';
 import { collect } from '../../../harness/viewer/collect.ts';
 import { Run } from '../../../harness/viewer/page/run.ts';
 import { catalogue } from '../../../properties/index.ts';
+import { to, toy } from '../../support/toys.ts';
 import { chromiumPath } from './browser.ts';
 import { usePages } from './pages.ts';
 
@@ -109,6 +111,15 @@ describe.skipIf(!chromiumPath)('the page agrees with the story', () => {
     const { rows, state } = await expectAgreement({ ...(await run(scenario, schedule, { trace: true })), scenario });
     expect(rows.length).toBeGreaterThan(0);
     expect(state === '' && name in BUGS, 'its bug does not show').toBe(false);
+  });
+
+  test('on a run that ends in a cycle', async () => {
+    const bouncer = (other) =>
+      createMachine({ entry: to(other, { type: 'GO' }), on: { GO: { actions: to(other, { type: 'GO' }) } } });
+    const properties = [progress('it settles', { eventually: () => false, within: 200 })];
+    const scenario = toy({ a: bouncer('b'), b: bouncer('a') }, { properties });
+    const { rows } = await expectAgreement({ ...(await run(scenario, {}, { trace: true })), scenario });
+    expect(rows.filter((row) => row.includes('↻'))).toHaveLength(1);
   });
 
   test('on a path that prove has found', async () => {

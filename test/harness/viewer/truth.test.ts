@@ -334,7 +334,7 @@ describe.skipIf(!chromiumPath)('the page shows', () => {
 
     page = await show(checkout, {}, 'show=all');
     await page.locator('.row', { hasText: 'gets 201' }).click();
-    expect(await page.innerText('.step')).toMatch(/status: 201[^]*Result\s+charge\b/);
+    expect(await page.innerText('.step')).toMatch(/status: 201[^]*Result\s+pay\b/);
 
     page = await show(queue, {}, 'step=3');
     expect(await texts(page, '.storage .changed')).toEqual([`queue: none → '[{"id":"a","text":"Buy milk"}]'`]);

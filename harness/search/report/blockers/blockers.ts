@@ -10,7 +10,7 @@ import type { Runner } from '../../../run/runner.ts';
 import type { Tally } from '../../trials/tally.ts';
 import { Arrivals, type SeenMachine } from './arrivals.ts';
 import { Asked } from './asked.ts';
-import { Ways } from './way.ts';
+import { Ways } from './ways.ts';
 import { END_OF_CHILD, fateText, leavingText, needText } from './words.ts';
 
 const MAX_LINES = 5;
