@@ -44,6 +44,11 @@ export class Engines {
     return this.families.get(outline)?.reasonForStock;
   }
 
+  /** Whether a machine has had so many children that XState, which copies them all for each, takes seconds over a run. */
+  isSlowOnStock(outline: Outline): boolean {
+    return this.families.get(outline)?.hasManyChildren ?? false;
+  }
+
   /** `logic` is the node's own version of that in its spec. A table would not pay for one life. */
   createProcess(
     node: PlannedNode,

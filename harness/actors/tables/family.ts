@@ -48,6 +48,7 @@ function blueprintOf(logic: AnyActorLogic, outline: Outline): Blueprint | string
 /** What one check has learnt of a node's logic and of the actors below it. They stay on the tables or leave together. */
 export class Family {
   reasonForStock: string | undefined = undefined;
+  hasManyChildren = false;
   /** Undefined if it was never fit for the tables. */
   readonly root: Blueprint | undefined = undefined;
   private readonly below = new WeakMap<AnyActorLogic, Blueprint>();

@@ -8,6 +8,7 @@ import { notingQuestions } from '../chart/asked.ts';
 import type { StateInfo } from '../chart/chart.ts';
 import { LoopCounter } from '../chart/loop.ts';
 import { isDuration } from '../chart/strict.ts';
+import { type ChildList, NO_CHILDREN } from './child-list.ts';
 import type { Effect } from './effect.ts';
 import { Effects } from './effects.ts';
 import type { Op, Spawn } from './ops.ts';
@@ -16,8 +17,6 @@ import {
   type ActorOptions,
   type ActorOwner,
   type Beginning,
-  type Children,
-  NO_CHILDREN,
   NONE,
   type Shown,
   STOP,
@@ -29,7 +28,7 @@ type UserFunction = (args: unknown, params?: unknown) => unknown;
 
 interface ShownMachine extends Shown {
   readonly configuration: Configuration;
-  readonly children: Children;
+  readonly children: ChildList;
   readonly revision: number;
   /** The same as XState has it, made when first asked for. */
   snapshot: AnyMachineSnapshot | undefined;
@@ -42,7 +41,7 @@ export class MachineActor extends TableActor<ShownMachine> {
   data: unknown = undefined;
   result: unknown = undefined;
   private configuration: Configuration | undefined = undefined;
-  private refs: Children = NO_CHILDREN;
+  private refs: ChildList = NO_CHILDREN;
   private event: AnyEventObject = undefined!;
   /** Grows whenever XState would make a new snapshot. */
   private revision = 0;
@@ -71,7 +70,7 @@ export class MachineActor extends TableActor<ShownMachine> {
     return this.view.configuration.state;
   }
 
-  override get listed(): Children {
+  override get childList(): ChildList {
     return this.view.children;
   }
 
@@ -94,11 +93,9 @@ export class MachineActor extends TableActor<ShownMachine> {
 
   private restore(persisted: PersistedMachine): void {
     const { table } = this;
-    const refs: Record<string, AnyActorRef> = {};
     for (const [id, child] of Object.entries(persisted.children))
-      refs[id] = this.process.create(this.logicOf(child.src), this, { ...child, id }).self;
-    reviveRefs(persisted.context, refs);
-    this.refs = refs;
+      this.file(id, this.process.create(this.logicOf(child.src), this, { ...child, id }));
+    reviveRefs(persisted.context, this.refs.all);
     this.data = persisted.context;
     this.result = persisted.output;
     this.configuration = table.configuration(table.probe.restore(persisted));
@@ -107,7 +104,7 @@ export class MachineActor extends TableActor<ShownMachine> {
 
   snapshot(): AnyMachineSnapshot {
     const shown = this.shown ?? this.process.refuse('it reads its own snapshot while it starts');
-    shown.snapshot ??= shown.configuration.snapshotWith(shown);
+    shown.snapshot ??= shown.configuration.snapshotWith({ ...shown, children: shown.children.all });
     return this.parent ? notingQuestions(shown.snapshot, this.outline) : shown.snapshot;
   }
 
@@ -116,7 +113,7 @@ export class MachineActor extends TableActor<ShownMachine> {
   }
 
   protected begin(): true {
-    const { refs } = this;
+    const refs = this.refs.all;
     for (const key in refs) {
       const child = this.actorOf(refs[key]);
       if (child.shown.status === 'active') child.start();
@@ -127,7 +124,7 @@ export class MachineActor extends TableActor<ShownMachine> {
   protected transition(event: AnyEventObject): true {
     if (this.parent && event.type === STOP) {
       this.event = event;
-      for (const child of Object.values(this.refs)) this.stopChild(child);
+      for (const child of Object.values(this.refs.all)) this.stopChild(child);
       this.revision++;
       this.microstep(undefined);
       this.show('stopped');
@@ -170,7 +167,7 @@ export class MachineActor extends TableActor<ShownMachine> {
     }
     // The children of a machine that has finished are stopped, but stay in its snapshot.
     const { refs } = this;
-    for (const child of Object.values(refs)) this.stopChild(child);
+    for (const child of Object.values(refs.all)) this.stopChild(child);
     this.refs = refs;
     this.show('done');
   }
@@ -239,10 +236,9 @@ export class MachineActor extends TableActor<ShownMachine> {
     } as ActorOptions);
   }
 
-  private file(key: string, child: TableActor): void {
-    const refs: Record<string, AnyActorRef> = Object.assign({}, this.refs);
-    refs[key] = child.self;
-    this.refs = refs;
+  private file(key: unknown, child: TableActor): void {
+    this.refs = this.refs.with(String(key), child.self);
+    this.process.noteChildren(this.refs.size);
   }
 
   private spawn(revision: number, src: unknown, options?: Omit<Spawn, 'src'>): AnyActorRef {
@@ -298,20 +294,18 @@ export class MachineActor extends TableActor<ShownMachine> {
     const id: unknown = typeof spawn.id === 'function' ? spawn.id(args) : spawn.id;
     const child = this.create(spawn, id);
     // XState files a child that was given no id under "undefined".
-    this.file(id as string, child);
+    this.file(id, child);
     this.revision++;
     this.effects.add('start', child);
   }
 
   stopChild(which: unknown): void {
-    const ref = typeof which === 'string' ? this.refs[which] : which;
+    const ref = typeof which === 'string' ? this.refs.get(which) : which;
     this.revision++;
     if (!ref) return;
     const child = this.actorOf(ref);
     if (child.parent !== this) this.process.giveUp();
-    const rest: Record<string, AnyActorRef> = {};
-    for (const key in this.refs) if (key !== String(child.id)) rest[key] = this.refs[key];
-    this.refs = rest;
+    this.refs = this.refs.with(String(child.id), undefined);
     if (this.isRunning) this.release(child);
     else this.effects.postpone(() => this.release(child));
     this.effects.add('stop', child);
@@ -322,7 +316,8 @@ export class MachineActor extends TableActor<ShownMachine> {
   }
 
   bind(): void {
-    for (const [effect, id] of this.unbound ?? NONE) effect.to = this.actorOf(this.refs[id] ?? this.process.giveUp());
+    for (const [effect, id] of this.unbound ?? NONE)
+      effect.to = this.actorOf(this.refs.get(id) ?? this.process.giveUp());
     this.expected = NONE;
     this.unbound = undefined;
   }
@@ -341,11 +336,11 @@ export class MachineActor extends TableActor<ShownMachine> {
   }
 
   private address(effect: Effect, name: string): void {
-    if (!(name in this.refs)) this.process.host.misaddressed(name);
+    if (!this.refs.get(name)) this.process.host.misaddressed(name);
     if (name === '#_parent') effect.to = this.process.targetOf(this.parentRef);
     else if (name === '#_internal') effect.to = this;
     else if (!name.startsWith('#_') && this.expected.includes(name)) (this.unbound ??= []).push([effect, name]);
-    else effect.to = this.actorOf(this.refs[name.startsWith('#_') ? name.slice(2) : name] ?? this.process.giveUp());
+    else effect.to = this.actorOf(this.refs.get(name.startsWith('#_') ? name.slice(2) : name) ?? this.process.giveUp());
   }
 
   raise(event: AnyEventObject, delay?: unknown, id?: string, slot = -1): void {

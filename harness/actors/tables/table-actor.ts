@@ -4,15 +4,13 @@ import type { Outline, State, Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Status } from '../../model/process.ts';
 import { type Address, PARENT } from '../chart/address.ts';
 import { type Tree, TreeActor } from '../tree/tree-actor.ts';
+import { type ChildList, type Children, NO_CHILDREN } from './child-list.ts';
 import { Listeners } from './listeners.ts';
 import { type RefOwner, type SystemOwner, TableRef } from './table-ref.ts';
 
 /** Whom an event can be for. */
 export type Target = TableActor | Address;
 
-export type Children = Readonly<Record<string, AnyActorRef>>;
-
-export const NO_CHILDREN: Children = Object.freeze({});
 export const NONE: readonly never[] = [];
 
 /** What an actor needs of its node. */
@@ -26,6 +24,8 @@ export interface ActorOwner extends SystemOwner, Tree {
   unregister(actor: TableActor): void;
   /** The actor with a system id. */
   registered(id: string): TableActor | undefined;
+  /** A machine has so many children. */
+  noteChildren(count: number): void;
   /** A child has done something in this step. */
   noteActive(child: TableActor): void;
   /** Has this one run made again on stock actors. What XState does after a throw is intricate and rare. */
@@ -131,8 +131,12 @@ export abstract class TableActor<S extends Shown = Shown> extends TreeActor impl
     return undefined;
   }
 
-  get listed(): Children {
+  get childList(): ChildList {
     return NO_CHILDREN;
+  }
+
+  get listed(): Children {
+    return this.childList.all;
   }
 
   get context(): unknown {
@@ -158,6 +162,10 @@ export abstract class TableActor<S extends Shown = Shown> extends TreeActor impl
 
   get path(): string {
     return this.ids.join('/');
+  }
+
+  protected override listedAs(key: string): AnyActorRef | undefined {
+    return this.childList.get(key);
   }
 
   protected actorFor(ref: AnyActorRef): TableActor {

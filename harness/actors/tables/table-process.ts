@@ -15,6 +15,8 @@ import { Unsupported } from './ops.ts';
 import type { ActorOptions, ActorOwner, TableActor, Target } from './table-actor.ts';
 import { TableRef, TableSystem } from './table-ref.ts';
 
+const MANY_CHILDREN = 1000;
+
 /** A node on the table engine: its root actor, and the system that all its actors share. */
 export class TableProcess implements Process, ActorOwner {
   readonly system: TableSystem = new TableSystem(this);
@@ -202,6 +204,10 @@ export class TableProcess implements Process, ActorOwner {
     // Stock actors hold back some of what a root says after its end.
     if (to === PARENT && this.root.isStopped) this.giveUp();
     this.targetOf(to).send(event);
+  }
+
+  noteChildren(count: number): void {
+    if (count > MANY_CHILDREN) this.family.hasManyChildren = true;
   }
 
   noteActive(child: TableActor): void {

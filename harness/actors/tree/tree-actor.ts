@@ -12,13 +12,6 @@ export interface Tree {
   readonly isRolledBack: boolean;
 }
 
-/** The children that go by each name, for as long as a snapshot lists the same ones. */
-interface Index {
-  readonly of: Children;
-  readonly listed: ReadonlySet<TreeActor>;
-  readonly byName: ReadonlyMap<unknown, readonly TreeActor[]>;
-}
-
 /** One actor of a node, as properties find it. */
 export abstract class TreeActor implements Actor, Followed {
   // These are only declared, and set in the constructor: V8 is slow to define fields on objects of several classes.
@@ -31,7 +24,8 @@ export abstract class TreeActor implements Actor, Followed {
   declare private startedAt: number;
   /** Its children that are running. A snapshot lists only the last one with each id, and only one of those without. */
   declare private running: Set<TreeActor> | undefined;
-  declare private index: Index | undefined;
+  /** The children that go by each name, and some that did. It is made when a property first asks. */
+  declare private byName: Map<unknown, Set<TreeActor>> | undefined;
 
   abstract readonly id: string;
   /** Its name in `setup`, if it has one. */
@@ -53,11 +47,15 @@ export abstract class TreeActor implements Actor, Followed {
     this.isChanging = true;
     this.isDismissed = this.isHidden = false;
     this.startedAt = Infinity;
-    this.running = this.index = undefined;
+    this.running = this.byName = undefined;
   }
 
   protected abstract actorFor(ref: AnyActorRef): TreeActor | undefined;
   protected abstract withSystemId(id: string): TreeActor | undefined;
+
+  protected listedAs(key: string): AnyActorRef | undefined {
+    return Object.hasOwn(this.listed, key) ? this.listed[key] : undefined;
+  }
 
   /** The engine calls this for each new snapshot, the first included. */
   changed(): void {
@@ -67,7 +65,7 @@ export abstract class TreeActor implements Actor, Followed {
     this.startedAt = this.changedAt;
     if (!parent) return;
     (parent.running ??= new Set()).add(this);
-    parent.index = undefined;
+    if (parent.byName) parent.index(this);
   }
 
   /** And this as it ends, before its parent hears of that. */
@@ -80,39 +78,42 @@ export abstract class TreeActor implements Actor, Followed {
   }
 
   child(id: string): TreeActor | undefined {
-    const { listed } = this;
     const isIt = (actor: TreeActor): boolean => actor.systemId === id || (actor.parent === this && actor.id === id);
-    const ref = Object.hasOwn(listed, id) ? listed[id] : undefined;
-    return this.tree.snapshots.passing.find(isIt) ?? (ref && this.actorFor(ref)) ?? this.withSystemId(id);
+    return this.tree.snapshots.passing.find(isIt) ?? this.listedChild(id) ?? this.withSystemId(id);
   }
 
   children(name: string): TreeActor[] {
     const { snapshots, isRolledBack } = this.tree;
     const { count, countBeforeStep, passing, shownAsOf } = snapshots;
-    const { listed, byName } = this.index?.of === this.listed ? this.index : (this.index = this.newIndex());
     const asOf = shownAsOf ?? (isRolledBack ? countBeforeStep : count);
-    const isShown = (child: TreeActor): boolean =>
-      listed.has(child)
-        ? shownAsOf === undefined || child.startedAt <= asOf
-        : this.running!.has(child) && !child.isDismissed && child.startedAt <= asOf;
+    const named = (this.byName && !isRolledBack ? this.byName : this.indexAll()).get(name);
+    const found: TreeActor[] = [];
+    for (const child of named ?? []) {
+      // XState lists a child that was given no id under "undefined".
+      const isListed = this.listedChild(child.id) === child || this.listedChild('undefined') === child;
+      if (!isListed && (child.isDismissed || !this.running?.has(child))) named!.delete(child);
+      else if (child.startedAt <= asOf || (isListed && child.status !== 'active')) found.push(child);
+    }
     const isNamed = ({ parent, id, src, systemId }: TreeActor): boolean =>
       systemId === name || (parent === this && (id === name || src === name));
-    const found = byName.get(name)?.filter(isShown) ?? [];
     const other = passing.find(isNamed) ?? this.withSystemId(name);
     return other && !found.includes(other) ? [...found, other] : found;
   }
 
-  private newIndex(): Index {
-    const of = this.listed;
-    const listed = new Set(Object.values(of).flatMap((ref) => (ref && this.actorFor(ref)) ?? []));
-    const byName = new Map<unknown, TreeActor[]>();
-    const all = [...new Set([...listed, ...(this.running ?? [])])];
-    for (const child of all.sort((a, b) => a.startedAt - b.startedAt || 0)) {
-      for (const name of child.id === child.src ? [child.id] : [child.id, child.src]) {
-        if (!byName.has(name)) byName.set(name, []);
-        byName.get(name)!.push(child);
-      }
-    }
-    return { of, listed, byName };
+  private listedChild(key: string): TreeActor | undefined {
+    const ref = this.listedAs(String(key));
+    return ref && this.actorFor(ref);
+  }
+
+  private indexAll(): Map<unknown, Set<TreeActor>> {
+    this.byName = new Map();
+    const listed = Object.values(this.listed).flatMap((ref) => (ref && this.actorFor(ref)) ?? []);
+    const all = [...listed, ...(this.running ?? [])];
+    for (const child of all.sort((a, b) => a.startedAt - b.startedAt || 0)) this.index(child);
+    return this.byName;
+  }
+
+  private index(child: TreeActor): void {
+    for (const name of [child.id, child.src]) this.byName!.set(name, (this.byName!.get(name) ?? new Set()).add(child));
   }
 }

@@ -117,7 +117,7 @@ export class Trials {
         this.stop = { kind: 'violation', candidate: failing, property: violation.property };
     } else if (sim.ending?.kind === 'limit') {
       tally.cuts.push(sim.ending.message);
-    } else if (sampled) {
+    } else if (sampled && (runIndex === 0 || !plan.nodes.some(({ chart }) => runner.engines.isSlowOnStock(chart)))) {
       const note = yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
       if (note) this.stop = { kind: 'disagreement', note };
       else tally.confirmed++;

@@ -15,6 +15,7 @@ import {
   sendTo,
   setup,
   spawnChild,
+  stopChild,
   waitFor,
 } from 'xstate';
 import { contextOf, ENGINES, events, got, sink, toy } from '../../support/toys.ts';
@@ -244,4 +245,25 @@ test('a step that a crash loses is lost in the children too', async () => {
 test('a goal without its return is a mistake, although its child was not there at first', async () => {
   const forgetful = progress('p', { eventually: (w) => void w.nodes.a.child('form')?.matches('valid') });
   await expect(run(toy({ a: wizard }, { properties: [forgetful] }))).rejects.toThrow('`return` missing');
+});
+
+test('the time of a run grows with the number of children, and not with its square', async () => {
+  const job = createMachine({ initial: 'busy', states: { busy: { after: { 10: 'done' } }, done: { type: 'final' } } });
+  const costOf = async (count: number) => {
+    const machine = createMachine(
+      {
+        entry: enqueueActions(({ enqueue }) => {
+          for (let n = 0; n < count; n++) enqueue.spawnChild('job', { id: `j${n}` });
+        }),
+        on: { 'xstate.done.actor.*': { actions: stopChild(({ event }) => event.actorId) } },
+      },
+      { actors: { job } },
+    );
+    const properties = [safety('no stranger', ({ nodes }) => nodes.a.child('stranger') === undefined)];
+    const before = process.cpuUsage();
+    expect((await run(toy({ a: machine }, { properties }))).steps).toBe(count + 1);
+    return process.cpuUsage(before).user;
+  };
+  await costOf(1000);
+  expect((await costOf(10_000)) / (await costOf(1000))).toBeLessThan(40);
 });
