@@ -12,4 +12,6 @@ export interface PendingPromise {
   readonly isTargeted: boolean;
   /** Its body, or something that this has set off, is about to make a request. */
   noteRequest(): void;
+  /** Such code is about to go on, after a wait. */
+  noteResumed(): void;
 }

@@ -64,6 +64,7 @@ const hook = createHook({
     const resource = executionAsyncResource() as Owned;
     const owner = resource[OWNER];
     running.actor = resource[ACTOR];
+    running.actor?.noteResumed();
     // A resource of nobody's that a scope enters, such as a function bound at load, stays in that scope.
     if (owner && (owner.host || owner.loading?.isOver() === false)) running.scope = owner;
     if (owner?.host?.alive === false) owner.host.outlived();

@@ -60,8 +60,7 @@ export class Incarnation implements Life {
     this.process = firstProcess(run.options, this, node.life);
   }
 
-  /** The step that it is in the middle of. */
-  private get step(): Step | undefined {
+  get step(): Step | undefined {
     return this.run.acting === this ? this.run.step : undefined;
   }
 
@@ -174,7 +173,6 @@ export class Incarnation implements Life {
     const promise = pending as SimPromise;
     promise.outcome = outcome;
     if (promise.cause !== step.index) {
-      if (step.isPacket && !promise.isRequest) promise.noteWait('a socket, a lock or a page');
       step.involve(promise);
       promise.settledIn = step.index;
       if (this.node.promisesWatched && !run.ending) outside(() => run.injector.promiseSettled(promise));

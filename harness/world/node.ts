@@ -21,6 +21,8 @@ export interface Durable {
 /** One incarnation of a node, as the rest of the world knows it. */
 export interface Life extends Host {
   readonly node: SimNode;
+  /** The step in progress, if it is its own. */
+  readonly step: { readonly index: number; readonly isPacket: boolean } | undefined;
   process: Process;
   /** The fault that ended it. */
   endedBy: Strike | undefined;

@@ -58,11 +58,17 @@ export class SimPromise implements PendingPromise {
   }
 
   noteRequest(): void {
-    if (!this.outcome) this.noteWait('a request');
+    this.noteWait('a request');
   }
 
-  noteWait(wait: RealWait): void {
-    if (this.waitsFor !== 'a request') (this.life.node.promiseWaits ??= new Map()).set(this.names[0], wait);
+  noteResumed(): void {
+    const { step } = this.life;
+    if (step?.isPacket && step.index !== this.cause) this.noteWait('a socket, a lock or a page');
+  }
+
+  private noteWait(wait: RealWait): void {
+    if (!this.outcome && this.waitsFor !== 'a request')
+      (this.life.node.promiseWaits ??= new Map()).set(this.names[0], wait);
   }
 
   /** The id of its actor. A request goes by its name. */

@@ -27,8 +27,8 @@ export function timedPromiseLogic(logic: AnyActorLogic, hasOwnStart: boolean, ke
       const settle = (failed: boolean) => (value: unknown) => {
         if (isRunning(self)) relay(self, self, eventOfOutcome({ failed, value }));
       };
-      const result = inActor(pending, () => body({ input: snapshot.input, system, self, signal, emit }));
-      Promise.resolve(result).then(settle(false), settle(true));
+      const args = { input: snapshot.input, system, self, signal, emit };
+      void inActor(pending, () => Promise.resolve(body(args)).then(settle(false), settle(true)));
     },
     transition(snapshot: { status: string }, event: AnyEventObject, scope) {
       if (event.type === 'xstate.stop' && snapshot.status === 'active') controller?.abort();

@@ -18,7 +18,7 @@ export class ChildList {
   private record: Children | undefined = undefined;
 
   constructor(
-    private readonly entries: Map<string, Entry> | undefined = undefined,
+    private readonly entries?: Map<string, Entry>,
     private readonly changes = 0,
   ) {}
 

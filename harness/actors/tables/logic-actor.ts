@@ -95,8 +95,8 @@ export class PromiseActor extends LogicActor {
       const outcome = this.phase === 'running' && host.promiseSettles(pending, { failed, value });
       if (outcome) this.receive(eventOfOutcome(outcome));
     };
-    const result = inActor(pending, () => body({ input, system, self, signal: this.controller?.signal, emit }));
-    Promise.resolve(result).then(settle(false), settle(true));
+    const args = { input, system, self, signal: this.controller?.signal, emit };
+    void inActor(pending, () => Promise.resolve(body(args)).then(settle(false), settle(true)));
   }
 
   protected override transition(event: AnyEventObject): boolean {

@@ -47,9 +47,10 @@ function whyUnstruck(kind: FaultKind, { names: { existing }, refusals, runs }: F
   if (strikes === 'a promise' && !existing['promise actor']?.length)
     return 'no node invoked or spawned a promise actor';
   if (refusals[kind]) return `when one was tried, ${refusals[kind]}`;
-  return runs < FEW_RUNS
-    ? 'there were too few runs'
-    : 'nothing that it may strike happened between faults.from and faults.until';
+  if (runs < FEW_RUNS) return 'there were too few runs';
+  const hint =
+    strikes === 'a promise' ? '. It strikes an actor that waits for a socket or a lock only if `actors` names it' : '';
+  return `nothing that it may strike happened between faults.from and faults.until${hint}`;
 }
 
 /** What the scenario declares or asks for, and no run exercised. */

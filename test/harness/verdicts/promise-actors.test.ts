@@ -116,6 +116,17 @@ describe('reject', () => {
     },
   );
 
+  test('strikes an actor that waits for a lock only if `actors` names it', async () => {
+    const tab = { machine: loader(() => navigator.locks.request('x', () => sleep(5))), origin: 'https://app.test' };
+    const verdictWith = async (actors) =>
+      (
+        await check(scenarioOf({ a: tab }, [neverIn('failed')], { faults: { reject: { max: 1, actors } } }), {
+          runs: 50,
+        })
+      ).verdict;
+    expect([await verdictWith(undefined), await verdictWith(['load'])]).toEqual(['inconclusive', 'violated']);
+  });
+
   test('does so in blind schedules too', async () => {
     const scenario = scenarioOf({ a: loader(catching), api }, [neverIn('failed')], { faults: { reject: { max: 2 } } });
     const results = [];
