@@ -129,7 +129,7 @@ export interface System<M = Machines> {
   readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | KeepLiterals)[];
   readonly network?: Network<NodeId<NoInfer<M>>>;
   /**
-   * How long after its body has settled a promise actor's result comes: for all of them, or by name, with `'*'` for the
+   * How long the result of a promise actor that settles at once takes: for all of them, or by name, with `'*'` for the
    * rest. Default `[1, 10]`. With 0, nothing else reaches the node in between.
    */
   readonly promiseLatency?: Range | { readonly [Name in PromiseActorName<NoInfer<M>[keyof M]> | '*']?: Range };
