@@ -17,7 +17,7 @@ const GROWTH = 1 / 8;
 const SUSPECT = { rounds: 3, steps: 1000 };
 /** It is given up after all of these. Luck may take longer, and `limits.steps` may leave room for fewer rounds. */
 const HOPELESS = { rounds: 2000, steps: 25_000, stops: 8 };
-const STEPS_WITH_LUCK = 100_000;
+const STEPS_WITH_LUCK = 60_000;
 const FEWEST_ROUNDS = 100;
 /** Without steps, only the time can change an answer. It is given thirty years. */
 const END_OF_TIME = 1e12;

@@ -158,9 +158,9 @@ class Check implements Budget {
   }
 
   private async followFarTimers(): Promise<Stop | undefined> {
-    const { trials, engine, tally, options } = this;
+    const { trials, tally, options } = this;
     if (options.signal?.aborted || tally.cuts.length > 0) return undefined;
-    return this.farTimers.follow(trials.runner, engine, tally, () => this.isOver()).catch(unlessInterrupted(undefined));
+    return this.farTimers.follow(trials, tally, () => this.isOver()).catch(unlessInterrupted(undefined));
   }
 
   /** Shrinks and confirms a violation. Returns a note instead if the engines disagree about it. */

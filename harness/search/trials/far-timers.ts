@@ -4,10 +4,8 @@
 import { count } from '../../base/text.ts';
 import { reachOf } from '../../checks/overtime.ts';
 import type { Unfollowed } from '../../checks/waiting-timers.ts';
-import type { Engine } from '../../model/process.ts';
-import type { Runner } from '../../run/runner.ts';
-import type { Tally } from './tally.ts';
-import type { Stop, UnfollowedRun } from './trials.ts';
+import { addTally, type Tally } from './tally.ts';
+import type { Stop, Trials, UnfollowedRun } from './trials.ts';
 
 /** How many situations are kept for each timer. */
 const MAX_SITUATIONS = 64;
@@ -28,17 +26,17 @@ export class FarTimers {
   }
 
   /** Makes the runs, and adds to `tally` their steps and what they leave undecided. */
-  async follow(runner: Runner, engine: Engine, tally: Tally, isOver: () => boolean): Promise<Stop | undefined> {
+  async follow(trials: Trials, tally: Tally, isOver: () => boolean): Promise<Stop | undefined> {
     const lists = [...this.byTimer.values()].map((situations) => [...situations.values()]);
     let spent = 0;
     for (let turn = 0; turn < MAX_SITUATIONS; turn++) {
       for (const { candidate } of lists.flatMap((runs) => runs[turn] ?? [])) {
         const budget = Math.max(turn < FEW.situations ? FEW.steps : 0, SPARE_STEPS_PER_RUN * tally.runs);
         if (turn > 0 && (spent > budget || isOver())) return undefined;
-        const follow = reachOf(runner.plans.for(candidate.schedule.params));
+        const follow = reachOf(trials.runner.plans.for(candidate.schedule.params));
         const schedule = { ...candidate.schedule, follow };
-        const { steps, violation, ending, judge } = await runner.execute(schedule, { engine, patience: Infinity });
-        tally.steps += steps;
+        const { steps, violation, ending, judge } = await trials.runLonger(schedule);
+        addTally(tally, trials.takeTally());
         spent += steps;
         if (violation)
           return { kind: 'violation', candidate: { ...candidate, schedule }, property: violation.property };

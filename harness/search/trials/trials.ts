@@ -10,6 +10,7 @@ import type { Finished, Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
 import type { Unfollowed } from '../../checks/waiting-timers.ts';
 import { Fingerprint } from '../../checks/fingerprint.ts';
+import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { streamsOf } from '../../devices/connections/connections.ts';
 import { confirm, printsOf } from './confirm.ts';
@@ -97,7 +98,7 @@ export class Trials {
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;
-    for (const name of sim.judge.exercised) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
+    this.noteExercised(sim);
 
     for (const name in plan.system.milestones)
       tally.milestones[name] = (tally.milestones[name] ?? 0) + Number(sim.watcher.milestones!.best.has(name));
@@ -123,6 +124,20 @@ export class Trials {
       else tally.confirmed++;
     }
     return sim;
+  }
+
+  /** Makes a run again, for longer. Its steps count, and what it exercises, but it is no new run. */
+  async runLonger(schedule: Schedule): Promise<Finished> {
+    const { runner, engine, coverage, seen } = this;
+    const sim = await runner.execute(schedule, { engine, coverage, seen, patience: Infinity });
+    this.tally.steps += sim.steps;
+    this.noteExercised(sim);
+    return sim;
+  }
+
+  private noteExercised({ judge }: Simulation): void {
+    const { seen, tally } = this;
+    for (const name of judge.exercised) if (!seen.has(name)) tally.exercised[name] = !!seen.add(name);
   }
 
   private meet(plan: Plan): void {

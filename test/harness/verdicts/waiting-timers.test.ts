@@ -3,7 +3,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { check, progress, replay, run, safety, termination } from 'statequake';
+import { check, progress, reachable, replay, run, safety, termination } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine, fromCallback, fromPromise, raise } from 'xstate';
 import { to } from '../../support/toys.ts';
@@ -114,6 +114,7 @@ const session = createMachine({
 
 test('what was achieved may lapse past the horizon, but a new trigger there has to be met', async () => {
   const achieved = [
+    reachable('it lapses', ({ nodes }) => nodes.a.matches('expired')),
     termination('ends', isDone),
     progress('gets there', { eventually: isDone }),
     progress('if started', { when: ({ nodes }) => nodes.a.started, eventually: isDone, within: 20 }),
