@@ -1,6 +1,8 @@
+import { isRange, low } from '../base/range.ts';
 import { ms } from '../base/text.ts';
 import { notAnAnswer, type Predicate, type PropertyData } from '../model/properties.ts';
 import { type KindRules, PROPERTY_KINDS } from '../model/property-kinds.ts';
+import type { Network } from '../model/system.ts';
 import type { Violation } from '../model/violation.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 import type { SimNode } from '../world/node.ts';
@@ -15,6 +17,8 @@ import type { RunSource } from './source.ts';
 const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
 
 const MANY_CASES = 64;
+
+const mayBeInstant = (latency: Network['latency']): boolean => isRange(latency) && low(latency) === 0;
 
 /** One property in one run. All kinds have this one shape, which keeps the loop that judges them quick. */
 class Monitored {
@@ -130,7 +134,9 @@ export class Monitor {
    */
   judgeBefore(time: number, next: number): void {
     const { run, dependents, everyStep } = this;
-    const dues = dependents.timedCount > MANY_CASES ? run.queue.dueAt(next) : [];
+    // A message that takes no time may change any other node at that instant.
+    const isLocal = dependents.timedCount > MANY_CASES && !mayBeInstant(run.plan.system.network?.latency);
+    const dues = isLocal ? run.queue.dueAt(next) : [];
     const nodes = dues.map(({ target }) => target);
     if (nodes.length === 0 || !nodes.every((node) => node?.stepsWatched === false)) return this.judgeTimed(time);
     run.now = time;
@@ -324,11 +330,7 @@ export class Monitor {
   }
 
   /** Ends the run with the violation of a case. */
-  violate(
-    key: number,
-    what: string,
-    facts?: Pick<Violation, 'since' | 'repeatsFrom'> & Partial<Pick<Violation, 'at'>>,
-  ): void {
+  violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
     const { run } = this;
     const { data, isDenied, wasSilent } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;

@@ -1,8 +1,8 @@
 // A run that owes something at its horizon goes on, without faults, until that is met or the run is seen to get nowhere.
 // Equal states prove nothing, since a closure or the clock may be what changes. So it has to repeat itself for very long.
 
-import { count, ms } from '../base/text.ts';
 import { eventLabel } from '../base/event-label.ts';
+import { count, ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Due } from '../world/due.ts';
 import type { RunState } from '../world/state.ts';
@@ -33,9 +33,8 @@ export function reachOf(plan: Plan): number {
 export interface GivenUp {
   /** The case that was still owed. */
   readonly key: number;
-  /** How far the run is worth telling, and the time of the last new kind of step before that. */
+  /** How far the run is worth telling. */
   readonly at: number;
-  readonly repeatsFrom: number;
   /** How long it was followed, in words. */
   readonly effort: string;
   /** Why the case might still have been met. Without it, the case is violated. */
@@ -73,7 +72,7 @@ export class Overtime {
   private lastStop: ReturnType<typeof markOf>;
   private readonly kinds = new Set<number>();
   private repetition: Repetition;
-  private told: Pick<GivenUp, 'at' | 'repeatsFrom'> | undefined = undefined;
+  private toldUntil: number | undefined = undefined;
 
   constructor(private readonly run: RunState) {
     this.start = this.lastStop = markOf(run);
@@ -104,11 +103,11 @@ export class Overtime {
     const rounds = (now - since) / repetition.slowest;
     const hasCycled = !awaited && repetition.steps > 0 && rounds >= SUSPECT.rounds;
     const isSuspect = isSilent || hasCycled || repetition.steps > SUSPECT.steps;
-    if (isSuspect && !repetition.isTold && (!this.told || steps - start.steps < MAX_TOLD_STEPS))
-      this.told = { at: now, repeatsFrom: since };
+    if (isSuspect && !repetition.isTold && (this.toldUntil === undefined || steps - start.steps < MAX_TOLD_STEPS))
+      this.toldUntil = now;
     repetition.isTold ||= isSuspect;
     const givenUp = (hope?: string): Omit<GivenUp, 'key'> => ({
-      ...(this.told ?? { at: now, repeatsFrom: since }),
+      at: this.toldUntil ?? now,
       effort: isSilent
         ? 'however much time passes after the run falls silent'
         : `although the run was followed to ${ms(now)}, through ${count(repetition.steps, 'step')} that only repeat earlier ones`,

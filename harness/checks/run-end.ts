@@ -118,9 +118,9 @@ export class RunEnd {
 
   private giveUp(givenUp: GivenUp): void {
     const { run, monitor } = this;
-    const { key, effort, hope, repeatsFrom } = (this.givenUp = givenUp);
+    const { key, effort, hope } = (this.givenUp = givenUp);
     if (hope === undefined)
-      return this.accuse(key, `${effort}${run.faultLog.active > 0 ? ', with a fault still active' : ''}`, repeatsFrom);
+      return this.accuse(key, `${effort}${run.faultLog.active > 0 ? ', with a fault still active' : ''}`);
     const { name, kind } = monitor.propertyOf(key);
     const [what, cure] =
       kind === 'termination'
@@ -130,13 +130,10 @@ export class RunEnd {
     run.end({ kind: 'limit', message });
   }
 
-  private accuse(key: number, when: string, repeatsFrom?: number): void {
+  private accuse(key: number, when: string): void {
     const { monitor } = this;
     const since = monitor.obligations(true).find((open) => open.key === key)?.since;
     const what = since === undefined ? 'It is false' : `It has been owed since ${ms(since)} and is not met`;
-    monitor.violate(key, `${what} ${when}`, {
-      ...(since !== undefined && { since }),
-      ...(repeatsFrom !== undefined && { repeatsFrom }),
-    });
+    monitor.violate(key, `${what} ${when}`, since === undefined ? {} : { since });
   }
 }

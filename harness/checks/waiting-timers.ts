@@ -20,9 +20,9 @@ const LIKE_SIZES = [0, 1, 2, 3];
 
 /** A timer that a run had too few steps to follow to its end. */
 export interface Unfollowed {
-  /** Hashes of the timer, whichever node has it, and of what the run had done. */
+  /** Hashes of the timer, whichever node has it, and of each kind of step and fault that the run had. */
   readonly timer: number;
-  readonly situation: number;
+  readonly situation: readonly number[];
   /** In words, if no timer like it has gone off in the run. */
   readonly unfired: string | undefined;
 }
@@ -52,9 +52,14 @@ export class WaitingTimers {
     return this.run.steps - (this.firstStep ?? this.run.steps);
   }
 
+  /** It stops short of `limits.steps`, which would leave the run undecided. */
+  private get isSpent(): boolean {
+    return this.stepsTaken >= this.most || this.run.steps > 0.9 * this.run.plan.limits.steps;
+  }
+
   /** Whether there is no point in going on to the stop that it last gave. */
   get isEarly(): boolean {
-    return this.stepsTaken >= this.most || this.awaited[0]?.slot < 0;
+    return this.isSpent || this.awaited[0]?.slot < 0;
   }
 
   note(step: Step | undefined): void {
@@ -89,7 +94,7 @@ export class WaitingTimers {
     const stop = this.awaited[0]?.at ?? (after! > run.now ? after : undefined);
     if (stop === undefined) return undefined;
     this.firstStep ??= run.steps;
-    if (this.stepsTaken < this.most) return stop;
+    if (!this.isSpent) return stop;
     this.unfollowed = this.describe(this.awaited[0] ?? fired);
     return undefined;
   }
@@ -100,10 +105,9 @@ export class WaitingTimers {
       !LIKE_SIZES.some((less) => triedAt.has(kindOfTimer(timer, sizeOf(timer.wait) - less)));
     const unfired = this.awaited.find(isUnlike);
     const { alarm, wait, target } = unfired ?? last;
-    const parts = [...this.news.keys(), ...run.faultLog.strikes.map(({ fault }) => hashText(fault.kind))];
     return {
       timer: mix(hashText(alarm.event.type), sizeOf(wait)),
-      situation: parts.reduce((sum, part) => (sum + part) | 0, 0),
+      situation: [...this.news.keys(), ...run.faultLog.strikes.map(({ fault }) => hashText(fault.kind))],
       unfired: unfired && `Node "${target.id}" has a timer of ${ms(wait)} (${eventLabel(alarm.event.type)})`,
     };
   }

@@ -12,8 +12,6 @@ export interface Violation {
   readonly node?: string;
   /** For a progress or tolerance property: when the obligation opened. */
   readonly since?: number;
-  /** For a run that was given up as getting nowhere: the time after which its trace only repeats earlier steps. */
-  readonly repeatsFrom?: number;
   /** What was thrown, if anything. */
   readonly error?: unknown;
 }

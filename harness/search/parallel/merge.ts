@@ -64,7 +64,9 @@ function sourcesOf({ code, root, file }: Result): Sources | undefined {
     ...upFrom(process.cwd()).flatMap((folder) => ['', ...root.fromAbove].map((way) => resolve(folder, way))),
     resolve(dirname(realpathSync(file)), root.fromOut),
   ];
-  return roots.map((folder) => new Sources(resolve(folder, module))).find((project) => project.holds(code));
+  const projects = roots.map((folder) => new Sources(resolve(folder, module))).filter((project) => project.holds(code));
+  // From a folder below the root, the same project is found by a path that leads to another file.
+  return projects.find((project) => project.module === module) ?? projects[0];
 }
 
 /** Refuses results that are not from the present code. Returns whether that code could be seen. */

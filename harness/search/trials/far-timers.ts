@@ -3,7 +3,6 @@
 
 import { count } from '../../base/text.ts';
 import { reachOf } from '../../checks/overtime.ts';
-import type { Unfollowed } from '../../checks/waiting-timers.ts';
 import { addTally, type Tally } from './tally.ts';
 import type { Stop, Trials, UnfollowedRun } from './trials.ts';
 
@@ -13,21 +12,44 @@ const MAX_SITUATIONS = 64;
 const FEW = { situations: 8, steps: 250_000 };
 const SPARE_STEPS_PER_RUN = 30;
 
-export class FarTimers {
-  private readonly byTimer = new Map<Unfollowed['timer'], Map<Unfollowed['situation'], UnfollowedRun>>();
+/** The runs that have left one timer waiting, one for each situation. */
+class Situations {
+  /** Those that were the first to have some kind of step or fault, or to lack one. They are the likeliest to differ. */
+  private readonly novel: UnfollowedRun[] = [];
+  private readonly others: UnfollowedRun[] = [];
+  private readonly hashes = new Set<number>();
+  private readonly inSome = new Set<number>();
+  private inAll: readonly number[] | undefined = undefined;
 
-  /** Keeps the first run for each situation. */
+  get runs(): UnfollowedRun[] {
+    return [...this.novel, ...this.others];
+  }
+
+  add(run: UnfollowedRun): void {
+    const { hashes, inSome, inAll = run.situation } = this;
+    const { situation } = run;
+    if (hashes.size === hashes.add(situation.reduce((sum, part) => (sum + part) | 0, 0)).size) return;
+    const { size } = inSome;
+    for (const part of situation) inSome.add(part);
+    this.inAll = inAll.filter((part) => situation.includes(part));
+    const list = inSome.size > size || this.inAll.length < inAll.length ? this.novel : this.others;
+    if (list.length < MAX_SITUATIONS) list.push(run);
+  }
+}
+
+export class FarTimers {
+  private readonly byTimer = new Map<number, Situations>();
+
   add(runs: readonly UnfollowedRun[]): void {
     for (const run of runs) {
-      const situations = this.byTimer.get(run.timer) ?? new Map<number, UnfollowedRun>();
-      this.byTimer.set(run.timer, situations);
-      if (situations.size < MAX_SITUATIONS && !situations.has(run.situation)) situations.set(run.situation, run);
+      if (!this.byTimer.has(run.timer)) this.byTimer.set(run.timer, new Situations());
+      this.byTimer.get(run.timer)!.add(run);
     }
   }
 
   /** Makes the runs, and adds to `tally` their steps and what they leave undecided. */
   async follow(trials: Trials, tally: Tally, isOver: () => boolean): Promise<Stop | undefined> {
-    const lists = [...this.byTimer.values()].map((situations) => [...situations.values()]);
+    const lists = [...this.byTimer.values()].map(({ runs }) => runs);
     let spent = 0;
     for (let turn = 0; turn < MAX_SITUATIONS; turn++) {
       for (const { candidate } of lists.flatMap((runs) => runs[turn] ?? [])) {

@@ -107,7 +107,7 @@ test.each([
     /^It has been owed since 0 ms .* through [\d,]{6,} steps that only repeat earlier ones/,
   );
   expect([trace!.endedAt, trace!.steps.length]).toEqual([violation!.at, steps]);
-  expect(trace!.steps.filter(({ at }) => at > violation!.repeatsFrom!).length).toBeLessThan(3000);
+  expect(steps).toBeLessThan(3000);
 });
 
 const far = ({ context }) => context.n >= 1e7;

@@ -107,6 +107,15 @@ test('a timer that is too many steps away leaves the check undecided, unless it 
   expect(await verdictOf({ a: putOff }, rest)).toBe('holds');
 });
 
+test('following stops short of `limits.steps`', async () => {
+  const nodes = {
+    a: afterPromise(async () => {
+      for (;;) await sleep(100);
+    }),
+  };
+  expect(await verdictOf(nodes, { ...never, limits: { steps: 14 } })).toBe('holds');
+});
+
 const session = createMachine({
   initial: 'starting',
   states: { starting: { after: { 10: 'done' } }, done: { after: { 1_800_000: 'expired' } }, expired: {} },
