@@ -45,8 +45,14 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
       random.chance(0.35) && { after: { [random.pick([20, 50])]: { ...transition(1), target: random.pick(STATES) } } }),
   });
   const states = Object.fromEntries(STATES.map((name) => [name, state()]));
+  // The node only passes through this state.
+  if (has.passes) Object.assign(states.s2, { entry: ({ self }) => self.send({ type: 'ON' }), on: { ON: 's0' } });
+  const job = async () => {
+    if (has.sleeps) await new Promise((resolve) => setTimeout(resolve, 10));
+    return choose([1, 2]);
+  };
   const children = {
-    promise: { src: fromPromise(async () => choose([1, 2])), id: 'job', onDone: transition(2), onError: transition(2) },
+    promise: { src: fromPromise(job), id: 'job', onDone: transition(2), onError: transition(2) },
     machine: {
       src: createMachine({
         initial: 'a',
@@ -66,7 +72,7 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
     machine: createMachine({
       context: ({ input }) => ({ id: input.id, data: { n: input.data?.n ?? 0 } }),
       entry: has.detector && isHub ? watch : assign({}),
-      initial: 's0',
+      initial: has.passes && has.passesAtStart ? 's2' : 's0',
       states,
     }),
   };
@@ -90,6 +96,8 @@ export function randomSystem(seed: number) {
     onlyHub: 0.5,
   };
   const has = Object.fromEntries(Object.entries(chances).map(([name, chance]) => [name, random.chance(chance)]));
+  const more = RandomSource.seeded(seed + 1);
+  Object.assign(has, { passes: more.chance(0.35), passesAtStart: more.chance(0.4), sleeps: more.chance(0.5) });
   const [hub, worker] = [randomMachine(random, true, has), randomMachine(random, false, has)];
   const restart = random.pick([
     {},
@@ -102,6 +110,7 @@ export function randomSystem(seed: number) {
     (state, { step, nodes }) => {
       if (watches === 'events' && step?.event.type === 'M2') state.count = (state.count + 1) % 3;
       if (watches === 'steps' && step?.kind === 'message' && step.node === 'hub') state.count = (state.count + 1) % 3;
+      if (watches === 'nodes' && !step && has.passes && nodes.hub.matches('s2')) state.count = 2;
       if (watches === 'nodes' && step) state.count = Math.max(state.count, nodes[step.node].context.data.n);
     },
   );
