@@ -68,7 +68,9 @@ class ChildFinder {
 
   one(name: string, parentId: string): never {
     const exact = this.parent?.child(name);
-    const found = exact ? [exact] : (this.parent?.children(name) ?? []);
+    const all = exact ? [exact] : (this.parent?.children(name) ?? []);
+    // One that has finished makes way for the next.
+    const found = all.filter(({ status }, index) => status === 'active' || index === all.length - 1);
     if (found.length > 1 && this.reads.isPassing) this.reads.refuse();
     if (found.length > 1) throw fitsSeveral(name, parentId, found);
     this.note(name, found);

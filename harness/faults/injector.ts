@@ -87,8 +87,8 @@ export class FaultInjector implements Injector {
 
   promiseStarts(promise: SimPromise): void {
     const { names, life, maker, awaitedBy } = promise;
-    // What waits for an actor strikes its request instead.
-    if (maker) awaitedBy.push(...maker.awaitedBy.splice(0));
+    // What waits for an actor strikes its request, unless the actor is done before that.
+    if (maker) awaitedBy.push(...maker.awaitedBy);
     for (const fault of this.promiseFaults[life.node.index]) {
       const fits = names.some((name) => name === (fault.actor ?? name));
       if (fits && life.node.promiseCounts!.get(fault.actor) === fault.nth) awaitedBy.push(fault);
@@ -108,7 +108,8 @@ export class FaultInjector implements Injector {
       if (kind.strikes !== 'a promise' || kind.strikesAtStart(fault) !== atStart) continue;
       // A body that does not run cannot show that it makes a request. Whoever names an actor has seen it run.
       const isInDoubt = atStart && !fault.script && fault.actor === undefined && mayTurnOutReal(plan, promise);
-      if (isInDoubt || (atStart && !promise.isRequest && promise.waitsFor === 'a request')) continue;
+      if (isInDoubt || (!promise.isRequest && promise.waitsFor === 'a request')) continue;
+      if (run.faultLog.strikes.some((strike) => strike.fault === fault)) continue;
       const obstacle =
         (!fault.script && promiseOutOfScope(plan.faults[fault.kind]!, promise)) || kind.obstacle(promise);
       if (this.admission.admits(fault, obstacle)) promise.strikes.push(kind.strike(run, fault, promise));

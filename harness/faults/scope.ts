@@ -64,7 +64,7 @@ export function promiseOutOfScope(scope: Omit<PromiseFaultScope, 'max'>, promise
   if (!mayStrikePromise(scope, life.id, scopeNames)) return 'its settings do not cover that actor';
   // Real code fails only if what it waits for does. To name an actor that makes no request is to say that it can fail.
   const isStub = promise.isRequest || !waitsFor || (waitsFor !== 'a request' && scope.actors !== undefined);
-  return isStub ? undefined : `that actor is no stub: it waits for ${waitsFor}`;
+  return isStub ? undefined : 'that actor is no stub: it waits for a request, a socket or a lock';
 }
 
 /** Whether a promise actor might turn out to be no stub, if its body ran to its end. */

@@ -10,8 +10,8 @@ export interface PendingPromise {
   readonly outcome: Outcome | undefined;
   /** Whether a fault waits for its result. */
   readonly isTargeted: boolean;
-  /** Its body, or something that this has set off, is about to make a request. */
-  noteRequest(): void;
+  /** Set by its body, or by something that this has set off. */
+  hasMadeRequest: boolean;
   /** Such code is about to go on, after a wait. */
   noteResumed(): void;
 }

@@ -22,7 +22,7 @@ export interface Durable {
 export interface Life extends Host {
   readonly node: SimNode;
   /** The step in progress, if it is its own. */
-  readonly step: { readonly index: number; readonly isPacket: boolean } | undefined;
+  readonly step: { readonly index: number; readonly isFromDevice: boolean } | undefined;
   process: Process;
   /** The fault that ended it. */
   endedBy: Strike | undefined;
@@ -33,7 +33,8 @@ export interface Life extends Host {
   end(): void;
 }
 
-export type RealWait = 'a request' | 'a socket, a lock or a page';
+/** A request that a promise actor has made itself, or else a socket, a lock, another page or somebody's request. */
+export type RealWait = 'a request' | 'a device';
 
 /** A node in one run, across its incarnations. */
 export class SimNode {

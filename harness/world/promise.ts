@@ -18,6 +18,7 @@ export class SimPromise implements PendingPromise {
   /** Which one of its name in its node it is, from 1. */
   readonly nth: number;
   outcome: Outcome | undefined = undefined;
+  hasMadeRequest = false;
   /** The faults that wait for its body to settle, and those that have struck it. */
   readonly awaitedBy: Fault[] = [];
   readonly strikes: Strike[] = [];
@@ -57,18 +58,11 @@ export class SimPromise implements PendingPromise {
     return this.life.node.promiseWaits?.get(this.names[0]);
   }
 
-  noteRequest(): void {
-    this.noteWait('a request');
-  }
-
   noteResumed(): void {
-    const { step } = this.life;
-    if (step?.isPacket && step.index !== this.cause) this.noteWait('a socket, a lock or a page');
-  }
-
-  private noteWait(wait: RealWait): void {
-    if (!this.outcome && this.waitsFor !== 'a request')
-      (this.life.node.promiseWaits ??= new Map()).set(this.names[0], wait);
+    const { step, node } = this.life;
+    if (!step || step.index === this.cause || this.outcome || this.waitsFor === 'a request') return;
+    const wait = this.hasMadeRequest ? 'a request' : step.isFromDevice && 'a device';
+    if (wait) (node.promiseWaits ??= new Map()).set(this.names[0], wait);
   }
 
   /** The id of its actor. A request goes by its name. */

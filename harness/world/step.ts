@@ -74,6 +74,11 @@ export class Step implements StepView {
     return this.kind === 'platform' || this.message?.port !== undefined;
   }
 
+  /** That, or a fault has made a request fail or its answer late. */
+  get isFromDevice(): boolean {
+    return this.isPacket || (this.due.kind === 'promise' && this.due.detail.isRequest);
+  }
+
   get from(): string | undefined {
     return this.message?.from;
   }

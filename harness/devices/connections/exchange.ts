@@ -54,7 +54,7 @@ export function ask(host: Host, service: string, request: Packet<'request' | 'ca
     if (packet.packet === 'refused' || packet.packet === 'reset') fail(packet.packet);
     else if (!isOver) asker.hear(packet);
   };
-  running.actor?.noteRequest();
+  if (running.actor) running.actor.hasMadeRequest = true;
   if (!connections.isOnline(host)) {
     connections.notify(host, `is offline, so ${request.type} fails`, () => fail('offline'));
     return giveUp;

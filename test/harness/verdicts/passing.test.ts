@@ -226,6 +226,16 @@ describe('children of one name', () => {
       expect((await run(scenarioOf({ a: withFiles(...ids) }, [property]), {}, { engine })).verdict).toBe('holds');
   });
 
+  test('may follow each other, and child() then gives the latest', async () => {
+    const job = kidThat({ type: 'final' });
+    const a = createMachine(
+      { entry: spawnChild('job', { id: 'j1' }), after: { 50: { actions: spawnChild('job', { id: 'j2' }) } } },
+      { actors: { job } },
+    );
+    const { world } = await run(scenarioOf({ a }, [safety('any', ({ nodes }) => nodes.a.child('job') !== undefined)]));
+    expect(world.nodes.a.child('job').id).toBe('j2');
+  });
+
   test('are a mistake for child()', async () => {
     const property = safety('few tries', ({ nodes }) => nodes.a.child('file').context.tries < 1);
     await expect(run(scenarioOf({ a: withFiles('f1', 'f2') }, [property]))).rejects.toThrow(

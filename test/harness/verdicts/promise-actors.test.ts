@@ -127,7 +127,20 @@ describe('reject', () => {
     expect([await verdictWith(undefined), await verdictWith(['load'])]).toEqual(['inconclusive', 'violated']);
   });
 
-  test('does so in blind schedules too', async () => {
+  test('spares an actor that waits for a request which began before it', async () => {
+    const load = ({ self }) => self._parent.getSnapshot().context.answer.catch(() => {});
+    const a = loader(load, { entry: assign({ answer: () => fetch('http://api/x') }) });
+    expect((await checked(a, [neverIn('failed')], { faults: { reject: { max: 2 } } })).verdict).toBe('holds');
+  });
+
+  test('strikes a stub that does not wait for its request', async () => {
+    const a = loader(async () => void call('api', 'hit').catch(() => {}));
+    const notLost = safety('not lost', ({ nodes }) => !nodes.a.matches('failed') || nodes.api.context.hits === 0);
+    const { violation } = await checked(a, [notLost], { faults: { reject: { max: 1, actors: ['load'] } } });
+    expect(violation.faults).toMatchObject([{ actor: 'load', fails: 'after' }]);
+  });
+
+  test('spares an actor that catches the failure of its request, in blind schedules too', async () => {
     const scenario = scenarioOf({ a: loader(catching), api }, [neverIn('failed')], { faults: { reject: { max: 2 } } });
     const results = [];
     for (const schedule of fc.sample(scheduleArbitrary(scenario), { seed: 1, numRuns: 40 }))
