@@ -10,7 +10,7 @@ import type { Step } from '../world/step.ts';
 import { kindOfStep } from './step-kinds.ts';
 import { Trends } from './trends.ts';
 
-/** It first stops after this many horizons, and then each time that it has grown by this share. */
+/** It first stops after this many horizons, and then each time that it has grown by this share, in time or in steps. */
 const FIRST_HORIZONS = 3;
 const GROWTH = 1 / 8;
 /** It is suspect after so many rounds of its slowest timer with no new kind of step, or so many such steps. */
@@ -81,6 +81,13 @@ export class Overtime {
 
   get firstStop(): number {
     return this.start.at + FIRST_HORIZONS * this.run.plan.system.horizon;
+  }
+
+  /** Whether it has to stop sooner than it said, since its steps have come faster. */
+  get isEarly(): boolean {
+    const { run, start, lastStop } = this;
+    const most = Math.max(SUSPECT.steps, GROWTH * (lastStop.steps - start.steps));
+    return lastStop !== start && run.steps - lastStop.steps > 2 * most;
   }
 
   note(step: Step): void {

@@ -52,7 +52,7 @@ export class RunEnd {
     const { run } = this;
     if (this.at === Infinity && !awaitsFaults(run.faultLog)) this.at = horizonAfterFaults(run);
     if (this.overtime && !run.ending && this.monitor.isSettled()) this.followOrClose();
-    else if (this.isFollowing && this.timers!.isEarly) this.at = Math.min(this.at, run.now);
+    else if (this.isFollowing ? this.timers!.isEarly : this.overtime?.isEarly) this.at = Math.min(this.at, run.now);
   }
 
   /** Its time has come. */
