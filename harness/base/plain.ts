@@ -35,6 +35,8 @@ export function isPlainData(value: object): boolean {
 interface Walk {
   /** Whether a value such as `NaN` is kept apart from the string that spells it. */
   readonly isExact: boolean;
+  /** Whether numbers stay as they are, though JSON may have no form for them. */
+  readonly keepsNumbers?: boolean;
   readonly ancestors: object[];
   readonly seen: Set<object>;
   /** How many more times an object may be gone into that has been seen before. */
@@ -42,8 +44,14 @@ interface Walk {
 }
 
 /** A JSON copy of some data. References become `@id`, and values such as `NaN`, errors and dates become strings. */
-export function plain(value: unknown): unknown {
-  return convert(value, undefined, { isExact: false, ancestors: [], seen: new Set(), repeats: MAX_REPEATS });
+export function plain(value: unknown, { keepsNumbers = false } = {}): unknown {
+  return convert(value, undefined, {
+    isExact: false,
+    keepsNumbers,
+    ancestors: [],
+    seen: new Set(),
+    repeats: MAX_REPEATS,
+  });
 }
 
 /**
@@ -78,6 +86,7 @@ function convert(value: unknown, previous: unknown, walk: Walk): unknown {
     const text = walk.isExact ? textOf(value) : undefined;
     if (text !== undefined)
       return literalOf(previous) === text ? previous : Object.defineProperties({ [TAGS.literal]: text }, AS_ORIGINAL);
+    if (walk.keepsNumbers && (typeof value === 'number' || typeof value === 'bigint')) return value;
     if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
     if (typeof value === 'function') return '(function)';
     if (typeof value === 'bigint' || typeof value === 'symbol') return String(value);

@@ -34,6 +34,10 @@ export function observer<State, M = Machines>(
   return { start, update };
 }
 
+function recordOf(event: AnyEventObject): AnyEventObject {
+  return plain(event, { keepsNumbers: true }) as AnyEventObject;
+}
+
 /**
  * One entry of `messageHistory`.
  *
@@ -59,7 +63,7 @@ export const messageHistory: Observer<SentMessage[], unknown> = observer<SentMes
   () => [],
   (history, { now, step }) => {
     for (const { from, to, event } of step?.sent ?? []) {
-      history.push({ at: now, from, to, event: plain(event) as AnyEventObject });
+      history.push({ at: now, from, to, event: recordOf(event) });
     }
   },
 );
@@ -87,7 +91,6 @@ export interface EmittedEvent {
 export const emittedHistory: Observer<EmittedEvent[], unknown> = observer<EmittedEvent[], unknown>(
   () => [],
   (history, { now, step }) => {
-    for (const event of step?.emitted ?? [])
-      history.push({ at: now, node: step!.node, event: plain(event) as AnyEventObject });
+    for (const event of step?.emitted ?? []) history.push({ at: now, node: step!.node, event: recordOf(event) });
   },
 );

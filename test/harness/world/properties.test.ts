@@ -1,6 +1,17 @@
-import { check, type Fault, observer, progress, reachable, run, safety, termination, tolerance } from 'statequake';
+import {
+  check,
+  emittedHistory,
+  type Fault,
+  observer,
+  progress,
+  reachable,
+  run,
+  safety,
+  termination,
+  tolerance,
+} from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, raise, sendTo } from 'xstate';
+import { assign, createMachine, emit, raise, sendTo } from 'xstate';
 import { ENGINES, events, forwarder, sink, to, toy } from '../../support/toys.ts';
 
 /** Is `ready` after a wait, and then falls silent unless it has a heartbeat. */
@@ -215,4 +226,10 @@ test('observers see each start, but only once every initial node has a context',
 test('many steps at one instant are no loop if none caused another', async () => {
   const workload = Array.from({ length: 50 }, () => ({ at: 0, to: 'a', event: { type: 'X' } }));
   expect((await run(toy({ a: sink }, { workload, limits: { stepsPerInstant: 10 } }))).verdict).toBe('holds');
+});
+
+test('a history keeps numbers that JSON has no form for', async () => {
+  const event = { type: 'TOTAL', sum: NaN, big: 2n };
+  const { world } = await run(toy({ a: createMachine({ entry: emit(event) }) }, { observers: [emittedHistory] }));
+  expect(world.read(emittedHistory)[0].event).toEqual(event);
 });
