@@ -30,8 +30,15 @@ function runsCode(transition: Transition): boolean {
   return withCode.get(chart)!.has(transition);
 }
 
-const hidesState = (part: unknown): boolean =>
-  typeof part === 'function' || (typeof part === 'object' && part !== null && !isActorRef(part) && isOpaque(part));
+function hidesState(part: unknown): boolean {
+  if (typeof part !== 'object' || part === null) return typeof part === 'function';
+  try {
+    return !isActorRef(part) && isOpaque(part);
+  } catch {
+    // As a revoked proxy does.
+    return true;
+  }
+}
 
 function machineActsUnseen({ context }: Actor, transitions: readonly Transition[]): boolean {
   if (transitions.some(runsCode)) return true;

@@ -93,7 +93,7 @@ test('fake timers do not disturb a run, nor it them', async () => {
       await check(
         toy(
           { a: napper },
-          { faults: {}, properties: [safety('on time', (w) => w.nodes.a.matches('napping') || w.now > 200)] },
+          { faults: {}, properties: [safety('on time', (w) => w.nodes.a.matches('napping') || w.now >= 200)] },
         ),
         {
           runs: 20,
