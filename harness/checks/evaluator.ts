@@ -1,6 +1,6 @@
 // Runs the scenario's predicates and observers on one view of the world. A run, a proof and a story each have one.
 
-import type { InputError } from '../base/errors.ts';
+import { type InputError, isInputError } from '../base/errors.ts';
 import { type Host, type Scope, START_DATE } from '../model/host.ts';
 import { notAnAnswer, type PropertyData } from '../model/properties.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
@@ -62,7 +62,10 @@ export class Evaluator<Source extends WorldSource = WorldSource> implements Scop
     return predicate(this.world, (own < 0 ? undefined : this.source.plan.nodes[own].id)!);
   }
 
-  /** The same, in the middle of a step. One that asks for what is not shown then is taken to answer `harmless`. */
+  /**
+   * The same, in the middle of a step. One that asks for what is not shown then is taken to answer `harmless`, and so is
+   * one that throws for lack of a `step`.
+   */
   callPassing(predicate: (world: World, id: string) => unknown, harmless: boolean): unknown {
     const { reads } = this;
     reads.flags &= ~Read.hidden;
@@ -70,7 +73,8 @@ export class Evaluator<Source extends WorldSource = WorldSource> implements Scop
       const answer = this.call(predicate);
       return reads.has(Read.hidden) ? harmless : answer;
     } catch (error) {
-      if (reads.has(Read.hidden)) return harmless;
+      const lacksStep = reads.isPassing && reads.has(Read.step) && !this.source.step && !isInputError(error);
+      if (lacksStep || reads.has(Read.hidden)) return harmless;
       throw error;
     }
   }

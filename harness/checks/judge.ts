@@ -110,19 +110,16 @@ export class RunJudge implements Judge {
   }
 
   judgePassing(step: Step): boolean {
-    const { run, source, monitor } = this;
-    source.unfinished = step;
-    run.step = undefined;
-    this.evaluate(undefined, () => {
-      this.evaluator.reads.isPassing = true;
-      this.observe();
-      monitor.judgeNode(step.target);
-      if (this.isReady) this.judgeOthers(step.target);
-      monitor.judgeWorld();
-    });
-    run.step = step;
-    source.unfinished = undefined;
-    return !run.ending;
+    const { monitor } = this;
+    this.evaluate(undefined, () =>
+      monitor.passing.during(step, () => {
+        this.observe();
+        monitor.judgeNode(step.target);
+        if (this.isReady) this.judgeOthers(step.target);
+        monitor.judgeWorld();
+      }),
+    );
+    return !this.run.ending;
   }
 
   /** Judges what happens on the way to `time`. Returns whether the run gets there. */

@@ -9,7 +9,7 @@ import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import { Dependents } from './dependents.ts';
 import { type Evaluator, isTrue } from './evaluator.ts';
-import { askPassing } from './passing.ts';
+import { Passing } from './passing.ts';
 import { nameOf, Read, type Reads } from './reads.ts';
 import type { RunSource } from './source.ts';
 
@@ -31,6 +31,8 @@ class Monitored {
   /** Whether its goal has ever answered false, and whether it has ever answered nothing with no child missing. */
   isDenied = false;
   wasSilent = false;
+  /** Whether its goal has been true in the middle of a step. */
+  wasMetInPassing = false;
   /** How many of its cases wait for the time or something shared. While none does, most steps need note nothing. */
   waiting = 0;
   /** Whether its trigger has read `step`, and the last step in the middle of which its goal was true. */
@@ -77,6 +79,7 @@ export class Monitor {
   /** False in overtime. */
   mayOpen = true;
   readonly dependents = new Dependents();
+  readonly passing: Passing;
   private readonly reads: Reads;
   private readonly properties: readonly Monitored[];
   /** The indexes of the properties that are judged after every step. */
@@ -91,6 +94,7 @@ export class Monitor {
     alreadySeen: ReadonlySet<string> | undefined,
   ) {
     this.reads = evaluator.reads;
+    this.passing = new Passing(run, evaluator);
     this.properties = run.plan.properties.map((property) => new Monitored(property, alreadySeen));
     this.properties.forEach(({ data: { each }, judged, isExercised }, index) => {
       if (!each && judged !== 'at the end' && !isExercised) this.everyStep.push(index);
@@ -188,8 +192,7 @@ export class Monitor {
   }
 
   private ask(predicate: Predicate, harmless: boolean): unknown {
-    const { run, evaluator } = this;
-    return this.reads.isPassing ? askPassing(run, evaluator, predicate, harmless) : evaluator.call(predicate);
+    return this.reads.isPassing ? this.passing.ask(predicate, harmless) : this.evaluator.call(predicate);
   }
 
   private isTriggered(property: Monitored, key: number): boolean {
@@ -244,7 +247,10 @@ export class Monitor {
   private isMet(property: Monitored): boolean {
     this.reads.missedChild = false;
     const answer = this.ask(property.goal, property.ifFalse === 'violated');
-    if (answer === true) return true;
+    if (answer === true) {
+      if (this.reads.isPassing) property.wasMetInPassing = true;
+      return true;
+    }
     if (answer === false) property.isDenied = true;
     else if (!this.reads.missedChild) property.wasSilent = true;
     return isTrue(property.data, answer);
@@ -332,7 +338,7 @@ export class Monitor {
   /** Ends the run with the violation of a case. */
   violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
     const { run } = this;
-    const { data, isDenied, wasSilent } = this.properties[key % this.properties.length];
+    const { data, isDenied, wasSilent, wasMetInPassing } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;
     // A goal that has never said false may just lack its `return`.
     if (wasSilent && !isDenied) throw notAnAnswer(nameOf(data), undefined);
@@ -341,7 +347,9 @@ export class Monitor {
     this.reads.begin(data, node);
     this.reads.isPassing = false;
     const explanation = explain && this.evaluator.call(explain);
-    const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}`;
+    const isOwedAgain = wasMetInPassing && PROPERTY_KINDS[kind].options.includes('when') && !data.when;
+    const hint = isOwedAgain ? ' It was true for a moment, but without a `when` it is owed again at once.' : '';
+    const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}${hint}`;
     run.end({ kind: 'violation', violation: { kind, property: name, detail, at: run.now, node: id, ...facts } });
   }
 }

@@ -17,7 +17,7 @@ export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> 
   readonly exports: unknown;
 }
 
-export type RootActor = Pick<Actor, 'output' | 'error' | 'child' | 'children' | 'isHidden'>;
+export type RootActor = Pick<Actor, 'output' | 'error' | 'child' | 'children' | 'hidden'>;
 
 /** Nodes and observers go by their indexes in the plan. A source throws when it is asked for what it does not have. */
 export interface WorldSource {

@@ -12,6 +12,7 @@ import type { PlannedNode } from '../model/plan.ts';
 import type { Actor, Status } from '../model/process.ts';
 import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import { moduleOfLogic } from '../modules/bench/from-module.ts';
+import { type Shown, unchangedSince } from './hidden.ts';
 import { type ActorDetails, OBSERVER, Read, type Reads } from './reads.ts';
 import type { NodeSource, RootActor, WorldSource } from './source.ts';
 
@@ -133,9 +134,14 @@ class LiveChild implements ActorView {
     return this.#actor.id;
   }
 
-  get #shown(): Actor {
-    if (this.#reads.isPassing && this.#actor.isHidden) this.#reads.refuse();
-    return this.#actor;
+  get #shown(): Shown {
+    const hidden = this.#reads.isPassing && this.#actor.hidden;
+    return hidden ? unchangedSince(hidden, this.#actor, this.#reads) : this.#actor;
+  }
+
+  /** For what only a finished actor has. */
+  get #whole(): Actor {
+    return this.#reads.isPassing && this.#actor.hidden ? this.#reads.refuse() : this.#actor;
   }
 
   get value(): unknown {
@@ -152,11 +158,11 @@ class LiveChild implements ActorView {
   }
 
   get output(): unknown {
-    return handed(this.#shown.output, 'output', this.id, this.#reads);
+    return handed(this.#whole.output, 'output', this.id, this.#reads);
   }
 
   get error(): unknown {
-    return handed(this.#shown.error, 'error', this.id, this.#reads);
+    return handed(this.#whole.error, 'error', this.id, this.#reads);
   }
 
   matches(state: StatePattern): boolean {
@@ -176,16 +182,8 @@ class LiveChild implements ActorView {
   }
 }
 
-/** The members of a node that do not depend on how far its root has got. */
-const NEVER_HIDDEN = new Set<keyof NodeView>([
-  'child',
-  'children',
-  'up',
-  'paused',
-  'started',
-  'incarnation',
-  'localNow',
-]);
+/** The members of a node that depend on how far its root has got, and of which no earlier value is kept. */
+const HIDDEN_WHOLE = new Set<keyof NodeView>(['output', 'error', 'exports', 'localStorage', 'sessionStorage']);
 
 class LiveNode implements NodeView {
   readonly id: string;
@@ -221,10 +219,16 @@ class LiveNode implements NodeView {
     return this.#node;
   }
 
+  #shown(member: keyof NodeView): Shown {
+    const node = this.#read(member);
+    const hidden = this.#reads.isPassing && this.#source.rootOf(this.#index)?.hidden;
+    return hidden ? unchangedSince(hidden, node, this.#reads) : node;
+  }
+
   /** Nothing is shown of a node that is about to start with the others. */
   #hides(member: keyof NodeView): boolean {
     if (!this.#node.started) return !this.#planned.spec.startAt;
-    return !NEVER_HIDDEN.has(member) && this.#source.rootOf(this.#index)!.isHidden;
+    return HIDDEN_WHOLE.has(member) && this.#source.rootOf(this.#index)!.hidden !== undefined;
   }
 
   /** For a bare `termination`. It never changes, so it is no reading of the node. */
@@ -277,17 +281,17 @@ class LiveNode implements NodeView {
   }
 
   get value(): unknown {
-    return this.#read('value').state?.value;
+    return this.#shown('value').state?.value;
   }
 
   get context(): unknown {
     const reads = this.#reads;
-    const context = handed(this.#read('context').context, 'context', this.id, reads);
+    const context = handed(this.#shown('context').context, 'context', this.id, reads);
     return reads.details ? reads.details.of(this.#index).noteContext(context) : context;
   }
 
   get status(): Status {
-    return this.#read('status').status;
+    return this.#shown('status').status;
   }
 
   get output(): unknown {
@@ -299,11 +303,11 @@ class LiveNode implements NodeView {
   }
 
   matches(state: StatePattern): boolean {
-    return matches(this.#read('matches').state, this.#planned.chart, state, this.#names, 'node');
+    return matches(this.#shown('matches').state, this.#planned.chart, state, this.#names, 'node');
   }
 
   hasTag(tag: string): boolean {
-    return hasTag(this.#read('hasTag').state, this.#planned.chart, tag, this.#names, 'node');
+    return hasTag(this.#shown('hasTag').state, this.#planned.chart, tag, this.#names, 'node');
   }
 
   child(id: string): never {
@@ -365,6 +369,7 @@ export class LiveWorld implements World {
   get step(): StepView | undefined {
     const { step } = this.#source;
     this.#reads.flags |= Read.step;
+    if (this.#reads.isPassing && this.#reads.reader === OBSERVER && !step) this.#reads.refuse();
     if (this.#reads.audit && step) {
       for (const event of [step.event, ...step.sent.map((message) => message.event), ...step.emitted])
         this.#reads.noteData(event, `a ${event.type} event`);

@@ -34,8 +34,11 @@ export interface Actor {
   readonly status: Status;
   readonly output: unknown;
   readonly error: unknown;
-  /** Set while a passing snapshot of an actor below it is shown, if its own state does not go with that. */
-  readonly isHidden: boolean;
+  /**
+   * Set while a passing snapshot of an actor below it is shown, if its own state does not go with that. It has what may
+   * be shown all the same, where that has not changed.
+   */
+  readonly hidden: Partial<Pick<Actor, 'state' | 'context'>> | undefined;
   /** Its child with an id, or the actor with that system id. */
   child(id: string): Actor | undefined;
   /** All that go by a name: that one, and its children with that name in `setup`. */

@@ -154,7 +154,8 @@ export class Incarnation implements Life {
     const { run, step } = this;
     const actor = running.actor as SimPromise | undefined;
     const isMaker = typeof receiver === 'function' && actor?.life === this && !actor.outcome;
-    const promise = new SimPromise(this, receiver, names, step?.index ?? -1, isMaker ? actor : undefined);
+    const waits = (run.promiseWaits ??= new Map());
+    const promise = new SimPromise(this, receiver, names, step?.index ?? -1, waits, isMaker ? actor : undefined);
     if (!step) this.actedBetweenSteps();
     else step.involve(promise);
     if (step && this.node.promisesWatched) outside(() => run.injector.promiseStarts(promise));
@@ -217,7 +218,8 @@ export class Incarnation implements Life {
   passes(): boolean {
     const { run, step, node, process } = this;
     if (!step || run.ending) return true;
-    if (!process.isHidden) node.show(process);
+    // A root that is still being made has no snapshot.
+    if (!process.hidden || process.hidden.state) node.show(process);
     return run.judge.judgePassing(step);
   }
 

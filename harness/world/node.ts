@@ -33,9 +33,6 @@ export interface Life extends Host {
   end(): void;
 }
 
-/** A request that a promise actor has made itself, or else a socket, a lock, another page or somebody's request. */
-export type RealWait = 'a request' | 'a device';
-
 /** A node in one run, across its incarnations. */
 export class SimNode {
   readonly id: string;
@@ -63,8 +60,6 @@ export class SimNode {
   pinnedDraws: Map<number, number> | undefined = undefined;
   /** How many promise actors of each name it has started, and under `undefined`, how many in all. */
   promiseCounts: Map<string | undefined, number> | undefined = undefined;
-  /** By the name of a promise actor. */
-  promiseWaits: Map<string, RealWait> | undefined = undefined;
   steps = 0;
   /** Whether it has been given any message or workload event. */
   isReached = false;

@@ -9,9 +9,12 @@ import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { Jitter } from '../model/schedule.ts';
 import type { System } from '../model/system.ts';
 import type { Strike } from './fault-log.ts';
-import type { Life, RealWait } from './node.ts';
+import type { Life } from './node.ts';
 
 const DEFAULT_LATENCY: Range = [1, 10];
+
+/** A request that a promise actor has made itself, or else a socket, a lock, another page or somebody's request. */
+export type RealWait = 'a request' | 'a device';
 
 /** One run of a promise actor, or one `fetch` or `call`. */
 export class SimPromise implements PendingPromise {
@@ -36,6 +39,8 @@ export class SimPromise implements PendingPromise {
     readonly names: readonly string[],
     /** The index of the step that started it. */
     readonly cause: number,
+    /** What the promise actors of its run have waited for. */
+    private readonly waits: Map<string, RealWait>,
     /** For a request: the promise actor that has made it. */
     readonly maker?: SimPromise,
   ) {
@@ -53,16 +58,21 @@ export class SimPromise implements PendingPromise {
     return this.maker ? [...this.names, ...this.maker.names] : this.names;
   }
 
-  /** What this actor, or another of its name and node, has been seen to wait for. Such an actor is no stub. */
+  /** What this actor, or another like it, has been seen to wait for. Such an actor is no stub. */
   get waitsFor(): RealWait | undefined {
-    return this.life.node.promiseWaits?.get(this.names[0]);
+    return this.waits.size > 0 ? this.waits.get(this.sort) : undefined;
+  }
+
+  /** Actors are alike if they have the same name, in nodes with the same machine. */
+  private get sort(): string {
+    return `${this.life.node.planned.chart.name} ${this.names[0]}`;
   }
 
   noteResumed(): void {
-    const { step, node } = this.life;
+    const { step } = this.life;
     if (!step || step.index === this.cause || this.outcome || this.waitsFor === 'a request') return;
     const wait = this.hasMadeRequest ? 'a request' : step.isFromDevice && 'a device';
-    if (wait) (node.promiseWaits ??= new Map()).set(this.names[0], wait);
+    if (wait) this.waits.set(this.sort, wait);
   }
 
   /** The id of its actor. A request goes by its name. */

@@ -19,7 +19,7 @@ class Unloaded implements Process {
   readonly status = 'active';
   readonly output = undefined;
   readonly error = undefined;
-  readonly isHidden = false;
+  readonly hidden = undefined;
   readonly activity = [];
   readonly self = undefined as unknown as Ref;
   private readonly waiting: ((process: Process) => void)[] = [];

@@ -16,7 +16,7 @@ import { type Ending, impossible } from './ending.ts';
 import { FaultLog } from './fault-log.ts';
 import type { Device, Injector, Judge, Watcher } from './hooks.ts';
 import { type Life, SimNode } from './node.ts';
-import type { SimPromise } from './promise.ts';
+import type { RealWait, SimPromise } from './promise.ts';
 import { Queue } from './queue.ts';
 import type { Step } from './step.ts';
 import { LANES, Ties } from './ties.ts';
@@ -57,6 +57,7 @@ export abstract class RunState {
   unsettled = false;
   /** The promise actors whose bodies have settled in that step, in order. */
   readonly settled: SimPromise[] = [];
+  promiseWaits: Map<string, RealWait> | undefined = undefined;
   /** Real work that must be over before the run goes on. */
   readonly awaited: Promise<unknown>[] = [];
   /** A node whose code has run after its crash. */

@@ -170,7 +170,10 @@ function queueResults(run: RunState, step: Step): void {
   const atOnce: Result[] = [];
   for (const promise of run.settled.splice(0)) {
     const { life, cause } = promise;
-    if (!promise.isAwaited) continue;
+    if (!promise.isAwaited) {
+      for (const strike of promise.strikes) run.faultLog.end(strike);
+      continue;
+    }
     if (cause === step.index) {
       promise.settledIn = cause;
       if (life.node.promisesWatched && !run.ending) run.injector.promiseSettled(promise);

@@ -75,6 +75,11 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
     return outline instanceof Chart && snapshot.value !== undefined ? outline.stateOf(snapshot) : undefined;
   }
 
+  get past(): Actor['hidden'] {
+    const { outline, before } = this;
+    return outline instanceof Chart && before ? { state: outline.stateOf(before), context: before.context } : undefined;
+  }
+
   get context(): unknown {
     return this.snapshot.context;
   }

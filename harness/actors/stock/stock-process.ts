@@ -67,8 +67,8 @@ export class StockProcess implements Process {
     return [...this.tree.active].filter((actor) => actor !== this.root && actor.hasStarted);
   }
 
-  get isHidden(): boolean {
-    return this.root?.isHidden ?? false;
+  get hidden(): Actor['hidden'] {
+    return this.root?.hidden;
   }
 
   child(id: string): Actor | undefined {

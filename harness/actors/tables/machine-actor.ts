@@ -1,5 +1,5 @@
 import type { AnyActorLogic, AnyActorRef, AnyEventObject, AnyMachineSnapshot } from 'xstate';
-import type { Status } from '../../model/process.ts';
+import type { Actor, Status } from '../../model/process.ts';
 import { ownLiteral } from '../../modules/state/literals.ts';
 import { stopFreesDescendants } from '../chart/actor-adapter.ts';
 import { type PersistedMachine, reviveRefs } from '../chart/adapter.ts';
@@ -68,6 +68,10 @@ export class MachineActor extends TableActor<ShownMachine> {
 
   override get state(): StateInfo {
     return this.view.configuration.state;
+  }
+
+  override get past(): Actor['hidden'] {
+    return this.before && { state: this.before.configuration.state, context: this.before.context };
   }
 
   override get childList(): ChildList {

@@ -70,7 +70,7 @@ export abstract class TableActor<S extends Shown = Shown> extends TreeActor impl
   /** Undefined until `initialise` has returned. */
   declare shown: S;
   /** How it was shown when the present step began. */
-  declare private before: S | undefined;
+  declare protected before: S | undefined;
   /** Whether it has done something in the present step, and whether it ever has as a running actor. */
   declare isActive: boolean;
   declare hasStarted: boolean;
@@ -128,6 +128,10 @@ export abstract class TableActor<S extends Shown = Shown> extends TreeActor impl
   }
 
   get state(): State | undefined {
+    return undefined;
+  }
+
+  get past(): Actor['hidden'] {
     return undefined;
   }
 

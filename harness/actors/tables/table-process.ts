@@ -76,8 +76,8 @@ export class TableProcess implements Process, ActorOwner {
     return this.active?.filter((actor) => actor.hasStarted) ?? [];
   }
 
-  get isHidden(): boolean {
-    return this.root.isHidden;
+  get hidden(): Actor['hidden'] {
+    return this.root.hidden;
   }
 
   child(id: string): Actor | undefined {

@@ -4,27 +4,31 @@
 // follow each other's moves are not caught halfway.
 
 import type { Host } from '../../model/host.ts';
+import type { Actor } from '../../model/process.ts';
 
 /** What is kept of one actor. Times are counts of its node's snapshots. */
 export interface Followed {
   readonly parent: Followed | undefined;
+  readonly startedAt: number;
   /** When it got the snapshot that has yet to be shown, or 0. */
   changedAt: number;
   /** Whether it is in the middle of a transition, or has yet to run the actions of its first state. */
   isChanging: boolean;
   /** Whether its parent has begun to stop it. */
   isDismissed: boolean;
-  isHidden: boolean;
+  hidden: Actor['hidden'];
+  /** How it was when the step began. */
+  readonly past: Actor['hidden'];
 }
 
 const NONE: readonly never[] = [];
 
 /** The snapshots of the actors of one incarnation. */
-export class Snapshots<Actor extends Followed = Followed> {
+export class Snapshots<Member extends Followed> {
   count = 0;
   countBeforeStep = 0;
   /** While a passing snapshot is shown: its actor, and that actor's ancestors. */
-  passing: readonly Actor[] = NONE;
+  passing: readonly Member[] = NONE;
   /** If one of those has been dismissed: the time of that snapshot. Children that started later are not shown beside it. */
   shownAsOf: number | undefined = undefined;
   /** Once a passing snapshot has ended the run, the actors stay as they were then. */
@@ -39,32 +43,34 @@ export class Snapshots<Actor extends Followed = Followed> {
   }
 
   /** An actor is about to take an event. Returns whether it may. */
-  beforeEvent(actor: Actor): boolean {
+  beforeEvent(actor: Member): boolean {
     if (actor.changedAt > this.countBeforeStep) this.showUnlessSeen(actor);
     return !this.isHalted;
   }
 
   /** A child has its last snapshot. Its parent, which has yet to hear of that, may then forget it. */
-  finished(child: Actor): void {
+  finished(child: Member): void {
     child.changedAt = ++this.count;
     this.showUnlessSeen(child);
   }
 
-  private showUnlessSeen(actor: Actor): void {
+  private showUnlessSeen(actor: Member): void {
     const line = [actor];
-    for (let above = actor.parent; above; above = above.parent) line.push(above as Actor);
+    for (let above = actor.parent; above; above = above.parent) line.push(above as Member);
     const isLeaving = line.some(({ isDismissed }) => isDismissed);
     const { changedAt } = actor;
     if (this.isHalted || (actor.parent && !isLeaving && changedAt <= this.countShown)) return;
     const ancestors = line.slice(1);
     // Their states do not go with this snapshot: they have moved on, or their actions are only half done.
-    const hidden = isLeaving || ancestors.some(({ isChanging }) => isChanging) ? ancestors : NONE;
-    for (const ancestor of hidden) ancestor.isHidden = true;
+    const isHalfDone = ancestors.some(({ isChanging }) => isChanging);
+    const hidden = isLeaving || isHalfDone ? ancestors : NONE;
+    const sharesPast = !isHalfDone && actor.startedAt <= this.countBeforeStep;
+    for (const ancestor of hidden) ancestor.hidden = (sharesPast && ancestor.past) || {};
     this.passing = line;
     this.shownAsOf = isLeaving ? changedAt : undefined;
     this.isHalted = !this.host.passes();
     if (this.isHalted) return;
-    for (const ancestor of hidden) ancestor.isHidden = false;
+    for (const ancestor of hidden) ancestor.hidden = undefined;
     this.passing = NONE;
     this.shownAsOf = undefined;
     actor.changedAt = 0;

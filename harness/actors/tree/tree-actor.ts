@@ -20,8 +20,8 @@ export abstract class TreeActor implements Actor, Followed {
   declare changedAt: number;
   declare isChanging: boolean;
   declare isDismissed: boolean;
-  declare isHidden: boolean;
-  declare private startedAt: number;
+  declare hidden: Actor['hidden'];
+  declare startedAt: number;
   /** Its children that are running. A snapshot lists only the last one with each id, and only one of those without. */
   declare private running: Set<TreeActor> | undefined;
   /** The children that go by each name, and some that did. It is made when a property first asks. */
@@ -37,6 +37,7 @@ export abstract class TreeActor implements Actor, Followed {
   abstract readonly status: Status;
   abstract readonly output: unknown;
   abstract readonly error: unknown;
+  abstract readonly past: Actor['hidden'];
   /** The children in its snapshot. */
   abstract readonly listed: Children;
 
@@ -45,9 +46,9 @@ export abstract class TreeActor implements Actor, Followed {
     this.parent = parent;
     this.changedAt = 0;
     this.isChanging = true;
-    this.isDismissed = this.isHidden = false;
+    this.isDismissed = false;
     this.startedAt = Infinity;
-    this.running = this.byName = undefined;
+    this.hidden = this.running = this.byName = undefined;
   }
 
   protected abstract actorFor(ref: AnyActorRef): TreeActor | undefined;

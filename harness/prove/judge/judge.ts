@@ -180,19 +180,15 @@ export class Judge {
     for (const { local, sends, emits } of outcome.passing) {
       const nodes = scene.nodes.with(local.node, local);
       const inFlight = this.refinements.readsInFlight ? scene.inFlight + sends : 0;
-      const seen = (step: SeenStep | undefined): Scene | undefined => {
-        const before = { nodes, observation, step, inFlight, isPassing: true };
-        const after = this.hasObservers ? this.observe(before, true) : observation;
-        return after && { ...before, observation: after, step: undefined };
-      };
+      const shown = { nodes, inFlight, step: undefined, isPassing: true };
+      const seen = (step: SeenStep | undefined): Observation | undefined =>
+        this.kept.length > 0 ? this.observe({ ...shown, observation, step }, true) : observation;
       const now = seen(undefined);
-      if (!now) return NO_OBSERVER_THROWS;
-      ({ observation } = now);
-      if (this.violated(ofPassing, now) === undefined) continue;
-      // As in a run, it has to be violated too once the observers have heard of the step so far.
-      const ahead = seen(this.steps.of(outcome, sends, emits));
-      const property = ahead ? this.violated(ofPassing, ahead) : NO_OBSERVER_THROWS;
+      // As in a run, properties are shown observers that have heard of the step so far.
+      const ahead = now && seen(this.steps.of(outcome, sends, emits));
+      const property = ahead ? this.violated(ofPassing, { ...shown, observation: ahead }) : NO_OBSERVER_THROWS;
       if (property !== undefined) return property;
+      observation = now!;
     }
     ofPassing.reads.push(...ofObservers.reads.filter((node) => !ofPassing.reads.includes(node)));
     return observation;

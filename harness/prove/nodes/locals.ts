@@ -27,7 +27,7 @@ const NONE: readonly never[] = [];
 const CHILDLESS = {
   output: undefined,
   error: undefined,
-  isHidden: false,
+  hidden: undefined,
   child: () => undefined,
   children: () => NONE,
 };

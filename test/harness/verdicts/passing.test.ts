@@ -73,6 +73,36 @@ describe('a property is violated by', () => {
     expect(await verdictOf({ a }, [kidNeverLast])).toBe('violated');
   });
 
+  test("a stopped child's last state, against a part of its parent that has not changed", async () => {
+    const count = assign({ tries: ({ context }) => context.tries + 1 });
+    const kid = createMachine({
+      context: { tries: 3 },
+      after: { 10: { actions: [count, sendParent({ type: 'BYE' })] } },
+    });
+    const a = createMachine({
+      context: { most: 3, tries: 0 },
+      initial: 'busy',
+      states: {
+        busy: { invoke: { id: 'kid', src: kid }, on: { BYE: { target: 'over', actions: count } } },
+        over: {},
+        off: {},
+      },
+    });
+    const few = safety('few tries', ({ nodes: { a: node } }) => {
+      return node.matches('off') || (node.child('kid')?.context.tries ?? 0) <= node.context.most;
+    });
+    expect(await verdictOf({ a }, [few])).toBe('violated');
+  });
+
+  test('what an observer of steps would make of it', async () => {
+    const states = observer(
+      () => new Set(),
+      (seen, { step, nodes }) => step && seen.add(nodes[step.node].value),
+    );
+    const property = safety('never between', ({ read }) => !read(states).has('between'));
+    expect(await verdictOf({ a: passer() }, [property], { observers: [states] })).toBe('violated');
+  });
+
   test('the result of a promise actor', async () => {
     const never7 = safety('never 7', ({ nodes }) => nodes.a.child('kid')?.output !== 7);
     expect(await verdictOf({ a: parentOf(fromPromise(async () => 7)) }, [never7])).toBe('violated');
@@ -140,6 +170,16 @@ describe('no subscriber sees', () => {
       expect(await verdictOf({ a: follower(target) }, [same, gone])).toBe('holds');
   });
 
+  test('a child that came and went within a step, beside the state that its parent has returned to', async () => {
+    const src = fromCallback(({ sendBack }) => sendBack({ type: 'BYE' }));
+    const a = createMachine({
+      initial: 'idle',
+      states: { idle: { on: { GO: 'busy' } }, busy: { invoke: { id: 'kid', src }, on: { BYE: 'idle' } } },
+    });
+    const gone = safety('gone', ({ nodes }) => nodes.a.matches('idle') === (nodes.a.child('kid') === undefined));
+    expect(await verdictOf({ a }, [gone])).toBe('holds');
+  });
+
   test('a child beside the one that has replaced it', async () => {
     const job = kidThat({ entry: sendParent({ type: 'BYE' }) });
     const a = createMachine(
@@ -159,6 +199,28 @@ describe('no subscriber sees', () => {
       return Number(nodes.a.matches('idle')) + inFlight + Number(!nodes.b.matches('idle')) === 1;
     });
     expect(await verdictOf({ a, b: passer() }, [kept])).toBe('holds');
+  });
+
+  test('an observer that lags behind its node', async () => {
+    const a = createMachine({
+      context: { n: 0 },
+      on: { GO: { actions: [assign({ n: 1 }), next] }, NEXT: { actions: assign({}) } },
+    });
+    const model = observer(
+      () => ({ n: 0, differs: false }),
+      (state, { step, nodes }) => {
+        if (step?.event.type === 'GO') state.n++;
+        state.differs ||= state.n !== nodes.a.context.n;
+      },
+    );
+    const properties = [
+      safety('same', ({ read }) => !read(model).differs),
+      safety('a step', ({ step }) => step.kind !== 'timer'),
+    ];
+    expect(
+      (await check(scenarioOf({ a }, properties, { workload: GO, observers: [model] }), { runs: 5 })).verdict,
+    ).toBe('holds');
+    expect(await verdictOf({ a }, properties.slice(0, 1), { observers: [model] })).toBe('holds');
   });
 
   test('a context that a later action has changed in place', async () => {
@@ -195,6 +257,13 @@ describe('a passing state', () => {
     const after = (type) => progress('passes', { when: ({ step }) => step?.event.type === type, eventually: between });
     expect(await checked(passer(), after('GO'))).toBe('holds');
     expect(await checked(passer('between'), after('GO'))).toBe('violated');
+  });
+
+  test('does not satisfy a property that is always triggered, which says so', async () => {
+    const { violation } = await run(
+      scenarioOf({ a: passer() }, [progress('passes', { eventually: between })], { workload: GO }),
+    );
+    expect(violation.detail).toContain('It was true for a moment, but without a `when` it is owed again at once.');
   });
 
   test('triggers a property', async () => {

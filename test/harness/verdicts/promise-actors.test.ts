@@ -99,6 +99,18 @@ describe('the result of an actor that has waited', () => {
   });
 });
 
+test('a stall ends if its node crashes in the step in which it strikes', async () => {
+  const faults = { stall: { max: 1, by: 50 }, crash: { max: 1 } };
+  const scenario = scenarioOf({ a: loader(() => sleep(20)) }, [neverIn('failed')], { faults });
+  const { world } = await run(scenario, {
+    faults: [
+      { kind: 'stall', node: 'a', nth: 1, by: 50 },
+      { kind: 'crash', node: 'a', at: { nth: 2 } },
+    ],
+  });
+  expect(world.faults.map(({ endedAt }) => endedAt)).toEqual([20, 20]);
+});
+
 describe('reject', () => {
   const gotThrough = reachable('a request has got through', ({ nodes }) => nodes.api.context.hits > 0);
 
@@ -131,6 +143,14 @@ describe('reject', () => {
     const load = ({ self }) => self._parent.getSnapshot().context.answer.catch(() => {});
     const a = loader(load, { entry: assign({ answer: () => fetch('http://api/x') }) });
     expect((await checked(a, [neverIn('failed')], { faults: { reject: { max: 2 } } })).verdict).toBe('holds');
+  });
+
+  test('spares an actor that answers from what another tab has fetched', async () => {
+    const machine = loader(async () => void (localStorage.answer ??= await catching()));
+    const origin = 'https://app.test';
+    const nodes = { a: { machine, origin, startAt: 200 }, b: { machine, origin }, api };
+    const scenario = scenarioOf(nodes, [neverIn('failed')], { faults: { reject: { max: 2 } } });
+    expect((await check(scenario, { runs: 100 })).verdict).toBe('holds');
   });
 
   test('strikes a stub that does not wait for its request', async () => {
