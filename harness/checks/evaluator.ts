@@ -109,6 +109,10 @@ export class Evaluator<Source extends WorldSource = WorldSource> implements Scop
     return this.source.hosts();
   }
 
+  noteChildRead(): void {
+    this.asked.readsChildren = true;
+  }
+
   noteAsked(...question: Parameters<AskedNames['noteChild']>): void {
     this.asked.noteChild(...question);
   }

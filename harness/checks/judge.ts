@@ -70,6 +70,10 @@ export class RunJudge implements Judge {
     return this.unstarted === 0;
   }
 
+  get readsChildren(): boolean {
+    return this.asked.readsChildren;
+  }
+
   /** The name of the scenario's function that is running, if any. */
   get asking(): string | undefined {
     return this.evaluator.asking;

@@ -32,6 +32,9 @@ export class AskedNames {
   /** Of the children that were found. */
   readonly outlines = new Set<Outline>();
 
+  /** Whether any child has been asked for, by its name or through a reference. */
+  readsChildren = false;
+
   noteChild(outline: Outline, asked: { state: StatePattern } | { tag: string }): void {
     this.outlines.add(outline);
     if ('tag' in asked) hasTag(undefined, outline, asked.tag, this, 'child');
@@ -72,9 +75,9 @@ class ChildFinder {
     const all = exact ? [exact] : (this.parent?.children(name) ?? []);
     // One that has finished makes way for the next.
     const found = all.filter(({ status }, index) => status === 'active' || index === all.length - 1);
+    this.note(name, found);
     if (found.length > 1 && this.reads.isPassing) this.reads.refuse();
     if (found.length > 1) throw fitsSeveral(name, parentId, found);
-    this.note(name, found);
     return (found.length > 0 ? this.show(name, found[0]) : undefined) as never;
   }
 
@@ -86,6 +89,7 @@ class ChildFinder {
 
   private note(name: string, { length }: readonly Actor[]): void {
     const { children } = this.names;
+    this.names.readsChildren = true;
     if (length > 0 || !children.has(name)) children.set(name, length > 0);
     if (length > 0) return;
     this.reads.missedChild = true;

@@ -66,6 +66,8 @@ export interface Scope {
   random(isForBytes?: boolean): number;
   /** If predicates are running: the present or last incarnations of the nodes. */
   hosts?(): Host[];
+  /** If predicates are running: one has taken a snapshot from a reference. */
+  noteChildRead?(): void;
   /** If predicates are running: one has asked a child's own snapshot about a state or a tag. */
   noteAsked?(outline: Outline, asked: { state: StateValue } | { tag: string }): void;
 }
@@ -106,8 +108,11 @@ export interface Host extends Scope {
   /** `byChild` says that it is not a transition of the root. */
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
-  /** One of its actors has a snapshot that will be gone when the step is over. Returns false if that has ended the run. */
-  passes(): boolean;
+  /**
+   * One of its actors has a snapshot that will be gone when the step is over. With `isBelowRoot`, the root is as it was
+   * when it was last judged. Returns false if the snapshot has ended the run.
+   */
+  passes(isBelowRoot: boolean): boolean;
   log(args: unknown[]): void;
   /** Tells the story of something that its code has done in this step. */
   note(text: string): void;

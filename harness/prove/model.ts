@@ -57,7 +57,7 @@ export class Model {
     this.seesUnsent = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
     refinements.countsStarts ||= system.detector !== undefined;
     this.messageTable = new MessageTable(plan, refinements);
-    this.stepper = new Stepper(runner, plan, this.messageTable);
+    this.stepper = new Stepper(runner, plan, this.messageTable, refinements);
     const locals = (this.locals = new Locals(plan, this.stepper, this.messageTable, refinements));
     const groups = (reductions.includes('interchangeable') && !refinements.asymmetry && system.interchangeable) || [];
     const symmetry = (this.symmetry = new Symmetry(plan, groups, locals, refinements));

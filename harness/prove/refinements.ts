@@ -12,6 +12,8 @@ export class Refinements {
   readonly readsStep = new Set<string>();
   /** So does `faults.crash.when`. */
   crashReadsStep = false;
+  /** Something looks for a child, so its passing snapshots count. */
+  readsChildren = false;
   /** Something has asked for one node while another was starting, so each has to start last in some order. */
   postponesStarts = false;
   /** A method of `fromInstance` has failed, so each step is looked at for an error that nothing reads. */

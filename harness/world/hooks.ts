@@ -32,6 +32,8 @@ export interface Device {
 export interface Judge {
   /** Whether every initial node has started, so that properties can be judged. */
   readonly isReady: boolean;
+  /** Whether a predicate or an observer has looked for a child. Until one has, no child can change an answer. */
+  readonly readsChildren: boolean;
   /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
   judge(step: Step | undefined): void;
   /** Judges the world in the middle of a step. Returns whether the step is to go on. */

@@ -215,9 +215,9 @@ export class Incarnation implements Life {
     this.run.options.coverage?.add(state);
   }
 
-  passes(): boolean {
+  passes(isBelowRoot: boolean): boolean {
     const { run, step, node, process } = this;
-    if (!step || run.ending) return true;
+    if (!step || run.ending || (isBelowRoot && !run.judge.readsChildren)) return true;
     // A root that is still being made has no snapshot.
     if (!process.hidden || process.hidden.state) node.show(process);
     return run.judge.judgePassing(step);

@@ -12,6 +12,7 @@ export function notingQuestions<Snapshot extends Questions | undefined>(
   snapshot: Snapshot,
   outline: Outline,
 ): Snapshot {
+  running.scope?.noteChildRead?.();
   if (!running.scope?.noteAsked || !snapshot?.matches) return snapshot;
   if (!noting.has(outline)) noting.set(outline, notingLike(snapshot, outline));
   return Object.assign(snapshot, noting.get(outline));

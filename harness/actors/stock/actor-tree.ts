@@ -83,7 +83,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     if (outline instanceof Chart) ref.logic = outline.machine;
     else if (promiseKind) ref.logic = timedPromiseLogic(logic, promiseKind === 'own start', this);
     else if (isReducer(logic)) ref.logic = withOwnContext(logic);
-    if (outline.isMachine && ref !== this.root) {
+    if (ref !== this.root) {
       const getSnapshot = ref.getSnapshot.bind(ref) as () => AnyMachineSnapshot | undefined;
       ref.getSnapshot = () => notingQuestions(getSnapshot(), outline);
     }

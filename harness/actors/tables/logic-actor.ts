@@ -1,6 +1,7 @@
 import type { AnyActorLogic, AnyActorScope, AnyEventObject, Snapshot } from 'xstate';
 import type { Outline } from '../../model/outline.ts';
 import { inActor } from '../../platform/in-scope.ts';
+import { running } from '../../platform/scope.ts';
 import { eventOfOutcome } from '../chart/actor-adapter.ts';
 import { namesOf } from '../chart/promise-names.ts';
 import { type ActorOptions, type ActorOwner, type Beginning, STOP, TableActor } from './table-actor.ts';
@@ -40,6 +41,7 @@ export class LogicActor extends TableActor<Snapshot<unknown>> {
   }
 
   snapshot(): object {
+    running.scope?.noteChildRead?.();
     return this.shown ?? this.process.refuse('it reads its own snapshot while it starts');
   }
 

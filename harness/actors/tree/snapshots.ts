@@ -68,7 +68,8 @@ export class Snapshots<Member extends Followed> {
     for (const ancestor of hidden) ancestor.hidden = (sharesPast && ancestor.past) || {};
     this.passing = line;
     this.shownAsOf = isLeaving ? changedAt : undefined;
-    this.isHalted = !this.host.passes();
+    const root = line.at(-1)!;
+    this.isHalted = !this.host.passes(Math.max(root.startedAt, root.changedAt) <= this.countBeforeStep);
     if (this.isHalted) return;
     for (const ancestor of hidden) ancestor.hidden = undefined;
     this.passing = NONE;

@@ -339,6 +339,8 @@ export class Judge {
       this.source.shown.some(({ phase }) => phase === 'unstarted')
     )
       startOver(() => (refinements.postponesStarts = true));
+    if (this.evaluator.asked.readsChildren && !refinements.readsChildren)
+      startOver(() => (refinements.readsChildren = true));
     if (reads.has(Read.incarnation) && !refinements.countsStarts) startOver(() => (refinements.countsStarts = true));
     if (reads.has(Read.inFlight) && !refinements.readsInFlight) startOver(() => (refinements.readsInFlight = true));
     if (reads.has(Read.sent) && !refinements.readsSent) startOver(() => (refinements.readsSent = true));

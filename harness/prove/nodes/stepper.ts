@@ -32,7 +32,7 @@ import type { SimPromise } from '../../world/promise.ts';
 import { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { takeStep } from '../../world/take-step.ts';
-import { StartOver } from '../refinements.ts';
+import { type Refinements, StartOver } from '../refinements.ts';
 import type { MessageTable } from './message-table.ts';
 import type { Act, CrashEnd, Mail, StepSoFar } from './trigger.ts';
 
@@ -85,6 +85,7 @@ export class Stepper extends RunState {
   /** A proof judges whole states, and not the steps of one node. */
   readonly judge: Judge = {
     isReady: false,
+    readsChildren: false,
     judge: nothing,
     judgePassing: ({ sent, emitted }) =>
       this.effects.passing.push({ sends: sent.length, emits: emitted.length }) !== this.act.haltsAt,
@@ -108,6 +109,7 @@ export class Stepper extends RunState {
     { engines, plans, scenario }: Runner,
     plan: Plan,
     private readonly messageTable: MessageTable,
+    { readsChildren }: Refinements,
   ) {
     const watcher = new Watcher();
     const coverage = new Coverage();
@@ -123,6 +125,7 @@ export class Stepper extends RunState {
       },
     );
     this.isolation = isolation;
+    Object.assign(this.judge, { readsChildren });
     const doubt = origins.get(scenario.build)?.doubt ?? isolation?.doubt;
     if (doubt) throw new InputError(doubt);
     this.requireNothingShared();

@@ -108,6 +108,30 @@ describe('a property is violated by', () => {
     expect(await verdictOf({ a: parentOf(fromPromise(async () => 7)) }, [never7])).toBe('violated');
   });
 
+  test("a new child's first state, which is asked for only in its parent's new state", async () => {
+    const a = createMachine({
+      initial: 'idle',
+      states: { idle: { on: { GO: 'busy' } }, busy: { invoke: { id: 'kid', src: passer('between') } } },
+    });
+    const property = safety(
+      'never',
+      ({ nodes }) => nodes.a.matches('idle') || !nodes.a.child('kid').matches('between'),
+    );
+    expect(await verdictOf({ a }, [property])).toBe('violated');
+  });
+
+  test('a result that is read through a reference, which the parent then drops', async () => {
+    const a = createMachine(
+      {
+        context: ({ spawn }) => ({ job: spawn('job', { id: 'job' }) }),
+        on: { 'xstate.done.actor.job': { actions: assign({ job: undefined }) } },
+      },
+      { actors: { job: fromPromise(async () => 7) } },
+    );
+    const never7 = safety('never 7', ({ nodes }) => nodes.a.context.job?.getSnapshot().output !== 7);
+    expect(await verdictOf({ a }, [never7])).toBe('violated');
+  });
+
   test('a first state, before the other nodes have started', async () => {
     const nodes = { a: passer('between'), b: idle, c: idle };
     const counted = safety(
