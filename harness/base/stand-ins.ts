@@ -3,7 +3,7 @@
 /** The only key of each kind of stand-in. A `literal` holds the text of a value such as `NaN`, `2n` or a date. */
 export const TAGS = { map: '(Map)', set: '(Set)', literal: '(literal)' } as const;
 
-export type Shape = keyof typeof TAGS | 'list' | 'record';
+type Shape = keyof typeof TAGS | 'list' | 'record';
 
 /** Undefined for a string, a number and the like. */
 export function shapeOf(value: unknown): Shape | undefined {

@@ -110,13 +110,22 @@ function changedDefaults({ nodes }: RunState, { promises }: Trace): string[] {
   return [
     'This file was saved by version 0.1, and defaults have changed since. The changelog has the upgrade steps.',
     ...(promises.length > 0
-      ? ['  Its machines have promise actors, whose results now take time and are steps of their own.']
+      ? ['  Its machines have promise actors. The result of one that settles at once now takes time, and is a step.']
       : []),
     ...(readsDate
       ? ['  Its machines read the date, which no longer starts at 0. Give the scenario clockOffset: 0 to have it so.']
       : []),
     '  Timers now wait at least 1 ms, properties that read the time are judged between steps, and runs outlast their faults.',
   ];
+}
+
+/** The same for version 0.2. */
+function changedPromises({ promises }: Trace): string[] {
+  return promises.some(({ isRequest, startedBy, settledBy = startedBy }) => !isRequest && settledBy > startedBy)
+    ? [
+        'This file was saved by version 0.2. A promise actor that has waited for something now gives its result at once.',
+      ]
+    : [];
 }
 
 /**
@@ -159,6 +168,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
       ...(departure ? [`The run departs from the saved one at step ${departure.step}:`] : []),
       ...(departure ? departureLines(departure, ['saved', '  now']) : []),
       ...(saved.format === 1 && (departure || isOtherVerdict) ? changedDefaults(sim, result.trace) : []),
+      ...(saved.format === 2 && (departure || isOtherVerdict) ? changedPromises(result.trace) : []),
       ...retired.map((name) => `The scenario no longer has the parameter "${name}".`),
       ...result.skipped.map(({ text, reason }) => `Not applied: ${text} (${reason}).`),
       ...(isOtherVerdict ? [`The saved run violated "${saved.property}"; this one does not.`] : []),
