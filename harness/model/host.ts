@@ -108,11 +108,10 @@ export interface Host extends Scope {
   /** `byChild` says that it is not a transition of the root. */
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
-  /**
-   * One of its actors has a snapshot that will be gone when the step is over. With `isBelowRoot`, the root is as it was
-   * when it was last judged. Returns false if the snapshot has ended the run.
-   */
-  passes(isBelowRoot: boolean): boolean;
+  /** Whether a predicate or an observer has looked for a child. Until one has, no child can change an answer. */
+  readonly areChildrenRead: boolean;
+  /** One of its actors has a snapshot that will be gone when the step is over. Returns false if that has ended the run. */
+  passes(): boolean;
   log(args: unknown[]): void;
   /** Tells the story of something that its code has done in this step. */
   note(text: string): void;

@@ -32,7 +32,7 @@ export interface Device {
 export interface Judge {
   /** Whether every initial node has started, so that properties can be judged. */
   readonly isReady: boolean;
-  /** Whether a predicate or an observer has looked for a child. Until one has, no child can change an answer. */
+  /** Whether a predicate or an observer has looked for a child. */
   readonly readsChildren: boolean;
   /** Judges the world after a step or, without one, after a fault or a lost message has changed it. */
   judge(step: Step | undefined): void;

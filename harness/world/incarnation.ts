@@ -215,9 +215,13 @@ export class Incarnation implements Life {
     this.run.options.coverage?.add(state);
   }
 
-  passes(isBelowRoot: boolean): boolean {
+  get areChildrenRead(): boolean {
+    return this.run.judge.readsChildren;
+  }
+
+  passes(): boolean {
     const { run, step, node, process } = this;
-    if (!step || run.ending || (isBelowRoot && !run.judge.readsChildren)) return true;
+    if (!step || run.ending) return true;
     // A root that is still being made has no snapshot.
     if (!process.hidden || process.hidden.state) node.show(process);
     return run.judge.judgePassing(step);

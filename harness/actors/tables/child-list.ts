@@ -34,11 +34,16 @@ export class ChildList {
   /** As a snapshot has them. */
   get all(): Children {
     if (this.record) return this.record;
+    const record: Record<string, AnyActorRef> = {};
+    for (const [key, { ref }] of this.later ? this.earlierEntries() : (this.entries ?? [])) record[key] = ref;
+    return (this.record = record);
+  }
+
+  private earlierEntries(): [string, Entry][] {
     const was = new Map<string, Entry | undefined>();
     for (let { later } = this; later; { later } = later.list) if (!was.has(later.key)) was.set(later.key, later.was);
-    const entries = [...new Map([...(this.entries ?? []), ...was])].filter(([, entry]) => entry) as [string, Entry][];
-    entries.sort(([, a], [, b]) => a.place - b.place);
-    return (this.record = Object.fromEntries(entries.map(([key, { ref }]) => [key, ref])));
+    const entries = [...new Map([...this.entries!, ...was])].filter(([, entry]) => entry) as [string, Entry][];
+    return entries.sort(([, a], [, b]) => a.place - b.place);
   }
 
   /** The next version, in which a key has a child or none. Only the newest version may be asked for one. */

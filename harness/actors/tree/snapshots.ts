@@ -55,21 +55,23 @@ export class Snapshots<Member extends Followed> {
   }
 
   private showUnlessSeen(actor: Member): void {
+    const { countBeforeStep } = this;
+    let root: Followed = actor;
+    let isLeaving = false;
+    for (; root.parent; root = root.parent) isLeaving ||= root.isDismissed;
+    const showsNewRoot =
+      root.startedAt > countBeforeStep || (root.changedAt > countBeforeStep && !isLeaving && !root.isChanging);
+    const isSeen = actor !== root && !isLeaving && actor.changedAt <= this.countShown;
+    if (this.isHalted || isSeen || !(showsNewRoot || this.host.areChildrenRead)) return;
     const line = [actor];
     for (let above = actor.parent; above; above = above.parent) line.push(above as Member);
-    const isLeaving = line.some(({ isDismissed }) => isDismissed);
-    const { changedAt } = actor;
-    if (this.isHalted || (actor.parent && !isLeaving && changedAt <= this.countShown)) return;
-    const ancestors = line.slice(1);
-    // Their states do not go with this snapshot: they have moved on, or their actions are only half done.
-    const isHalfDone = ancestors.some(({ isChanging }) => isChanging);
-    const hidden = isLeaving || isHalfDone ? ancestors : NONE;
-    const sharesPast = !isHalfDone && actor.startedAt <= this.countBeforeStep;
-    for (const ancestor of hidden) ancestor.hidden = (sharesPast && ancestor.past) || {};
+    // An ancestor's state does not go with the snapshot if it has moved on, or if its actions are only half done.
+    const hidden = line.filter((ancestor) => ancestor !== actor && (isLeaving || ancestor.isChanging));
+    const sharesPast = actor.startedAt <= countBeforeStep;
+    for (const ancestor of hidden) ancestor.hidden = (sharesPast && !ancestor.isChanging && ancestor.past) || {};
     this.passing = line;
-    this.shownAsOf = isLeaving ? changedAt : undefined;
-    const root = line.at(-1)!;
-    this.isHalted = !this.host.passes(Math.max(root.startedAt, root.changedAt) <= this.countBeforeStep);
+    this.shownAsOf = isLeaving ? actor.changedAt : undefined;
+    this.isHalted = !this.host.passes();
     if (this.isHalted) return;
     for (const ancestor of hidden) ancestor.hidden = undefined;
     this.passing = NONE;

@@ -38,6 +38,8 @@ test(
     const shown = observer(
       () => ({}),
       (seen, { nodes }) => {
+        // The paths come from outside the world, so it has to look for a child before there is any.
+        nodes.a.children('none');
         for (const path of new Set([...given.keys()].map((ref) => idsOf(ref).join('/')))) {
           const views = path
             .split('/')
