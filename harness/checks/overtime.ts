@@ -4,7 +4,7 @@
 import { eventLabel } from '../base/event-label.ts';
 import { count, ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
-import type { Due } from '../world/due.ts';
+import { type Due, isTimer } from '../world/due.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import { kindOfStep } from './step-kinds.ts';
@@ -106,7 +106,8 @@ export class Overtime {
     const { now, steps, queue, plan } = run;
     const { since, trends } = repetition;
     const { draws } = (this.lastStop = markOf(run));
-    const awaited = firstOf(queue.entries.filter((due) => due.cause < lastStop.steps && !isDead(due)));
+    const old = queue.entries.filter(({ cause }) => cause < lastStop.steps);
+    const awaited = firstOf(old.filter((due) => due.kind !== 'timer' || isTimer(due)));
     const rounds = (now - since) / repetition.slowest;
     const hasCycled = !awaited && repetition.steps > 0 && rounds >= SUSPECT.rounds;
     const isSuspect = isSilent || hasCycled || repetition.steps > SUSPECT.steps;
@@ -136,11 +137,6 @@ export class Overtime {
     else if (isLast || isHopeless) return givenUp(trends.hope(isMet));
     return Math.max(Math.ceil(now + GROWTH * (now - start.at)), queue.entries[0]?.at ?? now);
   }
-}
-
-/** The timers of a node that has crashed stay in the queue. */
-function isDead(due: Due): boolean {
-  return due.kind === 'timer' && !due.owner.alive;
 }
 
 function firstOf(dues: readonly Due[]): Due | undefined {

@@ -5,7 +5,7 @@
 import { eventLabel } from '../base/event-label.ts';
 import { hashText, mix } from '../base/hash.ts';
 import { ms } from '../base/text.ts';
-import type { Timer } from '../world/due.ts';
+import { isTimer, type Timer } from '../world/due.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import { kindOfStep, kindOfTimer, sizeOf } from './step-kinds.ts';
@@ -88,7 +88,7 @@ export class WaitingTimers {
     const { run, fired } = this;
     for (const timer of this.awaited) if (timer.cleared) this.triedAt.set(kindOf(timer), run.steps);
     this.awaited = run.queue.entries
-      .filter((due): due is Timer => due.kind === 'timer' && due.owner.alive && this.isUntried(due))
+      .filter((due): due is Timer => isTimer(due) && this.isUntried(due))
       .sort((a, b) => b.at - a.at);
     const after = fired && fired.at + run.plan.system.horizon;
     const stop = this.awaited[0]?.at ?? (after! > run.now ? after : undefined);

@@ -2,8 +2,8 @@ import type { Plan } from '../model/plan.ts';
 import type { PropertyData } from '../model/properties.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { DueName, OrderedStep, Schedule } from '../model/schedule.ts';
-import type { Due } from '../world/due.ts';
-import { type Cause, causesOf, isResult, isTimer, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
+import { type Due, isTimer } from '../world/due.ts';
+import { type Cause, causesOf, isResult, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
 import { execute, type Scheduled, type Scheduler } from './scheduler.ts';
 import { undeclaredTiming, type Wait, waitFor } from './waits.ts';
 

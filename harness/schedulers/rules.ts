@@ -35,10 +35,6 @@ export function causesOf({ nodes, system, faults, kinds }: Plan): Cause[] {
   }));
 }
 
-export function isTimer(due: Due): due is Timer {
-  return due.kind === 'timer' && due.owner.alive;
-}
-
 export function isResult(due: Due): due is Result {
   return due.kind === 'promise' && due.detail.isAwaited;
 }

@@ -167,3 +167,8 @@ export type FaultEnd = Entry<'fault ends', undefined, Strike>;
 export type Stimulus = Start | Restart | Message | Timer | Result | Input | Notice | Signal;
 
 export type Due = Stimulus | FaultStart | FaultEnd;
+
+/** Whether it is a timer that can still go off. Those of a node that has crashed stay in the queue. */
+export function isTimer(due: Due): due is Timer {
+  return due.kind === 'timer' && due.owner.alive;
+}

@@ -30,7 +30,6 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
   promise: PendingPromise | undefined = undefined;
   /** How it was when the present step began. */
   before: AnyMachineSnapshot | undefined = undefined;
-  private isUpdated = false;
 
   constructor(
     readonly ref: AnyActor,
@@ -111,10 +110,11 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
   }
 
   updates(isNew: boolean, goOn: () => void): void {
-    if (this.tree.snapshots.isHalted && this.isUpdated) return;
-    if (this.isUpdated) this.isChanging = false;
-    if (isNew || !this.isUpdated) this.changed();
-    this.isUpdated = true;
+    const isFirst = this.startedAt === Infinity;
+    if (this.tree.snapshots.isHalted && !isFirst) return;
+    // The actions of its first state are among those that it has deferred.
+    this.isChanging = isFirst;
+    if (isNew || isFirst) this.changed();
     goOn();
     this.isChanging = false;
   }
