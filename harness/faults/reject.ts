@@ -19,11 +19,12 @@ interface RejectFault extends PromiseName {
 
 interface RejectSetting<M> extends PromiseFaultScope<M> {
   /**
-   * Makes what a stub rejects with, from its name. It runs as the node's own code, and so may call `choose`.
+   * Makes what a stub rejects with, from its name and whether it fails `before` or `after` its effect. It runs as the
+   * node's own code, and so may call `choose`.
    *
-   * @example error: () => new PaymentError(choose(['declined', 'timeout']))
+   * @example error: (_, fails) => new PaymentError(fails === 'after' ? 'timeout' : choose(['declined', 'timeout']))
    */
-  readonly error?: (actor: string) => unknown;
+  readonly error?: (actor: string, fails: RejectFault['fails']) => unknown;
 }
 
 declare module '../model/fault.ts' {
@@ -35,13 +36,13 @@ declare module '../model/fault.ts' {
 const kind = 'reject';
 const FAILS = ['before', 'after'] as const;
 
-function errorFor(run: RunState, { life, names: [actor], isRequest }: SimPromise): unknown {
+function errorFor(run: RunState, { life, names: [actor], isRequest }: SimPromise, { fails }: RejectFault): unknown {
   const make = run.plan.faults.reject?.error;
   if (!make || isRequest) return plainError(actor);
   const { acting } = run;
   run.acting = life;
   try {
-    return inScope(life, () => make(actor));
+    return inScope(life, () => make(actor, fails));
   } catch (cause) {
     life.fail(
       new InputError(`faults.reject.error must return the error, but it threw: ${messageOf(cause)}`, { cause }),
@@ -52,7 +53,7 @@ function errorFor(run: RunState, { life, names: [actor], isRequest }: SimPromise
   }
 }
 
-/** Its stack would show only the injector, and is slow to take. */
+/** It is the same before and after the effect. Its stack would show only the injector, and is slow to take. */
 function plainError(actor: string): Error {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -71,8 +72,7 @@ export const reject: Kind<typeof kind> = {
   strikesAtStart: ({ fails }) => fails === 'before',
   obstacle: ({ outcome }) => (outcome?.failed ? 'that promise had failed already' : undefined),
   strike(run, fault, promise) {
-    // The same error either way, since a real caller cannot tell which it was.
-    promise.outcome = { failed: true, value: errorFor(run, promise) };
+    promise.outcome = { failed: true, value: errorFor(run, promise, fault) };
     return run.faultLog.flash(fault);
   },
 

@@ -196,6 +196,34 @@ describe('reject', () => {
     expect(await proven(scenarioOf({ a: loader(stub) }, [never], { faults }))).toBe('violated');
   });
 
+  test('tells its `error` whether the stub has had its effect', async () => {
+    const pay = fromPromise(async ({ self }) => self._parent.send({ type: 'CHARGED' }));
+    const isDeclined = ({ event }) => event.error.message === 'declined';
+    const a = setup({ actors: { pay } }).createMachine({
+      context: { charges: 0 },
+      on: { CHARGED: { actions: assign({ charges: ({ context }) => context.charges + 1 }) } },
+      initial: 'paying',
+      states: {
+        paying: {
+          invoke: {
+            src: 'pay',
+            onDone: 'over',
+            onError: [{ guard: isDeclined, target: 'paying', reenter: true }, 'over'],
+          },
+        },
+        over: {},
+      },
+    });
+    const verdictsIfDeclined = async (when) => {
+      const error = (_, fails) => new Error(fails === when ? 'declined' : 'timeout');
+      const once = safety('once', ({ nodes }) => nodes.a.context.charges <= 1);
+      const scenario = scenarioOf({ a }, [once], { faults: { reject: { max: 1, error } } });
+      return [(await check(scenario, { runs: 50 })).verdict, await proven(scenario)];
+    };
+    expect(await verdictsIfDeclined('before')).toEqual(['holds', 'holds']);
+    expect(await verdictsIfDeclined('after')).toEqual(['violated', 'violated']);
+  });
+
   test('has an `error` that must not throw', async () => {
     const error = () => {
       throw new Error('declined');
