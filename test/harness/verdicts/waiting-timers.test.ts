@@ -132,3 +132,17 @@ test('what was achieved may lapse past the horizon, but a new trigger there has 
   const properties = [progress('renews', { when: ({ nodes }) => !isDone({ nodes }), eventually: isDone })];
   expect((await checked({ a: session }, { properties })).violation).toMatchObject({ since: 1_800_000 + 10 });
 });
+
+test('a check names the goals that lapse past the horizon, and only those', async () => {
+  const properties = [
+    termination('ends', isDone),
+    progress('gets there', { eventually: isDone }),
+    progress('starts', { eventually: ({ nodes }) => !nodes.a.matches('starting') }),
+  ];
+  for (const nodes of [{ a: session }, { a: session, b: beating(1000) }]) {
+    const { notes } = await checked(nodes, { properties }, { runs: 5 });
+    const named = notes.map((note) => /^"(.*)" was met, but a timer past the horizon undid that/.exec(note)?.[1]);
+    expect(named).toEqual(['ends', 'gets there']);
+  }
+  expect(await verdictOf({ a: session }, { properties, horizon: 2_000_000 })).toBe('violated');
+});
