@@ -2,7 +2,7 @@
 // user's install, and writes their licences beside them.
 
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
 /** Each only passes on a library. Its bundle takes the place of what tsc has made of it. */
@@ -33,8 +33,25 @@ const { metafile } = await build({
   metafile: true,
 });
 
+// These are CommonJS, so that a node's code can have one loaded in the middle of a step.
+const lazy = await build({
+  ...common,
+  entryPoints: readdirSync('harness', { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.lazy.ts'))
+    .map((file) => ({ in: join('harness', file), out: basename(file, '.lazy.ts') })),
+  outdir: 'dist/lazy',
+  outExtension: { '.js': '.cjs' },
+  platform: 'node',
+  format: 'cjs',
+  keepNames: true,
+  external: ['bufferutil', 'utf-8-validate'],
+  metafile: true,
+});
+
 const folders = new Set(
-  Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+  Object.keys({ ...metafile.inputs, ...lazy.metafile.inputs }).flatMap(
+    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  ),
 );
 const licences = [...folders].toSorted().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string>;

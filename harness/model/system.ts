@@ -34,6 +34,8 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   /** For a page: what its origin's `localStorage`, and its own `sessionStorage`, hold as a run begins. */
   readonly localStorage?: Readonly<Record<string, string>>;
   readonly sessionStorage?: Readonly<Record<string, string>>;
+  /** For a page: pages that differ in it share no cookies, storage, channels or locks. Default: one browser. */
+  readonly browser?: string;
   /**
    * Makes further globals for its code, at each start. After a crash it is given those that it made the time before.
    *

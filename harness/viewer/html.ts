@@ -1,15 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { builtPath } from '../base/bundled.ts';
 import { InputError } from '../base/errors.ts';
 import type { PageData } from './data.ts';
 
 /** Reads what the build made of `page/`. */
 function bundled(name: string): Promise<string> {
-  const root = dirname(createRequire(import.meta.url).resolve('statequake/package.json'));
-  return readFile(join(root, 'dist', 'viewer', name), 'utf8');
+  return readFile(builtPath('viewer', name), 'utf8');
 }
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;

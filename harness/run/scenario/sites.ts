@@ -2,9 +2,9 @@ import { isServiceLogic } from '../../model/service.ts';
 import type { NodeSpec, System } from '../../model/system.ts';
 import type { Site } from '../../model/site.ts';
 
-export function siteOf({ machine, origin }: NodeSpec): Site | undefined {
+export function siteOf({ machine, origin, browser = '' }: NodeSpec): Site | undefined {
   const url = origin === undefined ? undefined : new URL(origin);
-  return isServiceLogic(machine) ? { kind: 'service', url } : url && { kind: 'page', url };
+  return isServiceLogic(machine) ? { kind: 'service', url } : url && { kind: 'page', url, browser };
 }
 
 /** What is wrong with where the nodes are on the web, as a place in the scenario and a message. */
@@ -17,6 +17,8 @@ export function siteMistake(nodes: System['nodes']): [place: string, message: st
     const site = siteOf(spec);
     if (site?.kind !== 'page' && (spec.localStorage || spec.sessionStorage))
       return [`nodes.${id}`, 'Only a page has storage. Give it an `origin`.'];
+    if (site?.kind !== 'page' && spec.browser !== undefined)
+      return [`nodes.${id}`, 'Only a page is in a browser. Give it an `origin`.'];
     if (site?.kind !== 'service' || !site.url) continue;
     const { host, pathname, origin: bare } = site.url;
     if (pathname !== '/')

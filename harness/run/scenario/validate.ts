@@ -28,6 +28,7 @@ const node = strict({
   origin: z.string().optional(),
   localStorage: z.record(z.string(), z.string()).optional(),
   sessionStorage: z.record(z.string(), z.string()).optional(),
+  browser: z.string().min(1).optional(),
   globals: callback.optional(),
   startAt: time.optional(),
   clockOffset: z.number().optional(),
