@@ -1,10 +1,10 @@
 // What the rest of the harness needs of all devices together. Importing it puts their globals in place.
 
-import { EventSource } from 'eventsource';
 import type { Host } from '../model/host.ts';
 import type { Packet, PacketKind } from '../model/packet.ts';
 import '../platform/globals.ts';
 import { giveEveryNode } from '../platform/own-globals.ts';
+import { EventSource } from './connections/event-source.ts';
 import { installFetch } from './connections/fetch.ts';
 import { WebSocket } from './connections/websocket.ts';
 import { words as connections } from './connections/words.ts';

@@ -4,13 +4,14 @@ import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import { type Native, patch, patchClass } from '../../platform/patch.ts';
 import { perScope, running } from '../../platform/scope.ts';
-import { hasBody, sizeOf } from './body.ts';
-import { cookiesFor, setCookie } from '../cookies/cookies.ts';
+import { hasBody } from './body.ts';
+import { setCookie } from '../cookies/cookies.ts';
+import { codingsOf, decoding } from './codings.ts';
 import { ask, isLast, systemError } from './exchange.ts';
-import { Fetched, opaqueRedirect } from './fetched.ts';
+import { Fetched, opaque } from './fetched.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { type Outgoing, outgoingOf, plainOutgoing, redirected } from './outgoing.ts';
-import type { HeaderList } from './packets.ts';
+import { hasCookies, headerMistake, headersOf } from './request-headers.ts';
 import { pathName, serviceAt } from './urls.ts';
 
 const MAX_REDIRECTS = 20;
@@ -21,26 +22,9 @@ function networkError({ page }: Host, cause: Error, isInBody = false): TypeError
   return new TypeError(isInBody ? 'terminated' : 'fetch failed', { cause });
 }
 
-function hasCookies({ page }: Host, { url, credentials }: Outgoing): boolean {
-  return (
-    page !== undefined && (credentials === 'include' || (credentials === 'same-origin' && page.origin === url.origin))
-  );
-}
-
 function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
-  const { page } = host;
-  const { method, url, headers: given, body } = outgoing;
-  const headers: HeaderList = [...given].filter(
-    ([name]) => name !== 'host' && name !== 'content-length' && !(page && name === 'cookie'),
-  );
-  const cookies = hasCookies(host, outgoing) && cookiesFor(host, url, 'server');
-  if (cookies) headers.push(['cookie', cookies]);
-  headers.push(['host', url.host]);
-  if (!given.has('accept')) headers.push(['accept', '*/*']);
-  if (body !== undefined || method === 'POST' || method === 'PUT')
-    headers.push(['content-length', String(sizeOf(body ?? ''))]);
-  if (page && !given.has('origin') && (page.origin !== url.origin || (method !== 'GET' && method !== 'HEAD')))
-    headers.push(['origin', page.origin]);
+  const { method, url, body } = outgoing;
+  const headers = headersOf(host, outgoing);
   const address = url.origin + url.pathname + url.search;
   return { type: `${method} ${pathName(url)}`, packet: 'request', method, url: address, headers, body };
 }
@@ -79,49 +63,57 @@ function isHttp({ protocol }: URL): boolean {
   return protocol === 'http:' || protocol === 'https:';
 }
 
-function responseOf({ page }: Host, { method, url }: Outgoing, answer: Answer, hops: number): Response {
+function responseOf(host: Host, { method, url, via, mode }: Outgoing, answer: Answer): Response {
+  const { page } = host;
   const { status, statusText, headers } = answer.head;
-  const coding = headers.find(([name]) => name === 'content-encoding')?.[1];
-  const isPacked = coding === 'gzip' || coding === 'deflate';
-  const body = !hasBody(method, status)
-    ? null
-    : isPacked
-      ? answer.body.stream().pipeThrough(new DecompressionStream(coding))
-      : answer.body;
+  const isForeign = page !== undefined && [...via, url].some(({ origin }) => origin !== page.origin);
+  if (isForeign && mode === 'no-cors') return opaque('opaque', '');
+  const failure = (cause: Error): TypeError => networkError(host, cause, !page);
+  const codings = codingsOf(host, headers);
+  const decoded = (): ReadableStream =>
+    codings.reduce((stream, coding) => stream.pipeThrough(decoding(coding, failure)), answer.body.stream());
+  const body = !hasBody(method, status) ? null : codings.length > 0 ? decoded() : answer.body;
   return new Fetched(
     body,
     { status, statusText, headers: page ? headers.filter(([name]) => name !== 'set-cookie') : headers },
-    {
-      url: url.origin + url.pathname + url.search,
-      redirected: hops > 0,
-      type: page && page.origin !== url.origin ? 'cors' : 'basic',
-    },
+    { url: url.origin + url.pathname + url.search, redirected: via.length > 0, type: isForeign ? 'cors' : 'basic' },
   );
 }
 
-async function fetchOnBus(host: Host, args: unknown[], native: Native): Promise<Response> {
+/** Why a request fails before it is sent, if it does. */
+function obstacleTo({ page }: Host, outgoing: Outgoing): string | undefined {
+  const { url, via, mode } = outgoing;
+  if (!isHttp(url)) return via.length === 0 ? 'unknown scheme' : 'URL scheme must be a HTTP(S) scheme';
+  if (!page) return headerMistake(outgoing);
+  return mode === 'same-origin' && url.origin !== page.origin ? 'another origin' : undefined;
+}
+
+/** `native` is Node's own `fetch`, for the URLs that need no network. */
+export async function fetchOnBus(host: Host, args: unknown[], native?: Native): Promise<Response> {
   const [input, init] = args as ConstructorParameters<typeof Request>;
   const { page } = host;
   // The `Request` of happy-dom would resolve a URL against a location of its own.
   const resolved = page && typeof input === 'string' && URL.canParse(input, page) ? new URL(input, page).href : input;
   let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init)));
   const { url, redirect } = outgoing;
-  if (url.protocol === 'data:' || url.protocol === 'blob:') return native(url) as Promise<Response>;
+  if (native && (url.protocol === 'data:' || url.protocol === 'blob:')) return native(url) as Promise<Response>;
   const failed = (why: string): TypeError => networkError(host, new Error(why));
-  for (let hops = 0; ; hops++) {
-    if (!isHttp(outgoing.url)) throw failed(hops === 0 ? 'unknown scheme' : 'URL scheme must be a HTTP(S) scheme');
+  for (;;) {
+    const obstacle = obstacleTo(host, outgoing);
+    if (obstacle) throw failed(obstacle);
     const answer = await exchange(host, outgoing);
     const { status, headers: given } = answer.head;
+    const header = (wanted: string): string | undefined => given.find(([name]) => name === wanted)?.[1];
     for (const [name, text] of hasCookies(host, outgoing) ? given : [])
-      if (name === 'set-cookie') setCookie(host, outgoing.url, text, 'server');
-    if (!REDIRECTS.has(status)) return responseOf(host, outgoing, answer, hops);
-    const location = given.find(([name]) => name === 'location')?.[1];
+      if (name === 'set-cookie') setCookie(host, outgoing.url, text, 'server', header('date'));
+    if (!REDIRECTS.has(status)) return responseOf(host, outgoing, answer);
+    const location = header('location');
     if (redirect === 'manual' ? !page : redirect === 'follow' && location === undefined)
-      return responseOf(host, outgoing, answer, hops);
+      return responseOf(host, outgoing, answer);
     answer.giveUp();
-    if (redirect === 'manual') return opaqueRedirect(outgoing.url.href);
+    if (redirect === 'manual') return opaque('opaqueredirect', outgoing.url.href);
     if (redirect === 'error') throw failed('unexpected redirect');
-    if (hops === MAX_REDIRECTS) throw failed('redirect count exceeded');
+    if (outgoing.via.length === MAX_REDIRECTS) throw failed('redirect count exceeded');
     if (!URL.canParse(location!, outgoing.url)) throw failed('Invalid URL');
     outgoing = redirected(outgoing, status, new URL(location!, outgoing.url));
   }

@@ -93,7 +93,7 @@ export class Fetched extends Response {
 
 Object.defineProperty(Fetched, 'name', { value: 'Response' });
 
-/** What a page gets for a redirect that it has asked not to follow. */
-export function opaqueRedirect(url: string): Response {
-  return Object.defineProperties(Response.error(), { type: { value: 'opaqueredirect' }, url: { value: url } });
+/** What a page gets for a redirect that it has asked not to follow, or from another origin in the mode `no-cors`. */
+export function opaque(type: 'opaque' | 'opaqueredirect', url: string): Response {
+  return Object.defineProperties(Response.error(), { type: { value: type }, url: { value: url } });
 }

@@ -4,16 +4,27 @@ import { isRecord } from '../../base/plain.ts';
 import type { Payload } from './packets.ts';
 import { bodyOf } from './body.ts';
 
+type Options = Pick<Request, 'redirect' | 'credentials' | 'mode' | 'cache' | 'referrer' | 'referrerPolicy'>;
+
 /** A request as it goes out, before or after a redirect. */
-export interface Outgoing {
+export interface Outgoing extends Options {
   readonly method: string;
   readonly url: URL;
+  /** The URLs that have redirected it. */
+  readonly via: readonly URL[];
   readonly headers: Headers;
   readonly body: Payload | undefined;
   readonly signal: AbortSignal | undefined;
-  readonly redirect: RequestRedirect;
-  readonly credentials: RequestCredentials;
 }
+
+const DEFAULTS: Options = {
+  redirect: 'follow',
+  credentials: 'same-origin',
+  mode: 'cors',
+  cache: 'default',
+  referrer: 'about:client',
+  referrerPolicy: '',
+};
 
 const PLAIN_OPTIONS = new Set(['method', 'headers', 'body', 'signal']);
 const PLAIN_METHODS = new Set(['POST', 'PUT', 'PATCH', 'DELETE']);
@@ -33,20 +44,12 @@ export function plainOutgoing(input: unknown, init: RequestInit | null = {}): Ou
   if (!isPlain) return undefined;
   const headers = new Headers((init as RequestInit).headers);
   if (body !== undefined && !headers.has('content-type')) headers.set('content-type', 'text/plain;charset=UTF-8');
-  return {
-    method,
-    url,
-    headers,
-    body: body as string | undefined,
-    signal,
-    redirect: 'follow',
-    credentials: 'same-origin',
-  };
+  return { method, url, via: [], headers, body: body as string | undefined, signal, ...DEFAULTS };
 }
 
 /** The whole body is read before anything is sent. */
 export async function outgoingOf(request: Request): Promise<Outgoing> {
-  const { method, url, headers, signal, redirect, credentials } = request;
+  const { method, url, headers, signal, redirect, credentials, mode, cache, referrer, referrerPolicy } = request;
   signal.throwIfAborted();
   const read = (): Promise<ArrayBuffer> =>
     new Promise((resolve, reject) => {
@@ -54,7 +57,8 @@ export async function outgoingOf(request: Request): Promise<Outgoing> {
       request.arrayBuffer().then(resolve, reject);
     });
   const body = request.body ? bodyOf(new Uint8Array(await read())) : undefined;
-  return { method, url: new URL(url), headers, body, signal, redirect, credentials };
+  const options = { redirect, credentials, mode, cache, referrer, referrerPolicy };
+  return { method, url: new URL(url), via: [], headers, body, signal, ...options };
 }
 
 const BODY_HEADERS = ['content-encoding', 'content-language', 'content-location', 'content-type'];
@@ -62,10 +66,10 @@ const CREDENTIALS = ['authorization', 'proxy-authorization', 'cookie'];
 
 export function redirected(from: Outgoing, status: number, url: URL): Outgoing {
   const { method } = from;
-  const headers = new Headers(from.headers);
+  const [headers, via] = [new Headers(from.headers), [...from.via, from.url]];
   if (url.origin !== from.url.origin) for (const name of CREDENTIALS) headers.delete(name);
   const becomesGet = status === 303 ? method !== 'GET' && method !== 'HEAD' : status < 303 && method === 'POST';
-  if (!becomesGet) return { ...from, url, headers };
+  if (!becomesGet) return { ...from, url, via, headers };
   for (const name of BODY_HEADERS) headers.delete(name);
-  return { ...from, method: 'GET', url, headers, body: undefined };
+  return { ...from, method: 'GET', url, via, headers, body: undefined };
 }

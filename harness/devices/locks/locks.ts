@@ -4,6 +4,7 @@ import { some } from '../../base/text.ts';
 import type { Host } from '../../model/host.ts';
 import { keep } from '../../platform/callback.ts';
 import { BaseDevice } from '../device.ts';
+import { storageKeyOf } from '../page-links/browsers.ts';
 
 /** A request for a lock, and then the lock. */
 interface Claim {
@@ -15,7 +16,7 @@ interface Claim {
   stolen(): void;
 }
 
-/** The locks of one origin. */
+/** The locks of one origin in one browser. */
 class LockTable {
   readonly held = new Set<Claim>();
   /** In the order of asking. */
@@ -45,15 +46,16 @@ class LockTable {
 class Locks extends BaseDevice {
   static readonly id = 'locks';
 
-  private readonly byOrigin = new Map<string, LockTable>();
+  private readonly tables = new Map<string, LockTable>();
 
-  tableOf({ origin }: URL): LockTable {
-    if (!this.byOrigin.has(origin)) this.byOrigin.set(origin, new LockTable());
-    return this.byOrigin.get(origin)!;
+  tableOf(host: Host): LockTable {
+    const key = storageKeyOf(host.siteOf(host.id))!;
+    if (!this.tables.has(key)) this.tables.set(key, new LockTable());
+    return this.tables.get(key)!;
   }
 
   override crashed(host: Host): void {
-    if (host.page) this.tableOf(host.page).settle((claim) => claim.host === host);
+    if (host.page) this.tableOf(host).settle((claim) => claim.host === host);
   }
 }
 
@@ -73,7 +75,7 @@ export class LockManager {
 
   constructor(host: Host) {
     this.#host = host;
-    this.#table = Locks.of(host).tableOf(host.page!);
+    this.#table = Locks.of(host).tableOf(host);
   }
 
   request(givenName: string, ...rest: [Callback] | [LockOptions | undefined, Callback]): Promise<unknown> {

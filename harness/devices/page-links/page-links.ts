@@ -7,6 +7,7 @@ import type { Life, SimNode } from '../../world/node.ts';
 import { Connections } from '../connections/connections.ts';
 import { Endpoint, type Network } from '../connections/endpoint.ts';
 import { BaseDevice } from '../device.ts';
+import { browserOf, storageKeyOf } from './browsers.ts';
 
 type Listeners = Map<Host, (packet: Packet, from: string) => void>;
 
@@ -53,15 +54,16 @@ export class PageLinks extends BaseDevice {
   readonly listeners: Listeners = new Map();
   private readonly links = new Map<Host, Map<string, PageLink>>();
 
-  /** The other pages of a node's origin, if it is a page. */
-  peersOf({ id, page }: Host): SimNode[] {
-    return this.run.nodes.filter(
-      ({ planned }) => planned.id !== id && planned.site?.kind === 'page' && planned.site.url.origin === page?.origin,
-    );
+  /** The other pages of a node's origin in its browser, if it is a page. */
+  peersOf(host: Host): SimNode[] {
+    const key = storageKeyOf(host.siteOf(host.id));
+    return key ? this.run.nodes.filter(({ id, planned }) => id !== host.id && storageKeyOf(planned.site) === key) : [];
   }
 
   /** Sends to what a page shows now, or to the node itself. If it is down, it has to be up on arrival. */
   send(host: Host, to: string, packet: Packet): void {
+    if (browserOf(host, to) !== browserOf(host))
+      return host.note(`posts a message which ${to}, in another browser, is not given`);
     const target = this.run.nodeById(to)!;
     const incarnation = target.incarnation + (target.up ? 0 : 1);
     const key = `${incarnation} ${to}`;

@@ -5,6 +5,7 @@ import { shorten } from '../../base/shorten.ts';
 import type { Host } from '../../model/host.ts';
 import type { PlannedNode } from '../../model/plan.ts';
 import { BaseDevice } from '../device.ts';
+import { storageKeyOf } from '../page-links/browsers.ts';
 import { PageLinks } from '../page-links/page-links.ts';
 import type { WordsFor } from '../words.ts';
 import { Items } from './items.ts';
@@ -33,7 +34,7 @@ export class StorageAreas extends BaseDevice {
   itemsOf(id: string, area: StorageArea): Items {
     const { nodes, byId } = this.run.plan;
     const ownerOf = (node: PlannedNode): string | undefined =>
-      area === 'localStorage' ? node.site?.url?.origin : node.id;
+      area === 'localStorage' ? storageKeyOf(node.site) : node.id;
     const owner = ownerOf(byId.get(id)!);
     const key = `${area} ${owner}`;
     if (!this.areas.has(key)) {

@@ -1,5 +1,5 @@
 // What a client can do and see. Each is given to a browser as source, so it uses only its arguments and globals.
-// `base` is the server, and nothing listens at `down`. No outcome depends on timing.
+// `base` is the server, `other` is the same at another origin, and nothing listens at `down`. No outcome depends on timing.
 
 export const ofFetch = {
   'an answer, its status and its headers': async ({ base }) => {
@@ -41,14 +41,70 @@ export const ofFetch = {
     body.set('file', new Blob(['notes']), 'notes.txt');
     return (await fetch(`${base}/form`, { method: 'POST', body })).json();
   },
-  'bytes, a byte-order mark and gzip': async ({ base }) => [
+  'bytes, and a byte-order mark': async ({ base }) => [
     [...new Uint8Array(await (await fetch(`${base}/bytes`)).arrayBuffer())],
     await (await fetch(`${base}/bytes`)).text(),
     await (await fetch(`${base}/bom`)).json(),
     (await (await fetch(`${base}/bom`)).arrayBuffer()).byteLength,
-    await (await fetch(`${base}/gzip`)).text(),
     (await (await fetch(`${base}/text`)).blob()).size,
   ],
+  'content codings': async ({ base, outcome }) => {
+    const seen = [];
+    for (const as of 'gzip capitals deflate raw brotli twice long unknown short empty wrong'.split(' ')) {
+      const response = await fetch(`${base}/packed?as=${as}`);
+      seen.push(await outcome(() => response.text().then((text) => [text.slice(-6), text.length])));
+    }
+    await (await fetch(`${base}/packed?as=long`)).body.cancel();
+    return seen;
+  },
+  'headers that only the platform may set': async ({ base, outcome }) => {
+    const seen = [];
+    const names = `accept-charset accept-encoding connection cookie date dnt expect host keep-alive origin proxy-a referer
+      sec-a sec-fetch-mode te transfer-encoding upgrade user-agent via x-http-method-override x-mine`;
+    for (const name of names.split(/\s+/)) {
+      const sent = async () =>
+        (await fetch(`${base}/headers`, { method: 'POST', headers: { [name]: 'trace' } })).json();
+      seen.push([name, await outcome(async () => (await sent())[name] === 'trace')]);
+    }
+    return seen;
+  },
+  'headers that the platform adds': async ({ base, other }) => {
+    const names = 'accept-language cache-control origin pragma referer sec-fetch-dest sec-fetch-mode sec-fetch-site';
+    const sent = async (url, init) => {
+      const headers = await (await fetch(url, init)).json();
+      const codings = headers['accept-encoding'].replace(', zstd', '');
+      return [names.split(' ').map((name) => headers[name]), codings, headers['user-agent'].slice(0, 11)];
+    };
+    const seen = [];
+    for (const init of [
+      {},
+      { method: 'POST' },
+      { cache: 'no-store' },
+      { cache: 'no-cache' },
+      { referrer: '' },
+      { referrer: `${base}/page?query#part`, referrerPolicy: 'unsafe-url' },
+      // Node strays from the standard in two of these.
+      ...(typeof document === 'undefined' ? [] : ['no-referrer', 'origin', 'same-origin', 'unsafe-url']).map(
+        (referrerPolicy) => ({
+          referrer: `${base}/page`,
+          referrerPolicy,
+        }),
+      ),
+      { headers: { range: 'bytes=0-' } },
+    ])
+      seen.push(await sent(`${base}/headers`, init), await sent(`${other}/headers`, init));
+    return [
+      ...seen,
+      await sent(`${other}/redirect?to=${base}/headers`),
+      await sent(`${base}/redirect?to=${other}/headers`),
+    ];
+  },
+  'the modes of a request to another origin': async ({ other, outcome }) => {
+    const seen = [];
+    for (const mode of ['cors', 'no-cors', 'same-origin'])
+      seen.push(await outcome(() => fetch(`${other}/headers`, { mode }).then(({ type, status }) => [type, status])));
+    return seen;
+  },
   'bad arguments': async ({ base, outcome }) => [
     await outcome(() => fetch('http://')),
     // oxlint-disable-next-line unicorn/no-invalid-fetch-options
@@ -194,7 +250,7 @@ export const ofFetch = {
   },
 };
 
-/** Node 20 has neither `WebSocket` nor `EventSource`, so only a browser can vouch for these. */
+/** Node 20 has no `WebSocket`, so only a browser can vouch for these. */
 export const ofSockets = {
   'opening, and frames in order': async ({ base, watch }) => {
     const ws = new WebSocket(`${base.replace('http', 'ws')}/room?greet`, ['chat', 'other']);
@@ -299,15 +355,6 @@ export const ofSockets = {
     await watch(ws).until('open');
     ws.close();
     return [order, ws.onclose];
-  },
-  'server-sent events, which resume': async ({ base }) => {
-    const [source, seen] = [new EventSource(`${base}/events`), []];
-    source.onopen = () => seen.push('open');
-    source.onmessage = ({ data, lastEventId }) => seen.push([data, lastEventId]);
-    await new Promise(
-      (resolve) => (source.onerror = () => seen.push(source.readyState) && source.readyState === 2 && resolve()),
-    );
-    return seen;
   },
 };
 

@@ -4,6 +4,7 @@ import { service } from 'statequake';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { chromiumPath, launch } from '../viewer/browser.ts';
 import { ofFetch, ofSockets, watch } from './client-behaviours.ts';
+import { ofEventSource } from './event-source-behaviours.ts';
 import { asClient, outcome } from './kit.ts';
 import { handlers, realServer } from './server.ts';
 
@@ -17,12 +18,16 @@ beforeAll(async () => {
 afterAll(() => real.close());
 
 async function simulated(behaviour, spec, seed) {
-  const { base, down } = real;
+  const { base, other, down } = real;
   // The fault comes when all is over, but for a socket that is waiting to be cut.
   const start = () => handlers({ reset: () => Response.error(), cut: () => {} });
   const { value } = await asClient(
-    () => behaviour({ base, down, id: 'one', outcome, watch }),
-    { server: service({ origin: base, start }), down: service({ origin: down, start: () => ({}), startAt: 60_000 }) },
+    () => behaviour({ base, other, down, id: 'one', outcome, watch }),
+    {
+      server: service({ origin: base, start }),
+      twin: service({ origin: other, start }),
+      down: service({ origin: down, start: () => ({}), startAt: 60_000 }),
+    },
     {
       spec,
       faults: { disconnect: { max: 1 } },
@@ -53,8 +58,11 @@ describe.skipIf(!chromiumPath)('a page does as Chromium does', () => {
 
   const named = (prefix, behaviours) => Object.entries(behaviours).map(([name, code]) => [`${prefix}: ${name}`, code]);
 
-  test.each([...named('fetch', ofFetch), ...named('sockets', ofSockets)])('%s', async (_, behaviour) => {
-    const given = `{ base: '${real.base}', down: '${real.down}', id: ${++ids}, outcome: ${String(outcome)}, watch: ${String(watch)} }`;
-    await expectSame(behaviour, { origin: real.base }, await page.evaluate(`(${String(behaviour)})(${given})`));
-  });
+  test.each([...named('fetch', ofFetch), ...named('sockets', ofSockets), ...named('events', ofEventSource)])(
+    '%s',
+    async (_, behaviour) => {
+      const given = `{ base: '${real.base}', other: '${real.other}', down: '${real.down}', id: ${++ids}, outcome: ${String(outcome)}, watch: ${String(watch)} }`;
+      await expectSame(behaviour, { origin: real.base }, await page.evaluate(`(${String(behaviour)})(${given})`));
+    },
+  );
 });

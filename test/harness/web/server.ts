@@ -1,12 +1,26 @@
 // One server, as standard handlers. It runs as a service, and on loopback under @hono/node-server and ws.
 
 import { createServer } from 'node:http';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
 import { sleep } from './kit.ts';
 
 const bytes = (text) => new TextEncoder().encode(text);
+
+const PACKED = {
+  gzip: ['gzip', gzipSync('packed')],
+  capitals: ['X-GZIP', gzipSync('packed')],
+  deflate: ['deflate', deflateSync('packed')],
+  raw: ['deflate', deflateRawSync('packed')],
+  brotli: ['br', brotliCompressSync('packed')],
+  twice: ['gzip, br', brotliCompressSync(gzipSync('packed'))],
+  long: ['gzip', gzipSync('packed'.repeat(20_000))],
+  unknown: ['other', 'plain'],
+  short: ['gzip', gzipSync('packed').subarray(0, -6)],
+  empty: ['gzip', ''],
+  wrong: ['br', 'this is plain text'],
+};
 
 /** `reset(request)` and `cut(ws)` drop a connection, which no standard handler can do. */
 export function handlers({ reset, cut }) {
@@ -37,7 +51,17 @@ export function handlers({ reset, cut }) {
     '/text': () => new Response('héllo', { headers: { 'x-kind': 'greeting' } }),
     '/bom': () => new Response(bytes('\uFEFF{"a":1}')),
     '/bytes': () => new Response(new Uint8Array([0, 255, 128])),
-    '/gzip': () => new Response(gzipSync('packed'), { headers: { 'content-encoding': 'gzip' } }),
+    '/packed': (_, url) => {
+      const [coding, body] = PACKED[url.searchParams.get('as')];
+      return new Response(body, { headers: { 'content-encoding': coding } });
+    },
+    '/headers': (request) =>
+      Response.json(Object.fromEntries(request.headers), {
+        headers: {
+          'access-control-allow-origin': request.headers.get('origin') ?? '*',
+          'access-control-allow-credentials': 'true',
+        },
+      }),
     '/status': (_, url) => new Response(null, { status: Number(url.searchParams.get('is')) }),
     '/echo': async (request, url) =>
       Response.json({
@@ -55,11 +79,15 @@ export function handlers({ reset, cut }) {
     '/redirect': (_, url) =>
       new Response(null, {
         status: Number(url.searchParams.get('with') ?? 302),
-        headers: url.searchParams.has('to') ? { location: url.searchParams.get('to') } : {},
+        headers: url.searchParams.has('to')
+          ? { location: url.searchParams.get('to'), 'access-control-allow-origin': '*' }
+          : {},
       }),
     '/loop': () => new Response(null, { status: 302, headers: { location: '/loop' } }),
     '/cookies': (_, url) =>
-      new Response(null, { headers: url.searchParams.getAll('set').map((text) => ['set-cookie', text]) }),
+      new Response(null, {
+        headers: [...url.searchParams].map(([name, text]) => [name === 'set' ? 'set-cookie' : name, text]),
+      }),
     '/throw': () => Promise.reject(new Error('A bug in the handler.')),
     '/reset': reset,
     '/mark': (_, url) => (markOf(url).make('marked'), new Response('')),
@@ -73,6 +101,11 @@ export function handlers({ reset, cut }) {
     },
     '/parts': (_, url) => inTwoParts(url, (controller) => (controller.enqueue(bytes('two')), controller.close())),
     '/breaks': (_, url) => inTwoParts(url, (controller) => controller.error(new Error('The source has failed.'))),
+    '/lines': (request, url) => {
+      const id = request.headers.get('last-event-id');
+      const body = id === null ? url.searchParams.get('are') : `event: resumed\ndata: ${id}\n\n`;
+      return new Response(body, { headers: { 'content-type': 'text/event-stream; charset=utf-8' } });
+    },
     '/events': (request) => {
       const next = Number(request.headers.get('last-event-id') ?? 0) + 1;
       const body = `retry: 10\nid: ${next}\ndata: line ${next}\n\n`;
@@ -108,7 +141,7 @@ async function listening(server) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** The server on loopback, and an address at which nothing listens. */
+/** The server at two origins on loopback, and an address at which nothing listens. */
 export async function realServer() {
   const { fetch, socket } = handlers({
     reset: (_, __, { incoming }) => (incoming.socket.resetAndDestroy(), new Promise(() => {})),
@@ -117,16 +150,17 @@ export async function realServer() {
   const listener = getRequestListener(fetch, { overrideGlobalObjects: false });
   const server = createServer((...exchange) => void listener(...exchange));
   const sockets = new WebSocketServer({ server }).on('connection', (ws, { url }) => socket(ws, { url: base + url }));
-  const [base, closed] = [await listening(server), createServer()];
+  const twin = createServer((...exchange) => void listener(...exchange));
+  const [base, other, closed] = [await listening(server), await listening(twin), createServer()];
   const down = await listening(closed);
   closed.close();
   return {
     base,
+    other,
     down,
     close() {
       for (const ws of sockets.clients) ws.terminate();
-      server.close();
-      server.closeAllConnections();
+      for (const one of [server, twin]) one.close().closeAllConnections();
     },
   };
 }

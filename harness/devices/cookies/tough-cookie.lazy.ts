@@ -1,0 +1,1 @@
+export { Cookie, CookieJar, getPublicSuffix } from 'tough-cookie';
