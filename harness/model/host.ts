@@ -27,6 +27,8 @@ export interface Alarm {
   readonly event: AnyEventObject;
   readonly delayed: DelayedEvent | undefined;
   fire(): void;
+  /** Whether it would not keep a process from ending. */
+  isUnref?(): boolean;
 }
 
 /** What hears of the doings of a module that loads outside any node. */
@@ -75,13 +77,15 @@ export interface Scope {
 /** All that one incarnation of a node may do to the world. */
 export interface Host extends Scope {
   readonly id: string;
-  /** Its URL, if it is a page. */
+  /** Its present URL, if it is a page. */
   readonly page: URL | undefined;
   /** The globals that it has for itself. */
   globals: Record<string | symbol, unknown> | undefined;
   modules: OwnModules | undefined;
   /** Is called after each of its steps. */
   afterStep: (() => void) | undefined;
+  /** Is told of an error that nothing has caught, or of the rejection of `promise`. Returns whether that is dealt with. */
+  handlesUncaught: ((error: unknown, promise?: Promise<unknown>) => boolean) | undefined;
   /** False once it has crashed, or its run is over. */
   readonly alive: boolean;
   /** The address of another node or of the detector, or `self` for the node's own id. */

@@ -84,8 +84,11 @@ function installTargets(prototype: EventTarget): void {
     note(host, target, { type, listener, capture, remove });
   });
   patchForNodes<EventTarget>(prototype, 'removeEventListener', (host, args, native, target) => {
-    forget(host, target, args[0], args[1], captures(args[2]));
-    native.apply(target, args);
+    const [type, listener, options] = args;
+    const capture = captures(options);
+    forget(host, target, type, listener, capture);
+    // Node 20 ignores a plain `true`.
+    native.apply(target, host.page ? [type, listener, { capture }] : args);
   });
 }
 

@@ -26,8 +26,12 @@ function tell(host: Host, name: string, ...args: unknown[]): boolean {
 }
 
 /** An error that nothing caught is the node's failure, unless the node listens for such errors. */
-export function uncaught(host: Host, error: unknown, origin = 'uncaughtException'): void {
-  if (isInputError(error) || !tell(host, 'uncaughtException', error, origin)) host.fail(error);
+export function uncaught(host: Host, error: unknown, rejected?: Promise<unknown>): void {
+  const origin = rejected ? 'unhandledRejection' : 'uncaughtException';
+  const isHandled = (): boolean =>
+    (host.alive && inScope(host, () => host.handlesUncaught?.(error, rejected))) ||
+    tell(host, 'uncaughtException', error, origin);
+  if (isInputError(error) || !isHandled()) host.fail(error);
 }
 
 function wrapEmit(native: Native): Native {
@@ -36,7 +40,8 @@ function wrapEmit(native: Native): Native {
     if (name === 'unhandledRejection' || name === 'rejectionHandled') {
       const owner = ((second ?? first) as Owned | undefined)?.[OWNER]?.host;
       if (owner) {
-        if (!tell(owner, name, ...args.slice(1)) && name === 'unhandledRejection') uncaught(owner, first, name);
+        if (!tell(owner, name, ...args.slice(1)) && name === 'unhandledRejection')
+          uncaught(owner, first, second as Promise<unknown>);
         return true;
       }
     }

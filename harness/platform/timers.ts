@@ -4,14 +4,15 @@
 import timers from 'node:timers';
 import type { Alarm, Host } from '../model/host.ts';
 import { alarm, keep } from './callback.ts';
+import { refuse } from './caller.ts';
 import { clampDelay, LONGEST_DELAY_MS } from './delay.ts';
 import { outside } from './in-scope.ts';
 import { type Native, patchForNodes } from './patch.ts';
 import { real } from './real.ts';
 import { perScope, running } from './scope.ts';
 
-/** The timers that have been turned into numbers, each at its number less one. */
-const numberedOf = perScope<Timeout[]>(() => []);
+/** The timers that have been turned into numbers, and may yet go off. */
+const numbersOf = perScope(() => ({ last: 0, timers: new Map<number, Timeout>() }));
 
 /** What `setTimeout` and `setInterval` return to node code. It has the methods of Node's class of that name. */
 class Timeout {
@@ -27,16 +28,23 @@ class Timeout {
     const call = keep(host, () => callback.apply(this, args));
     this.#host = host;
     this.#delay = Math.trunc(clampDelay(delay));
-    this.#alarm = alarm(repeats ? 'setInterval' : 'setTimeout', () => {
-      this.#timer = undefined;
-      call();
-      if (repeats) this.refresh();
-    });
+    this.#alarm = {
+      event: { type: repeats ? 'setInterval' : 'setTimeout' },
+      delayed: undefined,
+      fire: () => {
+        this.#timer = undefined;
+        call();
+        if (repeats) this.refresh();
+        else if (this.#number && !this.#timer) numbersOf(host).timers.delete(this.#number);
+      },
+      isUnref: () => !this.#hasRef,
+    };
     this.refresh();
   }
 
   close(): this {
     this.#closed = true;
+    if (this.#number) numbersOf(this.#host).timers.delete(this.#number);
     return this.refresh();
   }
 
@@ -61,7 +69,9 @@ class Timeout {
   }
 
   [Symbol.toPrimitive](): number {
-    return (this.#number ||= numberedOf(this.#host).push(this));
+    const numbers = numbersOf(this.#host);
+    numbers.timers.set((this.#number ||= ++numbers.last), this);
+    return this.#number;
   }
 
   [Symbol.dispose](): void {
@@ -131,8 +141,17 @@ export function adoptTimeout(host: Host, handle: RealTimeout): void {
   });
 }
 
+/** A browser gives a number, and takes a delay as a 32-bit integer. */
+function setInPage(host: Host, callback: unknown, after: unknown, args: unknown[], repeats: boolean): number {
+  if (typeof callback === 'string')
+    refuse(host, `Node "${host.id}" gave a timer some text to evaluate. Give it a function.`);
+  const call = typeof callback === 'function' ? (callback.bind(host.globals) as Native) : (): void => {};
+  return Number(new Timeout(host, call, Number(after) | 0, args, repeats));
+}
+
 function installSetter(owner: object, name: string, repeats: boolean): void {
   patchForNodes(owner, name, (host, [callback, after, ...args], native) => {
+    if (host.page) return setInPage(host, callback, after, args, repeats);
     // Node throws its own error.
     if (typeof callback !== 'function') return native(callback);
     const delay = (after as number) * 1;
@@ -144,7 +163,7 @@ function installSetter(owner: object, name: string, repeats: boolean): void {
 
 function clear(host: Host, [timer]: unknown[], native: Native): void {
   const numbered = typeof timer === 'number' || typeof timer === 'string';
-  const found = (numbered && numberedOf(host)[Number(timer) - 1]) || timer;
+  const found = (numbered && numbersOf(host).timers.get(Number(timer))) || timer;
   if (found instanceof Timeout) found.close();
   else native(found);
 }
@@ -162,7 +181,7 @@ export function installTimers(): void {
     const controller = new AbortController();
     const abort = (): void =>
       controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
-    host.setTimer(clampDelay(delay), alarm('AbortSignal.timeout', keep(host, abort)));
+    host.setTimer(clampDelay(delay), { ...alarm('AbortSignal.timeout', keep(host, abort)), isUnref: () => true });
     return controller.signal;
   });
 }

@@ -38,6 +38,7 @@ export class Incarnation implements Life {
   process: Process;
   modules: Host['modules'] = undefined;
   afterStep: Host['afterStep'] = undefined;
+  handlesUncaught: Host['handlesUncaught'] = undefined;
   alive = true;
   endedBy: Strike | undefined = undefined;
   spares: Life['spares'] = undefined;
@@ -65,8 +66,7 @@ export class Incarnation implements Life {
   }
 
   get page(): URL | undefined {
-    const { site } = this.node.planned;
-    return site?.kind === 'page' ? site.url : undefined;
+    return this.node.page;
   }
 
   end(): void {

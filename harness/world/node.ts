@@ -49,6 +49,8 @@ export class SimNode {
   suspendedBy: Strike | undefined = undefined;
   /** While it is down: what it will come back with. */
   remains: Durable | undefined = undefined;
+  /** Where it is now, if it is a page. */
+  page: URL | undefined;
   /** What its `globals` made at its last start. */
   globals: Record<string, unknown> | undefined = undefined;
   /** Those of its module, if it comes from `fromModule`. */
@@ -76,6 +78,7 @@ export class SimNode {
     this.id = planned.id;
     this.index = planned.index;
     this.clock = new Clock(run, planned.clockOffset);
+    this.page = planned.site?.kind === 'page' ? planned.site.url : undefined;
   }
 
   get address(): Address<SimNode> {
