@@ -52,6 +52,8 @@ export type { Trace, TraceChild, TraceFault, TraceMessage, TracePromise, TraceSt
 export { constant } from './base/copy.ts';
 export type { DetectorNotice, DetectorRequest } from './world/detector.ts';
 export type { Engine } from './model/process.ts';
+export { program } from './devices/programs/program.ts';
+export type { ProgramLogic, ProgramOptions } from './model/program.ts';
 export { service } from './devices/services/service.ts';
 export type { Handlers, ServiceLogic, ServiceOptions } from './model/service.ts';
 export { call, type CallOptions, send } from './devices/connections/calls.ts';

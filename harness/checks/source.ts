@@ -15,6 +15,7 @@ export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> 
   readonly started: boolean;
   readonly incarnation: number;
   readonly exports: unknown;
+  readonly hasListened?: boolean;
 }
 
 export type RootActor = Pick<Actor, 'output' | 'error' | 'child' | 'children' | 'hidden'>;

@@ -235,9 +235,10 @@ class LiveNode implements NodeView {
     return HIDDEN_WHOLE.has(member) && this.#source.rootOf(this.#index)!.hidden !== undefined;
   }
 
-  /** For a bare `termination`. It never changes, so it is no reading of the node. */
+  /** For a bare `termination`, which does not wait for a service or for a program that listens. */
   get isService(): boolean {
-    return this.#planned.site?.kind === 'service';
+    const kind = this.#planned.site?.kind;
+    return kind === 'service' || (kind === 'program' && this.#node.hasListened === true);
   }
 
   get up(): boolean {

@@ -24,6 +24,10 @@ export abstract class BaseDevice implements Device {
 
   linksChanged(): void {}
 
+  keepsRunning(_life: Life): boolean {
+    return false;
+  }
+
   /** Has a node take a step after `delay`, in which it is told something. */
   signal(to: SimNode, notification: Notification, delay: number): Signal {
     const { queue, ties, now, step } = this.run;

@@ -9,9 +9,11 @@ import { installFetch } from './connections/fetch.ts';
 import { WebSocket } from './connections/websocket.ts';
 import { words as connections } from './connections/words.ts';
 import { CloseEvent } from './events.ts';
+import { installNet } from './net/install.ts';
 import { BroadcastChannel } from './pages/broadcast.ts';
 import { words as pages } from './pages/packets.ts';
 import { openPage } from './pages/page.ts';
+import { startProgram } from './programs/running.ts';
 import { words as storage } from './storage/storage.ts';
 import type { Words, WordsFor } from './words.ts';
 
@@ -26,6 +28,7 @@ export const wordsOf = ({ packet }: Packet): Words => WORDS[packet] as Words;
 /** Gives an incarnation, in its first step, the devices that it has without asking. */
 export function boot(host: Host): void {
   if (host.page) openPage(host);
+  else startProgram(host);
 }
 
 // Later versions of Node have storage of their own, which all nodes and runs would share.
@@ -34,6 +37,7 @@ const hidden = ['localStorage', 'sessionStorage'].filter(
 );
 
 installFetch();
+installNet();
 giveEveryNode({
   WebSocket,
   CloseEvent,

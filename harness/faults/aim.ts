@@ -14,6 +14,9 @@ export interface SeenPromise {
   readonly isStalled: boolean;
 }
 
+/** A connection, as the fault `disconnect` names it. */
+export type SeenConnection = { readonly node: string; readonly peer: string } & ({ nth: number } | { request: number });
+
 /** A run that has been seen. Its steps and messages go by their indexes. */
 export interface SeenRun {
   nodeOf(step: number): string;
@@ -29,8 +32,8 @@ export interface SeenRun {
   inFlightFrom(node: string, step: number, time?: number): MessageName[];
   /** The last step at or before a time, or -1. */
   lastStepBy(time: number): number;
-  /** The sockets and streamed bodies that are open just after a step. */
-  streamsAt(step: number): { client: string; server: string; nth: number }[];
+  /** The requests, sockets and streamed bodies that are open just after a step. */
+  connectionsAt(step: number): SeenConnection[];
   /** The promise actors in a scope that a step started, or whose bodies settled in it. */
   promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[];
 }

@@ -88,6 +88,11 @@ export interface Host extends Scope {
   handlesUncaught: ((error: unknown, promise?: Promise<unknown>) => boolean) | undefined;
   /** False once it has crashed, or its run is over. */
   readonly alive: boolean;
+  /** Its `process.pid`, which no other incarnation has. */
+  readonly pid: number;
+  isRunning(pid: number): boolean;
+  /** For a program: ends it, which is no failure. */
+  exit(): void;
   /** The address of another node or of the detector, or `self` for the node's own id. */
   address(id: string): AnyActorRef | undefined;
   /** What another node gets in place of a reference to one of its actors. */

@@ -17,6 +17,6 @@ export type Packet<Kind extends PacketKind = PacketKind> = {
 
 /**
  * How a message travels. The network may lose a `single` one. A `stream` keeps order, and sends again what the network
- * loses. What passes between the pages of a `browser` keeps order and never meets the network.
+ * loses. So does an `exchange`, which is a request or its answer, except that a `drop` loses it for good. What passes between the pages of a `browser` keeps order and never meets the network.
  */
-export type Transport = 'single' | 'stream' | 'browser';
+export type Transport = 'single' | 'stream' | 'exchange' | 'browser';

@@ -82,6 +82,8 @@ export interface Schedule {
   readonly ties?: number;
   readonly tiesAt?: readonly PinnedTie[];
   readonly draws?: readonly PinnedDraw[];
+  /** Connections split and join bytes, and a request's body may come after its head. Default: all comes as it was written. */
+  readonly splits?: boolean;
   /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
   readonly workloadTimes?: readonly number[];
   readonly events?: readonly ScriptedEvent[];

@@ -25,6 +25,8 @@ export interface Handlers {
   readonly fetch?: FetchHandler;
   /** Is given the service's end of each new WebSocket, which is open, and the request that opened it. */
   readonly socket?: SocketHandler;
+  /** Is asked before `socket`. It refuses the WebSocket by returning a `Response`, such as a 401. */
+  readonly handshake?: (request: Request) => Response | undefined | Promise<Response | undefined>;
   /** What `call` can ask for, by name. What one returns or throws goes back to the caller. */
   readonly calls?: Readonly<Record<string, CallHandler>>;
   /** Is given each event from `send`, from a machine or from the workload. */

@@ -11,12 +11,12 @@ import { installClocks } from './clocks.ts';
 import { installDate } from './date.ts';
 import { installEnv } from './env.ts';
 import { beneathFakes, watch } from './fakes.ts';
+import { installIdentity } from './identity.ts';
 import { installImmediates } from './immediates.ts';
 import { outside } from './in-scope.ts';
 import { installIntl } from './intl.ts';
 import { installListeners } from './listeners.ts';
 import { installMarks } from './marks.ts';
-import { blockNetwork } from './network.ts';
 import { patch } from './patch.ts';
 import { installPoolPromises } from './pool-promises.ts';
 import { installProcess } from './process.ts';
@@ -39,8 +39,8 @@ beneathFakes(() => {
   installPoolPromises();
   installProcess();
   installEnv();
+  installIdentity();
   installListeners();
-  blockNetwork();
   for (const name of CONSOLE) {
     patch(console, name, ({ host, loading }, args, native, self) =>
       host ? host.log(args) : loading?.isRepeat ? undefined : native.apply(self, args),

@@ -16,7 +16,7 @@ const emitterOf = ((running as { [EMITTERS]?: object })[EMITTERS] ??= perScope((
 ) => EventEmitter;
 
 /** Tells the node's own listeners. Returns whether it has any. */
-function tell(host: Host, name: string, ...args: unknown[]): boolean {
+export function tell(host: Host, name: string, ...args: unknown[]): boolean {
   try {
     return host.alive && inScope(host, () => emitterOf(host).emit(name, ...args));
   } catch (error) {
@@ -46,11 +46,26 @@ function wrapEmit(native: Native): Native {
       }
     }
     const host = running.scope?.host;
-    const heard = host !== undefined && emitterOf(host).listenerCount(name) > 0;
+    const heard = host !== undefined && listensTo(host, name);
     if (heard) emitterOf(host).emit(name, ...args.slice(1));
     return native.apply(this, args) || heard;
   }
   return disguise(emit, native);
+}
+
+export const listensTo = (host: Host, name: string): boolean => emitterOf(host).listenerCount(name) > 0;
+
+/** Ends a program that has done its work. */
+export function finish(host: Host): void {
+  tell(host, 'exit', 0);
+  if (host.alive) host.exit();
+}
+
+function exit(host: Host, args: unknown[]): never {
+  const how = `process.exit(${args.join()})`;
+  if (host.siteOf(host.id)?.kind !== 'program' || Number(args[0] ?? process.exitCode)) return die(host, how);
+  finish(host);
+  throw new Error(`${how} ended its process`);
 }
 
 /** The failure stands even if the code catches the throw, which is only there to stop it. */
@@ -60,12 +75,13 @@ function die(host: Host, how: string): never {
   throw error;
 }
 
-function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[], native: Native, self: unknown): unknown {
-  if (signal === 0) return native.call(self, pid, signal);
-  if (Number(pid) !== process.pid) return host.touchedRealWorld('a signal to another process');
+function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[]): unknown {
+  if (signal === 0 && host.isRunning(Number(pid))) return true;
+  if (signal === 0) throw Object.assign(new Error('kill ESRCH'), { errno: -3, code: 'ESRCH', syscall: 'kill' });
+  if (Number(pid) !== host.pid && Number(pid) !== outside(() => process.pid))
+    return host.touchedRealWorld('a signal to another process');
   const name = String(signal);
-  if (name === 'SIGKILL' || emitterOf(host).listenerCount(name) === 0)
-    die(host, `process.kill(process.pid, '${name}')`);
+  if (name === 'SIGKILL' || !listensTo(host, name)) die(host, `process.kill(process.pid, '${name}')`);
   host.setTimer(0, { event: { type: name }, delayed: undefined, fire: () => void tell(host, name, name) });
   return true;
 }
@@ -124,7 +140,8 @@ function installListening(owner: NodeJS.Process): void {
 export function installProcess(): void {
   for (const owner of [realProcess, process]) {
     replace(owner, 'emit', wrapEmit);
-    for (const name of ['exit', 'reallyExit', 'abort'])
+    patchForNodes(owner, 'exit', exit);
+    for (const name of ['reallyExit', 'abort'])
       patchForNodes(owner, name, (host, args) => die(host, `process.${name}(${args.join()})`));
     patchForNodes(owner, 'kill', kill);
     patchForNodes(owner, 'emitWarning', (host, [warning]) => host.log([String(warning)]));

@@ -14,7 +14,7 @@ import { adoptTimeout } from './timers.ts';
 
 const REAL_WORLD: readonly [RegExp, string][] = [
   [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
-  [/^(TCP|UDP|TLS|HTTP|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
+  [/^(TCP|UDP|TLS|HTTP2|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
   [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
 ];
 
@@ -79,6 +79,16 @@ const hook = createHook({
 export function forgetOuterScopes(): void {
   outer.length = outerActors.length = 0;
   running.actor = undefined;
+}
+
+/** Runs code that calls into Node's HTTP parser. Node does not announce the end of a callback of that which throws. */
+export function unwinding(code: () => void): void {
+  const depth = outer.length;
+  try {
+    code();
+  } finally {
+    outer.length = outerActors.length = Math.min(depth, outer.length);
+  }
 }
 
 let users = 0;

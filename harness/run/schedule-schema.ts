@@ -13,6 +13,7 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   ties: z.int().optional(),
   tiesAt: z.array(strict({ at: is.time, seed: z.int() })).optional(),
   draws: z.array(strict({ node: is.name, nth: is.nth, value: z.number().nonnegative().lt(1) })).optional(),
+  splits: z.boolean().optional(),
   workloadTimes: z.array(is.time).optional(),
   events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
   follow: z.int().positive().optional(),

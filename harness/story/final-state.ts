@@ -5,6 +5,7 @@ import { traced } from '../base/plain.ts';
 import { hasFields } from '../base/stand-ins.ts';
 import { brief, count } from '../base/text.ts';
 import { labelOf, pathsOf } from '../model/outline.ts';
+import { isServer } from '../model/site.ts';
 import type { ActorView } from '../model/world.ts';
 import type { SimNode } from '../world/node.ts';
 import type { Clocks } from './clocks.ts';
@@ -79,11 +80,11 @@ function contextPhrases(context: unknown, read: Set<string>, changed: Set<string
   return dataPhrases(data, new Set([...own.filter((key) => read.has(key)), ...read]), READ_WIDTH);
 }
 
-function conditionOf({ up, started, suspendedBy, status, planned }: SimNode): string {
+function conditionOf({ up, started, suspendedBy, status, planned, life }: SimNode): string {
   if (!started) return 'not started';
-  if (!up) return '(down)';
+  if (!up) return life?.hasExited ? '(done)' : '(down)';
   if (suspendedBy) return '(paused)';
-  return status === 'stopped' || (!planned.chart.isMachine && planned.site?.kind !== 'service') ? `(${status})` : '';
+  return status === 'stopped' || (!planned.chart.isMachine && !isServer(planned.site)) ? `(${status})` : '';
 }
 
 function childPhrases(child: ActorView | undefined, keys: Set<string>, style: Style): string[] {

@@ -23,10 +23,12 @@ export interface Injector {
 
 /** Something that nodes use and that outlives their crashes, such as connections or storage. */
 export interface Device {
-  /** An incarnation has crashed. */
+  /** An incarnation has crashed, or its program has ended. */
   crashed(life: Life): void;
   /** A partition has begun or ended. */
   linksChanged(): void;
+  /** Whether it has something open, such as a socket, that keeps a program from ending. */
+  keepsRunning(life: Life): boolean;
 }
 
 export interface Judge {

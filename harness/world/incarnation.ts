@@ -19,6 +19,7 @@ import { Detector } from './detector.ts';
 import { type ChildActor, Message, Timer } from './due.ts';
 import { failureOf } from './ending.ts';
 import type { Strike } from './fault-log.ts';
+import { takeDown } from './lifecycle.ts';
 import * as mistakes from './mistakes.ts';
 import { type Life, SimNode } from './node.ts';
 import { SimPromise } from './promise.ts';
@@ -27,6 +28,8 @@ import { firstProcess } from './starting.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 import { LANES } from './ties.ts';
+
+const PIDS_OF_A_NODE = 1000;
 
 /**
  * One life of a node, from a start to a crash. All that its code does to the world passes through here, and counts
@@ -40,6 +43,7 @@ export class Incarnation implements Life {
   afterStep: Host['afterStep'] = undefined;
   handlesUncaught: Host['handlesUncaught'] = undefined;
   alive = true;
+  hasExited = false;
   endedBy: Strike | undefined = undefined;
   spares: Life['spares'] = undefined;
   globals: Host['globals'] = undefined;
@@ -72,6 +76,23 @@ export class Incarnation implements Life {
   end(): void {
     this.alive = false;
     for (const cleanUp of this.cleanUps?.splice(0) ?? []) cleanUp();
+  }
+
+  get pid(): number {
+    return PIDS_OF_A_NODE * (this.node.index + 1) + this.node.incarnation;
+  }
+
+  isRunning(pid: number): boolean {
+    return this.run.nodes.some(({ life }) => life?.alive && life.pid === pid);
+  }
+
+  exit(): void {
+    const { run } = this;
+    this.note('and its process ends');
+    this.hasExited = true;
+    // The promise callbacks that it has queued will still be called.
+    run.acting = undefined;
+    outside(() => takeDown(run, this));
   }
 
   atEnd(cleanUp: () => void): void {

@@ -3,7 +3,7 @@
 import { Entry } from './due.ts';
 import { takeDurable } from './durable.ts';
 import type { Strike } from './fault-log.ts';
-import type { SimNode } from './node.ts';
+import type { Life, SimNode } from './node.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 
@@ -17,8 +17,14 @@ export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: bo
   node.remains = saved ?? (comesBack ? takeDurable(run, node) : undefined);
   Object.assign(node, node.remains?.view);
   if (saved) life.process.rollBack();
-  node.up = false;
   life.endedBy = strike;
+  takeDown(run, life);
+}
+
+/** Ends an incarnation, by a fault or because its program is over. */
+export function takeDown(run: RunState, life: Life): void {
+  const { node } = life;
+  node.up = false;
   life.end();
   // A device may stand on an older one, and so goes first.
   for (const device of [...run.devices.values()].toReversed()) device.crashed(life);

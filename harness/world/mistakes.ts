@@ -34,10 +34,9 @@ export function sentToNobody(life: Life, missed: string): InputError {
 
 export function touchedRealWorld({ id, node }: Life, what: string, step: Step | undefined): InputError {
   const when = step ? `, in step ${step.index + 1} (${step.event.type})` : '';
-  const network = what === 'network I/O' ? ', or have it use the global fetch or WebSocket' : '';
   return new InputError(
     `Node "${id}" started ${what}${when}${callerInWords()}. A run cannot wait for the real world: ` +
-      `${howToReplace(node.planned.site)}${network}.`,
+      `${howToReplace(node.planned.site)}.`,
   );
 }
 

@@ -26,6 +26,8 @@ export interface Life extends Host {
   process: Process;
   /** The fault that ended it. */
   endedBy: Strike | undefined;
+  /** Whether it is a program that has ended by itself. */
+  readonly hasExited: boolean;
   /** Set if the messages that it had sent die with it. It picks those that arrive all the same. */
   spares: ((message: Required<MessageName>) => boolean) | undefined;
   /** An event as its code gets it: its own address is `self` again. */
@@ -65,6 +67,8 @@ export class SimNode {
   steps = 0;
   /** Whether it has been given any message or workload event. */
   isReached = false;
+  /** Whether it has ever listened for connections or datagrams. */
+  hasListened = false;
   /** Whether a fault waits for one of its steps, its messages or its promise actors. */
   stepsWatched = false;
   messagesWatched = false;

@@ -74,6 +74,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
   node.show(life.process);
+  if (life.hasExited) node.status = 'done';
   step.after = node.state;
   if (step.after && step.after !== step.before) life.reached(step.after);
 

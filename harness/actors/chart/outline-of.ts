@@ -1,6 +1,7 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { hashText } from '../../base/hash.ts';
 import type { Descendant, Outline } from '../../model/outline.ts';
+import { commandOf } from '../../model/program.ts';
 import { isServiceLogic } from '../../model/service.ts';
 import { promiseLogicKind } from './actor-adapter.ts';
 import { builtInAction } from './adapter.ts';
@@ -10,7 +11,13 @@ import { actionsIn, stateNodesOf } from './walk.ts';
 
 /** The outline of logic that is not a machine. */
 function outlineOfOther(logic: AnyActorLogic): Outline {
-  const name = isServiceLogic(logic) ? '(service)' : promiseLogicKind(logic) ? '(promise)' : '(actor)';
+  const name = isServiceLogic(logic)
+    ? '(service)'
+    : commandOf(logic)
+      ? '(program)'
+      : promiseLogicKind(logic)
+        ? '(promise)'
+        : '(actor)';
   const hash = hashText(name + String(logic.config));
   return { name, isMachine: false, hash, statePaths: [], tags: new Set(), transitionNames: [], descendants: [] };
 }

@@ -89,7 +89,7 @@ export function call<Output = any>(
     const aborted = (): void => fail(signal!.reason as Error);
     const late = (): void => fail(new DOMException(`${name} on ${node} timed out after ${timeout} ms`, 'TimeoutError'));
     const timer = Number.isFinite(timeout) && host.setTimer(Math.max(1, timeout!), alarm(`time-out of ${name}`, late));
-    const giveUp = ask(
+    const { giveUp } = ask(
       host,
       node,
       { type: name, packet: 'call', body: sent },

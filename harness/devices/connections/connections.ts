@@ -1,4 +1,4 @@
-// The connections of a run. A crash resets those of its node. A partition holds up those that are streams.
+// The connections of a run. A crash ends those of its node, and a partition holds them up.
 
 import { mix, unit } from '../../base/hash.ts';
 import { within } from '../../base/range.ts';
@@ -8,44 +8,51 @@ import { latencyRange } from '../../world/link.ts';
 import type { Life, SimNode } from '../../world/node.ts';
 import type { RunState } from '../../world/state.ts';
 import { BaseDevice, SOONEST_MS } from '../device.ts';
-import { Endpoint, type Network } from './endpoint.ts';
-import type { Opening, Port } from './packets.ts';
+import { Endpoint } from './endpoint.ts';
+import { Listeners } from './listeners.ts';
+import type { Network } from './network.ts';
+import { type Acceptor, type Impatience, isRequest, type Opening, type Port } from './packets.ts';
 
-/** A socket, or an answer whose body is streamed. */
-export interface Stream {
+/** What `disconnect` can break: a request until it is answered, or a stream, which is a socket or a streamed body. */
+export interface Connection {
   readonly client: Endpoint;
-  readonly server: Endpoint;
-  /** Which one it is of those between its two nodes, from 1. */
-  readonly nth: number;
+  /** Which one it is of the requests, or of the streams, between its two nodes, from 1. */
+  readonly name: { readonly request: number } | { readonly nth: number };
   /** When it opened, by the index of the step. */
   readonly openedIn: number;
 }
 
-export class Connections extends BaseDevice implements Network {
+export class Connections extends BaseDevice implements Network<Endpoint> {
   static readonly id = 'connections';
 
   readonly bus = this.run.bus;
-  readonly acceptors: Network['acceptors'] = new Map();
-  readonly streams: Stream[] = [];
-  /** The services that URLs have led to. */
-  readonly servicesByHost = new Map<string, string>();
+  readonly splits = this.run.schedule.splits === true;
+  readonly listeners = new Listeners();
+  readonly opened: Connection[] = [];
   private readonly ends = new Map<Life, Endpoint[]>();
-  private readonly streamCounts = new Map<string, number>();
+  private readonly counts = new Map<number, number>();
   private readonly held: (Message | Signal)[] = [];
   private latencies = 0;
+  private draws = 0;
 
   get lastStep(): number {
     return this.run.steps - 1;
   }
 
   /** `opening` is sent at once. */
-  connect(host: Host, to: string, opening: Opening, receive: Port['receive']): Port {
+  connect(host: Host, to: string, opening: Opening, impatience: Impatience, receive: Port['receive']): Endpoint {
     const life = host as Life;
     const end = new Endpoint(this, life, this.run.nodeById(to)!, opening.type);
-    end.receive = receive;
-    end.request = ++life.node.connections;
+    Object.assign(end, { receive, opening, impatience, request: ++life.node.connections });
     end.send(opening);
+    end.reviewSilence();
+    if (isRequest(opening))
+      this.opened.push({ client: end, name: { request: this.count(end, 0) }, openedIn: this.lastStep });
     return end;
+  }
+
+  acceptorFor(life: Life, opening: Opening): Acceptor | undefined {
+    return this.listeners.acceptorFor(life, opening);
   }
 
   /** A page is offline while it can exchange messages with none of the nodes that are not pages. */
@@ -67,10 +74,19 @@ export class Connections extends BaseDevice implements Network {
     const { queue, now } = this.run;
     for (const due of this.held.splice(0))
       queue.push(due, now + (due.kind === 'message' ? this.latency(due.from, due.to) : SOONEST_MS));
+    for (const ends of this.ends.values()) for (const end of ends) end.linksChanged();
+  }
+
+  override keepsRunning(life: Life): boolean {
+    return this.listeners.keepRunning(life) || (this.ends.get(life) ?? []).some((end) => end.isOpen && !end.isUnref);
   }
 
   track(end: Endpoint): void {
     if (!this.ends.get(end.life)?.push(end)) this.ends.set(end.life, [end]);
+  }
+
+  draw(): number {
+    return unit(mix(~this.run.seedKey, -++this.draws));
   }
 
   release(waiting: Message | Signal): void {
@@ -85,11 +101,21 @@ export class Connections extends BaseDevice implements Network {
     return this.signal(to, notification, delay);
   }
 
-  streamOpened(client: Endpoint, server: Endpoint): void {
-    const pair = JSON.stringify([client.life.id, server.life.id].toSorted());
-    const nth = (this.streamCounts.get(pair) ?? 0) + 1;
-    this.streamCounts.set(pair, nth);
-    this.streams.push({ client, server, nth, openedIn: this.lastStep });
+  cancel(signal: Signal): void {
+    this.run.queue.remove(signal);
+  }
+
+  streamOpened(client: Endpoint): void {
+    this.opened.push({ client, name: { nth: this.count(client, 1) }, openedIn: this.lastStep });
+  }
+
+  /** Counts one more of a sort between the two nodes of an end. */
+  private count({ life, target }: Endpoint, sort: 0 | 1): number {
+    const [a, b] = [life.node.index, target.index];
+    const key = 2 * (Math.min(a, b) * this.run.nodes.length + Math.max(a, b)) + sort;
+    const nth = (this.counts.get(key) ?? 0) + 1;
+    this.counts.set(key, nth);
+    return nth;
   }
 
   private latency(from: string, to: string): number {
@@ -99,9 +125,9 @@ export class Connections extends BaseDevice implements Network {
   }
 }
 
-const NONE: readonly Stream[] = [];
+const NONE: readonly Connection[] = [];
 
-/** The streams that a run has opened. */
-export function streamsOf(run: RunState): readonly Stream[] {
-  return run.devices.has(Connections.id) ? run.device(Connections).streams : NONE;
+/** The requests and streams that a run has opened. */
+export function connectionsOf(run: RunState): readonly Connection[] {
+  return run.devices.has(Connections.id) ? run.device(Connections).opened : NONE;
 }

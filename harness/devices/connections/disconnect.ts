@@ -1,4 +1,4 @@
-// A socket, or a body that is being streamed, breaks. What is in flight on it is lost, and so is what either end sends
+// A connection breaks. What is in flight on it is lost, and so is what either end sends
 // from then on. Each end learns of it in its own time, and the fault is active until both have.
 
 import { contains, endsOf, low, type Range, towards } from '../../base/range.ts';
@@ -7,12 +7,12 @@ import { ms, ordinal } from '../../base/text.ts';
 import type { Moment } from '../../model/fault.ts';
 import type { Machines } from '../../model/world.ts';
 import type { RunState } from '../../world/state.ts';
-import type { SeenRun } from '../../faults/aim.ts';
+import type { SeenConnection, SeenRun } from '../../faults/aim.ts';
 import { describeMoment, momentSchema } from '../../faults/at-moment.ts';
 import type { Kind } from '../../faults/kind.ts';
 import { type CountedScope, mayStrikeNode } from '../../faults/scope.ts';
 import { SOONEST_MS } from '../device.ts';
-import { streamsOf } from './connections.ts';
+import { connectionsOf } from './connections.ts';
 import type { Endpoint } from './endpoint.ts';
 
 interface DisconnectFault {
@@ -22,6 +22,8 @@ interface DisconnectFault {
   readonly peer?: string;
   /** Which of the sockets and streamed bodies between them, in the order of opening. Default: the oldest that is open. */
   readonly nth?: number;
+  /** Or which of the requests between them. */
+  readonly request?: number;
   readonly at: Moment;
   /** How long `node` and `peer` take to learn of it. Default: 1 ms. */
   readonly noticed?: number;
@@ -43,23 +45,23 @@ const kind = 'disconnect';
 
 const rangeOf = ({ noticedAfter = [SOONEST_MS, 5000] }: DisconnectSetting): Range => noticedAfter;
 
-/** The two ends of the stream that a fault means, if that is open: first the one at its `node`. */
-function endsFor(run: RunState, { node, peer, nth }: DisconnectFault): [Endpoint, Endpoint] | undefined {
-  for (const stream of streamsOf(run)) {
-    const { client, server } = stream;
-    const [own, other] = client.life.id === node ? [client, server] : [server, client];
-    const isMeant =
-      own.life.id === node && other.life.id === (peer ?? other.life.id) && stream.nth === (nth ?? stream.nth);
-    if (isMeant && client.isOpen && !client.isBroken) return [own, other];
-  }
-  return undefined;
+/** The caller's end of the connection that a fault means, if that is open. */
+function callerFor(run: RunState, { node, peer, nth, request }: DisconnectFault): Endpoint | undefined {
+  const open = connectionsOf(run).filter(({ client }) => {
+    const ids = [client.life.id, client.peer];
+    const other = ids[0] === node ? ids[1] : ids[0];
+    return client.isOpen && !client.isBroken && ids.includes(node) && other === (peer ?? other);
+  });
+  const stream = request === undefined && open.find(({ name }) => 'nth' in name && name.nth === (nth ?? name.nth));
+  if (stream || nth !== undefined) return (stream || undefined)?.client;
+  return open.find(({ name }) => 'request' in name && name.request === (request ?? name.request))?.client;
 }
 
-/** The streams that are open just after a step and that a setting covers, each named from an end that it covers. */
-function openAt(run: SeenRun, step: number, setting: DisconnectSetting): { node: string; peer: string; nth: number }[] {
-  return run.streamsAt(step).flatMap(({ client, server, nth }) => {
-    const [node, peer] = mayStrikeNode(setting, client) ? [client, server] : [server, client];
-    return mayStrikeNode(setting, node) ? [{ node, peer, nth }] : [];
+/** The connections that are open just after a step and that a setting covers, each named from an end that it covers. */
+function openAt(run: SeenRun, step: number, setting: DisconnectSetting): SeenConnection[] {
+  return run.connectionsAt(step).flatMap((seen) => {
+    if (mayStrikeNode(setting, seen.node)) return [seen];
+    return mayStrikeNode(setting, seen.peer) ? [{ ...seen, node: seen.peer, peer: seen.node }] : [];
   });
 }
 
@@ -70,6 +72,7 @@ export const disconnect: Kind<typeof kind> = {
     node: is.name,
     peer: is.name.optional(),
     nth: is.nth.optional(),
+    request: is.nth.optional(),
     at: momentSchema,
     noticed: is.time.optional(),
     peerNoticed: is.time.optional(),
@@ -81,12 +84,11 @@ export const disconnect: Kind<typeof kind> = {
     contains(rangeOf(setting), noticed) && contains(rangeOf(setting), peerNoticed),
 
   strikes: 'at a moment',
-  obstacle: (run, fault) =>
-    endsFor(run, fault) ? undefined : 'no such socket or streamed body was open at that moment',
+  obstacle: (run, fault) => (callerFor(run, fault) ? undefined : 'no such connection was open at that moment'),
   start(run, fault, strike) {
-    const [own, other] = endsFor(run, fault)!;
-    own.break(strike, other, fault.noticed ?? SOONEST_MS);
-    other.break(strike, own, fault.peerNoticed ?? SOONEST_MS);
+    const caller = callerFor(run, fault)!;
+    for (const end of [caller, ...caller.accepted])
+      end.break(strike, (end.life.id === fault.node ? fault.noticed : fault.peerNoticed) ?? SOONEST_MS);
   },
   duration: ({ noticed = SOONEST_MS, peerNoticed = SOONEST_MS }) => Math.max(noticed, peerNoticed),
   end: ({ faultLog }, _, strike) => void faultLog.end(strike),
@@ -125,8 +127,13 @@ export const disconnect: Kind<typeof kind> = {
 
   inProof: { is: 'refused', because: 'prove does not try broken connections' },
 
-  describe({ node, peer, nth, at, noticed = SOONEST_MS, peerNoticed = SOONEST_MS }) {
-    const which = `${node} from ${peer ?? 'its peer'}${nth && nth > 1 ? ` on their ${ordinal(nth)} connection` : ''}`;
+  describe({ node, peer, nth, request, at, noticed = SOONEST_MS, peerNoticed = SOONEST_MS }) {
+    const on = request
+      ? ` in their ${ordinal(request)} request`
+      : nth && nth > 1
+        ? ` on their ${ordinal(nth)} connection`
+        : '';
+    const which = `${node} from ${peer ?? 'its peer'}${on}`;
     const learning =
       noticed === peerNoticed
         ? `both learn of it ${ms(noticed)} later`

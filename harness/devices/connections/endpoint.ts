@@ -1,33 +1,26 @@
-// A connection has an end at each of two incarnations. What one end sends arrives in order, and if a packet is lost, so
-// is all that follows it. A request that arrives twice makes two ends at the service, and the caller hears the first.
+// A connection has an end at each of two incarnations, and behaves as TCP does. What one end sends arrives in order and
+// waits for a partition to heal. If a packet is lost, so is all that follows it. A sender is held back while its reader
+// is far behind. A request that arrives twice makes two ends at the server, and the caller hears the first.
 
 import type { Packet, Transport } from '../../model/packet.ts';
-import type { Host } from '../../model/host.ts';
-import type { Bus } from '../../world/bus.ts';
 import type { Arrival, Carrier, Message, Notification, Signal } from '../../world/due.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life, SimNode } from '../../world/node.ts';
-import { isOpening, isRequest, type Opening, type Port } from './packets.ts';
+import { sizeOf } from './body.ts';
+import type { Network as NetworkOf } from './network.ts';
+import { type Impatience, isOpening, isRequest, meaningOf, type Opening, type Port } from './packets.ts';
+import { Pieces } from './pieces.ts';
 
-/** What the ends of a run's connections share. */
-export interface Network {
-  readonly bus: Bus;
-  /** What takes each new connection, for the services that have started. */
-  readonly acceptors: Map<Host, (port: Port, opening: Opening) => void>;
-  /** The index of the step in progress, or of the last one. */
-  readonly lastStep: number;
-  /** Has something that was out of order come due again, now. */
-  release(waiting: Message | Signal): void;
-  /** Keeps something until a barrier is lifted. */
-  hold(blocked: Message | Signal): void;
-  /** Tells a node something from another, after `delay` or else the latency of their link. */
-  inform(from: SimNode, to: SimNode, notification: Notification, delay?: number): Signal;
-  /** A connection has become a socket, or has begun to stream a body. */
-  streamOpened(client: Endpoint, server: Endpoint): void;
-  /** An end has been made. */
-  track(end: Endpoint): void;
-}
+/** About what the buffers at both ends hold on Linux, when a reader has not read. */
+const WINDOW_BYTES = 256 * 1024;
+
+/** How long a connection may be silent. Node's `fetch` has this limit, and TCP's own lie on either side of it. */
+const SILENCE_MS = 300_000;
+
+export type Network = NetworkOf<Endpoint>;
+
+type Reset = Packet<'refused' | 'reset'>;
 
 export class Endpoint implements Port, Carrier {
   receive: Port['receive'] = () => {};
@@ -37,21 +30,33 @@ export class Endpoint implements Port, Carrier {
   overIn = Infinity;
   /** The end that it hears from. */
   other: Endpoint | undefined = undefined;
-  /** For a caller: the ends that its request has made. */
-  private readonly accepted: Endpoint[] = [];
+  /** Whether a fault has broken its connection, and has had both ends told. */
+  isBroken = false;
+  isUnref = false;
+  impatience: Impatience = 'if it cannot send';
+  /** For a caller: its first packet, the end that this has made, and with that, those that copies have made. */
+  opening: Opening | undefined = undefined;
+  private served: Endpoint | undefined = undefined;
+  readonly accepted: Endpoint[] = [];
   /** What it has sent and has not arrived, in order; and the part of that which has come due too early. */
   private readonly outgoing = new Set<Message | Signal>();
   private readonly early = new Set<Message | Signal>();
   /** Once it is cut, nothing more that it sends arrives. */
   private isCut = false;
   private cutBy: Strike | undefined = undefined;
-  /** Whether a fault has broken its connection, and has had both ends told. */
-  isBroken = false;
+  /** How many bytes it has sent that the other end has not read, and who waits for those to be fewer. */
+  private unread = 0;
+  private resume: (() => void) | undefined = undefined;
+  private pieces: Pieces | undefined = undefined;
+  /** Whether what it has sent or awaits has been dropped, and whether a partition holds what it has sent. */
+  private hasLost = false;
+  private isHeld = false;
+  private timeOut: Signal | undefined = undefined;
 
   constructor(
     private readonly network: Network,
     readonly life: Life,
-    protected readonly target: SimNode,
+    readonly target: SimNode,
     /** The type of the packet that began the connection. */
     readonly about: string,
   ) {
@@ -62,47 +67,80 @@ export class Endpoint implements Port, Carrier {
     return this.target.id;
   }
 
+  get isFull(): boolean {
+    return this.unread >= WINDOW_BYTES;
+  }
+
+  get backlog(): number {
+    return Math.max(0, this.unread - WINDOW_BYTES);
+  }
+
   send(packet: Packet): void {
     const message = this.isOpen ? (this.life as Incarnation).transmit(this.target, packet) : undefined;
     if (!message) return;
     message.port = this;
     message.transport = this.transportOf(packet);
-    if (!isRequest(packet)) this.outgoing.add(message);
-    if (packet.packet === 'opened' || (packet.packet === 'answer' && packet.isStreamed))
-      this.network.streamOpened(this.other!, this);
+    if (!isRequest(packet) || 'isBodyLate' in packet) this.outgoing.add(message);
+    if (packet.packet === 'chunk' || packet.packet === 'data') this.unread += sizeOf(packet.body);
+    else if (packet.packet === 'frame') this.unread += sizeOf(packet.data);
+    else if (packet.packet === 'opened' || packet.packet === 'connected') this.network.streamOpened(this.other!);
+    else if (packet.packet === 'answer' && packet.isStreamed) this.network.streamOpened(this.other!);
     if (this.isCut) message.stop('lost', this.cutBy);
+  }
+
+  whenRoom(resume: () => void): void {
+    this.resume = resume;
+  }
+
+  read(bytes: number): void {
+    const { other: sender } = this;
+    if (!sender) return;
+    const { resume, isFull } = sender;
+    sender.unread -= bytes;
+    if (!isFull || sender.isFull) return;
+    this.reviewSilence();
+    sender.resume = undefined;
+    const event = { type: `may send more to ${sender.peer}` };
+    const arrive = (signal: Signal): Arrival => (sender.isOpen ? sender.hear(signal) : 'never');
+    if (resume) this.network.inform(this.life.node, sender.life.node, { event, arrive, deliver: resume });
   }
 
   close(): void {
     this.isOpen = false;
     this.overIn = Math.min(this.overIn, this.network.lastStep);
+    this.reviewSilence();
   }
 
-  abort(): void {
-    if (this.isOpen) this.reset();
+  abort(isAbrupt?: boolean): void {
+    if (this.isOpen) this.reset(isAbrupt);
   }
 
   /** Closes it, and tells whoever is still waiting at the other end. */
-  reset(): void {
+  reset(isAbrupt = false): void {
     this.close();
-    for (const end of this.accepted.length > 0 ? this.accepted : [this.other]) if (end) this.tell(end);
+    for (const end of this.accepted.length > 0 ? this.accepted : [this.other]) if (end) this.tell(end, isAbrupt);
   }
 
   /** A fault breaks the connection. What this end has sent is lost, and it learns of that after `delay`. */
-  break(strike: Strike, from: Endpoint, delay: number): void {
+  break(strike: Strike, delay: number): void {
     this.isBroken = true;
     this.overIn = Math.min(this.overIn, this.network.lastStep + 1);
     this.cut(strike);
-    const notification = this.notificationOf('reset', () => (this.isOpen ? 'now' : 'never'));
-    this.network.inform(from.life.node, this.life.node, { ...notification, strike }, delay);
+    const notification = this.notificationOf('reset', undefined, () => (this.isOpen ? 'now' : 'never'));
+    this.network.inform(this.target, this.life.node, { ...notification, strike }, delay);
   }
 
   stopped(packet: Message): void {
     if (this.outgoing.has(packet)) this.cut(packet.stoppedBy, packet);
+    if (packet.fate !== 'dropped') return;
+    for (const end of this.other ? [this, this.other] : [this]) {
+      end.hasLost = true;
+      end.reviewSilence();
+    }
   }
 
   discardsCopyOf({ transport, event }: Message): boolean {
-    return transport !== 'browser' && !isRequest(event as Packet);
+    return transport !== 'browser' && !isRequest(meaningOf(event as Packet));
   }
 
   arrive(packet: Message): Arrival {
@@ -114,34 +152,96 @@ export class Endpoint implements Port, Carrier {
 
   deliver(packet: Message): void {
     const event = packet.event as Packet;
-    if (!isOpening(event)) return this.other!.receive(event);
+    const isCopy = packet.copyOf > 0;
+    if (!isCopy && !isOpening(event)) return this.receiver!.take(event, this.outgoing.size > 0);
     const life = this.target.life!;
     const end = new Endpoint(this.network, life, this.life.node, this.about);
     end.other = this;
     end.request = this.request;
     this.accepted.push(end);
+    if (!isCopy) this.served = end;
     if (!this.isOpen) this.tell(end);
-    this.network.acceptors.get(life)!(end, event);
+    // A copy of a request comes whole, on a connection of its own.
+    const opening = isCopy ? ({ ...this.opening, isBodyLate: undefined } as Opening) : this.opening!;
+    this.network.acceptorFor(life, opening)!(end, opening);
+    if (event.packet === 'data') end.receive(event);
+  }
+
+  /** Has it give up in the end if its connection is silent, and not otherwise. */
+  reviewSilence(): void {
+    if (this.isSilent === (this.timeOut !== undefined)) return;
+    if (this.timeOut) return this.forgetTimeOut();
+    const { event, arrive } = this.notificationOf('reset', 'timed out', () =>
+      this.isOpen && !this.other?.isFull ? 'now' : ((this.timeOut = undefined), 'never'),
+    );
+    const deliver = (): void => {
+      this.reset(true);
+      this.receive(event as Reset);
+    };
+    this.timeOut = this.network.inform(this.target, this.life.node, { event, arrive, deliver }, SILENCE_MS);
+  }
+
+  linksChanged(): void {
+    this.isHeld &&= this.isBarred(this.life.id, this.peer);
+    this.reviewSilence();
   }
 
   protected transportOf(packet: Packet): Transport {
-    return isRequest(packet) || packet.packet === 'answer' || packet.packet === 'reply' ? 'single' : 'stream';
+    const meant = meaningOf(packet);
+    return isRequest(meant) || meant.packet === 'answer' || meant.packet === 'reply' ? 'exchange' : 'stream';
   }
 
   /** Whether anyone is there to take a packet that has arrived. If not, it is stopped. */
   protected isTaken(packet: Message): boolean {
-    const { target, other } = this;
-    if (isOpening(packet.event as Packet)) {
-      if (target.up && this.network.acceptors.has(target.life!)) return true;
+    const { target, receiver } = this;
+    if (packet.copyOf > 0 || isOpening(packet.event as Packet)) {
+      if (target.up && this.network.acceptorFor(target.life!, this.opening!)) return true;
       packet.stop('refused', target.up ? undefined : target.downFrom);
       // A refusal tells a caller that nothing has been done, which is untrue if a copy has got through.
       if (this.accepted.length === 0) this.hearFrom(undefined, 'refused');
-    } else if (other!.isOpen && (other!.other ??= this) === this) return true;
+    } else if (!receiver) packet.stop('lost', target.downFrom);
+    else if (receiver.isOpen && (receiver.other ??= this) === this) return true;
     else {
-      packet.stop(other!.life.alive ? 'unwanted' : 'lost', other!.life.endedBy);
-      other!.tell(this);
+      packet.stop(receiver.life.alive ? 'unwanted' : 'lost', receiver.life.endedBy);
+      receiver.tell(this);
     }
     return false;
+  }
+
+  /** The end that its packets go to. */
+  private get receiver(): Endpoint | undefined {
+    return this.served ?? this.other;
+  }
+
+  private get isSilent(): boolean {
+    const { impatience, life, peer } = this;
+    if (!this.isOpen || impatience === 'never') return false;
+    if (impatience === 'if it hears nothing' || this.isHeld) return true;
+    if (impatience === 'if it cannot send') return this.hasLost && this.isCut;
+    return this.hasLost || this.isBarred(life.id, peer) || this.isBarred(peer, life.id);
+  }
+
+  private isBarred(from: string, to: string): boolean {
+    return this.network.bus.barrierOn(from, to) !== undefined;
+  }
+
+  private forgetTimeOut(): void {
+    this.network.cancel(this.timeOut!);
+    this.timeOut = undefined;
+  }
+
+  /** Gives its code a packet. `isFollowed` says that more is on its way. */
+  take(packet: Packet, isFollowed: boolean): void {
+    const { network, life } = this;
+    if (!this.isCut) this.hasLost = false;
+    if (this.timeOut) this.forgetTimeOut();
+    if (network.splits && (packet.packet === 'chunk' || packet.packet === 'data'))
+      (this.pieces ??= new Pieces(network, life, this)).add(packet, isFollowed);
+    else {
+      this.pieces?.flush();
+      if (this.isOpen) this.receive(packet);
+    }
+    this.reviewSilence();
   }
 
   /** Takes a packet that is due over the network. */
@@ -151,16 +251,23 @@ export class Endpoint implements Port, Carrier {
     if (packet.transport !== 'browser') {
       const barrier = this.network.bus.barrierOn(packet.from, packet.to);
       if (this.life.spares?.(packet) === false) packet.stop('lost', this.life.endedBy);
-      else if (barrier && packet.transport === 'single') packet.stop(barrier.fate, barrier.strike);
+      else if (this.isBroken) packet.stop('lost', this.cutBy);
       else if (barrier) {
         packet.heldBy = barrier.strike;
         this.network.hold(packet);
+        this.isHeld = true;
+        this.reviewSilence();
         return 'later';
-      }
+      } else if (this.isAbandoned(packet)) packet.stop('partitioned', packet.heldBy);
       if (packet.fate !== 'in flight') return 'never';
     }
     this.next(packet);
     return 'now';
+  }
+
+  /** A request that has outwaited its caller still arrives if its connection had been made, and else never. */
+  private isAbandoned({ heldBy, event }: Message): boolean {
+    return heldBy !== undefined && !this.isOpen && isRequest(event as Packet) && this.network.draw() < 0.5;
   }
 
   private isEarly(due: Message | Signal): boolean {
@@ -191,23 +298,27 @@ export class Endpoint implements Port, Carrier {
   }
 
   /** Has another end learn that this one is gone, after all that this one has sent. */
-  private tell(end: Endpoint): void {
-    const signal = end.hearFrom(this, 'reset');
+  private tell(end: Endpoint, isAbrupt = false): void {
+    const isClean = !isAbrupt && !this.isCut && end.unread <= 0;
+    const signal = end.hearFrom(this, 'reset', isClean ? 'closed' : undefined);
     if (signal) this.outgoing.add(signal);
   }
 
+  /** Something from the other node is due. It waits for a partition to heal. */
+  private hear(signal: Signal): Arrival {
+    if (!this.isBarred(this.peer, this.life.id)) return 'now';
+    this.network.hold(signal);
+    return 'later';
+  }
+
   /** Has this end told that its connection is over: by the end `from`, or by a node that has none. */
-  private hearFrom(from: Endpoint | undefined, how: 'refused' | 'reset'): Signal | undefined {
+  private hearFrom(from: Endpoint | undefined, what: Reset['packet'], how?: 'closed'): Signal | undefined {
     if (!this.isOpen || this.isBroken) return undefined;
     const { network, target, life } = this;
     let hasArrived = false;
-    const notification = this.notificationOf(how, (signal) => {
+    const notification = this.notificationOf(what, how, (signal) => {
       if (!hasArrived) {
-        if (from?.isEarly(signal)) return 'later';
-        if (network.bus.barrierOn(target.id, life.id)) {
-          network.hold(signal);
-          return 'later';
-        }
+        if (from?.isEarly(signal) || this.hear(signal) === 'later') return 'later';
         from?.next(signal);
       }
       hasArrived = true;
@@ -216,9 +327,15 @@ export class Endpoint implements Port, Carrier {
     return network.inform(target, life.node, { ...notification, strike: (from?.life ?? target.life)?.endedBy });
   }
 
-  private notificationOf(how: 'refused' | 'reset', arrive: Notification['arrive']): Notification {
-    const event: Packet = { type: `${how} ${this.about}`, packet: how, peer: this.peer, about: this.about };
+  private notificationOf(
+    what: Reset['packet'],
+    how: Packet<'reset'>['how'],
+    arrive: Notification['arrive'],
+  ): Notification {
+    const { peer, about } = this;
+    const event: Reset = { type: `${what} ${about}`, packet: what, peer, about, ...(how && { how }) };
     const deliver = (): void => {
+      this.pieces?.flush();
       this.close();
       this.receive(event);
     };

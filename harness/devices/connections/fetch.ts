@@ -7,7 +7,7 @@ import { perScope, running } from '../../platform/scope.ts';
 import { hasBody } from './body.ts';
 import { setCookie } from '../cookies/cookies.ts';
 import { codingsOf, decoding } from './codings.ts';
-import { ask, isLast, systemError } from './exchange.ts';
+import { ask, type Failure, isLast, systemError } from './exchange.ts';
 import { Fetched, opaque } from './fetched.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { type Outgoing, outgoingOf, plainOutgoing, redirected } from './outgoing.ts';
@@ -20,6 +20,13 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 function networkError({ page }: Host, cause: Error, isInBody = false): TypeError {
   if (page) return new TypeError(isInBody ? 'network error' : 'Failed to fetch');
   return new TypeError(isInBody ? 'terminated' : 'fetch failed', { cause });
+}
+
+function causeOf(failure: Failure, service: string, isInBody: boolean): Error {
+  if (failure !== 'timed out') return systemError(failure, service);
+  const part = isInBody ? 'Body' : 'Headers';
+  const code = `UND_ERR_${part.toUpperCase()}_TIMEOUT`;
+  return Object.assign(new Error(`${part} Timeout Error`), { name: `${part}TimeoutError`, code });
 }
 
 function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
@@ -47,14 +54,15 @@ function exchange(host: Host, outgoing: Outgoing): Promise<Answer> {
       if (body) body.fail(error);
       else reject(error);
     };
-    const giveUp = ask(host, service, packetOf(host, outgoing), {
+    const asked = ask(host, service, packetOf(host, outgoing), {
       hear(packet) {
-        if (packet.packet === 'answer') resolve({ head: packet, body: (body = new IncomingBody(giveUp)), giveUp });
+        if (packet.packet === 'answer') resolve({ head: packet, body: (body = new IncomingBody(host, asked)), giveUp });
         if (packet.packet === 'answer' || packet.packet === 'chunk') body!.add(packet.body);
         if (isLast(packet)) body!.end();
       },
-      failed: (failure) => fail(networkError(host, systemError(failure, service), body !== undefined)),
+      failed: (failure) => fail(networkError(host, causeOf(failure, service, body !== undefined), body !== undefined)),
     });
+    const { giveUp } = asked;
     signal?.addEventListener('abort', () => fail(signal.reason as Error), { once: true });
   });
 }

@@ -8,15 +8,17 @@ import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import type { FetchHandler } from '../../model/service.ts';
 import { alarm } from '../../platform/callback.ts';
+import type { Life } from '../../world/node.ts';
 import { bodyOf, bytesOf, hasBody, sizeOf } from './body.ts';
 import { refuse } from '../../platform/caller.ts';
 import { signalOfGivingUp } from './exchange.ts';
 import type { HeaderList, Payload, Port } from './packets.ts';
 
-/** A body that always has more to give is read this many chunks at a time, as a full socket would make it wait. */
+/** A body that always has more to give is read this many chunks at a time, since sending takes time. */
 const CHUNKS_AT_ONCE = 64;
 const WAIT_MS = 1;
 
+type Asking = Pick<Packet<'request'>, 'type' | 'method'>;
 type Read = ReadableStreamReadResult<Uint8Array | string>;
 
 /** What a promise gives, unless it has to wait for a later step. */
@@ -48,10 +50,20 @@ async function respond(host: Host, handler: FetchHandler, request: Request): Pro
   }
 }
 
-async function answer(host: Host, port: Port, asked: Packet<'request'>, response: Response): Promise<void> {
+let lastDate = { second: NaN, text: '' };
+
+/** What a server's `Date` header says now. To send one is not to read the clock, since no code of the node sees it. */
+export function httpDate(host: Host): string {
+  const second = Math.floor((host as Life).node.clock.wholeWall / 1000);
+  if (second !== lastDate.second) lastDate = { second, text: new Date(second * 1000).toUTCString() };
+  return lastDate.text;
+}
+
+async function answer(host: Host, port: Port, asked: Asking, response: Response): Promise<void> {
   const { status } = response;
   if (status === 0) return port.abort();
   const headers: HeaderList = [...response.headers];
+  if (!response.headers.has('date')) headers.push(['date', httpDate(host)]);
   const sendHead = (body: Payload | undefined, isStreamed: boolean): void => {
     if (body !== undefined && !response.headers.has('content-length'))
       headers.push(['content-length', String(sizeOf(body))]);
@@ -73,23 +85,46 @@ async function answer(host: Host, port: Port, asked: Packet<'request'>, response
   if (ended?.done) return sendHead(chunkOf((await reads[0]).value ?? ''), false);
 
   const { receive } = port;
-  port.receive = (packet) => (receive(packet), cancel());
+  port.receive = (packet) => {
+    receive(packet);
+    if (!port.isOpen) cancel();
+  };
   sendHead(undefined, true);
   for (let chunks = 1; port.isOpen; chunks++) {
     const { done, value } = await (reads.shift() ?? reader.read());
     if (done) break;
     if (value.length > 0) port.send({ type: `chunk of ${asked.type}`, packet: 'chunk', body: chunkOf(value) });
-    if (chunks % CHUNKS_AT_ONCE === 0)
+    if (port.isFull) await new Promise<void>((resolve) => port.whenRoom(resolve));
+    else if (chunks % CHUNKS_AT_ONCE === 0)
       await new Promise<void>((resolve) => host.setTimer(WAIT_MS, alarm('room to send', resolve)));
   }
   port.send({ type: `end of ${asked.type}`, packet: 'end' });
   port.close();
 }
 
+/** A body that is yet to come. It breaks off if the caller goes first. */
+function lateBody(port: Port): ReadableStream<Uint8Array> {
+  const { receive: givenUp } = port;
+  return new ReadableStream({
+    start(controller) {
+      port.receive = (packet) => {
+        port.receive = givenUp;
+        if (packet.packet !== 'body') {
+          controller.error(Object.assign(new Error('aborted'), { code: 'ECONNRESET' }));
+          return givenUp(packet);
+        }
+        controller.enqueue(bytesOf(packet.body));
+        controller.close();
+      };
+    },
+  });
+}
+
 export function serveFetch(host: Host, port: Port, asked: Packet<'request'>, handler: FetchHandler): void {
-  const { method, url, headers, body } = asked;
+  const { method, url, headers, isBodyLate } = asked;
   const signal = signalOfGivingUp(port)();
-  const request = new Request(url, { method, headers, body: body === undefined ? null : bytesOf(body), signal });
+  const body = isBodyLate ? lateBody(port) : asked.body === undefined ? null : bytesOf(asked.body);
+  const request = new Request(url, { method, headers, body, signal, ...(isBodyLate && { duplex: 'half' }) });
   respond(host, handler, request)
     .then((response) => answer(host, port, asked, response))
     .catch((error: unknown) => {

@@ -1,15 +1,18 @@
 // `WebSocket`, at both ends. It follows the WebSockets standard.
 
 import { types } from 'node:util';
+import { isRecord } from '../../base/plain.ts';
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
-import type { SocketHandler } from '../../model/service.ts';
+import type { Signal } from '../../world/due.ts';
+import type { Life } from '../../world/node.ts';
+import { SOONEST_MS } from '../device.ts';
 import { bytesOf, sizeOf } from './body.ts';
 import { callerOf } from '../../platform/caller.ts';
 import { cookiesFor } from '../cookies/cookies.ts';
 import { addHandlers, CloseEvent, messageEvent } from '../events.ts';
 import { Connections } from './connections.ts';
-import type { Opening, Port } from './packets.ts';
+import type { Port } from './packets.ts';
 import { pathName, serviceAt } from './urls.ts';
 
 const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 } as const;
@@ -19,6 +22,15 @@ const { CONNECTING, OPEN, CLOSING, CLOSED } = STATES;
 const NO_CODE = 1005;
 const ABNORMAL = 1006;
 const MAX_REASON_BYTES = 123;
+
+/** How long an end waits for the answer to its `close`: in Chromium, and in a server made with ws. */
+const CLOSING_MS = { client: 60_000, server: 30_000 };
+
+/** What Node takes in place of the subprotocols. */
+interface Init {
+  readonly protocols?: string | Iterable<string>;
+  readonly headers?: HeadersInit;
+}
 
 /** Stands in place of the URL when a service's end is made. */
 class Accepted {
@@ -50,6 +62,21 @@ function protocolList(given: string | Iterable<string>): string[] {
   return protocols;
 }
 
+function openingOf(host: Host, url: URL, init: Init): Packet<'open'> {
+  const protocols = protocolList(init.protocols ?? []);
+  const cookie = host.page && cookiesFor(host, url, 'server');
+  const headers = {
+    host: url.host,
+    connection: 'Upgrade',
+    upgrade: 'websocket',
+    ...(protocols.length > 0 && { 'sec-websocket-protocol': protocols.join(', ') }),
+    ...(cookie && { cookie }),
+    ...(host.page && { origin: host.page.origin }),
+    ...(init.headers && Object.fromEntries(new Headers(init.headers))),
+  };
+  return { type: `open ${pathName(url)}`, packet: 'open', url: url.href, protocols, headers: Object.entries(headers) };
+}
+
 export class WebSocket extends EventTarget {
   readonly #host: Host = callerOf('WebSocket');
   readonly #url: URL;
@@ -59,10 +86,13 @@ export class WebSocket extends EventTarget {
   #protocol = '';
   #binaryType: BinaryType = 'blob';
   #unsent = 0;
+  /** How much it has been given to send in one step. */
+  #queued = { step: -1, bytes: 0 };
+  #closing: Signal | undefined;
   /** While a blob is being read: what the next frame has to wait for. */
   #reading: Promise<void> | undefined;
 
-  constructor(url: string | URL, protocols: string | Iterable<string> = []) {
+  constructor(url: string | URL, given: string | Iterable<string> | Init = []) {
     super();
     const host = this.#host;
     const accepted: unknown = url;
@@ -76,14 +106,18 @@ export class WebSocket extends EventTarget {
       return;
     }
     this.#url = socketUrl(url, host.page);
-    const type = `open ${pathName(this.#url)}`;
-    const cookie = host.page ? cookiesFor(host, this.#url, 'server') : '';
-    const opening: Opening = { type, packet: 'open', url: this.#url.href, protocols: protocolList(protocols), cookie };
+    const opening = openingOf(host, this.#url, (!host.page && isRecord(given) ? given : { protocols: given }) as Init);
     const service = serviceAt(host, this.#url, 'socket');
     const connections = Connections.of(host);
     if (connections.isOnline(host))
-      this.#port = connections.connect(host, service, opening, (packet) => this.#receive(packet));
-    else connections.notify(host, `is offline, so ${type} fails`, () => this.#closed(ABNORMAL, '', true));
+      this.#port = connections.connect(
+        host,
+        service,
+        opening,
+        host.page ? 'if it is cut off' : 'if it cannot send',
+        (packet) => this.#receive(packet),
+      );
+    else connections.notify(host, `is offline, so ${opening.type} fails`, () => this.#closed(ABNORMAL, '', true));
   }
 
   get url(): string {
@@ -102,9 +136,11 @@ export class WebSocket extends EventTarget {
     return '';
   }
 
-  /** An open socket sends at once, so this counts only what it was given too late. */
+  /** What it was given in this step, what the network has no room for, and what it was given too late. */
   get bufferedAmount(): number {
-    return this.#unsent;
+    const { step, bytes } = this.#queued;
+    const fresh = step === Connections.of(this.#host).lastStep ? bytes : 0;
+    return Math.max(fresh, this.#port?.backlog ?? 0) + this.#unsent;
   }
 
   get binaryType(): BinaryType {
@@ -125,8 +161,10 @@ export class WebSocket extends EventTarget {
           : types.isAnyArrayBuffer(given)
             ? new Uint8Array(given).slice()
             : Buffer.from(String(given)).toString();
-    if (this.readyState !== OPEN) this.#unsent += data instanceof Blob ? data.size : sizeOf(data);
-    else if (!(data instanceof Blob)) this.#transmit({ type: 'frame', packet: 'frame', data });
+    const size = data instanceof Blob ? data.size : sizeOf(data);
+    if (this.readyState !== OPEN) return void (this.#unsent += size);
+    this.#queued = { step: Connections.of(this.#host).lastStep, bytes: this.bufferedAmount + size };
+    if (!(data instanceof Blob)) this.#transmit({ type: 'frame', packet: 'frame', data });
     else
       this.#transmit(
         data.arrayBuffer().then((bytes) => ({ type: 'frame', packet: 'frame', data: new Uint8Array(bytes) })),
@@ -146,17 +184,25 @@ export class WebSocket extends EventTarget {
     const state = this.readyState;
     if (state >= CLOSING) return;
     this.#state = CLOSING;
-    if (state === OPEN)
-      return this.#transmit({
+    if (state === OPEN) {
+      this.#transmit({
         type: 'close',
         packet: 'close',
         code: code ?? (reason ? 1000 : NO_CODE),
         reason: String(reason),
       });
+      return this.#giveUp('closing', CLOSING_MS[this.#isServer ? 'server' : 'client']);
+    }
     this.#port?.abort();
-    Connections.of(this.#host).notify(this.#host, 'has given up opening its socket', () =>
-      this.#closed(ABNORMAL, '', true),
-    );
+    this.#giveUp('opening', SOONEST_MS);
+  }
+
+  #giveUp(what: 'opening' | 'closing', after: number): void {
+    const host = this.#host;
+    const event = { type: `has given up ${what} its socket` };
+    const arrive = (): 'now' | 'never' => (this.readyState === CLOSED ? 'never' : 'now');
+    const deliver = (): void => this.#closed(ABNORMAL, '', what === 'opening');
+    this.#closing = Connections.of(host).signal((host as Life).node, { event, arrive, deliver }, after);
   }
 
   toJSON(): string {
@@ -178,9 +224,10 @@ export class WebSocket extends EventTarget {
         this.#state = OPEN;
         return void this.dispatchEvent(new Event('open'));
       case 'frame': {
+        const { data } = packet;
+        this.#port!.read(sizeOf(data));
         // A browser drops what comes after it has asked to close. A server reads on until the other end agrees.
         if (this.#state !== OPEN && !this.#isServer) return;
-        const { data } = packet;
         const value =
           typeof data === 'string'
             ? data
@@ -189,6 +236,10 @@ export class WebSocket extends EventTarget {
               : bytesOf(data).buffer;
         return void this.dispatchEvent(messageEvent(value, this.#url.origin));
       }
+      case 'ping':
+        return this.#port!.send({ type: 'pong', packet: 'pong', data: packet.data });
+      case 'pong':
+        return;
       case 'close':
         if (this.#state === OPEN) this.#port!.send({ ...packet });
         this.#port!.close();
@@ -201,6 +252,8 @@ export class WebSocket extends EventTarget {
   #closed(code: number, reason: string, hasFailed: boolean): void {
     if (this.#state === CLOSED) return;
     this.#state = CLOSED;
+    this.#port?.abort();
+    if (this.#closing) Connections.of(this.#host).cancel(this.#closing);
     if (hasFailed) this.dispatchEvent(new Event('error'));
     this.dispatchEvent(new CloseEvent('close', { code, reason, wasClean: code !== ABNORMAL }));
   }
@@ -209,19 +262,7 @@ export class WebSocket extends EventTarget {
 for (const owner of [WebSocket, WebSocket.prototype]) Object.assign(owner, STATES);
 addHandlers(WebSocket.prototype, ['open', 'message', 'error', 'close']);
 
-export function serveSocket(host: Host, port: Port, opening: Packet<'open'>, handler: SocketHandler): void {
-  const { type, url, protocols, cookie } = opening;
-  const socket = new WebSocket(new Accepted(port, opening) as never);
-  port.send({ type: `answer to ${type}`, packet: 'opened', protocol: socket.protocol });
-  const caller = host.siteOf(port.peer);
-  const headers = {
-    host: new URL(url).host,
-    connection: 'Upgrade',
-    upgrade: 'websocket',
-    ...(protocols.length > 0 && { 'sec-websocket-protocol': protocols.join(', ') }),
-    ...(cookie && { cookie }),
-    ...(caller?.kind === 'page' && { origin: caller.url.origin }),
-  };
-  handler(socket as unknown as globalThis.WebSocket, new Request(url.replace(/^ws/, 'http'), { headers }));
-  if (socket.readyState === OPEN) socket.dispatchEvent(new Event('open'));
+/** A service's end of a socket, which is open. */
+export function acceptedSocket(port: Port, opening: Packet<'open'>): WebSocket {
+  return new WebSocket(new Accepted(port, opening) as never);
 }

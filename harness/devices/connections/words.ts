@@ -4,8 +4,8 @@ import { shorten } from '../../base/shorten.ts';
 import { literalOf } from '../../base/stand-ins.ts';
 import { brief } from '../../base/text.ts';
 import type { Packet } from '../../model/packet.ts';
-import { dataText, subjectOf, WIDTH, type WordsFor } from '../words.ts';
-import type { ConnectionPackets } from './packets.ts';
+import { dataText, subjectOf, WIDTH, type Words, type WordsFor } from '../words.ts';
+import { type ConnectionPackets, meaningOf } from './packets.ts';
 
 /** In a trace, bytes and errors have stand-ins. */
 const textOf = (value: unknown): string =>
@@ -28,12 +28,26 @@ const frameText = ({ data }: Packet<'frame'>): string => bodyText(data).trim() |
 const codeText = ({ code, reason }: Packet<'close'>): string => `(${[code, reason].filter(Boolean).join(' ')})`;
 const errorText = (error: Error): string => shorten(textOf(error), WIDTH);
 
+const peerOf = ({ about, peer }: Packet<'reset'>): string =>
+  `${about === 'connect' ? 'connection to' : about.startsWith('open ') ? 'socket to' : `${about} with`} ${peer}`;
+
+/** Bytes are told as what they amount to, if that is known. */
+const wordsFor = ({ part }: Packet<'data'>): Words | undefined =>
+  part && (words[(part as Packet).packet as keyof ConnectionPackets] as Words);
+
 export const words: WordsFor<keyof ConnectionPackets> = {
   request: {
     sending: (packet, to) => `sends ${requestText(packet)} to ${to}`,
-    receiving: (packet, from) => `gets ${requestText(packet)}${bodyText(packet.body)} from ${from}`,
+    receiving: (packet, from) =>
+      `gets ${requestText(packet)}${packet.isBodyLate ? ', but not yet its body,' : bodyText(packet.body)} from ${from}`,
     label: requestText,
     noun: 'the request',
+  },
+  body: {
+    sending: () => 'sends its body',
+    receiving: (packet, from) => `gets the body${bodyText(packet.body)} of ${subjectOf(packet)} from ${from}`,
+    label: () => 'body',
+    noun: 'the body',
   },
   answer: {
     sending: (packet, to) => `answers ${packet.status}${about(packet, to)}`,
@@ -79,13 +93,47 @@ export const words: WordsFor<keyof ConnectionPackets> = {
     receiving: (packet, from) => `gets ${frameText(packet)} from ${from}`,
     label: frameText,
   },
+  ping: { sending: (_, to) => `pings ${to}`, receiving: (_, from) => `gets a ping from ${from}` },
+  pong: { sending: () => 'answers the ping', receiving: (_, from) => `gets a pong from ${from}` },
   close: {
     sending: (packet, to) => `closes its socket to ${to} ${codeText(packet)}`,
     receiving: (packet, from) => `has its socket closed by ${from} ${codeText(packet)}`,
   },
-  refused: { receiving: (packet) => `has ${packet.about} refused by ${packet.peer}` },
+  connect: {
+    sending: (_, to) => `connects to ${to}`,
+    receiving: (_, from) => `gets a connection from ${from}`,
+    noun: 'the connection',
+  },
+  connected: {
+    sending: () => 'accepts it',
+    receiving: (_, from) => `is connected to ${from}`,
+    label: () => 'accept',
+    noun: 'the answer',
+  },
+  data: {
+    sending: (packet, to) =>
+      wordsFor(packet)?.sending!(meaningOf(packet), to) ?? `writes${bodyText(packet.body)} to ${to}`,
+    receiving: (packet, from) =>
+      wordsFor(packet)?.receiving(meaningOf(packet), from) ?? `gets${bodyText(packet.body)} from ${from}`,
+    label: (packet) =>
+      packet.part ? (wordsFor(packet)!.label?.(meaningOf(packet)) ?? packet.type) : bodyText(packet.body).trim(),
+  },
+  fin: {
+    sending: (_, to) => `ends its side of the connection to ${to}`,
+    receiving: (_, from) => `learns that ${from} has ended its side of their connection`,
+  },
+  datagram: {
+    sending: ({ body }, to) => `sends the datagram${bodyText(body)} to ${to}`,
+    receiving: ({ body }, from) => `gets the datagram${bodyText(body)} from ${from}`,
+    label: ({ body }) => bodyText(body).trim(),
+  },
+  refused: {
+    receiving: ({ about, peer }) => `has ${about === 'connect' ? 'its connection' : about} refused by ${peer}`,
+  },
   reset: {
     receiving: (packet) =>
-      `learns that its ${packet.about.startsWith('open ') ? 'socket to' : `${packet.about} with`} ${packet.peer} has broken off`,
+      packet.how === 'timed out'
+        ? `gives up its ${peerOf(packet)}, which has long been silent`
+        : `learns that its ${peerOf(packet)} has ${packet.how && packet.about === 'connect' ? 'been closed' : 'broken off'}`,
   },
 };

@@ -14,8 +14,10 @@ import { isObject } from '../../modules/loader/namespace.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { serveCall } from '../connections/calls.ts';
 import { Connections } from '../connections/connections.ts';
+import type { Acceptor } from '../connections/packets.ts';
 import { serveFetch } from '../connections/serve-fetch.ts';
-import { serveSocket } from '../connections/websocket.ts';
+import { asRequest, serveSocket } from '../connections/serve-socket.ts';
+import { serveBytes } from '../net/service-server.ts';
 import { MadeState } from './made-state.ts';
 
 const handler = z.custom((value) => typeof value === 'function', 'Expected a function.');
@@ -29,7 +31,7 @@ const options = strict({
   globals: z.unknown().optional(),
 });
 
-const HANDLERS = ['fetch', 'socket', 'calls', 'receive'] as const;
+const HANDLERS = ['fetch', 'socket', 'handshake', 'calls', 'receive'] as const;
 
 /** What each incarnation's `start` has returned, or is to return. */
 const started = new WeakMap<Host, Handlers | Promise<Handlers>>();
@@ -62,12 +64,17 @@ function listen(host: Host, handlers: Handlers): Handlers {
   if (stray)
     refuse(host, `In what the \`start\` of service "${host.id}" returns: ${unknownName('handler', stray, HANDLERS)}`);
   started.set(host, handlers);
-  Connections.of(host).acceptors.set(host, (port, opening) => {
-    const why = `"${opening.type}" by "${port.peer}"`;
-    if (opening.packet === 'request') serveFetch(host, port, opening, handlerOf(host, handlers, 'fetch', why));
-    else if (opening.packet === 'open') serveSocket(host, port, opening, handlerOf(host, handlers, 'socket', why));
-    else serveCall(host, port, opening, handlerOf(host, handlers, 'calls', why));
-  });
+  const accept: Acceptor = (port, opening) => {
+    const of = <Name extends keyof Handlers>(name: Name): NonNullable<Handlers[Name]> =>
+      handlerOf(host, handlers, name, `"${opening.type}" by "${port.peer}"`);
+    if (opening.packet === 'request') serveFetch(host, port, opening, of('fetch'));
+    else if (opening.packet === 'call') serveCall(host, port, opening, of('calls'));
+    else if (opening.packet === 'connect') serveBytes(host, port, opening, accept);
+    // To a server without sockets, a handshake is an ordinary request.
+    else if (handlers.fetch && !handlers.socket) serveFetch(host, port, asRequest(opening), of('fetch'));
+    else serveSocket(host, port, opening, of('socket'), handlers.handshake && of('handshake'));
+  };
+  Connections.of(host).listeners.services.set(host, { accept, servesHttp: !!(handlers.fetch ?? handlers.socket) });
   return handlers;
 }
 

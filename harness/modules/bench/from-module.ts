@@ -40,8 +40,18 @@ export function fromModule<LogicOrExports = AnyActorLogic>(
 export function fromModule(path: string, pick: string | ((exports: never) => unknown) = 'default'): unknown {
   if (typeof path !== 'string' || !/^(string|function)$/.test(typeof pick))
     throw new InputError("fromModule takes a path, and a name or a function, as in fromModule('./app.ts', 'app').");
-  const [importer = `${process.cwd()}/scenario.js`] = callingFiles(fromModule);
-  const wanted: Import = { specifier: path, importer, how: 'import' };
+  return logicFrom(fromModule, path, pick);
+}
+
+/** `callee` is the function that the user's file has called. The module `isMain` if it is that of a program. */
+export function logicFrom(
+  callee: (...args: never[]) => unknown,
+  path: string,
+  pick: string | ((exports: never) => unknown),
+  isMain = false,
+): object {
+  const [importer = `${process.cwd()}/scenario.js`] = callingFiles(callee);
+  const wanted: Import = { specifier: path, importer, how: 'import', isMain };
   const unloaded = (): never => {
     throw new InputError(
       `fromModule('${path}') gives logic only to a node: as its \`machine\`, or among the actors of a machine in a ` +

@@ -60,10 +60,12 @@ export class Instance {
         this.exports = exports;
       },
     });
+    if (this.module === this.realm.main) this.realm.mainModule = module;
+    Object.assign(require, { main: this.realm.mainModule });
     return evaluate.call(self, ...common, require, file, dirname(file), module, self);
   }
 
-  private requireFrom(importer: string): unknown {
+  private requireFrom(importer: string): object {
     const require = (specifier: string): unknown =>
       isModuleApi(specifier)
         ? this.moduleApi()
@@ -125,18 +127,22 @@ export class Instance {
       const id = specifier.startsWith('.') ? undefined : project.find(specifier, file, platform, 'import')?.id;
       return id ? pathToFileURL(id).href : new URL(specifier, url).href;
     };
+    const main = this.module === this.realm.main;
     const glob = (): never => {
       throw new InputError(
         `${shownPath(file)} uses import.meta.glob, which only Vite has. Import those files by name.`,
       );
     };
-    return (this.ownMeta ??= { url, filename: file, dirname: dirname(file), env: this.realm.env, resolve, glob });
+    return (this.ownMeta ??= { url, filename: file, dirname: dirname(file), env: this.realm.env, main, resolve, glob });
   }
 }
 
 export class Realm {
   readonly instances = new Map<string, Instance>();
   isFirstBench = false;
+  /** For a program: the module that it is started with, and that module's `module`. */
+  main: Module | undefined = undefined;
+  mainModule: object | undefined = undefined;
   private ownEnv: object | undefined = undefined;
 
   constructor(
@@ -190,6 +196,7 @@ export class Realm {
   /** Whether no top-level `await` stands in the way of an import. */
   isReady(wanted: Import): boolean {
     const module = this.graph.moduleOf(wanted);
+    if (wanted.isMain && 'file' in module) this.main = module;
     const { hasBegun, pending } = this.instances.get(module.id) ?? {};
     return !this.graph.isAsync(module) || (hasBegun === true && !pending);
   }

@@ -1,9 +1,11 @@
+import { commandOf } from '../../model/program.ts';
 import { isServiceLogic } from '../../model/service.ts';
 import type { NodeSpec, System } from '../../model/system.ts';
 import type { Site } from '../../model/site.ts';
 
 export function siteOf({ machine, origin, browser = '' }: NodeSpec): Site | undefined {
   const url = origin === undefined ? undefined : new URL(origin);
+  if (commandOf(machine)) return { kind: 'program', url };
   return isServiceLogic(machine) ? { kind: 'service', url } : url && { kind: 'page', url, browser };
 }
 
@@ -19,11 +21,11 @@ export function siteMistake(nodes: System['nodes']): [place: string, message: st
       return [`nodes.${id}`, 'Only a page has storage. Give it an `origin`.'];
     if (site?.kind !== 'page' && spec.browser !== undefined)
       return [`nodes.${id}`, 'Only a page is in a browser. Give it an `origin`.'];
-    if (site?.kind !== 'service' || !site.url) continue;
+    if (!site?.url || site.kind === 'page') continue;
     const { host, pathname, origin: bare } = site.url;
     if (pathname !== '/')
-      return [`nodes.${id}.origin`, `A service answers to every path of its host. Write '${bare}'.`];
-    if (hosts.has(host)) return [`nodes.${id}.origin`, `Service "${hosts.get(host)}" answers to ${host} already.`];
+      return [`nodes.${id}.origin`, `A ${site.kind} answers to every path of its host. Write '${bare}'.`];
+    if (hosts.has(host)) return [`nodes.${id}.origin`, `Node "${hosts.get(host)}" answers to ${host} already.`];
     hosts.set(host, id);
   }
   return undefined;

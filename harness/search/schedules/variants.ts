@@ -75,6 +75,7 @@ export function* plainer(plan: Plan, schedule: Schedule): Generator<Schedule> {
     for (let i = 0; pins.length > 1 && i < pins.length; i++) yield { ...schedule, [list]: pins.toSpliced(i, 1) };
   }
   if (schedule.ties !== undefined) yield without(schedule, 'ties');
+  if (schedule.splits) yield without(schedule, 'splits');
   if (schedule.jitter) yield without(schedule, 'jitter');
   yield* earlierWorkload(plan, schedule);
   for (const [index, fault] of faults.entries()) {

@@ -2,7 +2,7 @@ import type { State } from '../../model/outline.ts';
 import type { Timer } from '../../world/due.ts';
 import type { SimPromise } from '../../world/promise.ts';
 import type { Step } from '../../world/step.ts';
-import type { Stream } from '../../devices/connections/connections.ts';
+import type { Connection } from '../../devices/connections/connections.ts';
 
 const MAX_DRAWS_OF_STEP = 64;
 
@@ -56,7 +56,7 @@ export class Log {
   /** The promise actors that steps started or settled. Few runs have any, so they are kept as objects. */
   promises = new Map<number, readonly SimPromise[]>();
 
-  streams: readonly Stream[] = [];
+  connections: readonly Connection[] = [];
 
   /** The random numbers that nodes drew, each by its count at its node. */
   draws = 0;

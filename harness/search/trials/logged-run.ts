@@ -1,4 +1,4 @@
-import type { SeenPromise, SeenRun } from '../../faults/aim.ts';
+import type { SeenConnection, SeenPromise, SeenRun } from '../../faults/aim.ts';
 import { mayTurnOutReal, promiseOutOfScope, type PromiseFaultScope } from '../../faults/scope.ts';
 import type { MessageName, StepName } from '../../model/fault.ts';
 import { enters } from '../../model/outline.ts';
@@ -97,10 +97,10 @@ export class LoggedRun implements SeenRun {
     return this.log.firstStepAfter(time) - 1;
   }
 
-  streamsAt(step: number): ReturnType<SeenRun['streamsAt']> {
-    return this.log.streams
+  connectionsAt(step: number): SeenConnection[] {
+    return this.log.connections
       .filter(({ openedIn, client }) => openedIn <= step && step < client.overIn)
-      .map(({ client, server, nth }) => ({ client: client.life.id, server: server.life.id, nth }));
+      .map(({ client, name }) => ({ node: client.life.id, peer: client.peer, ...name }));
   }
 
   promisesOf(step: number, scope: PromiseFaultScope): SeenPromise[] {

@@ -12,7 +12,7 @@ import type { Unfollowed } from '../../checks/waiting-timers.ts';
 import { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
-import { streamsOf } from '../../devices/connections/connections.ts';
+import { connectionsOf } from '../../devices/connections/connections.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
@@ -94,7 +94,7 @@ export class Trials {
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
     if (sim.violation && sim.judge.dependsOnSampling && !sampled)
       sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, patience: Infinity });
-    log.streams = streamsOf(sim);
+    log.connections = connectionsOf(sim);
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;

@@ -5,6 +5,7 @@ import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import type { Outline } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
+import { isServer } from '../../model/site.ts';
 import type { Isolation } from '../../modules/isolation.ts';
 import {
   addAsked,
@@ -50,9 +51,11 @@ export class Usage {
       if ((this.known.met[key] = isUsed())) this.used.add(sort + name);
       this.hasNews ||= was !== this.known.met[key];
     };
-    for (const { id, planned, isReached, life } of nodes)
-      if (planned.site?.kind === 'service')
-        mark('service', id, () => isReached || (life !== undefined && waitsForNobody(life)));
+    for (const { id, planned, isReached, hasListened, life } of nodes) {
+      const isIdle = (): boolean =>
+        life !== undefined && !hasListened && (planned.site!.kind === 'program' || waitsForNobody(life));
+      if (isServer(planned.site)) mark('service', id, () => isReached || isIdle());
+    }
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 

@@ -1,0 +1,113 @@
+// `net.Server` in node code. Other nodes reach it whichever address it binds, as they would through a proxy.
+
+import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import tls from 'node:tls';
+import type { Host } from '../../model/host.ts';
+import { keep } from '../../platform/callback.ts';
+import { patch, patchForNodes } from '../../platform/patch.ts';
+import { Connections } from '../connections/connections.ts';
+import type { Listener, Place } from '../connections/listeners.ts';
+import type { Opening, Port } from '../connections/packets.ts';
+import { addressesOf, freePort } from './addresses.ts';
+import { errnoOf, refuseRealNetwork } from './errors.ts';
+import { proxyRequest, proxySocket } from './proxy.ts';
+import { pair } from './pair.ts';
+import { secured, socketOn } from './sockets.ts';
+import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
+
+/** What stands beneath a server in place of libuv's handle. */
+class ServerHandle implements Listener {
+  isUnref = false;
+  /** Node sets this. It makes a socket of a handle. */
+  onconnection!: (error: number, handle: TcpHandle) => void;
+  readonly getsockname: ((out: object) => number) | undefined;
+  private readonly places: Map<Place, Listener>;
+
+  constructor(
+    private readonly host: Host,
+    private readonly server: net.Server,
+    private readonly place: Place,
+    address: Address,
+  ) {
+    this.places = Connections.of(host).listeners.placesOf(host);
+    if (typeof place === 'number') this.getsockname = (out) => (Object.assign(out, address, { port: place }), 0);
+  }
+
+  readonly accept = (port: Port, opening: Opening): void => {
+    const { host } = this;
+    const isSecure = 'url' in opening && /^(https|wss|tls):/.test(opening.url);
+    if (opening.packet === 'connect') {
+      port.send({ type: 'answer to connect', packet: 'connected' });
+      return this.connect(port, opening.fromPort, isSecure, false);
+    }
+    const { inner, outer } = pair(port.peer, port);
+    const socket = socketOn(host, outer);
+    this.connect(inner, freePort(host), isSecure, true);
+    if (opening.packet === 'request') proxyRequest(port, opening, socket, outer);
+    else if (opening.packet === 'open') proxySocket(port, opening, socket);
+  };
+
+  private connect(port: Port, fromPort: number, isSecure: boolean, isNear: boolean): void {
+    const { host, place, server } = this;
+    const { local, remote } =
+      typeof place === 'number' ? addressesOf(host, port.peer, place, fromPort) : { local: {}, remote: {} };
+    const handle = new TcpHandle(host, local, remote, isNear);
+    handle.attach(port);
+    const own = (socket: net.Socket): void => void (handle.socket = (isSecure ? secured(socket) : socket) as Inside);
+    server.prependListener('connection', own);
+    keep(host, () => this.onconnection(0, handle))();
+    server.off('connection', own);
+  }
+
+  // Node calls the rest.
+
+  listen(): number {
+    if (this.places.has(this.place)) return errnoOf('EADDRINUSE');
+    this.places.set(this.place, this);
+    this.host.note(`listens on ${typeof this.place === 'number' ? 'port ' : ''}${this.place}`);
+    return 0;
+  }
+
+  close(): void {
+    if (this.places.get(this.place) === this) this.places.delete(this.place);
+  }
+
+  fchmod(): number {
+    return 0;
+  }
+
+  ref(): void {
+    this.isUnref = false;
+  }
+
+  unref(): void {
+    this.isUnref = true;
+  }
+}
+
+export function installServers(): void {
+  patch<net.Server>(net.Server.prototype, 'listen', ({ loading }, args, native, server) => {
+    if (!loading || loading.isBench) return native.apply(server, args);
+    // Each node will listen for itself.
+    loading.did('listens on a port');
+    return server;
+  });
+  patchForNodes<net.Server>(net.Server.prototype, '_listen2', (host, args, native, server) => {
+    const [address, port, type, , descriptor] = args as [string | null, number | undefined, number, number, unknown];
+    if (descriptor !== undefined || Reflect.get(server, '_handle')) refuseRealNetwork(host);
+    const place = type === -1 ? address! : port || freePort(host);
+    const bound = address ? { address, family: `IPv${type}` } : { address: '::', family: 'IPv6' };
+    Reflect.set(server, '_handle', new ServerHandle(host, server, place, bound));
+    return native.apply(server, args);
+  });
+  patchForNodes(https, 'createServer', (_, args) => http.createServer(...(args as [])));
+  patchForNodes(tls, 'createServer', (_, args) => {
+    const [options = {}, listener] = typeof args[0] === 'function' ? [undefined, args[0]] : args;
+    const server = net.createServer(options as net.ServerOpts, (socket) =>
+      server.emit('secureConnection', secured(socket)),
+    );
+    return listener ? server.on('secureConnection', listener as () => void) : server;
+  });
+}

@@ -1,0 +1,57 @@
+// A node that runs a module as `node path` would.
+
+import { constants } from 'node:os';
+import { z } from 'zod';
+import { InputError } from '../../base/errors.ts';
+import { requireShape, strict } from '../../base/schema.ts';
+import type { ModuleLogic } from '../../model/logic-types.ts';
+import { PROGRAM, type ProgramLogic, type ProgramOptions } from '../../model/program.ts';
+import type { NodeSpec } from '../../model/system.ts';
+import { logicFrom } from '../../modules/bench/from-module.ts';
+import { callerOf, refuse } from '../../platform/caller.ts';
+import { listensTo, tell } from '../../platform/process.ts';
+
+const options = strict({
+  origin: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  argv: z.array(z.string()).optional(),
+  startAt: z.unknown().optional(),
+  clockOffset: z.unknown().optional(),
+  globals: z.unknown().optional(),
+});
+
+/** All that it does, its module does. An event that is named after a signal is that signal. */
+const logic: ProgramLogic & { [PROGRAM]: object } = {
+  [PROGRAM]: {},
+  getInitialSnapshot: () => ({ status: 'active', output: undefined, error: undefined }),
+  getPersistedSnapshot: (snapshot) => snapshot,
+  transition(snapshot, event) {
+    const host = callerOf('A program');
+    const { type } = event;
+    if (type in constants.signals) {
+      if (type === 'SIGKILL' || !tell(host, type, type)) host.exit();
+    } else if (listensTo(host, 'message')) tell(host, 'message', event);
+    else
+      refuse(
+        host,
+        `Program "${host.id}" was sent the event ${type}. A program takes only signals, such as { type: 'SIGTERM' }, ` +
+          "unless it listens with process.on('message').",
+      );
+    return snapshot;
+  },
+};
+
+/**
+ * A node that runs a module as `node path` would, such as a server made with Express. Its id is its host name, as in
+ * `http://api:3000`. `path` counts from the file that calls this.
+ *
+ * @example api: program('./server/main.ts', { origin: 'https://notes.test', env: { PORT: '3000' } })
+ */
+// oxlint-disable-next-line typescript/no-explicit-any -- nothing says what the module exports
+export function program<Exports = any>(path: string, given: ProgramOptions = {}): NodeSpec<ModuleLogic<ProgramLogic, Exports>> {
+  if (typeof path !== 'string') throw new InputError("program takes a path, as in program('./server.ts').");
+  requireShape(options, given, 'A program');
+  const { env, argv, ...rest } = given;
+  const machine = Object.assign(logicFrom(program, path, () => logic, true), { [PROGRAM]: { env, argv } });
+  return { ...rest, machine: machine as never };
+}

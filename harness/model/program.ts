@@ -1,0 +1,31 @@
+import type { ActorLogic, AnyEventObject, Snapshot } from 'xstate';
+import type { NodeSpec } from './system.ts';
+
+/**
+ * The options of `program`.
+ *
+ * @example const options: ProgramOptions = { origin: 'https://notes.test', env: { PORT: '3000' } };
+ */
+export interface ProgramOptions extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals'> {
+  /** A URL that leads to the first port on which it listens, as a proxy would. Its id is a host name in any case. */
+  readonly origin?: string;
+  /** What is added to its `process.env`. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** What follows its own path in `process.argv`. */
+  readonly argv?: readonly string[];
+}
+
+/**
+ * The actor logic of a program. It has no states, and is done when its process has ended.
+ *
+ * @example safety<{ api: ProgramLogic }>('it keeps running', ({ nodes }) => nodes.api.status !== 'done');
+ */
+export type ProgramLogic = ActorLogic<Snapshot<undefined>, AnyEventObject>;
+
+/** Marks the actor logic of a program, for every copy of this package. */
+export const PROGRAM = Symbol.for('statequake.program');
+
+/** How a program is started, if some logic is that of one. */
+export function commandOf(logic: unknown): Pick<ProgramOptions, 'env' | 'argv'> | undefined {
+  return (logic as { [PROGRAM]?: object } | undefined)?.[PROGRAM];
+}
