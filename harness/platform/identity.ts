@@ -23,7 +23,11 @@ export function installIdentity(): void {
   patchForNodes(os, 'hostname', ({ id }) => id);
   for (const stream of [process.stdout, process.stderr]) {
     patchForNodes(stream, 'write', (host, [text, ...rest]) => {
-      host.log([Buffer.from(text as string).toString().trimEnd()]);
+      host.log([
+        Buffer.from(text as string)
+          .toString()
+          .trimEnd(),
+      ]);
       if (typeof rest.at(-1) === 'function') process.nextTick(rest.at(-1) as () => void);
       return true;
     });

@@ -48,10 +48,16 @@ const logic: ProgramLogic & { [PROGRAM]: object } = {
  * @example api: program('./server/main.ts', { origin: 'https://notes.test', env: { PORT: '3000' } })
  */
 // oxlint-disable-next-line typescript/no-explicit-any -- nothing says what the module exports
-export function program<Exports = any>(path: string, given: ProgramOptions = {}): NodeSpec<ModuleLogic<ProgramLogic, Exports>> {
+export function program<Exports = any>(
+  path: string,
+  given: ProgramOptions = {},
+): NodeSpec<ModuleLogic<ProgramLogic, Exports>> {
   if (typeof path !== 'string') throw new InputError("program takes a path, as in program('./server.ts').");
   requireShape(options, given, 'A program');
   const { env, argv, ...rest } = given;
-  const machine = Object.assign(logicFrom(program, path, () => logic, true), { [PROGRAM]: { env, argv } });
+  const machine = Object.assign(
+    logicFrom(program, path, () => logic, true),
+    { [PROGRAM]: { env, argv } },
+  );
   return { ...rest, machine: machine as never };
 }
