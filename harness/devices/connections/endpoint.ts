@@ -300,7 +300,9 @@ export class Endpoint implements Port, Carrier {
   /** Has another end learn that this one is gone, after all that this one has sent. */
   private tell(end: Endpoint, isAbrupt = false): void {
     const isClean = !isAbrupt && !this.isCut && end.unread <= 0;
-    const signal = end.hearFrom(this, 'reset', isClean ? 'closed' : undefined);
+    const hasLeft = this.life.endedBy?.fault.kind === ('reload' as string) && !this.isCut;
+    if (hasLeft && this.opening && 'keepalive' in this.opening) return;
+    const signal = end.hearFrom(this, 'reset', hasLeft ? 'left' : isClean ? 'closed' : undefined);
     if (signal) this.outgoing.add(signal);
   }
 
@@ -312,7 +314,7 @@ export class Endpoint implements Port, Carrier {
   }
 
   /** Has this end told that its connection is over: by the end `from`, or by a node that has none. */
-  private hearFrom(from: Endpoint | undefined, what: Reset['packet'], how?: 'closed'): Signal | undefined {
+  private hearFrom(from: Endpoint | undefined, what: Reset['packet'], how?: 'closed' | 'left'): Signal | undefined {
     if (!this.isOpen || this.isBroken) return undefined;
     const { network, target, life } = this;
     let hasArrived = false;

@@ -92,7 +92,7 @@ function send(host: Host, to: string, request: Packet<'request' | 'call'>, recei
   const connections = Connections.of(host);
   if (request.packet === 'call') return connections.connect(host, to, request, 'never', receive);
   const { type, body } = request;
-  const isBodyLate = connections.splits && body?.length && connections.draw() < LATE_BODIES;
+  const isBodyLate = connections.splits && body?.length && !request.keepalive && connections.draw() < LATE_BODIES;
   const impatience = host.page ? 'if it is cut off' : 'if it hears nothing';
   const end = connections.connect(host, to, isBodyLate ? { ...request, isBodyLate } : request, impatience, receive);
   if (isBodyLate) end.send({ type: `body of ${type}`, packet: 'body', body });

@@ -30,10 +30,18 @@ function causeOf(failure: Failure, service: string, isInBody: boolean): Error {
 }
 
 function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
-  const { method, url, body } = outgoing;
+  const { method, url, body, keepalive } = outgoing;
   const headers = headersOf(host, outgoing);
   const address = url.origin + url.pathname + url.search;
-  return { type: `${method} ${pathName(url)}`, packet: 'request', method, url: address, headers, body };
+  return {
+    type: `${method} ${pathName(url)}`,
+    packet: 'request',
+    method,
+    url: address,
+    headers,
+    body,
+    ...(keepalive && { keepalive }),
+  };
 }
 
 /** An answer whose body may still be arriving. */

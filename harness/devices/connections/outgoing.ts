@@ -4,7 +4,10 @@ import { isRecord } from '../../base/plain.ts';
 import type { Payload } from './packets.ts';
 import { bodyOf } from './body.ts';
 
-type Options = Pick<Request, 'redirect' | 'credentials' | 'mode' | 'cache' | 'referrer' | 'referrerPolicy'>;
+type Options = Pick<
+  Request,
+  'redirect' | 'credentials' | 'mode' | 'cache' | 'referrer' | 'referrerPolicy' | 'keepalive'
+>;
 
 /** A request as it goes out, before or after a redirect. */
 export interface Outgoing extends Options {
@@ -24,6 +27,7 @@ const DEFAULTS: Options = {
   cache: 'default',
   referrer: 'about:client',
   referrerPolicy: '',
+  keepalive: false,
 };
 
 const PLAIN_OPTIONS = new Set(['method', 'headers', 'body', 'signal']);
@@ -49,7 +53,8 @@ export function plainOutgoing(input: unknown, init: RequestInit | null = {}): Ou
 
 /** The whole body is read before anything is sent. */
 export async function outgoingOf(request: Request): Promise<Outgoing> {
-  const { method, url, headers, signal, redirect, credentials, mode, cache, referrer, referrerPolicy } = request;
+  const { method, url, headers, signal, redirect, credentials, mode, cache, referrer, referrerPolicy, keepalive } =
+    request;
   signal.throwIfAborted();
   const read = (): Promise<ArrayBuffer> =>
     new Promise((resolve, reject) => {
@@ -57,7 +62,7 @@ export async function outgoingOf(request: Request): Promise<Outgoing> {
       request.arrayBuffer().then(resolve, reject);
     });
   const body = request.body ? bodyOf(new Uint8Array(await read())) : undefined;
-  const options = { redirect, credentials, mode, cache, referrer, referrerPolicy };
+  const options = { redirect, credentials, mode, cache, referrer, referrerPolicy, keepalive };
   return { method, url: new URL(url), via: [], headers, body, signal, ...options };
 }
 

@@ -8,8 +8,15 @@ export type Payload = string | Uint8Array;
 export type HeaderList = [name: string, value: string][];
 
 export interface ConnectionPackets {
-  /** If it `isBodyLate`, its receiver is given the body only when a `body` packet has followed. */
-  request: { method: string; url: string; headers: HeaderList; body: Payload | undefined; isBodyLate?: true };
+  /** If it `isBodyLate`, its receiver is given the body only when a `body` packet has followed. With `keepalive`, it outlives its page. */
+  request: {
+    method: string;
+    url: string;
+    headers: HeaderList;
+    body: Payload | undefined;
+    isBodyLate?: true;
+    keepalive?: true;
+  };
   body: { body: Payload };
   /** If it `isStreamed`, chunks and an end follow in place of a body. */
   answer: { status: number; statusText: string; headers: HeaderList; body: Payload | undefined; isStreamed: boolean };
@@ -33,8 +40,8 @@ export interface ConnectionPackets {
   datagram: { body: Payload; port: number; fromPort: number; group?: string };
   /** No node sends these. One end is told that its connection is over. */
   refused: { peer: string; about: string };
-  /** With `closed`, the other end has gone after reading all that it was sent, which TCP tells from a reset. */
-  reset: { peer: string; about: string; how?: 'closed' | 'timed out' };
+  /** With `closed`, the other end has gone after reading all that it was sent, which TCP tells from a reset. With `left`, it is a page that has been unloaded. */
+  reset: { peer: string; about: string; how?: 'closed' | 'left' | 'timed out' };
 }
 
 declare module '../../model/packet.ts' {

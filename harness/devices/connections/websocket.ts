@@ -19,8 +19,10 @@ const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 } as const;
 const { CONNECTING, OPEN, CLOSING, CLOSED } = STATES;
 
 /** The close codes that say that there was no code, and that there was no close frame. */
-const NO_CODE = 1005;
-const ABNORMAL = 1006;
+export const NO_CODE = 1005;
+export const ABNORMAL = 1006;
+/** The code with which a browser closes the sockets of a page that it unloads. */
+export const GOING_AWAY = 1001;
 const MAX_REASON_BYTES = 123;
 
 /** How long an end waits for the answer to its `close`: in Chromium, and in a server made with ws. */
@@ -245,6 +247,7 @@ export class WebSocket extends EventTarget {
         this.#port!.close();
         return this.#closed(packet.code, packet.reason, false);
       default:
+        if (packet.packet === 'reset' && packet.how === 'left') return this.#closed(GOING_AWAY, '', false);
         return this.#closed(ABNORMAL, '', this.#state === CONNECTING);
     }
   }

@@ -4,11 +4,9 @@ import type { WebSocket } from 'ws';
 import { lazy } from '../../platform/lazy.ts';
 import { bodyOf, sizeOf } from '../connections/body.ts';
 import type { Port } from '../connections/packets.ts';
+import { ABNORMAL, GOING_AWAY, NO_CODE } from '../connections/websocket.ts';
 
 export const ws = lazy<typeof import('./ws.lazy.ts')>('ws');
-
-const NO_CODE = 1005;
-const ABNORMAL = 1006;
 
 /** What `socket` reads is sent to `port`, and what comes from there is written. */
 export function relayFrames(socket: WebSocket, port: Port): void {
@@ -30,6 +28,7 @@ export function relayFrames(socket: WebSocket, port: Port): void {
       socket.send(packet.data);
     } else if (packet.packet === 'pong') socket.pong(packet.data);
     else if (packet.packet === 'close') socket.close(packet.code === NO_CODE ? undefined : packet.code, packet.reason);
+    else if (packet.packet === 'reset' && packet.how === 'left') socket.close(GOING_AWAY);
     else if (packet.packet === 'reset') socket.terminate();
   };
 }

@@ -14,6 +14,7 @@ import { addressesOf, freePort } from './addresses.ts';
 import { errnoOf, refuseRealNetwork } from './errors.ts';
 import { proxyRequest, proxySocket } from './proxy.ts';
 import { pair } from './pair.ts';
+import { limitRequests, stopLooking } from './request-limits.ts';
 import { secured, socketOn } from './sockets.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
@@ -59,6 +60,7 @@ class ServerHandle implements Listener {
     server.prependListener('connection', own);
     keep(host, () => this.onconnection(0, handle))();
     server.off('connection', own);
+    if (server instanceof http.Server && handle.socket) limitRequests(host, server, handle);
   }
 
   // Node calls the rest.
@@ -99,6 +101,7 @@ export function installServers(): void {
     if (descriptor !== undefined || Reflect.get(server, '_handle')) refuseRealNetwork(host);
     const place = type === -1 ? address! : port || freePort(host);
     const bound = address ? { address, family: `IPv${type}` } : { address: '::', family: 'IPv6' };
+    server.once('listening', () => stopLooking(server));
     Reflect.set(server, '_handle', new ServerHandle(host, server, place, bound));
     return native.apply(server, args);
   });

@@ -1,5 +1,6 @@
 // What stands beneath a `net.Socket` in place of libuv's handle. The stream above it is Node's own.
 
+import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
@@ -30,7 +31,7 @@ export interface Address {
 export interface Inside extends Socket {
   _handle: unknown;
   _httpMessage?: unknown;
-  parser?: { remove(): void; close(): void } | null;
+  parser?: { incoming: IncomingMessage | null; remove(): void; close(): void } | null;
   connecting: boolean;
   _unrefTimer(): void;
 }
@@ -49,8 +50,9 @@ export class TcpHandle {
   gate: Port['receive'] | undefined = undefined;
   /** Set if a fault keeps a request from leaving. */
   isMuted = false;
+  afterRead: (() => void) | undefined = undefined;
   private readonly unread: Packet[] = [];
-  private readonly handOn: () => void;
+  private handOn!: () => void;
   private readonly traffic: Traffic | undefined;
   private isUnref = false;
   private hasEnded = { own: false, other: false };
@@ -66,7 +68,7 @@ export class TcpHandle {
     private readonly remote: Address,
     readonly isNear = false,
   ) {
-    this.handOn = keep(host, () => unwinding(() => this.push()));
+    this.asyncReset();
     this.traffic = isNear ? undefined : new Traffic(host);
     // Node frees the parser of a socket only when that closes, and the parser holds all that the node has loaded.
     host.atRunEnd(() => {
@@ -107,6 +109,7 @@ export class TcpHandle {
         this.bytesRead += bytes.length;
         port!.read(bytes.length);
         if (!socket.push(bytes)) this.reading = false;
+        this.afterRead?.();
       } else if (packet.packet === 'connected') {
         socket.connecting = false;
         socket.emit('connect');
@@ -194,6 +197,19 @@ export class TcpHandle {
 
   reset(closed: () => void): number {
     return this.close(closed, true);
+  }
+
+  /** The socket is put to a new use, whose `AsyncLocalStorage` stores its callbacks are to see. */
+  asyncReset(): void {
+    this.handOn = keep(this.host, () => unwinding(() => this.push()));
+  }
+
+  getAsyncId(): number {
+    return 0;
+  }
+
+  getProviderType(): number {
+    return 0;
   }
 
   getsockname(out: object): number {

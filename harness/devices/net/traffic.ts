@@ -9,6 +9,7 @@ import { Connections } from '../connections/connections.ts';
 import { LATE_BODIES } from '../connections/exchange.ts';
 import { meaningOf, type Payload } from '../connections/packets.ts';
 import { pathName } from '../connections/urls.ts';
+import { NO_CODE } from '../connections/websocket.ts';
 
 /** As much of a body or a frame as is kept to tell of it. */
 const TOLD_BYTES = 120;
@@ -46,7 +47,7 @@ function frameIn(bytes: Buffer): Packet {
   );
   const kind = (['close', 'ping', 'pong'] as const)[(first & 15) - 8] ?? 'frame';
   if (kind !== 'close') return { type: kind, packet: kind, data: bodyOf(payload) };
-  const code = payload.length < 2 ? 1005 : payload.readUInt16BE();
+  const code = payload.length < 2 ? NO_CODE : payload.readUInt16BE();
   return { type: kind, packet: kind, code, reason: payload.toString('utf8', 2) };
 }
 

@@ -71,7 +71,7 @@ describe.each(Object.entries(WAYS))('%s', (_, { type, ask }) => {
     ['a request that arrives twice', { kind: 'duplicate', ...request }, [1, 20], 2],
     ['an answer that arrives twice', { kind: 'duplicate', ...answer }, [1, 20], 1],
     ['a late answer', { kind: 'delay', ...answer, by: 500 }, [1, 520], 1],
-    ['a partition', { kind: 'partition', nodes: ['api'], at: 15, for: 10 }, 'pending', 1],
+    ['a partition', { kind: 'partition', nodes: ['api'], at: 15, for: 10 }, [1, 35], 1],
     ['a paused service', { kind: 'pause', node: 'api', at: 5, for: 100 }, [1, 115], 1],
     ['a service that is down', { ...crash, at: 5 }, ['ECONNREFUSED', 20], 0],
     ['a crash before the answer leaves', { ...crash, at: { handles: type, nth: 1 }, sends: 0 }, ['ECONNRESET', 20], 1],
