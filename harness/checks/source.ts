@@ -5,8 +5,9 @@ import type { StruckFault } from '../model/fault.ts';
 import type { Host } from '../model/host.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Actor } from '../model/process.ts';
+import { IndexedDb } from '../devices/indexed-db/indexed-db.ts';
 import { type StorageArea, StorageAreas } from '../devices/storage/storage.ts';
-import type { StepView } from '../model/world.ts';
+import type { StepView, StoredDatabases } from '../model/world.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 
@@ -32,6 +33,7 @@ export interface WorldSource {
   isPaused(node: number): boolean;
   clockOf(node: number): number;
   storageOf(page: number, area: StorageArea): Record<string, string>;
+  databasesOf(page: number): StoredDatabases;
   stateOf(observer: number): unknown;
   random(): number;
   /** The present or last incarnations of the nodes. */
@@ -84,6 +86,11 @@ export class RunSource implements WorldSource {
 
   storageOf(page: number, area: StorageArea): Record<string, string> {
     return this.run.device(StorageAreas).itemsOf(this.run.nodes[page].id, area).copy();
+  }
+
+  databasesOf(page: number): StoredDatabases {
+    const { run } = this;
+    return run.devices.has(IndexedDb.id) ? run.device(IndexedDb).show(run.nodes[page].planned.site) : {};
   }
 
   stateOf(observer: number): unknown {

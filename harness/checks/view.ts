@@ -187,7 +187,14 @@ class LiveChild implements ActorView {
 }
 
 /** The members of a node that depend on how far its root has got, and of which no earlier value is kept. */
-const HIDDEN_WHOLE = new Set<keyof NodeView>(['output', 'error', 'exports', 'localStorage', 'sessionStorage']);
+const HIDDEN_WHOLE = new Set<keyof NodeView>([
+  'output',
+  'error',
+  'exports',
+  'localStorage',
+  'sessionStorage',
+  'indexedDB',
+]);
 
 class LiveNode implements NodeView {
   readonly id: string;
@@ -278,6 +285,12 @@ class LiveNode implements NodeView {
 
   get sessionStorage(): Record<string, string> {
     return this.#stored('sessionStorage');
+  }
+
+  get indexedDB(): NodeView['indexedDB'] {
+    this.#reads.flags |= Read.shared;
+    const index = this.#note('indexedDB');
+    return this.#planned.site?.kind === 'page' ? this.#source.databasesOf(index) : {};
   }
 
   #stored(area: StorageArea): Record<string, string> {

@@ -60,7 +60,15 @@ export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
   /** For a page: what its origin's `localStorage` holds, and what its own `sessionStorage` does. Otherwise empty. */
   readonly localStorage: Readonly<Record<string, string | undefined>>;
   readonly sessionStorage: Readonly<Record<string, string | undefined>>;
+  /** For a page: what has been committed to its origin's IndexedDB, as in `indexedDB.shop?.orders?.get(7)`. */
+  readonly indexedDB: StoredDatabases;
 }
+
+/** By the name of a database and then of an object store: its values by their keys, in order. */
+export type StoredDatabases = Readonly<
+  // oxlint-disable-next-line typescript/no-explicit-any -- as the values of IndexedDB itself are
+  Record<string, Readonly<Record<string, ReadonlyMap<unknown, any> | undefined>> | undefined>
+>;
 
 export type StepKind = 'start' | 'restart' | 'message' | 'timer' | 'promise' | 'workload' | 'detector' | 'platform';
 

@@ -63,6 +63,7 @@ const PLACES: Partial<Record<keyof NodeView, string>> = {
   exports: STATE,
   localStorage: STORAGE,
   sessionStorage: STORAGE,
+  indexedDB: STORAGE,
 };
 
 /** Puts what was read of a node, and of the children below it, in terms of the places that steps write. */

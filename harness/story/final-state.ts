@@ -105,7 +105,7 @@ function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: 
   const changed = new Set(
     style.full ? [] : effects.flatMap(({ writes }, i) => (trace.steps[i].node === id ? writes : [])),
   );
-  const areas = reads.places.has(STORAGE) ? (['localStorage', 'sessionStorage'] as const) : [];
+  const areas = reads.places.has(STORAGE) ? (['localStorage', 'sessionStorage', 'indexedDB'] as const) : [];
   return [
     {
       name: id,

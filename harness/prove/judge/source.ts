@@ -123,6 +123,10 @@ export class ProofSource implements WorldSource {
     return this.now;
   }
 
+  databasesOf(): never {
+    return this.lacks('storage');
+  }
+
   storageOf(): never {
     return this.lacks('storage');
   }
