@@ -54,15 +54,19 @@ export class Instance {
     if (compiled.isModule && isInPackage(file)) return evaluate.apply(undefined, common);
     const require = this.requireFrom(file);
     const self = compiled.isModule ? undefined : this.exports;
-    const module = Object.defineProperty({ id: file, filename: file, require }, 'exports', {
+    const module = Object.defineProperty({ id: file, filename: file, path: dirname(file), require }, 'exports', {
       get: () => this.exports,
       set: (exports) => {
         this.exports = exports;
       },
-    });
+      configurable: true,
+    }) as { exports?: unknown };
     if (this.module === this.realm.main) this.realm.mainModule = module;
     Object.assign(require, { main: this.realm.mainModule });
-    return evaluate.call(self, ...common, require, file, dirname(file), module, self);
+    const result = evaluate.call(self, ...common, require, file, dirname(file), module, self);
+    // It may have defined that property anew.
+    this.exports = module.exports;
+    return result;
   }
 
   private requireFrom(importer: string): object {
