@@ -1,58 +1,29 @@
-// What passes between the pages of a browser. It keeps its order, and never meets the network.
+// What passes between the pages of a browser. It never meets the network. What one page sends another keeps its order,
+// and so do all the storage events that a page gets.
 
 import type { Host } from '../../model/host.ts';
-import type { Packet, Transport } from '../../model/packet.ts';
+import type { Packet } from '../../model/packet.ts';
 import type { Message } from '../../world/due.ts';
-import type { Life, SimNode } from '../../world/node.ts';
-import { Connections } from '../connections/connections.ts';
-import { Endpoint, type Network } from '../connections/endpoint.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
+import type { SimNode } from '../../world/node.ts';
 import { BaseDevice } from '../device.ts';
 import { browserOf, storageKeyOf } from './browsers.ts';
+import { Inbox } from './inbox.ts';
 
-type Listeners = Map<Host, (packet: Packet, from: string) => void>;
-
-/** The way from a page to one incarnation of another. It has no opening, and a packet that is lost takes no other with it. */
-class PageLink extends Endpoint {
-  /** The incarnation that it leads to, or undefined if the page was down. */
-  private readonly shown: Life | undefined;
-
-  constructor(
-    network: Network,
-    life: Life,
-    target: SimNode,
-    private readonly incarnation: number,
-    private readonly listeners: Listeners,
-  ) {
-    super(network, life, target, 'pages');
-    this.shown = target.up ? target.life : undefined;
-  }
-
-  override stopped(packet: Message): void {
-    this.next(packet);
-  }
-
-  override deliver(packet: Message): void {
-    this.listeners.get(this.target.life!)?.(packet.event as Packet, this.life.id);
-  }
-
-  protected override transportOf(): Transport {
-    return 'browser';
-  }
-
-  protected override isTaken(packet: Message): boolean {
-    const { target } = this;
-    if (target.up && target.incarnation === this.incarnation) return true;
-    packet.stop('lost', this.shown?.endedBy ?? target.downFrom);
-    return false;
-  }
-}
+const STORAGE = 'storage';
 
 export class PageLinks extends BaseDevice {
   static readonly id = 'messages between pages';
 
   /** What each page does with the packets of others. */
-  readonly listeners: Listeners = new Map();
-  private readonly links = new Map<Host, Map<string, PageLink>>();
+  readonly listeners = new Map<Host, (packet: Packet, from: string) => void>();
+  /** By node, and then by incarnation. */
+  private readonly inboxes: Inbox[][] = [];
+  /**
+   * In Chromium a message or a lock can overtake a write to storage, but only by moments. A `delay` may be meant for
+   * the network and last for seconds, so it has to name storage events to allow that.
+   */
+  private readonly mayOvertakeStorage = this.run.plan.faults.delay?.types?.includes(STORAGE) === true;
 
   /** The other pages of a node's origin in its browser, if it is a page. */
   peersOf(host: Host): SimNode[] {
@@ -61,16 +32,37 @@ export class PageLinks extends BaseDevice {
   }
 
   /** Sends to what a page shows now, or to the node itself. If it is down, it has to be up on arrival. */
-  send(host: Host, to: string, packet: Packet): void {
-    if (browserOf(host, to) !== browserOf(host))
-      return host.note(`posts a message which ${to}, in another browser, is not given`);
+  send(host: Host, to: string, packet: Packet): Message | undefined {
+    if (browserOf(host, to) !== browserOf(host)) {
+      host.note(`posts a message which ${to}, in another browser, is not given`);
+      return undefined;
+    }
     const target = this.run.nodeById(to)!;
-    const incarnation = target.incarnation + (target.up ? 0 : 1);
-    const key = `${incarnation} ${to}`;
-    if (!this.links.has(host)) this.links.set(host, new Map());
-    const links = this.links.get(host)!;
-    if (!links.has(key))
-      links.set(key, new PageLink(Connections.of(host), host as Life, target, incarnation, this.listeners));
-    links.get(key)!.send(packet);
+    const message = (host as Incarnation).transmit(target, packet);
+    const lanes = packet.type !== STORAGE ? [host] : this.mayOvertakeStorage ? [STORAGE] : [STORAGE, host];
+    if (message) this.inboxOf(target).add(message, lanes);
+    return message;
+  }
+
+  /** A page has been given a lock, which another may have let go of just now. */
+  handOver(host: Host): void {
+    this.inboxOf((host as Incarnation).node).heardUpTo = this.run.steps - 1;
+  }
+
+  /** The first storage event that a fault keeps from a page. The page sees neither that write nor any after it. */
+  keptFrom(host: Host): Message | undefined {
+    const inbox = this.inboxOf((host as Incarnation).node);
+    for (const event of inbox.lane(STORAGE))
+      if (event.delay > 0 && (this.mayOvertakeStorage || event.cause > inbox.heardUpTo)) return event;
+    return undefined;
+  }
+
+  private inboxOf(page: SimNode): Inbox {
+    const incarnation = page.incarnation + (page.up ? 0 : 1);
+    const inboxes = (this.inboxes[page.index] ??= []);
+    return (inboxes[incarnation] ??= new Inbox(this.run, page, incarnation, ({ event, from, cause }) => {
+      inboxes[incarnation].heardUpTo = Math.max(inboxes[incarnation].heardUpTo, cause);
+      this.listeners.get(page.life!)?.(event as Packet, from);
+    }));
   }
 }

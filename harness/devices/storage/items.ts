@@ -4,6 +4,9 @@
 export interface Write {
   readonly key: string;
   readonly old: string | undefined;
+  readonly value: string | undefined;
+  /** The page that has made it. */
+  readonly by: object | undefined;
   next: Write | undefined;
 }
 
@@ -22,7 +25,7 @@ export function writtenSince(write: Write): Map<string, string | undefined> {
 
 export class Items {
   /** Marks this moment, for `writtenSince`. */
-  lastWrite: Write = { key: '', old: undefined, next: undefined };
+  lastWrite: Write = { key: '', old: undefined, value: undefined, by: undefined, next: undefined };
   private readonly values = new Map<string, string>();
   private characters = 0;
   /** The keys in order, once one has been asked for by its index, and that index. */
@@ -55,12 +58,11 @@ export class Items {
   }
 
   /** Without a value, it removes the item. */
-  write(key: string, value: string | undefined): void {
+  write(key: string, value: string | undefined, by?: object): void {
     const { values, listed, lastIndex } = this;
     const old = values.get(key);
-    if (old === value) return;
     this.characters = this.charactersAfter(key, value);
-    this.lastWrite = this.lastWrite.next = { key, old, next: undefined };
+    this.lastWrite = this.lastWrite.next = { key, old, value, by, next: undefined };
     if (value === undefined) {
       values.delete(key);
       if (listed?.[lastIndex] === key) listed.splice(lastIndex, 1);
@@ -69,6 +71,14 @@ export class Items {
       values.set(key, value);
       if (old === undefined) listed?.push(key);
     }
+  }
+
+  /** A copy that has, of the writes after `last`, only those of `page`. */
+  lackingOthers(last: Write, page: object): Items {
+    const items = new Items(this.values);
+    for (const [key, old] of writtenSince(last)) items.write(key, old);
+    for (let { next } = last; next; { next } = next) if (next.by === page) items.write(next.key, next.value);
+    return items;
   }
 
   /** A record of the items as they are now. It is filled only when more is asked of it than a present item. */

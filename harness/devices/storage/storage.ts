@@ -1,14 +1,13 @@
-// `localStorage` and `sessionStorage`. A write is seen at once by every page that shares the area, and its `storage`
-// event comes later, as a message.
+// `localStorage` and `sessionStorage`. A write is seen at once by every page that shares the area, unless a fault delays
+// its `storage` event, which comes later, as a message.
 
-import { shorten } from '../../base/shorten.ts';
 import type { Host } from '../../model/host.ts';
 import type { PlannedNode } from '../../model/plan.ts';
 import { BaseDevice } from '../device.ts';
 import { storageKeyOf } from '../page-links/browsers.ts';
-import { PageLinks } from '../page-links/page-links.ts';
 import type { WordsFor } from '../words.ts';
 import { Items } from './items.ts';
+import { type StorageArea, View } from './view.ts';
 
 declare module '../../model/packet.ts' {
   interface PacketFields {
@@ -23,9 +22,9 @@ export const words: WordsFor<'storage'> = {
   },
 };
 
-export type StorageArea = 'localStorage' | 'sessionStorage';
+export type { StorageArea };
 
-/** A page shares `localStorage` with its origin, and keeps `sessionStorage` through crashes. */
+/** A page shares `localStorage` with its origin in its browser, and keeps `sessionStorage` through crashes. */
 export class StorageAreas extends BaseDevice {
   static readonly id = 'storage';
 
@@ -45,80 +44,38 @@ export class StorageAreas extends BaseDevice {
   }
 }
 
-/** What Chromium allows an origin, in characters of keys and values together. */
-const QUOTA = 5 * 1024 * 1024;
-
-interface Area {
-  readonly host: Host;
-  readonly name: StorageArea;
-  readonly items: Items;
-}
-
 /** By the object that pages hold, which is a proxy and so can have no private fields. */
-const areas = new WeakMap<object, Area>();
+const views = new WeakMap<object, View>();
 
-function areaOf(storage: object): Area {
-  const area = areas.get(storage);
-  if (!area) throw new TypeError('Illegal invocation');
-  return area;
-}
-
-/** An object that has outlived a crash may still call the old page's code, whose writes count for nothing. */
-function write({ host, items }: Area, key: string, value: string | undefined): void {
-  if (host.alive) items.write(key, value);
-}
-
-function changed({ host, name }: Area, key: string | null, oldValue: string | null, newValue: string | null): void {
-  if (!host.alive) return;
-  host.note(
-    key === null
-      ? `clears ${name}`
-      : newValue === null
-        ? `removes ${name}.${key}`
-        : `sets ${name}.${key} = ${shorten(newValue, 70)}`,
-  );
-  if (name === 'sessionStorage' || (key !== null && oldValue === newValue)) return;
-  const links = PageLinks.of(host);
-  // A page that opens later finds the value stored, and so is told of no change.
-  for (const { id, up } of links.peersOf(host))
-    if (up) links.send(host, id, { type: 'storage', packet: 'storage', key, oldValue, newValue, url: host.page!.href });
+function viewOf(storage: object): View {
+  const view = views.get(storage);
+  if (!view) throw new TypeError('Illegal invocation');
+  return view;
 }
 
 export class Storage {
   get length(): number {
-    return areaOf(this).items.size;
+    return viewOf(this).items.size;
   }
 
   key(index: number): string | null {
-    return areaOf(this).items.keyAt(index >>> 0) ?? null;
+    return viewOf(this).items.keyAt(index >>> 0) ?? null;
   }
 
   getItem(key: string): string | null {
-    return areaOf(this).items.get(String(key)) ?? null;
+    return viewOf(this).get(String(key)) ?? null;
   }
 
-  setItem(givenKey: string, givenValue: string): void {
-    const [area, key, value] = [areaOf(this), String(givenKey), String(givenValue)];
-    const old = area.items.get(key) ?? null;
-    if (area.items.charactersAfter(key, value) > QUOTA)
-      throw new DOMException(`Setting the value of '${key}' exceeded the quota.`, 'QuotaExceededError');
-    write(area, key, value);
-    changed(area, key, old, value);
+  setItem(key: string, value: string): void {
+    viewOf(this).set(String(key), String(value));
   }
 
-  removeItem(givenKey: string): void {
-    const [area, key] = [areaOf(this), String(givenKey)];
-    const old = area.items.get(key);
-    if (old === undefined) return;
-    write(area, key, undefined);
-    changed(area, key, old, null);
+  removeItem(key: string): void {
+    viewOf(this).set(String(key), undefined);
   }
 
   clear(): void {
-    const area = areaOf(this);
-    if (area.items.size === 0) return;
-    for (const key of area.items.keys()) write(area, key, undefined);
-    changed(area, null, null, null);
+    viewOf(this).clear();
   }
 }
 
@@ -126,18 +83,18 @@ const isItem = (target: object, key: string | symbol): key is string => typeof k
 
 /** Items can also be read, set, deleted and listed as properties. */
 export function storageFor(host: Host, name: StorageArea): Storage {
-  const items = StorageAreas.of(host).itemsOf(host.id, name);
+  const view = new View(host, name, StorageAreas.of(host).itemsOf(host.id, name));
   const storage: Storage = new Proxy(new Storage(), {
-    get: (target, key) => (isItem(target, key) ? items.get(key) : (Reflect.get(target, key, storage) as unknown)),
-    has: (target, key) => !isItem(target, key) || items.get(key) !== undefined,
+    get: (target, key) => (isItem(target, key) ? view.get(key) : (Reflect.get(target, key, storage) as unknown)),
+    has: (target, key) => !isItem(target, key) || view.get(key) !== undefined,
     set: (_, key, value: string) => (storage.setItem(key as string, value), true),
     deleteProperty: (_, key) => (storage.removeItem(key as string), true),
-    ownKeys: (target) => items.keys().filter((key) => isItem(target, key)),
+    ownKeys: (target) => view.items.keys().filter((key) => isItem(target, key)),
     getOwnPropertyDescriptor: (target, key) =>
-      isItem(target, key) && items.get(key) !== undefined
-        ? { value: items.get(key), writable: true, enumerable: true, configurable: true }
+      isItem(target, key) && view.get(key) !== undefined
+        ? { value: view.get(key), writable: true, enumerable: true, configurable: true }
         : undefined,
   });
-  areas.set(storage, { host, name, items });
+  views.set(storage, view);
   return storage;
 }
