@@ -1,0 +1,65 @@
+// The disks of a run. Each node has one, which others share if they give it the same name.
+
+import type { Host } from '../../model/host.ts';
+import type { PlannedNode } from '../../model/plan.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
+import { BaseDevice } from '../device.ts';
+import { Disk } from './disk.ts';
+import { NodeFiles, type NodeRecord } from './node-files.ts';
+
+/** The nodes that have the same disk as one, itself included. */
+export function sharersOf(nodes: readonly PlannedNode[], node: PlannedNode): readonly PlannedNode[] {
+  return node.spec.disk === undefined ? [node] : nodes.filter(({ spec }) => spec.disk === node.spec.disk);
+}
+
+export class Disks extends BaseDevice {
+  static readonly id = 'a disk';
+
+  /** By node: those that have been asked for. */
+  readonly records = new Map<string, NodeRecord>();
+  private readonly lives = new Map<Host, NodeFiles>();
+
+  /** Until something is changed, awaited or left open, a disk is a constant. */
+  get isUnused(): boolean {
+    return [...this.lives.values()].every((files) => files.isUnused);
+  }
+
+  recordOf(id: string): NodeRecord {
+    const { records, run } = this;
+    if (records.has(id)) return records.get(id)!;
+    const disk = new Disk();
+    for (const node of sharersOf(run.plan.nodes, run.plan.byId.get(id)!)) {
+      for (const [path, contents] of Object.entries(node.spec.files ?? {}))
+        disk.install(path, contents, node.clockOffset);
+      records.set(node.id, { disk, counts: new Map(), asyncCalls: 0, lasting: new Map(), isSettingUp: false });
+    }
+    return records.get(id)!;
+  }
+
+  filesOf(host: Host): NodeFiles {
+    if (!this.lives.has(host)) this.lives.set(host, new NodeFiles(host as Incarnation, this.recordOf(host.id), this));
+    return this.lives.get(host)!;
+  }
+
+  /** Makes something that outlives a node's crashes. What that writes is there for good, and what it opens stays open. */
+  setUp<T>(host: Host, make: () => T): T {
+    const record = this.recordOf(host.id);
+    record.isSettingUp = true;
+    try {
+      return make();
+    } finally {
+      record.isSettingUp = false;
+    }
+  }
+
+  /** Whether a node has something at a path that the real disk does not. */
+  isOwn(id: string, path: string): boolean {
+    return this.recordOf(id).disk.peek(path)?.isOwn === true;
+  }
+
+  /** A file's text, as a node would read it now. */
+  read(id: string, path: string): string | undefined {
+    const inode = this.recordOf(id).disk.peek(path);
+    return inode?.kind === 'file' ? inode.text : undefined;
+  }
+}

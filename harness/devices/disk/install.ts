@@ -1,0 +1,33 @@
+// Gives node code its disk, and closes its other ways to the real one.
+
+import childProcess from 'node:child_process';
+import { syncBuiltinESMExports } from 'node:module';
+import v8 from 'node:v8';
+import workerThreads from 'node:worker_threads';
+import type { Host } from '../../model/host.ts';
+import { patchClass, patchForNodes } from '../../platform/patch.ts';
+import { running } from '../../platform/scope.ts';
+import { installBinding } from './binding.ts';
+import { installPastBinding, MOVED } from './past-binding.ts';
+import { installWatching } from './watch.ts';
+
+/** Ends the run before the thing has started. */
+function block(host: Host, what: string): never {
+  host.touchedRealWorld(what);
+  throw new Error(`A run cannot start ${what}.`);
+}
+
+export function installDisks(): void {
+  installBinding(MOVED);
+  installPastBinding();
+  installWatching();
+  const blockProcess = (host: Host): never => block(host, 'a process or thread');
+  patchForNodes(childProcess.ChildProcess.prototype, 'spawn', blockProcess);
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) patchForNodes(childProcess, name, blockProcess);
+  patchClass(workerThreads, 'Worker', (args, create) =>
+    running.scope?.host ? blockProcess(running.scope.host) : create(args),
+  );
+  patchForNodes(v8, 'writeHeapSnapshot', (host) => block(host, 'file I/O'));
+  patchForNodes(process.report, 'writeReport', (host) => block(host, 'file I/O'));
+  syncBuiltinESMExports();
+}
