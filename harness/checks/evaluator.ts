@@ -9,7 +9,8 @@ import { running } from '../platform/scope.ts';
 import type { Audit } from './audit.ts';
 import { nameOf, OBSERVER, Read, Reads } from './reads.ts';
 import type { WorldSource } from './source.ts';
-import { AskedNames, LiveWorld } from './view.ts';
+import { AskedNames } from './child-view.ts';
+import { LiveWorld } from './view.ts';
 
 /** Whether a property's predicate has answered true. An answer that its kind does not allow is a mistake. */
 export function isTrue(property: PropertyData, answer: unknown): boolean {

@@ -17,7 +17,7 @@ import { RunEnd } from './run-end.ts';
 import { SampleTimes } from './sample-times.ts';
 import { RunSource } from './source.ts';
 import { requireErrorsRead } from './unread-error.ts';
-import type { AskedNames } from './view.ts';
+import type { AskedNames } from './child-view.ts';
 
 export interface JudgeOptions {
   /** The `reachable` properties that earlier runs have seen, which need no checking. */

@@ -121,6 +121,8 @@ export class ActorDetails {
   readonly members = new Set<keyof NodeView>();
   /** Of its context. */
   readonly keys = new Set<string>();
+  /** The paths that were read of its disk. */
+  readonly files = new Set<string>();
   /** Whether its context, having no keys, was read whole. */
   isReadWhole = false;
   /** By the name that each was asked for. */

@@ -5,6 +5,7 @@ import type { StruckFault } from '../model/fault.ts';
 import type { Host } from '../model/host.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Actor } from '../model/process.ts';
+import { Disks } from '../devices/disk/disks.ts';
 import { IndexedDb } from '../devices/indexed-db/indexed-db.ts';
 import { type StorageArea, StorageAreas } from '../devices/storage/storage.ts';
 import type { StepView, StoredDatabases } from '../model/world.ts';
@@ -34,6 +35,7 @@ export interface WorldSource {
   clockOf(node: number): number;
   storageOf(page: number, area: StorageArea): Record<string, string>;
   databasesOf(page: number): StoredDatabases;
+  fileOf(node: number, path: string): string | undefined;
   stateOf(observer: number): unknown;
   random(): number;
   /** The present or last incarnations of the nodes. */
@@ -91,6 +93,10 @@ export class RunSource implements WorldSource {
   databasesOf(page: number): StoredDatabases {
     const { run } = this;
     return run.devices.has(IndexedDb.id) ? run.device(IndexedDb).show(run.nodes[page].planned.site) : {};
+  }
+
+  fileOf(node: number, path: string): string | undefined {
+    return this.run.device(Disks).read(this.run.nodes[node].id, path);
   }
 
   stateOf(observer: number): unknown {

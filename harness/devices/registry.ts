@@ -8,6 +8,7 @@ import { EventSource } from './connections/event-source.ts';
 import { installFetch } from './connections/fetch.ts';
 import { WebSocket } from './connections/websocket.ts';
 import { words as connections } from './connections/words.ts';
+import { installDisks } from './disk/install.ts';
 import { CloseEvent } from './events.ts';
 import { installNet } from './net/install.ts';
 import { BroadcastChannel } from './pages/broadcast.ts';
@@ -38,6 +39,7 @@ const hidden = ['localStorage', 'sessionStorage'].filter(
 
 installFetch();
 installNet();
+installDisks();
 giveEveryNode({
   WebSocket,
   CloseEvent,

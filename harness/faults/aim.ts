@@ -4,6 +4,7 @@ import type { RandomSource } from '../base/random-source.ts';
 import type { Range } from '../base/range.ts';
 import type { MessageName, Moment, PromiseName, StepName } from '../model/fault.ts';
 import type { Plan } from '../model/plan.ts';
+import type { Effect } from '../world/step.ts';
 import type { FaultScope, MessageFaultScope, PromiseFaultScope } from './scope.ts';
 
 export interface SeenPromise {
@@ -22,6 +23,8 @@ export interface SeenRun {
   nodeOf(step: number): string;
   sendsOf(step: number): number;
   sentBy(step: number): number[];
+  readonly hasEffects: boolean;
+  effectsOf(step: number): readonly Effect[];
   /** The other nodes that a step heard from or sent to. */
   concernedBy(step: number): string[];
   nameStep(step: number, victim: string): StepName;
@@ -54,6 +57,8 @@ export interface Aim {
   readonly random: RandomSource;
   /** `justBefore` is the chance that it is a time just before a step, rather than the step itself. */
   target(scope: FaultScope, justBefore?: number): Target | undefined;
+  /** One of the effects that `fit`, of a node in a scope. */
+  effect(scope: FaultScope, fit: (effect: Effect) => boolean): (Omit<Target, 'at'> & { effect: Effect }) | undefined;
   /** Some node that the target's step concerns, or any. */
   bystander(target: Target): string;
   /** One message, or a burst of up to `room`; and a way to choose how long to hold them up. */

@@ -15,6 +15,8 @@ const stepName = strict({
   node: is.name.optional(),
   enters: is.name.optional(),
   handles: is.name.optional(),
+  before: is.name.optional(),
+  after: is.name.optional(),
   nth: is.nth,
 });
 
@@ -57,6 +59,9 @@ export function describeMoment(at: Moment, victim: string | undefined, watched =
   if (typeof at === 'number') return `at ${ms(at)}`;
   const node = at.node ?? watched;
   const who = node === victim ? 'it' : node;
+  const effect = at.before ?? at.after;
+  if (effect !== undefined)
+    return `just ${at.before ? 'before' : 'after'} ${node === victim ? 'its' : `${node}'s`} ${ordinal(at.nth)} ${effect}`;
   const again = at.nth > 1 ? ` for the ${ordinal(at.nth)} time` : '';
   if (at.enters !== undefined) return `as ${who} enters "${at.enters}"${again}`;
   if (at.handles === 'xstate.init') return `as ${who} starts${again}`;

@@ -5,7 +5,7 @@ import type { Injector } from '../world/hooks.ts';
 import { MessageRule } from '../world/message-rule.ts';
 import type { SimPromise } from '../world/promise.ts';
 import type { RunState } from '../world/state.ts';
-import type { Step } from '../world/step.ts';
+import type { Effect, Step } from '../world/step.ts';
 import { LANES } from '../world/ties.ts';
 import { Admission } from './admission.ts';
 import { kindNamed, objectionTo } from './kinds.ts';
@@ -75,6 +75,11 @@ export class FaultInjector implements Injector {
 
   afterStep(step: Step): void {
     for (const trigger of this.triggers[step.target.index]) if (trigger.isFor(step)) this.start(trigger.fault, step);
+  }
+
+  atEffect(step: Step, effect: Effect, side: 'before' | 'after'): void {
+    for (const trigger of this.triggers[step.target.index])
+      if (trigger.isAt(effect, side)) this.start(trigger.fault, step);
   }
 
   leaving(message: Message): void {

@@ -94,7 +94,7 @@ interface AtMoment<F> {
   duration?(fault: F): number | undefined;
   /** Undoes it, and sees to it that the strike ends. */
   end?(run: RunState, fault: F, strike: Strike): void;
-  episode(fault: F): Episode;
+  episode(fault: F, strike?: Strike): Episode;
 }
 
 /** It strikes one message as that leaves. */

@@ -51,12 +51,17 @@ export interface MessageName {
  * The `nth` step (from 1) of `node`, counting only those in which it `enters` a state (a path such as `a.b`) or
  * `handles` an event type, where these are given. `node` defaults to the node that the fault strikes.
  *
+ * With `before` or `after`, it is a moment within a step: that of the node's `nth` change to its disk of some name, such
+ * as `write`, `sync` or `rename`.
+ *
  * @example const elected: StepName = { node: 'a', enters: 'leader', nth: 1 };
  */
 export interface StepName {
   readonly node?: string;
   readonly enters?: string;
   readonly handles?: string;
+  readonly before?: string;
+  readonly after?: string;
   readonly nth: number;
 }
 
@@ -72,7 +77,7 @@ export interface PromiseName {
 }
 
 /**
- * When a fault strikes: at a time, or at the end of a step, before that step's messages leave.
+ * When a fault strikes: at a time, beside a change to a disk, or at the end of a step, before its messages leave.
  *
  * @example const moments: Moment[] = [250, { handles: 'COMMIT', nth: 1 }];
  */

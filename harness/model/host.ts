@@ -90,6 +90,8 @@ export interface Host extends Scope {
   readonly alive: boolean;
   /** Its `process.pid`, which no other incarnation has. */
   readonly pid: number;
+  /** Its id or, if it shares a disk, that of the first node which does. */
+  readonly hostname: string;
   isRunning(pid: number): boolean;
   /** For a program: ends it, which is no failure. */
   exit(): void;

@@ -6,7 +6,7 @@ import type { NodeSpec } from './system.ts';
  *
  * @example const options: ProgramOptions = { origin: 'https://notes.test', env: { PORT: '3000' } };
  */
-export interface ProgramOptions extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals'> {
+export interface ProgramOptions extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals' | 'files' | 'disk'> {
   /** A URL that leads to the first port on which it listens, as a proxy would. Its id is a host name in any case. */
   readonly origin?: string;
   /** What is added to its `process.env`. */

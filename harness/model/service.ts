@@ -42,7 +42,10 @@ export interface Handlers {
  *   start: (state) => ({ calls: { hit: () => ++state.hits } }),
  * };
  */
-export interface ServiceOptions<State> extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals'> {
+export interface ServiceOptions<State> extends Pick<
+  NodeSpec,
+  'startAt' | 'clockOffset' | 'globals' | 'files' | 'disk'
+> {
   /** The URL that it answers to, whatever the scheme. Default: its id, as a host. */
   readonly origin?: string;
   /**

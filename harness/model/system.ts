@@ -37,6 +37,14 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   /** For a page: pages that differ in it share no cookies, storage, channels or locks. Default: one browser. */
   readonly browser?: string;
   /**
+   * What its disk holds as a run begins, on top of the real files. A path that ends in a slash is a directory.
+   *
+   * @example files: { '/data/notes.json': '[]', '/data/uploads/': '' }
+   */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** Nodes that give the same name here share a disk, as the processes of one computer do. Default: one of its own. */
+  readonly disk?: string;
+  /**
    * Makes further globals for its code, at each start. After a crash it is given those that it made the time before.
    *
    * @example globals: (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() })

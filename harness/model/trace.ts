@@ -57,6 +57,9 @@ export type TraceKept = Pick<TraceStep, 'value' | 'state' | 'status' | 'context'
 /** The items of a page's storage that have changed, with `null` for those that are gone. At its first step, all of them. */
 export type TraceStorage = Readonly<Record<'localStorage' | 'sessionStorage', Readonly<Record<string, string | null>>>>;
 
+/** By node and path: the text of each file that has changed, or `null` if it is gone. A long one lacks its middle. */
+export type TraceFiles = Readonly<Record<string, Readonly<Record<string, string | null>>>>;
+
 /**
  * One step of a recorded run, with the state in which it left its node.
  *
@@ -98,6 +101,8 @@ export interface TraceStep {
   readonly kept?: TraceKept;
   /** The storage of each page for which the step changed it. */
   readonly storage?: Readonly<Record<string, TraceStorage>>;
+  /** What it changed on disks. The first step has all the files that nodes are given. */
+  readonly files?: TraceFiles;
   readonly emitted?: readonly AnyEventObject[];
   /** What the node's wall clock showed. */
   readonly localNow: number;
@@ -185,6 +190,8 @@ export interface TraceInterlude {
   readonly step: number;
   /** The scenario's `graph`, if it has changed. */
   readonly graph?: WorldGraph;
+  /** What it changed on disks. */
+  readonly files?: TraceFiles;
 }
 
 /**

@@ -62,6 +62,14 @@ export interface NodeView<Logic = AnyActorLogic> extends ActorView<Logic> {
   readonly sessionStorage: Readonly<Record<string, string | undefined>>;
   /** For a page: what has been committed to its origin's IndexedDB, as in `indexedDB.shop?.orders?.get(7)`. */
   readonly indexedDB: StoredDatabases;
+  readonly disk: {
+    /**
+     * The text of a file as the node would read it now, synced or not, or `undefined` if there is no such file.
+     *
+     * @example JSON.parse(nodes.api.disk.read('/data/notes.json') ?? '[]')
+     */
+    read(path: string | URL): string | undefined;
+  };
 }
 
 /** By the name of a database and then of an object store: its values by their keys, in order. */

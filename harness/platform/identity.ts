@@ -20,7 +20,7 @@ export function divide(name: 'pid' | 'argv', own: (host: Host) => unknown): void
 
 export function installIdentity(): void {
   divide('pid', ({ pid }) => pid);
-  patchForNodes(os, 'hostname', ({ id }) => id);
+  patchForNodes(os, 'hostname', ({ hostname }) => hostname);
   for (const stream of [process.stdout, process.stderr]) {
     patchForNodes(stream, 'write', (host, [text, ...rest]) => {
       host.log([

@@ -13,7 +13,7 @@ import { guardMicrotask, guardTick } from './ticks.ts';
 import { adoptTimeout } from './timers.ts';
 
 const REAL_WORLD: readonly [RegExp, string][] = [
-  [/^(FS|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
+  [/^(FSREQPROMISE|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
   [/^(TCP|UDP|TLS|HTTP2|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
   [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
 ];
@@ -22,6 +22,8 @@ const REAL_WORLD: readonly [RegExp, string][] = [
 function adopt(host: Host, type: string, resource: never): boolean {
   const touched = REAL_WORLD.find(([pattern]) => pattern.test(type));
   if (touched) host.touchedRealWorld(touched[1]);
+  // The node's disk stands in for these.
+  else if (type === 'FSREQCALLBACK' || type === 'FSEVENTWRAP') return true;
   else if (type === 'Timeout') adoptTimeout(host, resource);
   else if (type === 'Immediate') adoptImmediate(host, resource);
   else if (type === 'ZLIB') adoptZlib(host, resource);

@@ -4,7 +4,7 @@
 import { closest } from 'fastest-levenshtein';
 import { InputError, isSlip, suggestion, unlessIntended } from '../base/errors.ts';
 import { isRange } from '../base/range.ts';
-import type { AskedNames } from '../checks/view.ts';
+import type { AskedNames } from '../checks/child-view.ts';
 import type { MessageFaultScope, PromiseFaultScope } from '../faults/scope.ts';
 import type { FaultKind } from '../model/fault.ts';
 import type { Outline } from '../model/outline.ts';

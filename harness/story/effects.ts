@@ -11,6 +11,8 @@ export const STORAGE = '(storage)';
 /** A context that has no keys, or all of one that has. */
 export const CONTEXT = '(context)';
 
+export const placeOfFile = (path: string): string => `(file ${path})`;
+
 /** A place in a child, which goes by its own id. */
 export function placeIn(child: string | undefined, place: string): string {
   return child === undefined ? place : `${child.slice(child.lastIndexOf('/') + 1)}/${place}`;
@@ -115,6 +117,7 @@ export function effectsOf(trace: Trace): Effect[] {
       ...(isMoved ? [STATE] : []),
       ...[...moved, ...ended].map(({ path }) => placeIn(path, STATE)),
       ...(step.notes ? [STORAGE] : []),
+      ...Object.keys(step.files?.[step.node] ?? {}).map(placeOfFile),
     ]);
     const move = isMoved ? `${before?.state} → ${step.state}` : isIgnored(step) ? 'ignored' : 'stays';
     const traits = traitsOf(step, move, changes, trace);

@@ -1,16 +1,18 @@
 // Evaluates a broken property once more, to learn in detail what it reads.
 
+import { resolve } from 'node:path';
 import { traced } from '../base/plain.ts';
 import { hasFields, hasParts } from '../base/stand-ins.ts';
 import { Evaluator } from '../checks/evaluator.ts';
 import { type ActorDetails, Details, Reads } from '../checks/reads.ts';
+import { shown } from '../devices/disk/files.ts';
 import type { ToldOperation } from '../model/history.ts';
 import type { Trace } from '../model/trace.ts';
 import { breaksInvariant, type Violation } from '../model/violation.ts';
 import type { ActorView, NodeView } from '../model/world.ts';
 import { inScope } from '../platform/in-scope.ts';
 import type { RunState } from '../world/state.ts';
-import { CONTEXT, placeIn, STATE, STORAGE } from './effects.ts';
+import { CONTEXT, placeIn, placeOfFile, STATE, STORAGE } from './effects.ts';
 import type { ObserverLog, Writes } from './observer-log.ts';
 import { violatorsAmong } from './violators.ts';
 
@@ -22,6 +24,8 @@ export interface NodeReads {
   /** Each child that was asked for, by its path. */
   readonly children: Map<string, { readonly view: ActorView | undefined; readonly keys: Set<string> }>;
   readonly readsClock?: boolean;
+  /** The paths of its disk, as a story tells them. */
+  readonly files?: readonly string[];
 }
 
 export interface ObserverReads {
@@ -68,7 +72,9 @@ const PLACES: Partial<Record<keyof NodeView, string>> = {
 
 /** Puts what was read of a node, and of the children below it, in terms of the places that steps write. */
 function nodeReads(id: string, details: ActorDetails): NodeReads {
-  const reads = { ...noReads(), keys: details.keys, readsClock: details.members.has('localNow') };
+  const files = [...details.files].map((path) => shown(resolve(path)));
+  const reads = { ...noReads(), keys: details.keys, readsClock: details.members.has('localNow'), files };
+  for (const path of files) reads.places.add(placeOfFile(path));
   const add = (
     path: string,
     child: string | undefined,

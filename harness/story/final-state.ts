@@ -44,6 +44,12 @@ function valueText(value: unknown, width: number): string {
   return shown.length > 0 ? `[ ${shown.join(', ')} ]` : '[]';
 }
 
+/** So does a file. */
+function fileText(text: string, width: number): string {
+  const whole = JSON.stringify(text);
+  return `holds ${whole.length > width ? `…${whole.slice(-width)}` : brief(text, Infinity)}`;
+}
+
 /** The given keys of some data, or all of it. Each gets a share of the width, so that a large one hides no other. */
 function dataPhrases(data: unknown, keys: Iterable<string>, width: number): string[] {
   if (!hasFields(data)) return data === undefined ? [] : valueText(data, width).split(ENTRY_ENDS);
@@ -119,6 +125,13 @@ function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: 
       .map((area) => [area, ...dataPhrases(sim.world.nodes[id][area], [], style.most(READ_WIDTH))])
       .filter((phrases) => phrases.length > 1)
       .map((phrases) => ({ name: '', phrases })),
+    ...(reads.files ?? []).slice(-style.most(MAX_CHILDREN)).map((path) => {
+      const text = sim.world.nodes[id].disk.read(path);
+      return {
+        name: '',
+        phrases: [path, text === undefined ? 'is not there' : fileText(text, style.most(READ_WIDTH))],
+      };
+    }),
     ...[...reads.children]
       .slice(-style.most(MAX_CHILDREN))
       .map(([name, { view, keys }]) => ({ name, phrases: childPhrases(view, keys, style) })),

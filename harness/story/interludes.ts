@@ -1,5 +1,4 @@
 import { kindNamed } from '../faults/kinds.ts';
-import type { WorldGraph } from '../model/system.ts';
 import type { TraceInterlude } from '../model/trace.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 
@@ -12,10 +11,10 @@ export class Interludes {
   private readonly open = new Set<number>();
 
   /** Adds the faults that have started or ended since it was last called. One may end another, as a crash ends a pause. */
-  noteFaults({ strikes }: FaultLog, step: number, nextGraph: () => WorldGraph | undefined): void {
+  noteFaults({ strikes }: FaultLog, step: number, changes: () => Pick<TraceInterlude, 'graph' | 'files'>): void {
     const add = (kind: TraceInterlude['kind'], subject: number, at: number): void => {
-      const graph = nextGraph();
-      this.all.push({ kind, subject, at, step, ...(graph && { graph }) });
+      const { graph, files } = changes();
+      this.all.push({ kind, subject, at, step, ...(graph && { graph }), ...(files && { files }) });
     };
     for (; this.seen < strikes.length; this.seen++) {
       const { fault, at } = strikes[this.seen];

@@ -88,11 +88,11 @@ export class Lines {
     const { fault, episode, at, endedAt, step, lostTimers = [] } = trace.faults[index];
     const { subject: node, begins } = episode!;
     const isCrash = (other: TraceFault): boolean =>
-      other.fault.kind === 'crash' && other.fault.node === node && other.at === endedAt;
+      other.episode?.condition === 'down' && other.episode.nodes.includes(node!) && other.at === endedAt;
     const isCutShort = fault.kind === 'pause' && endedAt! < at + fault.for && trace.faults.some(isCrash);
     const ends = isCutShort ? 'is down, which ends its pause' : episode!.ends;
     const struck: TraceStep | undefined = trace.steps[step];
-    const kept = fault.kind === 'crash' && struck?.node === node ? struck?.kept : undefined;
+    const kept = episode!.condition === 'down' && struck?.node === node ? struck?.kept : undefined;
     // What a node has lost matters only if it comes back.
     const what = kind === 'recovery' ? ends : begins + (endedAt === at ? '' : timersText(lostTimers, style));
     const back = kept && kept.state !== struck?.state && `and is back in ${kept.state}, which it last saved`;

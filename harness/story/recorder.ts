@@ -7,6 +7,7 @@ import type { Outline, State, Transition } from '../model/outline.ts';
 import type { Actor, ChildActivity } from '../model/process.ts';
 import type { PropertyData } from '../model/properties.ts';
 import type { System, WorldGraph } from '../model/system.ts';
+import { DiskLog } from '../devices/disk/log.ts';
 import { StorageLog } from '../devices/storage/log.ts';
 import type { Trace, TraceChild, TraceMessage, TraceStep } from '../model/trace.ts';
 import type { World } from '../model/world.ts';
@@ -31,7 +32,7 @@ interface SentMessage {
 }
 
 /** How a step's code left its node and the world. */
-type StateAfterStep = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph'>;
+type StateAfterStep = Pick<TraceStep, 'status' | 'context' | 'children' | 'graph' | 'files'>;
 
 function defined<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
@@ -63,6 +64,7 @@ export class Recorder extends Fingerprint {
   private readonly missedEvents: Trace['missed'][number][] = [];
   private readonly interludes = new Interludes();
   private readonly storage = new StorageLog();
+  private readonly disks = new DiskLog();
   /** Taken before the faults of the present step struck. */
   private stateAfter: StateAfterStep | undefined = undefined;
   private transitions: Transition[] = [];
@@ -149,7 +151,7 @@ export class Recorder extends Fingerprint {
     return this.graph === last ? undefined : (this.graph as WorldGraph);
   }
 
-  private dataOf({ node, target }: Step): Omit<StateAfterStep, 'graph'> {
+  private dataOf({ node, target }: Step): Omit<StateAfterStep, 'graph' | 'files'> {
     const all = [...target.life!.process.activity].map((activity) => this.childOf(activity));
     // A child that has ended comes before the one that has taken its id.
     const running = new Set(all.flatMap(({ path, status }) => (status === 'active' ? [path] : [])));
@@ -175,14 +177,20 @@ export class Recorder extends Fingerprint {
     return results.length > 0 ? results : undefined;
   }
 
+  private stateAfterCode(step: Step, world: World): StateAfterStep {
+    return { ...this.dataOf(step), graph: this.nextGraph(world), files: this.disks.after(step) };
+  }
+
   override ran(step: Step, world: World): void {
-    this.stateAfter = { ...this.dataOf(step), graph: this.nextGraph(world) };
+    this.stateAfter = this.stateAfterCode(step, world);
   }
 
   override faultActed(log: FaultLog, world: World): void {
     const step = this.steps.length - (this.stateAfter ? 0 : 1);
     // Before the first step no node has a context to make a graph from.
-    this.interludes.noteFaults(log, step, () => (step < 0 ? undefined : this.nextGraph(world)));
+    this.interludes.noteFaults(log, step, () =>
+      step < 0 ? {} : { graph: this.nextGraph(world), files: this.disks.changes() },
+    );
   }
 
   override lost(message: Message): void {
@@ -205,10 +213,7 @@ export class Recorder extends Fingerprint {
     const result = due.kind === 'promise' ? this.promises.get(due.detail) : undefined;
     if (result) result.receivedBy = step.index;
     if (due.kind === 'platform' && due.detail.strike) this.news.set(step.index, due.detail.strike);
-    const { status, context, children, graph } = this.stateAfter ?? {
-      ...this.dataOf(step),
-      graph: this.nextGraph(world!),
-    };
+    const { status, context, children, graph, files } = this.stateAfter ?? this.stateAfterCode(step, world!);
     const isUndone = step.saved !== undefined && !target.up;
     this.steps.push(
       defined({
@@ -234,6 +239,7 @@ export class Recorder extends Fingerprint {
           ? defined({ value: target.state?.value, state: target.state?.label ?? '', ...this.dataOf(step) })
           : undefined,
         storage: this.storage.after(step, this.notes.length > 0),
+        files,
         emitted: step.emitted.length > 0 ? (traced(step.emitted) as AnyEventObject[]) : undefined,
         localNow: target.clock.wall,
         readsClock: step.clockReads > 0 || undefined,
@@ -290,7 +296,7 @@ export class Recorder extends Fingerprint {
       return defined({
         fault,
         text: kind.describe(fault, strike),
-        episode: kind.strikes === 'at a moment' ? kind.episode(fault) : undefined,
+        episode: kind.strikes === 'at a moment' ? kind.episode(fault, strike) : undefined,
         effect: kind.strikes === 'a promise' ? kind.effect(fault) : undefined,
         at,
         endedAt,

@@ -1,8 +1,8 @@
-// What each moment of a run did to the nodes, their children and their storage.
+// What each moment of a run did to the nodes, their children, their disks and their storage.
 
 import { brief } from '../base/text.ts';
 import { leavesOf, pathsOf } from '../model/outline.ts';
-import type { TraceChild, TraceKept, TraceStep, TraceStorage } from '../model/trace.ts';
+import type { TraceChild, TraceFiles, TraceKept, TraceStep, TraceStorage } from '../model/trace.ts';
 import type { Account } from '../story/account.ts';
 import type { Moment } from '../story/lines.ts';
 import type { Outcome, PageActor, PageData, Update } from './data.ts';
@@ -55,20 +55,21 @@ export class Actors {
   }
 
   /** Call it for each moment, in order. */
-  updatesOf({ kind, subject }: Moment): Update[] {
+  updatesOf({ kind, subject, files }: Moment): Update[] {
     const { steps, faults } = this.account.trace;
     if (kind === 'step') return this.ofStep(steps[subject]);
     if (kind !== 'fault') return [];
-    const { fault, step } = faults[subject];
-    if (fault.kind !== 'crash') return [];
-    const kept = steps[step]?.node === fault.node ? steps[step].kept : undefined;
-    const saved = kept ? this.ofNode(fault.node, kept) : [];
-    const running = [...this.known.get(fault.node)!.values()].filter(
-      ({ actor, last }) => actor.kind === 'child' && last?.status === 'active',
-    );
+    const { episode, step } = faults[subject];
+    if (episode?.condition !== 'down') return [];
+    const kept = episode.nodes.includes(steps[step]?.node) ? steps[step].kept : undefined;
+    const saved = kept ? this.ofNode(steps[step].node, kept) : [];
+    const running = episode.nodes
+      .flatMap((node) => [...this.known.get(node)!.values()])
+      .filter(({ actor, last }) => actor.kind === 'child' && last?.status === 'active');
     return [
       ...saved,
       ...running.map((child) => this.update(child, { ...child.last!, status: 'stopped', transitions: [] })),
+      ...this.ofDisks(files),
     ];
   }
 
@@ -95,7 +96,15 @@ export class Actors {
       const patch = storagePatch(changed);
       return [actor, outcome, first ? whole(apply(NO_ITEMS, patch)) : patch];
     });
-    return [...this.ofNode(step.node, step), ...stored];
+    return [...this.ofNode(step.node, step), ...stored, ...this.ofDisks(step.files)];
+  }
+
+  private ofDisks(files: TraceFiles = {}): Update[] {
+    return Object.entries(files).map(([node, changed]) => {
+      const disk = this.find({ node, path: '', kind: 'disk' });
+      const all = Object.entries({ ...(disk.context as object), ...changed }).filter(([, text]) => text !== null);
+      return this.update(disk, { status: 'active', context: Object.fromEntries(all) });
+    });
   }
 
   private ofNode(node: string, root: TraceKept): Update[] {

@@ -65,12 +65,12 @@ export interface PageMachine {
   readonly definition: string;
 }
 
-/** A node's root, one of its children, or the storage of a page. */
+/** A node's root, one of its children, its disk, or the storage of a page. */
 export interface PageActor {
   readonly node: string;
   /** A child's path; empty for the others. */
   readonly path: string;
-  readonly kind: 'root' | 'child' | 'storage';
+  readonly kind: 'root' | 'child' | 'storage' | 'disk';
   /** What its first patch applies to, as an index in `bases`. What many nodes start with is so stored once. */
   readonly base?: number;
 }

@@ -26,17 +26,23 @@ function outliving(life: Life, delayed: DelayedEvent): DelayedEvent {
   return { ...delayed, event: inScope(life, () => copyInput(delayed.event, (ref) => life.addressOf(ref))) };
 }
 
+/** For a node that has yet to get a snapshot in this life. */
+export function lastDurable({ remains }: SimNode): Durable {
+  return remains ?? { view: { state: undefined, context: undefined, status: 'active' }, timers: [] };
+}
+
 /**
- * Takes what a node would keep if it went down now. With `next`, it does not go down but handles that, and so may yet
- * change its context in place.
+ * Takes what a node would keep if it went down now. With `next`, its code handles that or goes on, and so may yet change
+ * its context in place.
  */
-export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?: Stimulus): Durable {
+export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?: Stimulus | 'goes on'): Durable {
   const { restart, rearmTimers } = node.planned.spec;
   // One that is still loading its modules has what it came back with.
-  if (!node.life!.process.self)
-    return node.remains ?? { view: { state: undefined, context: undefined, status: 'active' }, timers: [] };
+  if (!node.life!.process.self) return lastDurable(node);
   const context = next ? inScope(node.life, () => copyInput(node.context)) : node.context;
-  const pending = rearmTimers ? [...(backlogs.get(node) ?? []), next, ...queue.entries] : [];
+  const pending = rearmTimers
+    ? [...(backlogs.get(node) ?? []), next === 'goes on' ? undefined : next, ...queue.entries]
+    : [];
   return {
     view: { state: node.state, context, status: node.status },
     snapshot: typeof restart === 'function' ? { ...node.life!.process.snapshot(), context } : undefined,

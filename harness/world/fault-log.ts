@@ -2,8 +2,12 @@ import type { Fault, StruckFault } from '../model/fault.ts';
 
 export interface Strike extends StruckFault {
   endedAt: number | undefined;
-  /** For a crash that cut a step short: how many messages that step was to send. */
+  /** For a crash that cut a step short: how many messages that step was to send, and how many it did. */
   sendsInStep?: number;
+  sends?: number;
+  /** For a loss of power: the nodes that it took down, and in words what else came of it. */
+  halted?: readonly string[];
+  outcome?: string;
 }
 
 /** The faults that have struck in a run, and which of them are still active. Liveness is judged against it. */

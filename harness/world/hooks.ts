@@ -7,11 +7,13 @@ import type { FaultEnd, FaultStart, Input, Message, Timer } from './due.ts';
 import type { FaultLog } from './fault-log.ts';
 import type { Life, SimNode } from './node.ts';
 import type { SimPromise } from './promise.ts';
-import type { Step } from './step.ts';
+import type { Effect, Step } from './step.ts';
 
 export interface Injector {
   /** A step of a node with `stepsWatched` has run its code, and its messages have not left yet. */
   afterStep(step: Step): void;
+  /** The code of such a step is about to have an effect, or has just had it. */
+  atEffect?(step: Step, effect: Effect, side: 'before' | 'after'): void;
   /** A message of a node with `messagesWatched` is leaving. */
   leaving(message: Message): void;
   /** A promise actor of a node with `promisesWatched` is about to run its body, or a request to leave. */
@@ -23,6 +25,8 @@ export interface Injector {
 
 /** Something that nodes use and that outlives their crashes, such as connections or storage. */
 export interface Device {
+  /** True while nodes have only read what never changes, so that `prove` need not refuse it. */
+  readonly isUnused?: boolean;
   /** An incarnation has crashed, or its program has ended. */
   crashed(life: Life): void;
   /** A partition has begun or ended. */

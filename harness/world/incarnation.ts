@@ -82,6 +82,11 @@ export class Incarnation implements Life {
     return PIDS_OF_A_NODE * (this.node.index + 1) + this.node.incarnation;
   }
 
+  get hostname(): string {
+    const { disk } = this.node.planned.spec;
+    return disk === undefined ? this.id : this.run.plan.nodes.find(({ spec }) => spec.disk === disk)!.id;
+  }
+
   isRunning(pid: number): boolean {
     return this.run.nodes.some(({ life }) => life?.alive && life.pid === pid);
   }
@@ -300,6 +305,7 @@ export class Incarnation implements Life {
   }
 
   handlerThrew(error: unknown): void {
+    if (!this.alive) return;
     const mistake = isInputError(error) ? error : missingGlobal(this, error);
     if (mistake) this.fail(mistake);
     else this.run.handlerErrors.set(this.id, error instanceof Error ? String(error) : brief(error, 200));

@@ -1,9 +1,9 @@
 // What a fault can do to a node.
 
 import { Entry } from './due.ts';
-import { takeDurable } from './durable.ts';
+import { lastDurable, takeDurable } from './durable.ts';
 import type { Strike } from './fault-log.ts';
-import type { Life, SimNode } from './node.ts';
+import type { Durable, Life, SimNode } from './node.ts';
 import type { RunState } from './state.ts';
 import type { Step } from './step.ts';
 
@@ -14,11 +14,32 @@ import type { Step } from './step.ts';
 export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: boolean, step: Step | undefined): void {
   const life = node.life!;
   const saved = step?.target === node ? step.saved : undefined;
-  node.remains = saved ?? (comesBack ? takeDurable(run, node) : undefined);
+  const cut = run.acting === life ? cutShort(run, step!) : undefined;
+  node.remains = saved ?? cut ?? (comesBack ? takeDurable(run, node) : undefined);
   Object.assign(node, node.remains?.view);
-  if (saved) life.process.rollBack();
+  if (saved ?? cut) life.process.rollBack();
   life.endedBy = strike;
   takeDown(run, life);
+}
+
+/**
+ * Ends a step in the middle of its code, and takes what the node has by then. That code has yet to unwind, and may change
+ * things in place as it does.
+ */
+function cutShort(run: RunState, step: Step): Durable {
+  const { target: node, due, before } = step;
+  const { process } = node.life!;
+  // A context that is still being made is no snapshot.
+  const hasSnapshot = Boolean(process.self && process.snapshot());
+  const hasMoved = hasSnapshot && (process.state !== before || process.context !== node.context);
+  if (hasSnapshot) node.show(process);
+  step.after = node.state;
+  step.isCut = true;
+  run.watcher?.ran(step, run.world);
+  const durable = hasSnapshot ? takeDurable(run, node, hasMoved ? 'goes on' : due) : lastDurable(node);
+  run.acting = undefined;
+  run.unsettled = true;
+  return durable;
 }
 
 /** Ends an incarnation, by a fault or because its program is over. */

@@ -26,6 +26,15 @@ function eventOf(due: Stimulus): NodeEvent {
   }
 }
 
+/** Something that a node has done to a device, such as a write. A fault may strike just before or after it. */
+export interface Effect {
+  readonly name: string;
+  /** Which of that name it is at its node, from 1. */
+  readonly nth: number;
+  /** How many messages its step had sent before it. */
+  readonly sent: number;
+}
+
 /** The record of one step. */
 export class Step implements StepView {
   readonly kind: StepKind;
@@ -41,6 +50,9 @@ export class Step implements StepView {
   emitted: readonly NodeEvent[] = NONE;
   /** The promise actors that it started, or whose bodies settled in it. */
   promises: readonly SimPromise[] = NONE;
+  effects: readonly Effect[] = NONE;
+  /** Whether a crash has stopped its code at an effect. */
+  isCut = false;
   /** Whether an actor below the root took a transition. */
   childMoved = false;
   clockReads = 0;
@@ -95,6 +107,11 @@ export class Step implements StepView {
   emit(event: NodeEvent): void {
     if (this.emitted === NONE) this.emitted = [];
     (this.emitted as NodeEvent[]).push(event);
+  }
+
+  addEffect(effect: Effect): void {
+    if (this.effects === NONE) this.effects = [];
+    (this.effects as Effect[]).push(effect);
   }
 
   involve(promise: SimPromise): void {

@@ -73,14 +73,14 @@ export function takeStep(run: RunState, due: Stimulus): void {
   life.afterStep?.();
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
-  node.show(life.process);
+  if (!step.isCut) node.show(life.process);
   if (life.hasExited) node.status = 'done';
-  step.after = node.state;
+  if (!step.isCut) step.after = node.state;
   if (step.after && step.after !== step.before) life.reached(step.after);
 
   // 3. The faults that wait for this step strike.
   if (node.stepsWatched && !run.ending) {
-    run.watcher?.ran(step, run.world);
+    if (!step.isCut) run.watcher?.ran(step, run.world);
     run.injector.afterStep(step);
   }
 

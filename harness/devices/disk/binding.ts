@@ -114,7 +114,8 @@ export function make(files: Files, call: Call, given: unknown[]): unknown {
     if (result instanceof Float64Array && call.syscall !== 'statfs') binding.statValues.set(result);
     return result;
   }
-  if (typeof request !== 'symbol') return answerLater(files, call, args, (...outcome) => request.oncomplete(...outcome));
+  if (typeof request !== 'symbol')
+    return answerLater(files, call, args, (...outcome) => request.oncomplete(...outcome));
   return new Promise((resolve, reject) =>
     answerLater(files, call, args, (error, result) => (error ? reject(error) : resolve(result))),
   );

@@ -76,15 +76,38 @@ function readInto(files: Files, descriptor: number, views: Uint8Array[], positio
 }
 
 /** The three forms of a call that sets attributes: through a link, on the link itself, and by a descriptor. */
-function setting(name: string, syscall: string, what: string, valuesOf: (...args: never[]) => object): [string, Call][] {
+function setting(
+  name: string,
+  syscall: string,
+  what: string,
+  valuesOf: (...args: never[]) => object,
+): [string, Call][] {
   const set =
     (find: (files: Files, first: never) => Inode): Run =>
     (files, first, ...args) =>
       files.setAttributes(find(files, first), what, valuesOf(...args));
   return [
-    [name, onPath(syscall, set(({ disk }, path: string) => disk.get(path)))],
-    [`l${name}`, onPath(`l${syscall}`, set(({ disk }, path: string) => disk.get(path, false)))],
-    [`f${name}`, onDescriptor(`f${syscall}`, set((files, descriptor: number) => files.opened(descriptor).inode))],
+    [
+      name,
+      onPath(
+        syscall,
+        set(({ disk }, path: string) => disk.get(path)),
+      ),
+    ],
+    [
+      `l${name}`,
+      onPath(
+        `l${syscall}`,
+        set(({ disk }, path: string) => disk.get(path, false)),
+      ),
+    ],
+    [
+      `f${name}`,
+      onDescriptor(
+        `f${syscall}`,
+        set((files, descriptor: number) => files.opened(descriptor).inode),
+      ),
+    ],
   ];
 }
 

@@ -1,7 +1,9 @@
 // The disks of a run. Each node has one, which others share if they give it the same name.
 
+import { resolve } from 'node:path';
 import type { Host } from '../../model/host.ts';
 import type { PlannedNode } from '../../model/plan.ts';
+import type { System } from '../../model/system.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
 import { Disk } from './disk.ts';
@@ -10,6 +12,23 @@ import { NodeFiles, type NodeRecord } from './node-files.ts';
 /** The nodes that have the same disk as one, itself included. */
 export function sharersOf(nodes: readonly PlannedNode[], node: PlannedNode): readonly PlannedNode[] {
   return node.spec.disk === undefined ? [node] : nodes.filter(({ spec }) => spec.disk === node.spec.disk);
+}
+
+/** What is wrong with the files that nodes are given, as a place in the scenario and a message. */
+export function filesMistake(nodes: System['nodes']): [place: string, message: string] | undefined {
+  const given = new Map<string, { id: string; contents: string | Uint8Array }>();
+  for (const [id, { files, disk }] of Object.entries(nodes)) {
+    const keyOf = (path: string): string => `${disk === undefined ? `node ${id}` : `disk ${disk}`} ${resolve(path)}`;
+    for (const [path, contents] of files ? Object.entries(files) : []) {
+      const other = given.get(keyOf(path));
+      if (other && !Buffer.from(other.contents).equals(Buffer.from(contents)))
+        return [`nodes.${id}.files`, `Node "${other.id}" has the same disk, and other contents for ${path}.`];
+      if (path.endsWith('/') && contents.length > 0)
+        return [`nodes.${id}.files`, `${path} ends in a slash, and so is a directory. Its value has to be ''.`];
+      given.set(keyOf(path), { id, contents });
+    }
+  }
+  return undefined;
 }
 
 export class Disks extends BaseDevice {
@@ -22,6 +41,11 @@ export class Disks extends BaseDevice {
   /** Until something is changed, awaited or left open, a disk is a constant. */
   get isUnused(): boolean {
     return [...this.lives.values()].every((files) => files.isUnused);
+  }
+
+  /** A watcher does. */
+  override keepsRunning(life: Host): boolean {
+    return (this.lives.get(life)?.watchers.size ?? 0) > 0;
   }
 
   recordOf(id: string): NodeRecord {

@@ -32,7 +32,12 @@ const SINKS = new Map<string, OpenFile['sink']>([
   ['/dev/stderr', 'log'],
 ]);
 
-const sinkTo = (sink: OpenFile['sink']): OpenFile => ({ inode: new File(1, 0o666, 0), flags: O_RDWR, position: 0, sink });
+const sinkTo = (sink: OpenFile['sink']): OpenFile => ({
+  inode: new File(1, 0o666, 0),
+  flags: O_RDWR,
+  position: 0,
+  sink,
+});
 const isWritable = (flags: number): boolean => (flags & (O_WRONLY | O_RDWR)) !== 0;
 const isEntry = ({ name }: Place): boolean => name !== '' && name !== '.' && name !== '..';
 
@@ -50,6 +55,9 @@ function announce(inode: Inode): void {
 }
 
 export abstract class Files {
+  /** Those that keep the process from ending. */
+  readonly watchers = new Set<object>();
+
   constructor(
     readonly disk: Disk,
     protected readonly descriptors = new Map<number, OpenFile>(),

@@ -1,5 +1,7 @@
 import type { TraceFiles } from '../../model/trace.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
 import type { RunState } from '../../world/state.ts';
+import type { Step } from '../../world/step.ts';
 import { Disks } from './disks.ts';
 import { shown } from './files.ts';
 import type { Directory, File } from './inodes.ts';
@@ -24,9 +26,19 @@ function* ownFiles(directory: Directory): Generator<[path: string, text: string]
 /** Follows the files that a run's nodes have been given or have changed, for its trace. */
 export class DiskLog {
   private readonly told = new Map<string, Map<string, string>>();
+  private run: RunState | undefined = undefined;
 
-  /** By node: those that have changed since it was last called. */
-  changes(run: RunState): TraceFiles | undefined {
+  /** What a step has changed. The first shows all that there is. */
+  after(step: Step): TraceFiles | undefined {
+    const mayDiffer = !this.run || step.effects.length > 0 || step.kind === 'start';
+    this.run = (step.target.life as Incarnation).run;
+    return mayDiffer ? this.changes() : undefined;
+  }
+
+  /** What has changed since it last looked. */
+  changes(): TraceFiles | undefined {
+    const { run } = this;
+    if (!run) return undefined;
     const given = run.plan.nodes.filter(({ spec }) => spec.files);
     if (given.length === 0 && !run.devices.has(Disks.id)) return undefined;
     const disks = run.device(Disks);
@@ -34,7 +46,9 @@ export class DiskLog {
     const changed = [...disks.records].flatMap(([node, { disk }]) => {
       const [before = new Map<string, string>(), now] = [this.told.get(node), new Map(ownFiles(disk.root))];
       this.told.set(node, now);
-      const paths = [...new Set([...before.keys(), ...now.keys()])].filter((path) => before.get(path) !== now.get(path));
+      const paths = [...new Set([...before.keys(), ...now.keys()])].filter(
+        (path) => before.get(path) !== now.get(path),
+      );
       return paths.length > 0 ? [[node, Object.fromEntries(paths.map((path) => [path, now.get(path) ?? null]))]] : [];
     });
     return changed.length > 0 ? (Object.fromEntries(changed) as TraceFiles) : undefined;

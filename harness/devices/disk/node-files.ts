@@ -57,7 +57,7 @@ export class NodeFiles extends Files {
   }
 
   get isUnused(): boolean {
-    return this.descriptors.size + this.record.counts.size + this.record.asyncCalls === 0;
+    return this.descriptors.size + this.watchers.size + this.record.counts.size + this.record.asyncCalls === 0;
   }
 
   protected now(): number {
@@ -131,7 +131,10 @@ export class NodeFiles extends Files {
 
   refuse(what: string): never {
     const { life } = this;
-    refuse(life, `Node "${life.id}" ${what}${callerInWords()}. Its disk cannot simulate that. Replace that code by \`mocks\`.`);
+    refuse(
+      life,
+      `Node "${life.id}" ${what}${callerInWords()}. Its disk cannot simulate that. Replace that code by \`mocks\`.`,
+    );
   }
 
   later(words: string, finish: () => void): void {

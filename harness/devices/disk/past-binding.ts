@@ -27,7 +27,9 @@ function withOpened([file, ...rest]: unknown[], flag: string, use: (fd: number, 
   if (typeof file === 'number') return use(file, callback);
   open(file as string, options?.flag ?? flag, options?.mode, (failure, fd) => {
     if (failure) return callback(failure);
-    use(fd, (error, ...result) => close(fd, (late) => ((error ?? late) ? callback(error ?? late) : callback(null, ...result))));
+    use(fd, (error, ...result) =>
+      close(fd, (late) => ((error ?? late) ? callback(error ?? late) : callback(null, ...result))),
+    );
   });
 }
 
@@ -39,7 +41,7 @@ function installWholeFiles(): void {
     if (!isPlain(args)) return native(...args);
     const options = (args.length > 2 ? args[1] : undefined) as BufferEncoding;
     const read = { ...CALLS.read, run: (_: Files, fd: number) => readFileSync(fd, options) };
-    withOpened([args[0], options, args.at(-1)], 'r', (fd, oncomplete) =>
+    return withOpened([args[0], options, args.at(-1)], 'r', (fd, oncomplete) =>
       make(files, read, [fd, Object.assign(new binding.FSReqCallback(), { oncomplete })]),
     );
   });
@@ -47,7 +49,7 @@ function installWholeFiles(): void {
   patchForDisks(fs, 'writeFile', (_, args, native) => {
     if (!isPlain(args)) return native(...args);
     const options = args.length > 3 ? args[2] : undefined;
-    withOpened([args[0], options, args.at(-1)], 'w', (fd, done) => native(fd, args[1], options, done));
+    return withOpened([args[0], options, args.at(-1)], 'w', (fd, done) => native(fd, args[1], options, done));
   });
   for (const [name, flag] of Object.entries({ readFile: 'r', writeFile: 'w', appendFile: 'a' })) {
     patchForDisks(fs.promises, name, async (_, [file, ...rest], native) => {
@@ -157,7 +159,8 @@ function checkCopy(from: string, to: string, follows: boolean, isRecursive: bool
 /** What later versions of Node have moved from JavaScript to the binding. */
 export const MOVED: Record<string, (files: Files, args: unknown[]) => unknown> = {
   rmSync: (_, [path]) => remove(String(path)),
-  cpSyncCheckPaths: (_, [from, to, follows, isRecursive]) => checkCopy(String(from), String(to), !!follows, !!isRecursive),
+  cpSyncCheckPaths: (_, [from, to, follows, isRecursive]) =>
+    checkCopy(String(from), String(to), !!follows, !!isRecursive),
   cpSyncOverrideFile(_, [from, to, mode, keepsTimes]) {
     unlinkSync(to as string);
     copyFileSync(from as string, to as string, mode as number);
@@ -175,7 +178,11 @@ function copyWithFilter(_: Files, [from, to, ...rest]: unknown[], native: Native
 export function installPastBinding(): void {
   installWholeFiles();
   installDirectories();
-  patchForDisks(fs, 'openAsBlob', async (_, [path, options]) => new Blob([readFileSync(path as string)], options as object));
+  patchForDisks(
+    fs,
+    'openAsBlob',
+    async (_, [path, options]) => new Blob([readFileSync(path as string)], options as object),
+  );
   if (!('cpSyncCopyDir' in binding)) return;
   patchForDisks(fs, 'cpSync', copyWithFilter);
   for (const owner of [fs, fs.promises]) patchForDisks(owner, 'cp', copyWithFilter);

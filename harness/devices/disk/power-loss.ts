@@ -6,9 +6,19 @@ import { is, strict } from '../../base/schema.ts';
 import { some } from '../../base/text.ts';
 import { without } from '../../base/without.ts';
 import type { Place } from '../../faults/aim.ts';
-import { crashEnds, type Crashing, crashing, type CrashSetting, describeCrash, takeDown } from '../../faults/crash.ts';
+import {
+  aimCrashes,
+  type Crashing,
+  crashNode,
+  type CrashSetting,
+  describeCrash,
+  guessCrash,
+  likeCrash,
+  placeCrashes,
+  simplerCrashes,
+} from '../../faults/crash.ts';
 import type { Kind } from '../../faults/kind.ts';
-import type { Moment } from '../../model/fault.ts';
+import { mayStrikeNode } from '../../faults/scope.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { revive } from '../../world/lifecycle.ts';
 import type { Change } from './changes.ts';
@@ -29,14 +39,13 @@ declare module '../../model/fault.ts' {
 }
 
 const kind = 'powerLoss';
-const shared = crashing(kind);
 
 const SECTOR_BYTES = 512;
 /** How many of the last changes shrinking and an exhaustive search try to lose alone. */
 const MOST_ALONE = 12;
 
 /** The changes that had not been synced at a moment in or after a step of a run that has been seen. */
-function unsyncedAt({ plan, run, step }: Place, node: string, at: Moment): readonly Change[] {
+function unsyncedAt({ plan, run, step }: Place, { node, at }: Crashing): readonly Change[] {
   const sharers = sharersOf(plan.nodes, plan.byId.get(node)!).map(({ id }) => id);
   const { before, after, nth } = typeof at === 'number' ? { before: undefined, after: undefined, nth: 0 } : at;
   for (let index = typeof at === 'number' ? run.lastStepBy(at) : step; index >= 0; index--) {
@@ -56,7 +65,8 @@ function someLoss(changes: readonly Change[], index: number, random: RandomSourc
   const { at, bytes } = change;
   const { length } = bytes;
   const boundary = SECTOR_BYTES * (1 + Math.floor((at + random.below(length)) / SECTOR_BYTES)) - at;
-  if (boundary < length && random.chance(0.3)) return { last, from: Math.max(0, boundary - SECTOR_BYTES), to: boundary };
+  if (boundary < length && random.chance(0.3))
+    return { last, from: Math.max(0, boundary - SECTOR_BYTES), to: boundary };
   // A record that lacks only its last byte, or has only its first, is the hardest to tell from a whole one.
   const from = random.chance(0.3) ? random.pick([Math.min(1, length - 1), length - 1]) : random.below(length);
   return random.chance(0.3) ? { last, from, to: length } : { last, from };
@@ -92,49 +102,54 @@ function* simplerLosses({ loses }: PowerLossFault): Generator<readonly Loss[]> {
 const begins = (strike: Strike | undefined): string => `loses power${strike?.outcome ? `; ${strike.outcome}` : ''}`;
 
 export const powerLoss: Kind<typeof kind> = {
-  ...shared,
+  ...likeCrash,
+  name: kind,
   fields: {
-    ...shared.fields,
+    ...likeCrash.fields,
     loses: z
       .array(strict({ last: is.nth, from: z.int().nonnegative().optional(), to: z.int().nonnegative().optional() }))
       .optional(),
   },
 
-  start(run, fault, strike, step) {
-    const setting = run.plan.faults.powerLoss;
-    const others = sharersOf(run.plan.nodes, run.plan.byId.get(fault.node)!)
-      .map(({ index }) => run.nodes[index])
-      .filter(({ id, up }) => up && id !== fault.node);
-    for (const node of [run.nodeById(fault.node)!, ...others]) takeDown(run, node, fault, setting, strike, step);
-    for (const node of others) run.judge.touch(node);
-    strike.others = others.map(({ id }) => id);
-    const fates = lose(run.device(Disks).recordOf(fault.node).disk, fault.loses);
-    const alike = others.length > 0 ? [`so ${others.length > 1 ? 'do' : 'does'} ${some(strike.others, 4)}`] : [];
-    strike.outcome = [...alike, ...(fates.length > 0 ? [some(fates, 3)] : [])].join('; ');
+  // What a program has written may still be lost after it has ended.
+  obstacle: (run, fault) => (run.nodeById(fault.node)!.life?.hasExited ? undefined : likeCrash.obstacle(run, fault)),
+  start(run, { node: named, loses }, strike, step) {
+    const nodes = sharersOf(run.plan.nodes, run.plan.byId.get(named)!).map(({ index }) => run.nodes[index]);
+    const halted = nodes.filter(({ up }) => up);
+    for (const node of halted) crashNode(run, node, strike, step);
+    for (const node of nodes) if (node.id !== named && node !== step?.target) run.judge.touch(node);
+    strike.halted = halted.map(({ id }) => id);
+    const others = strike.halted.filter((id) => id !== named);
+    const fates = lose(run.device(Disks).recordOf(named).disk, loses);
+    const alike = others.length > 0 ? `so ${others.length > 1 ? 'do' : 'does'} ${some(others, 4)}` : '';
+    strike.outcome = [alike, some(fates, 3)].filter(Boolean).join('; ');
   },
   end(run, fault, strike) {
-    const setting = run.plan.faults.powerLoss;
-    const restarts = (id: string): boolean => !!fault.script || crashEnds(setting!, id).downFor !== undefined;
-    for (const id of [fault.node, ...strike.others!.filter(restarts)]) revive(run, run.nodeById(id)!, strike);
+    const restarts = (id: string): boolean =>
+      !!fault.script || mayStrikeNode({ nodes: run.plan.faults.powerLoss!.restarts }, id);
+    const revived = strike.halted!.filter(restarts);
+    for (const id of revived) revive(run, run.nodeById(id)!, strike);
+    if (revived.length === 0) run.faultLog.end(strike);
   },
 
   weight: 2,
-  propose: (aim, setting, room) =>
-    shared.aimed(aim, setting, room).map(({ fault, step }) => ({
-      ...fault,
-      ...someLosses(unsyncedAt({ plan: aim.plan, run: aim.run, step }, fault.node, fault.at), aim.random),
-    })),
+  propose(aim, setting, room) {
+    const { plan, run, random } = aim;
+    const { step, crashes } = aimCrashes(aim, setting, room);
+    return crashes.map((crash) => ({ kind, ...crash, ...someLosses(unsyncedAt({ plan, run, step }, crash), random) }));
+  },
   guess(guess, setting) {
     const { random } = guess;
     const torn = random.chance(0.5) && { from: random.bySize([1, 64]) };
     const loses = random.chance(0.7) && { loses: [{ last: random.bySize([1, 4]), ...torn }] };
     const side = random.chance(0.5) && { at: { after: random.pick(['write', 'rename']), nth: guess.promise.nth } };
-    return { ...shared.guess(guess, setting), ...side, ...loses };
+    return { kind, ...guessCrash(guess, setting), ...side, ...loses };
   },
   *placements(place, setting) {
-    for (const fault of shared.placements(place, setting)) {
+    for (const crash of placeCrashes(place, setting)) {
+      const fault = { kind, ...crash } as const;
       yield fault;
-      const changes = unsyncedAt(place, fault.node, fault.at).slice(-MOST_ALONE);
+      const changes = unsyncedAt(place, crash).slice(-MOST_ALONE);
       for (const [index, change] of changes.entries()) {
         const last = changes.length - index;
         if (changes.length > 1) yield { ...fault, loses: [{ last }] };
@@ -145,7 +160,7 @@ export const powerLoss: Kind<typeof kind> = {
     }
   },
   *simpler(fault) {
-    yield* shared.simpler(fault);
+    yield* simplerCrashes(fault);
     for (const loses of simplerLosses(fault)) yield { ...fault, loses };
   },
 
@@ -153,7 +168,7 @@ export const powerLoss: Kind<typeof kind> = {
 
   describe: (fault, strike) => `${fault.node} ${begins(strike)} (${describeCrash(fault, strike)})`,
   episode: ({ node }, strike) => ({
-    nodes: [node, ...(strike?.others ?? [])],
+    nodes: strike?.halted ?? [node],
     subject: node,
     begins: begins(strike),
     condition: 'down',

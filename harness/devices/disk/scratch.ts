@@ -52,7 +52,7 @@ const CLOSING: Loading = {
   isBench: false,
   isRepeat: true,
   isOver: () => false,
-  did: (_, undo) => void (undo && outside(() => real.setImmediate(undo))),
+  did: (_, undo) => undo && outside(() => real.setImmediate(undo)),
   usesGlobal() {},
 };
 

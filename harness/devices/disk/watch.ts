@@ -20,14 +20,21 @@ interface WatchHandle {
 }
 
 /** Takes over a native handle, which is never started. Returns the error number, as that would. */
-function watch(files: Files, [path, , isRecursive, encoding]: unknown[], _: unknown, handle: WatchHandle): number {
+function watch(
+  files: Files,
+  [path, isPersistent, isRecursive, encoding]: unknown[],
+  _: unknown,
+  handle: WatchHandle,
+): number {
   const inode = files.disk.peek(String(path));
   if (!inode) return errnoOf('ENOENT');
   // Only macOS and Windows get here with it. On Linux, Node watches each file.
   if (isRecursive) files.refuse('watches a directory with { recursive: true }, on another system than Linux');
   const host = running.scope?.host;
   const listeners = (inode.listeners ??= new Set());
-  const close = (): void => void listeners.delete(listener);
+  const ref = (): unknown => listeners.has(listener) && files.watchers.add(handle);
+  const unref = (): unknown => files.watchers.delete(handle);
+  const close = (): unknown => listeners.delete(listener) && unref();
   const waiting: Parameters<Listener>[] = [];
   const tell = (): void => {
     const [event, name] = waiting.shift()!;
@@ -41,9 +48,10 @@ function watch(files: Files, [path, , isRecursive, encoding]: unknown[], _: unkn
     Disks.of(host).notify(host, `hears of a change to ${shown(String(path))}`, deliver!);
   };
   listeners.add(listener);
+  if (isPersistent) ref();
   Object.defineProperties(handle, {
     initialized: { get: () => listeners.has(listener), configurable: true },
-    close: { value: close, configurable: true },
+    ...Object.getOwnPropertyDescriptors({ close, ref, unref }),
   });
   // Node never frees a handle that has not been started, and it would hold on to the whole run.
   host?.atEnd(close);
@@ -61,7 +69,7 @@ const pollersOf = perScope(() => new Map<string, Poller>());
 
 const keyOf = (path: unknown): string => resolve(path instanceof URL ? fileURLToPath(path) : String(path));
 
-function poll(path: string, { interval = POLL_MS, bigint = false }): Poller {
+function poll(path: string, { interval = POLL_MS, bigint = false, persistent = true }): Poller {
   const { statSync } = fs;
   const zero = (value: unknown): unknown => (value instanceof Date ? new Date(0) : bigint ? 0n : 0);
   const blank = statSync('/', { bigint });
@@ -76,7 +84,9 @@ function poll(path: string, { interval = POLL_MS, bigint = false }): Poller {
     if ((['ino', 'size', 'mtimeMs', 'ctimeMs'] as const).some((key) => last[key] !== before[key]))
       poller.emit('change', last, before);
   }, interval);
-  return Object.assign(poller, { ref: () => poller, unref: () => poller, stop: () => clearInterval(timer) });
+  if (!persistent) timer.unref();
+  const [ref, unref] = [(): unknown => timer.ref() && poller, (): unknown => timer.unref() && poller];
+  return Object.assign(poller, { ref, unref, stop: () => clearInterval(timer) });
 }
 
 function watchFile(host: Host, [file, ...rest]: unknown[]): Poller {

@@ -18,6 +18,8 @@ const options = strict({
   startAt: z.unknown().optional(),
   clockOffset: z.unknown().optional(),
   globals: z.unknown().optional(),
+  files: z.unknown().optional(),
+  disk: z.unknown().optional(),
 });
 
 /** All that it does, its module does. An event that is named after a signal is that signal. */

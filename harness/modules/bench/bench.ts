@@ -7,6 +7,7 @@ import { shownPath } from '../../base/text.ts';
 import type { Loading, Scope } from '../../model/host.ts';
 import { inScope } from '../../platform/in-scope.ts';
 import { loadingScope, whileLoading } from '../../platform/loading.ts';
+import { real } from '../../platform/real.ts';
 import { running } from '../../platform/scope.ts';
 import { NoNode } from '../../platform/caller.ts';
 import { Graph, type Import, type Module } from '../loader/graph.ts';
@@ -82,6 +83,8 @@ export class Bench extends Realm {
         const waiting = bench.prepare(entry);
         if (waiting) await unlessStuck(waiting);
         bench.exports = bench.import(entry);
+        // What its modules have begun without waiting for it has to run as theirs, or it would get the real files.
+        await new Promise((resolve) => real.setImmediate(resolve));
       });
     } catch (error) {
       throw bench.explained(error);
@@ -170,14 +173,14 @@ export class Bench extends Realm {
     if (isForEffects && !isPolyfill) this.preludes.add(wanted);
     this.imports.push(wanted);
     this.polyfills += Number(isPolyfill);
-    const real = super.import(wanted, by, names);
+    const imported = super.import(wanted, by, names);
     this.polyfills -= Number(isPolyfill);
 
-    const keys = names ?? Object.keys(real);
+    const keys = names ?? Object.keys(imported);
     if ('file' in module) {
-      if (!recipes.has(real)) recipes.set(real, { source: wanted });
-      addRecipes(keys.map((key): [unknown, Recipe] => [real[key], { source: wanted, partOf: [real, key] }]));
+      if (!recipes.has(imported)) recipes.set(imported, { source: wanted });
+      addRecipes(keys.map((key): [unknown, Recipe] => [imported[key], { source: wanted, partOf: [imported, key] }]));
     }
-    return dispatcherFor(wanted, real, keys);
+    return dispatcherFor(wanted, imported, keys);
   }
 }

@@ -123,6 +123,10 @@ export class ProofSource implements WorldSource {
     return this.now;
   }
 
+  fileOf(): never {
+    return this.lacks('a disk');
+  }
+
   databasesOf(): never {
     return this.lacks('storage');
   }

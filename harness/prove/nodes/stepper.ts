@@ -259,7 +259,7 @@ export class Stepper extends RunState {
     if (draws > choices.length)
       throw refusal(node, `it draws a random number, as Math.random does, ${when}`, 'Have it call choose()');
     if (this.awaited.splice(0).length > 0) throw refusal(node, `it waits for work on another thread ${when}`);
-    const [device] = this.devices.keys();
+    const [device] = [...this.devices].find(([, { isUnused }]) => !isUnused) ?? [];
     if (device) throw refusal(node, `it uses ${device} ${when}`);
   }
 

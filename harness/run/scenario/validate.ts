@@ -1,7 +1,9 @@
+import { types } from 'node:util';
 import { z } from 'zod';
 import { InputError, unknownName } from '../../base/errors.ts';
 import { high, low, rangeMistake } from '../../base/range.ts';
 import { is, rangeOr, requireShape, strict, synchronous } from '../../base/schema.ts';
+import { filesMistake } from '../../devices/disk/disks.ts';
 import { FAULT_KINDS, kindNamed } from '../../faults/kinds.ts';
 import { settingSchemas } from '../../faults/schema.ts';
 import { DETECTOR_ID } from '../../model/plan.ts';
@@ -13,6 +15,11 @@ import { siteMistake } from './sites.ts';
 const MAX_NODES = 1_000_000;
 
 const { time, range, names: ids, callback } = is;
+
+const contents = z.custom(
+  (value) => typeof value === 'string' || types.isUint8Array(value),
+  'Expected the text or the bytes of the file. For JSON, use JSON.stringify.',
+);
 
 const node = strict({
   machine: z.custom((value) => value !== undefined, 'Expected an XState machine, or other actor logic.'),
@@ -29,6 +36,8 @@ const node = strict({
   localStorage: z.record(z.string(), z.string()).optional(),
   sessionStorage: z.record(z.string(), z.string()).optional(),
   browser: z.string().min(1).optional(),
+  files: z.record(z.string().min(1), contents).optional(),
+  disk: z.string().min(1).optional(),
   globals: callback.optional(),
   startAt: time.optional(),
   clockOffset: z.number().optional(),
@@ -122,7 +131,7 @@ export function validateSystem(name: string, built: System): void {
     requireInHorizon(`nodes.${id}.startAt`, startAt);
     if (rearmTimers && restart !== 'snapshot') reject(`nodes.${id}`, "`rearmTimers` needs `restart: 'snapshot'`.");
   }
-  const misplaced = siteMistake(built.nodes);
+  const misplaced = siteMistake(built.nodes) ?? filesMistake(built.nodes);
   if (misplaced) reject(...misplaced);
   const { promiseLatency = {} } = built;
   const byName = typeof promiseLatency === 'object' && promiseLatency !== null && !Array.isArray(promiseLatency);

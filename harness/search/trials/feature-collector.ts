@@ -1,4 +1,4 @@
-import { mix } from '../../base/hash.ts';
+import { hashText, mix } from '../../base/hash.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { World } from '../../model/world.ts';
 import type { Fingerprint } from '../../checks/fingerprint.ts';
@@ -62,13 +62,20 @@ export class FeatureCollector extends Watcher {
       step.signature || state + (step.message?.typeKey ?? 0) + step.kind.length + (restarted ? 7 * track.state : 0);
     const meant = unsent.length === 0 ? sent : [...sent, ...unsent];
     const sends = meant.length === 0 ? 0 : meant[0].typeKey + 31 * meant[meant.length - 1].typeKey;
+    const effects =
+      step.effects.length === 0 ? 0 : step.effects.reduce((all, { name }) => all | (1 << hashText(name)), 0);
     const changed =
-      track.changed || state !== track.state || step.childMoved || step.promises.length > 0 || step.isPacket;
+      effects !== 0 ||
+      track.changed ||
+      state !== track.state ||
+      step.childMoved ||
+      step.promises.length > 0 ||
+      step.isPacket;
     // A late reply may find its receiver in any state, and these would crowd out the kinds in which something happens.
     const isIgnored = !changed && step.kind === 'message' && step.signature === 0;
     const kind = isIgnored
       ? mix(target.planned.chart.hash, step.message!.typeKey)
-      : mix((taken + sends) | 0, (change + stale) | 0);
+      : mix((taken + sends + effects) | 0, (change + stale) | 0);
     // A restart follows directly from a fault, so its kind is rare without being hard to reach.
     step.isRare = !restarted && features.note(Tier.step, kind, step.index);
     track.state = state;

@@ -1,7 +1,7 @@
 import type { State } from '../../model/outline.ts';
 import type { Timer } from '../../world/due.ts';
 import type { SimPromise } from '../../world/promise.ts';
-import type { Step } from '../../world/step.ts';
+import type { Effect, Step } from '../../world/step.ts';
 import type { Connection } from '../../devices/connections/connections.ts';
 
 const MAX_DRAWS_OF_STEP = 64;
@@ -55,6 +55,7 @@ export class Log {
 
   /** The promise actors that steps started or settled. Few runs have any, so they are kept as objects. */
   promises = new Map<number, readonly SimPromise[]>();
+  effects = new Map<number, readonly Effect[]>();
 
   connections: readonly Connection[] = [];
 
@@ -78,6 +79,7 @@ export class Log {
     this.lastMilestone = -1;
     // A map that has been cleared keeps what it held alive for longer.
     if (this.promises.size > 0) this.promises = new Map();
+    if (this.effects.size > 0) this.effects = new Map();
   }
 
   addDraw(step: number, nth: number): void {
@@ -109,6 +111,7 @@ export class Log {
       this.messageDelay[m] = message.delay;
     }
     if (step.promises.length > 0) this.promises.set(i, step.promises);
+    if (step.effects.length > 0) this.effects.set(i, step.effects);
     this.stepAt[i] = step.at;
     this.stepNode[i] = step.target.index;
     this.stepKind[i] = kind;

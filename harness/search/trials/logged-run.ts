@@ -3,6 +3,7 @@ import { mayTurnOutReal, promiseOutOfScope, type PromiseFaultScope } from '../..
 import type { MessageName, StepName } from '../../model/fault.ts';
 import { enters } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { Effect } from '../../world/step.ts';
 import type { Log } from './log.ts';
 
 /** How far on either side of a message its siblings are looked for. */
@@ -57,6 +58,14 @@ export class LoggedRun implements SeenRun {
     const sent = [];
     for (let end = this.log.stepSentUpTo[step], m = end - this.sendsOf(step); m < end; m++) sent.push(m);
     return sent;
+  }
+
+  get hasEffects(): boolean {
+    return this.log.effects.size > 0;
+  }
+
+  effectsOf(step: number): readonly Effect[] {
+    return this.log.effects.get(step) ?? [];
   }
 
   /** The other nodes that a step heard from or sent to. */

@@ -1,5 +1,5 @@
 import { waitsForNobody } from '../../devices/services/service.ts';
-import type { AskedNames } from '../../checks/view.ts';
+import type { AskedNames } from '../../checks/child-view.ts';
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';

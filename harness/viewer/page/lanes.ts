@@ -8,13 +8,13 @@ import { clamp } from './sorted.ts';
 import type { Store } from './store.ts';
 import { stateText } from './words.ts';
 
-function band({ fault, nodes, from, to }: Span, frame: Frame): Child {
+function band({ fault, nodes, condition, from, to }: Span, frame: Frame): Child {
   const { run, view, window } = frame;
   const y = (row: number): number => clamp(frame.y(row), -ROW, window.height + ROW);
   // A partition that a step sets off already cuts that step's messages.
   const early = fault.kind === 'partition' && typeof fault.at !== 'number';
   const start = early ? view.rowOf(run.ofStep[run.moments[from].step].index) : view.rowOf(from) - 0.4;
-  const [top, bottom] = [y(start), y(view.rowOf(to) + (fault.kind === 'crash' ? 0 : 0.2))];
+  const [top, bottom] = [y(start), y(view.rowOf(to) + (condition === 'down' ? 0 : 0.2))];
   const width = fault.kind === 'partition' ? frame.partitionWidth : fault.kind === 'suspect' ? 28 : 18;
   const shown = bottom > top ? nodes.filter((node) => frame.isOnScreen(node)) : [];
   return shown.map((node) =>
@@ -87,7 +87,9 @@ export function drawHeads(frame: Frame, store: Store): Child {
   return view.lanes
     .filter((node) => frame.isOnScreen(node))
     .map((node) => {
-      const trouble = run.troubles(node, moment).find(({ fault }) => fault.kind === 'crash' || fault.kind === 'pause');
+      const trouble = run
+        .troubles(node, moment)
+        .find(({ condition }) => condition === 'down' || condition === 'paused');
       const leaves = run.outcome(run.actorsOf(node)[0], moment)?.leaves ?? [];
       const drift = run.data.faults.find(({ fault }) => fault.kind === 'drift' && fault.node === node);
       const attributes = {

@@ -25,7 +25,7 @@ interface Shown {
 function actorsShown({ run, node, moment, child }: Store): Shown[] {
   const [root, ...others] = run.actorsOf(node);
   const last = run.state(root, moment);
-  const isDown = run.troubles(node, moment).some(({ fault }) => fault.kind === 'crash');
+  const isDown = run.troubles(node, moment).some(({ condition }) => condition === 'down');
   const children = others.flatMap((actor) => {
     const { kind, path } = run.data.actors[actor];
     const state = kind === 'child' ? run.state(actor, moment) : undefined;
@@ -111,6 +111,11 @@ function storageOf({ run, node, moment }: Store): ActorState | undefined {
   return state?.before || areas.some((area) => Object.keys(area).length > 0) ? state : undefined;
 }
 
+function diskOf({ run, node, moment }: Store): ActorState | undefined {
+  const actor = run.actorsOf(node).find((index) => run.data.actors[index].kind === 'disk');
+  return actor === undefined ? undefined : run.state(actor, moment);
+}
+
 function chartOf({ actor, state }: Shown, since: number, run: Run): SVGSVGElement | undefined {
   const machine = run.machine(actor, state?.outcome);
   const active = state?.outcome.paths ?? [];
@@ -152,7 +157,12 @@ export function panel(store: Store): HTMLElement {
     if (shown === `${moment.index} ${chosen.actor}`) return;
     shown = `${moment.index} ${chosen.actor}`;
     const picture = chartOf(chosen, since, run);
-    fill(context, dataOf('Context', chosen.state, since), dataOf('Storage', storageOf(store), since));
+    fill(
+      context,
+      dataOf('Context', chosen.state, since),
+      dataOf('Storage', storageOf(store), since),
+      dataOf('Disk', diskOf(store), since),
+    );
     fill(
       step,
       moment.kind === 'missed' && moment.node === node ? missedCard(moment, store) : last && stepCard(last.step, store),

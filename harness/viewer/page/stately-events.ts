@@ -43,7 +43,7 @@ export function* statelyEvents(run: Run): Generator<StatelyInspectionEvent> {
   let [sent, nextChild] = [0, 0];
 
   for (const { kind, subject, node, at, updates = [] } of run.moments) {
-    const crashes = kind === 'fault' && faults[subject].fault.kind === 'crash';
+    const crashes = kind === 'fault' && ['crash', 'powerLoss'].includes(faults[subject].fault.kind);
     if (node === undefined || (kind !== 'step' && !crashes)) continue;
     const [root] = run.actorsOf(node);
     const starts = !crashes && (steps[subject].kind === 'start' || steps[subject].kind === 'restart');

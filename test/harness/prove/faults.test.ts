@@ -1,5 +1,6 @@
 // Every kind of fault in the registry needs a case here: a bug that only this kind brings about.
 
+import { writeFileSync } from 'node:fs';
 import { check, prove, safety, service, termination } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine, fromCallback, fromPromise, sendTo } from 'xstate';
@@ -37,6 +38,17 @@ const connected = createMachine({
   initial: 'open',
   states: { open: { on: { CLOSED: 'closed' } }, closed: {} },
 });
+const saving = createMachine({
+  initial: 'saving',
+  states: {
+    saving: {
+      invoke: { src: fromPromise(async () => writeFileSync('/file', 'x')), onDone: 'saved', onError: 'failed' },
+    },
+    saved: {},
+    failed: {},
+  },
+});
+const isSaved = safety('saved', ({ nodes }) => !nodes.a.matches('saved') || nodes.a.disk.read('/file') === 'x');
 
 /** The nodes, the property, the setting of the fault, and the rest of the scenario. */
 const BUGS = {
@@ -47,12 +59,14 @@ const BUGS = {
     neverIn('closed'),
     { max: 1 },
   ],
+  diskError: [{ a: saving }, neverIn('failed'), { max: 1 }],
   drift: [{ a: sendingAt50, b: expecting }, neverIn('late', 'b'), { rate: 0.9 }],
   drop: [pair, heard, { max: 1 }],
   duplicate: [pair, neverHears('XX'), { max: 1 }],
   jump: [{ a: timing }, safety('forward', ({ nodes }) => nodes.a.context.waited >= 0), { max: 1, by: -500 }],
   partition: [pair, heard, { max: 1, for: 50 }],
   pause: [{ a: sendingAt50, b: expecting }, neverIn('late', 'b'), { max: 1, for: 200, nodes: ['a'] }],
+  powerLoss: [{ a: saving }, isSaved, { max: 1 }],
   reject: [{ a: invoking }, neverIn('late'), { max: 1 }, { promiseLatency: 0 }],
   stall: [{ a: invoking }, neverIn('late'), { max: 1, by: 200 }, { promiseLatency: 0 }],
   suspect: [{ a: listener, b: watching }, neverHears('SUSPECT'), { max: 1, for: 50 }, { detector: { delay: 5 } }],

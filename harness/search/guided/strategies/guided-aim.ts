@@ -10,6 +10,7 @@ import {
   type PromiseFaultScope,
 } from '../../../faults/scope.ts';
 import type { Plan } from '../../../model/plan.ts';
+import type { Effect } from '../../../world/step.ts';
 import type { LoggedRun } from '../../trials/logged-run.ts';
 import type { Region } from '../region.ts';
 
@@ -60,6 +61,15 @@ export class GuidedAim implements Aim {
     const time = random.chance(0.1) ? random.pick(window) : random.evenly(window);
     const step = Math.max(0, run.log.firstStepAfter(time) - 1);
     return { step, node: random.pick(nodesInScope(plan, scope)), at: time, time };
+  }
+
+  effect(scope: FaultScope, fit: (effect: Effect) => boolean): ReturnType<Aim['effect']> {
+    const { region, random, run } = this;
+    const effectsOf = (i: number): Effect[] =>
+      mayStrikeNode(scope, run.nodeOf(i)) ? run.effectsOf(i).filter(fit) : [];
+    const step = run.hasEffects ? region.step((i) => Math.sqrt(effectsOf(i).length)) : undefined;
+    if (step === undefined) return undefined;
+    return { step, node: run.nodeOf(step), time: run.log.stepAt[step], effect: random.pick(effectsOf(step)) };
   }
 
   bystander({ step }: Target): string {
