@@ -110,6 +110,8 @@ export interface TraceStep {
   readonly readsClock?: true;
   /** Marks a step that ran code whose own state no trace shows, such as a service's handler or a plain action. */
   readonly actsUnseen?: true;
+  /** Marks a step in which a device only gets on with its work. */
+  readonly isMinor?: true;
   /** What its code did to storage, locks and the like, in words. */
   readonly notes?: readonly string[];
   /** What the machine logged. */

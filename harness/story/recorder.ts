@@ -244,6 +244,7 @@ export class Recorder extends Fingerprint {
         localNow: target.clock.wall,
         readsClock: step.clockReads > 0 || undefined,
         actsUnseen: actsUnseen(step, this.transitions) || undefined,
+        isMinor: (due.kind === 'platform' && due.detail.isMinor) || undefined,
         notes: this.notes.length > 0 ? this.notes : undefined,
         logs: this.logs.length > 0 ? this.logs : undefined,
         graph,

@@ -272,7 +272,13 @@ export function relevantSteps(
 ): number[] {
   const { ranks } = new Ranking(trace, effects, evidence, cycle);
   const round = cycle?.round ?? [];
-  const ranked = [...ranks.keys()].filter((index) => ranks[index] < Rank.none && !round.includes(index));
+  const showsNothing = (index: number): boolean => {
+    const { isMinor, sent, results } = trace.steps[index];
+    return isMinor === true && effects[index].isIdle && sent.length === 0 && !results && index !== evidence.culprit;
+  };
+  const ranked = [...ranks.keys()].filter(
+    (index) => ranks[index] < Rank.none && !round.includes(index) && !showsNothing(index),
+  );
   // Within a rank, the nearer a step is to a fault or to the end, the more it matters.
   const anchors = trace.faults.map(({ step }) => ranked.findLastIndex((index) => index <= step));
   const distances = ranked.map((_, place) =>

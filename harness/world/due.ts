@@ -38,6 +38,8 @@ export interface Notification {
   readonly event: NodeEvent;
   /** The fault that it is the news of. */
   readonly strike?: Strike | undefined;
+  /** Its step is worth telling only if something shows in it. */
+  readonly isMinor?: boolean;
   arrive(signal: Signal): Arrival;
   deliver(): void;
 }

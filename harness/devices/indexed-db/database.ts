@@ -55,10 +55,10 @@ export class Database {
   }
 
   /** Takes a transaction that has committed or been undone out of the way. Returns what it has changed. */
-  finish(transaction: Transaction, isCommitted: boolean): Change[] {
+  finish(transaction: Transaction, isCommitted: boolean, hasStarted: boolean): Change[] {
     const { mode, _scope: scope } = transaction;
     this.transactions = this.transactions.filter((other) => other !== transaction);
-    if (mode === 'readonly') return [];
+    if (mode === 'readonly' || !hasStarted) return [];
     if (mode === 'versionchange' && isCommitted) this.commitSchema();
     const stores = [...scope].flatMap((name) => this.#committed.stores.get(name) ?? []);
     if (isCommitted) return stores.flatMap((store) => store.commit());

@@ -23,7 +23,9 @@ function* closingOthers({ tab, database, request }: Asking, newVersion: number |
       unasked.delete(connection);
       database.proceed();
     };
-    connection._tab.tell('start', `is asked to close the database "${name}"`, ask, () => !connection._closePending);
+    connection._tab.tell('start', `is asked to close the database "${name}"`, ask, {
+      isWanted: () => !connection._closePending,
+    });
   }
   const open = (): string[] => [...connections].flatMap((one) => (one._closePending ? [] : one._tab.life.id));
   while ([...unasked].some((connection) => connections.has(connection) && !connection._closePending)) yield;

@@ -3,7 +3,7 @@
 import { hashText, mix, unit } from '../../base/hash.ts';
 import { outside } from '../../platform/in-scope.ts';
 import { settle } from '../../platform/turn.ts';
-import type { Arrival } from '../../world/due.ts';
+import type { Arrival, Notification } from '../../world/due.ts';
 import type { Life } from '../../world/node.ts';
 import type { RunState } from '../../world/state.ts';
 import type { BaseDevice } from '../device.ts';
@@ -12,6 +12,11 @@ import type { BaseDevice } from '../device.ts';
 const TIMES = { open: [1, 10], start: [1, 6], commit: [0, 4], next: [0, 1], soon: [1, 1], none: [0, 0] } as const;
 
 export type Wait = keyof typeof TIMES;
+
+interface Telling extends Pick<Notification, 'isMinor'> {
+  /** Is asked when the step is due, even of a page that is paused. */
+  readonly isWanted?: () => boolean;
+}
 
 const KEY = hashText('IndexedDB');
 
@@ -55,8 +60,8 @@ export class Tab {
     return unit(mix(mix(this.run.seedKey ^ KEY, planned.key + incarnation), ++this.draws));
   }
 
-  /** Has it take a step, unless it has crashed by then or that `isWanted` no more. `text` follows its id in a story. */
-  tell(wait: Wait, text: string, deliver: () => void, isWanted: () => boolean = () => true): void {
+  /** Has it take a step, unless it has crashed by then. `text` follows its id in a story. */
+  tell(wait: Wait, text: string, deliver: () => void, { isWanted = () => true, isMinor }: Telling = {}): void {
     const { life, run, untold } = this;
     if (!life.alive) return;
     const [least, most] = TIMES[wait];
@@ -67,6 +72,6 @@ export class Tab {
       for (const note of untold.splice(0)) life.note(note);
       deliver();
     };
-    this.device.signal(life.node, { event: { type: text }, arrive, deliver: step }, delay);
+    this.device.signal(life.node, { event: { type: text }, isMinor, arrive, deliver: step }, delay);
   }
 }

@@ -123,12 +123,12 @@ export class IDBTransaction extends Target implements Transaction {
   }
 
   /**
-   * What the page has told the browser to commit may be committed all the same. The browser has been told once the step
-   * of the last answer is over, and may have been after `commit()`.
+   * What the page has told the browser to commit may be committed all the same. The browser may have been told by
+   * `commit()` or in the step of the last answer, and has been once that step is over.
    */
   _pageEnded(): void {
     const tab = this.#tab;
-    const isTold = this.#committingIn ? this.#committingIn !== tab.step : tab.draw() < 0.5;
+    const isTold = (this.#committingIn !== undefined && this.#committingIn !== tab.step) || tab.draw() < 0.5;
     const isKept = this.#phase === 'committing' && this.#isStarted && isTold && this.#performAll();
     const texts = changeTexts(this.#finish(isKept));
     if (this.mode === 'readonly') return;
@@ -159,7 +159,10 @@ export class IDBTransaction extends Target implements Transaction {
       if (this.#operations.length > 0) this.#goOn(this.#answers < FIRST_ANSWERS ? 'next' : 'soon');
       else this.#commit();
     };
-    this.#tab.tell(wait, `goes on with its ${this.#name}`, answer, () => this.#phase !== 'finished');
+    this.#tab.tell(wait, `goes on with its ${this.#name}`, answer, {
+      isWanted: () => this.#phase !== 'finished',
+      isMinor: true,
+    });
   }
 
   #hasMoreAtOnce(): boolean {
@@ -208,9 +211,12 @@ export class IDBTransaction extends Target implements Transaction {
       this._fire(new Event('complete'), tab);
     };
     // The browser needs nothing more of a page that is paused.
-    const isDue = (): boolean => (tab.life.node.suspendedBy && commit(), true);
+    const isWanted = (): boolean => (tab.life.node.suspendedBy && commit(), true);
     const reads = this.mode === 'readonly';
-    tab.tell(reads ? 'none' : 'commit', `${reads ? 'ends' : 'commits'} its ${this.#name}`, complete, isDue);
+    tab.tell(reads ? 'none' : 'commit', `${reads ? 'ends' : 'commits'} its ${this.#name}`, complete, {
+      isWanted,
+      isMinor: true,
+    });
   }
 
   #abort(error: DOMException | null): void {
@@ -229,7 +235,7 @@ export class IDBTransaction extends Target implements Transaction {
     if (this.#phase === 'finished') return [];
     this.#phase = 'finished';
     for (const undo of isCommitted ? [] : this._rollbackLog.toReversed()) undo();
-    const changes = this.db._rawDatabase.finish(this, isCommitted);
+    const changes = this.db._rawDatabase.finish(this, isCommitted, this.#isStarted);
     this._onFinished?.(isCommitted);
     return changes;
   }
