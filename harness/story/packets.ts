@@ -2,6 +2,7 @@
 
 import type { AnyEventObject } from 'xstate';
 import { some } from '../base/text.ts';
+import { meaningOf } from '../devices/connections/packets.ts';
 import { wordsOf } from '../devices/registry.ts';
 import { subjectOf } from '../devices/words.ts';
 import type { Packet } from '../model/packet.ts';
@@ -44,7 +45,7 @@ export function packetFates({ fate, delayedBy }: TraceMessage, { faults }: Trace
 /** Such as `the answer is lost (fault 1)`; empty if nothing befell it. */
 function packetFateText(message: TraceMessage, trace: Trace): string {
   const { event, fault, delayedBy } = message;
-  const noun = wordsOf(event as Packet).noun ?? 'it';
+  const noun = wordsOf(meaningOf(event as Packet)).noun ?? 'it';
   const numbers = [...new Set([delayedBy, fault])].filter((index) => index !== undefined).map((index) => index + 1);
   const what = packetFates(message, trace).join(' and ');
   return what && `${noun} ${what}${numbers.length > 0 ? ` (fault ${numbers.join(', ')})` : ''}`;

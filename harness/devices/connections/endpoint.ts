@@ -51,6 +51,7 @@ export class Endpoint implements Port, Carrier {
   /** Whether what it has sent or awaits has been dropped, and whether a partition holds what it has sent. */
   private hasLost = false;
   private isHeld = false;
+  private isDead = false;
   private timeOut: Signal | undefined = undefined;
 
   constructor(
@@ -135,6 +136,9 @@ export class Endpoint implements Port, Carrier {
     if (packet.fate !== 'dropped') return;
     for (const end of this.other ? [this, this.other] : [this]) {
       end.hasLost = true;
+      // TCP would send it again, unless nothing got through any more either way.
+      if (packet.event.packet === 'data') end.isDead = true;
+      if (end.isDead) end.cut(packet.stoppedBy);
       end.reviewSilence();
     }
   }
@@ -315,7 +319,7 @@ export class Endpoint implements Port, Carrier {
 
   /** Has this end told that its connection is over: by the end `from`, or by a node that has none. */
   private hearFrom(from: Endpoint | undefined, what: Reset['packet'], how?: 'closed' | 'left'): Signal | undefined {
-    if (!this.isOpen || this.isBroken) return undefined;
+    if (!this.isOpen || this.isBroken || this.isDead) return undefined;
     const { network, target, life } = this;
     let hasArrived = false;
     const notification = this.notificationOf(what, how, (signal) => {

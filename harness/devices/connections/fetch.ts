@@ -2,6 +2,7 @@
 
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
+import { refuse } from '../../platform/caller.ts';
 import { type Native, patch, patchClass } from '../../platform/patch.ts';
 import { perScope, running } from '../../platform/scope.ts';
 import { hasBody } from './body.ts';
@@ -110,6 +111,11 @@ export async function fetchOnBus(host: Host, args: unknown[], native?: Native): 
   const { page } = host;
   // The `Request` of happy-dom would resolve a URL against a location of its own.
   const resolved = page && typeof input === 'string' && URL.canParse(input, page) ? new URL(input, page).href : input;
+  if (!host.siteOf(host.id) && typeof input === 'string' && /^\.{0,2}\//.test(input))
+    refuse(
+      host,
+      `Node "${host.id}" fetched the relative URL ${input}, which only a page has. Give the node an \`origin\`, such as origin: 'https://app.test'.`,
+    );
   let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init)));
   const { url, redirect } = outgoing;
   if (native && (url.protocol === 'data:' || url.protocol === 'blob:')) return native(url) as Promise<Response>;

@@ -10,6 +10,9 @@ export const ws = lazy<typeof import('./ws.lazy.ts')>('ws');
 
 /** What `socket` reads is sent to `port`, and what comes from there is written. */
 export function relayFrames(socket: WebSocket, port: Port): void {
+  /** Once each side has sent a close, the port is done. */
+  let closes = 0;
+  const countClose = (): unknown => ++closes === 2 && port.close();
   socket.on('message', (bytes: Buffer, isBinary) =>
     port.send({ type: 'frame', packet: 'frame', data: isBinary ? new Uint8Array(bytes) : bytes.toString() }),
   );
@@ -20,9 +23,10 @@ export function relayFrames(socket: WebSocket, port: Port): void {
   socket.on('close', (code, reason) => {
     if (code === ABNORMAL) return port.abort();
     port.send({ type: 'close', packet: 'close', code, reason: reason.toString() });
-    port.close();
+    countClose();
   });
   port.receive = (packet) => {
+    if (packet.packet === 'close') countClose();
     if (packet.packet === 'frame') {
       port.read(sizeOf(packet.data));
       socket.send(packet.data);

@@ -16,6 +16,7 @@ class NearPort implements Port {
   constructor(
     readonly peer: string,
     private readonly room: Room,
+    private readonly carry: (arrive: () => void) => void,
   ) {}
 
   get isFull(): boolean {
@@ -23,7 +24,13 @@ class NearPort implements Port {
   }
 
   send(packet: Packet): void {
-    if (this.isOpen && this.other.isOpen) this.other.receive(packet);
+    const { other } = this;
+    if (!this.isOpen) return;
+    this.carry(() => {
+      if (!other.isOpen) return;
+      other.isOpen = packet.packet !== 'reset';
+      other.receive(packet);
+    });
   }
 
   whenRoom(resume: () => void): void {
@@ -37,17 +44,19 @@ class NearPort implements Port {
   }
 
   abort(isAbrupt?: boolean): void {
-    const { other, peer } = this;
-    const isHeard = this.isOpen && other.isOpen;
-    this.isOpen = other.isOpen = false;
-    if (isHeard)
-      other.receive({ type: 'reset', packet: 'reset', peer, about: '', ...(!isAbrupt && { how: 'closed' }) });
+    this.send({ type: 'reset', packet: 'reset', peer: this.peer, about: '', ...(!isAbrupt && { how: 'closed' }) });
+    this.close();
   }
 }
 
-/** What either sends, the other gets at once. The `inner` one is for the server's code, which `room` holds back. */
+/**
+ * The `inner` one is for the server's code, which `room` holds back. What that sends arrives at once, and so keeps its
+ * order with all else that it does. What it is sent comes in the next tick, since a stream cannot be written to while it
+ * is writing.
+ */
 export function pair(peer: string, room: Room): { inner: Port; outer: Port } {
-  const [inner, outer] = [new NearPort(peer, room), new NearPort(peer, ENDLESS)];
+  const inner = new NearPort(peer, room, (arrive) => arrive());
+  const outer = new NearPort(peer, ENDLESS, (arrive) => process.nextTick(arrive));
   inner.other = outer;
   outer.other = inner;
   return { inner, outer };

@@ -114,7 +114,7 @@ export const ofFetch = {
     await outcome(() => fetch(base.replace('//', '//user:word@'))),
     await outcome(() => fetch('ftp://127.0.0.1/')),
     await outcome(() => fetch(base, { signal: 'no signal' })),
-    await outcome(async () => (await fetch('/text')).status),
+    typeof document !== 'undefined' && (await fetch('/text')).status,
     await outcome(async () => (await fetch(new Request('text'))).status),
     await (await fetch('data:,local')).text(),
   ],

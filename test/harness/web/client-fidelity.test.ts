@@ -1,4 +1,5 @@
-// Each behaviour runs against a real server on loopback and against the simulation, and must see the same.
+// Each behaviour runs against a real server on loopback and against the simulation, and must see the same. There the
+// server is a service, and also the very code of the real one.
 
 import { service } from 'statequake';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
@@ -6,7 +7,7 @@ import { chromiumPath, launch } from '../viewer/browser.ts';
 import { ofFetch, ofSockets, watch } from './client-behaviours.ts';
 import { ofEventSource } from './event-source-behaviours.ts';
 import { asClient, outcome } from './kit.ts';
-import { handlers, realServer } from './server.ts';
+import { handlers, nodeServer, realServer } from './server.ts';
 
 let real;
 let ids = 0;
@@ -17,10 +18,11 @@ beforeAll(async () => {
 });
 afterAll(() => real.close());
 
-async function simulated(behaviour, spec, seed) {
+async function simulated(behaviour, spec, seed, isOnBytes) {
   const { base, other, down } = real;
   // The fault comes when all is over, but for a socket that is waiting to be cut.
-  const start = () => handlers({ reset: () => Response.error(), cut: () => {} });
+  const start = () =>
+    isOnBytes ? nodeServer().listen(3000) && {} : handlers({ reset: () => Response.error(), cut: () => {} });
   const { value } = await asClient(
     () => behaviour({ base, other, down, id: 'one', outcome, watch }),
     {
@@ -40,7 +42,8 @@ async function simulated(behaviour, spec, seed) {
 const asJson = (value) => JSON.parse(JSON.stringify(value));
 
 async function expectSame(behaviour, spec, expected) {
-  for (const seed of [1, 2, 3]) expect(asJson(await simulated(behaviour, spec, seed))).toEqual(asJson(expected));
+  for (const seed of [1, 2, 3, 4])
+    expect(asJson(await simulated(behaviour, spec, seed, seed % 2 === 0)), `seed ${seed}`).toEqual(asJson(expected));
 }
 
 test.each(Object.entries(ofFetch))('a node fetches as Node does: %s', async (_, behaviour) => {

@@ -141,16 +141,22 @@ async function listening(server) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** The server at two origins on loopback, and an address at which nothing listens. */
-export async function realServer() {
+/** The handlers under Node's HTTP server and ws. */
+export function nodeServer() {
   const { fetch, socket } = handlers({
     reset: (_, __, { incoming }) => (incoming.socket.resetAndDestroy(), new Promise(() => {})),
     cut: (ws) => ws.terminate(),
   });
   const listener = getRequestListener(fetch, { overrideGlobalObjects: false });
   const server = createServer((...exchange) => void listener(...exchange));
-  const sockets = new WebSocketServer({ server }).on('connection', (ws, { url }) => socket(ws, { url: base + url }));
-  const twin = createServer((...exchange) => void listener(...exchange));
+  const sockets = new WebSocketServer({ server });
+  sockets.on('connection', (ws, { url, headers }) => socket(ws, { url: `http://${headers.host}${url}` }));
+  return Object.assign(server, { sockets });
+}
+
+/** The server at two origins on loopback, and an address at which nothing listens. */
+export async function realServer() {
+  const [server, twin] = [nodeServer(), nodeServer()];
   const [base, other, closed] = [await listening(server), await listening(twin), createServer()];
   const down = await listening(closed);
   closed.close();
@@ -159,7 +165,7 @@ export async function realServer() {
     other,
     down,
     close() {
-      for (const ws of sockets.clients) ws.terminate();
+      for (const ws of server.sockets.clients) ws.terminate();
       for (const one of [server, twin]) one.close().closeAllConnections();
     },
   };
