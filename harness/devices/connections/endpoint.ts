@@ -8,7 +8,7 @@ import type { Strike } from '../../world/fault-log.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life, SimNode } from '../../world/node.ts';
 import { sizeOf } from './body.ts';
-import type { Network as NetworkOf } from './network.ts';
+import type { Network } from './network.ts';
 import { type Impatience, isOpening, isRequest, meaningOf, type Opening, type Port } from './packets.ts';
 import { Pieces } from './pieces.ts';
 
@@ -17,8 +17,6 @@ const WINDOW_BYTES = 256 * 1024;
 
 /** How long a connection may be silent. Node's `fetch` has this limit, and TCP's own lie on either side of it. */
 const SILENCE_MS = 300_000;
-
-export type Network = NetworkOf<Endpoint>;
 
 type Reset = Packet<'refused' | 'reset'>;
 
@@ -55,7 +53,7 @@ export class Endpoint implements Port, Carrier {
   private timeOut: Signal | undefined = undefined;
 
   constructor(
-    private readonly network: Network,
+    private readonly network: Network<Endpoint>,
     readonly life: Life,
     readonly target: SimNode,
     /** The type of the packet that began the connection. */
@@ -143,8 +141,8 @@ export class Endpoint implements Port, Carrier {
     }
   }
 
-  discardsCopyOf({ transport, event }: Message): boolean {
-    return transport !== 'browser' && !isRequest(meaningOf(event as Packet));
+  discardsCopyOf({ event }: Message): boolean {
+    return !isRequest(meaningOf(event as Packet));
   }
 
   arrive(packet: Message): Arrival {
@@ -190,13 +188,13 @@ export class Endpoint implements Port, Carrier {
     this.reviewSilence();
   }
 
-  protected transportOf(packet: Packet): Transport {
+  private transportOf(packet: Packet): Transport {
     const meant = meaningOf(packet);
     return isRequest(meant) || meant.packet === 'answer' || meant.packet === 'reply' ? 'exchange' : 'stream';
   }
 
   /** Whether anyone is there to take a packet that has arrived. If not, it is stopped. */
-  protected isTaken(packet: Message): boolean {
+  private isTaken(packet: Message): boolean {
     const { target, receiver } = this;
     if (packet.copyOf > 0 || isOpening(packet.event as Packet)) {
       if (target.up && this.network.acceptorFor(target.life!, this.opening!)) return true;
@@ -252,19 +250,17 @@ export class Endpoint implements Port, Carrier {
   private cross(packet: Message): Arrival {
     if (packet.fate !== 'in flight') return 'never';
     if (this.isEarly(packet)) return 'later';
-    if (packet.transport !== 'browser') {
-      const barrier = this.network.bus.barrierOn(packet.from, packet.to);
-      if (this.life.spares?.(packet) === false) packet.stop('lost', this.life.endedBy);
-      else if (this.isBroken) packet.stop('lost', this.cutBy);
-      else if (barrier) {
-        packet.heldBy = barrier.strike;
-        this.network.hold(packet);
-        this.isHeld = true;
-        this.reviewSilence();
-        return 'later';
-      } else if (this.isAbandoned(packet)) packet.stop('partitioned', packet.heldBy);
-      if (packet.fate !== 'in flight') return 'never';
-    }
+    const barrier = this.network.bus.barrierOn(packet.from, packet.to);
+    if (this.life.spares?.(packet) === false) packet.stop('lost', this.life.endedBy);
+    else if (this.isBroken) packet.stop('lost', this.cutBy);
+    else if (barrier) {
+      packet.heldBy = barrier.strike;
+      this.network.hold(packet);
+      this.isHeld = true;
+      this.reviewSilence();
+      return 'later';
+    } else if (this.isAbandoned(packet)) packet.stop('partitioned', packet.heldBy);
+    if (packet.fate !== 'in flight') return 'never';
     this.next(packet);
     return 'now';
   }
@@ -282,7 +278,7 @@ export class Endpoint implements Port, Carrier {
   }
 
   /** Something is out of the way of what follows it. */
-  protected next(gone: Message | Signal): void {
+  private next(gone: Message | Signal): void {
     if (!this.outgoing.delete(gone)) return;
     const [first] = this.outgoing;
     if (this.early.delete(first)) this.network.release(first);

@@ -7,8 +7,9 @@ import { brief } from '../../base/text.ts';
 import type { Host } from '../../model/host.ts';
 import { NotYet } from '../../modules/bench/node-modules.ts';
 import { isObject } from '../../modules/loader/namespace.ts';
-import { outside } from '../../platform/in-scope.ts';
 import { BaseDevice } from '../device.ts';
+import { Disks } from '../disk/disks.ts';
+import { withoutFiles } from '../disk/scratch.ts';
 
 type Closable = { close?(): unknown; [Symbol.dispose]?(): unknown };
 
@@ -58,9 +59,9 @@ export class MadeState {
   of(host: Host): object {
     const { byNode } = ServiceStates.of(host);
     if (byNode.has(host.id)) return byNode.get(host.id)!;
-    outside(closeHandles);
+    withoutFiles(closeHandles);
     try {
-      const state = this.#made(host);
+      const state = Disks.of(host).setUp(host, () => this.#made(host));
       if (!isObject(state) || state instanceof Promise)
         throw new Error(`it must return an object, not ${brief(state, 40)}.`);
       const made = (isHandle(state) ? [state] : Object.values(state)).filter(isHandle);

@@ -29,6 +29,8 @@ const options = strict({
   startAt: z.unknown().optional(),
   clockOffset: z.unknown().optional(),
   globals: z.unknown().optional(),
+  files: z.unknown().optional(),
+  disk: z.unknown().optional(),
 });
 
 const HANDLERS = ['fetch', 'socket', 'handshake', 'calls', 'receive'] as const;
