@@ -5,7 +5,7 @@ import { fieldOf } from '../base/plain.ts';
 import { requireShape, strict } from '../base/schema.ts';
 import { MethodError, unreadText, watchingError } from '../model/method-error.ts';
 import { callerOf, refuse } from '../platform/caller.ts';
-import { missingGlobal } from '../platform/missing-globals.ts';
+import { notAPage } from '../platform/not-a-page.ts';
 
 /**
  * An event that calls a method.
@@ -64,7 +64,7 @@ export function fromInstance<Input = unknown>(
       return refuse(host, `${subject}. ${unknownName('method', name, methodsOf(instance))}`);
     };
     const failed = (type: string, args: readonly unknown[], error: unknown): void => {
-      const mistake = isInputError(error) ? error : missingGlobal(host, error);
+      const mistake = isInputError(error) ? error : notAPage(host, error);
       if (mistake) return host.fail(mistake);
       if (mayFail === true || listed.includes(type)) return emit({ type, args, error } as never);
       const event = new MethodError(type, args, error);

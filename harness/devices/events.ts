@@ -31,21 +31,38 @@ export class StorageEvent extends Event {
 }
 
 /** Node's own takes no window for a `source`, and turns `undefined` data into null. */
-export function messageEvent(data: unknown, origin: string, source: object | null = null): MessageEvent {
+export function messageEvent(
+  data: unknown,
+  origin: string,
+  source: object | null = null,
+  ports: readonly object[] = [],
+): MessageEvent {
   return Object.defineProperties(new MessageEvent('message', { data, origin }), {
     data: { value: data },
     source: { value: source },
+    ports: { value: ports },
   });
 }
 
-type Handler = (this: EventTarget, event: Event) => unknown;
+type Handler = (this: EventTarget, ...args: unknown[]) => unknown;
+
+/** A handler cancels its event by returning false. A window's `onerror` takes the parts of one, and returns true. */
+function callHandler(target: EventTarget, handler: Handler, event: Event): unknown {
+  const { message, filename, lineno, colno, error } = event as ErrorEvent;
+  const isForErrors = event.type === 'error' && lineno !== undefined && Reflect.get(target, 'window') === target;
+  const result = isForErrors
+    ? handler.call(target, message, filename, lineno, colno, error)
+    : handler.call(target, event);
+  if (result === isForErrors) event.preventDefault();
+  return result;
+}
 
 /** Gives a class `onopen` and the like. As in a browser, a handler is called in the place of the first one that was set. */
 export function addHandlers(prototype: EventTarget, types: readonly string[]): void {
   for (const type of types) {
     const handlers = new WeakMap<EventTarget, Handler>();
     function listener(this: EventTarget, event: Event): unknown {
-      return handlers.get(this)!.call(this, event);
+      return callHandler(this, handlers.get(this)!, event);
     }
     Object.defineProperty(prototype, `on${type}`, {
       configurable: true,

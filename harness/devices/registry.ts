@@ -12,6 +12,7 @@ import { installDisks } from './disk/install.ts';
 import { CloseEvent } from './events.ts';
 import { installNet } from './net/install.ts';
 import { BroadcastChannel } from './pages/broadcast.ts';
+import { installMessageChannel, MessageChannel, MessagePort } from './pages/message-channel.ts';
 import { words as pages } from './pages/packets.ts';
 import { openPage } from './pages/page.ts';
 import { startProgram } from './programs/running.ts';
@@ -38,6 +39,7 @@ const hidden = ['localStorage', 'sessionStorage'].filter(
 );
 
 installFetch();
+installMessageChannel();
 installNet();
 installDisks();
 giveEveryNode({
@@ -45,5 +47,7 @@ giveEveryNode({
   CloseEvent,
   EventSource,
   BroadcastChannel,
+  MessageChannel,
+  MessagePort,
   ...Object.fromEntries(hidden.map((name) => [name, undefined])),
 });

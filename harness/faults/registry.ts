@@ -12,5 +12,6 @@ export { partition } from './partition.ts';
 export { pause } from './pause.ts';
 export { powerLoss } from '../devices/disk/power-loss.ts';
 export { reject } from './reject.ts';
+export { reload } from '../devices/pages/reload.ts';
 export { stall } from './stall.ts';
 export { suspect } from './suspect.ts';

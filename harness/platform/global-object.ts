@@ -27,8 +27,18 @@ export const globalObject: object = new Proxy(globalThis, {
     return value === real ? globalObject : value;
   },
   // A global that only other nodes have is still a member of the real object.
-  has: (real, key) => key === 'undefined' || Reflect.get(real, key) !== undefined,
-  set: (real, key, value) => setForNode(key, () => value) || Reflect.set(real, key, value),
+  has(real, key) {
+    const host = running.scope?.host;
+    return (
+      key === 'undefined' || (host?.page && host.globals ? key in host.globals : Reflect.get(real, key) !== undefined)
+    );
+  },
+  set(real, key, value) {
+    const host = running.scope?.host;
+    // A window has setters, such as `location` and `onerror`.
+    if (host?.page && host.globals) return Reflect.set(host.globals, key, value);
+    return setForNode(key, () => value) || Reflect.set(real, key, value);
+  },
   deleteProperty: (real, key) => setForNode(key, () => undefined) || Reflect.deleteProperty(real, key),
   defineProperty: (real, key, field) =>
     (field.configurable !== false && setForNode(key, () => (field.get ? field.get() : field.value))) ||

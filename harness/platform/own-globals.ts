@@ -3,7 +3,6 @@
 
 import type { Host } from '../model/host.ts';
 import { running } from './scope.ts';
-import { noteLack } from './missing-globals.ts';
 
 type Name = string | symbol;
 type Globals = Record<Name, unknown>;
@@ -16,54 +15,78 @@ const wanted = new Map<Name, number>();
 const covered = new Map<Name, PropertyDescriptor | undefined>();
 let depth = 0;
 
+/**
+ * A page has a thousand globals, which would take too long to cover one by one. They are members of one object, from
+ * which the global object inherits while a page is up.
+ */
+const pages = { up: 0, names: [] as readonly string[], layer: undefined as object | undefined, isLaid: false };
+
 function ownWith(name: Name): Globals | undefined {
   const own = running.scope?.host?.globals;
   return own && Object.hasOwn(own, name) ? own : undefined;
 }
 
+function isOnlyInLayer(name: Name): boolean {
+  return pages.isLaid && Object.hasOwn(pages.layer!, name);
+}
+
 /** What code sees that has no global of that name for itself. */
 export function commonGlobal(name: Name): unknown {
   if (running.scope && Object.hasOwn(forEveryNode, name)) return forEveryNode[name];
-  if (!covered.has(name)) return Reflect.get(globalThis, name);
+  if (!covered.has(name)) return isOnlyInLayer(name) ? undefined : Reflect.get(globalThis, name);
   const before = covered.get(name);
   return before?.get ? before.get.call(globalThis) : before?.value;
 }
 
-/** The same, for code that reads it. */
-export function readCommon(name: Name): unknown {
-  const value = commonGlobal(name);
-  if (value === undefined && running.scope?.host) noteLack(running.scope.host, String(name));
-  return value;
+function accessorFor(name: Name): PropertyDescriptor {
+  return {
+    configurable: true,
+    get() {
+      const own = ownWith(name);
+      return own ? own[name] : commonGlobal(name);
+    },
+    set(value) {
+      const own = ownWith(name);
+      if (own) return void (own[name] = value);
+      cover(name);
+      covered.set(name, { value, writable: true, configurable: true, enumerable: true });
+    },
+  };
 }
 
 function cover(name: Name): void {
   if (covered.has(name)) return;
   covered.set(name, Object.getOwnPropertyDescriptor(globalThis, name));
-  Reflect.defineProperty(globalThis, name, {
-    configurable: true,
-    get() {
-      const own = ownWith(name);
-      return own ? own[name] : readCommon(name);
-    },
-    set(value) {
-      const own = ownWith(name);
-      if (own) own[name] = value;
-      else covered.set(name, { value, writable: true, configurable: true, enumerable: true });
-    },
-  });
+  Reflect.defineProperty(globalThis, name, accessorFor(name));
+}
+
+function coverForPages(): void {
+  if (pages.isLaid) return;
+  pages.layer ??= Object.create(
+    Object.getPrototypeOf(globalThis) as object,
+    Object.fromEntries(pages.names.map((name) => [name, accessorFor(name)])),
+  ) as object;
+  for (const name of pages.names) if (Object.hasOwn(globalThis, name)) cover(name);
+  pages.isLaid = Reflect.setPrototypeOf(globalThis, pages.layer);
+  if (!pages.isLaid) pages.names.forEach(cover);
 }
 
 export function giveEveryNode(globals: Globals): void {
   forEveryNode = globals;
 }
 
+export const isForEveryNode = (name: Name): boolean => Object.hasOwn(forEveryNode, name);
+
 /** Puts the nodes' globals in place, until the function that it returns is called. */
 export function coverGlobals(): () => void {
   depth++;
   for (const name in forEveryNode) cover(name);
   for (const [name, nodes] of wanted) if (nodes > 0) cover(name);
+  if (pages.up > 0) coverForPages();
   return () => {
     if (--depth > 0) return;
+    if (pages.isLaid) Reflect.setPrototypeOf(globalThis, Object.getPrototypeOf(pages.layer) as object);
+    pages.isLaid = false;
     for (const [name, before] of covered) {
       if (before) Reflect.defineProperty(globalThis, name, before);
       else Reflect.deleteProperty(globalThis, name);
@@ -80,6 +103,14 @@ export function expose(host: Host, names: readonly Name[]): void {
   count(1);
   host.atEnd(() => count(-1));
   names.forEach(cover);
+}
+
+/** The same for a page, and the names that all pages have. */
+export function exposePage(host: Host, names: Iterable<string>): void {
+  if (!pages.layer) pages.names = [...names];
+  pages.up++;
+  host.atEnd(() => pages.up--);
+  coverForPages();
 }
 
 export function addGlobals(host: Host, globals: Globals): void {

@@ -4,7 +4,7 @@ import { ms } from '../base/text.ts';
 import type { Plan } from '../model/plan.ts';
 import { EndlessLoop, type Engine, StartAgain } from '../model/process.ts';
 import { NO_LOOP, NO_THROW, type Violation } from '../model/violation.ts';
-import { missingGlobal } from '../platform/missing-globals.ts';
+import { notAPage } from '../platform/not-a-page.ts';
 import type { Life, SimNode } from './node.ts';
 import type { Step } from './step.ts';
 
@@ -21,7 +21,7 @@ export function failureOf(life: Life, error: unknown, at: number): Ending {
   const { id: node, process } = life;
   if (isInputError(error)) return { kind: 'mistake', error };
   if (error instanceof StartAgain) return { kind: 'rerun' };
-  const missing = missingGlobal(life, error);
+  const missing = notAPage(life, error);
   if (missing) return { kind: 'mistake', error: missing };
   const engine = process.rerunAfter(error);
   if (engine) return { kind: 'rerun', engine };

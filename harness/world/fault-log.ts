@@ -43,6 +43,13 @@ export class FaultLog {
     return strike;
   }
 
+  /** What a fault that has ended had set going has only now come to pass. */
+  prolong(strike: Strike): void {
+    if (!this.strikes.includes(strike)) return;
+    this.lastEnd = strike.endedAt = this.clock.now;
+    this.version++;
+  }
+
   /** Records a fault that ends at once. */
   flash(fault: Fault): Strike {
     return this.end(this.begin(fault));

@@ -12,7 +12,7 @@ import { DETECTOR_ID } from '../model/plan.ts';
 import { EndlessLoop, type Process } from '../model/process.ts';
 import type { Site } from '../model/site.ts';
 import { outside } from '../platform/in-scope.ts';
-import { missingGlobal } from '../platform/missing-globals.ts';
+import { notAPage } from '../platform/not-a-page.ts';
 import { running } from '../platform/scope.ts';
 import { Addresses } from './addresses.ts';
 import { Detector } from './detector.ts';
@@ -195,7 +195,7 @@ export class Incarnation implements Life {
       this.actedBetweenSteps();
       return undefined;
     }
-    const missing = outcome.failed && missingGlobal(this, outcome.value);
+    const missing = outcome.failed && notAPage(this, outcome.value);
     if (missing) this.fail(missing);
     const promise = pending as SimPromise;
     promise.outcome = outcome;
@@ -306,8 +306,7 @@ export class Incarnation implements Life {
 
   handlerThrew(error: unknown): void {
     if (!this.alive) return;
-    const mistake = isInputError(error) ? error : missingGlobal(this, error);
-    if (mistake) this.fail(mistake);
+    if (isInputError(error)) this.fail(error);
     else this.run.handlerErrors.set(this.id, error instanceof Error ? String(error) : brief(error, 200));
   }
 

@@ -1,144 +1,25 @@
-// What makes a node a page: `window` and all that hangs on it. There is no DOM.
+// What makes a node a page: its `window`.
 
+import { messageOf } from '../../base/errors.ts';
 import type { Host } from '../../model/host.ts';
-import { hearBroadcast } from './broadcast.ts';
-import { cookiesFor, setCookie } from '../cookies/cookies.ts';
-import { addHandlers, messageEvent, StorageEvent } from '../events.ts';
-import { LockManager } from '../locks/locks.ts';
-import { noteLacksOf } from '../../platform/missing-globals.ts';
-import { addGlobals, commonGlobal, expose, readCommon } from '../../platform/own-globals.ts';
+import { commonGlobal, expose, exposePage } from '../../platform/own-globals.ts';
+import { addHandlers, StorageEvent } from '../events.ts';
 import { PageLinks } from '../page-links/page-links.ts';
+import { hearBroadcast } from './broadcast.ts';
 import { Connectivity } from './connectivity.ts';
-import { postTo, windowOf } from './remote-window.ts';
-import { Storage, storageFor } from '../storage/storage.ts';
+import { fire, Target } from './event-target.ts';
+import { isPageGlobal, makeGlobal, pageGlobals } from './globals.ts';
+import { HANDLER, membersOf, withLazyMembers } from './lacking.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { Location } from './location.ts';
+import { hearPort, type Parcel } from './message-channel.ts';
+import { navigatorFor } from './navigator.ts';
+import { ErrorEvent, PromiseRejectionEvent } from './page-events.ts';
+import { windowOf } from './remote-window.ts';
 
-/** A page cannot leave. Where it asks to go is emitted, for properties to see. */
-class Location extends URL {
-  readonly #host: Host;
-
-  constructor(host: Host) {
-    super(host.page!);
-    this.#host = host;
-  }
-
-  assign(url: string | URL): void {
-    this.#host.emit({ type: 'navigate', url: new URL(url, this.href).href });
-  }
-
-  replace(url: string | URL): void {
-    this.assign(url);
-  }
-
-  reload(): void {
-    this.assign(this.href);
-  }
-}
-
-for (const part of ['href', 'protocol', 'host', 'hostname', 'port', 'pathname', 'search'] as const) {
-  Object.defineProperty(Location.prototype, part, {
-    get(this: Location) {
-      return Reflect.get(URL.prototype, part, this);
-    },
-    set(this: Location, value: string) {
-      this.assign(part === 'href' ? value : Object.assign(new URL(this.href), { [part]: value }));
-    },
-  });
-}
-
-/** Assigning to the `location` of a window or a document is the same as assigning to its `href`. */
-function giveLocation(owner: object, location: Location): void {
-  Object.defineProperty(owner, 'location', {
-    configurable: true,
-    enumerable: true,
-    get: () => location,
-    set(url: string) {
-      location.assign(url);
-    },
-  });
-}
-
-class Document extends EventTarget {
-  readonly visibilityState = 'visible';
-  readonly hidden = false;
-  readonly readyState = 'complete';
-  title = '';
-  declare readonly location: Location;
-  readonly #host: Host;
-
-  constructor(host: Host, location: Location) {
-    super();
-    this.#host = host;
-    giveLocation(this, location);
-  }
-
-  get baseURI(): string {
-    return this.location.href;
-  }
-
-  get URL(): string {
-    return this.location.href;
-  }
-
-  get cookie(): string {
-    return cookiesFor(this.#host, this.location, 'script');
-  }
-
-  set cookie(text: string) {
-    setCookie(this.#host, this.location, String(text), 'script');
-  }
-
-  hasFocus(): boolean {
-    return true;
-  }
-}
-
-class Navigator {
-  onLine = true;
-  readonly userAgent = 'Mozilla/5.0 (Statequake)';
-  readonly language = 'en-US';
-  readonly languages = ['en-US'];
-  readonly #host: Host;
-  #locks: LockManager | undefined;
-
-  constructor(host: Host) {
-    this.#host = host;
-  }
-
-  get locks(): LockManager {
-    return (this.#locks ??= new LockManager(this.#host));
-  }
-}
-
-/** Its own members are the page's globals. It also shows those of all node code, such as `fetch` and `setTimeout`. */
-class Window extends EventTarget {
-  readonly window = this;
-  readonly self = this;
-  readonly top = this;
-  readonly parent = this;
-  readonly opener = null;
-  readonly isSecureContext = true;
-  readonly origin: string;
-  declare readonly location: Location;
-  readonly document: Document;
-  readonly navigator: Navigator;
-  readonly localStorage: Storage;
-  readonly sessionStorage: Storage;
-  readonly Storage = Storage;
-  readonly StorageEvent = StorageEvent;
-  readonly postMessage: (...args: never[]) => void;
-  override readonly addEventListener = EventTarget.prototype.addEventListener.bind(this);
-  override readonly removeEventListener = EventTarget.prototype.removeEventListener.bind(this);
-  override readonly dispatchEvent = EventTarget.prototype.dispatchEvent.bind(this);
-
-  constructor(host: Host) {
-    super();
-    giveLocation(this, new Location(host));
-    this.origin = this.location.origin;
-    this.document = new Document(host, this.location);
-    this.navigator = new Navigator(host);
-    this.localStorage = storageFor(host, 'localStorage');
-    this.sessionStorage = storageFor(host, 'sessionStorage');
-    this.postMessage = postTo.bind(undefined, host.id);
+class Window extends Target {
+  get [Symbol.toStringTag](): string {
+    return 'Window';
   }
 
   toJSON(): string {
@@ -146,48 +27,95 @@ class Window extends EventTarget {
   }
 }
 
-addHandlers(Window.prototype, ['message', 'messageerror', 'storage', 'online', 'offline']);
-addHandlers(Document.prototype, ['visibilitychange']);
-noteLacksOf(Document, 'document');
-noteLacksOf(Navigator, 'navigator');
-noteLacksOf(Location, 'location');
+function addWindowHandlers(): void {
+  const names = [...membersOf('window')!].flatMap(([name, how]) => (how === HANDLER ? name.slice(2) : []));
+  addHandlers(Window.prototype, names);
+}
 
-/** The windows that have been made. Setting a new member of one of those makes a global of it. */
-const hosts = new WeakMap<object, Host>();
-
-const isCommon = (base: object, key: string | symbol): key is string => typeof key === 'string' && !(key in base);
-
-Object.setPrototypeOf(
-  Window.prototype,
-  new Proxy(Object.create(EventTarget.prototype) as object, {
-    get: (base, key, window) => (isCommon(base, key) ? readCommon(key) : (Reflect.get(base, key, window) as unknown)),
-    has: (base, key) => !isCommon(base, key) || commonGlobal(key) !== undefined,
-    set(base, key, value, window: object) {
-      const host = hosts.get(window);
-      if (!host || typeof key !== 'string') return Reflect.set(base, key, value, window);
-      addGlobals(host, { [key]: value });
-      return true;
+/** It also shows the globals of all node code, such as `fetch`. Whatever is set on it becomes a global. */
+function windowFor(host: Host): Record<string, unknown> {
+  if (!('onload' in Window.prototype)) addWindowHandlers();
+  const base = new Window();
+  const isCommon = (key: string | symbol): boolean => typeof key === 'string' && !(key in base);
+  const window = withLazyMembers(
+    base,
+    { has: isPageGlobal, make: (name) => makeGlobal(host, name) },
+    {
+      get: (_, key, self) => (isCommon(key) ? commonGlobal(key) : Reflect.get(base, key, self)),
+      has: (_, key) => (isCommon(key) ? commonGlobal(key) !== undefined : key in base),
+      defineProperty(_, key, field) {
+        if (!Object.hasOwn(base, key)) expose(host, [key]);
+        return Reflect.defineProperty(base, key, field);
+      },
     },
-  }),
-);
+  );
+  for (const name of ['addEventListener', 'removeEventListener', 'dispatchEvent'] as const)
+    Object.assign(base, { [name]: Target.prototype[name].bind(window) });
+  let location: Location | undefined;
+  Object.defineProperty(base, 'location', {
+    configurable: true,
+    enumerable: true,
+    get: () => (location ??= new Location(host)),
+    set(url: string) {
+      (location ??= new Location(host)).assign(url);
+    },
+  });
+  return window as unknown as Record<string, unknown>;
+}
+
+/** As in a browser's console, an error counts as uncaught unless a listener prevents that. */
+function reportErrors(host: Host, window: object): void {
+  let isReporting = false;
+  host.handlesUncaught = (error, promise) => {
+    if (isReporting) return false;
+    const message = `Uncaught ${error instanceof Error ? String(error) : messageOf(error)}`;
+    isReporting = true;
+    const isHandled = !fire(
+      window,
+      promise
+        ? new PromiseRejectionEvent('unhandledrejection', { cancelable: true, promise, reason: error })
+        : new ErrorEvent('error', { cancelable: true, message, error }),
+    );
+    isReporting = false;
+    return isHandled;
+  };
+}
+
+function loadAfterFirstStep(host: Host): void {
+  const { afterStep } = host;
+  let isFirst = true;
+  host.afterStep = () => {
+    afterStep?.();
+    if (isFirst) Lifecycle.finishLoading(host);
+    isFirst = false;
+  };
+}
 
 export function openPage(host: Host): void {
-  const window = new Window(host);
-  const { navigator, localStorage } = window;
-  hosts.set(window, host);
-  host.globals = window as unknown as Record<string, unknown>;
-  expose(host, Object.keys(window));
+  const window = (host.globals = windowFor(host));
+  const navigator = navigatorFor(host);
+  exposePage(host, pageGlobals());
+  window.navigator = window.clientInformation = navigator;
+  const { localStorage } = window as { localStorage: Storage };
+  reportErrors(host, window);
+  loadAfterFirstStep(host);
   navigator.onLine = Connectivity.of(host).watch(host, (isOnline) => {
     navigator.onLine = isOnline;
-    window.dispatchEvent(new Event(isOnline ? 'online' : 'offline'));
+    fire(window, isOnline ? 'online' : 'offline');
   });
   PageLinks.of(host).listeners.set(host, (packet, from) => {
     if (packet.packet === 'broadcast') hearBroadcast(host, packet);
+    if (packet.packet === 'port') hearPort(host, packet);
     if (packet.packet === 'storage')
-      window.dispatchEvent(new StorageEvent('storage', { ...packet, storageArea: localStorage as globalThis.Storage }));
-    if (packet.packet === 'post') {
-      const source = from === host.id ? window : windowOf(from);
-      window.dispatchEvent(messageEvent(packet.data, host.siteOf(from)!.url!.origin, source));
-    }
+      fire(window, new StorageEvent('storage', { ...packet, storageArea: localStorage }));
+    if (packet.packet === 'post')
+      fire(
+        window,
+        (packet.parcel as Parcel).open(
+          host,
+          host.siteOf(from)!.url!.origin,
+          from === host.id ? window : windowOf(from),
+        ),
+      );
   });
 }

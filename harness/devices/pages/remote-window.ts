@@ -5,6 +5,7 @@ import type { GlobalInstance } from '../../model/service.ts';
 import { running } from '../../platform/scope.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { PageLinks } from '../page-links/page-links.ts';
+import { Parcel } from './message-channel.ts';
 
 type PostOptions = string | { readonly targetOrigin?: string; readonly transfer?: object[] };
 
@@ -24,10 +25,10 @@ export function postTo(to: string, message: unknown, options: PostOptions = {}, 
   const { targetOrigin = '/', transfer = listed } = typeof options === 'string' ? { targetOrigin: options } : options;
   if (targetOrigin !== '*' && targetOrigin !== '/' && !URL.canParse(targetOrigin))
     throw new DOMException(`Invalid target origin '${targetOrigin}' in a call to 'postMessage'.`, 'SyntaxError');
-  const data: unknown = structuredClone(message, { transfer: transfer as Transferable[] });
+  const parcel = new Parcel(message, transfer);
   const meant = targetOrigin === '*' ? target.url : targetOrigin === '/' ? host.page : new URL(targetOrigin);
   if (meant.origin === target.url.origin)
-    PageLinks.of(host).send(host, to, { type: 'postMessage', packet: 'post', data });
+    PageLinks.of(host).send(host, to, { type: 'postMessage', packet: 'post', data: parcel.data, parcel });
   else host.note(`posts a message for ${meant.origin}, which ${to} at ${target.url.origin} is not given`);
 }
 

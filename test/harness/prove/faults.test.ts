@@ -68,6 +68,11 @@ const BUGS = {
   pause: [{ a: sendingAt50, b: expecting }, neverIn('late', 'b'), { max: 1, for: 200, nodes: ['a'] }],
   powerLoss: [{ a: saving }, isSaved, { max: 1 }],
   reject: [{ a: invoking }, neverIn('late'), { max: 1 }, { promiseLatency: 0 }],
+  reload: [
+    { a: { machine: createMachine({ entry: () => (localStorage.starts += '+') }), origin: 'https://a.test' } },
+    safety('starts once', ({ nodes }) => !nodes.a.localStorage.starts.endsWith('++')),
+    { max: 1 },
+  ],
   stall: [{ a: invoking }, neverIn('late'), { max: 1, by: 200 }, { promiseLatency: 0 }],
   suspect: [{ a: listener, b: watching }, neverHears('SUSPECT'), { max: 1, for: 50 }, { detector: { delay: 5 } }],
 };

@@ -4,7 +4,7 @@ import { createServer, get } from 'node:http';
 import { call, check, run, send, service, windowOf } from 'statequake';
 import { expect, onTestFinished, test } from 'vitest';
 import { createMachine, fromPromise, fromTransition } from 'xstate';
-import { asClient, doing, sleep, web } from './kit.ts';
+import { asClient, doing, web } from './kit.ts';
 
 const origin = 'https://app.test';
 const others = {
@@ -24,7 +24,6 @@ test.each([
   [() => new EventSource('https://elsewhere.test/'), /no service answers to elsewhere.test/],
   [() => fetch(`${origin}:8080`), /no service answers to app.test:8080/],
   [() => fetch(origin), /returned 'text' for GET .* must return a Response/],
-  [() => new WebSocket(origin), /was sent "open ." by "client", but its `start` returns no `socket`/],
   [() => send('api', { type: 'A' }), /returns no `receive`/],
   [() => send('pali', { type: 'A' }), /Unknown node "pali"/],
   [() => call('apy', 'charge'), /Did you mean "api"/],
@@ -51,28 +50,6 @@ test.each([
 
 test.each([
   [() => localStorage.getItem('a'), {}, /uses `localStorage`, which only a page has. Give the node an origin/],
-  [() => indexedDB.open('a'), { origin }, /uses `indexedDB`, which Statequake does not simulate. .* `globals`/],
-  [() => document.createElement('a'), { origin }, /uses `document.createElement`/],
-  [() => window.history.pushState({}, ''), { origin }, /uses `history`, which Statequake does not simulate/],
-  [() => new FileReader(), { origin }, /uses `FileReader`/],
-  [
-    () => navigator.clipboard.writeText('a'),
-    { origin },
-    /uses `navigator.clipboard`, which Statequake does not .* Object.assign\(navigator, { clipboard: … }\)/,
-  ],
-  [() => document.body.classList.add('a'), { origin }, /uses `document.body`/],
-  [() => (document.body.onclick = null), { origin }, /uses `document.body`/],
-  [() => document.referrer.includes('a'), { origin }, /uses `document.referrer`/],
-  [({ share } = navigator) => share(), { origin }, /uses `navigator.share`/],
-  [({ register } = navigator.serviceWorker) => register, { origin }, /uses `navigator.serviceWorker`/],
-  [() => 'persist' in navigator.storage, { origin }, /uses `navigator.storage`/],
-  [() => [...document.forms], { origin }, /uses `document.forms`/],
-  [() => location.ancestorOrigins.length, { origin }, /uses `location.ancestorOrigins`/],
-  [() => window.visualViewport.width, { origin }, /uses `visualViewport`/],
-  [() => window.Notification.permission, { origin }, /uses `Notification`/],
-  [() => ({}) instanceof window.Element, { origin }, /uses `Element`/],
-  [() => globalThis.getSelection(), { origin }, /uses `getSelection`/],
-  [() => innerWidth, { origin }, /uses `innerWidth`, .* globals: \(\) => \({ innerWidth: … }\)/],
   [() => {}, { origin: 'app.test' }, /at nodes.client.origin: Expected a URL/],
   [() => {}, { localStorage: {} }, /Only a page has storage/],
   [() => {}, { globals: () => {} }, /`globals` of node "client" must return an object/],
@@ -83,30 +60,14 @@ test.each([
   });
 });
 
-test.each([
-  [() => localStorage.getItem('a'), 'localStorage'],
-  [() => window.location.href, 'window'],
-  [() => addEventListener('online', () => {}), 'addEventListener'],
-])('so it is if another node is a page: %s', async (code, name) => {
-  const page = { machine: doing(() => {}), origin };
-  await expect(asClient(code, { page })).rejects.toThrow(`uses \`${name}\`, which only a page has`);
-});
-
 test('a bug after a look for `window` is still a violation', async () => {
   const code = (order) => typeof window === 'undefined' && order.total;
   const { violation } = await run(web({ page: { machine: doing(() => {}), origin }, plain: { machine: doing(code) } }));
   expect(violation.detail).toContain("reading 'total'");
 });
 
-test('a page may look for an API that it lacks, and may be given one', async () => {
-  const copy = () => [navigator.clipboard?.writeText('a'), 'clipboard' in navigator, document.body ? 'DOM' : 'none'];
-  expect((await asClient(copy, {}, { spec: { origin } })).value).toEqual([undefined, false, 'none']);
-  const globals = () => ({ navigator: Object.assign(navigator, { clipboard: { writeText: (text) => text } }) });
-  expect((await asClient(copy, {}, { spec: { origin, globals } })).value).toEqual(['a', true, 'none']);
-});
-
 test.each([
-  [(order) => navigator.clipboard ?? document.body ?? order.total, { origin }, "reading 'total'"],
+  [(order) => navigator.serviceWorker && document.body && order.total, { origin }, "reading 'total'"],
   [(order) => order.writeText, { origin }, "reading 'writeText'"],
   [() => navigator.clipbaord.writeText('a'), { origin }, "reading 'writeText'"],
   [() => status, {}, 'status is not defined'],
@@ -146,7 +107,7 @@ test('nothing reaches a real server, however it is asked', async () => {
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${server.address().port}/`;
-  for (const code of [() => fetch(url), () => get(url).on('error', () => {}), () => lookup('localhost')])
+  for (const code of [() => fetch(url), () => get(url).on('error', () => {}), () => lookup('example.test')])
     await expect(asClient(code)).rejects.toMatchObject({ name: 'InputError' });
   await (await fetch(url)).text();
   expect(connections).toBe(1);
@@ -168,12 +129,6 @@ test.each([
   const api = service({ start: () => ({ fetch: handler }) });
   const { report } = await check(web({ api, client: { machine: doing(() => fetch('http://api/')) } }), { runs: 5 });
   expect(report).toContain(`A handler of "api" threw, which failed its request: ${error}`);
-});
-
-test('a body that lacks a global is a mistake, as a handler that does is', async () => {
-  const fetchIt = () => new Response(new ReadableStream({ pull: () => sleep(1).then(() => indexedDB.open('a')) }));
-  const api = service({ start: () => ({ fetch: fetchIt }) });
-  await expect(asClient(() => fetch('http://api/'), { api })).rejects.toThrow('uses `indexedDB`');
 });
 
 test("a reducer's first context is made once, and as node code", async () => {

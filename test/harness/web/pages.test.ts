@@ -1,4 +1,3 @@
-import { IDBFactory, IDBKeyRange } from 'fake-indexeddb';
 import { check, progress, reachable, run, safety, script, service, windowOf } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine, fromCallback } from 'xstate';
@@ -172,38 +171,17 @@ test.each([
   expect([heard, story]).toEqual([expected, expect.stringContaining(told)]);
 });
 
-test.each([
-  [() => (location.href = '/login?next=1'), '/login?next=1'],
-  [() => (window.location = '/login'), '/login'],
-  [() => (document.location = '/login'), '/login'],
-  [() => (location.pathname = '/login'), '/login'],
-  [() => (location.search = 'page=2'), '/?page=2'],
-])('where a page asks to go is emitted, and it stays: %s', async (go, path) => {
-  const { trace, value } = await asClient(() => (go(), location.href), {}, { spec: { origin } });
-  expect([trace.steps[0].emitted, value]).toEqual([[{ type: 'navigate', url: origin + path }], `${origin}/`]);
-});
-
-test('globals are made at each start, and may carry an IndexedDB over a reload', async () => {
-  const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+test('globals are made at each start, and may carry something over a crash', async () => {
   const seen = [];
-  const visit = async () => {
-    const opening = window.indexedDB.open('notes');
-    opening.onupgradeneeded = () => opening.result.createObjectStore('visits', { autoIncrement: true });
-    const db = await done(opening);
-    seen.push([await done(db.transaction('visits', 'readwrite').objectStore('visits').add('one')), globalThis.starts]);
-  };
-  const globals = (before) => ({
-    indexedDB: before?.indexedDB ?? new IDBFactory(),
-    IDBKeyRange,
-    starts: (before?.starts ?? 0) + 1,
-  });
-  const other = doing(() => seen.push(typeof indexedDB, typeof window));
-  await script(web({ tab: { ...page(visit), globals }, other: { machine: other } }), async (s) => {
+  const globals = (before) => ({ starts: (before?.starts ?? 0) + 1 });
+  const other = doing(() => seen.push(typeof starts, typeof window, typeof Element));
+  const tab = { ...page(() => sleep(1).then(() => seen.push(globalThis.starts))), globals };
+  await script(web({ tab, other: { machine: other } }), async (s) => {
     await s.runFor(100);
     s.crash('tab');
     s.restart('tab');
   });
-  expect(seen).toEqual(['undefined', 'undefined', [1, 1], [2, 2]]);
+  expect(seen).toEqual(['undefined', 'undefined', 'undefined', 1, 2]);
 });
 
 test('other code finds the global object as it was', async () => {
@@ -216,6 +194,7 @@ test('other code finds the global object as it was', async () => {
   );
   expect(value).toEqual(['function', 1]);
   expect(names()).toEqual(before);
+  expect(['Element' in globalThis, 'onload' in globalThis]).toEqual([false, false]);
   expect(BroadcastChannel).toBe(channel);
   expect(() => new Request('/relative')).toThrow(TypeError);
 });

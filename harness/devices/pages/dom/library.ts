@@ -1,0 +1,125 @@
+// Loads happy-dom, once for the thread, and makes it a DOM and no more. It is cut off from its own browser, which is all that
+// could run a script, make a request or navigate. Its nodes dispatch events as the rest of a page does.
+
+import { outside } from '../../../platform/in-scope.ts';
+import { lazy } from '../../../platform/lazy.ts';
+import { addHandlers } from '../../events.ts';
+import { PATH, SELF, type Stop, Target } from '../event-target.ts';
+import { HANDLER, membersOf, refuseApi, refuseToSimulate, standIn } from '../lacking.ts';
+import { installBehaviour } from './behaviour.ts';
+
+type HappyDom = typeof import('./happy-dom.lazy.ts');
+type Fields = Record<string | symbol, unknown>;
+
+export interface Library {
+  /** The keys of its private fields, by their names. */
+  readonly keys: Readonly<Record<string, symbol>>;
+  /** A window of no page, which shows what the library has. */
+  readonly sample: Fields;
+  newWindow(): Fields;
+}
+
+const load = lazy<HappyDom>('happy-dom');
+
+/** It has these only in name: they do nothing, or belong to its own browser. */
+const EMPTY_GLOBALS =
+  /^((Intersection|Resize)Observer|OffscreenCanvas|(create)?ImageBitmap|ImageData|Media(Stream|Recorder)\w*|[cC]ookieStore|getScreenDetails|open|close|resize(To|By)|IDB\w+)$/;
+
+const EMPTY_MEMBERS = {
+  Document: ['elementFromPoint'],
+  HTMLCanvasElement: ['getContext', 'toDataURL', 'toBlob', 'captureStream', 'transferControlToOffscreen'],
+  HTMLMediaElement: ['play', 'load', 'captureStream'],
+};
+
+const nothing = (): void => {};
+
+function cutOffBrowser({ AsyncTaskManager, BrowserWindow, WindowBrowserContext, ...happy }: HappyDom): void {
+  Object.assign(WindowBrowserContext, { setWindowBrowserFrameRelation: nothing });
+  Object.assign(WindowBrowserContext.prototype, { getSettings: () => happy.DEFAULT_SETTINGS });
+  // Each window would set timers, to fire a `load` of its own.
+  Object.assign(AsyncTaskManager.prototype, { waitUntilComplete: () => new Promise(nothing) });
+  // That takes most of the time of making a window.
+  Object.assign(BrowserWindow.prototype, { [happy.PropertySymbol.bindMethods]: nothing });
+}
+
+function pathOf(this: Node & Target, event: Event): Stop[] {
+  const path: Stop[] = [];
+  let target = this[SELF];
+  for (let at: Node | null = target as Node; at;) {
+    path.push({ at, target });
+    if ((at as Partial<Element>).hasAttribute?.(`on${event.type}`))
+      refuseToSimulate(`an \`on${event.type}\` attribute`, 'Add a listener instead');
+    const { defaultView, host } = at as { defaultView?: { document: Node }; host?: Node };
+    if (at.nodeType === at.DOCUMENT_FRAGMENT_NODE && host && event.composed) at = target = host;
+    else if (at.nodeType === at.DOCUMENT_NODE && defaultView?.document === at && event.type !== 'load')
+      return [...path, { at: defaultView, target }];
+    else at = at.parentNode;
+  }
+  return path;
+}
+
+function shareEvents(happy: HappyDom, sample: Fields): void {
+  const { prototype } = happy.EventTarget;
+  Object.setPrototypeOf(happy.Event.prototype, Event.prototype);
+  Object.setPrototypeOf(prototype, Target.prototype);
+  for (const name of ['addEventListener', 'removeEventListener', 'attachEvent', 'detachEvent'])
+    Reflect.deleteProperty(prototype, name);
+  Object.defineProperty(prototype, SELF, {
+    get(this: Fields) {
+      return this[happy.PropertySymbol.proxy] ?? this;
+    },
+  });
+  Object.assign(prototype, {
+    dispatchEvent(this: Target, event: Event): boolean {
+      Target.prototype.dispatchEvent.call(this, event);
+      // A few of its classes keep a handler in a plain field.
+      const handler: unknown = Object.getOwnPropertyDescriptor(this, `on${event.type}`)?.value;
+      if (typeof handler === 'function') handler.call(this, event);
+      return !event.defaultPrevented;
+    },
+  });
+  Object.assign((sample.Node as typeof Node).prototype, { [PATH]: pathOf });
+}
+
+/** Gives a class the members that it has in Chromium. */
+function complete(type: string, prototype: object): void {
+  for (const [name, how] of membersOf(type, false) ?? []) {
+    if (how === HANDLER) addHandlers(prototype as EventTarget, [name.slice(2)]);
+    if (name in prototype) continue;
+    Object.defineProperty(prototype, name, {
+      configurable: true,
+      get: () => standIn(how, `${type}.prototype.${name}`),
+      set(this: object, value: unknown) {
+        Object.defineProperty(this, name, { value, writable: true, configurable: true, enumerable: true });
+      },
+    });
+  }
+}
+
+function prepare(): Library {
+  const happy = load();
+  cutOffBrowser(happy);
+  const newWindow = (): Fields => outside(() => new happy.GlobalWindow()) as unknown as Fields;
+  const [keys, sample] = [happy.PropertySymbol as Library['keys'], newWindow()];
+  shareEvents(happy, sample);
+  for (const name of membersOf('window')!.keys()) {
+    const type = sample[name] as { name?: string; prototype?: object } | undefined;
+    if (EMPTY_GLOBALS.test(name)) Object.defineProperty(sample, name, { value: undefined });
+    else if (type?.name === name && type.prototype) {
+      // Each window has a subclass of its own of some.
+      const isOfWindow = Object.hasOwn(type.prototype, keys.window);
+      complete(name, isOfWindow ? (Object.getPrototypeOf(type.prototype) as object) : type.prototype);
+    }
+  }
+  for (const [type, names] of Object.entries(EMPTY_MEMBERS)) {
+    const { prototype } = sample[type] as { prototype: object };
+    const owner = type === 'Document' ? (Object.getPrototypeOf(prototype) as object) : prototype;
+    for (const name of names) Object.assign(owner, { [name]: () => refuseApi(`${type}.prototype.${name}`) });
+  }
+  installBehaviour(sample as unknown as typeof globalThis, keys);
+  return { keys, sample, newWindow };
+}
+
+let prepared: Library | undefined;
+
+export const library = (): Library => (prepared ??= outside(prepare));
