@@ -14,7 +14,7 @@ import { adoptTimeout } from './timers.ts';
 
 const REAL_WORLD: readonly [RegExp, string][] = [
   [/^(FSREQPROMISE|FILEHANDLE|DIRHANDLE|STATWATCHER)/, 'file I/O'],
-  [/^(TCP|UDP|TLS|HTTP2|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
+  [/^(TCP|UDP|HTTP2|GETADDRINFO|GETNAMEINFO|QUERY|PIPECONNECT|PIPESERVER)/, 'network I/O'],
   [/^(PROCESSWRAP|WORKER|MESSAGEPORT)$/, 'a process or thread'],
 ];
 

@@ -9,6 +9,7 @@ import { installDatagrams } from './datagrams.ts';
 import { installHttp } from './http.ts';
 import { installServers } from './servers.ts';
 import { installSockets } from './sockets.ts';
+import { installTls } from './tls.ts';
 import { refuseRealNetwork } from './errors.ts';
 
 /** What is not simulated ends the run, before anything has left the process. */
@@ -19,6 +20,7 @@ function block(owner: object, names: readonly string[]): void {
 export function installNet(): void {
   installSockets();
   installServers();
+  installTls();
   installHttp();
   installDatagrams();
   installLookup();

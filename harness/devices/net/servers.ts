@@ -1,9 +1,7 @@
 // `net.Server` in node code. Other nodes reach it whichever address it binds, as they would through a proxy.
 
-import http from 'node:http';
-import https from 'node:https';
+import type http from 'node:http';
 import net from 'node:net';
-import tls from 'node:tls';
 import type { Host } from '../../model/host.ts';
 import { keep } from '../../platform/callback.ts';
 import { patch, patchForNodes } from '../../platform/patch.ts';
@@ -15,7 +13,8 @@ import { errnoOf, refuseRealNetwork } from './errors.ts';
 import { proxyRequest, proxySocket } from './proxy.ts';
 import { pair } from './pair.ts';
 import { limitRequests, stopLooking } from './request-limits.ts';
-import { secured, socketOn } from './sockets.ts';
+import { socketOn } from './sockets.ts';
+import { secured, skipHandshakes } from './tls.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
 /** What stands beneath a server in place of libuv's handle. */
@@ -60,7 +59,7 @@ class ServerHandle implements Listener {
     server.prependListener('connection', own);
     keep(host, () => this.onconnection(0, handle))();
     server.off('connection', own);
-    if (server instanceof http.Server && handle.socket) limitRequests(host, server, handle);
+    if (handle.socket?.parser) limitRequests(host, server as http.Server, handle);
   }
 
   // Node calls the rest.
@@ -101,16 +100,9 @@ export function installServers(): void {
     if (descriptor !== undefined || Reflect.get(server, '_handle')) refuseRealNetwork(host);
     const place = type === -1 ? address! : port || freePort(host);
     const bound = address ? { address, family: `IPv${type}` } : { address: '::', family: 'IPv6' };
+    skipHandshakes(server);
     server.once('listening', () => stopLooking(server));
     Reflect.set(server, '_handle', new ServerHandle(host, server, place, bound));
     return native.apply(server, args);
-  });
-  patchForNodes(https, 'createServer', (_, args) => http.createServer(...(args as [])));
-  patchForNodes(tls, 'createServer', (_, args) => {
-    const [options = {}, listener] = typeof args[0] === 'function' ? [undefined, args[0]] : args;
-    const server = net.createServer(options as net.ServerOpts, (socket) =>
-      server.emit('secureConnection', secured(socket)),
-    );
-    return listener ? server.on('secureConnection', listener as () => void) : server;
   });
 }

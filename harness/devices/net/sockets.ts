@@ -1,7 +1,6 @@
-// `net.Socket` in node code. TLS is left out: a socket from `tls.connect` says that it is encrypted, and is not.
+// `net.Socket` in node code.
 
 import net from 'node:net';
-import tls from 'node:tls';
 import type { Host } from '../../model/host.ts';
 import { type Native, patch, patchForNodes } from '../../platform/patch.ts';
 import { Connections } from '../connections/connections.ts';
@@ -11,30 +10,13 @@ import { addressesOf, freePort, urlFor } from './addresses.ts';
 import { socketError } from './errors.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
-type Options = Partial<net.TcpNetConnectOpts & net.IpcNetConnectOpts> & { readonly socket?: net.Socket };
+export type Options = Partial<net.TcpNetConnectOpts & net.IpcNetConnectOpts> & { readonly socket?: net.Socket };
 
 /** The options and the listener, from any form of the arguments of `connect`. */
-function normalized(args: unknown[]): [Options, (() => void) | null] {
+export function normalized(args: unknown[]): [Options, (() => void) | null] {
   return Array.isArray(args[0])
     ? (args[0] as never)
     : (Reflect.get(net, '_normalizeArgs') as (args: unknown[]) => never)(args);
-}
-
-/** Gives a socket what code looks for in one that has TLS. */
-export function secured<S extends net.Socket>(socket: S): S {
-  const nothing = (): void => {};
-  return Object.assign(socket, {
-    encrypted: true,
-    authorized: true,
-    alpnProtocol: false,
-    getProtocol: () => 'TLSv1.3',
-    getCipher: () => ({}),
-    getPeerCertificate: () => ({}),
-    isSessionReused: () => false,
-    getSession: nothing,
-    setServername: nothing,
-    disableRenegotiation: nothing,
-  });
 }
 
 /** A socket that is connected from the start. */
@@ -90,19 +72,6 @@ function connect(host: Host, args: unknown[], native: Native, socket: Inside): u
   return socket;
 }
 
-function connectSecurely(_: Host, args: unknown[]): net.Socket {
-  const [given, connected] = normalized(args);
-  const options: Options = { ...given, ...args.slice(1).find((arg) => typeof arg === 'object') };
-  const socket = secured(options.socket ?? new net.Socket(options as net.SocketConstructorOpts));
-  const announce = (): void => void socket.emit('secureConnect');
-  if (connected) socket.once('secureConnect', connected);
-  if (options.timeout) socket.setTimeout(options.timeout);
-  if (!options.socket) socket.connect(options as net.TcpNetConnectOpts);
-  if (socket.connecting) socket.once('connect', announce);
-  else process.nextTick(announce);
-  return socket;
-}
-
 const bufferOf = (chunk: unknown, encoding: unknown): Buffer =>
   typeof chunk === 'string' ? Buffer.from(chunk, encoding as BufferEncoding) : (chunk as Buffer);
 
@@ -122,7 +91,6 @@ export function installSockets(): void {
     loading.did('opens a connection');
     return Object.assign(socket, { connecting: true });
   });
-  patchForNodes(tls, 'connect', connectSecurely);
   patchConnected('_writeGeneric', (handle, [isMany, data, encoding, done], socket) => {
     const chunks = isMany ? (data as { chunk: unknown; encoding: unknown }[]) : [{ chunk: data, encoding }];
     Object.assign(socket, { _pendingData: null, _pendingEncoding: '' })._unrefTimer();

@@ -1,8 +1,10 @@
 // What faults do to connections, whichever client and server are at their ends.
 
 import dgram from 'node:dgram';
+import dns from 'node:dns';
 import { once } from 'node:events';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import { json, text } from 'node:stream/consumers';
@@ -344,6 +346,28 @@ test('a crash ends a connection as closing it would, unless something was left u
     return (await asClient(client, { api }, options([{ kind: 'crash', node: 'api', at: 100, downFor: 1 }]))).value;
   };
   expect([await after(''), await after('unread')]).toEqual(['end', 'ECONNRESET']);
+});
+
+test('TLS is left out, and needs no true certificate', async () => {
+  const serve = () =>
+    https
+      .createServer({ key: 'none', cert: 'none' }, ({ socket }, answer) => answer.end(String(socket.encrypted)))
+      .listen(8443);
+  const client = async () => [
+    await (await fetch('https://api:8443')).text(),
+    await text((await once(https.get('https://api:8443'), 'response'))[0]),
+  ];
+  expect((await asClient(client, { api: { machine: doing(serve) } })).value).toEqual(['true', 'true']);
+});
+
+test.each([
+  ['HTTP/2', () => http2.connect('http://api:7000').on('error', () => {})],
+  ['a query of the DNS', () => dns.resolve4('api', () => {})],
+  ['a datagram to another host', () => dgram.createSocket('udp4').send('a', 53, 'elsewhere.test')],
+  ['a server on a descriptor', () => net.createServer().listen({ fd: 3 })],
+])('%s is a mistake', async (_, code) => {
+  const api = { machine: doing(() => net.createServer().listen(7000)) };
+  await expect(asClient(code, { api })).rejects.toMatchObject({ name: 'InputError' });
 });
 
 test('datagrams are lost, repeated and overtaken, and reach each member of a group', async () => {
