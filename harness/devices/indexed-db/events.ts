@@ -19,7 +19,25 @@ const optionsOf = (options: Options | undefined): AddEventListenerOptions =>
 
 const PHASES = { none: 0, capturing: 1, atTarget: 2, bubbling: 3 };
 
-const OWN = { writable: true, configurable: true };
+export class DatabaseEvent extends Event {
+  declare target: EventTarget | null;
+  declare currentTarget: EventTarget | null;
+  declare eventPhase: number;
+  _isStoppedAtOnce = false;
+
+  override get srcElement(): EventTarget | null {
+    return this.target;
+  }
+
+  override stopImmediatePropagation(): void {
+    this._isStoppedAtOnce = true;
+    this.stopPropagation();
+  }
+}
+
+// Node's own cannot be set.
+for (const [name, value] of Object.entries({ target: null, currentTarget: null, eventPhase: PHASES.none }))
+  Object.defineProperty(DatabaseEvent.prototype, name, { value, writable: true });
 
 export class Target extends EventTarget {
   #listeners: readonly Listener[] = [];
@@ -42,38 +60,33 @@ export class Target extends EventTarget {
   }
 
   override dispatchEvent(event: Event): boolean {
-    this._fire(event);
-    return !event.defaultPrevented;
+    const own = event instanceof DatabaseEvent ? event : new DatabaseEvent(event.type, event);
+    this._fire(own);
+    return !own.defaultPrevented;
   }
 
   /** With a `tab`, it is the browser that fires it. Returns whether a listener has thrown. */
-  _fire(event: Event, tab?: Tab): boolean {
+  _fire(event: DatabaseEvent, tab?: Tab): boolean {
     const above: Target[] = [];
     for (let parent = this._parent; parent; parent = parent._parent) above.push(parent);
-    const stops = [
-      ...above.toReversed().map((target) => [target, true, PHASES.capturing] as const),
-      ...[true, false].map((capture) => [this, capture, PHASES.atTarget] as const),
-      ...(event.bubbles ? above : []).map((target) => [target, false, PHASES.bubbling] as const),
-    ];
-    let [hasThrown, isStopped] = [false, false];
-    const shown = Object.defineProperties(event, {
-      target: { ...OWN, value: this },
-      srcElement: { ...OWN, value: this },
-      currentTarget: OWN,
-      eventPhase: OWN,
-      stopImmediatePropagation: { ...OWN, value: () => ((isStopped = true), event.stopPropagation()) },
-    });
-    for (const [target, capture, eventPhase] of stops) {
-      if (event.cancelBubble) break;
-      Object.assign(shown, { currentTarget: target, eventPhase });
+    let hasThrown = false;
+    const visit = (target: Target, capture: boolean, phase: number): void => {
+      if (target.#listeners.length === 0 || event.cancelBubble) return;
+      event.currentTarget = target;
+      event.eventPhase = phase;
       for (const listener of target.#listeners) {
         if (listener.type !== event.type || listener.capture !== capture) continue;
-        if (isStopped || !target.#listeners.includes(listener)) continue;
+        if (event._isStoppedAtOnce || !target.#listeners.includes(listener)) continue;
         if (!target.#call(listener, event)) hasThrown = true;
         tab?.checkpoint();
       }
-    }
-    Object.assign(shown, { currentTarget: null, eventPhase: PHASES.none });
+    };
+    event.target = this;
+    for (const target of above.toReversed()) visit(target, true, PHASES.capturing);
+    for (const capture of [true, false]) visit(this, capture, PHASES.atTarget);
+    for (const target of event.bubbles ? above : []) visit(target, false, PHASES.bubbling);
+    event.currentTarget = null;
+    event.eventPhase = PHASES.none;
     return hasThrown;
   }
 
@@ -97,7 +110,7 @@ export class Target extends EventTarget {
   }
 }
 
-export class IDBVersionChangeEvent extends Event {
+export class IDBVersionChangeEvent extends DatabaseEvent {
   readonly oldVersion: number;
   readonly newVersion: number | null;
 
@@ -111,8 +124,8 @@ export class IDBVersionChangeEvent extends Event {
 /** Has a class show as a browser's does, and as one word in a trace. */
 export function nameClass({ name, prototype }: { readonly name: string; readonly prototype: object }): void {
   Object.defineProperties(prototype, {
-    [Symbol.toStringTag]: { ...OWN, value: name },
-    toJSON: { ...OWN, value: () => name },
+    [Symbol.toStringTag]: { writable: true, configurable: true, value: name },
+    toJSON: { writable: true, configurable: true, value: () => name },
   });
 }
 

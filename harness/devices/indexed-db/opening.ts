@@ -2,7 +2,7 @@
 
 import { IDBDatabase } from './connection.ts';
 import type { Database } from './database.ts';
-import { IDBVersionChangeEvent } from './events.ts';
+import { type DatabaseEvent, IDBVersionChangeEvent } from './events.ts';
 import type { IDBRequest } from './request.ts';
 import type { Tab } from './tab.ts';
 
@@ -15,7 +15,7 @@ export interface Asking {
 /** Asks all connections to close, and waits until they have. */
 function* closingOthers({ tab, database, request }: Asking, newVersion: number | null): Generator<void> {
   const { connections, name, version: oldVersion } = database;
-  const eventOf = (type: string): Event => new IDBVersionChangeEvent(type, { oldVersion, newVersion });
+  const eventOf = (type: string): DatabaseEvent => new IDBVersionChangeEvent(type, { oldVersion, newVersion });
   const unasked = new Set([...connections].filter((connection) => !connection._closePending));
   for (const connection of unasked) {
     const ask = (): void => {

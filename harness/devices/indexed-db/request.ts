@@ -1,5 +1,5 @@
 import { addHandlers } from '../events.ts';
-import { nameClass, Target } from './events.ts';
+import { DatabaseEvent, nameClass, Target } from './events.ts';
 
 export class IDBRequest extends Target {
   readyState: IDBRequestReadyState = 'pending';
@@ -28,11 +28,11 @@ export class IDBRequest extends Target {
   }
 
   /** Gives it its outcome, and returns the event that tells of that. */
-  _settle(result: unknown, error: DOMException | null = null): Event {
+  _settle(result: unknown, error: DOMException | null = null): DatabaseEvent {
     this.readyState = 'done';
     this.#result = result;
     this.#error = error;
-    return error ? new Event('error', { bubbles: true, cancelable: true }) : new Event('success');
+    return error ? new DatabaseEvent('error', { bubbles: true, cancelable: true }) : new DatabaseEvent('success');
   }
 
   #requireDone(member: string): void {

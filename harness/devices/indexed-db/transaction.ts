@@ -6,7 +6,7 @@ import { addHandlers } from '../events.ts';
 import { WIDTH } from '../words.ts';
 import { type Change, changeTexts } from './committed.ts';
 import type { Connection, Transaction } from './database.ts';
-import { nameClass, Target } from './events.ts';
+import { DatabaseEvent, nameClass, Target } from './events.ts';
 import { library, listOf, type StoreHandle } from './library.ts';
 import { IDBRequest } from './request.ts';
 import type { Tab, Wait } from './tab.ts';
@@ -114,7 +114,7 @@ export class IDBTransaction extends Target implements Transaction {
   }
 
   /** Fires an event during which it is active. */
-  _answer(request: IDBRequest, event: Event): void {
+  _answer(request: IDBRequest, event: DatabaseEvent): void {
     this.#isAnswering = true;
     const hasThrown = request._fire(event, this.#tab);
     this.#isAnswering = false;
@@ -176,7 +176,7 @@ export class IDBTransaction extends Target implements Transaction {
     if (!perform || !request) return void perform?.();
     this.#answers++;
     const undoable = this._rollbackLog.length;
-    let event: Event;
+    let event: DatabaseEvent;
     try {
       const result = perform();
       const cursor = result instanceof library().IDBCursor ? result : undefined;
@@ -208,7 +208,7 @@ export class IDBTransaction extends Target implements Transaction {
     };
     const complete = (): void => {
       for (const text of changeTexts(commit())) tab.life.note(text);
-      this._fire(new Event('complete'), tab);
+      this._fire(new DatabaseEvent('complete'), tab);
     };
     // The browser needs nothing more of a page that is paused.
     const isWanted = (): boolean => (tab.life.node.suspendedBy && commit(), true);
@@ -225,7 +225,7 @@ export class IDBTransaction extends Target implements Transaction {
     this.error = error;
     tab.tell('next', `has its ${this.#name} aborted${error ? ` by ${error.name}` : ''}`, () => {
       for (const request of unanswered) request._fire(request._settle(undefined, abortError()), tab);
-      this._fire(new Event('abort', { bubbles: true }), tab);
+      this._fire(new DatabaseEvent('abort', { bubbles: true }), tab);
     });
     this.#finish(false);
     if (tab.life.alive) this.db._rawDatabase.proceed();
