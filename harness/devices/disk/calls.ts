@@ -3,7 +3,7 @@
 import { constants } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { hashText, mix } from '../../base/hash.ts';
-import { fail } from './errors.ts';
+import { codeOf, fail } from './errors.ts';
 import { type Files, shown } from './files.ts';
 import type { Directory, Inode } from './inodes.ts';
 import { binding } from './native.ts';
@@ -64,8 +64,12 @@ function statOf(inode: Inode, isBig: boolean): Float64Array | BigInt64Array {
 
 const stat = (syscall: string, follows: boolean): Call =>
   onPath(syscall, ({ disk }, path: string, isBig: boolean, _: unknown, mustExist?: boolean) => {
-    const inode = mustExist === false ? disk.peek(path, follows) : disk.get(path, follows);
-    return inode && statOf(inode, isBig);
+    try {
+      return statOf(disk.get(path, follows), isBig);
+    } catch (thrown) {
+      const code = codeOf(thrown);
+      return mustExist === false && (code === 'ENOENT' || (code === 'ENOTDIR' && follows)) ? undefined : fail(code);
+    }
   });
 
 function readInto(files: Files, descriptor: number, views: Uint8Array[], position: Position): number {
@@ -125,7 +129,7 @@ const ATTRIBUTES = [
 
 function copyFile(files: Files, from: string, to: string, mode: number): void {
   const [source, target] = [files.disk.get(from), files.disk.peek(to)];
-  if (source === target && !(mode & COPYFILE_EXCL)) return;
+  if (source === target && source.kind === 'file' && !(mode & COPYFILE_EXCL)) return;
   if (mode & COPYFILE_FICLONE_FORCE) fail('ENOTSUP');
   if (source.kind === 'special') files.close(files.open(from, O_RDONLY, 0));
   const flags = O_WRONLY | O_CREAT | O_TRUNC | (mode & COPYFILE_EXCL ? O_EXCL : 0);

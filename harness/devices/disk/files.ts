@@ -125,7 +125,7 @@ export abstract class Files {
   open(path: string, flags: number, mode: number): number {
     if (SINKS.has(path)) return this.add(sinkTo(SINKS.get(path)));
     const isExclusive = (flags & O_CREAT) !== 0 && (flags & O_EXCL) !== 0;
-    const place = this.disk.find(path, !isExclusive && (!(flags & O_NOFOLLOW) || path.endsWith('/')));
+    const place = this.disk.find(path, path.endsWith('/') ? !(flags & O_CREAT) : !isExclusive && !(flags & O_NOFOLLOW));
     const { inode, wantsDirectory } = place;
     if (flags & O_CREAT && wantsDirectory && isEntry(place)) fail('EISDIR');
     if (!inode) {
@@ -246,11 +246,11 @@ export abstract class Files {
     if (!isEntry(source) || !isEntry(target)) fail('EBUSY');
     const [inode, old] = [source.inode ?? fail('ENOENT'), target.inode];
     const isDirectory = inode.kind === 'directory';
-    if (!isDirectory && (source.wantsDirectory || target.wantsDirectory)) fail('ENOTDIR');
     for (let above: Inode | undefined = target.directory; above; above = above.parent)
       if (above === inode) fail('EINVAL');
     for (let above: Inode | undefined = source.directory; above; above = above.parent)
       if (above === old) fail('ENOTEMPTY');
+    if (!isDirectory && (source.wantsDirectory || target.wantsDirectory)) fail('ENOTDIR');
     if (old === inode) return;
     if (old && isDirectory !== (old.kind === 'directory')) fail(isDirectory ? 'ENOTDIR' : 'EISDIR');
     if (old?.kind === 'directory' && old.list().length > 0) fail('ENOTEMPTY');

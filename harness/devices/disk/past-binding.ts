@@ -13,7 +13,7 @@ import type { Files } from './files.ts';
 import { binding } from './native.ts';
 
 type Callback = (error: Error | null, result?: unknown) => void;
-type Options = { flag?: string; mode?: number; signal?: AbortSignal; recursive?: boolean } | undefined;
+type Options = { flag?: string; mode?: number; encoding?: string; signal?: AbortSignal } | undefined;
 
 const { open, close, copyFileSync, lstatSync, readdirSync, readFileSync, rmdirSync, statSync, unlinkSync } = fs;
 const { open: openHandle } = fs.promises;
@@ -33,13 +33,17 @@ function withOpened([file, ...rest]: unknown[], flag: string, use: (fd: number, 
   });
 }
 
+/** Whether Node would turn a call down before it gets to a file. */
+function isTurnedDown(options: Options | string, callback: unknown): boolean {
+  const { encoding, signal } = (typeof options === 'string' ? { encoding: options } : options) ?? {};
+  return typeof callback !== 'function' || !!signal?.aborted || (!!encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding));
+}
+
 /** Some versions of Node have stored the binding's functions for `readFile`, and later ones do it all in one native job. */
 function installWholeFiles(): void {
-  const isPlain = (args: unknown[]): boolean =>
-    typeof args.at(-1) === 'function' && !(args.at(-2) as Options)?.signal?.aborted;
   patchForDisks(fs, 'readFile', (files, args, native) => {
-    if (!isPlain(args)) return native(...args);
     const options = (args.length > 2 ? args[1] : undefined) as BufferEncoding;
+    if (isTurnedDown(options, args.at(-1))) return native(...args);
     const read = { ...CALLS.read, run: (_: Files, fd: number) => readFileSync(fd, options) };
     return withOpened([args[0], options, args.at(-1)], 'r', (fd, oncomplete) =>
       make(files, read, [fd, Object.assign(new binding.FSReqCallback(), { oncomplete })]),
@@ -47,8 +51,8 @@ function installWholeFiles(): void {
   });
   if (!('WriteFileJob' in binding)) return;
   patchForDisks(fs, 'writeFile', (_, args, native) => {
-    if (!isPlain(args)) return native(...args);
-    const options = args.length > 3 ? args[2] : undefined;
+    const options = (args.length > 3 ? args[2] : undefined) as Options;
+    if (isTurnedDown(options, args.at(-1))) return native(...args);
     return withOpened([args[0], options, args.at(-1)], 'w', (fd, done) => native(fd, args[1], options, done));
   });
   for (const [name, flag] of Object.entries({ readFile: 'r', writeFile: 'w', appendFile: 'a' })) {
