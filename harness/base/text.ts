@@ -5,7 +5,7 @@ import { clip } from './columns.ts';
 import { eventLabel } from './event-label.ts';
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${amount < 1000 && Number.isInteger(amount) ? amount : amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 const WHOLE = { depth: null, maxArrayLength: null, maxStringLength: null };

@@ -332,6 +332,6 @@ export class Incarnation implements Life {
   }
 
   private actedBetweenSteps(): void {
-    this.fail(mistakes.actedOutsideItsStep(this, this.run.acting));
+    if (this.alive) this.fail(mistakes.actedOutsideItsStep(this, this.run.acting));
   }
 }

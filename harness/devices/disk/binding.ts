@@ -16,6 +16,7 @@ import { binding, type Request } from './native.ts';
 import { scratchOf } from './scratch.ts';
 
 const { accessSync, fstatSync } = fs;
+const { O_CREAT, O_TRUNC } = fs.constants;
 
 /** The files that some code sees, unless those are the real ones. */
 function filesIn(scope: Scope, first: unknown): Files | undefined {
@@ -69,9 +70,10 @@ function checkArguments(files: Files, { takes, syscall }: Call, [first, second, 
   if (mode !== undefined && mode !== ((mode as number) & 7)) outside(() => accessSync('.', mode as number));
 }
 
-function answer(files: Files, { syscall, takes, run }: Call, args: unknown[]): unknown {
+function answer(files: Files, { syscall, takes, changes, run }: Call, args: unknown[]): unknown {
+  const mayChange = changes ?? (syscall === 'open' && ((args[1] as number) & (O_CREAT | O_TRUNC)) !== 0);
   try {
-    return run(files, ...(args as never[]));
+    return files.call(() => run(files, ...(args as never[])), mayChange);
   } catch (thrown) {
     const [path, dest] = takes === 'a descriptor' ? [] : (args as string[]);
     const template = syscall === 'mkdtemp' ? `${path}XXXXXX` : path;

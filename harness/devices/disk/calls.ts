@@ -62,13 +62,17 @@ function statOf(inode: Inode, isBig: boolean): Float64Array | BigInt64Array {
   return numbers([1, mode, nlink, uid, gid, 0, BLOCK_BYTES, ino, size, blocks, ...times], isBig);
 }
 
+const IS_NODE_20 = process.version.startsWith('v20.');
+
 const stat = (syscall: string, follows: boolean): Call =>
   onPath(syscall, ({ disk }, path: string, isBig: boolean, _: unknown, mustExist?: boolean) => {
     try {
       return statOf(disk.get(path, follows), isBig);
     } catch (thrown) {
       const code = codeOf(thrown);
-      return mustExist === false && (code === 'ENOENT' || (code === 'ENOTDIR' && follows)) ? undefined : fail(code);
+      return mustExist === false && (code === 'ENOENT' || (code === 'ENOTDIR' && follows && !IS_NODE_20))
+        ? undefined
+        : fail(code);
     }
   });
 

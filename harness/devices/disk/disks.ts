@@ -8,6 +8,7 @@ import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
 import { Disk } from './disk.ts';
 import { NodeFiles, type NodeRecord } from './node-files.ts';
+import { Overlap } from './overlap.ts';
 
 /** The nodes that have the same disk as one, itself included. */
 export function sharersOf(nodes: readonly PlannedNode[], node: PlannedNode): readonly PlannedNode[] {
@@ -52,10 +53,12 @@ export class Disks extends BaseDevice {
     const { records, run } = this;
     if (records.has(id)) return records.get(id)!;
     const disk = new Disk();
-    for (const node of sharersOf(run.plan.nodes, run.plan.byId.get(id)!)) {
+    const sharers = sharersOf(run.plan.nodes, run.plan.byId.get(id)!);
+    const overlap = sharers.length > 1 ? new Overlap(sharers.map(({ index }) => run.nodes[index])) : undefined;
+    for (const node of sharers) {
       for (const [path, contents] of Object.entries(node.spec.files ?? {}))
         disk.install(path, contents, node.clockOffset);
-      records.set(node.id, { disk, counts: new Map(), asyncCalls: 0, lasting: new Map(), isSettingUp: false });
+      records.set(node.id, { disk, overlap, counts: new Map(), asyncCalls: 0, lasting: new Map(), isSettingUp: false });
     }
     return records.get(id)!;
   }

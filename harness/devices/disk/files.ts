@@ -77,6 +77,11 @@ export abstract class Files {
   /** Whether a crash has ended the process. */
   abstract readonly isStopped: boolean;
 
+  /** Makes one call of the process. */
+  call<T>(make: () => T, _mayChange: boolean): T {
+    return make();
+  }
+
   protected apply(change: Change): void {
     this.disk.change(change);
     const now = this.now();

@@ -58,7 +58,7 @@ function fateOf(before: Held, after: Held, synced: Held): string | undefined {
   if (!was || !is || was.equals(is)) return undefined;
   const differs = was.findIndex((byte, index) => byte !== is[index]);
   const kept = differs < 0 ? was.length : differs;
-  const keeps = `keeps ${kept.toLocaleString('en-US')} of ${count(was.length, 'byte')}`;
+  const keeps = `keeps ${count(kept, 'byte').split(' ')[0]} of ${count(was.length, 'byte')}`;
   if (kept === is.length) return keeps;
   if (synced.bytes?.equals(is)) return 'has its old contents again';
   return `${keeps}, and then has ${is.subarray(kept).includes(0) ? 'zeros' : 'old ones'}`;

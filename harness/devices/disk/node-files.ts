@@ -12,10 +12,13 @@ import type { BaseDevice } from '../device.ts';
 import type { Change } from './changes.ts';
 import type { Disk } from './disk.ts';
 import { type EffectName, Files, type OpenFile } from './files.ts';
+import type { Overlap } from './overlap.ts';
 
 /** What is kept of a node through its crashes. */
 export interface NodeRecord {
   readonly disk: Disk;
+  /** For a disk that it shares. */
+  readonly overlap: Overlap | undefined;
   /** How many effects of each name it has had. */
   readonly counts: Map<string, number>;
   asyncCalls: number;
@@ -73,6 +76,21 @@ export class NodeFiles extends Files {
   override close(descriptor: number): void {
     super.close(descriptor);
     if (this.life.alive) this.record.lasting.delete(descriptor);
+  }
+
+  override call<T>(make: () => T, mayChange: boolean): T {
+    const { life } = this;
+    const [{ step }, { overlap }] = [life, this.record];
+    if (!overlap || !step) return make();
+    if (!mayChange) return overlap.read(life, step, make);
+    overlap.catchUp(step);
+    return make();
+  }
+
+  protected override apply(change: Change): void {
+    const { overlap, isSettingUp } = this.record;
+    super.apply(change);
+    if (this.life.step && !isSettingUp) overlap?.changed(this.life.step, change);
   }
 
   protected perform(name: EffectName, words: string, act: () => void, bytes = 0): void {

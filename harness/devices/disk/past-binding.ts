@@ -36,7 +36,11 @@ function withOpened([file, ...rest]: unknown[], flag: string, use: (fd: number, 
 /** Whether Node would turn a call down before it gets to a file. */
 function isTurnedDown(options: Options | string, callback: unknown): boolean {
   const { encoding, signal } = (typeof options === 'string' ? { encoding: options } : options) ?? {};
-  return typeof callback !== 'function' || !!signal?.aborted || (!!encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding));
+  return (
+    typeof callback !== 'function' ||
+    !!signal?.aborted ||
+    (!!encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding))
+  );
 }
 
 /** Some versions of Node have stored the binding's functions for `readFile`, and later ones do it all in one native job. */

@@ -44,7 +44,9 @@ export const BEHAVIOURS: Record<string, (at: (name?: string) => string) => unkno
     await pipeline(Readable.from(chunks), createWriteStream(at('f'), { flush: true }));
     await pipeline(createReadStream(at('f')), createGzip(), createWriteStream(at('f.gz')));
     const back = Buffer.concat(await all<Buffer>(createReadStream(at('f.gz')).pipe(createGunzip())));
-    const sizes = (await all<Buffer>(createReadStream(at('f'), { start: 10, end: 150_000 }))).map(({ length }) => length);
+    const sizes = (await all<Buffer>(createReadStream(at('f'), { start: 10, end: 150_000 }))).map(
+      ({ length }) => length,
+    );
     return [back.equals(Buffer.concat(chunks)), sizes];
   },
 
@@ -207,7 +209,9 @@ export const BEHAVIOURS: Record<string, (at: (name?: string) => string) => unkno
     fs.mkdirSync(at('dir/x'));
     const { value } = await next;
     await events.return!();
-    const polled = new Promise((resolve) => fs.watchFile(at('old'), { interval: 10 }, (now, was) => resolve([now.size, was.size])));
+    const polled = new Promise((resolve) =>
+      fs.watchFile(at('old'), { interval: 10 }, (now, was) => resolve([now.size, was.size])),
+    );
     await sleep(50);
     fs.appendFileSync(at('old'), 'x');
     const sizes = await polled;

@@ -33,7 +33,11 @@ export function treeOf(directory: string): unknown {
   return readdirSync(directory).map((name) => {
     const path = join(directory, name);
     const stats = lstatSync(path);
-    const held = stats.isDirectory() ? treeOf(path) : stats.isFile() ? readFileSync(path, 'latin1') : readlinkSync(path);
+    const held = stats.isDirectory()
+      ? treeOf(path)
+      : stats.isFile()
+        ? readFileSync(path, 'latin1')
+        : readlinkSync(path);
     return [name, stats.mode.toString(8), held];
   });
 }

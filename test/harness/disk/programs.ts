@@ -18,7 +18,10 @@ class Descriptor {
 }
 
 const plain = fc.constantFrom(...NAMES).map((name) => new Path(name));
-const path = fc.oneof({ weight: 6, arbitrary: plain }, fc.constantFrom(...ODD).map((name) => new Path(name)));
+const path = fc.oneof(
+  { weight: 6, arbitrary: plain },
+  fc.constantFrom(...ODD).map((name) => new Path(name)),
+);
 const fd = fc.nat(3).map((index) => new Descriptor(index));
 const text = fc.constantFrom('', 'x', 'hello', 'ünï\n', '0123456789');
 const bytes = text.map((one) => Buffer.from(one));
@@ -97,7 +100,10 @@ export async function perform(program: Program, directory: string): Promise<stri
       if (name === 'close') open[open.indexOf(args[0] as number)] = closed;
     } catch (error) {
       // Node's three forms differ in the error of a recursive `mkdir` through a link that leads nowhere.
-      outcome = name === 'mkdir' && args[1] ? 'fails' : [String(error), Object.entries(error as object).sort(([a], [b]) => a.localeCompare(b))];
+      outcome =
+        name === 'mkdir' && args[1]
+          ? 'fails'
+          : [String(error), Object.entries(error as object).sort(([a], [b]) => a.localeCompare(b))];
     }
     log.push(`${form} ${name} ${JSON.stringify(given)}: ${JSON.stringify(outcome)}`);
   }

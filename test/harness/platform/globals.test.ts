@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { check, run, safety } from 'statequake';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { assign, createMachine, fromPromise, raise, sendParent, sendTo, spawnChild } from 'xstate';
@@ -148,11 +147,6 @@ describe('nondeterminism is caught', () => {
         /not deterministic.*step 3, at node "a"[^]*What differs: context.value/,
       );
     }
-  });
-
-  test('file I/O is named', async () => {
-    const machine = createMachine({ invoke: { src: fromPromise(() => readFile(import.meta.filename)) } });
-    await expect(check(toy({ a: machine }))).rejects.toThrow('Node "a" started file I/O');
   });
 
   test('a promise that nothing in the run settles is named', async () => {
