@@ -14,6 +14,7 @@ import { installNet } from './net/install.ts';
 import { BroadcastChannel } from './pages/broadcast.ts';
 import { installMessageChannel, MessageChannel, MessagePort } from './pages/message-channel.ts';
 import { words as pages } from './pages/packets.ts';
+import { watchOwnFactory } from './indexed-db/own-factory.ts';
 import { openPage } from './pages/page.ts';
 import { startProgram } from './programs/running.ts';
 import { words as storage } from './storage/storage.ts';
@@ -29,8 +30,9 @@ export const wordsOf = ({ packet }: Packet): Words => WORDS[packet] as Words;
 
 /** Gives an incarnation, in its first step, the devices that it has without asking. */
 export function boot(host: Host): void {
-  if (host.page) openPage(host);
-  else startProgram(host);
+  if (!host.page) return startProgram(host);
+  openPage(host);
+  watchOwnFactory(host);
 }
 
 // Later versions of Node have storage of their own, which all nodes and runs would share.

@@ -47,7 +47,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   /**
    * Makes further globals for its code, at each start. After a crash it is given those that it made the time before.
    *
-   * @example globals: (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() })
+   * @example globals: (before) => ({ keychain: before?.keychain ?? new Map() })
    */
   readonly globals?: (before: Readonly<Record<string, unknown>> | undefined) => object;
   /** Makes it a late joiner. What is sent to it earlier is lost. */

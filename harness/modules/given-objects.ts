@@ -36,7 +36,7 @@ export function rejectSharedDevice(globals: object, provenance: Provenance): voi
     if (!reachIn(provenance).addImported(value).mayChange) continue;
     throw new InputError(
       `\`globals\` gives out ${placeText(reads.get(value)!)}, which keeps state that all runs would share. Make it within that ` +
-        'function, as in (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() }).',
+        'function, as in (before) => ({ keychain: before?.keychain ?? new Keychain() }).',
     );
   }
 }

@@ -58,10 +58,8 @@ export function neverReturns({ index, event }: Step, limitMs: number): EndlessLo
   );
 }
 
-/** How a run ends that has a violation, if it could not have happened because code of a node ran after its crash. */
-export function impossible(node: string, { property }: Violation): Ending {
-  const message =
-    `A run violated "${property}", but code of node "${node}" ran in it after its crash, which real code would not. ` +
-    'Something that outlives a crash, such as an object from `globals` or `state`, had kept its callbacks.';
+/** How a run ends that has a violation, if it could not have happened. `why` is the run's `unreal`. */
+export function impossible(why: string, { property }: Violation): Ending {
+  const message = `A run violated "${property}", but ${why}`;
   return { kind: 'limit', message };
 }

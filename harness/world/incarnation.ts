@@ -297,7 +297,10 @@ export class Incarnation implements Life {
   }
 
   outlived(): void {
-    if (this.endedBy && this.run.acting) this.run.outlived ??= this.id;
+    if (!this.endedBy || !this.run.acting) return;
+    this.run.unreal ??=
+      `code of node "${this.id}" ran in it after its crash, which real code would not. Something that outlives a ` +
+      'crash, such as an object from `globals` or `state`, had kept its callbacks.';
   }
 
   touchedRealWorld(what: string): void {

@@ -60,8 +60,8 @@ export abstract class RunState {
   promiseWaits: Map<string, RealWait> | undefined = undefined;
   /** Real work that must be over before the run goes on. */
   readonly awaited: Promise<unknown>[] = [];
-  /** A node whose code has run after its crash. */
-  outlived: string | undefined = undefined;
+  /** Why the run could not happen in reality, if it could not. It follows "but". */
+  unreal: string | undefined = undefined;
   readonly cleanUps: (() => void)[] = [];
   ending: Ending | undefined = undefined;
 
@@ -150,6 +150,6 @@ export abstract class RunState {
 
   /** Ends the run, unless it has ended. */
   end(ending: Ending): void {
-    this.ending ??= ending.kind === 'violation' && this.outlived ? impossible(this.outlived, ending.violation) : ending;
+    this.ending ??= ending.kind === 'violation' && this.unreal ? impossible(this.unreal, ending.violation) : ending;
   }
 }

@@ -1,4 +1,4 @@
-// What IndexedDB needs of `Blob`, `File`, `Request` and `Response`. It is put in place when a page first uses IndexedDB.
+// What IndexedDB needs of `Blob`, `File`, `Request` and `Response`.
 
 import { inspect } from 'node:util';
 import type { Host } from '../../model/host.ts';
@@ -50,12 +50,14 @@ function keepFiles(): void {
   });
 }
 
+keepFiles();
+
 let isInstalled = false;
 
-export function installBodies(): void {
+/** Call it before a page first uses IndexedDB. Other code is not slowed until then. */
+export function installReaders(): void {
   if (isInstalled) return;
   isInstalled = true;
-  keepFiles();
   for (const { prototype } of [Blob, Request, Response, Fetched])
     for (const name of READERS) patchForNodes(prototype, name, readLater);
 }

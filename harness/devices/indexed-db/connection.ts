@@ -36,6 +36,7 @@ export class IDBDatabase extends Target implements Connection {
   }
 
   transaction(...args: unknown[]): unknown {
+    this.#tab.requireNode();
     if (this._runningVersionchangeTransaction)
       throw new DOMException('A version change transaction is running.', 'InvalidStateError');
     if (this._closePending) throw new DOMException('The database connection is closing.', 'InvalidStateError');

@@ -1,13 +1,14 @@
 // `indexedDB`, and the classes that come with it.
 
 import type { Host } from '../../model/host.ts';
-import { installBodies } from './bodies.ts';
+import { installReaders } from './bodies.ts';
 import { IDBDatabase } from './connection.ts';
 import { IDBVersionChangeEvent, nameClass } from './events.ts';
 import { IndexedDb } from './indexed-db.ts';
 import { library } from './library.ts';
 import { type Asking, deleting, opening } from './opening.ts';
 import { IDBOpenDBRequest, IDBRequest } from './request.ts';
+import type { Tab } from './tab.ts';
 import { IDBTransaction } from './transaction.ts';
 
 class IDBFactory {
@@ -41,19 +42,26 @@ class IDBFactory {
         .map(({ name, committed }) => ({ name, version: committed.version }))
         .filter(({ version }) => version > 0)
         .toSorted((a, b) => this.cmp(a.name, b.name));
-    return new Promise((resolve) => device.tabOf(host).tell('open', 'lists its databases', () => resolve(list())));
+    return new Promise((resolve) => this.#tab.tell('open', 'lists its databases', () => resolve(list())));
   }
 
   cmp(...keys: [unknown, unknown]): number {
     return library().IDBFactory.prototype.cmp(...keys);
   }
 
+  get #tab(): Tab {
+    installReaders();
+    return IndexedDb.of(this.#host).tabOf(this.#host).requireNode();
+  }
+
   #asking(args: readonly unknown[]): Asking {
     if (args.length === 0) throw new TypeError('A database needs a name.');
-    installBodies();
-    const device = IndexedDb.of(this.#host);
-    const tab = device.tabOf(this.#host);
-    return { tab, database: device.databaseOf(tab, String(args[0])), request: new IDBOpenDBRequest() };
+    const tab = this.#tab;
+    return {
+      tab,
+      database: IndexedDb.of(this.#host).databaseOf(tab, String(args[0])),
+      request: new IDBOpenDBRequest(),
+    };
   }
 }
 

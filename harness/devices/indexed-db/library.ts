@@ -46,7 +46,17 @@ interface Library {
   readonly IDBRecord: Class;
 }
 
-export const library = lazy<Library>('fake-indexeddb');
+const load = lazy<Library>('fake-indexeddb');
+let loaded: Library | undefined;
+
+export function library(): Library {
+  if (loaded) return loaded;
+  loaded = load();
+  // A trace would show all the records that they lead to.
+  for (const name of ['IDBCursor', 'IDBIndex', 'IDBObjectStore'] as const)
+    Object.defineProperty(loaded[name].prototype, 'toJSON', { value: () => name, writable: true, configurable: true });
+  return loaded;
+}
 
 /** Some names in order, in the library's own kind of list, which it does not export. */
 export function listOf(names: Iterable<string>): DOMStringList {

@@ -1,7 +1,9 @@
 // One incarnation of a page, as IndexedDB sees it. What it is told comes in order, after times that the seed picks.
 
+import { InputError } from '../../base/errors.ts';
 import { hashText, mix, unit } from '../../base/hash.ts';
 import { outside } from '../../platform/in-scope.ts';
+import { running } from '../../platform/scope.ts';
 import { settle } from '../../platform/turn.ts';
 import type { Arrival, Notification } from '../../world/due.ts';
 import type { Life } from '../../world/node.ts';
@@ -46,6 +48,14 @@ export class Tab {
   /** Whether its step may go on. */
   get isRunning(): boolean {
     return this.life.alive && !this.run.ending;
+  }
+
+  /** A property can reach a page's connection, through its context or its exports, but must not change the run. */
+  requireNode(): this {
+    if (running.scope?.host) return this;
+    throw new InputError(
+      `Only the code of page "${this.life.id}" can use its IndexedDB. A property reads nodes.${this.life.id}.indexedDB.`,
+    );
   }
 
   /** Runs the promise callbacks that wait, as a browser does after each listener. */

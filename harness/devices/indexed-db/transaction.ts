@@ -183,7 +183,9 @@ export class IDBTransaction extends Target implements Transaction {
       if (cursor) cursor._request = request;
       if (this._rollbackLog.length === undoable && this.#reads++ < READS_TOLD && result !== null)
         this.#tab.life.note(
-          `reads ${result === undefined ? 'nothing' : brief(cursor ? (cursor.value ?? cursor.key) : result, WIDTH)}`,
+          result === undefined
+            ? 'finds nothing'
+            : `reads ${brief(cursor ? (cursor.value ?? cursor.key) : result, WIDTH)}`,
         );
       event = request._settle(result);
     } catch (error) {

@@ -1,4 +1,5 @@
-import { check, reachable, run, safety, script } from 'statequake';
+import { IDBFactory } from 'fake-indexeddb';
+import { check, progress, reachable, run, safety, script } from 'statequake';
 import { expect, test } from 'vitest';
 import { tools } from './indexed-db-behaviours.ts';
 import { doing, web } from './kit.ts';
@@ -105,4 +106,25 @@ test('a thousand writes take few steps, and one line of a story', async () => {
     'commits its transaction on a, sets a[0] = { key: 0 }, sets a[1] = { key: 1 }, changes 998 more',
   );
   expect(story).not.toContain('goes on');
+});
+
+test('a property that uses a connection is a mistake', async () => {
+  let db;
+  const properties = [safety('it asks', () => !db || storeOf(db) !== null)];
+  await expect(run(web({ tab: page(async () => (db = await open())) }, { properties }))).rejects.toThrow(
+    'nodes.tab.indexedDB',
+  );
+});
+
+test('an IndexedDB from `globals` takes the place of the page’s, and a crash that leaves it stuck accuses nobody', async () => {
+  let isOpen;
+  const globals = (before) => ({ indexedDB: before?.indexedDB ?? new IDBFactory() });
+  const tab = { ...page(() => ((isOpen = false), open().then(() => (isOpen = true)))), globals };
+  const properties = [progress('it opens', { eventually: () => isOpen })];
+  const scenario = web({ tab }, { faults: { crash: { max: 1, downFor: 1 } }, properties });
+  const calm = await run(scenario);
+  const stuck = await run(scenario, {
+    faults: [{ kind: 'crash', node: 'tab', at: { handles: 'setImmediate', nth: 1 }, downFor: 1 }],
+  });
+  expect([calm.verdict, calm.world.nodes.tab.indexedDB, stuck.verdict]).toEqual(['holds', {}, 'inconclusive']);
 });
