@@ -18,6 +18,7 @@ export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> 
   readonly incarnation: number;
   readonly exports: unknown;
   readonly hasListened?: boolean;
+  isLookedAt?: boolean;
 }
 
 export type RootActor = Pick<Actor, 'output' | 'error' | 'child' | 'children' | 'hidden'>;

@@ -104,6 +104,7 @@ class LiveNode implements NodeView {
       throw new InputError(
         `A property reads the exports of node "${this.id}", whose machine is not from fromModule().`,
       );
+    this.#node.isLookedAt = true;
     return this.#read('exports').exports as never;
   }
 
@@ -134,6 +135,7 @@ class LiveNode implements NodeView {
       reads.flags |= Read.shared;
       if (typeof text !== 'string')
         throw new InputError("disk.read takes a path, as in disk.read('/data/notes.json').");
+      this.#node.isLookedAt = true;
       reads.details?.of(index).files.add(text);
       return this.#source.fileOf(index, text);
     };
@@ -151,6 +153,7 @@ class LiveNode implements NodeView {
 
   get context(): unknown {
     const reads = this.#reads;
+    if (this.#planned.site) this.#node.isLookedAt = true;
     const context = handed(this.#shown('context').context, 'context', this.id, reads);
     return reads.details ? reads.details.of(this.#index).noteContext(context) : context;
   }

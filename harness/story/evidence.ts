@@ -24,6 +24,7 @@ export interface NodeReads {
   /** Each child that was asked for, by its path. */
   readonly children: Map<string, { readonly view: ActorView | undefined; readonly keys: Set<string> }>;
   readonly readsClock?: boolean;
+  readonly readsExports?: boolean;
   /** The paths of its disk, as a story tells them. */
   readonly files?: readonly string[];
 }
@@ -73,7 +74,13 @@ const PLACES: Partial<Record<keyof NodeView, string>> = {
 /** Puts what was read of a node, and of the children below it, in terms of the places that steps write. */
 function nodeReads(id: string, details: ActorDetails): NodeReads {
   const files = [...details.files].map((path) => shown(resolve(path)));
-  const reads = { ...noReads(), keys: details.keys, readsClock: details.members.has('localNow'), files };
+  const reads = {
+    ...noReads(),
+    keys: details.keys,
+    readsClock: details.members.has('localNow'),
+    readsExports: details.members.has('exports'),
+    files,
+  };
   for (const path of files) reads.places.add(placeOfFile(path));
   const add = (
     path: string,

@@ -1,7 +1,7 @@
 // What the broken property saw: its nodes, the violators first, their children, and its observers.
 
 import type { StateValue } from 'xstate';
-import { traced } from '../base/plain.ts';
+import { isPlainData, traced } from '../base/plain.ts';
 import { hasFields } from '../base/stand-ins.ts';
 import { brief, count } from '../base/text.ts';
 import { labelOf, pathsOf } from '../model/outline.ts';
@@ -105,6 +105,17 @@ function childPhrases(child: ActorView | undefined, keys: Set<string>, style: St
   );
 }
 
+/** The exports that are data. */
+function exportRows({ exports }: SimNode, style: Style): Row[] {
+  const isData = ([, value]: [string, unknown]): boolean =>
+    Object(value) !== value || value instanceof Map || value instanceof Set || isPlainData(value as object);
+  const data = Object.entries(exports ?? {}).filter(isData);
+  if (data.length === 0) return [];
+  return [
+    { name: '', phrases: ['exports', ...dataPhrases(traced(Object.fromEntries(data)), [], style.most(READ_WIDTH))] },
+  ];
+}
+
 function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: StoryInput, clocks: Clocks): Row[] {
   const node = sim.nodeById(id)!;
   const clock = clocks.atEnd(id, reads.readsClock === true);
@@ -125,6 +136,7 @@ function nodeRows(id: string, reads: NodeReads, { sim, trace, effects, style }: 
       .map((area) => [area, ...dataPhrases(sim.world.nodes[id][area], [], style.most(READ_WIDTH))])
       .filter((phrases) => phrases.length > 1)
       .map((phrases) => ({ name: '', phrases })),
+    ...(reads.readsExports ? exportRows(node, style) : []),
     ...(reads.files ?? []).slice(-style.most(MAX_CHILDREN)).map((path) => {
       const text = sim.world.nodes[id].disk.read(path);
       return {

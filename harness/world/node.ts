@@ -67,6 +67,8 @@ export class SimNode {
   steps = 0;
   /** Whether it has been given any message or workload event. */
   isReached = false;
+  /** For a server: whether a predicate has read its data. */
+  isLookedAt = false;
   /** Whether it has ever listened for connections or datagrams. */
   hasListened = false;
   /** Whether a fault waits for one of its steps, its messages or its promise actors. */

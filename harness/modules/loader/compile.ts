@@ -48,17 +48,16 @@ const LOADERS: Record<string, Loader> = { '.ts': 'ts', '.mts': 'ts', '.cts': 'ts
 
 const packageOf = (file: string): string => /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)![0];
 
+const textOf = (file: string): string => new TextDecoder().decode(readFileSync(file));
+
 /** The code of a file. For one that is not code, it is what vitest would give in its place. */
 function sourceOf(file: string, query: string, root: string): string {
-  const text = (): string => new TextDecoder().decode(readFileSync(file));
   const value = (data: string): string => `export default ${JSON.stringify(data)};`;
   const asked = new URLSearchParams(query);
   const extension = extname(file);
-  if (asked.has('raw')) return value(text());
+  if (asked.has('raw')) return value(textOf(file));
   if (asked.has('url') || ASSET.test(extension)) return value(`/${relative(root, file).replaceAll(sep, '/')}`);
-  if (extension === '.json')
-    return `module.exports = JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(text())))});`;
-  if (!STYLE.test(extension)) return text();
+  if (!STYLE.test(extension)) return textOf(file);
   return file.endsWith(`.module${extension}`) ? 'export default new Proxy({}, { get: (_, name) => name });' : value('');
 }
 
@@ -103,7 +102,23 @@ function parsed(code: string, file: string): Syntax {
   }
 }
 
+/** V8 copies a literal several times as fast as it parses JSON, and a server's packages have much of that. */
+function compileJson(file: string): Compiled {
+  const literal = JSON.stringify(JSON.parse(textOf(file))).replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
+  // oxlint-disable-next-line no-eval
+  const evaluate = (0, eval)(`(module) => { module.exports = ${literal}; }`) as Evaluator;
+  return {
+    isModule: false,
+    isBench: false,
+    hasAwait: false,
+    requests: [],
+    globalsAtLoad: [],
+    evaluator: () => evaluate,
+  };
+}
+
 export function compile(file: string, query: string, options: CompileOptions): Compiled {
+  if (extname(file) === '.json' && !/\b(raw|url)\b/.test(query)) return compileJson(file);
   const isOwn = !isInPackage(file);
   const source = sourceOf(file, query, options.root);
   const needsEsbuild = extname(file) in LOADERS || (isOwn && Object.keys(options.define).length > 0);

@@ -46,6 +46,7 @@ export class Graph {
   private readonly byId = new Map<string, Module | Native>();
   private readonly byPlace = new Map<string, Module | Native>();
   private readonly byImport = new WeakMap<Import, Module | Native>();
+  private readonly requires = new Map<string, Map<string, Import>>();
   /** By the name or the id of what each stands in for. */
   private readonly standIns = new Map<string, [key: string, Target]>();
 
@@ -111,6 +112,14 @@ export class Graph {
     // Each copy of XState goes by the same name.
     if (target.once || !this.byId.has(target.id)) this.byId.set(target.id, this.made(target));
     return this.byId.get(target.id)!;
+  }
+
+  /** One object for each call of `require`, so that where it leads is found quickly. */
+  required(specifier: string, importer: string): Import {
+    let known = this.requires.get(importer);
+    if (!known) this.requires.set(importer, (known = new Map()));
+    if (!known.has(specifier)) known.set(specifier, { specifier, importer, how: 'require' });
+    return known.get(specifier)!;
   }
 
   moduleOf(wanted: Import): Module | Native {

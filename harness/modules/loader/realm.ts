@@ -73,7 +73,7 @@ export class Instance {
     const require = (specifier: string): unknown =>
       isModuleApi(specifier)
         ? this.moduleApi()
-        : this.realm.require({ specifier, importer, how: 'require' }, this.module);
+        : this.realm.require(this.realm.graph.required(specifier, importer), this.module);
     loaders.add(require);
     return Object.assign(require, { cache: {}, resolve: (name: string) => createRequire(importer).resolve(name) });
   }

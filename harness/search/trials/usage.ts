@@ -1,5 +1,6 @@
 import { waitsForNobody } from '../../devices/services/service.ts';
 import type { AskedNames } from '../../checks/child-view.ts';
+import { kindNamed } from '../../faults/kinds.ts';
 import { mayStrikeMessage } from '../../faults/scope.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
@@ -18,9 +19,17 @@ import {
   namesInSettings,
 } from '../../run/names.ts';
 import type { Simulation } from '../../run/simulation.ts';
+import type { SimNode } from '../../world/node.ts';
 import type { Log } from './log.ts';
 import { LoggedRun } from './logged-run.ts';
 import type { Tally } from './tally.ts';
+
+/** Whether a pass would rest on a server's having been reached: it waits for that, and a property or a fault is about it. */
+function isMissed({ life, planned, hasListened, isLookedAt }: SimNode, { kinds, system }: Plan): boolean {
+  if (life && !hasListened && (planned.site!.kind === 'program' || waitsForNobody(life))) return false;
+  const strikesRequests = kinds.some((kind) => /^a (message|promise)$/.test(kindNamed(kind).strikes));
+  return isLookedAt || strikesRequests || Object.keys(system.mocks ?? {}).length > 0;
+}
 
 /** Keeps track, for the runs of one thread, of whether what a scenario declares and names ever comes into play. */
 export class Usage {
@@ -51,10 +60,9 @@ export class Usage {
       if ((this.known.met[key] = isUsed())) this.used.add(sort + name);
       this.hasNews ||= was !== this.known.met[key];
     };
-    for (const { id, planned, isReached, hasListened, life } of nodes) {
-      const isIdle = (): boolean =>
-        life !== undefined && !hasListened && (planned.site!.kind === 'program' || waitsForNobody(life));
-      if (isServer(planned.site)) mark('service', id, () => isReached || isIdle());
+    for (const node of nodes) {
+      if (isServer(node.planned.site) && (node.isReached || isMissed(node, plan)))
+        mark('service', node.id, () => node.isReached);
     }
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }

@@ -120,7 +120,7 @@ test('a signal lets a server finish, and a restart gives it new modules and a ne
 
 test('a server that no run reaches earns no pass, and a bare termination waits only for a program that does not listen', async () => {
   const verdictOf = async (client) => {
-    const system = `nodes: { p: program('./p.js'), c: program('./c.js') }, properties: [termination('ends')]`;
+    const system = `nodes: { p: program('./p.js'), c: program('./c.js') }, properties: [termination('ends'), safety('once', ({ nodes }) => nodes.p.exports.seen.length < 2)]`;
     return (await check(await load(projectOf({ 'p.js': SERVER, 'c.js': client }, system)), { runs: 5 })).verdict;
   };
   const asks = `await fetch('http://p:3000');`;
@@ -167,6 +167,7 @@ describe('unmodified libraries', () => {
     const scenario = await shop('{}');
     const { violation, story } = await run(scenario, schedule, { trace: true });
     expect(violation.property).toBe('once');
+    expect(story).toContain(`exports { orders: [ 'a', 'a' ] }`);
     expect(story).toMatch(/→ answers 20\d; the answer is lost/);
     expect((await run(scenario, schedule, { trace: true })).story).toBe(story);
     expect((await check(await shop(`{ KEYS: '1' }`), { runs: 25 })).verdict).toBe('holds');
