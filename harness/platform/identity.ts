@@ -1,25 +1,32 @@
-// What tells one process from another: its id, its host name and its output.
+// What tells one process from another: its id, its host name, its input and its output.
 
 import os from 'node:os';
+import { Readable } from 'node:stream';
 import type { Host } from '../model/host.ts';
 import { patchForNodes } from './patch.ts';
-import { running } from './scope.ts';
+import { perScope, running } from './scope.ts';
 
-/** Gives a member of `process` a value of its own in the nodes for which `own` has one. */
-export function divide(name: 'pid' | 'argv', own: (host: Host) => unknown): void {
-  const descriptor = Object.getOwnPropertyDescriptor(process, name)!;
-  let real: unknown = descriptor.value;
-  if (descriptor.get) return;
+/** Another copy of this package may have come first. */
+const DIVIDED = Symbol.for('statequake.divided');
+
+/** Gives a member of `process` a value of its own in the nodes for which `first` has one. */
+export function divide(name: 'pid' | 'argv' | 'stdin', first: (host: Host) => unknown): void {
+  const real = Object.getOwnPropertyDescriptor(process, name)!;
+  const ownOf = perScope((host) => ({ value: first(host) }));
+  if (real.get && DIVIDED in real.get) return;
+  const get = (): unknown =>
+    (running.scope?.host && ownOf(running.scope.host).value) ?? real.get?.call(process) ?? real.value;
   Object.defineProperty(process, name, {
-    get: () => (running.scope?.host && own(running.scope.host)) ?? real,
+    get: Object.assign(get, { [DIVIDED]: true }),
     set(value) {
-      if (!running.scope?.host) real = value;
+      (running.scope?.host ? ownOf(running.scope.host) : real).value = value;
     },
   });
 }
 
 export function installIdentity(): void {
   divide('pid', ({ pid }) => pid);
+  divide('stdin', () => Readable.from([], { objectMode: false }));
   patchForNodes(os, 'hostname', ({ hostname }) => hostname);
   for (const stream of [process.stdout, process.stderr]) {
     patchForNodes(stream, 'write', (host, [text, ...rest]) => {

@@ -14,7 +14,7 @@ import type { Simulation } from './simulation.ts';
 
 /** The `node-` sorts are those of the nodes' own machines, and the `child-` sorts those of any machine. */
 type NameSort =
-  `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | 'service' | 'mock';
+  `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | keyof typeof UNUSED;
 
 /** A name that a scenario relies on. `user` says what does: a property, or a setting. */
 interface UsedName {
@@ -105,7 +105,7 @@ interface UnmetName {
 }
 
 const NO_MACHINE = 'no machine of the scenario has';
-const ABSENT: Record<Exclude<NameSort, 'service' | 'mock'>, string> = {
+const ABSENT: Record<Exclude<NameSort, keyof typeof UNUSED>, string> = {
   'node-state': NO_MACHINE,
   'node-tag': NO_MACHINE,
   'child-state': NO_MACHINE,
@@ -118,6 +118,8 @@ const ABSENT: Record<Exclude<NameSort, 'service' | 'mock'>, string> = {
 const UNUSED = {
   service: (id: string): string =>
     `No run reached the service "${id}". If \`fetch\` or a client is mocked, the mock has taken its requests: remove the mock, or the service.`,
+  listener: (id: string): string =>
+    `Node "${id}" refused every connection. Check that it is a service or listens, and that its clients have the right port.`,
   mock: (key: string): string => `\`mocks\` names "${key}", which no node ever imported.`,
 };
 
@@ -127,7 +129,7 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
     .toSorted()
     .flatMap((key) => {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
-      if (sort === 'service' || sort === 'mock')
+      if (sort === 'service' || sort === 'listener' || sort === 'mock')
         return met[key]
           ? []
           : { name, sort, problem: UNUSED[sort](name), isSlip: false, isUnknown: false, accuses: false };

@@ -52,7 +52,10 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   }
 
   acceptorFor(life: Life, opening: Opening): Acceptor | undefined {
-    return this.listeners.acceptorFor(life, opening);
+    const { listeners } = this;
+    const acceptor = listeners.acceptorFor(life, opening);
+    if (!listeners.tried.get(life.id)) listeners.tried.set(life.id, acceptor !== undefined);
+    return acceptor;
   }
 
   /** A page is offline while it can exchange messages with none of the nodes that are not pages. */

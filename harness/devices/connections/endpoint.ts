@@ -80,7 +80,8 @@ export class Endpoint implements Port, Carrier {
     message.port = this;
     message.transport = this.transportOf(packet);
     if (!isRequest(packet) || 'isBodyLate' in packet) this.outgoing.add(message);
-    if (packet.packet === 'chunk' || packet.packet === 'data') this.unread += sizeOf(packet.body);
+    if (packet.packet === 'chunk' || packet.packet === 'data' || packet.packet === 'body')
+      this.unread += sizeOf(packet.body);
     else if (packet.packet === 'frame') this.unread += sizeOf(packet.data);
     else if (packet.packet === 'opened' || packet.packet === 'connected') this.network.streamOpened(this.other!);
     else if (packet.packet === 'answer' && packet.isStreamed) this.network.streamOpened(this.other!);
@@ -95,7 +96,7 @@ export class Endpoint implements Port, Carrier {
     const { other: sender } = this;
     if (!sender) return;
     const { resume, isFull } = sender;
-    sender.unread -= bytes;
+    sender.unread = Math.max(0, sender.unread - bytes);
     if (!isFull || sender.isFull) return;
     this.reviewSilence();
     sender.resume = undefined;
@@ -142,7 +143,9 @@ export class Endpoint implements Port, Carrier {
   }
 
   discardsCopyOf({ event }: Message): boolean {
-    return !isRequest(meaningOf(event as Packet));
+    const meant = meaningOf(event as Packet);
+    // Nothing has kept the body of a request that is streamed, and so nothing can send it again.
+    return !isRequest(meant) || ('isBodyLate' in meant && meant.body === undefined);
   }
 
   arrive(packet: Message): Arrival {
@@ -181,6 +184,12 @@ export class Endpoint implements Port, Carrier {
       this.receive(event as Reset);
     };
     this.timeOut = this.network.inform(this.target, this.life.node, { event, arrive, deliver }, SILENCE_MS);
+  }
+
+  /** Its time to hear something begins again. */
+  waitAnew(): void {
+    if (this.timeOut && !this.isHeld) this.forgetTimeOut();
+    this.reviewSilence();
   }
 
   linksChanged(): void {
@@ -299,7 +308,7 @@ export class Endpoint implements Port, Carrier {
 
   /** Has another end learn that this one is gone, after all that this one has sent. */
   private tell(end: Endpoint, isAbrupt = false): void {
-    const isClean = !isAbrupt && !this.isCut && end.unread <= 0;
+    const isClean = !isAbrupt && !this.isCut && end.unread === 0;
     const hasLeft = this.life.endedBy?.fault.kind === ('reload' as string) && !this.isCut;
     if (hasLeft && this.opening && 'keepalive' in this.opening) return;
     const signal = end.hearFrom(this, 'reset', hasLeft ? 'left' : isClean ? 'closed' : undefined);

@@ -7,15 +7,19 @@ import { perScope, running } from '../../platform/scope.ts';
 import type { Life } from '../../world/node.ts';
 import { Connections } from './connections.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Port } from './packets.ts';
+import type { Payload, Port } from './packets.ts';
+import { sendChunks } from './send-body.ts';
 
 /** Why a request has failed. A caller cannot tell an `injected` fault from a connection that was reset. */
 export type Failure = 'offline' | 'refused' | 'reset' | 'injected' | 'timed out';
 
 interface Asker {
+  /** The request's body, if that is a stream. */
+  readonly upload?: ReadableStream<Uint8Array> | undefined;
   /** Is given the answer, and then its chunks and its end if it is streamed. */
   hear(packet: Packet): void;
-  failed(failure: Failure): void;
+  /** `cause` is set if its own `upload` has failed. */
+  failed(failure: Failure, cause?: unknown): void;
 }
 
 /** A request that has been made. */
@@ -99,20 +103,37 @@ function send(host: Host, to: string, request: Packet<'request' | 'call'>, recei
   return end;
 }
 
+async function upload(
+  host: Host,
+  port: Endpoint,
+  name: string,
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+): Promise<void> {
+  const part = { type: `body of ${name}`, packet: 'body' } as const;
+  const send = (body: Payload): void => {
+    port.send({ ...part, body, hasMore: true });
+    port.waitAnew();
+  };
+  await sendChunks(host, port, () => reader.read(), send);
+  port.send({ ...part, body: '' });
+}
+
 /** Sends a request to a node. */
 export function ask(host: Host, to: string, request: Packet<'request' | 'call'>, asker: Asker): Asked {
   const connections = Connections.of(host);
   let port: Endpoint | undefined;
   let isOver = false;
+  const reader = asker.upload?.getReader();
   const giveUp = (): void => {
     isOver = true;
+    reader?.cancel().catch(() => {});
     port?.abort();
   };
   const asked: Asked = { giveUp, read: (bytes) => port?.read(bytes) };
-  const fail = (failure: Failure): void => {
+  const fail = (failure: Failure, cause?: unknown): void => {
     if (isOver) return;
     giveUp();
-    asker.failed(failure);
+    asker.failed(failure, cause);
   };
   const pass = (packet: Packet): void => {
     if (packet.packet === 'refused' || packet.packet === 'reset') fail(failureOf(packet));
@@ -129,7 +150,7 @@ export function ask(host: Host, to: string, request: Packet<'request' | 'call'>,
 
   // Chromium takes a reset before any answer, on a connection that it has used before, for a sign that the server had
   // closed that. It then sends the request again, whatever its method. Other browsers and a new connection do not.
-  const servers = host.page && isFetch ? connectedTo(host) : undefined;
+  const servers = host.page && isFetch && !reader ? connectedTo(host) : undefined;
   let mayResend = false;
   const receive = (packet: Packet): void => {
     if (mayResend && packet.packet === 'reset' && packet.how !== 'timed out' && connections.draw() < 0.5) {
@@ -143,6 +164,7 @@ export function ask(host: Host, to: string, request: Packet<'request' | 'call'>,
     hear(packet);
   };
   port = send(host, to, request, receive);
+  if (reader) upload(host, port, request.type, reader).catch((error: unknown) => fail('reset', error));
   mayResend = port.target.up && servers?.has(port.target.life!) === true;
   return asked;
 }

@@ -31,7 +31,7 @@ function causeOf(failure: Failure, service: string, isInBody: boolean): Error {
 }
 
 function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
-  const { method, url, body, keepalive } = outgoing;
+  const { method, url, body, upload, keepalive } = outgoing;
   const headers = headersOf(host, outgoing);
   const address = url.origin + url.pathname + url.search;
   return {
@@ -41,6 +41,7 @@ function packetOf(host: Host, outgoing: Outgoing): Packet<'request'> {
     url: address,
     headers,
     body,
+    ...(upload && { isBodyLate: true }),
     ...(keepalive && { keepalive }),
   };
 }
@@ -64,12 +65,20 @@ function exchange(host: Host, outgoing: Outgoing): Promise<Answer> {
       else reject(error);
     };
     const asked = ask(host, service, packetOf(host, outgoing), {
+      upload: outgoing.upload,
       hear(packet) {
         if (packet.packet === 'answer') resolve({ head: packet, body: (body = new IncomingBody(host, asked)), giveUp });
         if (packet.packet === 'answer' || packet.packet === 'chunk') body!.add(packet.body);
         if (isLast(packet)) body!.end();
       },
-      failed: (failure) => fail(networkError(host, causeOf(failure, service, body !== undefined), body !== undefined)),
+      failed: (failure, cause) =>
+        fail(
+          networkError(
+            host,
+            (cause as Error | undefined) ?? causeOf(failure, service, body !== undefined),
+            body !== undefined,
+          ),
+        ),
     });
     const { giveUp } = asked;
     signal?.addEventListener('abort', () => fail(signal.reason as Error), { once: true });
@@ -116,7 +125,7 @@ export async function fetchOnBus(host: Host, args: unknown[], native?: Native): 
       host,
       `Node "${host.id}" fetched the relative URL ${input}, which only a page has. Give the node an \`origin\`, such as origin: 'https://app.test'.`,
     );
-  let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init)));
+  let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init), init?.body));
   const { url, redirect } = outgoing;
   if (native && (url.protocol === 'data:' || url.protocol === 'blob:')) return native(url) as Promise<Response>;
   const failed = (why: string): TypeError => networkError(host, new Error(why));
@@ -134,6 +143,7 @@ export async function fetchOnBus(host: Host, args: unknown[], native?: Native): 
       return responseOf(host, outgoing, answer);
     answer.giveUp();
     if (redirect === 'manual') return opaque('opaqueredirect', outgoing.url.href);
+    if (outgoing.upload && status !== 303) throw failed('a body that is a stream cannot be sent again');
     if (redirect === 'error') throw failed('unexpected redirect');
     if (outgoing.via.length === MAX_REDIRECTS) throw failed('redirect count exceeded');
     if (!URL.canParse(location!, outgoing.url)) throw failed('Invalid URL');

@@ -28,6 +28,9 @@ export class Listeners {
   /** For each incarnation that has ever listened: where it does now, oldest first. */
   readonly places = new Map<Host, Map<Place, Listener>>();
 
+  /** The nodes that were up when a connection came to them, and whether each has accepted any. */
+  readonly tried = new Map<string, boolean>();
+
   placesOf(host: Host): Map<Place, Listener> {
     (host as Life).node.hasListened = true;
     if (!this.places.has(host)) this.places.set(host, new Map());

@@ -17,6 +17,8 @@ export interface Outgoing extends Options {
   readonly via: readonly URL[];
   readonly headers: Headers;
   readonly body: Payload | undefined;
+  /** In place of `body`, if that was given as a stream. */
+  readonly upload?: ReadableStream<Uint8Array> | undefined;
   readonly signal: AbortSignal | undefined;
 }
 
@@ -51,8 +53,8 @@ export function plainOutgoing(input: unknown, init: RequestInit | null = {}): Ou
   return { method, url, via: [], headers, body: body as string | undefined, signal, ...DEFAULTS };
 }
 
-/** The whole body is read before anything is sent. */
-export async function outgoingOf(request: Request): Promise<Outgoing> {
+/** The whole body is read before anything is sent, unless it was `given` as a stream. */
+export async function outgoingOf(request: Request, given: unknown): Promise<Outgoing> {
   const { method, url, headers, signal, redirect, credentials, mode, cache, referrer, referrerPolicy, keepalive } =
     request;
   signal.throwIfAborted();
@@ -61,9 +63,10 @@ export async function outgoingOf(request: Request): Promise<Outgoing> {
       signal.addEventListener('abort', () => reject(signal.reason as Error));
       request.arrayBuffer().then(resolve, reject);
     });
-  const body = request.body ? bodyOf(new Uint8Array(await read())) : undefined;
+  const upload = Symbol.asyncIterator in Object(given) ? request.body! : undefined;
+  const body = request.body && !upload ? bodyOf(new Uint8Array(await read())) : undefined;
   const options = { redirect, credentials, mode, cache, referrer, referrerPolicy, keepalive };
-  return { method, url: new URL(url), via: [], headers, body, signal, ...options };
+  return { method, url: new URL(url), via: [], headers, body, upload, signal, ...options };
 }
 
 const BODY_HEADERS = ['content-encoding', 'content-language', 'content-location', 'content-type'];
@@ -76,5 +79,5 @@ export function redirected(from: Outgoing, status: number, url: URL): Outgoing {
   const becomesGet = status === 303 ? method !== 'GET' && method !== 'HEAD' : status < 303 && method === 'POST';
   if (!becomesGet) return { ...from, url, via, headers };
   for (const name of BODY_HEADERS) headers.delete(name);
-  return { ...from, method: 'GET', url, via, headers, body: undefined };
+  return { ...from, method: 'GET', url, via, headers, body: undefined, upload: undefined };
 }

@@ -8,7 +8,7 @@ export type Payload = string | Uint8Array;
 export type HeaderList = [name: string, value: string][];
 
 export interface ConnectionPackets {
-  /** If it `isBodyLate`, its receiver is given the body only when a `body` packet has followed. With `keepalive`, it outlives its page. */
+  /** If it `isBodyLate`, its receiver is given the body only as `body` packets follow. With `keepalive`, it outlives its page. */
   request: {
     method: string;
     url: string;
@@ -17,7 +17,7 @@ export interface ConnectionPackets {
     isBodyLate?: true;
     keepalive?: true;
   };
-  body: { body: Payload };
+  body: { body: Payload; hasMore?: true };
   /** If it `isStreamed`, chunks and an end follow in place of a body. */
   answer: { status: number; statusText: string; headers: HeaderList; body: Payload | undefined; isStreamed: boolean };
   chunk: { body: Payload };
@@ -84,7 +84,7 @@ export interface Port {
   send(packet: Packet): void;
   /** Calls back once it is no longer full. */
   whenRoom(resume: () => void): void;
-  /** Its code has taken so many bytes of the chunks, frames and data that it has received. */
+  /** Its code has taken so many bytes of the bodies, frames and data that it has received. */
   read(bytes: number): void;
   /** Both ends know that it is over. What it has sent still arrives. */
   close(): void;

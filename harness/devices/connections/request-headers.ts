@@ -76,7 +76,9 @@ export function headersOf(host: Host, outgoing: Outgoing): HeaderList {
     if (value && !has(name)) headers.push([name, value]);
   };
   add('host', url.host);
-  add('content-length', (body !== undefined || method === 'POST' || method === 'PUT') && String(sizeOf(body ?? '')));
+  const length = outgoing.upload ? (outgoing.headers.get('content-length') ?? false) : String(sizeOf(body ?? ''));
+  add('content-length', (body !== undefined || outgoing.upload || method === 'POST' || method === 'PUT') && length);
+  add('transfer-encoding', outgoing.upload && !length && 'chunked');
   add('cookie', hasCookies(host, outgoing) && cookiesFor(host, url, 'server'));
   add('accept', '*/*');
   add('accept-language', page ? 'en-US,en;q=0.9' : '*');

@@ -7,19 +7,13 @@ import { brief } from '../../base/text.ts';
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import type { FetchHandler } from '../../model/service.ts';
-import { alarm } from '../../platform/callback.ts';
 import type { Life } from '../../world/node.ts';
-import { bodyOf, bytesOf, hasBody, sizeOf } from './body.ts';
+import { bytesOf, hasBody, sizeOf } from './body.ts';
 import { refuse } from '../../platform/caller.ts';
 import { signalOfGivingUp } from './exchange.ts';
+import { IncomingBody } from './incoming-body.ts';
 import type { HeaderList, Payload, Port } from './packets.ts';
-
-/** A body that always has more to give is read this many chunks at a time, since sending takes time. */
-const CHUNKS_AT_ONCE = 64;
-const WAIT_MS = 1;
-
-type Asking = Pick<Packet<'request'>, 'type' | 'method'>;
-type Read = ReadableStreamReadResult<Uint8Array | string>;
+import { chunkOf, type Read, sendChunks } from './send-body.ts';
 
 /** What a promise gives, unless it has to wait for a later step. */
 function ifReady<T>(promise: Promise<T>): Promise<T | undefined> {
@@ -29,8 +23,6 @@ function ifReady<T>(promise: Promise<T>): Promise<T | undefined> {
     process.nextTick(resolve, undefined);
   });
 }
-
-const chunkOf = (chunk: Uint8Array | string): Payload => (typeof chunk === 'string' ? chunk : bodyOf(chunk));
 
 /** As on a real server, a handler that throws fails its own request and nothing else. */
 async function respond(host: Host, handler: FetchHandler, request: Request): Promise<Response> {
@@ -59,7 +51,7 @@ export function httpDate(host: Host): string {
   return lastDate.text;
 }
 
-async function answer(host: Host, port: Port, asked: Asking, response: Response): Promise<void> {
+async function answer(host: Host, port: Port, asked: Packet<'request'>, response: Response): Promise<void> {
   const { status } = response;
   if (status === 0) return port.abort();
   const headers: HeaderList = [...response.headers];
@@ -90,40 +82,33 @@ async function answer(host: Host, port: Port, asked: Asking, response: Response)
     if (!port.isOpen) cancel();
   };
   sendHead(undefined, true);
-  for (let chunks = 1; port.isOpen; chunks++) {
-    const { done, value } = await (reads.shift() ?? reader.read());
-    if (done) break;
-    if (value.length > 0) port.send({ type: `chunk of ${asked.type}`, packet: 'chunk', body: chunkOf(value) });
-    if (port.isFull) await new Promise<void>((resolve) => port.whenRoom(resolve));
-    else if (chunks % CHUNKS_AT_ONCE === 0)
-      await new Promise<void>((resolve) => host.setTimer(WAIT_MS, alarm('room to send', resolve)));
-  }
+  const send = (body: Payload): void => port.send({ type: `chunk of ${asked.type}`, packet: 'chunk', body });
+  await sendChunks(host, port, () => reads.shift() ?? reader.read(), send);
   port.send({ type: `end of ${asked.type}`, packet: 'end' });
   port.close();
 }
 
 /** A body that is yet to come. It breaks off if the caller goes first. */
-function lateBody(port: Port): ReadableStream<Uint8Array> {
+function lateBody(host: Host, port: Port): ReadableStream<Uint8Array> {
   const { receive: givenUp } = port;
-  return new ReadableStream({
-    start(controller) {
-      port.receive = (packet) => {
-        port.receive = givenUp;
-        if (packet.packet !== 'body') {
-          controller.error(Object.assign(new Error('aborted'), { code: 'ECONNRESET' }));
-          return givenUp(packet);
-        }
-        controller.enqueue(bytesOf(packet.body));
-        controller.close();
-      };
-    },
-  });
+  const body = new IncomingBody(host, { giveUp: () => {}, read: (bytes) => port.read(bytes) });
+  let isWhole = false;
+  port.receive = (packet) => {
+    if (packet.packet !== 'body') {
+      if (!isWhole) body.fail(Object.assign(new Error('aborted'), { code: 'ECONNRESET' }));
+      return givenUp(packet);
+    }
+    body.add(packet.body);
+    if (!packet.hasMore) body.end();
+    isWhole = !packet.hasMore;
+  };
+  return body.stream();
 }
 
 export function serveFetch(host: Host, port: Port, asked: Packet<'request'>, handler: FetchHandler): void {
   const { method, url, headers, isBodyLate } = asked;
   const signal = signalOfGivingUp(port)();
-  const body = isBodyLate ? lateBody(port) : asked.body === undefined ? null : bytesOf(asked.body);
+  const body = isBodyLate ? lateBody(host, port) : asked.body === undefined ? null : bytesOf(asked.body);
   const request = new Request(url, { method, headers, body, signal, ...(isBodyLate && { duplex: 'half' }) });
   respond(host, handler, request)
     .then((response) => answer(host, port, asked, response))

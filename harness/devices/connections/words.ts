@@ -44,8 +44,10 @@ export const words: WordsFor<keyof ConnectionPackets> = {
     noun: 'the request',
   },
   body: {
-    sending: () => 'sends its body',
-    receiving: (packet, from) => `gets the body${bodyText(packet.body)} of ${subjectOf(packet)} from ${from}`,
+    sending: ({ body, hasMore }) =>
+      hasMore ? `streams${bodyText(body)}` : body.length > 0 ? 'sends its body' : 'ends its body',
+    receiving: (packet, from) =>
+      `gets ${packet.body.length > 0 ? '' : 'the end of '}the body${bodyText(packet.body)} of ${subjectOf(packet)} from ${from}`,
     label: () => 'body',
     noun: 'the body',
   },

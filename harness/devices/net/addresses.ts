@@ -2,6 +2,7 @@
 
 import dns from 'node:dns';
 import { isIP } from 'node:net';
+import os from 'node:os';
 import type { Host } from '../../model/host.ts';
 import { patchForNodes } from '../../platform/patch.ts';
 import { perScope } from '../../platform/scope.ts';
@@ -43,7 +44,15 @@ function lookUp(host: Host, [given, options]: unknown[]): dns.LookupAddress | dn
   return (options as dns.LookupOptions | undefined)?.all ? [found] : found;
 }
 
+function interfaceOf(address: string, internal: boolean): os.NetworkInterfaceInfo[] {
+  return [{ address, netmask: '255.0.0.0', family: 'IPv4', mac: '00:00:00:00:00:00', internal, cidr: `${address}/8` }];
+}
+
 export function installLookup(): void {
+  patchForNodes(os, 'networkInterfaces', (host) => ({
+    lo: interfaceOf('127.0.0.1', true),
+    eth0: interfaceOf(addressOf(host, host.id), false),
+  }));
   patchForNodes(dns, 'lookup', (host, args) => {
     const found = lookUp(host, args);
     const results = Array.isArray(found) ? [found] : [found.address, found.family];

@@ -2,7 +2,7 @@
 
 import type { WebSocket } from 'ws';
 import { lazy } from '../../platform/lazy.ts';
-import { bodyOf, sizeOf } from '../connections/body.ts';
+import { bodyOf } from '../connections/body.ts';
 import type { Port } from '../connections/packets.ts';
 import { ABNORMAL, GOING_AWAY, NO_CODE } from '../connections/websocket.ts';
 
@@ -27,10 +27,8 @@ export function relayFrames(socket: WebSocket, port: Port): void {
   });
   port.receive = (packet) => {
     if (packet.packet === 'close') countClose();
-    if (packet.packet === 'frame') {
-      port.read(sizeOf(packet.data));
-      socket.send(packet.data);
-    } else if (packet.packet === 'pong') socket.pong(packet.data);
+    if (packet.packet === 'frame') socket.send(packet.data);
+    else if (packet.packet === 'pong') socket.pong(packet.data);
     else if (packet.packet === 'close') socket.close(packet.code === NO_CODE ? undefined : packet.code, packet.reason);
     else if (packet.packet === 'reset' && packet.how === 'left') socket.close(GOING_AWAY);
     else if (packet.packet === 'reset') socket.terminate();

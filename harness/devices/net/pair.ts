@@ -3,10 +3,10 @@
 import type { Packet } from '../../model/packet.ts';
 import type { Port } from '../connections/packets.ts';
 
-/** What holds a sender back. */
-type Room = Pick<Port, 'isFull' | 'whenRoom'>;
+/** How a sender is held back, and a reader holds another back. */
+type Room = Pick<Port, 'isFull' | 'whenRoom' | 'read'>;
 
-const ENDLESS: Room = { isFull: false, whenRoom: () => {} };
+const ENDLESS: Room = { isFull: false, whenRoom: () => {}, read: () => {} };
 
 class NearPort implements Port {
   receive: Port['receive'] = () => {};
@@ -37,7 +37,9 @@ class NearPort implements Port {
     this.room.whenRoom(resume);
   }
 
-  read(): void {}
+  read(bytes: number): void {
+    this.room.read(bytes);
+  }
 
   close(): void {
     this.isOpen = false;

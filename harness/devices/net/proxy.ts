@@ -69,7 +69,11 @@ export function proxyRequest(port: Port, asked: Packet<'request'>, socket: Socke
   };
   request.on('response', (given) => (response = given.on('error', finish)));
   request.on('error', finish).on('close', finish);
-  port.receive = (packet) => (packet.packet === 'body' ? request.end(packet.body) : socket.destroy());
+  port.receive = (packet) => {
+    if (packet.packet !== 'body') socket.destroy();
+    else if (packet.hasMore) request.write(packet.body);
+    else request.end(packet.body);
+  };
   if (isBodyLate) request.flushHeaders();
   else request.end(body);
 }

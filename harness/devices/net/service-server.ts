@@ -14,12 +14,13 @@ import { headersOf } from './proxy.ts';
 import { socketOn } from './sockets.ts';
 
 /** A port for the handlers, which is held back while a stream is. */
-function portsFor(peer: string, stream: http.ServerResponse | Duplex): ReturnType<typeof pair> {
+function portsFor(peer: string, stream: http.ServerResponse | Duplex, read = (): void => {}): ReturnType<typeof pair> {
   return pair(peer, {
     get isFull() {
       return stream.writableNeedDrain;
     },
     whenRoom: (resume) => void stream.once('drain', resume),
+    read,
   });
 }
 
@@ -40,18 +41,23 @@ function onRequest(
   response: http.ServerResponse,
   accept: Acceptor,
 ): void {
-  const { inner, outer } = portsFor(peer, response);
+  const { inner, outer } = portsFor(peer, response, () => request.resume());
   const { method = 'GET' } = request;
   const type = `${method} ${pathName(url)}`;
   const { 'content-length': length = '0', 'transfer-encoding': coding } = request.headers;
   const hasBody = (length !== '0' || coding !== undefined) && method !== 'GET' && method !== 'HEAD';
-  const parts: Buffer[] = [];
-  request.on('data', (part: Buffer) => parts.push(part));
-  if (hasBody)
-    request.on('end', () =>
-      outer.send({ type: `body of ${type}`, packet: 'body', body: bodyOf(Buffer.concat(parts)) }),
-    );
-  response.on('close', () => outer.abort());
+  const part = { type: `body of ${type}`, packet: 'body' } as const;
+  if (hasBody) {
+    request.on('data', (bytes: Buffer) => {
+      if (!response.writableEnded) request.pause();
+      outer.send({ ...part, body: bodyOf(bytes), hasMore: true });
+    });
+    request.on('end', () => outer.send({ ...part, body: '' }));
+  }
+  response.on('close', () => {
+    request.resume();
+    outer.abort();
+  });
   outer.receive = (packet) => writeAnswer(response, packet);
   const headers = headersOf(request);
   accept(inner, {

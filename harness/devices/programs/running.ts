@@ -5,7 +5,6 @@ import { commandOf } from '../../model/program.ts';
 import type { NodeModules } from '../../modules/bench/node-modules.ts';
 import { divide } from '../../platform/identity.ts';
 import { finish, listensTo, tell } from '../../platform/process.ts';
-import { perScope } from '../../platform/scope.ts';
 import type { Due } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
@@ -13,12 +12,10 @@ import { BaseDevice } from '../device.ts';
 /** What a test runner adds to the environment. Many servers do not listen when they see it. */
 const OF_A_RUNNER = /^(VITEST.*|JEST_WORKER_ID|TEST|NODE_ENV)$/;
 
-const argvOf = perScope((host) => {
+divide('argv', (host) => {
   const command = commandOf((host as Incarnation).node.planned.spec.machine);
   return command && [process.execPath, (host.modules as NodeModules).realm.main!.file, ...(command.argv ?? [])];
 });
-
-divide('argv', argvOf);
 
 class Programs extends BaseDevice {
   static readonly id = 'programs';

@@ -1,3 +1,4 @@
+import { Connections } from '../../devices/connections/connections.ts';
 import { waitsForNobody } from '../../devices/services/service.ts';
 import type { AskedNames } from '../../checks/child-view.ts';
 import { kindNamed } from '../../faults/kinds.ts';
@@ -52,8 +53,9 @@ export class Usage {
   private readonly used = new Set<string>();
 
   /** Notes which services a run has reached, and which mocks its nodes have imported. */
-  noteUsed({ nodes, plan }: Simulation, isolation: Isolation): void {
-    const mark = (sort: 'service' | 'mock', name: string, isUsed: () => boolean): void => {
+  noteUsed(sim: Simulation, isolation: Isolation): void {
+    const { nodes, plan } = sim;
+    const mark = (sort: 'service' | 'listener' | 'mock', name: string, isUsed: () => boolean): void => {
       if (this.used.has(sort + name)) return;
       const key = keyOf({ sort, name, user: '' });
       const was = this.known.met[key];
@@ -64,6 +66,8 @@ export class Usage {
       if (isServer(node.planned.site) && (node.isReached || isMissed(node, plan)))
         mark('service', node.id, () => node.isReached);
     }
+    if (sim.devices.has(Connections.id))
+      for (const [id, hasAccepted] of sim.device(Connections).listeners.tried) mark('listener', id, () => hasAccepted);
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 

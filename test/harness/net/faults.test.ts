@@ -7,62 +7,13 @@ import http from 'node:http';
 import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
-import { json, text } from 'node:stream/consumers';
-import { check, progress, safety, service } from 'statequake';
+import { text } from 'node:stream/consumers';
+import { check, progress, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { WebSocket as NodeSocket, WebSocketServer } from 'ws';
 import { fromPromise } from 'xstate';
 import { asClient, doing, sleep, web } from '../web/kit.ts';
-
-const origin = 'https://api.test';
-
-/** Each counts a request once it has read its body. */
-const SERVERS = {
-  'a service': service({
-    origin,
-    state: { count: 0 },
-    start: (state) => ({ fetch: async (request) => (await request.text(), Response.json(++state.count)) }),
-  }),
-  'node:http': service({
-    origin,
-    state: { count: 0 },
-    start(state) {
-      const count = (answer) => () => answer.end(String(++state.count));
-      http.createServer((asked, answer) => asked.resume().on('end', count(answer))).listen(3000);
-      return {};
-    },
-  }),
-};
-
-const CLIENTS = {
-  fetch: () => fetch(`${origin}/add`, { method: 'POST', body: 'one' }).then((answer) => answer.json()),
-  'node:https': () =>
-    new Promise((resolve, reject) => {
-      https
-        .request(`${origin}/add`, { method: 'POST' }, (answer) => resolve(json(answer)))
-        .on('error', reject)
-        .end('one');
-    }),
-};
-
-const FAULTS = {
-  drop: { max: 1 },
-  duplicate: { max: 1 },
-  delay: { max: 1, by: [1, 1000] },
-  partition: { max: 1, for: [1, 1e6] },
-  crash: { max: 1, downFor: [1, 1000] },
-  disconnect: { max: 1 },
-  reject: { max: 1 },
-  stall: { max: 1, by: [1, 1000] },
-};
-
-const options = (faults, rest = {}) => ({
-  faults: FAULTS,
-  network: { latency: 10 },
-  horizon: 2e6,
-  schedule: { faults },
-  ...rest,
-});
+import { CLIENTS, FAULTS, options, origin, SERVERS } from './kit.ts';
 
 describe.each([
   ['fetch', 'node:http'],
@@ -141,73 +92,16 @@ describe.each([
   });
 });
 
-describe('a body that comes after its head', () => {
-  const seats = (checksFirst) =>
-    service({
-      origin,
-      state: { seats: 1 },
-      start: (state) => ({
-        async fetch(request) {
-          const wasFree = state.seats > 0;
-          await request.text();
-          if (checksFirst ? wasFree : state.seats > 0) state.seats--;
-          return Response.json(1);
-        },
-      }),
-    });
-
-  test.each(
-    Object.keys(CLIENTS).flatMap((client) => [
-      [client, true, 'violated'],
-      [client, false, 'holds'],
-    ]),
-  )('from %s, with the check before the body (%s): %s', async (client, checksFirst, verdict) => {
-    const buyer = { machine: fromPromise(CLIENTS[client]) };
-    const properties = [safety('no overbooking', ({ nodes }) => nodes.api.context.seats >= 0)];
-    const scenario = web({ api: seats(checksFirst), a: buyer, b: buyer }, { horizon: 200, properties });
-    expect((await check(scenario, { runs: 150 })).verdict).toBe(verdict);
-  });
-});
-
-describe('bytes are split and joined', () => {
-  const LINES = ['{"a":"é"}', '{"b":2}', '{"c":3}'];
-  const writer = {
-    machine: doing(() =>
-      net
-        .createServer((socket) => {
-          for (const line of LINES) socket.write(`${line}\n`);
-          socket.end();
-        })
-        .listen(7000),
-    ),
+test('a node that refuses every connection earns no pass', async () => {
+  const doubtsFor = async (port) => {
+    const api = { machine: doing(() => http.createServer((_, answer) => answer.end()).listen(3000)) };
+    const client = { machine: doing(() => fetch(`http://api:${port}`).catch(() => {})) };
+    return (await check(web({ api, client }), { runs: 5 })).doubts;
   };
-  const READERS = {
-    'takes each piece for a line': (pieces) => pieces.map((piece) => String(piece).trim()),
-    'decodes each piece by itself': (pieces) => pieces.join('').trim().split('\n'),
-    'joins the pieces first': (pieces) => String(Buffer.concat(pieces)).trim().split('\n'),
-  };
-
-  test.each([
-    ['takes each piece for a line', 'violated'],
-    ['decodes each piece by itself', 'violated'],
-    ['joins the pieces first', 'holds'],
-  ])('a reader that %s: %s', async (name, verdict) => {
-    const reader = fromPromise(async () => {
-      const [socket, pieces] = [net.connect(7000, 'api'), []];
-      await once(
-        socket.on('data', (piece) => pieces.push(piece)),
-        'end',
-      );
-      return READERS[name](pieces);
-    });
-    const eventually = ({ nodes }) => nodes.client.output?.join() === LINES.join();
-    const scenario = web(
-      { api: writer, client: { machine: reader } },
-      { horizon: 100, properties: [progress('reads', { eventually })] },
-    );
-    const { verdict: found, violation } = await check(scenario, { runs: verdict === 'holds' ? 300 : 3000 });
-    expect([found, violation?.schedule.splits]).toEqual([verdict, verdict === 'holds' ? undefined : true]);
-  });
+  expect([await doubtsFor(3000), await doubtsFor(3001)]).toEqual([
+    [],
+    [expect.stringContaining('"api" refused every connection')],
+  ]);
 });
 
 describe('a connection that is silent', () => {

@@ -32,6 +32,7 @@ describe('a program prints what it prints under Node, and ends when it would', (
         console.log([process.argv[1] === fileURLToPath(import.meta.url), ...process.argv.slice(2), process.env.WHO].join());
         console.log([process.env.VITEST, process.env.NODE_ENV].join('|'));`,
       'main.cjs': `require('./other.cjs'); console.log(String(require.main === module));`,
+      'input.js': `for await (const part of process.stdin) console.log(part); console.log('no input');`,
       'timers.js': `setInterval(() => console.log('never'), 500).unref();
         setTimeout(() => process.stdout.write('late\\n'), 20);
         process.once('beforeExit', () => setTimeout(() => console.log('once more'), 1));

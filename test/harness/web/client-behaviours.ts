@@ -166,6 +166,24 @@ export const ofFetch = {
     const init = { method: 'POST', duplex: 'half', body: new ReadableStream(), signal: AbortSignal.timeout(50) };
     return outcome(() => fetch(`${base}/hang`, init));
   },
+  'a request whose body is a stream': async ({ base, id, outcome }) => {
+    if (typeof document !== 'undefined') return 'no such thing';
+    const post = (path, source) =>
+      fetch(base + path, { method: 'POST', duplex: 'half', body: new ReadableStream(source) });
+    const bytes = (text) => new TextEncoder().encode(text);
+    // Its end waits until the server has read its beginning.
+    const inTwoParts = {
+      start: (controller) => controller.enqueue(bytes('one')),
+      async pull(controller) {
+        controller.enqueue(bytes(await (await fetch(`${base}/await?id=${id}`)).text()));
+        controller.close();
+      },
+    };
+    return [
+      await (await post(`/upload?id=${id}`, inTwoParts)).text(),
+      await outcome(() => post('/echo', { pull: (controller) => controller.error(new Error('It has failed.')) })),
+    ];
+  },
   'a time-out': ({ base, id, outcome }) =>
     outcome(() => fetch(`${base}/hang?id=${id}`, { signal: AbortSignal.timeout(50) })),
   'abort during the body, which cancels it at the server': async ({ base, id, outcome }) => {

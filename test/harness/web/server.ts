@@ -72,6 +72,14 @@ export function handlers({ reset, cut }) {
           (name) => request.headers.get(name),
         ),
       }),
+    '/upload': async (request, url) => {
+      let text = '';
+      for await (const part of request.body) {
+        text += Buffer.from(part).toString();
+        markOf(url).make(' two');
+      }
+      return new Response(text);
+    },
     '/form': async (request) => {
       const form = await request.formData();
       return Response.json([form.get('name'), await form.get('file').text()]);
