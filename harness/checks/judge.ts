@@ -46,6 +46,8 @@ export class RunJudge implements Judge {
   private readonly touched: SimNode[] = [];
   /** How many of the initial nodes have yet to start. Whole steps are first judged when none has. */
   private unstarted: number;
+  /** Those of them that have crashed as they loaded. */
+  private blank: Set<SimNode> | undefined = undefined;
   private samples: SampleTimes | undefined = undefined;
   private nextSample = Infinity;
   private faultLogVersion = 0;
@@ -182,7 +184,11 @@ export class RunJudge implements Judge {
     const { run } = this;
     const { starts } = this.source;
     const { step } = run;
-    if (step?.kind !== 'start' || --this.unstarted > 0) {
+    const node = step?.target;
+    const isFirst =
+      step?.kind === 'start' ? !node!.planned.spec.startAt : step?.kind === 'restart' && this.blank?.delete(node!);
+    if (isFirst && node!.isBlank) (this.blank ??= new Set()).add(node!);
+    if (!isFirst || node!.isBlank || --this.unstarted > 0) {
       starts.push(step);
       return false;
     }

@@ -9,7 +9,7 @@ import type { Fault, MessageName, Moment } from '../model/fault.ts';
 import type { Machines, NodeId } from '../model/world.ts';
 import type { Message } from '../world/due.ts';
 import type { Strike } from '../world/fault-log.ts';
-import { halt, revive } from '../world/lifecycle.ts';
+import { halt, revive, wouldBeBlank } from '../world/lifecycle.ts';
 import type { SimNode } from '../world/node.ts';
 import type { RunState } from '../world/state.ts';
 import type { Effect, Step } from '../world/step.ts';
@@ -204,6 +204,10 @@ export const likeCrash = {
     return fault.downFor === undefined ? forever : downFor !== undefined;
   },
   strikes: 'at a moment',
+  obstacle: (run: RunState, fault: Crashing): string | undefined =>
+    run.acting && fault.downFor === undefined && wouldBeBlank(run.step!)
+      ? 'its node would never have started'
+      : onNode.obstacle(run, fault),
   duration: ({ downFor }: Crashing): number | undefined => downFor,
 } as const;
 

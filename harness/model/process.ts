@@ -61,6 +61,8 @@ export interface Process extends Actor {
   readonly activity: Iterable<ChildActivity>;
   /** What its code knows as `self`. */
   readonly self: AnyActorRef;
+  /** False while its modules load, and while its first context is being made. */
+  readonly hasSnapshot: boolean;
   /** Called before every step. */
   beginStep(): void;
   start(): void;

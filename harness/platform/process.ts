@@ -48,7 +48,7 @@ function wrapEmit(native: Native): Native {
     const host = running.scope?.host;
     const heard = host !== undefined && listensTo(host, name);
     if (heard) emitterOf(host).emit(name, ...args.slice(1));
-    return native.apply(this, args) || heard;
+    return (!(host && name === 'exit') && native.apply(this, args)) || heard;
   }
   return disguise(emit, native);
 }
@@ -57,7 +57,12 @@ export const listensTo = (host: Host, name: string): boolean => emitterOf(host).
 
 /** Ends a program that has done its work. */
 export function finish(host: Host): void {
-  tell(host, 'exit', 0);
+  try {
+    // A library may have wrapped this, to be the last that hears of it.
+    inScope(host, () => process.emit('exit', 0));
+  } catch (error) {
+    host.fail(error);
+  }
   if (host.alive) host.exit();
 }
 
@@ -81,6 +86,11 @@ function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[]): unknown {
   if (Number(pid) !== host.pid && Number(pid) !== outside(() => process.pid))
     return host.touchedRealWorld('a signal to another process');
   const name = String(signal);
+  // That is how a program that has cleaned up after a signal passes it on.
+  if (/^SIG(TERM|INT|HUP)$/.test(name) && !listensTo(host, name) && host.siteOf(host.id)?.kind === 'program') {
+    host.exit();
+    throw new Error(`${name} ended its process`);
+  }
   if (name === 'SIGKILL' || !listensTo(host, name)) die(host, `process.kill(process.pid, '${name}')`);
   host.setTimer(0, { event: { type: name }, delayed: undefined, fire: () => void tell(host, name, name) });
   return true;

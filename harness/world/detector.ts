@@ -70,7 +70,7 @@ export class Detector {
     const misled = [...this.errors.values()].some(
       (error) => error.node === node && (error.watcher ?? watcher.id) === watcher.id,
     );
-    const suspects = misled || (node.started && !node.up);
+    const suspects = misled || (node.incarnation > 0 && !node.up);
     if (!watcher.alive || suspects === watch.suspects) return;
     const draw = mix(mix(mix(~seedKey, watcher.node.planned.key), node.planned.key), ++watch.notices);
     watch.suspects = suspects;

@@ -22,6 +22,11 @@ export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: bo
   takeDown(run, life);
 }
 
+/** Whether a crash in the middle of a step would leave its node without anything that a property could read. */
+export function wouldBeBlank({ kind, target }: Step): boolean {
+  return (kind === 'start' || target.isBlank) && !target.life!.process.hasSnapshot;
+}
+
 /**
  * Ends a step in the middle of its code, and takes what the node has by then. That code has yet to unwind, and may change
  * things in place as it does.
@@ -29,8 +34,8 @@ export function halt(run: RunState, node: SimNode, strike: Strike, comesBack: bo
 function cutShort(run: RunState, step: Step): Durable {
   const { target: node, due, before } = step;
   const { process } = node.life!;
-  // A context that is still being made is no snapshot.
-  const hasSnapshot = Boolean(process.self && process.snapshot());
+  const { hasSnapshot } = process;
+  node.isBlank = wouldBeBlank(step);
   const hasMoved = hasSnapshot && (process.state !== before || process.context !== node.context);
   if (hasSnapshot) node.show(process);
   step.after = node.state;

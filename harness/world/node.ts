@@ -65,6 +65,8 @@ export class SimNode {
   /** How many promise actors of each name it has started, and under `undefined`, how many in all. */
   promiseCounts: Map<string | undefined, number> | undefined = undefined;
   steps = 0;
+  /** It has crashed while it was first loading, and so has nothing to show yet. */
+  isBlank = false;
   /** Whether it has been given any message or workload event. */
   isReached = false;
   /** For a server: whether a predicate has read its data. */
@@ -99,7 +101,7 @@ export class SimNode {
   }
 
   get started(): boolean {
-    return this.incarnation > 0;
+    return this.incarnation > 0 && !this.isBlank;
   }
 
   /** The fault that it is down from. */

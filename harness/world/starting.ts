@@ -21,6 +21,7 @@ class Unloaded implements Process {
   readonly error = undefined;
   readonly hidden = undefined;
   readonly activity = [];
+  readonly hasSnapshot = false;
   readonly self = undefined as unknown as Ref;
   private readonly waiting: ((process: Process) => void)[] = [];
 

@@ -73,9 +73,12 @@ export function takeStep(run: RunState, due: Stimulus): void {
   life.afterStep?.();
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
-  if (!step.isCut) node.show(life.process);
+  if (!step.isCut) {
+    node.show(life.process);
+    node.isBlank = false;
+    step.after = node.state;
+  }
   if (life.hasExited) node.status = 'done';
-  if (!step.isCut) step.after = node.state;
   if (step.after && step.after !== step.before) life.reached(step.after);
 
   // 3. The faults that wait for this step strike.

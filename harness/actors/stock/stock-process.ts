@@ -5,7 +5,7 @@ import type { Outline, State } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Origin, Process, Status } from '../../model/process.ts';
 import { clampDelay } from '../../platform/delay.ts';
 import { outside } from '../../platform/in-scope.ts';
-import { eventOfOutcome, giveParent, isRunning, relay } from '../chart/actor-adapter.ts';
+import { eventOfOutcome, giveParent, isRunning, relay, snapshotOf } from '../chart/actor-adapter.ts';
 import { Address, PARENT } from '../chart/address.ts';
 import { toJson } from '../chart/persist.ts';
 import { createActor } from '../chart/xstate.ts';
@@ -41,6 +41,10 @@ export class StockProcess implements Process {
 
   get self(): AnyActor {
     return this.root?.ref as AnyActor;
+  }
+
+  get hasSnapshot(): boolean {
+    return this.root !== undefined && snapshotOf(this.root.ref) !== undefined;
   }
 
   get state(): State | undefined {

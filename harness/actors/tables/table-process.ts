@@ -49,6 +49,10 @@ export class TableProcess implements Process, ActorOwner {
     return this.root.self;
   }
 
+  get hasSnapshot(): boolean {
+    return this.root.shown !== undefined;
+  }
+
   // The world reads these three after each step, and keeps its own record for a roll-back.
 
   get state(): State | undefined {
