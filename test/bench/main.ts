@@ -8,7 +8,7 @@ const TIMINGS: Record<string, string[]> = {
   lease: ['speed/lease.ts'],
   engines: ['speed/engines.ts'],
   children: ['speed/children.ts'],
-  disk: ['speed/disk.ts'],
+  devices: ['speed/devices.ts'],
   nodes: ['speed/nodes.ts'],
   workers: ['speed/workers.ts'],
   scale: ['scale/upload.ts', 'scale/overlay.ts', 'scale/repair.ts', 'scale/viewer.ts'],

@@ -4,16 +4,7 @@ import guestbook from '../../examples/guestbook/scenario.ts';
 import { ROOT, scratch, statequake } from '../support/cli.ts';
 
 test('a loss of power takes an entry that was saved, in workers and again in a replay', () => {
-  const args = [
-    'check',
-    'examples/guestbook/scenario.ts',
-    '--json',
-    '--workers',
-    '2',
-    '--no-shrink',
-    '--out',
-    scratch(),
-  ];
+  const args = ['check', 'examples/guestbook/scenario.ts', '--json', '--workers', '2', '--out', scratch()];
   const { violation } = statequake(ROOT, args).json();
   expect(violation.faults).toContainEqual(expect.objectContaining({ kind: 'powerLoss' }));
   expect(violation.story).toMatch(/gets PUT .entries[^]*api +⚡ loses power/);

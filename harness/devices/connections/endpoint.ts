@@ -158,7 +158,8 @@ export class Endpoint implements Port, Carrier {
   deliver(packet: Message): void {
     const event = packet.event as Packet;
     const isCopy = packet.copyOf > 0;
-    if (!isCopy && !isOpening(event)) return this.receiver!.take(event, this.outgoing.size > 0);
+    const [next] = this.outgoing;
+    if (!isCopy && !isOpening(event)) return this.receiver!.take(event, next?.at <= packet.at);
     const life = this.target.life!;
     const end = new Endpoint(this.network, life, this.life.node, this.about);
     end.other = this;
@@ -241,7 +242,7 @@ export class Endpoint implements Port, Carrier {
     this.timeOut = undefined;
   }
 
-  /** Gives its code a packet. `isFollowed` says that more is on its way. */
+  /** Gives its code a packet. `isFollowed` says that the next one is due too. */
   take(packet: Packet, isFollowed: boolean): void {
     const { network, life } = this;
     if (!this.isCut) this.hasLost = false;
