@@ -46,6 +46,11 @@ export function messageEvent(
 
 type Handler = (this: EventTarget, ...args: unknown[]) => unknown;
 
+interface HandlerEntry {
+  handler: Handler;
+  readonly listener: EventListener;
+}
+
 /** A handler cancels its event by returning false. A window's `onerror` takes the parts of one, and returns true. */
 function callHandler(target: EventTarget, handler: Handler, event: Event): unknown {
   const { message, filename, lineno, colno, error } = event as ErrorEvent;
@@ -60,21 +65,24 @@ function callHandler(target: EventTarget, handler: Handler, event: Event): unkno
 /** Gives a class `onopen` and the like. As in a browser, a handler is called in the place of the first one that was set. */
 export function addHandlers(prototype: EventTarget, types: readonly string[]): void {
   for (const type of types) {
-    const handlers = new WeakMap<EventTarget, Handler>();
-    function listener(this: EventTarget, event: Event): unknown {
-      return callHandler(this, handlers.get(this)!, event);
-    }
+    const handlers = new WeakMap<EventTarget, HandlerEntry>();
     Object.defineProperty(prototype, `on${type}`, {
       configurable: true,
       enumerable: true,
       get(this: EventTarget) {
-        return handlers.get(this) ?? null;
+        return handlers.get(this)?.handler ?? null;
       },
       set(this: EventTarget, handler: unknown) {
+        const entry: HandlerEntry = handlers.get(this) ?? {
+          handler: handler as Handler,
+          listener(this: EventTarget, event: Event): unknown {
+            return callHandler(this, entry.handler, event);
+          },
+        };
         if (typeof handler === 'function') {
-          handlers.set(this, handler as Handler);
-          this.addEventListener(type, listener);
-        } else if (handlers.delete(this)) this.removeEventListener(type, listener);
+          handlers.set(this, Object.assign(entry, { handler }));
+          this.addEventListener(type, entry.listener);
+        } else if (handlers.delete(this)) this.removeEventListener(type, entry.listener);
       },
     });
   }

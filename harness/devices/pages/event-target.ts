@@ -69,7 +69,8 @@ export function show(event: Event, fields: object): void {
     Object.defineProperty(event, name, { value, writable: true, configurable: true });
 }
 
-function dispatch(event: Event, path: readonly Stop[]): void {
+/** Outside the DOM, Chromium calls listeners in the order of their adding, whether or not they capture. */
+function dispatch(event: Event, path: readonly Stop[], hasPhases: boolean): void {
   let isHalted = false;
   const stopPropagation = (): void => void (event.cancelBubble = true);
   show(event, {
@@ -83,13 +84,13 @@ function dispatch(event: Event, path: readonly Stop[]): void {
     if (event.cancelBubble || (eventPhase === PHASES.bubbling && !event.bubbles)) return;
     for (const listener of listenersOf(at, event.type)) {
       const { callback, isRemoved, once } = listener;
-      if (isRemoved || isHalted || listener.capture !== capture) continue;
+      if (isRemoved || isHalted || (hasPhases && listener.capture !== capture)) continue;
       if (once) remove(at, event.type, listener);
       show(event, { target, srcElement: target, currentTarget: at, eventPhase });
       reporting(() => (typeof callback === 'function' ? callback.call(at, event) : callback.handleEvent(event)));
     }
   };
-  for (const stop of path.toReversed()) visit(stop, true);
+  if (hasPhases) for (const stop of path.toReversed()) visit(stop, true);
   for (const stop of path) visit(stop, false);
   show(event, { target: path.at(-1)!.target, currentTarget: null, eventPhase: PHASES.none, cancelBubble: false });
 }
@@ -104,10 +105,8 @@ export class Target extends NodeTarget {
     return this;
   }
 
-  /** Where an event for it goes, beginning with itself. */
-  [PATH](_event: Event): Stop[] {
-    return [{ at: this, target: this }];
-  }
+  /** For a node of the DOM: where an event for it goes, beginning with itself. */
+  [PATH]?(event: Event): Stop[];
 
   override addEventListener(
     type: string,
@@ -136,7 +135,8 @@ export class Target extends NodeTarget {
       throw new TypeError("Failed to execute 'dispatchEvent' on 'EventTarget': parameter 1 is not of type 'Event'.");
     if (event.eventPhase !== PHASES.none)
       throw new DOMException('The event is already being dispatched.', 'InvalidStateError');
-    dispatch(event, this[PATH](event));
+    const path = this[PATH]?.(event);
+    dispatch(event, path ?? [{ at: this, target: this }], path !== undefined);
     return !event.defaultPrevented;
   }
 

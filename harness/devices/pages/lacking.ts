@@ -97,6 +97,7 @@ const ASKED_OF_ALL = /^(then|toJSON)$/;
 /** Gives an object the members of a type that it lacks. If the type is not listed, any member may be one of them. */
 export function withLacking<T extends object>(base: T, type: string, api: string, root?: string): T {
   const members = membersOf(type);
+  if (!members) Object.assign(base, { [Symbol.iterator]: () => refuseApi(api, root) });
   return withLazyMembers(base, {
     has: (name) => members?.has(name) ?? (running.scope?.host !== undefined && !ASKED_OF_ALL.test(name)),
     make: (name) => standIn(members?.get(name) ?? '', `${api}.${name}`, root),

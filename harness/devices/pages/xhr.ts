@@ -37,8 +37,9 @@ interface Transfer {
   readonly controller: AbortController;
   readonly startedAt: number;
   timer: object | undefined;
-  /** The size of its body, until that has been sent. */
-  uploading: number | undefined;
+  /** The size of its body, if it has one. */
+  readonly size: number | undefined;
+  isUploaded: boolean;
 }
 
 export class XMLHttpRequest extends XMLHttpRequestEventTarget {
@@ -138,11 +139,11 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const { method, url, headers } = this.#request!;
     const body = given === null || method === 'GET' || method === 'HEAD' ? undefined : given;
     const controller = new AbortController();
-    const uploading = body === undefined ? undefined : bodySize(body);
-    const transfer = { controller, startedAt: this.#host.monotonicNow(), timer: undefined, uploading };
+    const size = body === undefined ? undefined : bodySize(body);
+    const transfer = { controller, startedAt: this.#host.monotonicNow(), timer: undefined, size, isUploaded: false };
     this.#transfer = transfer;
     report(this, ['loadstart']);
-    if (uploading !== undefined) report(this.upload, ['loadstart'], 0, uploading);
+    if (size !== undefined) report(this.upload, ['loadstart'], 0, size);
     if (this.#transfer !== transfer) return;
     this.#setTimer();
     const credentials = this.withCredentials ? { credentials: 'include' } : {};
@@ -165,10 +166,9 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   async #receive(transfer: Transfer, answer: Promise<Response>): Promise<void> {
     const isOver = (): boolean => this.#transfer !== transfer;
     const head = await answer;
-    const { uploading } = transfer;
-    transfer.uploading = undefined;
-    if (!isOver() && uploading !== undefined)
-      report(this.upload, [...(uploading > 0 ? ['progress'] : []), 'load', 'loadend'], uploading, uploading);
+    const { size } = transfer;
+    transfer.isUploaded = size !== undefined;
+    if (!isOver() && size !== undefined) report(this.upload, ['progress', 'load', 'loadend'], size, size);
     if (isOver()) return;
     this.#head = head;
     this.#enter(HEADERS_RECEIVED);
@@ -188,11 +188,11 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   }
 
   #fail(why: 'abort' | 'error' | 'timeout'): void {
-    const { uploading } = this.#transfer!;
+    const { isUploaded } = this.#transfer!;
     this.#stop();
     this.#forgetAnswer();
     this.#enter(DONE);
-    if (uploading !== undefined) report(this.upload, [why, 'loadend']);
+    if (!isUploaded) report(this.upload, [why, 'loadend']);
     report(this, [why, 'loadend']);
   }
 

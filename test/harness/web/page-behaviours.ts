@@ -124,6 +124,26 @@ export const behaviours = {
       return [seen.map(String).sort(), tries, buffer.byteLength];
     },
   },
+  'a port that is handed to the other tab': {
+    listen: () =>
+      new Promise((resolve) => {
+        window.onmessage = ({ data, ports: [port] }) => {
+          const seen = [data.port === port];
+          port.onmessage = (event) =>
+            seen.push(event.data) === 4 ? resolve(seen) : port.postMessage(`got ${event.data}`);
+        };
+      }),
+    act: async ({ other }) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.postMessage('before');
+      other.postMessage({ port: port2 }, '*', [port2]);
+      port1.postMessage('after');
+      const seen = [];
+      await new Promise((resolve) => (port1.onmessage = ({ data }) => seen.push(data) === 2 && resolve()));
+      port1.postMessage('last');
+      return seen;
+    },
+  },
   'the window': {
     act: () => {
       window.mine = 1;

@@ -1,11 +1,13 @@
 // Each behaviour runs in two tabs of Chromium and in two simulated pages, and must see the same.
 
-import { script, service, windowOf } from 'statequake';
+import { run, script, service, windowOf } from 'statequake';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { chromiumPath, launch } from '../viewer/browser.ts';
 import { asClient, doing, outcome, sleep, web } from './kit.ts';
 import { behaviours } from './page-behaviours.ts';
-import { realServer } from './server.ts';
+import { domBehaviours, loadingBehaviours } from './page-dom-behaviours.ts';
+import { windowBehaviours } from './page-window-behaviours.ts';
+import { handlers, realServer } from './server.ts';
 
 const asJson = (value) => JSON.parse(JSON.stringify(value));
 
@@ -47,7 +49,56 @@ describe.skipIf(!chromiumPath)('two pages do as two tabs of Chromium do', () => 
     }
   });
 
-  test('a reload keeps both kinds of storage, and lets go of locks', async () => {
+  const api = () => service({ origin: real.base, start: () => handlers({}) });
+
+  async function oneTab() {
+    const context = await browser.newContext();
+    onTestFinished(() => context.close());
+    return context.newPage();
+  }
+
+  test.each(Object.entries({ ...windowBehaviours, ...domBehaviours }))('%s', async (_, act) => {
+    const tab = await oneTab();
+    await tab.route(`${real.base}/`, (route) =>
+      route.fulfill({ contentType: 'text/html', body: '<!doctype html><title>A page</title>' }),
+    );
+    await tab.goto(real.base);
+    // What `evaluate` runs is not of the page's origin, and so its errors would be hidden from the page.
+    await tab.addScriptTag({
+      content: `act = () => (${String(act)})({ outcome: ${String(outcome)}, sleep: ${String(sleep)} })`,
+    });
+    const expected = await tab.evaluate('act()');
+    for (const seed of [1, 2]) {
+      const options = { spec: { origin: real.base }, schedule: { seed, ties: seed } };
+      const { value } = await asClient(() => act({ outcome, sleep }), { api: api() }, options);
+      expect(asJson(value)).toEqual(asJson(expected));
+    }
+  });
+
+  /** Has no free variables, so that a browser can be given its source. */
+  const visiting = (act) =>
+    act({
+      starts: (sessionStorage.starts = Number(sessionStorage.starts ?? 0) + 1),
+      note: (entry) => (sessionStorage.notes = JSON.stringify([...JSON.parse(sessionStorage.notes ?? '[]'), entry])),
+      done: () => (sessionStorage.done = sessionStorage.notes),
+    });
+
+  test.each(Object.entries(loadingBehaviours))('%s', async (_, act) => {
+    const tab = await oneTab();
+    const body = `<!doctype html><script type="module">(${String(visiting)})(${String(act)})</script>`;
+    await tab.route(/\/app/, (route) => route.fulfill({ contentType: 'text/html', body }));
+    await tab.goto(`${real.base}/app`, { waitUntil: 'commit' });
+    const expected = await (await tab.waitForFunction('sessionStorage.done')).jsonValue();
+    for (const seed of [1, 2, 3]) {
+      const nodes = { tab: { machine: doing(() => visiting(act)), origin: `${real.base}/app` }, api: api() };
+      const { world } = await run(web(nodes), { seed, ties: seed });
+      expect(JSON.parse(world.nodes.tab.sessionStorage.done ?? world.nodes.tab.sessionStorage.notes)).toEqual(
+        JSON.parse(expected),
+      );
+    }
+  });
+
+  test('a crash keeps both kinds of storage, and lets go of locks', async () => {
     const visit = async () => {
       const seen = [localStorage.visits, sessionStorage.visits];
       localStorage.visits = sessionStorage.visits = 'one';

@@ -5,6 +5,7 @@ import { callerOf } from '../../../platform/caller.ts';
 import type { Native } from '../../../platform/patch.ts';
 import { running } from '../../../platform/scope.ts';
 import { fetchOnBus } from '../../connections/fetch.ts';
+import { nodeNamed } from '../../connections/urls.ts';
 import { SOONEST_MS } from '../../device.ts';
 import { fire } from '../event-target.ts';
 import { refuseToSimulate } from '../lacking.ts';
@@ -86,11 +87,7 @@ function installActivation(window: typeof globalThis): void {
 function request(element: Element, address: string): void {
   const host = running.scope?.host;
   if (!host || !/^https?:/.test(address)) return;
-  const url = new URL(address);
-  const isServed = host.ids().some((id) => {
-    const site = host.siteOf(id);
-    return site && site.kind !== 'page' && (site.url ? site.url.host === url.host : id === url.hostname);
-  });
+  const isServed = nodeNamed(host, new URL(address).hostname) !== undefined;
   const end = (isLoaded: boolean): void => void fire(element, isLoaded ? 'load' : 'error');
   if (!isServed) return void host.setTimer(SOONEST_MS, alarm('load', keep(host, end.bind(undefined, true))));
   fetchOnBus(host, [address, { credentials: 'include', mode: 'no-cors' }]).then(

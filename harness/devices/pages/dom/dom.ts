@@ -3,7 +3,7 @@
 import type { Host } from '../../../model/host.ts';
 import { outside } from '../../../platform/in-scope.ts';
 import { uncaught } from '../../../platform/process.ts';
-import { library } from './library.ts';
+import { library, sharedPrototype } from './library.ts';
 
 export interface Dom {
   /** One of the library's globals. */
@@ -36,6 +36,12 @@ export function makeDom(host: Host, document: object): Dom {
   const window = newWindow();
   for (const name of OF_THE_PAGE) Object.defineProperty(window, name, { get: () => host.globals![name] });
   window[keys.dispatchError] = (error: unknown) => uncaught(host, error);
+  for (const name of ['Document', 'DocumentFragment']) {
+    const type = window[name] as { prototype: object };
+    // Their subclasses do not extend the window's own.
+    const isInstance = Object.prototype.isPrototypeOf.bind(sharedPrototype(type.prototype, keys));
+    Object.defineProperty(type, Symbol.hasInstance, { value: isInstance });
+  }
   // The library can run a constructor on an object that is a node already, as it does for a custom element.
   const HTMLDocument = window.HTMLDocument as { new (): Document; prototype: object };
   Object.setPrototypeOf(document, HTMLDocument.prototype);

@@ -31,6 +31,9 @@ const EMPTY_MEMBERS = {
   HTMLMediaElement: ['play', 'load', 'captureStream'],
 };
 
+const apiOf = (type: string, name: string): string =>
+  type === 'Document' ? `document.${name}` : `${type}.prototype.${name}`;
+
 const nothing = (): void => {};
 
 function cutOffBrowser({ AsyncTaskManager, BrowserWindow, WindowBrowserContext, ...happy }: HappyDom): void {
@@ -81,18 +84,54 @@ function shareEvents(happy: HappyDom, sample: Fields): void {
   Object.assign((sample.Node as typeof Node).prototype, { [PATH]: pathOf });
 }
 
+/** Of some classes, each window has a subclass of its own. */
+export function sharedPrototype(prototype: object, keys: Library['keys']): object {
+  return Object.hasOwn(prototype, keys.window) ? (Object.getPrototypeOf(prototype) as object) : prototype;
+}
+
+/** A member of an element that stands for the attribute of its name. */
+function reflected(name: string, initial: unknown): PropertyDescriptor {
+  return {
+    configurable: true,
+    get(this: Element) {
+      const text = this.getAttribute(name);
+      if (text === null) return initial;
+      return typeof initial === 'boolean'
+        ? !/^(false|no|off)$/.test(text)
+        : typeof initial === 'number'
+          ? Number(text)
+          : text;
+    },
+    set(this: Element, value: unknown) {
+      if (initial === false && !value) this.removeAttribute(name);
+      else this.setAttribute(name, String(value));
+    },
+  };
+}
+
+function lacking(type: string, name: string, how: string): PropertyDescriptor {
+  return {
+    configurable: true,
+    get: () => standIn(how, apiOf(type, name)),
+    set(this: object, value: unknown) {
+      Object.defineProperty(this, name, { value, writable: true, configurable: true, enumerable: true });
+    },
+  };
+}
+
 /** Gives a class the members that it has in Chromium. */
 function complete(type: string, prototype: object): void {
+  for (const name of Object.getOwnPropertyNames(prototype))
+    if (/^on[a-z]+$/.test(name)) Reflect.deleteProperty(prototype, name);
   for (const [name, how] of membersOf(type, false) ?? []) {
     if (how === HANDLER) addHandlers(prototype as EventTarget, [name.slice(2)]);
     if (name in prototype) continue;
-    Object.defineProperty(prototype, name, {
-      configurable: true,
-      get: () => standIn(how, `${type}.prototype.${name}`),
-      set(this: object, value: unknown) {
-        Object.defineProperty(this, name, { value, writable: true, configurable: true, enumerable: true });
-      },
-    });
+    const isReflected = /^HTML\w*Element$/.test(type) && /^=["\dtf]/.test(how);
+    Object.defineProperty(
+      prototype,
+      name,
+      isReflected ? reflected(name, JSON.parse(how.slice(1))) : lacking(type, name, how),
+    );
   }
 }
 
@@ -105,16 +144,11 @@ function prepare(): Library {
   for (const name of membersOf('window')!.keys()) {
     const type = sample[name] as { name?: string; prototype?: object } | undefined;
     if (EMPTY_GLOBALS.test(name)) Object.defineProperty(sample, name, { value: undefined });
-    else if (type?.name === name && type.prototype) {
-      // Each window has a subclass of its own of some.
-      const isOfWindow = Object.hasOwn(type.prototype, keys.window);
-      complete(name, isOfWindow ? (Object.getPrototypeOf(type.prototype) as object) : type.prototype);
-    }
+    else if (type?.name === name && type.prototype) complete(name, sharedPrototype(type.prototype, keys));
   }
   for (const [type, names] of Object.entries(EMPTY_MEMBERS)) {
-    const { prototype } = sample[type] as { prototype: object };
-    const owner = type === 'Document' ? (Object.getPrototypeOf(prototype) as object) : prototype;
-    for (const name of names) Object.assign(owner, { [name]: () => refuseApi(`${type}.prototype.${name}`) });
+    const owner = sharedPrototype((sample[type] as { prototype: object }).prototype, keys);
+    for (const name of names) Object.assign(owner, { [name]: () => refuseApi(apiOf(type, name)) });
   }
   installBehaviour(sample as unknown as typeof globalThis, keys);
   return { keys, sample, newWindow };
