@@ -10,7 +10,12 @@ export function builtPath(...parts: string[]): string {
   return join(dirname(require.resolve('statequake/package.json')), 'dist', ...parts);
 }
 
-/** The exports of `<name>.lazy.ts`. */
+/**
+ * Loads `<name>.lazy.ts` anew. What Node has kept may be half of a load that the watchdog stopped, or have been adapted by
+ * another copy of this package.
+ */
 export function requireLazy(name: string): unknown {
-  return require(builtPath('lazy', `${name}.cjs`));
+  const file = require.resolve(builtPath('lazy', `${name}.cjs`));
+  delete require.cache[file];
+  return require(file);
 }

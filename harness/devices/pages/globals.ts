@@ -10,6 +10,7 @@ import { StorageEvent } from '../events.ts';
 import { indexedDbGlobals } from '../indexed-db/factory.ts';
 import { LockManager } from '../locks/locks.ts';
 import { Storage, storageFor } from '../storage/storage.ts';
+import { cookieStoreFor } from './cookie-store.ts';
 import { documentOf, domOf } from './document.ts';
 import { isInDom } from './dom/dom.ts';
 import { Target } from './event-target.ts';
@@ -70,6 +71,7 @@ const MAKERS: Readonly<Record<string, Maker>> = {
   Window: (host) => host.globals!.constructor,
   origin: (host) => host.page!.origin,
   document: documentOf,
+  cookieStore: cookieStoreFor,
   history: (host) => new History(host),
   localStorage: (host) => storageFor(host, 'localStorage'),
   sessionStorage: (host) => storageFor(host, 'sessionStorage'),

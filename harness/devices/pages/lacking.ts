@@ -5,6 +5,7 @@ import { howToReplace } from '../../model/site.ts';
 import { BROWSER_APIS } from '../../platform/browser-apis.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { running } from '../../platform/scope.ts';
+import { Target } from './event-target.ts';
 
 /** By name: what follows that in the list of Chromium's APIs. */
 type Members = ReadonlyMap<string, string>;
@@ -108,7 +109,12 @@ export function withLacking<T extends object>(base: T, type: string, api: string
 export function standIn(how: string, api: string, root = api): unknown {
   if (how === HANDLER) return null;
   if (how.startsWith('=')) return how === '=' ? undefined : JSON.parse(how.slice(1));
-  if (how.startsWith('{')) return withLacking({}, how.slice(1, -1), api, root);
+  if (how.startsWith('{')) {
+    const type = how.slice(1, -1);
+    // Nothing happens to it that the page has not begun, so to listen to it is harmless.
+    const base = membersOf(type)?.has('addEventListener') ? new Target() : {};
+    return withLacking(base, type, api, root);
+  }
   if (how === '') return running.scope?.host && refuseApi(api, root);
   function used(): never {
     return refuseApi(api, root);

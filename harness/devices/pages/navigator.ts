@@ -52,8 +52,6 @@ const OF_NAVIGATOR: Record<string, (host: Host) => unknown> = {
       'StorageManager',
       'navigator.storage',
     ),
-  // No events come from it, since only `onLine` changes.
-  connection: () => withLacking(new EventTarget(), 'NetworkInformation', 'navigator.connection'),
 };
 
 export function navigatorFor(host: Host): Navigator {

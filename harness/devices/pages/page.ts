@@ -27,14 +27,17 @@ class Window extends Target {
   }
 }
 
+let hasHandlers = false;
+
 function addWindowHandlers(): void {
   const names = [...membersOf('window')!].flatMap(([name, how]) => (how === HANDLER ? name.slice(2) : []));
   addHandlers(Window.prototype, names);
+  hasHandlers = true;
 }
 
 /** It also shows the globals of all node code, such as `fetch`. Whatever is set on it becomes a global. */
 function windowFor(host: Host): Record<string, unknown> {
-  if (!('onload' in Window.prototype)) addWindowHandlers();
+  if (!hasHandlers) addWindowHandlers();
   const base = new Window();
   const isCommon = (key: string | symbol): boolean => typeof key === 'string' && !(key in base);
   const window = withLazyMembers(

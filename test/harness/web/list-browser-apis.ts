@@ -29,12 +29,13 @@ const LIST = `({ skipped, inLibrary, tags }) => {
     const value = field.get ? sample[name] : field.value;
     if (typeof value === 'function') return name + '()';
     if (value === undefined) return name + '=';
-    if (Object(value) !== value) return name + '=' + JSON.stringify(value).replaceAll(' ', '\\\\u0020');
-    const type = value[Symbol.toStringTag];
+    if (Object(value) !== value || (Array.isArray(value) && Object.isFrozen(value)))
+      return name + '=' + JSON.stringify(value).replaceAll(' ', '\\\\u0020');
+    const type = value[Symbol.toStringTag] ?? name;
     if (value instanceof Promise) return value.catch(() => {}), name;
-    if (!type || !follows || Symbol.iterator in value || value instanceof Node || value === window) return name + '{}';
+    if (!follows || Symbol.iterator in value || value instanceof Node || value === window) return name + '{}';
     // A namespace such as CSS has no class. The state of \`navigation\` would go stale, and its events would never come.
-    if (Object.getPrototypeOf(value) === Object.prototype) describe(type, value, value);
+    if (Object.getPrototypeOf(value) === Object.prototype) describe(type, value, value, false);
     else if (type !== 'Navigation') describeChain(Object.getPrototypeOf(value), value, type === 'Navigator' || type === 'Performance');
     return name + '{' + type + '}';
   };

@@ -223,6 +223,16 @@ export const windowBehaviours = {
     const methods = ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString'];
     return [await Promise.all(methods.map((method) => read(method))), await read('readAsText', true)];
   },
+  cookieStore: async () => {
+    const pairs = async (...name) => (await cookieStore.getAll(...name)).map(({ name, value }) => [name, value]);
+    document.cookie = 'a=1';
+    await cookieStore.set('b', 'x=y');
+    await cookieStore.set({ name: 'c', value: '3', expires: Date.now() + 60_000 });
+    await cookieStore.set({ name: 'd', value: '4', path: '/elsewhere' });
+    await cookieStore.delete('a');
+    const { value } = await cookieStore.get({ name: 'b' });
+    return [await pairs(), await pairs('c'), value, await cookieStore.get('a'), document.cookie];
+  },
   'media queries': () => {
     const queries = ['(min-width: 600px)', '(max-width: 600px)', '(prefers-color-scheme: dark)', 'screen', 'print'];
     return [queries.map((query) => matchMedia(query).matches), innerWidth, matchMedia('(min-width: 600px)').media];

@@ -2,13 +2,14 @@
 
 import { alarm, keep } from '../../../platform/callback.ts';
 import { callerOf } from '../../../platform/caller.ts';
+import { commonGlobal } from '../../../platform/own-globals.ts';
 import type { Native } from '../../../platform/patch.ts';
 import { running } from '../../../platform/scope.ts';
 import { fetchOnBus } from '../../connections/fetch.ts';
 import { nodeNamed } from '../../connections/urls.ts';
 import { SOONEST_MS } from '../../device.ts';
 import { fire } from '../event-target.ts';
-import { refuseToSimulate } from '../lacking.ts';
+import { membersOf, refuseToSimulate } from '../lacking.ts';
 import { tabOf } from '../tab.ts';
 
 type Keys = Readonly<Record<string, symbol>>;
@@ -131,8 +132,12 @@ function installResources(window: typeof globalThis, keys: Keys): void {
   watch(window.HTMLIFrameElement, ['src', 'srcdoc'], (iframe) => {
     if (iframe.hasAttribute('srcdoc') || /^https?:/.test(iframe.getAttribute('src') ? iframe.src : '')) frame();
   });
-  for (const name of ['contentWindow', 'contentDocument'])
-    Object.defineProperty(window.HTMLIFrameElement.prototype, name, { get: frame });
+  // Libraries make an empty one to get at functions that the page has not wrapped, such as `fetch`.
+  const get = (_: object, name: string): unknown => (membersOf('window')!.has(name) ? frame() : commonGlobal(name));
+  Object.defineProperties(window.HTMLIFrameElement.prototype, {
+    contentWindow: { get: () => new Proxy({}, { get }) },
+    contentDocument: { get: frame },
+  });
 }
 
 /** `window` is one of the library's, and gives the classes that all of those share. */

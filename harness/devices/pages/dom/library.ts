@@ -19,8 +19,6 @@ export interface Library {
   newWindow(): Fields;
 }
 
-const load = lazy<HappyDom>('happy-dom');
-
 /** It has these only in name: they do nothing, or belong to its own browser. */
 const EMPTY_GLOBALS =
   /^((Intersection|Resize)Observer|OffscreenCanvas|(create)?ImageBitmap|ImageData|Media(Stream|Recorder)\w*|[cC]ookieStore|getScreenDetails|open|close|resize(To|By)|IDB\w+)$/;
@@ -135,8 +133,9 @@ function complete(type: string, prototype: object): void {
   }
 }
 
+/** If the watchdog stops it, it begins again with another copy of the library. */
 function prepare(): Library {
-  const happy = load();
+  const happy = lazy<HappyDom>('happy-dom')();
   cutOffBrowser(happy);
   const newWindow = (): Fields => outside(() => new happy.GlobalWindow()) as unknown as Fields;
   const [keys, sample] = [happy.PropertySymbol as Library['keys'], newWindow()];
