@@ -35,7 +35,11 @@ export function commonGlobal(name: Name): unknown {
   if (running.scope && Object.hasOwn(forEveryNode, name)) return forEveryNode[name];
   if (!covered.has(name)) return isOnlyInLayer(name) ? undefined : Reflect.get(globalThis, name);
   const before = covered.get(name);
-  return before?.get ? before.get.call(globalThis) : before?.value;
+  if (!before?.get) return before?.value;
+  const value: unknown = before.get.call(globalThis);
+  // When one of Node's globals is first read, it puts its value in the place of whatever stands there.
+  if ('value' in Object.getOwnPropertyDescriptor(globalThis, name)! && covered.delete(name)) cover(name);
+  return value;
 }
 
 function accessorFor(name: Name): PropertyDescriptor {

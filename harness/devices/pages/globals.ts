@@ -77,7 +77,8 @@ const MAKERS: Readonly<Record<string, Maker>> = {
   sessionStorage: (host) => storageFor(host, 'sessionStorage'),
   performance: performanceFor,
   FormData: formDataFor,
-  // Monitors wrap its methods, and each page has its own monitor.
+  // Monitors wrap the methods of these, and each page has its own monitor.
+  console: () => ({ ...(commonGlobal('console') as object) }),
   XMLHttpRequest: () => Object.defineProperty(class extends XMLHttpRequest {}, 'name', { value: 'XMLHttpRequest' }),
   postMessage: (host) => postTo.bind(undefined, host.id),
   requestAnimationFrame: (host) => framesOf(host).request,

@@ -55,6 +55,8 @@ export function refuseApi(api: string, root = api): never {
 interface LazyMembers {
   has(name: string): boolean;
   make(name: string): unknown;
+  /** Whether they count as its own before they are made. */
+  readonly areOwn?: boolean;
 }
 
 /**
@@ -85,24 +87,35 @@ export function withLazyMembers<T extends object>(base: T, lazy: LazyMembers, mo
     deleteProperty: (_, key) => (isLazy(key) ? keep(key, undefined) : Reflect.deleteProperty(base, key)),
     getOwnPropertyDescriptor: (_, key) =>
       Reflect.getOwnPropertyDescriptor(base, key) ??
-      (isLazy(key)
+      (lazy.areOwn && isLazy(key)
         ? { configurable: true, get: () => Reflect.get(self, key), set: (value) => void Reflect.set(self, key, value) }
         : undefined),
   });
   return self;
 }
 
-/** What is asked of any object, by `await` and by `JSON.stringify`. */
-const ASKED_OF_ALL = /^(then|toJSON)$/;
+/** For an object whose type is not listed, and which so may have any member. */
+function unlisted<T extends object>(base: T, api: string, root: string): T {
+  const check = (key: string | symbol): void => {
+    // `await` and `JSON.stringify` ask any object for these.
+    const isOwn = key in base || key === 'then' || key === 'toJSON';
+    if (running.scope?.host && (typeof key === 'string' ? !isOwn : key === Symbol.iterator))
+      refuseApi(typeof key === 'string' ? `${api}.${key}` : api, root);
+  };
+  return new Proxy(base, {
+    get: (_, key) => (check(key), Reflect.get(base, key)),
+    has: (_, key) => (check(key), key in base),
+  });
+}
 
-/** Gives an object the members of a type that it lacks. If the type is not listed, any member may be one of them. */
+/** Gives an object the members of a type that it lacks. */
 export function withLacking<T extends object>(base: T, type: string, api: string, root?: string): T {
   const members = membersOf(type);
-  if (!members) Object.assign(base, { [Symbol.iterator]: () => refuseApi(api, root) });
-  return withLazyMembers(base, {
-    has: (name) => members?.has(name) ?? (running.scope?.host !== undefined && !ASKED_OF_ALL.test(name)),
-    make: (name) => standIn(members?.get(name) ?? '', `${api}.${name}`, root),
-  });
+  if (!members) return unlisted(base, api, root ?? api);
+  return withLazyMembers(
+    base,
+    { has: (name) => members.has(name), make: (name) => standIn(members.get(name)!, `${api}.${name}`, root) },
+  );
 }
 
 /** What a page finds in the place of `api`, which is listed as `how`. `root` is what it would have to be given. */

@@ -42,7 +42,7 @@ function windowFor(host: Host): Record<string, unknown> {
   const isCommon = (key: string | symbol): boolean => typeof key === 'string' && !(key in base);
   const window = withLazyMembers(
     base,
-    { has: isPageGlobal, make: (name) => makeGlobal(host, name) },
+    { has: isPageGlobal, make: (name) => makeGlobal(host, name), areOwn: true },
     {
       get: (_, key, self) => (isCommon(key) ? commonGlobal(key) : Reflect.get(base, key, self)),
       has: (_, key) => (isCommon(key) ? commonGlobal(key) !== undefined : key in base),

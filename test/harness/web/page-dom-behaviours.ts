@@ -150,7 +150,7 @@ export const loadingBehaviours = {
       },
       done,
     ];
-    window.onload = () => setTimeout(moves[starts - 1]);
+    window.onload = () => setTimeout(() => moves[starts - 1]());
   },
   'a beacon outlives its page': async ({ note, done, starts }) => {
     sessionStorage.id ??= Math.random();

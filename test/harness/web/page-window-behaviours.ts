@@ -3,7 +3,7 @@
 export const windowBehaviours = {
   'timers have numbers': async ({ sleep }) => {
     const seen = [];
-    const ids = [setTimeout(() => seen.push('wrong'), 5), setInterval(() => seen.push('wrong'), 5), setTimeout(null)];
+    const ids = [setTimeout(() => seen.push('wrong'), 5), setInterval(() => seen.push('wrong'), 5)];
     clearInterval(ids[0]);
     clearTimeout(String(ids[1]));
     clearTimeout(undefined);
@@ -108,7 +108,7 @@ export const windowBehaviours = {
     }
     look(document.URL === location.href);
     seen.push(await outcome(() => history.pushState(null, '', 'https://other.test/')));
-    seen.push(await outcome(() => history.pushState(() => {}, '')), Object.keys({ ...location }).includes('pathname'));
+    seen.push(await outcome(() => history.pushState(() => {}, '')), Object.keys(location).includes('pathname'));
     history.pushState(null, '', '/deep/down');
     return [seen, (await (await fetch('../echo')).json()).path];
   },

@@ -1,6 +1,7 @@
 // Loads happy-dom, once for the thread, and makes it a DOM and no more. It is cut off from its own browser, which is all that
 // could run a script, make a request or navigate. Its nodes dispatch events as the rest of a page does.
 
+import { inspect } from 'node:util';
 import { outside } from '../../../platform/in-scope.ts';
 import { lazy } from '../../../platform/lazy.ts';
 import { addHandlers } from '../../events.ts';
@@ -61,7 +62,13 @@ function pathOf(this: Node & Target, event: Event): Stop[] {
 
 function shareEvents(happy: HappyDom, sample: Fields): void {
   const { prototype } = happy.EventTarget;
-  Object.setPrototypeOf(happy.Event.prototype, Event.prototype);
+  // Its events are instances of `Event`, but Node's members would throw for them.
+  Object.defineProperties(Object.setPrototypeOf(happy.Event.prototype, Event.prototype), {
+    srcElement: { value: null, writable: true },
+    returnValue: { value: true, writable: true },
+    isTrusted: { value: false },
+    [inspect.custom]: { value: Target.prototype[inspect.custom] },
+  });
   Object.setPrototypeOf(prototype, Target.prototype);
   for (const name of ['addEventListener', 'removeEventListener', 'attachEvent', 'detachEvent'])
     Reflect.deleteProperty(prototype, name);
