@@ -112,10 +112,10 @@ function unlisted<T extends object>(base: T, api: string, root: string): T {
 export function withLacking<T extends object>(base: T, type: string, api: string, root?: string): T {
   const members = membersOf(type);
   if (!members) return unlisted(base, api, root ?? api);
-  return withLazyMembers(
-    base,
-    { has: (name) => members.has(name), make: (name) => standIn(members.get(name)!, `${api}.${name}`, root) },
-  );
+  return withLazyMembers(base, {
+    has: (name) => members.has(name),
+    make: (name) => standIn(members.get(name)!, `${api}.${name}`, root),
+  });
 }
 
 /** What a page finds in the place of `api`, which is listed as `how`. `root` is what it would have to be given. */

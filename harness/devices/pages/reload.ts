@@ -6,6 +6,9 @@ import type { Kind } from '../../faults/kind.ts';
 import type { CountedScope, FaultScope } from '../../faults/scope.ts';
 import type { Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
+import { commandOf } from '../../model/program.ts';
+import { isServiceLogic } from '../../model/service.ts';
+import type { NodeSpec } from '../../model/system.ts';
 import { Lifecycle, statusOf } from './lifecycle.ts';
 import { tabOf } from './tab.ts';
 
@@ -32,7 +35,10 @@ export const reload: Kind<typeof kind> = {
   name: kind,
   setting: {},
   mistakeIn({ nodes, faults }) {
-    const isPage = (id: string): boolean => 'origin' in nodes[id] && nodes[id].origin !== undefined;
+    const isPage = (id: string): boolean => {
+      const { origin, machine } = nodes[id] as NodeSpec;
+      return origin !== undefined && !isServiceLogic(machine) && !commandOf(machine);
+    };
     const other = faults?.reload?.nodes?.find((id) => id in nodes && !isPage(id));
     if (other !== undefined) return `faults.reload strikes only pages, and "${other}" is none. Give it an \`origin\`.`;
     return Object.keys(nodes).some(isPage) ? undefined : 'faults.reload strikes only pages. Give a node an `origin`.';
