@@ -88,7 +88,7 @@ function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[]): unknown {
   const name = String(signal);
   // That is how a program that has cleaned up after a signal passes it on.
   if (/^SIG(TERM|INT|HUP)$/.test(name) && !listensTo(host, name) && host.siteOf(host.id)?.kind === 'program') {
-    host.exit();
+    if (host.alive) host.exit();
     throw new Error(`${name} ended its process`);
   }
   if (name === 'SIGKILL' || !listensTo(host, name)) die(host, `process.kill(process.pid, '${name}')`);

@@ -153,7 +153,7 @@ class Check implements Budget {
     const complete = await exhaust(trials, base, most, this.shard, this, this.tally, this.farTimers).catch(
       unlessInterrupted(false),
     );
-    this.exhaustive = { faults: most, complete, scope: scopeLines(most, params) };
+    this.exhaustive = { faults: most, complete, scope: scopeLines(most, params, trials.runner.plans.for(params)) };
     return trials.stop;
   }
 

@@ -11,6 +11,8 @@ import { fail } from './errors.ts';
 
 export const IS_WINDOWS = sep === '\\';
 
+const [UID, GID] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
+
 // A test may replace these with spies.
 const { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } = fs;
 
@@ -27,8 +29,8 @@ export type Listener = (event: 'change' | 'rename', name: string) => void;
 
 abstract class Attributes {
   nlink = 0;
-  uid = process.getuid?.() ?? 0;
-  gid = process.getgid?.() ?? 0;
+  uid = UID;
+  gid = GID;
   atime: number;
   mtime: number;
   ctime: number;

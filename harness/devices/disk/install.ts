@@ -4,10 +4,13 @@ import childProcess from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import v8 from 'node:v8';
 import workerThreads from 'node:worker_threads';
+import { isInPackage } from '../../base/packages.ts';
 import type { Host } from '../../model/host.ts';
+import { ownFiles } from '../../modules/loader/realm.ts';
 import { patchClass, patchForNodes } from '../../platform/patch.ts';
 import { running } from '../../platform/scope.ts';
 import { installBinding } from './binding.ts';
+import { Disks } from './disks.ts';
 import { installPastBinding, MOVED } from './past-binding.ts';
 import { installWatching } from './watch.ts';
 
@@ -21,6 +24,8 @@ export function installDisks(): void {
   installBinding(MOVED);
   installPastBinding();
   installWatching();
+  ownFiles.read = (host, file) =>
+    !isInPackage(file) && Disks.of(host).isOwn(host.id, file) ? Disks.of(host).read(host.id, file) : undefined;
   const blockProcess = (host: Host): never => block(host, 'a process or thread');
   patchForNodes(childProcess.ChildProcess.prototype, 'spawn', blockProcess);
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) patchForNodes(childProcess, name, blockProcess);

@@ -121,8 +121,8 @@ export const powerLoss: Kind<typeof kind> = {
     strike.halted = halted.map(({ id }) => id);
     const others = strike.halted.filter((id) => id !== named);
     const fates = lose(run.device(Disks).recordOf(named).disk, loses);
-    const alike = others.length > 0 ? `so ${others.length > 1 ? 'do' : 'does'} ${some(others, 4)}` : '';
-    strike.outcome = [alike, some(fates, 3)].filter(Boolean).join('; ');
+    const alike = others.length > 0 ? `that takes down ${some(others, 4)} too` : '';
+    strike.outcome = [some(fates, 3), alike].filter(Boolean).join('; ');
   },
   end(run, fault, strike) {
     const restarts = (id: string): boolean =>

@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { shownPath } from '../../base/text.ts';
 import { outside } from '../../platform/in-scope.ts';
 import type { Compiled } from './compile.ts';
+import { guardDatabases } from './databases.ts';
 import { noteLoadedOnce } from './loaded-once.ts';
 import type { Platform, Project, Target } from './project.ts';
 
@@ -97,6 +98,7 @@ export class Graph {
   private made(target: Target): Module | Native {
     if (target.once) {
       const exports = target.once();
+      if (target.id === 'sqlite' || target.id.endsWith('.node')) guardDatabases(Object(exports) as object);
       noteLoadedOnce(exports);
       return { id: target.id, exports };
     }

@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError, suggestion } from '../../base/errors.ts';
 import { isInPackage } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
+import type { Host } from '../../model/host.ts';
 import { globalObject } from '../../platform/global-object.ts';
 import { running } from '../../platform/scope.ts';
 import { afterPoolWork } from '../../platform/thread-pool.ts';
@@ -15,6 +16,9 @@ import { NAMESPACE, type Namespace, namespaceOf } from './namespace.ts';
 
 /** The functions that load more code when they are called. */
 export const loaders = new WeakSet<object>();
+
+/** The text of a file, if a node has another on its disk than the real one. A node may save what it has `require`d. */
+export const ownFiles = { read: (_host: Host, _file: string): string | undefined => undefined };
 
 /** The imports whose names are known to exist. */
 const checked = new WeakSet<Import>();
@@ -49,6 +53,9 @@ export class Instance {
 
   evaluate(own: unknown, recorded: unknown): unknown {
     const { file, compiled } = this.module;
+    const host = running.scope?.host;
+    const saved = host && !compiled.isModule && file.endsWith('.json') ? ownFiles.read(host, file) : undefined;
+    if (saved !== undefined) return (this.exports = JSON.parse(saved));
     const evaluate = compiled.evaluator(this.realm.isFirstBench);
     const common = [this, isInstance, own, recorded, globalObject, globalObject];
     if (compiled.isModule && isInPackage(file)) return evaluate.apply(undefined, common);

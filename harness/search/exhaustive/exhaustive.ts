@@ -77,8 +77,12 @@ export async function exhaust(
   return complete;
 }
 
+const OF_POWER =
+  'A loss of power loses all that was not synced, or one of the last few changes, or half of one write. ' +
+  'Not covered: other mixtures.';
+
 /** What an exhaustive search of up to `most` faults covers, and what it does not. */
-export function scopeLines(most: number, params: object): string[] {
+export function scopeLines(most: number, params: object, { kinds }: Plan): string[] {
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   return [
     `Covered: every placement of up to ${count(most, 'fault')} that the fault model allows, on each message, each promise actor, ` +
@@ -86,5 +90,6 @@ export function scopeLines(most: number, params: object): string[] {
     'Not covered: more faults, lengths inside a range, faults between the steps of a node, partitions that cut off ' +
       `more than one node, suspicion by one watcher alone, and latencies, ties, workload times and random draws other than this seed's` +
       `${values.length > 0 ? `, or parameters other than ${values.join(' ')}` : ''}.`,
+    ...(kinds.includes('powerLoss') ? [OF_POWER] : []),
   ];
 }

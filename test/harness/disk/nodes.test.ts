@@ -156,6 +156,38 @@ test('a module that uses files as it loads does so on the disk of each node, and
   expect(treeOf(join(cwd, 'app'))).toEqual(before);
 });
 
+/** What `check` prints of a program, in a project of its own. */
+function checkProgram(files: Record<string, string>, rest: string) {
+  const cwd = project({
+    ...files,
+    'scenario.mjs': `
+      import { defineScenario, program, safety } from 'statequake';
+      export default defineScenario({ name: 'p', nodes: { a: program('./main.cjs') }, horizon: 100, ${rest} });`,
+  });
+  const { stdout, stderr } = exec(cwd, process.execPath, [CLI, 'check', 'scenario.mjs', '--runs', '20', '--workers', '1']);
+  return stdout + stderr;
+}
+
+test('a program finds what it has saved when it requires that after a crash, and its changes to `process` are gone', () => {
+  const main = `
+    const db = require('./db.json');
+    require('node:fs').writeFileSync(__dirname + '/db.json', JSON.stringify({ lives: ++db.lives }));
+    const { cwd } = process;
+    process.cwd = Object.assign(() => cwd(), { depth: (cwd.depth ?? 0) + 1 });
+    module.exports = { lives: db.lives, depth: process.cwd.depth };
+    setInterval(() => {}, 1000);`;
+  const rest = `faults: { from: 50, crash: { max: 1, downFor: 10 } },
+    properties: [safety('counted', ({ nodes: { a } }) => a.exports.lives === a.incarnation && a.exports.depth === 1)]`;
+  expect(checkProgram({ 'main.cjs': main, 'db.json': '{ "lives": 0 }' }, rest)).toContain('✓ p: holds');
+});
+
+test.runIf(process.getBuiltinModule('node:sqlite'))('SQLite is refused a file, but not its memory', () => {
+  const opening = (path: string) =>
+    checkProgram({ 'main.cjs': `new (require('node:sqlite').DatabaseSync)('${path}')` }, `properties: [safety('t', () => true)]`);
+  expect(opening('app.db')).toContain('would change the real file');
+  expect(opening(':memory:')).toContain('✓ p: holds');
+});
+
 test('prove follows a node that only reads, and refuses one that writes', async () => {
   const using = (use: () => unknown) =>
     scenarioOf({ a: { machine: createMachine({ context: {}, entry: assign({ got: use }) }) } });

@@ -192,6 +192,6 @@ test('it takes down every node on the disk, and no other', async () => {
     [1, 'c'],
   ]);
   expect(trace.faults[0].text).toBe(
-    'b loses power; so does a; /f keeps 0 of 1 byte (at 50 ms; it restarts 10 ms later)',
+    'b loses power; /f keeps 0 of 1 byte; that takes down a too (at 50 ms; it restarts 10 ms later)',
   );
 });

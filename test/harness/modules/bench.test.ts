@@ -302,10 +302,10 @@ describe('a service', () => {
   test('is told which file has reached for the real world, and not to use provide', async () => {
     const checking = checked({
       's.js': withProperty(`import { start } from './api.js';`, 'true', 'nodes: { api: service({ start }) }'),
-      'api.js': `import { readFile } from 'node:fs'; export const start = () => (readFile('x', () => {}), {});`,
+      'api.js': `import { execSync } from 'node:child_process'; export const start = () => (execSync('true'), {});`,
     });
     await expect(checking).rejects.toThrow(
-      /"api" started file I\/O.*, from .*api\.js\. [^:]*: name a stand-in for its module under `mocks`\.$/,
+      /"api" started a process or thread.*, from .*api\.js\. [^:]*: name a stand-in for its module under `mocks`\.$/,
     );
   });
 
