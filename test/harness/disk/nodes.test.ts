@@ -164,7 +164,15 @@ function checkProgram(files: Record<string, string>, rest: string) {
       import { defineScenario, program, safety } from 'statequake';
       export default defineScenario({ name: 'p', nodes: { a: program('./main.cjs') }, horizon: 100, ${rest} });`,
   });
-  const { stdout, stderr } = exec(cwd, process.execPath, [CLI, 'check', 'scenario.mjs', '--runs', '20', '--workers', '1']);
+  const { stdout, stderr } = exec(cwd, process.execPath, [
+    CLI,
+    'check',
+    'scenario.mjs',
+    '--runs',
+    '20',
+    '--workers',
+    '1',
+  ]);
   return stdout + stderr;
 }
 
@@ -183,7 +191,10 @@ test('a program finds what it has saved when it requires that after a crash, and
 
 test.runIf(process.getBuiltinModule('node:sqlite'))('SQLite is refused a file, but not its memory', () => {
   const opening = (path: string) =>
-    checkProgram({ 'main.cjs': `new (require('node:sqlite').DatabaseSync)('${path}')` }, `properties: [safety('t', () => true)]`);
+    checkProgram(
+      { 'main.cjs': `new (require('node:sqlite').DatabaseSync)('${path}')` },
+      `properties: [safety('t', () => true)]`,
+    );
   expect(opening('app.db')).toContain('would change the real file');
   expect(opening(':memory:')).toContain('✓ p: holds');
 });
