@@ -68,5 +68,5 @@ export const reload: Kind<typeof kind> = {
   inProof: { is: 'refused', because: 'a page holds state that cannot be compared' },
 
   describe: ({ node, at }) => `reload ${node} ${describeMoment(at, node)}`,
-  episode: ({ node }) => ({ nodes: [node], subject: node, begins: 'is reloaded' }),
+  episode: ({ node }) => ({ nodes: [node], subject: node, begins: 'begins to reload' }),
 };

@@ -1,8 +1,11 @@
-// @vitest-environment happy-dom
+import { afterAll, expect, test } from 'vitest';
+import { builtinEnvironments } from 'vitest/runtime';
 
-import { service } from 'statequake';
-import { expect, test } from 'vitest';
-import { asClient } from './kit.ts';
+// As in a project whose tests have that environment, it is there before Statequake loads.
+const environment = await builtinEnvironments['happy-dom'].setup(globalThis, {});
+const [{ service }, { asClient }] = [await import('statequake'), await import('./kit.ts')];
+
+afterAll(() => environment.teardown(globalThis));
 
 test("a page has its own window and DOM, beside the test runner's", async () => {
   const origin = 'https://app.test';
