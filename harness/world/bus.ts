@@ -83,8 +83,8 @@ export class Bus {
   /** Sends a copy of a message: `at` a time, or else, if it is the one leaving, with a latency of its own. */
   duplicate(original: Message, strike: Strike, at?: number): void {
     const { sender, target, event, typeKey, cause, child, mentionsReceiver, port, transport } = original;
-    // What a page posts has been cloned, and may be circular.
-    const data = transport === 'browser' ? structuredClone(event) : copyMessage(event, sender);
+    // What a page posts is cloned for each who gets it.
+    const data = transport === 'browser' ? event : copyMessage(event, sender);
     const copy = new Message(sender, target, data, typeKey, cause);
     Object.assign(copy, { strike, child, mentionsReceiver, port, transport, copyOf: original.nth });
     this.watcher?.duplicated(copy, original);

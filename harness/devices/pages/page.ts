@@ -111,14 +111,8 @@ export function openPage(host: Host): void {
     if (packet.packet === 'port') hearPort(host, packet);
     if (packet.packet === 'storage')
       fire(window, new StorageEvent('storage', { ...packet, storageArea: localStorage }));
-    if (packet.packet === 'post')
-      fire(
-        window,
-        (packet.parcel as Parcel).open(
-          host,
-          host.siteOf(from)!.url!.origin,
-          from === host.id ? window : windowOf(from),
-        ),
-      );
+    if (packet.packet !== 'post') return;
+    const source = from === host.id ? window : windowOf(from);
+    fire(window, (packet.parcel as Parcel).open(host, host.siteOf(from)!.url!.origin, source));
   });
 }

@@ -1,12 +1,17 @@
 // A class serves all pages of a thread. What a page puts on one, as polyfills and monitors do, goes when its run ends.
 
 import type { Host } from '../../model/host.ts';
+import { perScope } from '../../platform/scope.ts';
 
 type Members = Map<string | symbol, PropertyDescriptor>;
 
 const originals = new WeakMap<object, Members>();
-/** The objects that a page has reached, and that have not been looked over since. */
-const reached = new Set<object>();
+/** The classes and prototypes that a page has reached. */
+const reachedBy = perScope((host) => {
+  const reached = new Set<object>();
+  host.atRunEnd(() => reached.forEach(restore));
+  return reached;
+});
 
 const membersOf = (owner: object): Members =>
   new Map(Reflect.ownKeys(owner).map((key) => [key, Reflect.getOwnPropertyDescriptor(owner, key)!]));
@@ -26,9 +31,8 @@ export function lend(host: Host, type: { readonly prototype?: object }): void {
   const owners: object[] = [type];
   for (let at = type.prototype; at && at !== Object.prototype; at = Object.getPrototypeOf(at) as object)
     owners.push(at);
-  for (const owner of owners.filter((one) => !reached.has(one))) {
+  for (const owner of owners) {
     if (!originals.has(owner)) originals.set(owner, membersOf(owner));
-    reached.add(owner);
-    host.atRunEnd(() => reached.delete(owner) && restore(owner));
+    reachedBy(host).add(owner);
   }
 }

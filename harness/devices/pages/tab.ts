@@ -3,8 +3,12 @@
 
 import type { Host } from '../../model/host.ts';
 import type { Life, SimNode } from '../../world/node.ts';
+import { fetchOnBus } from '../connections/fetch.ts';
+import { nodeNamed } from '../connections/urls.ts';
+import { isSameSite } from '../cookies/sites.ts';
 import { BaseDevice } from '../device.ts';
 import { fire } from './event-target.ts';
+import { refuseToSimulate } from './lacking.ts';
 import { type Departure, Lifecycle } from './lifecycle.ts';
 import { HashChangeEvent, PopStateEvent } from './page-events.ts';
 
@@ -26,6 +30,8 @@ class Tab {
   /** How its present document was reached, and from which. */
   reachedBy: NavigationTimingType = 'navigate';
   referrer = '';
+  /** Where it was last sent. */
+  private wanted: URL | undefined;
   private copy: { readonly visit: Visit; readonly host: Host; readonly state: unknown } | undefined;
 
   constructor(
@@ -54,22 +60,37 @@ class Tab {
     this.node.page = url;
   }
 
-  go(how: How, url: URL): void {
+  /** `post` is what a form sends. */
+  go(how: How, url: URL, post?: RequestInit): void {
     const { life } = this;
     const from = this.visit.url;
-    if (url.href === from.href) how = 'replace';
-    if (url.href.includes('#') && withoutFragment(url) === withoutFragment(from)) {
-      this.add(how, url, null);
+    if (!post && url.href.includes('#') && withoutFragment(url) === withoutFragment(from)) {
+      this.add(url.href === from.href ? 'replace' : how, url, null);
       return this.announce(from);
     }
     life.emit({ type: 'navigate', url: url.href });
     // Another program opens it, as it does `mailto:`.
     if (!/^https?:$/.test(url.protocol)) return;
+    this.wanted = url;
+    const server = life.siteOf(nodeNamed(life, url.hostname) ?? '');
+    // A service stands for the page's API, and not for whatever serves its files.
+    if (!post && (!server || (server.kind === 'service' && url.origin === from.origin))) return this.leaveFor(how, url);
+    if (!isSameSite(url, from)) refuseToSimulate(`a visit to ${url.origin}, a server of another site`);
+    const leave = (to: URL): void => (this.wanted === url ? this.leaveFor(how, to) : undefined);
+    fetchOnBus(life, [url.href, { credentials: 'include', ...post }]).then(
+      (answer) => answer.status === 204 || leave(answer.redirected ? new URL(answer.url) : url),
+      () => leave(url),
+    );
+  }
+
+  private leaveFor(how: How, url: URL): void {
+    const { life } = this;
+    const from = this.visit.url;
     const arrive = (): boolean => {
       if (url.origin !== from.origin) return false;
       this.referrer = withoutFragment(this.visit.url);
       this.reachedBy = 'navigate';
-      this.add(how, url, null, {});
+      this.add(url.href === from.href ? 'replace' : how, url, null, {});
       return true;
     };
     Lifecycle.of(life).navigate(life, { text: `leaves for ${shown(url, from)}`, arrive });

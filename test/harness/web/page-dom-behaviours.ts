@@ -77,6 +77,19 @@ export const domBehaviours = {
     await sleep(80);
     return [seen, location.pathname + location.hash, $('details').open];
   },
+  'a file in an input': async () => {
+    document.body.innerHTML = '<form><input type="file" name="a"><input type="file" name="b"></form>';
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(['text'], 'a.txt'));
+    document.querySelector('input').files = transfer.files;
+    const files = [...new FormData(document.forms[0]).values()];
+    return Promise.all(files.map(async (file) => [file instanceof File, file.name, await file.text()]));
+  },
+  'members that stand for attributes': () => {
+    document.body.innerHTML = '<textarea wrap="hard" spellcheck="false"></textarea>';
+    const area = Object.assign(document.querySelector('textarea'), { draggable: true, inputMode: 'url' });
+    return [area.wrap, area.spellcheck, area.autofocus, area.getAttribute('draggable'), area.getAttribute('inputmode')];
+  },
   'a MutationObserver is told in a microtask': async () => {
     const seen = [];
     new MutationObserver((records) => seen.push(records.map(({ type }) => type))).observe(document.body, {

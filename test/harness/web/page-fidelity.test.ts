@@ -12,9 +12,10 @@ import { handlers, realServer } from './server.ts';
 const asJson = (value) => JSON.parse(JSON.stringify(value));
 
 describe.skipIf(!chromiumPath)('two pages do as two tabs of Chromium do', () => {
-  let browser, real;
+  let browser, shared, real;
   beforeAll(async () => {
     [browser, real] = [await launch(), await realServer()];
+    shared = await browser.newContext();
   });
   afterAll(async () => {
     await browser.close();
@@ -52,9 +53,10 @@ describe.skipIf(!chromiumPath)('two pages do as two tabs of Chromium do', () => 
   const api = () => service({ origin: real.base, start: () => handlers({}) });
 
   async function oneTab() {
-    const context = await browser.newContext();
-    onTestFinished(() => context.close());
-    return context.newPage();
+    const tab = await shared.newPage();
+    onTestFinished(() => tab.close());
+    await shared.clearCookies();
+    return tab;
   }
 
   test.each(Object.entries({ ...windowBehaviours, ...domBehaviours }))('%s', async (_, act) => {

@@ -128,6 +128,17 @@ test('a form is posted, and the page goes to where that leads', async () => {
   expect((await run(web({ tab, shop }))).world.nodes.tab.output).toBe('?item=tea');
 });
 
+test('a server of the same site is asked for the next document, and one of another site is a mistake', async () => {
+  const visiting = (at) =>
+    web({
+      tab: page(() => location.search || location.assign(`${at}/login`)),
+      api,
+      auth: service({ origin: at, start: () => ({ fetch: () => Response.redirect(`${origin}/?back`) }) }),
+    });
+  expect((await run(visiting('https://auth.app.test'))).world.nodes.tab.output).toBe('?back');
+  await expect(run(visiting('https://auth.test'))).rejects.toThrow('a visit to https://auth.test');
+});
+
 test.each([
   ['https://other.test/pay', false],
   ['mailto:ada@app.test', true],

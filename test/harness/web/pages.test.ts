@@ -157,6 +157,11 @@ test.each([
   expect(violation.story).toContain('posts a message to frame; it is lost (fault 1)');
 });
 
+test('a message that a fault repeats is given twice', async () => {
+  const { violation } = await check(framed({}, { duplicate: { max: 1 } }));
+  expect(violation.story).toMatch(/heard: '\w{4}'/);
+});
+
 test.each([
   [0, ['post', 'broadcast'], 'posts a message to late, broadcasts'],
   [50, [], 'posts a message to late; it is lost'],

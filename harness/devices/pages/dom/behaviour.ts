@@ -15,12 +15,11 @@ import { tabOf } from '../tab.ts';
 type Keys = Readonly<Record<string, symbol>>;
 type Submitter = HTMLButtonElement | undefined;
 
-function go(url: URL, target: string): void {
+function go(url: URL, target: string, post?: RequestInit): void {
   if (!/^(|_self|_top|_parent)$/.test(target)) refuseToSimulate('a link or a form that opens another window');
-  if (url.protocol !== 'javascript:') tabOf(callerOf('A link')).go('push', url);
+  if (url.protocol !== 'javascript:') tabOf(callerOf('A link')).go('push', url, post);
 }
 
-/** The page goes to where the answer has come from. */
 function submit(form: HTMLFormElement, submitter: Submitter): void {
   const host = callerOf('A form');
   const attribute = (name: string): string => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? '';
@@ -31,10 +30,7 @@ function submit(form: HTMLFormElement, submitter: Submitter): void {
   const fields = new URLSearchParams([...data].map(([name, value]) => [name, (value as File).name ?? value]));
   if (method !== 'post') return go(Object.assign(url, { search: String(fields) }), attribute('target'));
   const body = attribute('enctype') === 'multipart/form-data' ? data : fields;
-  void fetchOnBus(host, [url.href, { method: 'POST', body, credentials: 'include' }]).then(
-    (answer) => answer.status === 204 || tabOf(host).go('push', new URL(answer.url)),
-    () => tabOf(host).go('push', url),
-  );
+  go(url, attribute('target'), { method: 'POST', body });
 }
 
 /** What a click does, unless a listener prevents it. The library sees to inputs. */

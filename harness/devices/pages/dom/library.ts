@@ -147,6 +147,8 @@ function prepare(): Library {
   const newWindow = (): Fields => outside(() => new happy.GlobalWindow()) as unknown as Fields;
   const [keys, sample] = [happy.PropertySymbol as Library['keys'], newWindow()];
   shareEvents(happy, sample);
+  // A page's files are Node's, and may be put in an input.
+  Object.defineProperty(sample.Blob, Symbol.hasInstance, { value: (value?: Blob) => value?.arrayBuffer !== undefined });
   for (const name of membersOf('window')!.keys()) {
     const type = sample[name] as { name?: string; prototype?: object } | undefined;
     if (EMPTY_GLOBALS.test(name)) Object.defineProperty(sample, name, { value: undefined });
