@@ -82,7 +82,8 @@ export interface Host extends Scope {
   /** The globals that it has for itself. */
   globals: Record<string | symbol, unknown> | undefined;
   modules: OwnModules | undefined;
-  /** Is called after each of its steps. */
+  /** Are called before and after each of its steps. */
+  beforeStep: (() => void) | undefined;
   afterStep: (() => void) | undefined;
   /** Is told of an error that nothing has caught, or of the rejection of `promise`. Returns whether that is dealt with. */
   handlesUncaught: ((error: unknown, promise?: Promise<unknown>) => boolean) | undefined;

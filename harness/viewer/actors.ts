@@ -63,14 +63,13 @@ export class Actors {
     if (episode?.condition !== 'down') return [];
     const kept = episode.nodes.includes(steps[step]?.node) ? steps[step].kept : undefined;
     const saved = kept ? this.ofNode(steps[step].node, kept) : [];
-    const running = episode.nodes
-      .flatMap((node) => [...this.known.get(node)!.values()])
-      .filter(({ actor, last }) => actor.kind === 'child' && last?.status === 'active');
-    return [
-      ...saved,
-      ...running.map((child) => this.update(child, { ...child.last!, status: 'stopped', transitions: [] })),
-      ...this.ofDisks(files),
-    ];
+    return [...saved, ...episode.nodes.flatMap((node) => this.stopChildren(node)), ...this.ofDisks(files)];
+  }
+
+  private stopChildren(node: string): Update[] {
+    return [...this.known.get(node)!.values()]
+      .filter(({ actor, last }) => actor.kind === 'child' && last?.status === 'active')
+      .map((child) => this.update(child, { ...child.last!, status: 'stopped', transitions: [] }));
   }
 
   /** Call it last. */
@@ -96,7 +95,9 @@ export class Actors {
       const patch = storagePatch(changed);
       return [actor, outcome, first ? whole(apply(NO_ITEMS, patch)) : patch];
     });
-    return [...this.ofNode(step.node, step), ...stored, ...this.ofDisks(step.files)];
+    // A page that reloads is never shown as down.
+    const gone = step.kind === 'restart' ? this.stopChildren(step.node) : [];
+    return [...gone, ...this.ofNode(step.node, step), ...stored, ...this.ofDisks(step.files)];
   }
 
   private ofDisks(files: TraceFiles = {}): Update[] {

@@ -40,6 +40,7 @@ export class Incarnation implements Life {
   readonly host: Host = this;
   process: Process;
   modules: Host['modules'] = undefined;
+  beforeStep: Host['beforeStep'] = undefined;
   afterStep: Host['afterStep'] = undefined;
   handlesUncaught: Host['handlesUncaught'] = undefined;
   alive = true;

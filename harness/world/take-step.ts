@@ -59,6 +59,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   const life = kind === 'start' || kind === 'restart' ? incarnate(run, step) : prepare(run, step);
   node.steps++;
   if (kind === 'message' || kind === 'workload') node.isReached = true;
+  life.beforeStep?.();
   running.scope = run.acting = life;
   try {
     if (step.index === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);

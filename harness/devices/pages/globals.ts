@@ -51,6 +51,7 @@ const SAME_FOR_ALL = {
   Location,
   Navigator,
   FileReader,
+  XMLHttpRequest,
   XMLHttpRequestEventTarget,
   XMLHttpRequestUpload,
   webkitURL: URL,
@@ -77,9 +78,8 @@ const MAKERS: Readonly<Record<string, Maker>> = {
   sessionStorage: (host) => storageFor(host, 'sessionStorage'),
   performance: performanceFor,
   FormData: formDataFor,
-  // Monitors wrap the methods of these, and each page has its own monitor.
+  // Monitors wrap its methods, and each page has its own monitor.
   console: () => ({ ...(commonGlobal('console') as object) }),
-  XMLHttpRequest: () => Object.defineProperty(class extends XMLHttpRequest {}, 'name', { value: 'XMLHttpRequest' }),
   postMessage: (host) => postTo.bind(undefined, host.id),
   requestAnimationFrame: (host) => framesOf(host).request,
   cancelAnimationFrame: (host) => framesOf(host).cancel,

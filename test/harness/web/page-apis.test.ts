@@ -88,6 +88,23 @@ test('what a page puts on a class does not reach the next run', async () => {
   expect([await inPage(patch), await inPage(patch)]).toEqual([fresh, fresh]);
 });
 
+test("a page's wrapper of a method serves that page alone, in all its steps", async () => {
+  const calls = [];
+  const wrap = (id) => async () => {
+    const { setItem } = Storage.prototype;
+    Storage.prototype.setItem = function (key, value) {
+      calls.push(`${id} sets ${key}`);
+      setItem.call(this, key, value);
+    };
+    await sleep(id === 'a' ? 10 : 20);
+    sessionStorage.setItem(id, '');
+  };
+  await run(web({ a: page(wrap('a')), b: page(wrap('b')) }));
+  expect(calls).toEqual(['a sets a', 'b sets b']);
+  const forGood = () => void Object.defineProperty(FileReader, 'mine', { value: 1 });
+  await expect(inPage(forGood)).rejects.toThrow('has defined `mine` for good');
+});
+
 test('a context may hold parts of a page, which a story shows in brief', async () => {
   const machine = createMachine({
     context: () => ({
