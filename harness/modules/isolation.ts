@@ -5,7 +5,6 @@ import type { Host } from '../model/host.ts';
 import type { Loaded, Plan, PlannedNode } from '../model/plan.ts';
 import { StartAgain } from '../model/process.ts';
 import type { NodeSpec } from '../model/system.ts';
-import { giveProcess } from '../platform/own-process.ts';
 import type { Bench } from './bench/bench.ts';
 import { dispatchUntilEnd } from './bench/dispatch.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
@@ -174,7 +173,6 @@ export class Isolation {
         this.triggers,
       ));
       dispatchUntilEnd(host);
-      if (platform === 'node' && !(host.globals && 'process' in host.globals)) giveProcess(host);
       const { imports = [], preludes } = this.provenance.bench ?? {};
       this.provenance.bench?.globals.giveTo(host);
       return modules.whenLoaded(() => {

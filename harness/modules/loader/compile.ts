@@ -1,5 +1,6 @@
 // Compiles a file, once, to a function that evaluates it.
 
+import type { AnyNode } from 'acorn';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { extname, relative, sep } from 'node:path';
@@ -21,6 +22,8 @@ export interface Compiled {
   readonly requests: readonly Request[];
   /** The globals that it names outside its functions, with `Math.random` by that name. */
   readonly globalsAtLoad: readonly string[];
+  /** Whether it assigns to a member of `process`. */
+  readonly changesProcess?: boolean;
   /**
    * The function, which takes the values of `PARAMETERS`. The first bench has a copy for itself: V8 makes slower code of a
    * function that has had many closures, and protocols run on the bench's.
@@ -117,6 +120,13 @@ function compileJson(file: string): Compiled {
   };
 }
 
+function assignsToProcess(node: AnyNode): boolean {
+  if (node.type !== 'AssignmentExpression' || node.left.type !== 'MemberExpression') return false;
+  const { object } = node.left;
+  const owner = object.type === 'MemberExpression' ? object.property : object;
+  return 'name' in owner && owner.name === 'process';
+}
+
 export function compile(file: string, query: string, options: CompileOptions): Compiled {
   if (extname(file) === '.json' && !/\b(raw|url)\b/.test(query)) return compileJson(file);
   const isOwn = !isInPackage(file);
@@ -152,5 +162,13 @@ export function compile(file: string, query: string, options: CompileOptions): C
     }
     return copies[copy];
   }
-  return { isModule, isBench, hasAwait, requests, globalsAtLoad, evaluator };
+  return {
+    isModule,
+    isBench,
+    hasAwait,
+    requests,
+    globalsAtLoad,
+    changesProcess: syntax.nodes.some(assignsToProcess),
+    evaluator,
+  };
 }

@@ -8,6 +8,7 @@ import { isInPackage } from '../../base/packages.ts';
 import { shownPath } from '../../base/text.ts';
 import type { Host } from '../../model/host.ts';
 import { globalObject } from '../../platform/global-object.ts';
+import { giveProcess } from '../../platform/own-process.ts';
 import { running } from '../../platform/scope.ts';
 import { afterPoolWork } from '../../platform/thread-pool.ts';
 import { declareClasses, isInstance } from './classes.ts';
@@ -56,6 +57,7 @@ export class Instance {
     const host = running.scope?.host;
     const saved = host && !compiled.isModule && file.endsWith('.json') ? ownFiles.read(host, file) : undefined;
     if (saved !== undefined) return (this.exports = JSON.parse(saved));
+    if (host && compiled.changesProcess) giveProcess(host);
     const evaluate = compiled.evaluator(this.realm.isFirstBench);
     const common = [this, isInstance, own, recorded, globalObject, globalObject];
     if (compiled.isModule && isInPackage(file)) return evaluate.apply(undefined, common);
