@@ -1,5 +1,7 @@
 // What a fault can do to a node.
 
+import { preserve } from '../base/preserve.ts';
+import { isNamespace, isObject } from '../modules/loader/namespace.ts';
 import { Entry } from './due.ts';
 import { lastDurable, takeDurable } from './durable.ts';
 import type { Strike } from './fault-log.ts';
@@ -39,7 +41,9 @@ function cutShort(run: RunState, step: Step): Durable {
   const hasMoved = hasSnapshot && (process.state !== before || process.context !== node.context);
   if (hasSnapshot) node.show(process);
   step.after = node.state;
-  step.isCut = true;
+  if (isObject(node.exports) && isNamespace(node.exports)) node.exports = { ...node.exports };
+  // A machine's context is copied below. What a service's `state` has made cannot be.
+  step.afterCut = preserve(node.exports, node.planned.site?.kind === 'service' && node.context);
   run.watcher?.ran(step, run.world);
   const durable = hasSnapshot ? takeDurable(run, node, hasMoved ? 'goes on' : due) : lastDurable(node);
   run.acting = undefined;

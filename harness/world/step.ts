@@ -51,8 +51,8 @@ export class Step implements StepView {
   /** The promise actors that it started, or whose bodies settled in it. */
   promises: readonly SimPromise[] = NONE;
   effects: readonly Effect[] = NONE;
-  /** Whether a crash has stopped its code at an effect. */
-  isCut = false;
+  /** Set if a crash has stopped its code at an effect. It takes back what that code has changed in unwinding. */
+  afterCut: (() => void) | undefined = undefined;
   /** Whether an actor below the root took a transition. */
   childMoved = false;
   clockReads = 0;

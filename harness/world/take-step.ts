@@ -74,7 +74,8 @@ export function takeStep(run: RunState, due: Stimulus): void {
   life.afterStep?.();
   run.acting = undefined;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
-  if (!step.isCut) {
+  if (step.afterCut) step.afterCut();
+  else {
     node.show(life.process);
     node.isBlank = false;
     step.after = node.state;
@@ -84,7 +85,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
 
   // 3. The faults that wait for this step strike.
   if (node.stepsWatched && !run.ending) {
-    if (!step.isCut) run.watcher?.ran(step, run.world);
+    if (!step.afterCut) run.watcher?.ran(step, run.world);
     run.injector.afterStep(step);
   }
 

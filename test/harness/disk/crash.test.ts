@@ -90,24 +90,27 @@ describe.each(['tables', 'xstate'] as const)('on %s', (engine) => {
     }
   });
 
-  test("code that catches everything changes neither a service's state nor its disk after the crash", async () => {
-    const receive = (state: { log: string[] }) => {
-      state.log.push('before');
-      for (let isDone = false; !isDone; state.log.push('after')) {
-        try {
-          fs.writeFileSync('/f', 'x');
-          isDone = true;
-        } catch {}
-      }
-    };
-    const a = service({ state: { log: [] }, start: (state) => ({ receive: () => receive(state) }) });
-    const { world, verdict } = await run(
-      scenarioOf({ a }, { workload, faults }),
-      crashAt({ after: 'create', nth: 1 }),
-      { engine },
-    );
-    expect([verdict, world.nodes.a.context.log, world.nodes.a.disk.read('/f')]).toEqual(['holds', ['before'], '']);
-  });
+  test.each([{ log: [] }, () => ({ log: [] })])(
+    "code that catches everything changes neither a service's state nor its disk after the crash: %#",
+    async (given) => {
+      const receive = (state: { log: string[] }) => {
+        state.log.push('before');
+        for (let isDone = false; !isDone; state.log.push('after')) {
+          try {
+            fs.writeFileSync('/f', 'x');
+            isDone = true;
+          } catch {}
+        }
+      };
+      const a = service({ state: given as never, start: (state) => ({ receive: () => receive(state) }) });
+      const { world, verdict } = await run(
+        scenarioOf({ a }, { workload, faults }),
+        crashAt({ after: 'create', nth: 1 }),
+        { engine },
+      );
+      expect([verdict, world.nodes.a.context.log, world.nodes.a.disk.read('/f')]).toEqual(['holds', ['before'], '']);
+    },
+  );
 });
 
 test('the search finds an answer that is sent before its write, and accuses none that is sent after', async () => {

@@ -60,6 +60,17 @@ test('what is written to descriptors 1 and 2 is logged', async () => {
   expect(trace.steps.flatMap(({ logs }) => logs ?? [])).toEqual(['out', 'error', 'later']);
 });
 
+test('a trace has what each step and each loss of power did to the files', async () => {
+  const body = () => setTimeout(() => fs.renameSync('/d/a', '/d/b'), 5);
+  const scenario = scenarioOf({ a: running(body, { files: { '/d/a': 'x' } }) }, { faults: { powerLoss: { max: 1 } } });
+  const { trace } = await run(scenario, { faults: [{ kind: 'powerLoss', node: 'a', at: 50 }] }, { trace: true });
+  expect([...trace.steps, ...trace.interludes].flatMap(({ files }) => files?.a ?? [])).toEqual([
+    { '/d/a': 'x' },
+    { '/d/a': null, '/d/b': 'x' },
+    { '/d/a': 'x', '/d/b': null },
+  ]);
+});
+
 test('two writes that are not waited for race, call by call', async () => {
   const body = async () => (
     await Promise.all(['long text', 'tiny'].map((text) => fsp.writeFile('/f', text))),
@@ -187,6 +198,14 @@ test('a program finds what it has saved when it requires that after a crash, and
   const rest = `faults: { from: 50, crash: { max: 1, downFor: 10 } },
     properties: [safety('counted', ({ nodes: { a } }) => a.exports.lives === a.incarnation && a.exports.depth === 1)]`;
   expect(checkProgram({ 'main.cjs': main, 'db.json': '{ "lives": 0 }' }, rest)).toContain('✓ p: holds');
+});
+
+test('what a program exports stays as it was at a crash, though its `catch` runs', () => {
+  const main = `
+    exports.errors = [];
+    setTimeout(() => { try { require('node:fs').writeFileSync('/f', 'x'); } catch (error) { exports.errors.push(1); } }, 60);`;
+  const rest = `faults: { crash: { max: 1 } }, properties: [safety('none', ({ nodes }) => nodes.a.exports.errors.length === 0)]`;
+  expect(checkProgram({ 'main.cjs': main }, rest)).toContain('✓ p: holds');
 });
 
 test.runIf(process.getBuiltinModule('node:sqlite'))('SQLite is refused a file, but not its memory', () => {
