@@ -31,7 +31,7 @@ export function membersOf(type: string, withInherited = true): Members | undefin
   return parsed.get(type);
 }
 
-/** `what` follows "uses". Without a `cure`, it is an API that `globals` can supply. */
+/** `what` follows "uses", and `cure` is what the user can do beside replacing that code. */
 export function refuseToSimulate(what: string, cure?: string): never {
   const host = callerOf(what);
   const or = `find the code that uses it and ${howToReplace(host.siteOf(host.id))}`;

@@ -12,7 +12,7 @@ import type { NodeSpec } from '../../model/system.ts';
 import { Lifecycle, statusOf } from './lifecycle.ts';
 import { tabOf } from './tab.ts';
 
-export interface ReloadFault {
+interface ReloadFault {
   readonly kind: 'reload';
   readonly node: string;
   readonly at: Moment;

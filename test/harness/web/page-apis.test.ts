@@ -31,6 +31,7 @@ test.each([
   [() => add('iframe').contentWindow.document, '<iframe>'],
   [() => add('p', { innerHTML: '<b onclick="go()"></b>' }).firstChild.click(), 'an `onclick` attribute'],
   [() => add('a', { href: '/a', target: '_blank' }).click(), 'opens another window'],
+  [() => new Audio('/ding.mp3'), 'an <audio>'],
   [() => open('/a'), '`open`'],
   [() => new XMLHttpRequest().open('GET', '/', false), 'a synchronous XMLHttpRequest'],
 ])('what is not simulated is a mistake, though the code looks first and catches: %s', async (code, message) => {

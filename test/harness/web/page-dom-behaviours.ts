@@ -90,6 +90,15 @@ export const domBehaviours = {
     const area = Object.assign(document.querySelector('textarea'), { draggable: true, inputMode: 'url' });
     return [area.wrap, area.spellcheck, area.autofocus, area.getAttribute('draggable'), area.getAttribute('inputmode')];
   },
+  'the fields of events': () => {
+    const dataTransfer = new DataTransfer();
+    const drop = new DragEvent('drop', { dataTransfer, clientX: 3 });
+    return [
+      [drop.dataTransfer === dataTransfer, drop.clientX, drop.which, new DragEvent('drop').dataTransfer],
+      [new TransitionEvent('a', { propertyName: 'top' }).propertyName, drop instanceof TransitionEvent],
+      [new KeyboardEvent('keydown', { keyCode: 13 }).which, new CompositionEvent('a', { data: 'b' }).data],
+    ];
+  },
   'a MutationObserver is told in a microtask': async () => {
     const seen = [];
     new MutationObserver((records) => seen.push(records.map(({ type }) => type))).observe(document.body, {

@@ -104,9 +104,9 @@ function installResources(window: typeof globalThis, keys: Keys): void {
       const inherited = Reflect.get(prototype, hook) as Native;
       Reflect.set(prototype, hook, function (this: T, attribute?: Attr, ...rest: unknown[]) {
         inherited.call(this, attribute, ...rest);
-        // An image loads wherever it is.
+        // These load wherever they are.
         if (
-          this.localName === 'img'
+          /^(img|audio|video)$/.test(this.localName)
             ? attribute?.name === 'src'
             : this.isConnected && names.includes(attribute?.name ?? names[0])
         )
@@ -123,6 +123,7 @@ function installResources(window: typeof globalThis, keys: Keys): void {
     if (isCode && !Reflect.get(script, keys.disableEvaluation))
       refuseToSimulate(`a <script> element${script.src && ` for ${script.src}`}`, 'Import its code');
   });
+  watch(window.HTMLMediaElement, ['src'], () => refuseToSimulate('the content of an <audio> or a <video>'));
   const frame = (): never =>
     refuseToSimulate('the content of an <iframe>', 'Make that a page of its own and reach it with windowOf()');
   watch(window.HTMLIFrameElement, ['src', 'srcdoc'], (iframe) => {

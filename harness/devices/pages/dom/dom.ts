@@ -32,7 +32,7 @@ export const isInDom = (name: string): boolean => library().sample[name] !== und
 
 /** `document` becomes the library's document. */
 export function makeDom(host: Host, document: object): Dom {
-  const { keys, newWindow } = library();
+  const { keys, sample, newWindow } = library();
   const window = newWindow();
   for (const name of OF_THE_PAGE) Object.defineProperty(window, name, { get: () => host.globals![name] });
   window[keys.dispatchError] = (error: unknown) => uncaught(host, error);
@@ -54,7 +54,7 @@ export function makeDom(host: Host, document: object): Dom {
   made.insertBefore(made.implementation.createDocumentType('html', '', ''), made.documentElement);
   return {
     global(name) {
-      const value = window[name];
+      const value = (name.endsWith('Event') ? sample : window)[name];
       return typeof value === 'function' && !Object.hasOwn(window, name) ? value.bind(window) : value;
     },
     navigator: window.navigator as Navigator,

@@ -140,6 +140,18 @@ function complete(type: string, prototype: object): void {
   }
 }
 
+/** For a kind of event that the library has only as another name for `Event`. */
+function eventClass(name: string, base: typeof Event): typeof Event {
+  const fields = [...(membersOf(name, false) ?? [])].filter(([, how]) => how !== '()');
+  const made = class extends base {
+    constructor(type: string, init: EventInit = {}) {
+      super(type, init);
+      for (const [field] of fields) if (field in init) Reflect.set(this, field, Reflect.get(init, field));
+    }
+  };
+  return Object.defineProperty(made, 'name', { value: name });
+}
+
 /** If the watchdog stops it, it begins again with another copy of the library. */
 function prepare(): Library {
   const happy = lazy<HappyDom>('happy-dom')();
@@ -150,6 +162,8 @@ function prepare(): Library {
   // A page's files are Node's, and may be put in an input.
   Object.defineProperty(sample.Blob, Symbol.hasInstance, { value: (value?: Blob) => value?.arrayBuffer !== undefined });
   for (const name of membersOf('window')!.keys()) {
+    if (name.endsWith('Event') && sample[name] === sample.Event)
+      sample[name] = eventClass(name, sample[name === 'DragEvent' ? 'MouseEvent' : 'Event'] as typeof Event);
     const type = sample[name] as { name?: string; prototype?: object } | undefined;
     if (EMPTY_GLOBALS.test(name)) Object.defineProperty(sample, name, { value: undefined });
     else if (type?.name === name && type.prototype) complete(name, sharedPrototype(type.prototype, keys));
@@ -158,6 +172,11 @@ function prepare(): Library {
     const owner = sharedPrototype((sample[type] as { prototype: object }).prototype, keys);
     for (const name of names) Object.assign(owner, { [name]: () => refuseApi(apiOf(type, name)) });
   }
+  Object.defineProperty((sample.UIEvent as typeof UIEvent).prototype, 'which', {
+    get(this: Partial<KeyboardEvent & MouseEvent>) {
+      return this.keyCode ?? (this.button ?? -1) + 1;
+    },
+  });
   installBehaviour(sample as unknown as typeof globalThis, keys);
   return { keys, sample, newWindow };
 }
