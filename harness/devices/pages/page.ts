@@ -5,6 +5,7 @@ import type { Host } from '../../model/host.ts';
 import { commonGlobal, expose, exposePage } from '../../platform/own-globals.ts';
 import { addHandlers, StorageEvent } from '../events.ts';
 import { PageLinks } from '../page-links/page-links.ts';
+import { installBlobStreams } from './blob-streams.ts';
 import { hearBroadcast } from './broadcast.ts';
 import { Connectivity } from './connectivity.ts';
 import { fire, Target } from './event-target.ts';
@@ -93,6 +94,8 @@ function loadAfterFirstStep(host: Host): void {
     isFirst = false;
   };
 }
+
+installBlobStreams();
 
 export function openPage(host: Host): void {
   const window = (host.globals = windowFor(host));
