@@ -53,6 +53,9 @@ export function plainOutgoing(input: unknown, init: RequestInit | null = {}): Ou
   return { method, url, via: [], headers, body: body as string | undefined, signal, ...DEFAULTS };
 }
 
+/** Taken before IndexedDB makes a page's own reads wait for a later step, which a page that is leaving does not have. */
+const { arrayBuffer } = Request.prototype;
+
 /** The whole body is read before anything is sent, unless it was `given` as a stream. */
 export async function outgoingOf(request: Request, given: unknown): Promise<Outgoing> {
   const { method, url, headers, signal, redirect, credentials, mode, cache, referrer, referrerPolicy, keepalive } =
@@ -61,7 +64,7 @@ export async function outgoingOf(request: Request, given: unknown): Promise<Outg
   const read = (): Promise<ArrayBuffer> =>
     new Promise((resolve, reject) => {
       signal.addEventListener('abort', () => reject(signal.reason as Error));
-      request.arrayBuffer().then(resolve, reject);
+      arrayBuffer.call(request).then(resolve, reject);
     });
   const upload = Symbol.asyncIterator in Object(given) ? request.body! : undefined;
   const body = request.body && !upload ? bodyOf(new Uint8Array(await read())) : undefined;

@@ -45,6 +45,7 @@ test.each([
   ['a plain fetch', post({}), reload, 'violated'],
   ['a fetch with keepalive', post({ keepalive: true }), reload, 'holds'],
   ['a beacon', beacon, reload, 'holds'],
+  ['a beacon, beside IndexedDB', (body) => (indexedDB.open('a'), beacon(body)), reload, 'holds'],
   ['a beacon, in a tab that is killed', beacon, { crash: { max: 1, nodes: ['tab'], downFor: 1 } }, 'violated'],
 ])('a draft that is flushed by %s', async (_, flush, faults, expected) => {
   const { verdict, report } = await check(editor(flush, faults), { runs: 150 });
