@@ -11,6 +11,7 @@ import { moduleOfLogic } from './bench/from-module.ts';
 import { type TriggerFiles, NodeModules } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
 import { rejectSharedDevice, rejectUseOfOriginal } from './given-objects.ts';
+import { InertPackages } from './inert-packages.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
 import { isObject } from './loader/namespace.ts';
 import type { Project } from './loader/project.ts';
@@ -34,7 +35,7 @@ export class Isolation {
   isShared: boolean;
   private readonly ofProperties: PropertyImports;
   private readonly byLogic = new Map<unknown, Needs>();
-  private readonly graphs = new Map<string, Graph>();
+  private readonly byPlatform = new Map<string, InertPackages>();
   private readonly triggers: readonly TriggerFiles[];
   /** The imported objects that nodes compare by identity. An input or a workload event holds those very ones. */
   private readonly compared: readonly object[];
@@ -144,7 +145,12 @@ export class Isolation {
 
   /** The keys of `mocks` that some node has imported. */
   get mocksUsed(): string[] {
-    return [...this.graphs.values()].flatMap(({ mocksUsed }) => [...mocksUsed]);
+    return [...this.byPlatform.values()].flatMap(({ graph }) => [...graph.mocksUsed]);
+  }
+
+  /** Whether the last run has to be made again, because it has changed a package that its nodes shared. */
+  hasChangedPackage(): boolean {
+    return [...this.byPlatform.values()].filter((inert) => inert.hasChanged()).length > 0;
   }
 
   /**
@@ -166,9 +172,11 @@ export class Isolation {
     if (!isOwn) return twin && (() => ({ spec, exports: undefined }));
     const platform = node.site?.kind === 'page' ? 'browser' : 'node';
     return () => {
-      if (!this.graphs.has(platform)) this.graphs.set(platform, Graph.of(this.project!, platform, this.mocks));
+      if (!this.byPlatform.has(platform))
+        this.byPlatform.set(platform, new InertPackages(Graph.of(this.project!, platform, this.mocks)));
+      const inert = this.byPlatform.get(platform)!;
       const modules = (host.modules = new NodeModules(
-        new Realm(this.graphs.get(platform)!, bench),
+        new Realm(inert.graph, bench, isReference ? undefined : inert),
         setUps,
         this.triggers,
       ));

@@ -109,6 +109,7 @@ export class Runner {
       };
       const sim = new Simulation(this.engines, plan, schedule, options);
       yield* this.watchdog.driveAndClose(sim);
+      if (isolation?.hasChangedPackage()) continue;
       const { givenUp } = sim.judge.end;
       const isFinal = patience === Infinity && (runIndex === undefined || !sim.judge.dependsOnSampling);
       if (givenUp && isFinal) this.givenUp.set(JSON.stringify(schedule), givenUp);

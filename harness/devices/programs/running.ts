@@ -4,6 +4,7 @@ import type { Host } from '../../model/host.ts';
 import { commandOf } from '../../model/program.ts';
 import type { NodeModules } from '../../modules/bench/node-modules.ts';
 import { divide } from '../../platform/identity.ts';
+import { outside } from '../../platform/in-scope.ts';
 import { finish, listensTo, tell } from '../../platform/process.ts';
 import type { Due } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
@@ -49,8 +50,8 @@ export function startProgram(host: Host): void {
   const life = host as Incarnation;
   const command = commandOf(life.node.planned.spec.machine);
   if (!command) return;
-  const isTested = process.env.NODE_ENV === 'test';
-  const inherited = Object.entries(process.env).filter(([name]) => !(isTested && OF_A_RUNNER.test(name)));
+  const env = outside(() => Object.entries(process.env));
+  const inherited = process.env.NODE_ENV === 'test' ? env.filter(([name]) => !OF_A_RUNNER.test(name)) : env;
   process.env = { ...Object.fromEntries(inherited), ...command.env };
   const { afterStep } = life;
   life.afterStep = () => {

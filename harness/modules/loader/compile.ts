@@ -20,7 +20,8 @@ export interface Compiled {
   readonly isBench: boolean;
   readonly hasAwait: boolean;
   readonly requests: readonly Request[];
-  /** The globals that it names outside its functions, with `Math.random` by that name. */
+  /** The globals that it names, with `Math.random` by that name, and those of them outside its functions. */
+  readonly globals: readonly string[];
   readonly globalsAtLoad: readonly string[];
   /** Whether it assigns to a member of `process`. */
   readonly changesProcess?: boolean;
@@ -115,6 +116,7 @@ function compileJson(file: string): Compiled {
     isBench: false,
     hasAwait: false,
     requests: [],
+    globals: [],
     globalsAtLoad: [],
     evaluator: () => evaluate,
   };
@@ -148,9 +150,9 @@ export function compile(file: string, query: string, options: CompileOptions): C
     const moved = JSON.stringify({ ...given, mappings: rewrite.edits.moved(given.mappings) });
     text += `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(moved).toString('base64')}`;
   }
-  const globalsAtLoad = syntax.nodes
-    .filter((node) => syntax.referenceAt(node)?.resolved === null && !syntax.isInFunction(node))
-    .map((node) => /^(Math\.\w+|[\w$]*)/.exec(code.slice(node.start, node.end + 10))![0]);
+  const free = syntax.nodes.filter((node) => syntax.referenceAt(node)?.resolved === null);
+  const nameAt = ({ start, end }: (typeof free)[number]): string =>
+    /^(Math\.\w+|[\w$]*)/.exec(code.slice(start, end + 10))![0];
   const copies: Evaluator[] = [];
   function evaluator(isForFirstBench: boolean): Evaluator {
     const copy = Number(isForFirstBench);
@@ -167,7 +169,8 @@ export function compile(file: string, query: string, options: CompileOptions): C
     isBench,
     hasAwait,
     requests,
-    globalsAtLoad,
+    globals: [...new Set(free.map(nameAt))],
+    globalsAtLoad: free.filter((node) => !syntax.isInFunction(node)).map(nameAt),
     changesProcess: syntax.nodes.some(assignsToProcess),
     evaluator,
   };

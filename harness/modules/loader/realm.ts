@@ -15,8 +15,8 @@ import { declareClasses, isInstance } from './classes.ts';
 import type { Graph, Import, Module, Native } from './graph.ts';
 import { NAMESPACE, type Namespace, namespaceOf } from './namespace.ts';
 
-/** The functions that load more code when they are called. */
-export const loaders = new WeakSet<object>();
+/** Marks the functions that load more code when they are called. */
+export const LOADER = Symbol('loader');
 
 /** The text of a file, if a node has another on its disk than the real one. A node may save what it has `require`d. */
 export const ownFiles = { read: (_host: Host, _file: string): string | undefined => undefined };
@@ -70,21 +70,23 @@ export class Instance {
       },
       configurable: true,
     }) as { exports?: unknown };
-    if (this.module === this.realm.main) this.realm.mainModule = module;
-    Object.assign(require, { main: this.realm.mainModule });
+    if (this.module === this.realm.main) require.main = this.realm.mainModule = module;
     const result = evaluate.call(self, ...common, require, file, dirname(file), module, self);
     // It may have defined that property anew.
     this.exports = module.exports;
     return result;
   }
 
-  private requireFrom(importer: string): object {
+  private requireFrom(importer: string): { main: unknown } {
     const require = (specifier: string): unknown =>
       isModuleApi(specifier)
         ? this.moduleApi()
         : this.realm.require(this.realm.graph.required(specifier, importer), this.module);
-    loaders.add(require);
-    return Object.assign(require, { cache: {}, resolve: (name: string) => createRequire(importer).resolve(name) });
+    require[LOADER] = true;
+    require.cache = {};
+    require.main = this.realm.mainModule;
+    require.resolve = (name: string): string => createRequire(importer).resolve(name);
+    return require;
   }
 
   /** `node:module`, with a `createRequire` that stays in this realm. */
@@ -162,6 +164,8 @@ export class Realm {
     readonly graph: Graph,
     /** The realm whose bench files this one shares. */
     private readonly bench?: Realm,
+    /** Has the modules that it need not load. */
+    private readonly inert?: { sharedOf(module: Module): Instance | undefined },
   ) {}
 
   get env(): object {
@@ -170,7 +174,8 @@ export class Realm {
 
   private instanceOf(module: Module): Instance {
     let instance = (module.compiled.isBench && this.bench?.instances.get(module.id)) || this.instances.get(module.id);
-    if (!instance) this.instances.set(module.id, (instance = new Instance(this, module)));
+    if (!instance)
+      this.instances.set(module.id, (instance = this.inert?.sharedOf(module) ?? new Instance(this, module)));
     return instance;
   }
 
@@ -179,7 +184,7 @@ export class Realm {
     return instance.evaluate(same, same);
   }
 
-  private begun(module: Module): Instance {
+  protected begun(module: Module): Instance {
     const instance = this.instanceOf(module);
     if (instance.failure) throw instance.failure.error;
     if (instance.hasBegun) return instance;

@@ -14,7 +14,7 @@ import { dispatchers, fieldsOf, findHolders, isLogic, recipes } from '../bench/r
 import type { Import } from '../loader/graph.ts';
 import { isLoadedOnce, SHARED_GLOBALS } from '../loader/loaded-once.ts';
 import { isNamespace, isObject } from '../loader/namespace.ts';
-import { Instance, loaders } from '../loader/realm.ts';
+import { Instance, LOADER } from '../loader/realm.ts';
 import { IS_INSTANCE, MODULE, OWN, RECORDED } from '../loader/rewrite.ts';
 import { type Closure, closureOf, fileOf, fileOfScript, withOneListing } from './closures.ts';
 import { held } from './literals.ts';
@@ -238,7 +238,7 @@ export class Reach {
   /** Takes in what a function uses. Returns the role of its own members, if they count. */
   private enter(code: object, from: Place, role: Role, owner: object | undefined): Role | undefined {
     if ('_isMockFunction' in code) return void this.mocks.add(code);
-    if (loaders.has(code)) return void this.loads.push(from);
+    if (LOADER in code) return void this.loads.push(from);
     if (this.functions.add(code).size > MAX_FUNCTIONS && (from.isImported || !this.isBenchFile(fileOf(code))))
       return void this.opaque.set(TOO_MUCH, from);
     const found = usesOf(code);
