@@ -1,5 +1,6 @@
 // With its default settings, the search reaches every kind of fault, tie, random number and choice, on any seed.
 
+import { writeFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { check, choose, defineScenario, safety, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
@@ -70,6 +71,14 @@ const socketClient = createMachine({
 });
 
 describe('faults', () => {
+  const saver = createMachine({
+    initial: 'saving',
+    states: {
+      saving: { invoke: { src: fromPromise(() => writeFile('/saved', 'all')), onDone: 'saved', onError: 'failed' } },
+      saved: {},
+      failed: {},
+    },
+  });
   const NEEDS = {
     crash: hearing({ b: 'BC' }, ABC, { crash }),
     delay: hearing({ b: 'BCA' }, ABC, { delay }),
@@ -92,6 +101,13 @@ describe('faults', () => {
       ({ a }) => a.matches('closed'),
       { faults: { disconnect: { max: 1 } } },
     ),
+    powerLoss: bug({ a: saver }, ({ a }) => a.matches('saved') && a.disk.read('/saved') !== 'all', {
+      faults: { powerLoss: { max: 1 } },
+    }),
+    diskError: bug({ a: saver }, ({ a }) => a.matches('failed'), { faults: { diskError: { max: 1 } } }),
+    reload: bug({ a: { machine: idle, origin: 'https://a.test' } }, ({ a }) => a.incarnation > 1, {
+      faults: { reload: { max: 1 } },
+    }),
   };
 
   test.each(FAULT_KINDS)('a bug that needs a %s is found, and is not there without one', async (kind) => {
