@@ -122,6 +122,8 @@ export function adoptTimeout(host: Host, handle: RealTimeout): void {
   if (!handle.hasRef()) timer.unref();
   handle.unref();
   handle._idleTimeout = LONGEST_DELAY_MS;
+  // While this is null, a socket of Node 24 would use the handle again for its next time-out.
+  handle._repeat ??= 0;
   const forward = (name: 'ref' | 'unref' | 'refresh'): PropertyDescriptor => ({ value: () => timer[name]() && handle });
   Object.defineProperties(handle, {
     ref: forward('ref'),

@@ -83,16 +83,6 @@ export function forgetOuterScopes(): void {
   running.actor = undefined;
 }
 
-/** Runs code that calls into Node's HTTP parser. Node does not announce the end of a callback of that which throws. */
-export function unwinding(code: () => void): void {
-  const depth = outer.length;
-  try {
-    code();
-  } finally {
-    outer.length = outerActors.length = Math.min(depth, outer.length);
-  }
-}
-
 let users = 0;
 
 /** Tracks scopes until `body` has settled. That slows every promise of the process, so it is off otherwise. */

@@ -25,12 +25,7 @@ const mayNodeSet = ([name]: HeaderList[number]): boolean =>
 export function headerMistake({ headers }: Outgoing): string | undefined {
   for (const [name, value] of headers) {
     if (name === 'expect') return 'expect header not supported';
-    if (
-      name === 'connection'
-        ? !/^(close|keep-alive)$/i.test(value)
-        : /^(keep-alive|upgrade|transfer-encoding)$/.test(name)
-    )
-      return `invalid ${name} header`;
+    if (/^(keep-alive|upgrade|transfer-encoding)$/.test(name)) return `invalid ${name} header`;
   }
   return undefined;
 }

@@ -1,16 +1,15 @@
 // What stands beneath a `net.Socket` in place of libuv's handle. The stream above it is Node's own.
 
-import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import { keep } from '../../platform/callback.ts';
 import { refuse } from '../../platform/caller.ts';
-import { unwinding } from '../../platform/tracking.ts';
 import { bytesOf } from '../connections/body.ts';
 import { Connections } from '../connections/connections.ts';
 import type { Port } from '../connections/packets.ts';
 import { socketError } from './errors.ts';
+import { freeParser, guardParser, type Parser } from './parsers.ts';
 import { Traffic } from './traffic.ts';
 
 /** The most that Node reads at once. */
@@ -31,7 +30,7 @@ export interface Address {
 export interface Inside extends Socket {
   _handle: unknown;
   _httpMessage?: unknown;
-  parser?: { incoming: IncomingMessage | null; remove(): void; close(): void } | null;
+  parser?: Parser | null;
   connecting: boolean;
   _unrefTimer(): void;
 }
@@ -56,6 +55,7 @@ export class TcpHandle {
   private readonly traffic: Traffic | undefined;
   private isUnref = false;
   private hasEnded = { own: false, other: false };
+  private isAtEnd = false;
   private writes = 0;
   private blocked: Done | undefined = undefined;
   /** Once the other end is gone: whether a write will learn of that. After a plain close, the first does not. */
@@ -70,11 +70,7 @@ export class TcpHandle {
   ) {
     this.asyncReset();
     this.traffic = isNear ? undefined : new Traffic(host);
-    // Node frees the parser of a socket only when that closes, and the parser holds all that the node has loaded.
-    host.atRunEnd(() => {
-      this.socket?.parser?.remove();
-      this.socket?.parser?.close();
-    });
+    host.atRunEnd(() => freeParser(this.socket?.parser));
   }
 
   static of(socket: unknown): TcpHandle | undefined {
@@ -92,18 +88,18 @@ export class TcpHandle {
     this.traffic?.received(packet);
     if (packet.packet === 'fin') this.hasEnded.other = true;
     if (packet.packet === 'reset') this.isPipeBroken = packet.how !== 'closed';
-    const { blocked } = this;
     const isWaiting = this.unread.push(packet) > 1;
     if (this.socket.connecting || (this.reading && !isWaiting)) this.handOn();
-    if (packet.packet === 'reset' && this.blocked) blocked!(socketError('write', 'EPIPE'));
+    if (packet.packet === 'reset') this.blocked?.(socketError('write', 'EPIPE'));
   }
 
   /** Gives the socket what has come, for as long as it reads. */
   private push(): void {
     const { socket, unread, port } = this;
-    while (unread.length > 0 && (this.reading || socket.connecting) && socket._handle === this) {
+    while (unread.length > 0 && !this.isAtEnd && (this.reading || socket.connecting) && socket._handle === this) {
       const packet = unread.shift()!;
       socket._unrefTimer();
+      if (socket.parser) guardParser(socket.parser);
       if (packet.packet === 'data') {
         const bytes = Buffer.from(bytesOf(packet.body).buffer);
         this.bytesRead += bytes.length;
@@ -120,7 +116,7 @@ export class TcpHandle {
         (packet.packet === 'reset' && packet.how === 'closed' && !socket.connecting)
       ) {
         // Nothing is read after the end, so a later reset shows only in a write.
-        this.push = (): void => {};
+        this.isAtEnd = true;
         socket.push(null);
         return void socket.read(0);
       } else socket.destroy(this.errorOf(packet as Packet<'refused' | 'reset'>));
@@ -171,7 +167,7 @@ export class TcpHandle {
 
   readStart(): number {
     const { host, unread, socket } = this;
-    if (unread.length === 0 || socket.connecting) return 0;
+    if (unread.length === 0 || this.isAtEnd || socket.connecting) return 0;
     if (this.isNear) process.nextTick(this.handOn);
     else Connections.of(host).notify(host, `reads what ${this.port!.peer} has sent`, this.handOn, 0);
     return 0;
@@ -201,7 +197,7 @@ export class TcpHandle {
 
   /** The socket is put to a new use, whose `AsyncLocalStorage` stores its callbacks are to see. */
   asyncReset(): void {
-    this.handOn = keep(this.host, () => unwinding(() => this.push()));
+    this.handOn = keep(this.host, () => this.push());
   }
 
   getAsyncId(): number {

@@ -221,7 +221,7 @@ test.runIf(process.getBuiltinModule('node:sqlite'))('SQLite is refused a file, b
 test('prove follows a node that only reads, and refuses one that writes', async () => {
   const using = (use: () => unknown) =>
     scenarioOf({ a: { machine: createMachine({ context: {}, entry: assign({ got: use }) }) } });
-  expect((await prove(using(() => fs.readFileSync('package.json').length))).verdict).toBe('holds');
+  expect((await prove(using(() => fs.readFileSync('package.json', 'utf8').length))).verdict).toBe('holds');
   await expect(prove(using(() => writeFileSync('/f', '')))).rejects.toThrow('it uses a disk');
 });
 

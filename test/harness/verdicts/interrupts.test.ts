@@ -7,10 +7,9 @@ import { events, forwarder } from '../../support/toys.ts';
 import { listener, plain } from './kit.ts';
 
 const LOOPING = `
-  import { writeSync } from 'node:fs';
   import { defineScenario, safety } from 'statequake';
   import { createMachine } from 'xstate';
-  const machine = createMachine({ entry() { for (writeSync(2, '.'); ; ); } });
+  const machine = createMachine({ entry() { for (process._rawDebug('.'); ; ); } });
   export default defineScenario({
     name: 'looping', nodes: { a: { machine } }, horizon: 9, limits: { stepMs: 2000 }, properties: [safety('p', () => true)],
   });`;

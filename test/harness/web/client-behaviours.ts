@@ -59,7 +59,7 @@ export const ofFetch = {
   },
   'headers that only the platform may set': async ({ base, outcome }) => {
     const seen = [];
-    const names = `accept-charset accept-encoding connection cookie date dnt expect host keep-alive origin proxy-a referer
+    const names = `accept-charset accept-encoding cookie date dnt expect host keep-alive origin proxy-a referer
       sec-a sec-fetch-mode te transfer-encoding upgrade user-agent via x-http-method-override x-mine`;
     for (const name of names.split(/\s+/)) {
       const sent = async () =>
