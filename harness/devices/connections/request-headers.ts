@@ -23,7 +23,7 @@ const mayNodeSet = ([name]: HeaderList[number]): boolean =>
 
 /** Why Node would not send a request with these headers, if it would not. */
 export function headerMistake({ headers }: Outgoing): string | undefined {
-  for (const [name, value] of headers) {
+  for (const [name] of headers) {
     if (name === 'expect') return 'expect header not supported';
     if (/^(keep-alive|upgrade|transfer-encoding)$/.test(name)) return `invalid ${name} header`;
   }
