@@ -16,7 +16,6 @@ import { installMessageChannel, MessageChannel, MessagePort } from './pages/mess
 import { words as pages } from './pages/packets.ts';
 import { watchOwnFactory } from './indexed-db/own-factory.ts';
 import { openPage } from './pages/page.ts';
-import { startProgram } from './programs/running.ts';
 import { words as storage } from './storage/storage.ts';
 import type { Words, WordsFor } from './words.ts';
 
@@ -30,7 +29,7 @@ export const wordsOf = ({ packet }: Packet): Words => WORDS[packet] as Words;
 
 /** Gives an incarnation, in its first step, the devices that it has without asking. */
 export function boot(host: Host): void {
-  if (!host.page) return startProgram(host);
+  if (!host.page) return;
   openPage(host);
   watchOwnFactory(host);
 }

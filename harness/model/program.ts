@@ -25,7 +25,6 @@ export type ProgramLogic = ActorLogic<Snapshot<undefined>, AnyEventObject>;
 /** Marks the actor logic of a program, for every copy of this package. */
 export const PROGRAM = Symbol.for('statequake.program');
 
-/** How a program is started, if some logic is that of one. */
-export function commandOf(logic: unknown): Pick<ProgramOptions, 'env' | 'argv'> | undefined {
-  return (logic as { [PROGRAM]?: object } | undefined)?.[PROGRAM];
+export function isProgramLogic(logic: unknown): boolean {
+  return typeof logic === 'object' && logic !== null && PROGRAM in logic;
 }

@@ -78,7 +78,7 @@ export class Needs {
     const reach = (this.reach = reachIn(provenance).add([logic, ...others]));
     const { reads, writes, opaque, loads, values, imports, data } = reach;
     this.usesImports = values.size > 0 || [...imports].some(({ specifier }) => !isBuiltin(specifier));
-    this.isFromModule = this.isUnread = [...values].some((value) => moduleOfLogic.has(value));
+    this.isFromModule = this.isUnread = [logic, ...values].some((value) => moduleOfLogic.has(value));
     const handedOver = setUps.flatMap(({ args }) => args).filter((arg) => !recipes.has(arg as object));
     if (this.usesImports) reach.add(handedOver);
     for (const [object, place] of data) if (changed.has(object) && bench) writes.set(object, place);

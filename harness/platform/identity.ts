@@ -10,7 +10,7 @@ import { perScope, running } from './scope.ts';
 const DIVIDED = Symbol.for('statequake.divided');
 
 /** Gives a member of `process` a value of its own in the nodes for which `first` has one. */
-export function divide(name: 'pid' | 'argv' | 'stdin', first: (host: Host) => unknown): void {
+function divide(name: 'pid' | 'argv' | 'stdin', first: (host: Host) => unknown): void {
   const real = Object.getOwnPropertyDescriptor(process, name)!;
   const ownOf = perScope((host) => ({ value: first(host) }));
   if (real.get && DIVIDED in real.get) return;
@@ -26,6 +26,7 @@ export function divide(name: 'pid' | 'argv' | 'stdin', first: (host: Host) => un
 
 export function installIdentity(): void {
   divide('pid', ({ pid }) => pid);
+  divide('argv', () => undefined);
   divide('stdin', () => Readable.from([], { objectMode: false }));
   patchForNodes(os, 'hostname', ({ hostname }) => hostname);
   for (const stream of [process.stdout, process.stderr]) {

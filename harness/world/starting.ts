@@ -37,7 +37,7 @@ class Unloaded implements Process {
   start(): void {
     const { life } = this;
     const become = ({ spec, exports }: Loaded): void => {
-      life.node.exports = exports;
+      life.node.exports = exports ?? life.node.exports;
       life.process = this.create(spec);
       life.process.start();
       for (const act of this.waiting) act(life.process);

@@ -1,7 +1,7 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { hashText } from '../../base/hash.ts';
 import type { Descendant, Outline } from '../../model/outline.ts';
-import { commandOf } from '../../model/program.ts';
+import { isProgramLogic } from '../../model/program.ts';
 import { isServiceLogic } from '../../model/service.ts';
 import { promiseLogicKind } from './actor-adapter.ts';
 import { builtInAction } from './adapter.ts';
@@ -13,7 +13,7 @@ import { actionsIn, stateNodesOf } from './walk.ts';
 function outlineOfOther(logic: AnyActorLogic): Outline {
   const name = isServiceLogic(logic)
     ? '(service)'
-    : commandOf(logic)
+    : isProgramLogic(logic)
       ? '(program)'
       : promiseLogicKind(logic)
         ? '(promise)'

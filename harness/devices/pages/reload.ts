@@ -6,7 +6,7 @@ import type { Kind } from '../../faults/kind.ts';
 import type { CountedScope, FaultScope } from '../../faults/scope.ts';
 import type { Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
-import { commandOf } from '../../model/program.ts';
+import { isProgramLogic } from '../../model/program.ts';
 import { isServiceLogic } from '../../model/service.ts';
 import type { NodeSpec } from '../../model/system.ts';
 import { Lifecycle, statusOf } from './lifecycle.ts';
@@ -37,7 +37,7 @@ export const reload: Kind<typeof kind> = {
   mistakeIn({ nodes, faults }) {
     const isPage = (id: string): boolean => {
       const { origin, machine } = nodes[id] as NodeSpec;
-      return origin !== undefined && !isServiceLogic(machine) && !commandOf(machine);
+      return origin !== undefined && !isServiceLogic(machine) && !isProgramLogic(machine);
     };
     const other = faults?.reload?.nodes?.find((id) => id in nodes && !isPage(id));
     if (other !== undefined) return `faults.reload strikes only pages, and "${other}" is none. Give it an \`origin\`.`;

@@ -1,15 +1,17 @@
 // A node that runs a module as `node path` would.
 
 import { constants } from 'node:os';
+import type { AnyEventObject } from 'xstate';
 import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { requireShape, strict } from '../../base/schema.ts';
 import type { ModuleLogic } from '../../model/logic-types.ts';
 import { PROGRAM, type ProgramLogic, type ProgramOptions } from '../../model/program.ts';
 import type { NodeSpec } from '../../model/system.ts';
-import { logicFrom } from '../../modules/bench/from-module.ts';
+import { importBy, moduleOfLogic } from '../../modules/bench/from-module.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { listensTo, tell } from '../../platform/process.ts';
+import { startProgram } from './running.ts';
 
 const options = strict({
   origin: z.string().optional(),
@@ -22,26 +24,20 @@ const options = strict({
   disk: z.unknown().optional(),
 });
 
-/** All that it does, its module does. An event that is named after a signal is that signal. */
-const logic: ProgramLogic & { [PROGRAM]: object } = {
-  [PROGRAM]: {},
-  getInitialSnapshot: () => ({ status: 'active', output: undefined, error: undefined }),
-  getPersistedSnapshot: (snapshot) => snapshot,
-  transition(snapshot, event) {
-    const host = callerOf('A program');
-    const { type } = event;
-    if (type in constants.signals) {
-      if (type === 'SIGKILL' || !tell(host, type, type)) host.exit();
-    } else if (listensTo(host, 'message')) tell(host, 'message', event);
-    else
-      refuse(
-        host,
-        `Program "${host.id}" was sent the event ${type}. A program takes only signals, such as { type: 'SIGTERM' }, ` +
-          "unless it listens with process.on('message').",
-      );
-    return snapshot;
-  },
-};
+/** An event that is named after a signal is that signal. */
+function receive(event: AnyEventObject): void {
+  const host = callerOf('A program');
+  const { type } = event;
+  if (type in constants.signals) {
+    if (type === 'SIGKILL' || !tell(host, type, type)) host.exit();
+  } else if (listensTo(host, 'message')) tell(host, 'message', event);
+  else
+    refuse(
+      host,
+      `Program "${host.id}" was sent the event ${type}. A program takes only signals, such as { type: 'SIGTERM' }, ` +
+        "unless it listens with process.on('message').",
+    );
+}
 
 /**
  * A node that runs a module as `node path` would, such as a server made with Express. Its id is its host name, as in
@@ -57,9 +53,14 @@ export function program<Exports = any>(
   if (typeof path !== 'string') throw new InputError("program takes a path, as in program('./server.ts').");
   requireShape(options, given, 'A program');
   const { env, argv, ...rest } = given;
-  const machine = Object.assign(
-    logicFrom(program, path, () => logic, true),
-    { [PROGRAM]: { env, argv } },
-  );
+  const main = importBy(program, path);
+  const machine: ProgramLogic & { [PROGRAM]: true } = {
+    [PROGRAM]: true,
+    getInitialSnapshot: () => ({ status: 'active', output: undefined, error: undefined }),
+    getPersistedSnapshot: (snapshot) => snapshot,
+    start: () => startProgram(callerOf('A program'), main, { env, argv }),
+    transition: (snapshot, event) => (receive(event), snapshot),
+  };
+  moduleOfLogic.set(machine, undefined);
   return { ...rest, machine: machine as never };
 }

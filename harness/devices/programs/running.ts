@@ -1,11 +1,11 @@
 // How a program starts, and how it ends when it has nothing left to do.
 
 import type { Host } from '../../model/host.ts';
-import { commandOf } from '../../model/program.ts';
+import type { ProgramOptions } from '../../model/program.ts';
 import type { NodeModules } from '../../modules/bench/node-modules.ts';
-import { divide } from '../../platform/identity.ts';
+import type { Import, Module } from '../../modules/loader/graph.ts';
 import { outside } from '../../platform/in-scope.ts';
-import { finish, listensTo, tell } from '../../platform/process.ts';
+import { finish, listensTo, tell, uncaught } from '../../platform/process.ts';
 import type { Due } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
@@ -13,20 +13,17 @@ import { BaseDevice } from '../device.ts';
 /** What a test runner adds to the environment. Many servers do not listen when they see it. */
 const OF_A_RUNNER = /^(VITEST.*|JEST_WORKER_ID|TEST|NODE_ENV)$/;
 
-divide('argv', (host) => {
-  const command = commandOf((host as Incarnation).node.planned.spec.machine);
-  return command && [process.execPath, (host.modules as NodeModules).realm.main!.file, ...(command.argv ?? [])];
-});
+const LAST_CHANCE = 'is about to end';
 
 class Programs extends BaseDevice {
   static readonly id = 'programs';
 
-  /** Is called after each step of a program. */
-  review(life: Incarnation): void {
+  /** Is called after each step of a program. `end` ends it. */
+  review(life: Incarnation, end: () => void): void {
     if (!life.alive || this.isBusy(life)) return;
     const hasToBeTold = listensTo(life, 'beforeExit') && life.step?.event.type !== LAST_CHANCE;
     if (hasToBeTold) this.notify(life, LAST_CHANCE, () => tell(life, 'beforeExit', 0), 0);
-    else this.notify(life, 'has nothing left to do', () => this.isBusy(life) || finish(life), 0);
+    else this.notify(life, 'has nothing left to do', () => this.isBusy(life) || end(), 0);
   }
 
   private isBusy(life: Incarnation): boolean {
@@ -43,19 +40,46 @@ class Programs extends BaseDevice {
   }
 }
 
-const LAST_CHANCE = 'is about to end';
+/** Whether a module that is waiting at its top level has given all its exports their values. */
+function isInitialized(exports: object): boolean {
+  try {
+    return Object.values(exports).length > 0;
+  } catch {
+    return false;
+  }
+}
 
-/** Does nothing for another kind of node. */
-export function startProgram(host: Host): void {
+export function startProgram(host: Host, main: Import, { env, argv = [] }: ProgramOptions): void {
   const life = host as Incarnation;
-  const command = commandOf(life.node.planned.spec.machine);
-  if (!command) return;
-  const env = outside(() => Object.entries(process.env));
-  const inherited = process.env.NODE_ENV === 'test' ? env.filter(([name]) => !OF_A_RUNNER.test(name)) : env;
-  process.env = { ...Object.fromEntries(inherited), ...command.env };
+  const modules = host.modules as NodeModules;
+  const { realm } = modules;
+  const { id, file } = (realm.main = realm.graph.moduleOf(main) as Module);
+  const real = outside(() => Object.entries(process.env));
+  const inherited = process.env.NODE_ENV === 'test' ? real.filter(([name]) => !OF_A_RUNNER.test(name)) : real;
+  process.env = { ...Object.fromEntries(inherited), ...env };
+  process.argv = [process.execPath, file, ...argv];
+
+  let isLoaded = false;
+  const end = (): void =>
+    isLoaded ? finish(life) : life.fail(new Error('A top-level await never settles, so Node exits with the code 13.'));
   const { afterStep } = life;
   life.afterStep = () => {
     afterStep?.();
-    Programs.of(life).review(life);
+    const exports = isLoaded ? undefined : realm.instances.get(id)?.exports;
+    if (exports && isInitialized(exports)) life.node.exports = exports;
+    Programs.of(life).review(life, end);
   };
+  const failed = (error: unknown): void => {
+    isLoaded = true;
+    uncaught(life, error);
+  };
+  const load = (): void => {
+    life.node.exports = modules.import(main);
+    isLoaded = true;
+  };
+  try {
+    modules.whenLoaded(load)?.catch(failed);
+  } catch (error) {
+    failed(error);
+  }
 }

@@ -6,8 +6,14 @@ import { isObject, type Namespace } from '../loader/namespace.ts';
 import { callingFiles } from './calling-files.ts';
 import { isLogic, recipes } from './recipes.ts';
 
-/** For each result of `fromModule`: what stands for its module's exports. */
-export const moduleOfLogic = new WeakMap<object, object>();
+/** For each result of `fromModule`: what stands for its module's exports. A program is here too, and loads its own. */
+export const moduleOfLogic = new WeakMap<object, object | undefined>();
+
+/** A path that the user's file has given to `callee`. */
+export function importBy(callee: (...args: never[]) => unknown, path: string): Import {
+  const [importer = `${process.cwd()}/scenario.js`] = callingFiles(callee);
+  return { specifier: path, importer, how: 'import' };
+}
 
 function picked(exports: Namespace, path: string, pick: string | ((exports: never) => unknown)): unknown {
   if (typeof pick === 'string' && !(pick in exports))
@@ -40,18 +46,7 @@ export function fromModule<LogicOrExports = AnyActorLogic>(
 export function fromModule(path: string, pick: string | ((exports: never) => unknown) = 'default'): unknown {
   if (typeof path !== 'string' || !/^(string|function)$/.test(typeof pick))
     throw new InputError("fromModule takes a path, and a name or a function, as in fromModule('./app.ts', 'app').");
-  return logicFrom(fromModule, path, pick);
-}
-
-/** `callee` is the function that the user's file has called. The module `isMain` if it is that of a program. */
-export function logicFrom(
-  callee: (...args: never[]) => unknown,
-  path: string,
-  pick: string | ((exports: never) => unknown),
-  isMain = false,
-): object {
-  const [importer = `${process.cwd()}/scenario.js`] = callingFiles(callee);
-  const wanted: Import = { specifier: path, importer, how: 'import', isMain };
+  const wanted = importBy(fromModule, path);
   const unloaded = (): never => {
     throw new InputError(
       `fromModule('${path}') gives logic only to a node: as its \`machine\`, or among the actors of a machine in a ` +

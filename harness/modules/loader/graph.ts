@@ -13,8 +13,6 @@ export interface Import {
   readonly specifier: string;
   readonly importer: string;
   readonly how: 'import' | 'require';
-  /** Whether it is what a program is started with. */
-  readonly isMain?: boolean;
 }
 
 /** Modules that stand in for others. Both are named as `file` would import them. */

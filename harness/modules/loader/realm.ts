@@ -214,7 +214,6 @@ export class Realm {
   /** Whether no top-level `await` stands in the way of an import. */
   isReady(wanted: Import): boolean {
     const module = this.graph.moduleOf(wanted);
-    if (wanted.isMain && 'file' in module) this.main = module;
     const { hasBegun, pending } = this.instances.get(module.id) ?? {};
     return !this.graph.isAsync(module) || (hasBegun === true && !pending);
   }

@@ -1,11 +1,11 @@
-import { commandOf } from '../../model/program.ts';
+import { isProgramLogic } from '../../model/program.ts';
 import { isServiceLogic } from '../../model/service.ts';
 import type { NodeSpec, System } from '../../model/system.ts';
 import type { Site } from '../../model/site.ts';
 
 export function siteOf({ machine, origin, browser = '' }: NodeSpec): Site | undefined {
   const url = origin === undefined ? undefined : new URL(origin);
-  if (commandOf(machine)) return { kind: 'program', url };
+  if (isProgramLogic(machine)) return { kind: 'program', url };
   return isServiceLogic(machine) ? { kind: 'service', url } : url && { kind: 'page', url, browser };
 }
 

@@ -68,6 +68,7 @@ const SERVER = `import http from 'node:http';
 
 test.each([
   ['throws as it loads', `JSON.parse('')`, /p threw: Unexpected end of JSON/],
+  ['waits at its top level for nothing', 'await new Promise(() => {});', /exits with the code 13/],
   ['exits with a failure', 'process.exit(3)', /process.exit\(3\) ended its process/],
   [
     'throws in a handler',
@@ -130,6 +131,15 @@ test('a server that no run reaches earns no pass, and a bare termination waits o
     'inconclusive',
     'violated',
   ]);
+});
+
+test('a program that loops at its top level shows its exports, and hears a signal', async () => {
+  const code = `export const beats = []; process.on('SIGTERM', () => process.exit());
+    for (;;) beats.push(await new Promise((resolve) => setTimeout(resolve, 100, 'beat')));`;
+  const system = `nodes: { p: program('./p.js') }, workload: [{ at: 250, to: 'p', event: { type: 'SIGTERM' } }],
+    properties: [safety('few', ({ nodes }) => nodes.p.exports.beats.length < 3)]`;
+  const { verdict, world } = await run(await load(projectOf({ 'p.js': code }, system)));
+  expect([verdict, world.nodes.p.exports.beats, world.nodes.p.status]).toEqual(['holds', ['beat', 'beat'], 'done']);
 });
 
 test('a server that the scenario imports opens no real port', async () => {
