@@ -68,7 +68,11 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   }
 
   override crashed(life: Life): void {
-    for (const end of this.ends.get(life) ?? []) end.reset();
+    const hasLostPower = life.endedBy?.fault.kind === 'powerLoss';
+    for (const end of this.ends.get(life) ?? []) {
+      if (hasLostPower) end.losePower();
+      else end.reset();
+    }
     this.ends.delete(life);
   }
 

@@ -1,6 +1,6 @@
 // A connection has an end at each of two incarnations, and behaves as TCP does. What one end sends arrives in order and
-// waits for a partition to heal. If a packet is lost, so is all that follows it. A sender is held back while its reader
-// is far behind. A request that arrives twice makes two ends at the server, and the caller hears the first.
+// waits for a partition to heal. A sender is held back while its reader is far behind. A request that arrives twice
+// makes two ends at the server, and the caller hears the first.
 
 import type { Packet, Transport } from '../../model/packet.ts';
 import type { Arrival, Carrier, Message, Notification, Signal } from '../../world/due.ts';
@@ -10,6 +10,7 @@ import type { Life, SimNode } from '../../world/node.ts';
 import { sizeOf } from './body.ts';
 import type { Network } from './network.ts';
 import { type Impatience, isOpening, isRequest, meaningOf, type Opening, type Port } from './packets.ts';
+import { Outbox } from './outbox.ts';
 import { Pieces } from './pieces.ts';
 
 /** About what the buffers at both ends hold on Linux, when a reader has not read. */
@@ -36,12 +37,7 @@ export class Endpoint implements Port, Carrier {
   opening: Opening | undefined = undefined;
   private served: Endpoint | undefined = undefined;
   readonly accepted: Endpoint[] = [];
-  /** What it has sent and has not arrived, in order; and the part of that which has come due too early. */
-  private readonly outgoing = new Set<Message | Signal>();
-  private readonly early = new Set<Message | Signal>();
-  /** Once it is cut, nothing more that it sends arrives. */
-  private isCut = false;
-  private cutBy: Strike | undefined = undefined;
+  private readonly outbox: Outbox;
   /** How many bytes it has sent that the other end has not read, and who waits for those to be fewer. */
   private unread = 0;
   private resume: (() => void) | undefined = undefined;
@@ -49,7 +45,10 @@ export class Endpoint implements Port, Carrier {
   /** Whether what it has sent or awaits has been dropped, and whether a partition holds what it has sent. */
   private hasLost = false;
   private isHeld = false;
+  /** Whether nothing gets through to it any more, not even the news that the other end has gone. */
   private isDead = false;
+  /** Whether it has sent a request or an answer. */
+  private hasExchanged = false;
   private timeOut: Signal | undefined = undefined;
 
   constructor(
@@ -59,6 +58,7 @@ export class Endpoint implements Port, Carrier {
     /** The type of the packet that began the connection. */
     readonly about: string,
   ) {
+    this.outbox = new Outbox(network);
     network.track(this);
   }
 
@@ -79,13 +79,14 @@ export class Endpoint implements Port, Carrier {
     if (!message) return;
     message.port = this;
     message.transport = this.transportOf(packet);
-    if (!isRequest(packet) || 'isBodyLate' in packet) this.outgoing.add(message);
+    this.hasExchanged ||= message.transport === 'exchange';
+    if (!isRequest(packet) || 'isBodyLate' in packet) this.outbox.add(message);
     if (packet.packet === 'chunk' || packet.packet === 'data' || packet.packet === 'body')
       this.unread += sizeOf(packet.body);
     else if (packet.packet === 'frame') this.unread += sizeOf(packet.data);
     else if (packet.packet === 'opened' || packet.packet === 'connected') this.network.streamOpened(this.other!);
     else if (packet.packet === 'answer' && packet.isStreamed) this.network.streamOpened(this.other!);
-    if (this.isCut) message.stop('lost', this.cutBy);
+    if (this.outbox.isCut) message.stop('lost', this.outbox.cutBy);
   }
 
   whenRoom(resume: () => void): void {
@@ -121,23 +122,32 @@ export class Endpoint implements Port, Carrier {
     for (const end of this.accepted.length > 0 ? this.accepted : [this.other]) if (end) this.tell(end, isAbrupt);
   }
 
+  /** Its computer has lost power. Nothing tells the other end of a socket, but a proxy would fail a request. */
+  losePower(): void {
+    const { receiver } = this;
+    // A sender that is held back keeps asking for room.
+    if (!this.isOpen || this.hasExchanged || receiver?.hasExchanged || receiver?.isFull) return this.reset();
+    this.close();
+    receiver?.reviewSilence();
+  }
+
   /** A fault breaks the connection. What this end has sent is lost, and it learns of that after `delay`. */
   break(strike: Strike, delay: number): void {
     this.isBroken = true;
     this.overIn = Math.min(this.overIn, this.network.lastStep + 1);
-    this.cut(strike);
+    this.outbox.cut(strike);
     const notification = this.notificationOf('reset', undefined, () => (this.isOpen ? 'now' : 'never'));
     this.network.inform(this.target, this.life.node, { ...notification, strike }, delay);
   }
 
   stopped(packet: Message): void {
-    if (this.outgoing.has(packet)) this.cut(packet.stoppedBy, packet);
+    if (this.outbox.has(packet)) this.outbox.cut(packet.stoppedBy, packet);
     if (packet.fate !== 'dropped') return;
     for (const end of this.other ? [this, this.other] : [this]) {
       end.hasLost = true;
       // TCP would send it again, unless nothing got through any more either way.
       if (packet.event.packet === 'data') end.isDead = true;
-      if (end.isDead) end.cut(packet.stoppedBy);
+      if (end.isDead) end.outbox.cut(packet.stoppedBy);
       end.reviewSilence();
     }
   }
@@ -158,8 +168,8 @@ export class Endpoint implements Port, Carrier {
   deliver(packet: Message): void {
     const event = packet.event as Packet;
     const isCopy = packet.copyOf > 0;
-    const [next] = this.outgoing;
-    if (!isCopy && !isOpening(event)) return this.receiver!.take(event, next?.at <= packet.at);
+    if (!isCopy && !isOpening(event))
+      return this.receiver!.take(event, (this.outbox.first?.at ?? Infinity) <= packet.at);
     const life = this.target.life!;
     const end = new Endpoint(this.network, life, this.life.node, this.about);
     end.other = this;
@@ -177,9 +187,12 @@ export class Endpoint implements Port, Carrier {
   reviewSilence(): void {
     if (this.isSilent === (this.timeOut !== undefined)) return;
     if (this.timeOut) return this.forgetTimeOut();
-    const { event, arrive } = this.notificationOf('reset', 'timed out', () =>
-      this.isOpen && !this.other?.isFull ? 'now' : ((this.timeOut = undefined), 'never'),
-    );
+    const { event, arrive } = this.notificationOf('reset', 'timed out', () => {
+      // It may be silent only because this end does not read.
+      const isHoldingBack = this.other?.isOpen && this.other.isFull && !this.other.isHeld;
+      if (isHoldingBack) this.timeOut = undefined;
+      return this.isOpen && !isHoldingBack ? 'now' : 'never';
+    });
     const deliver = (): void => {
       this.reset(true);
       this.receive(event as Reset);
@@ -229,8 +242,10 @@ export class Endpoint implements Port, Carrier {
     const { impatience, life, peer } = this;
     if (!this.isOpen || impatience === 'never') return false;
     if (impatience === 'if it hears nothing' || this.isHeld) return true;
-    if (impatience === 'if it cannot send') return this.hasLost && this.isCut;
-    return this.hasLost || this.isBarred(life.id, peer) || this.isBarred(peer, life.id);
+    // Until it has heard anything, it is still asking to be connected.
+    if (impatience === 'if it cannot send' && this.other) return this.hasLost && this.outbox.isCut;
+    const isPeerGone = this.other?.life.alive === false;
+    return this.hasLost || isPeerGone || this.isBarred(life.id, peer) || this.isBarred(peer, life.id);
   }
 
   private isBarred(from: string, to: string): boolean {
@@ -245,7 +260,7 @@ export class Endpoint implements Port, Carrier {
   /** Gives its code a packet. `isFollowed` says that the next one is due too. */
   take(packet: Packet, isFollowed: boolean): void {
     const { network, life } = this;
-    if (!this.isCut) this.hasLost = false;
+    if (!this.outbox.isCut) this.hasLost = false;
     if (this.timeOut) this.forgetTimeOut();
     if (network.splits && (packet.packet === 'chunk' || packet.packet === 'data'))
       (this.pieces ??= new Pieces(network, life, this)).add(packet, isFollowed);
@@ -259,10 +274,10 @@ export class Endpoint implements Port, Carrier {
   /** Takes a packet that is due over the network. */
   private cross(packet: Message): Arrival {
     if (packet.fate !== 'in flight') return 'never';
-    if (this.isEarly(packet)) return 'later';
+    if (this.outbox.isEarly(packet)) return 'later';
     const barrier = this.network.bus.barrierOn(packet.from, packet.to);
     if (this.life.spares?.(packet) === false) packet.stop('lost', this.life.endedBy);
-    else if (this.isBroken) packet.stop('lost', this.cutBy);
+    else if (this.isBroken) packet.stop('lost', this.outbox.cutBy);
     else if (barrier) {
       packet.heldBy = barrier.strike;
       this.network.hold(packet);
@@ -271,7 +286,7 @@ export class Endpoint implements Port, Carrier {
       return 'later';
     } else if (this.isAbandoned(packet)) packet.stop('partitioned', packet.heldBy);
     if (packet.fate !== 'in flight') return 'never';
-    this.next(packet);
+    this.outbox.remove(packet);
     return 'now';
   }
 
@@ -280,40 +295,13 @@ export class Endpoint implements Port, Carrier {
     return heldBy !== undefined && !this.isOpen && isRequest(event as Packet) && this.network.draw() < 0.5;
   }
 
-  private isEarly(due: Message | Signal): boolean {
-    const [first] = this.outgoing;
-    if (first === due || !this.outgoing.has(due)) return false;
-    this.early.add(due);
-    return true;
-  }
-
-  /** Something is out of the way of what follows it. */
-  private next(gone: Message | Signal): void {
-    if (!this.outgoing.delete(gone)) return;
-    const [first] = this.outgoing;
-    if (this.early.delete(first)) this.network.release(first);
-  }
-
-  /** All that it has sent is lost, or all from one packet on. */
-  private cut(strike: Strike | undefined, from?: Message): void {
-    if (!this.isCut) this.cutBy = strike;
-    this.isCut = true;
-    const sent = [...this.outgoing];
-    for (const due of sent.slice(from ? sent.indexOf(from) : 0).toReversed()) {
-      if (due.kind !== 'message') continue;
-      this.next(due);
-      if (this.early.delete(due)) this.network.release(due);
-      if (due.fate === 'in flight') due.stop('lost', strike);
-    }
-  }
-
   /** Has another end learn that this one is gone, after all that this one has sent. */
   private tell(end: Endpoint, isAbrupt = false): void {
-    const isClean = !isAbrupt && !this.isCut && end.unread === 0;
-    const hasLeft = this.life.endedBy?.fault.kind === ('reload' as string) && !this.isCut;
+    const isClean = !isAbrupt && !this.outbox.isCut && end.unread === 0;
+    const hasLeft = this.life.endedBy?.fault.kind === 'reload' && !this.outbox.isCut;
     if (hasLeft && this.opening && 'keepalive' in this.opening) return;
     const signal = end.hearFrom(this, 'reset', hasLeft ? 'left' : isClean ? 'closed' : undefined);
-    if (signal) this.outgoing.add(signal);
+    if (signal) this.outbox.add(signal);
   }
 
   /** Something from the other node is due. It waits for a partition to heal. */
@@ -330,8 +318,8 @@ export class Endpoint implements Port, Carrier {
     let hasArrived = false;
     const notification = this.notificationOf(what, how, (signal) => {
       if (!hasArrived) {
-        if (from?.isEarly(signal) || this.hear(signal) === 'later') return 'later';
-        from?.next(signal);
+        if (from?.outbox.isEarly(signal) || this.hear(signal) === 'later') return 'later';
+        from?.outbox.remove(signal);
       }
       hasArrived = true;
       return this.isOpen && (this.other ?? from) === from ? 'now' : 'never';

@@ -45,7 +45,7 @@ export function systemError(failure: Failure, peer: string): Error {
   return Object.assign(new Error(`${syscall} ${code} ${peer}`), { code, syscall });
 }
 
-export function failureOf(packet: Packet<'refused' | 'reset'>): Failure {
+function failureOf(packet: Packet<'refused' | 'reset'>): Failure {
   return packet.packet === 'reset' && packet.how === 'timed out' ? packet.how : packet.packet;
 }
 

@@ -9,7 +9,7 @@ export type Place = number | string;
 
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'ws:': 80, 'https:': 443, 'wss:': 443 };
 
-export const portOf = ({ port, protocol }: URL): number => Number(port || DEFAULT_PORTS[protocol]);
+const portOf = ({ port, protocol }: URL): number => Number(port || DEFAULT_PORTS[protocol]);
 
 /** Whether a URL leads to an origin, whatever its scheme. */
 export function isAt(origin: URL | undefined, url: URL): boolean {

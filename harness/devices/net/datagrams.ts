@@ -49,7 +49,18 @@ class Datagrams extends BaseDevice implements Carrier {
     return [...this.bound].some(({ host, isUnref }) => host === life && !isUnref);
   }
 
-  stopped(): void {}
+  /** A computer that is on answers a datagram for a closed port, which only a socket that is connected hears of. */
+  stopped({ sender, target, event, fate, stoppedBy }: Message): void {
+    if (fate !== 'refused' && (target.up || stoppedBy?.fault.kind !== 'crash')) return;
+    for (const socket of this.bound) {
+      if (socket.host === sender && socket.port === event.fromPort && socket.isConnected)
+        this.notify(
+          sender,
+          `learns that ${target.id} has refused its datagram`,
+          keep(sender, () => socket.refused()),
+        );
+    }
+  }
 
   discardsCopyOf(): boolean {
     return false;
@@ -163,6 +174,14 @@ class Socket extends EventEmitter {
     const bytes = Buffer.from(bytesOf(body).buffer);
     const sender = { ...addressesOf(host, from, 0, fromPort).remote, size: bytes.length };
     keep(host, () => this.emit('message', bytes, sender))();
+  }
+
+  get isConnected(): boolean {
+    return this.#remote !== undefined;
+  }
+
+  refused(): void {
+    if (!this.#isClosed) this.emit('error', socketError('recvmsg', 'ECONNREFUSED'));
   }
 
   close(closed?: () => void): this {

@@ -1,5 +1,6 @@
 // `net.Server` in node code. Other nodes reach it whichever address it binds, as they would through a proxy.
 
+import { rmSync, writeFileSync } from 'node:fs';
 import type http from 'node:http';
 import net from 'node:net';
 import type { Host } from '../../model/host.ts';
@@ -16,6 +17,9 @@ import { limitRequests, stopLooking } from './request-limits.ts';
 import { socketOn } from './sockets.ts';
 import { secured, skipHandshakes } from './tls.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
+
+/** A Unix socket has a file, which a crash leaves behind, unless its name is abstract. */
+const hasFile = (place: Place): place is string => typeof place === 'string' && !place.startsWith('\0');
 
 /** What stands beneath a server in place of libuv's handle. */
 class ServerHandle implements Listener {
@@ -66,13 +70,21 @@ class ServerHandle implements Listener {
 
   listen(): number {
     if (this.places.has(this.place)) return errnoOf('EADDRINUSE');
+    try {
+      if (hasFile(this.place)) writeFileSync(this.place, '', { flag: 'wx' });
+    } catch (error) {
+      if (!this.host.alive) throw error;
+      return errnoOf((error as NodeJS.ErrnoException).code === 'EEXIST' ? 'EADDRINUSE' : 'EACCES');
+    }
     this.places.set(this.place, this);
     this.host.note(`listens on ${typeof this.place === 'number' ? 'port ' : ''}${this.place}`);
     return 0;
   }
 
   close(): void {
-    if (this.places.get(this.place) === this) this.places.delete(this.place);
+    if (this.places.get(this.place) !== this) return;
+    this.places.delete(this.place);
+    if (hasFile(this.place)) rmSync(this.place, { force: true });
   }
 
   fchmod(): number {

@@ -1,5 +1,6 @@
 // `net.Socket` in node code.
 
+import { existsSync } from 'node:fs';
 import net from 'node:net';
 import type { Host } from '../../model/host.ts';
 import { type Native, patch, patchForNodes } from '../../platform/patch.ts';
@@ -62,9 +63,13 @@ function connect(host: Host, args: unknown[], native: Native, socket: Inside): u
   const handle = (socket._handle = new TcpHandle(host, local, remote ?? {}));
   handle.socket = socket;
   socket._unrefTimer();
-  if (id === undefined)
-    process.nextTick(() => socket.destroy(socketError('connect', 'ENOENT', { address: options.path! })));
-  else {
+  if (id === undefined) {
+    const address = options.path!;
+    const error = socketError('connect', address.startsWith('\0') || existsSync(address) ? 'ECONNREFUSED' : 'ENOENT', {
+      address,
+    });
+    process.nextTick(() => socket.destroy(error));
+  } else {
     const impatience = options.keepAlive ? 'if it is cut off' : 'if it cannot send';
     const opening = { type: 'connect', packet: 'connect', url: url!, fromPort } as const;
     handle.attach(Connections.of(host).connect(host, id, opening, impatience, () => {}));

@@ -180,7 +180,10 @@ export class TcpHandle {
   close(closed?: () => void, isAbrupt = false): number {
     const { port, hasEnded } = this;
     if (hasEnded.own && hasEnded.other && !isAbrupt) port!.close();
-    else port?.abort(isAbrupt);
+    else if (port?.isOpen) {
+      if (!this.isNear) this.host.note(`${isAbrupt ? 'resets' : 'closes'} its connection to ${port.peer}`);
+      port.abort(isAbrupt);
+    }
     // As in Node, these come after the ticks and promise callbacks that are waiting.
     queueMicrotask(() =>
       process.nextTick(() => {

@@ -53,7 +53,7 @@ function find(target: object, type: string, callback: unknown, capture: unknown)
 }
 
 /** Runs a callback of a page. What it throws is uncaught there, and does not stop its caller. */
-export function reporting(callback: () => unknown): void {
+function reporting(callback: () => unknown): void {
   try {
     callback();
   } catch (error) {
@@ -64,7 +64,7 @@ export function reporting(callback: () => unknown): void {
 }
 
 /** Gives an event fields of its own, in place of those that only its class can set. */
-export function show(event: Event, fields: object): void {
+function show(event: Event, fields: object): void {
   for (const [name, value] of Object.entries(fields))
     Object.defineProperty(event, name, { value, writable: true, configurable: true });
 }

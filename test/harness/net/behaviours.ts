@@ -4,8 +4,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import dgram from 'node:dgram';
 import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -269,6 +272,36 @@ export const behaviours = {
       const [pong] = await once(ws, 'pong');
       ws.close(4000, 'bye');
       return [data.length, isBinary, String(pong), (await once(ws, 'close'))[0]];
+    },
+  },
+  'a Unix socket has a file': {
+    server: echo,
+    async client() {
+      const folder = mkdtempSync(join(tmpdir(), 'statequake-'));
+      const path = join(folder, 'socket');
+      const codeOf = async (emitter) => (await once(emitter, 'error'))[0].code;
+      const seen = [await codeOf(net.connect(path))];
+      const server = echo().listen(path);
+      seen.push(
+        existsSync(path),
+        await text(net.connect(path).end('a')),
+        await once(server.close(), 'close'),
+        existsSync(path),
+      );
+      writeFileSync(path, '');
+      seen.push(await codeOf(echo().listen(path)), await codeOf(net.connect(path)));
+      rmSync(folder, { recursive: true });
+      return seen;
+    },
+  },
+  'a datagram that is refused': {
+    server: echo,
+    async client({ host, closedPort }) {
+      const socket = dgram.createSocket('udp4');
+      socket.connect(closedPort, host, () => socket.send('a'));
+      const [{ code, syscall }] = await once(socket, 'error');
+      socket.close();
+      return [code, syscall];
     },
   },
   datagrams: {

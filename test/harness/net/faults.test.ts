@@ -124,6 +124,27 @@ describe('a connection that is silent', () => {
     expect((await asClient(client, { api: listener }, options([], forGood))).value).toEqual(expected);
   });
 
+  test('a socket whose handshake is never answered fails in the end', async () => {
+    const client = async () => (await once(net.connect(7000, 'api'), 'error'))[0].code;
+    const schedule = { faults: [{ kind: 'partition', nodes: ['api'], at: 15 }] };
+    expect((await asClient(client, { api: listener }, options([], { ...forGood, schedule }))).value).toBe('ETIMEDOUT');
+  });
+
+  test.each([
+    ['that only waits never learns of it', () => {}, 'pending'],
+    ['that writes is reset', (socket) => setTimeout(() => socket.write('a'), 500), 'ECONNRESET'],
+    ['with keep-alive gives up', (socket) => socket.setKeepAlive(true), 'ETIMEDOUT'],
+  ])('when its peer loses power, a socket %s', async (_, use, expected) => {
+    const client = () => {
+      const socket = net.connect(7000, 'api');
+      use(socket);
+      return text(socket).catch(({ code }) => code);
+    };
+    const faults = [{ kind: 'powerLoss', node: 'api', at: 100, downFor: 1 }];
+    const given = options(faults, { faults: { powerLoss: { max: 1, downFor: 1 } } });
+    expect((await asClient(client, { api: listener }, given)).value).toBe(expected);
+  });
+
   test.each([
     ['Node', {}, 'UND_ERR_HEADERS_TIMEOUT'],
     ['a page', { origin }, 'pending'],
