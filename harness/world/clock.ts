@@ -1,6 +1,9 @@
 const BUSY_WAIT_READS = 1000;
 const BUSY_WAIT_MS_PER_READ = 1 / 16;
 
+/** Whether a step has waited for its node's clock. */
+export const hasWaited = ({ clockReads }: { clockReads: number }): boolean => clockReads > BUSY_WAIT_READS;
+
 /** A node's clocks. They run on through crashes and pauses. */
 export class Clock {
   /** How fast both run. */
@@ -37,9 +40,15 @@ export class Clock {
     return this;
   }
 
+  /** It goes on ahead in the same way if a step sleeps. */
+  sleep(step: { clockReads: number }, ms: number): void {
+    step.clockReads += BUSY_WAIT_READS + 1;
+    this.reach(this.running + ms);
+  }
+
   /** When a timer goes off in the run's time, if it is set in a step. */
-  timeAfter(wait: number, { clockReads }: { clockReads: number }): number {
-    return clockReads > BUSY_WAIT_READS ? (this.running + wait) / this.rate : this.run.now + wait / this.rate;
+  timeAfter(wait: number, step: { clockReads: number }): number {
+    return hasWaited(step) ? (this.running + wait) / this.rate : this.run.now + wait / this.rate;
   }
 
   /** A timer that is due at this reading of the running clock is going off. */

@@ -89,7 +89,9 @@ export class Incarnation implements Life {
   }
 
   isRunning(pid: number): boolean {
-    return this.run.nodes.some(({ life }) => life?.alive && life.pid === pid);
+    const isRunning = this.run.nodes.some(({ life }) => life?.alive && life.pid === pid);
+    if (!isRunning && this.step) this.step.isUpToDate = true;
+    return isRunning;
   }
 
   exit(): void {

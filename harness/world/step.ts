@@ -56,6 +56,8 @@ export class Step implements StepView {
   /** Whether an actor below the root took a transition. */
   childMoved = false;
   clockReads = 0;
+  /** Set once it could tell that the steps before it are over. Until then it may overlap one on a disk. */
+  isUpToDate = false;
   /** Set by a watcher that has seldom seen a step like it. */
   isRare = false;
   /** What a node that sends before it persists had saved when the step began. */

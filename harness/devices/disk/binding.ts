@@ -72,10 +72,10 @@ function checkArguments(files: Files, { takes, syscall }: Call, [first, second, 
 
 function answer(files: Files, { syscall, takes, changes, run }: Call, args: unknown[]): unknown {
   const mayChange = changes ?? (syscall === 'open' && ((args[1] as number) & (O_CREAT | O_TRUNC)) !== 0);
+  const [path, dest] = takes === 'a descriptor' ? [] : (args as string[]);
   try {
-    return files.call(() => run(files, ...(args as never[])), mayChange);
+    return files.call(() => run(files, ...(args as never[])), mayChange, takes === 'two paths' ? dest : path);
   } catch (thrown) {
-    const [path, dest] = takes === 'a descriptor' ? [] : (args as string[]);
     const template = syscall === 'mkdtemp' ? `${path}XXXXXX` : path;
     throw systemError(codeOf(thrown), syscall, template, takes === 'two paths' ? dest : undefined);
   }
@@ -151,12 +151,17 @@ const READ_TEXT: Call = {
   run: (files, descriptor: number) => files.read(descriptor, Infinity, undefined).toString(),
 };
 
+const WRITE_TEXT: Call = {
+  ...CALLS.writeString,
+  run: (files, descriptor: number, text: string) => files.writeAll(descriptor, Buffer.from(text)),
+};
+
 /** Those that are made of other calls. */
 const COMPOUND: Record<string, (files: Files, args: unknown[]) => unknown> = {
   openFileHandle,
   readFileUtf8: (files, [file, flags]) => withDescriptor(file, flags, 0o666, (fd) => make(files, READ_TEXT, [fd])),
-  writeFileUtf8: (_, [file, text, flags, mode]) =>
-    void withDescriptor(file, flags, mode, (fd) => binding.writeString(fd, text, null, 'utf8')),
+  writeFileUtf8: (files, [file, text, flags, mode]) =>
+    void withDescriptor(file, flags, mode, (fd) => make(files, WRITE_TEXT, [fd, text])),
   internalModuleStat({ disk }, args) {
     const inode = disk.peek(args.findLast((arg) => typeof arg === 'string')!);
     return inode ? Number(inode.kind === 'directory') : -2;

@@ -7,6 +7,7 @@ import { codeOf, fail } from './errors.ts';
 import { type Files, shown } from './files.ts';
 import type { Directory, Inode } from './inodes.ts';
 import { binding } from './native.ts';
+import { CONTENTS, STATUS } from './overlap.ts';
 
 const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE, O_CREAT, O_EXCL, O_RDONLY, O_TRUNC, O_WRONLY, X_OK } = constants;
 const { S_IFDIR, S_IFLNK, S_IFREG } = constants;
@@ -140,7 +141,8 @@ function copyFile(files: Files, from: string, to: string, mode: number): void {
   const descriptor = files.open(to, flags, source.permissions);
   try {
     files.opened(descriptor).inode.permissions = source.permissions;
-    files.write(descriptor, source.kind === 'file' ? Buffer.from(source.bytes) : fail('EISDIR'), undefined);
+    files.disk.overlap?.uses(source, CONTENTS);
+    files.writeAll(descriptor, source.kind === 'file' ? Buffer.from(source.bytes) : fail('EISDIR'));
   } catch (thrown) {
     files.unlink(to);
     throw thrown;
@@ -210,9 +212,11 @@ export const CALLS: Readonly<Record<string, Call>> = {
 
   stat: stat('stat', true),
   lstat: stat('lstat', false),
-  fstat: onDescriptor('fstat', (files, descriptor: number, isBig: boolean) =>
-    statOf(files.opened(descriptor).inode, isBig),
-  ),
+  fstat: onDescriptor('fstat', (files, descriptor: number, isBig: boolean) => {
+    const { inode } = files.opened(descriptor);
+    files.disk.overlap?.uses(inode, STATUS);
+    return statOf(inode, isBig);
+  }),
   statfs: onPath('statfs', ({ disk }, path: string, isBig: boolean) => {
     disk.get(path);
     // An ext4 of 64 GB, half full. Later versions of Node have the size of a fragment after that of a block.

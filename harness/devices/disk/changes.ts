@@ -11,8 +11,9 @@ export class Write {
 
   constructor(
     readonly file: File,
-    readonly at: number,
+    public at: number,
     readonly bytes: Buffer,
+    readonly isAppend = false,
   ) {}
 
   get end(): number {

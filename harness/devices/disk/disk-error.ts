@@ -1,5 +1,6 @@
-// One write or sync of a node fails, with EIO or ENOSPC. A write may have got part of the way. The bytes that a failed
-// sync was to save can still be read, but as on Linux, a later sync saves them only if their pages have changed again.
+// One write or sync of a node fails, with EIO or ENOSPC. A write may stop short instead, and then a write of the rest
+// fails. The bytes that a failed sync was to save can still be read, but as on Linux, a later sync saves them
+// only if their pages have changed again.
 
 import { z } from 'zod';
 import { is } from '../../base/schema.ts';

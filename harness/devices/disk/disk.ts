@@ -5,6 +5,7 @@ import { START_DATE } from '../../model/host.ts';
 import type { Change, Naming, Write } from './changes.ts';
 import { codeOf, fail } from './errors.ts';
 import { Directory, File, type Inode, IS_WINDOWS } from './inodes.ts';
+import { CONTENTS, type Overlap, STATUS } from './overlap.ts';
 
 const MAX_LINKS = 40;
 const MAX_NAME_BYTES = 255;
@@ -37,6 +38,8 @@ export class Disk {
   readonly root = new Directory(2, 0o755, START_DATE, sep);
   /** In order. A change is pushed, and all else replaces the list, so a list and a length stand for one moment. */
   unsynced: Change[] = [];
+  /** For one that nodes share. */
+  overlap: Overlap | undefined = undefined;
   private inodes = 2;
 
   constructor() {
@@ -59,6 +62,7 @@ export class Disk {
       directory = inode;
       name = names.pop()!;
       if (Buffer.byteLength(name) > MAX_NAME_BYTES) fail('ENAMETOOLONG');
+      this.overlap?.uses(directory, name);
       inode = name === '.' ? directory : name === '..' ? (directory.parent ?? directory) : directory.get(name);
       if (inode?.kind !== 'link' || !(follows || names.length > 0)) continue;
       if (++links > MAX_LINKS) fail('ELOOP');
@@ -73,6 +77,7 @@ export class Disk {
   /** What is at a path, which has to be there. */
   get(path: string, follows = true): Inode {
     const { inode = fail('ENOENT'), wantsDirectory } = this.find(path, follows || path.endsWith('/'));
+    this.overlap?.uses(inode, STATUS);
     return wantsDirectory && inode.kind !== 'directory' ? fail('ENOTDIR') : inode;
   }
 
@@ -110,12 +115,14 @@ export class Disk {
 
   /** As `fsync` does: the bytes of a file, or the names in a directory. */
   sync(inode: Inode): void {
+    this.overlap?.uses(inode, CONTENTS);
     const synced = inode.kind === 'directory' ? this.namingsOf(inode) : this.changesOf(inode);
     if (synced.size > 0) this.unsynced = this.unsynced.filter((change) => !synced.has(change));
   }
 
   /** After a failed `fsync`, Linux takes the pages for clean. They are written only if they change again. */
   abandon(inode: Inode): void {
+    this.overlap?.uses(inode, CONTENTS);
     for (const change of this.unsynced) if (change.kind === 'write' && change.file === inode) change.isAbandoned = true;
   }
 

@@ -54,11 +54,12 @@ export class Disks extends BaseDevice {
     if (records.has(id)) return records.get(id)!;
     const disk = new Disk();
     const sharers = sharersOf(run.plan.nodes, run.plan.byId.get(id)!);
-    const overlap = sharers.length > 1 ? new Overlap(sharers.map(({ index }) => run.nodes[index])) : undefined;
+    const nodes = sharers.map(({ index }) => run.nodes[index]);
+    if (nodes.length > 1) disk.overlap = new Overlap(disk, nodes);
     for (const node of sharers) {
       for (const [path, contents] of Object.entries(node.spec.files ?? {}))
         disk.install(path, contents, node.clockOffset);
-      records.set(node.id, { disk, overlap, counts: new Map(), asyncCalls: 0, lasting: new Map(), isSettingUp: false });
+      records.set(node.id, { disk, counts: new Map(), asyncCalls: 0, lasting: new Map(), isSettingUp: false });
     }
     return records.get(id)!;
   }

@@ -7,6 +7,7 @@ import { type Change, Naming, type Slot, Truncation, Write } from './changes.ts'
 import type { Disk, Place } from './disk.ts';
 import { codeOf, fail } from './errors.ts';
 import { Directory, File, type Inode, Link } from './inodes.ts';
+import { CONTENTS, STATUS } from './overlap.ts';
 
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_DSYNC, O_EXCL, O_NOFOLLOW, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
 
@@ -22,6 +23,8 @@ export interface OpenFile {
   readonly inode: Inode;
   readonly flags: number;
   position: number;
+  /** What its last write fell short by, and the error that a write of those bytes gets. */
+  unwritten?: { readonly bytes: Buffer; readonly code: string };
   /** For one that is no file: where what is written to it goes. */
   readonly sink?: 'log' | 'nowhere';
 }
@@ -77,13 +80,14 @@ export abstract class Files {
   /** Whether a crash has ended the process. */
   abstract readonly isStopped: boolean;
 
-  /** Makes one call of the process. */
-  call<T>(make: () => T, _mayChange: boolean): T {
+  /** Makes one call of the process, which may be about a path. */
+  call<T>(make: () => T, _mayChange: boolean, _path: string | undefined): T | undefined {
     return make();
   }
 
   protected apply(change: Change): void {
     this.disk.change(change);
+    this.disk.overlap?.changed(change);
     const now = this.now();
     if (change.kind !== 'naming') {
       change.file.mtime = change.file.ctime = now;
@@ -97,6 +101,12 @@ export abstract class Files {
   }
 
   private name(effect: EffectName, words: string, ...slots: Slot[]): void {
+    const { overlap } = this.disk;
+    for (const { directory, name, inode } of overlap ? slots : []) {
+      const old = directory.get(name);
+      overlap!.claims(directory, name, CONTENTS, STATUS);
+      for (const linked of [old, inode]) if (linked) overlap!.claims(linked, STATUS);
+    }
     this.perform(effect, words, () => {
       const unnamed = slots.map(({ directory, name }) => [directory.get(name), name] as const);
       this.apply(new Naming(slots));
@@ -159,34 +169,49 @@ export abstract class Files {
     const { inode, flags, position } = file;
     if (flags & O_WRONLY) fail('EBADF');
     if (inode.kind !== 'file') fail('EISDIR');
+    this.disk.overlap?.uses(inode, CONTENTS);
     const bytes = inode.bytes.subarray(at ?? position, (at ?? position) + length);
     if (at === undefined) file.position += bytes.length;
     return bytes;
   }
 
-  /** It keeps `bytes`. */
+  /** It keeps `bytes`. One that fails part of the way returns a short count, and leaves the error to a write of the rest. */
   write(descriptor: number, bytes: Buffer, at: number | undefined): number {
     const file = this.opened(descriptor);
-    const { inode, flags, sink } = file;
+    const { inode, flags, sink, unwritten } = file;
     if (!isWritable(flags) || inode.kind !== 'file') fail('EBADF');
     if (sink === 'log') this.log(bytes.toString().replace(/\n$/, ''));
     if (sink || bytes.length === 0) return bytes.length;
+    file.unwritten = undefined;
+    if (unwritten?.bytes.equals(bytes.subarray(0, unwritten.bytes.length))) fail(unwritten.code);
+    this.disk.overlap?.claims(inode, CONTENTS, STATUS);
+    let written = bytes;
     const isSynced = (flags & (O_SYNC | O_DSYNC)) !== 0;
     const verb = `${flags & O_APPEND ? 'appends' : 'writes'}${isSynced ? ' and syncs' : ''}`;
     const write = (): void => {
       const error = this.takeError();
-      const written = error ? bytes.subarray(0, Math.min(error.writes ?? 0, bytes.length - 1)) : bytes;
+      if (error) {
+        written = bytes.subarray(0, Math.min(error.writes ?? 0, bytes.length - 1));
+        if (written.length === 0) fail(error.code);
+        file.unwritten = { bytes: bytes.subarray(written.length), code: error.code };
+      }
       const start = flags & O_APPEND ? inode.bytes.length : (at ?? file.position);
-      if (written.length > 0) this.apply(new Write(inode, start, written));
+      this.apply(new Write(inode, start, written, (flags & O_APPEND) !== 0));
       if (at === undefined) file.position = start + written.length;
-      if (error) fail(error.code);
       if (isSynced) this.disk.sync(inode);
     };
     this.perform('write', `${verb} ${count(bytes.length, 'byte')} to ${shown(inode.path)}`, write, bytes.length);
-    return bytes.length;
+    return written.length;
+  }
+
+  /** Goes on until it has written all, or has failed. */
+  writeAll(descriptor: number, bytes: Buffer): void {
+    const written = this.write(descriptor, bytes, undefined);
+    if (written < bytes.length) this.writeAll(descriptor, bytes.subarray(written));
   }
 
   private resize(file: File, size: number): void {
+    this.disk.overlap?.claims(file, CONTENTS, STATUS);
     const words = size === 0 ? `empties ${shown(file.path)}` : `sets ${shown(file.path)} to ${count(size, 'byte')}`;
     this.perform('truncate', words, () => this.apply(new Truncation(file, size)));
   }
@@ -229,12 +254,17 @@ export abstract class Files {
     return first;
   }
 
+  private requireEmpty(directory: Directory): void {
+    this.disk.overlap?.uses(directory, CONTENTS);
+    if (directory.list().length > 0) fail('ENOTEMPTY');
+  }
+
   rmdir(path: string): void {
     const place = this.disk.find(path, false);
     const { inode = fail('ENOENT'), name } = place;
     if (!isEntry(place)) fail(name === '.' ? 'EINVAL' : name === '..' ? 'ENOTEMPTY' : 'EBUSY');
     if (inode.kind !== 'directory') fail('ENOTDIR');
-    if (inode.list().length > 0) fail('ENOTEMPTY');
+    this.requireEmpty(inode);
     this.name('rmdir', `removes the directory ${shownAt(place)}`, { ...place, inode: undefined });
   }
 
@@ -244,6 +274,7 @@ export abstract class Files {
     if (inode.kind === 'directory') fail('EISDIR');
     if (place.wantsDirectory) fail('ENOTDIR');
     this.name('unlink', `removes ${shownAt(place)}`, { ...place, inode: undefined });
+    this.disk.overlap?.removes(inode);
   }
 
   rename(from: string, to: string): void {
@@ -258,7 +289,7 @@ export abstract class Files {
     if (!isDirectory && (source.wantsDirectory || target.wantsDirectory)) fail('ENOTDIR');
     if (old === inode) return;
     if (old && isDirectory !== (old.kind === 'directory')) fail(isDirectory ? 'ENOTDIR' : 'EISDIR');
-    if (old?.kind === 'directory' && old.list().length > 0) fail('ENOTEMPTY');
+    if (old?.kind === 'directory') this.requireEmpty(old);
     const words = `renames ${shownAt(source)} to ${shownAt(target)}`;
     this.name('rename', words, { ...source, inode: undefined }, { ...target, inode });
   }
@@ -277,6 +308,8 @@ export abstract class Files {
 
   /** These reach the disk at once. */
   setAttributes(inode: Inode, what: string, values: Partial<Inode>): void {
+    this.disk.overlap?.claims(inode, STATUS);
+    this.disk.overlap?.uses(inode, STATUS);
     this.perform('attributes', `sets the ${what} of ${shown(inode.path)}`, () => {
       Object.assign(inode, values, { ctime: this.now() });
       announce(inode);

@@ -12,6 +12,7 @@ import { running } from '../../platform/scope.ts';
 import { installBinding } from './binding.ts';
 import { Disks } from './disks.ts';
 import { installPastBinding, MOVED } from './past-binding.ts';
+import { installSleeping } from './polling.ts';
 import { installWatching } from './watch.ts';
 
 /** Ends the run before the thing has started. */
@@ -24,6 +25,7 @@ export function installDisks(): void {
   installBinding(MOVED);
   installPastBinding();
   installWatching();
+  installSleeping();
   ownFiles.read = (host, file) =>
     !isInPackage(file) && Disks.of(host).isOwn(host.id, file) ? Disks.of(host).read(host.id, file) : undefined;
   const blockProcess = (host: Host): never => block(host, 'a process or thread');

@@ -12,13 +12,11 @@ import type { BaseDevice } from '../device.ts';
 import type { Change } from './changes.ts';
 import type { Disk } from './disk.ts';
 import { type EffectName, Files, type OpenFile } from './files.ts';
-import type { Overlap } from './overlap.ts';
+import { Polling } from './polling.ts';
 
 /** What is kept of a node through its crashes. */
 export interface NodeRecord {
   readonly disk: Disk;
-  /** For a disk that it shares. */
-  readonly overlap: Overlap | undefined;
   /** How many effects of each name it has had. */
   readonly counts: Map<string, number>;
   asyncCalls: number;
@@ -50,6 +48,7 @@ const STOPPED = Object.freeze(new Error('The process has been stopped by a crash
 
 export class NodeFiles extends Files {
   private throws = 0;
+  private polling: Polling | undefined = undefined;
 
   constructor(
     private readonly life: Incarnation,
@@ -78,19 +77,21 @@ export class NodeFiles extends Files {
     if (this.life.alive) this.record.lasting.delete(descriptor);
   }
 
-  override call<T>(make: () => T, mayChange: boolean): T {
+  override call<T>(make: () => T, mayChange: boolean, path: string | undefined): T | undefined {
     const { life } = this;
-    const [{ step }, { overlap }] = [life, this.record];
-    if (!overlap || !step) return make();
-    if (!mayChange) return overlap.read(life, step, make);
-    overlap.catchUp(step);
-    return make();
-  }
-
-  protected override apply(change: Change): void {
-    const { overlap, isSettingUp } = this.record;
-    super.apply(change);
-    if (this.life.step && !isSettingUp) overlap?.changed(this.life.step, change);
+    const [{ step }, { overlap }] = [life, this.disk];
+    if (!overlap || !step || this.record.isSettingUp) return make();
+    if (this.polling?.step !== step) this.polling = new Polling(life, step, overlap.nodes);
+    const { polling } = this;
+    if (polling.isGivenUp) return this.stop() as undefined;
+    let hasFailed = true;
+    try {
+      const result = overlap.call(life, step, make);
+      hasFailed = false;
+      return result;
+    } finally {
+      if (path !== undefined && !overlap.isBehind && (hasFailed || !mayChange)) polling.looked(path, hasFailed);
+    }
   }
 
   protected perform(name: EffectName, words: string, act: () => void, bytes = 0): void {
@@ -106,25 +107,31 @@ export class NodeFiles extends Files {
     const nth = (record.counts.get(name) ?? 0) + 1;
     record.counts.set(name, nth);
     const effect: DiskEffect = { name, nth, sent: step.sent.length, bytes, unsynced: [], length: 0 };
+    this.polling?.changed();
     if (!this.survives(effect, 'before')) return this.stop();
     const { error } = record;
     try {
       act();
     } finally {
       const written = Math.min(error?.writes ?? 0, bytes - 1);
-      const failure = error && !record.error && ` but gets ${error.code}`;
-      life.note(failure ? `${words}${failure}${written > 0 ? ` after ${count(written, 'byte')}` : ''}` : words);
-      effect.unsynced = disk.unsynced;
-      effect.length = disk.unsynced.length;
+      if (!error || record.error) life.note(words);
+      else
+        life.note(
+          `${words} but ${written > 0 ? `stops short after ${count(written, 'byte')}, for` : 'gets'} ${error.code}`,
+        );
       step.addEffect(effect);
       if (!this.survives(effect, 'after')) this.stop();
     }
   }
 
-  private survives(effect: Effect, side: 'before' | 'after'): boolean {
-    const { life } = this;
+  private survives(effect: DiskEffect, side: 'before' | 'after'): boolean {
+    const { life, disk } = this;
     const { node, run, step } = life;
+    disk.overlap?.pause();
+    effect.unsynced = disk.unsynced;
+    effect.length = disk.unsynced.length;
     if (node.stepsWatched && !run.ending) outside(() => run.injector.atEffect?.(step!, effect, side));
+    disk.overlap?.resume();
     return life.alive;
   }
 

@@ -19,6 +19,9 @@ import {
 } from '../../faults/crash.ts';
 import type { Kind } from '../../faults/kind.ts';
 import { mayStrikeNode } from '../../faults/scope.ts';
+import type { Plan } from '../../model/plan.ts';
+import { isPage } from '../../model/page.ts';
+import type { NodeSpec, System } from '../../model/system.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { revive } from '../../world/lifecycle.ts';
 import type { Change } from './changes.ts';
@@ -101,9 +104,30 @@ function* simplerLosses({ loses }: PowerLossFault): Generator<readonly Loss[]> {
 
 const begins = (strike: Strike | undefined): string => `loses power${strike?.outcome ? `; ${strike.outcome}` : ''}`;
 
+/** A browser saves what its pages store in its own time, and that is not simulated. */
+function mistakeIn({ nodes, faults }: System): string | undefined {
+  const specs = nodes as Record<string, NodeSpec>;
+  const ids = Object.keys(specs);
+  const others = ids.filter((id) => !isPage(specs[id]));
+  const struck = faults!.powerLoss!.nodes ?? (others.length > 0 ? others : ids);
+  const isStruck = (id: string): boolean =>
+    struck.some((other) => other === id || (specs[id].disk !== undefined && specs[id].disk === specs[other].disk));
+  const page = ids.find((id) => isPage(specs[id]) && isStruck(id));
+  return (
+    page &&
+    `It would strike the page "${page}", and what a browser keeps through a loss of power is not simulated. ` +
+      'Use `crash` for pages.'
+  );
+}
+
+function offPages({ nodes }: Plan, setting: CrashSetting): CrashSetting & { nodes: readonly string[] } {
+  return { ...setting, nodes: setting.nodes ?? nodes.flatMap(({ id, site }) => (site?.kind === 'page' ? [] : id)) };
+}
+
 export const powerLoss: Kind<typeof kind> = {
   ...likeCrash,
   name: kind,
+  mistakeIn,
   fields: {
     ...likeCrash.fields,
     loses: z
@@ -111,8 +135,12 @@ export const powerLoss: Kind<typeof kind> = {
       .optional(),
   },
 
-  // What a program has written may still be lost after it has ended.
-  obstacle: (run, fault) => (run.nodeById(fault.node)!.life?.hasExited ? undefined : likeCrash.obstacle(run, fault)),
+  obstacle(run, fault) {
+    const { page, life } = run.nodeById(fault.node)!;
+    if (page) return 'its node is a page';
+    // What a program has written may still be lost after it has ended.
+    return life?.hasExited ? undefined : likeCrash.obstacle(run, fault);
+  },
   start(run, { node: named, loses }, strike, step) {
     const nodes = sharersOf(run.plan.nodes, run.plan.byId.get(named)!).map(({ index }) => run.nodes[index]);
     const halted = nodes.filter(({ up }) => up);
@@ -120,7 +148,9 @@ export const powerLoss: Kind<typeof kind> = {
     for (const node of nodes) if (node.id !== named && node !== step?.target) run.judge.touch(node);
     strike.halted = halted.map(({ id }) => id);
     const others = strike.halted.filter((id) => id !== named);
-    const fates = lose(run.device(Disks).recordOf(named).disk, loses);
+    const { disk } = run.device(Disks).recordOf(named);
+    disk.overlap?.forget();
+    const fates = lose(disk, loses);
     const alike = others.length > 0 ? `that takes down ${some(others, 4)} too` : '';
     strike.outcome = [some(fates, 3), alike].filter(Boolean).join('; ');
   },
@@ -135,18 +165,20 @@ export const powerLoss: Kind<typeof kind> = {
   weight: 2,
   propose(aim, setting, room) {
     const { plan, run, random } = aim;
-    const { step, crashes } = aimCrashes(aim, setting, room);
+    const { step, crashes } = aimCrashes(aim, offPages(plan, setting), room);
     return crashes.map((crash) => ({ kind, ...crash, ...someLosses(unsyncedAt({ plan, run, step }, crash), random) }));
   },
   guess(guess, setting) {
-    const { random } = guess;
+    const { plan, random } = guess;
+    const node =
+      plan.byId.get(guess.node)!.site?.kind === 'page' ? random.pick(offPages(plan, setting).nodes) : guess.node;
     const torn = random.chance(0.5) && { from: random.bySize([1, 64]) };
     const loses = random.chance(0.7) && { loses: [{ last: random.bySize([1, 4]), ...torn }] };
     const side = random.chance(0.5) && { at: { after: random.pick(['write', 'rename']), nth: guess.promise.nth } };
-    return { kind, ...guessCrash(guess, setting), ...side, ...loses };
+    return { kind, ...guessCrash({ ...guess, node }, setting), ...side, ...loses };
   },
   *placements(place, setting) {
-    for (const crash of placeCrashes(place, setting)) {
+    for (const crash of placeCrashes(place, offPages(place.plan, setting))) {
       const fault = { kind, ...crash } as const;
       yield fault;
       const changes = unsyncedAt(place, crash).slice(-MOST_ALONE);

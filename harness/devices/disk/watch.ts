@@ -8,7 +8,9 @@ import type { Host } from '../../model/host.ts';
 import { keep } from '../../platform/callback.ts';
 import { patchForNodes } from '../../platform/patch.ts';
 import { perScope, running } from '../../platform/scope.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
 import { patchForDisks } from './binding.ts';
+import type { Change } from './changes.ts';
 import { Disks } from './disks.ts';
 import { errnoOf } from './errors.ts';
 import { type Files, shown } from './files.ts';
@@ -30,22 +32,35 @@ function watch(
   if (!inode) return errnoOf('ENOENT');
   // Only macOS and Windows get here with it. On Linux, Node watches each file.
   if (isRecursive) files.refuse('watches a directory with { recursive: true }, on another system than Linux');
-  const host = running.scope?.host;
+  const host = running.scope?.host as Incarnation | undefined;
+  const { overlap } = files.disk;
+  // It would never hear of the changes that it is behind.
+  if (host?.step) host.step.isUpToDate = true;
   const listeners = (inode.listeners ??= new Set());
   const ref = (): unknown => listeners.has(listener) && files.watchers.add(handle);
   const unref = (): unknown => files.watchers.delete(handle);
   const close = (): unknown => listeners.delete(listener) && unref();
-  const waiting: Parameters<Listener>[] = [];
+  const waiting: { event: string; name: string; first: Change | undefined; last?: Change }[] = [];
+  const notify = (): void => Disks.of(host!).notify(host!, `hears of a change to ${shown(String(path))}`, deliver!);
   const tell = (): void => {
-    const [event, name] = waiting.shift()!;
-    if (listeners.has(listener)) handle.onchange(0, event, encoding === 'buffer' ? Buffer.from(name) : name);
+    const { event, name, first, last } = waiting.shift()!;
+    if (!listeners.has(listener)) return;
+    // An event that is read in the middle of another's step has not been joined by the later ones.
+    if (overlap?.hears(host!, host!.step!, first) && last) {
+      waiting.unshift({ event, name, first: last });
+      notify();
+    }
+    handle.onchange(0, event, encoding === 'buffer' ? Buffer.from(name) : name);
   };
   const deliver = host && keep(host, tell);
   const listener: Listener = (event, name) => {
+    if (!host) return;
     // Linux joins an event to the last one, if that is the same and has not been read.
-    if (!host || waiting.at(-1)?.join() === `${event},${name}`) return;
-    waiting.push([event, name]);
-    Disks.of(host).notify(host, `hears of a change to ${shown(String(path))}`, deliver!);
+    const latest = waiting.at(-1);
+    if (latest?.event === event && latest.name === name)
+      return void (latest.last = overlap?.lastChange ?? latest.first);
+    waiting.push({ event, name, first: overlap?.lastChange });
+    notify();
   };
   listeners.add(listener);
   if (isPersistent) ref();

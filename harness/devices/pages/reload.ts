@@ -6,8 +6,7 @@ import type { Kind } from '../../faults/kind.ts';
 import type { CountedScope, FaultScope } from '../../faults/scope.ts';
 import type { Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
-import { isProgramLogic } from '../../model/program.ts';
-import { isServiceLogic } from '../../model/service.ts';
+import { isPage } from '../../model/page.ts';
 import type { NodeSpec } from '../../model/system.ts';
 import { Lifecycle, statusOf } from './lifecycle.ts';
 import { tabOf } from './tab.ts';
@@ -35,13 +34,11 @@ export const reload: Kind<typeof kind> = {
   name: kind,
   setting: {},
   mistakeIn({ nodes, faults }) {
-    const isPage = (id: string): boolean => {
-      const { origin, machine } = nodes[id] as NodeSpec;
-      return origin !== undefined && !isServiceLogic(machine) && !isProgramLogic(machine);
-    };
-    const other = faults?.reload?.nodes?.find((id) => id in nodes && !isPage(id));
+    const other = faults?.reload?.nodes?.find((id) => id in nodes && !isPage(nodes[id] as NodeSpec));
     if (other !== undefined) return `faults.reload strikes only pages, and "${other}" is none. Give it an \`origin\`.`;
-    return Object.keys(nodes).some(isPage) ? undefined : 'faults.reload strikes only pages. Give a node an `origin`.';
+    return (Object.values(nodes) as NodeSpec[]).some(isPage)
+      ? undefined
+      : 'faults.reload strikes only pages. Give a node an `origin`.';
   },
   fields: { node: is.name, at: momentSchema },
 

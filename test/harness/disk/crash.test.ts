@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
+import { finished } from 'node:stream/promises';
 import { check, type Fault, run, safety, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, emit, fromPromise } from 'xstate';
@@ -156,6 +157,38 @@ describe('diskError', () => {
       ['Error: ENOSPC: no space left on device, write', { errno: -28, code: 'ENOSPC', syscall: 'write' }],
       'ab!',
     ]);
+  });
+
+  const TEXT = '0123456789';
+  const looping = (fd: number) => {
+    for (let done = 0; done < TEXT.length;) done += fs.writeSync(fd, TEXT.slice(done));
+  };
+  test.each<[string, string, (fd: number) => unknown]>([
+    ['violated', 'ignores the count of writeSync', (fd) => fs.writeSync(fd, TEXT)],
+    ['violated', 'ignores that of a handle', async () => (await fsp.open('/f', 'w')).write(TEXT)],
+    ['holds', 'checks it', (fd) => expect(fs.writeSync(fd, TEXT)).toBe(TEXT.length)],
+    ['holds', 'loops', looping],
+    ['holds', 'calls writeFileSync with text', (fd) => fs.writeFileSync(fd, TEXT)],
+    ['holds', 'calls it with bytes', (fd) => fs.writeFileSync(fd, Buffer.from(TEXT))],
+    ['holds', 'copies', () => fs.copyFileSync('/text', '/f')],
+    ['holds', 'streams', (fd) => finished(fs.createWriteStream('', { fd }).end(TEXT))],
+  ])('a short write: %s if code %s', async (verdict, _, write) => {
+    const body = async () => {
+      try {
+        await write(fs.openSync('/f', 'w'));
+        return 'saved';
+      } catch {
+        return 'failed';
+      }
+    };
+    const properties = [safety('whole', ({ nodes: { a } }) => a.output !== 'saved' || a.disk.read('/f') === TEXT)];
+    const a = running(body, { files: { '/text': TEXT } });
+    const scenario = scenarioOf({ a }, { faults: { diskError: { max: 1 } }, properties });
+    expect((await check(scenario, { runs: 40 })).verdict).toBe(verdict);
+    const short = failing({ before: 'write', nth: 1 }, { code: 'ENOSPC', writes: 4 });
+    expect((await run(scenario, { faults: [short] })).world.nodes.a.output).toBe(
+      verdict === 'holds' ? 'failed' : 'saved',
+    );
   });
 
   test.each([

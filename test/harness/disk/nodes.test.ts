@@ -241,7 +241,7 @@ describe('nodes that share a disk', () => {
   test('may both find that a lock is free, in synchronous code', async () => {
     const take = () => !existsSync('/lock') && (writeFileSync('/lock', ''), true);
     const { violation } = await check(both(take, { properties: [oneWins] }), { runs: 30 });
-    expect(violation.story).toMatch(/reads the disk before . has made its 1 change/);
+    expect(violation.story).toMatch(/uses the disk before . has made its 1 change/);
   });
 
   test('cannot both create it exclusively', async () => {

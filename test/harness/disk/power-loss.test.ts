@@ -195,3 +195,16 @@ test('it takes down every node on the disk, and no other', async () => {
     'b loses power; /f keeps 0 of 1 byte; that takes down a too (at 50 ms; it restarts 10 ms later)',
   );
 });
+
+test('a page is not struck, and to aim at one is a mistake', async () => {
+  const [page, server] = [running(() => {}, { origin: 'https://a.test' }), running(() => fs.writeFileSync('/f', 'x'))];
+  const properties = [safety('the page stays up', ({ nodes }) => nodes.page.up)];
+  const checking = (nodes: object, more = {}) =>
+    check(scenarioOf(nodes, { faults: { powerLoss: { max: 1, ...more } }, properties }), { runs: 50 });
+  expect((await checking({ page, server })).verdict).toBe('holds');
+  await expect(checking({ page, server }, { nodes: ['page'] })).rejects.toThrow('Use `crash`');
+  await expect(checking({ page })).rejects.toThrow('Use `crash`');
+  await expect(checking({ page: { ...page, disk: 'd' }, server: { ...server, disk: 'd' } })).rejects.toThrow(
+    'Use `crash`',
+  );
+});
