@@ -2,7 +2,6 @@
 
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
-import { finished } from 'node:stream/promises';
 import { check, type Fault, run, safety, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, emit, fromPromise } from 'xstate';
@@ -171,7 +170,18 @@ describe('diskError', () => {
     ['holds', 'calls writeFileSync with text', (fd) => fs.writeFileSync(fd, TEXT)],
     ['holds', 'calls it with bytes', (fd) => fs.writeFileSync(fd, Buffer.from(TEXT))],
     ['holds', 'copies', () => fs.copyFileSync('/text', '/f')],
-    ['holds', 'streams', (fd) => finished(fs.createWriteStream('', { fd }).end(TEXT))],
+    [
+      'holds',
+      'streams',
+      (fd) =>
+        new Promise((done, fail) =>
+          fs
+            .createWriteStream('', { fd })
+            .on('error', fail)
+            .on('finish', () => done(0))
+            .end(TEXT),
+        ),
+    ],
   ])('a short write: %s if code %s', async (verdict, _, write) => {
     const body = async () => {
       try {
