@@ -182,7 +182,7 @@ export abstract class Files {
     if (!isWritable(flags) || inode.kind !== 'file') fail('EBADF');
     if (sink === 'log') this.log(bytes.toString().replace(/\n$/, ''));
     if (sink || bytes.length === 0) return bytes.length;
-    file.unwritten = undefined;
+    if (unwritten) file.unwritten = undefined;
     if (unwritten?.bytes.equals(bytes.subarray(0, unwritten.bytes.length))) fail(unwritten.code);
     this.disk.overlap?.claims(inode, CONTENTS, STATUS);
     let written = bytes;

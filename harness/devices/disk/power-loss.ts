@@ -120,8 +120,9 @@ function mistakeIn({ nodes, faults }: System): string | undefined {
   );
 }
 
-function offPages({ nodes }: Plan, setting: CrashSetting): CrashSetting & { nodes: readonly string[] } {
-  return { ...setting, nodes: setting.nodes ?? nodes.flatMap(({ id, site }) => (site?.kind === 'page' ? [] : id)) };
+function offPages({ nodes }: Plan, setting: CrashSetting): CrashSetting {
+  const others = nodes.filter(({ site }) => site?.kind !== 'page');
+  return setting.nodes || others.length === nodes.length ? setting : { ...setting, nodes: others.map(({ id }) => id) };
 }
 
 export const powerLoss: Kind<typeof kind> = {
@@ -171,7 +172,7 @@ export const powerLoss: Kind<typeof kind> = {
   guess(guess, setting) {
     const { plan, random } = guess;
     const node =
-      plan.byId.get(guess.node)!.site?.kind === 'page' ? random.pick(offPages(plan, setting).nodes) : guess.node;
+      plan.byId.get(guess.node)!.site?.kind === 'page' ? random.pick(offPages(plan, setting).nodes!) : guess.node;
     const torn = random.chance(0.5) && { from: random.bySize([1, 64]) };
     const loses = random.chance(0.7) && { loses: [{ last: random.bySize([1, 4]), ...torn }] };
     const side = random.chance(0.5) && { at: { after: random.pick(['write', 'rename']), nth: guess.promise.nth } };
