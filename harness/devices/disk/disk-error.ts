@@ -1,6 +1,6 @@
-// One write or sync of a node fails, with EIO or ENOSPC. A write may stop short instead, and then a write of the rest
-// fails. The bytes that a failed sync was to save can still be read, but as on Linux, a later sync saves them
-// only if their pages have changed again.
+// One write or sync of a node fails, with EIO or ENOSPC. A write may have got part of the way. Under `shortWrites`
+// it then returns that count instead, and a write of the rest fails. The bytes that a failed sync was to save can still
+// be read, but as on Linux, a later sync saves them only if their pages have changed again.
 
 import { z } from 'zod';
 import { is } from '../../base/schema.ts';
@@ -30,6 +30,8 @@ interface DiskErrorFault {
 interface DiskErrorSetting<M> extends CountedScope<M> {
   /** The errors that it may give. Default: both. */
   readonly codes?: readonly Code[];
+  /** A write that gets part of the way does not fail, but returns how far it got, as on a disk that is filling up. */
+  readonly shortWrites?: boolean;
 }
 
 declare module '../../model/fault.ts' {
@@ -45,13 +47,13 @@ const mayFail = ({ name }: Effect): boolean => name === 'write' || name === 'syn
 export const diskError: Kind<typeof kind> = {
   ...onNode,
   name: kind,
-  setting: { codes: z.array(z.enum(CODES)).min(1).optional() },
+  setting: { codes: z.array(z.enum(CODES)).min(1).optional(), shortWrites: z.boolean().optional() },
   fields: { node: is.name, at: momentSchema, code: z.enum(CODES), writes: z.int().positive().optional() },
   fits: ({ code }, { codes = CODES }) => codes.includes(code),
 
   strikes: 'at a moment',
   start(run, fault) {
-    run.device(Disks).recordOf(fault.node).error = fault;
+    run.device(Disks).recordOf(fault.node).error = { ...fault, isShort: run.plan.faults.diskError?.shortWrites };
   },
 
   weight: 1.2,

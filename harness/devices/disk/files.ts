@@ -71,7 +71,8 @@ export abstract class Files {
   /** Does something that changes the disk. `words` follow the node's id in a story. */
   protected abstract perform(name: EffectName, words: string, effect: () => void, bytes?: number): void;
   /** The error with which the write or sync in progress is to fail, if any, and how many bytes get through first. */
-  protected abstract takeError(): { readonly code: string; readonly writes?: number } | undefined;
+  protected abstract takeError():
+    { readonly code: string; readonly isShort?: boolean; readonly writes?: number } | undefined;
   protected abstract log(text: string): void;
   /** Ends the run, because the process has tried something that is not simulated. */
   abstract refuse(what: string): never;
@@ -175,7 +176,7 @@ export abstract class Files {
     return bytes;
   }
 
-  /** It keeps `bytes`. One that fails part of the way returns a short count, and leaves the error to a write of the rest. */
+  /** It keeps `bytes`. One that stops short returns its count, and leaves the error to a write of the rest. */
   write(descriptor: number, bytes: Buffer, at: number | undefined): number {
     const file = this.opened(descriptor);
     const { inode, flags, sink, unwritten } = file;
@@ -193,11 +194,12 @@ export abstract class Files {
       if (error) {
         written = bytes.subarray(0, Math.min(error.writes ?? 0, bytes.length - 1));
         if (written.length === 0) fail(error.code);
-        file.unwritten = { bytes: bytes.subarray(written.length), code: error.code };
+        if (error.isShort) file.unwritten = { bytes: bytes.subarray(written.length), code: error.code };
       }
       const start = flags & O_APPEND ? inode.bytes.length : (at ?? file.position);
       this.apply(new Write(inode, start, written, (flags & O_APPEND) !== 0));
       if (at === undefined) file.position = start + written.length;
+      if (error && !error.isShort) fail(error.code);
       if (isSynced) this.disk.sync(inode);
     };
     this.perform('write', `${verb} ${count(bytes.length, 'byte')} to ${shown(inode.path)}`, write, bytes.length);

@@ -21,7 +21,7 @@ export interface NodeRecord {
   readonly counts: Map<string, number>;
   asyncCalls: number;
   /** What its next write or sync fails with. */
-  error?: { readonly code: string; readonly writes?: number };
+  error?: { readonly code: string; readonly writes?: number; readonly isShort?: boolean };
   isSettingUp: boolean;
   /** The descriptors that were opened meanwhile. */
   readonly lasting: Map<number, OpenFile>;
@@ -117,7 +117,7 @@ export class NodeFiles extends Files {
       if (!error || record.error) life.note(words);
       else
         life.note(
-          `${words} but ${written > 0 ? `stops short after ${count(written, 'byte')}, for` : 'gets'} ${error.code}`,
+          `${words} but ${written > 0 ? `${error.isShort ? 'stops short' : 'fails'} after ${count(written, 'byte')}, with` : 'gets'} ${error.code}`,
         );
       step.addEffect(effect);
       if (!this.survives(effect, 'after')) this.stop();

@@ -193,8 +193,11 @@ describe('diskError', () => {
     };
     const properties = [safety('whole', ({ nodes: { a } }) => a.output !== 'saved' || a.disk.read('/f') === TEXT)];
     const a = running(body, { files: { '/text': TEXT } });
-    const scenario = scenarioOf({ a }, { faults: { diskError: { max: 1 } }, properties });
+    const scenario = scenarioOf({ a }, { faults: { diskError: { max: 1, shortWrites: true } }, properties });
     expect((await check(scenario, { runs: 40 })).verdict).toBe(verdict);
+    expect(
+      (await check(scenarioOf({ a }, { faults: { diskError: { max: 1 } }, properties }), { runs: 40 })).verdict,
+    ).toBe('holds');
     const short = failing({ before: 'write', nth: 1 }, { code: 'ENOSPC', writes: 4 });
     expect((await run(scenario, { faults: [short] })).world.nodes.a.output).toBe(
       verdict === 'holds' ? 'failed' : 'saved',
