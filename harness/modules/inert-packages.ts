@@ -20,12 +20,18 @@ function watch(object: object): () => boolean {
     const parts = partsOf(object);
     return () => areSame(parts, Array.isArray(object) ? object : partsOf(object));
   }
-  const fields = Object.entries(Object.getOwnPropertyDescriptors(object)).filter(([, { writable }]) => writable);
+  const keys = Object.getOwnPropertyNames(object).filter(
+    (key) => Object.getOwnPropertyDescriptor(object, key)!.writable,
+  );
+  const fields = object as Record<string, unknown>;
+  const values = keys.map((key) => fields[key]);
   // Methods are not enumerable.
   const keysOf = Object.hasOwn(object, 'constructor') ? Reflect.ownKeys : Object.keys;
   const size = keysOf(object).length;
-  return () =>
-    keysOf(object).length === size && fields.every(([key, { value }]) => Object.is(Reflect.get(object, key), value));
+  return () => {
+    for (let i = 0; i < keys.length; i++) if (!Object.is(fields[keys[i]], values[i])) return false;
+    return keysOf(object).length === size;
+  };
 }
 
 export class InertPackages extends Realm {

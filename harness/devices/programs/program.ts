@@ -9,6 +9,7 @@ import type { ModuleLogic } from '../../model/logic-types.ts';
 import { PROGRAM, type ProgramLogic, type ProgramOptions } from '../../model/program.ts';
 import type { NodeSpec } from '../../model/system.ts';
 import { importBy, moduleOfLogic } from '../../modules/bench/from-module.ts';
+import { noteOwnFile } from '../../modules/state/closures.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { listensTo, tell } from '../../platform/process.ts';
 import { startProgram } from './running.ts';
@@ -64,3 +65,5 @@ export function program<Exports = any>(
   moduleOfLogic.set(machine, undefined);
   return { ...rest, machine: machine as never };
 }
+
+noteOwnFile(program, import.meta.url);

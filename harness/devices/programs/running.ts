@@ -1,6 +1,7 @@
 // How a program starts, and how it ends when it has nothing left to do.
 
 import type { Host } from '../../model/host.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { ProgramOptions } from '../../model/program.ts';
 import type { NodeModules } from '../../modules/bench/node-modules.ts';
 import type { Import, Module } from '../../modules/loader/graph.ts';
@@ -40,6 +41,18 @@ class Programs extends BaseDevice {
   }
 }
 
+/** The real environment is slow to read, so that is done once for a check. */
+const inherited = new WeakMap<Plan, NodeJS.ProcessEnv>();
+
+function inheritedIn(plan: Plan): NodeJS.ProcessEnv {
+  if (!inherited.has(plan)) {
+    const real = outside(() => Object.entries(process.env));
+    const isTested = outside(() => process.env.NODE_ENV === 'test');
+    inherited.set(plan, Object.fromEntries(real.filter(([name]) => !(isTested && OF_A_RUNNER.test(name)))));
+  }
+  return inherited.get(plan)!;
+}
+
 /** Whether a module that is waiting at its top level has given all its exports their values. */
 function isInitialized(exports: object): boolean {
   try {
@@ -54,9 +67,7 @@ export function startProgram(host: Host, main: Import, { env, argv = [] }: Progr
   const modules = host.modules as NodeModules;
   const { realm } = modules;
   const { id, file } = (realm.main = realm.graph.moduleOf(main) as Module);
-  const real = outside(() => Object.entries(process.env));
-  const inherited = process.env.NODE_ENV === 'test' ? real.filter(([name]) => !OF_A_RUNNER.test(name)) : real;
-  process.env = { ...Object.fromEntries(inherited), ...env };
+  process.env = { ...inheritedIn(life.run.plan), ...env };
   process.argv = [process.execPath, file, ...argv];
 
   let isLoaded = false;

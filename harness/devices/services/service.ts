@@ -11,6 +11,7 @@ import type { Host } from '../../model/host.ts';
 import { type Handlers, SERVICE, type ServiceLogic, type ServiceOptions, stateMakers } from '../../model/service.ts';
 import type { NodeSpec } from '../../model/system.ts';
 import { isObject } from '../../modules/loader/namespace.ts';
+import { noteOwnFile } from '../../modules/state/closures.ts';
 import { callerOf, refuse } from '../../platform/caller.ts';
 import { serveCall } from '../connections/calls.ts';
 import { Connections } from '../connections/connections.ts';
@@ -152,3 +153,5 @@ export function service<State extends object = Record<string, never>>(
   if (made) return { ...rest, machine };
   return { ...rest, machine, input: state as never, restart: (last) => last.context as never };
 }
+
+noteOwnFile(service, import.meta.url);

@@ -105,6 +105,11 @@ export function withOneListing(work: () => void): void {
   }
 }
 
+/** Says which file a function of Statequake's comes from. A listing may lack it, and it would be taken for the user's. */
+export function noteOwnFile(code: object, url: string): void {
+  compiledCode.push([code, fileURLToPath(url)]);
+}
+
 /** A path, or a name such as `node:fs`. It may be unknown for code that Statequake has not compiled. */
 export function fileOfScript(script: string): string | undefined {
   if (files.has(script)) return files.get(script);
