@@ -125,8 +125,9 @@ export class Endpoint implements Port, Carrier {
   /** Its computer has lost power. Nothing tells the other end of a socket, but a proxy would fail a request. */
   losePower(): void {
     const { receiver } = this;
-    // A sender that is held back keeps asking for room.
-    if (!this.isOpen || this.hasExchanged || receiver?.hasExchanged || receiver?.isFull) return this.reset();
+    // An end keeps asking while it waits to be connected or for room to send, and so is told.
+    const isAsking = receiver && (!receiver.other || receiver.isFull);
+    if (!this.isOpen || this.hasExchanged || receiver?.hasExchanged || isAsking) return this.reset();
     this.close();
     receiver?.reviewSilence();
   }

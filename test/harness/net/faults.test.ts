@@ -145,6 +145,13 @@ describe('a connection that is silent', () => {
     expect((await asClient(client, { api: listener }, given)).value).toBe(expected);
   });
 
+  test('a socket whose peer loses power in the handshake is not left waiting', async () => {
+    const client = async () => (await once(net.connect(7000, 'api'), 'error'))[0].syscall;
+    const faults = [{ kind: 'powerLoss', node: 'api', at: { handles: 'connect', nth: 1 }, sends: 0, downFor: 1 }];
+    const given = options(faults, { faults: { powerLoss: { max: 1, downFor: 1 } } });
+    expect((await asClient(client, { api: listener }, given)).value).toBe('connect');
+  });
+
   test.each([
     ['Node', {}, 'UND_ERR_HEADERS_TIMEOUT'],
     ['a page', { origin }, 'pending'],
