@@ -9,6 +9,12 @@ export function refuse(host: Host, message: string): never {
   throw mistake;
 }
 
+/** The same for what only the real world can do, before it has started. */
+export function refuseRealWorld(host: Host, what: string): never {
+  host.touchedRealWorld(what);
+  throw new Error(`A run cannot start ${what}.`);
+}
+
 /** Something that only a node can do has been tried outside any. */
 export class NoNode extends InputError {}
 

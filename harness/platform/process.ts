@@ -1,6 +1,7 @@
 // To node code, `process` is its node: ending it is the node's failure, and its listeners are the node's own.
 
 import { EventEmitter } from 'node:events';
+import { errnoOf } from '../base/errno.ts';
 import { isInputError } from '../base/errors.ts';
 import type { Host } from '../model/host.ts';
 import { inScope, outside } from './in-scope.ts';
@@ -82,7 +83,8 @@ function die(host: Host, how: string): never {
 
 function kill(host: Host, [pid, signal = 'SIGTERM']: unknown[]): unknown {
   if (signal === 0 && host.isRunning(Number(pid))) return true;
-  if (signal === 0) throw Object.assign(new Error('kill ESRCH'), { errno: -3, code: 'ESRCH', syscall: 'kill' });
+  if (signal === 0)
+    throw Object.assign(new Error('kill ESRCH'), { errno: errnoOf('ESRCH'), code: 'ESRCH', syscall: 'kill' });
   if (Number(pid) !== host.pid && Number(pid) !== outside(() => process.pid))
     return host.touchedRealWorld('a signal to another process');
   const name = String(signal);

@@ -1,6 +1,6 @@
 // The errors of system calls, as Node makes them.
 
-import { getSystemErrorMap } from 'node:util';
+import { describeErrno } from '../../base/errno.ts';
 
 /** What the disk throws. It has no stack, since the error that node code gets is made later. */
 interface Failure {
@@ -18,17 +18,8 @@ export function codeOf(thrown: unknown): string {
   return code;
 }
 
-let known: Map<string, readonly [errno: number, text: string]> | undefined;
-
-function entryOf(code: string): readonly [errno: number, text: string] {
-  known ??= new Map([...getSystemErrorMap()].map(([errno, [name, text]]) => [name, [errno, text]]));
-  return known.get(code) ?? known.get('UNKNOWN')!;
-}
-
-export const errnoOf = (code: string): number => entryOf(code)[0];
-
 export function systemError(code: string, syscall: string, path?: string, dest?: string): Error {
-  const [errno, text] = entryOf(code);
+  const [errno, text] = describeErrno(code);
   const where = `${path === undefined ? '' : ` '${path}'`}${dest === undefined ? '' : ` -> '${dest}'`}`;
   return Object.assign(
     new Error(`${code}: ${text}, ${syscall}${where}`),

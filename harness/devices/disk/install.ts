@@ -7,6 +7,7 @@ import workerThreads from 'node:worker_threads';
 import { isInPackage } from '../../base/packages.ts';
 import type { Host } from '../../model/host.ts';
 import { ownFiles } from '../../modules/loader/realm.ts';
+import { refuseRealWorld } from '../../platform/caller.ts';
 import { patchClass, patchForNodes } from '../../platform/patch.ts';
 import { running } from '../../platform/scope.ts';
 import { installBinding } from './binding.ts';
@@ -15,12 +16,6 @@ import { installPastBinding, MOVED } from './past-binding.ts';
 import { installSleeping } from './polling.ts';
 import { installWatching } from './watch.ts';
 
-/** Ends the run before the thing has started. */
-function block(host: Host, what: string): never {
-  host.touchedRealWorld(what);
-  throw new Error(`A run cannot start ${what}.`);
-}
-
 export function installDisks(): void {
   installBinding(MOVED);
   installPastBinding();
@@ -28,13 +23,13 @@ export function installDisks(): void {
   installSleeping();
   ownFiles.read = (host, file) =>
     !isInPackage(file) && Disks.of(host).isOwn(host.id, file) ? Disks.of(host).read(host.id, file) : undefined;
-  const blockProcess = (host: Host): never => block(host, 'a process or thread');
+  const blockProcess = (host: Host): never => refuseRealWorld(host, 'a process or thread');
   patchForNodes(childProcess.ChildProcess.prototype, 'spawn', blockProcess);
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) patchForNodes(childProcess, name, blockProcess);
   patchClass(workerThreads, 'Worker', (args, create) =>
     running.scope?.host ? blockProcess(running.scope.host) : create(args),
   );
-  patchForNodes(v8, 'writeHeapSnapshot', (host) => block(host, 'file I/O'));
-  patchForNodes(process.report, 'writeReport', (host) => block(host, 'file I/O'));
+  patchForNodes(v8, 'writeHeapSnapshot', (host) => refuseRealWorld(host, 'file I/O'));
+  patchForNodes(process.report, 'writeReport', (host) => refuseRealWorld(host, 'file I/O'));
   syncBuiltinESMExports();
 }

@@ -12,7 +12,7 @@ import type { Incarnation } from '../../world/incarnation.ts';
 import { patchForDisks } from './binding.ts';
 import type { Change } from './changes.ts';
 import { Disks } from './disks.ts';
-import { errnoOf } from './errors.ts';
+import { errnoOf } from '../../base/errno.ts';
 import { type Files, shown } from './files.ts';
 import type { Listener } from './inodes.ts';
 import { FSEvent } from './native.ts';

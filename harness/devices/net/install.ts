@@ -3,6 +3,7 @@
 import dgram from 'node:dgram';
 import dns from 'node:dns';
 import { syncBuiltinESMExports } from 'node:module';
+import { refuseRealWorld } from '../../platform/caller.ts';
 import { patchForNodes } from '../../platform/patch.ts';
 import { installLookup } from './addresses.ts';
 import { installDatagrams } from './datagrams.ts';
@@ -10,11 +11,10 @@ import { installHttp } from './http.ts';
 import { installServers } from './servers.ts';
 import { installSockets } from './sockets.ts';
 import { installTls } from './tls.ts';
-import { refuseRealNetwork } from './errors.ts';
 
 /** What is not simulated ends the run, before anything has left the process. */
 function block(owner: object, names: readonly string[]): void {
-  for (const name of names) patchForNodes(owner, name, refuseRealNetwork);
+  for (const name of names) patchForNodes(owner, name, (host) => refuseRealWorld(host, 'network I/O'));
 }
 
 export function installNet(): void {

@@ -3,14 +3,15 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type http from 'node:http';
 import net from 'node:net';
+import { errnoOf } from '../../base/errno.ts';
 import type { Host } from '../../model/host.ts';
 import { keep } from '../../platform/callback.ts';
+import { refuseRealWorld } from '../../platform/caller.ts';
 import { patch, patchForNodes } from '../../platform/patch.ts';
 import { Connections } from '../connections/connections.ts';
 import type { Listener, Place } from '../connections/listeners.ts';
 import type { Opening, Port } from '../connections/packets.ts';
 import { addressesOf, freePort } from './addresses.ts';
-import { errnoOf, refuseRealNetwork } from './errors.ts';
 import { proxyRequest, proxySocket } from './proxy.ts';
 import { pair } from './pair.ts';
 import { limitRequests, stopLooking } from './request-limits.ts';
@@ -109,7 +110,7 @@ export function installServers(): void {
   });
   patchForNodes<net.Server>(net.Server.prototype, '_listen2', (host, args, native, server) => {
     const [address, port, type, , descriptor] = args as [string | null, number | undefined, number, number, unknown];
-    if (descriptor !== undefined || Reflect.get(server, '_handle')) refuseRealNetwork(host);
+    if (descriptor !== undefined || Reflect.get(server, '_handle')) refuseRealWorld(host, 'network I/O');
     const place = type === -1 ? address! : port || freePort(host);
     const bound = address ? { address, family: `IPv${type}` } : { address: '::', family: 'IPv6' };
     skipHandshakes(server);

@@ -27,6 +27,16 @@ const endsAs = (isRight: (text: string) => boolean) => ({
   properties: [progress('ends well', { eventually: ({ nodes }) => isRight(nodes.a.disk.read('/d/n')!) })],
 });
 
+/** Both nodes run `body`, and the file has to end as `expected`. */
+const verdictOfBoth = (body: () => unknown, expected: string) =>
+  verdictOf(
+    pair(
+      body,
+      body,
+      endsAs((text) => text === expected),
+    ),
+  );
+
 const increment = () => fs.writeFileSync('/d/n', String(Number(read('/d/n')) + 1));
 const LOCKS = {
   existsSync: () => !fs.existsSync('/d/lock') && fs.writeFileSync('/d/lock', String(process.pid)),
@@ -47,15 +57,7 @@ test.each([
     increment();
     unlock();
   };
-  expect(
-    await verdictOf(
-      pair(
-        body,
-        body,
-        endsAs((text) => text === '2'),
-      ),
-    ),
-  ).toBe(verdict);
+  expect(await verdictOfBoth(body, '2')).toBe(verdict);
 });
 
 test.each([
@@ -71,15 +73,7 @@ test.each([
   ['holds', ['x;']],
 ])('appends: %s for a record in the pieces %j', async (verdict, pieces) => {
   const body = () => pieces.forEach((piece) => fs.appendFileSync('/d/n', piece));
-  expect(
-    await verdictOf(
-      pair(
-        body,
-        body,
-        endsAs((text) => text === '0x;x;'),
-      ),
-    ),
-  ).toBe(verdict);
+  expect(await verdictOfBoth(body, '0x;x;')).toBe(verdict);
 });
 
 test('a node is never behind itself', async () => {
@@ -151,15 +145,7 @@ describe('a synchronous wait for a lock', () => {
 
   test('holds if the lock is let go in the step that took it', async () => {
     const body = async () => (await waiting(nap, 15)(), increment(), unlock());
-    expect(
-      await verdictOf(
-        pair(
-          body,
-          body,
-          endsAs((text) => text === '2'),
-        ),
-      ),
-    ).toBe('holds');
+    expect(await verdictOfBoth(body, '2')).toBe('holds');
   });
 });
 
