@@ -56,6 +56,9 @@ function wrapEmit(native: Native): Native {
 
 export const listensTo = (host: Host, name: string): boolean => emitterOf(host).listenerCount(name) > 0;
 
+/** Each says whether something that a node has opened keeps its process from ending. */
+export const keepersOf = perScope(() => new Set<() => boolean>());
+
 /** Ends a program that has done its work. */
 export function finish(host: Host): void {
   try {

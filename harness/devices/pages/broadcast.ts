@@ -4,6 +4,7 @@ import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import { perScope, running } from '../../platform/scope.ts';
 import { refuse } from '../../platform/caller.ts';
+import { keepersOf } from '../../platform/process.ts';
 import { addHandlers, messageEvent } from '../events.ts';
 import { PageLinks } from '../page-links/page-links.ts';
 
@@ -14,13 +15,17 @@ export class BroadcastChannel extends EventTarget {
   /** One that a module opens as it loads outside any node has none, and reaches nobody. */
   readonly #host: Host | undefined = running.scope?.host;
   readonly #name: string;
+  #hasRef = true;
 
   constructor(name: string) {
     super();
     if (arguments.length === 0) throw new TypeError('A BroadcastChannel needs a name.');
     this.#name = String(name);
-    if (this.#host) channelsOf(this.#host).add(this);
-    else running.scope?.loading?.did('opens a BroadcastChannel');
+    const host = this.#host;
+    if (host) {
+      const open = channelsOf(host).add(this);
+      keepersOf(host).add(() => this.#hasRef && open.has(this));
+    } else running.scope?.loading?.did('opens a BroadcastChannel');
   }
 
   get name(): string {
@@ -50,10 +55,12 @@ export class BroadcastChannel extends EventTarget {
   }
 
   ref(): this {
+    this.#hasRef = true;
     return this;
   }
 
   unref(): this {
+    this.#hasRef = false;
     return this;
   }
 

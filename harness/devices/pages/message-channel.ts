@@ -9,10 +9,11 @@ import type { Packet } from '../../model/packet.ts';
 import { refuse } from '../../platform/caller.ts';
 import { inNextLoopTurn } from '../../platform/immediates.ts';
 import { patchClass } from '../../platform/patch.ts';
+import { keepersOf } from '../../platform/process.ts';
 import { running } from '../../platform/scope.ts';
 import { addHandlers, messageEvent } from '../events.ts';
 import { PageLinks } from '../page-links/page-links.ts';
-import { fire, Target } from './event-target.ts';
+import { fire, isListenedTo, Target } from './event-target.ts';
 
 /** One end of a channel, whichever port stands for it. */
 class End {
@@ -125,6 +126,7 @@ type Listener = (value: unknown) => void;
 export class MessagePort extends Target {
   readonly #host: Host | undefined;
   readonly #wrapped = new Map<Listener, EventListener>();
+  #hasRef = true;
 
   constructor(end: object, host: Host | undefined) {
     super();
@@ -132,6 +134,8 @@ export class MessagePort extends Target {
     this.#host = host;
     ends.set(this, Object.assign(end, { port: this, host }));
     if (host?.page) for (const name of OF_NODE) Object.defineProperty(this, name, { value: undefined, writable: true });
+    else if (host)
+      keepersOf(host).add(() => this.#hasRef && this.#end?.peer.isClosed === false && isListenedTo(this, 'message'));
   }
 
   /** Undefined once it has been closed or handed on. */
@@ -181,9 +185,13 @@ export class MessagePort extends Target {
     return this;
   }
 
-  ref(): void {}
+  ref(): void {
+    this.#hasRef = true;
+  }
 
-  unref(): void {}
+  unref(): void {
+    this.#hasRef = false;
+  }
 
   toJSON(): string {
     return 'port';

@@ -6,7 +6,7 @@ import type { ProgramOptions } from '../../model/program.ts';
 import type { NodeModules } from '../../modules/bench/node-modules.ts';
 import type { Import, Module } from '../../modules/loader/graph.ts';
 import { outside } from '../../platform/in-scope.ts';
-import { finish, listensTo, tell, uncaught } from '../../platform/process.ts';
+import { finish, keepersOf, listensTo, tell, uncaught } from '../../platform/process.ts';
 import type { Due } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
@@ -36,6 +36,7 @@ class Programs extends BaseDevice {
       [...devices.values()].some((device) => device.keepsRunning(life)) ||
       settled.length + awaited.length > 0 ||
       listensTo(life, 'message') ||
+      [...keepersOf(life)].some((keeps) => keeps()) ||
       queue.entries.some(isAwaited)
     );
   }

@@ -33,6 +33,15 @@ describe('a program prints what it prints under Node, and ends when it would', (
         console.log([process.env.VITEST, process.env.NODE_ENV].join('|'));`,
       'main.cjs': `require('./other.cjs'); console.log(String(require.main === module));`,
       'input.js': `for await (const part of process.stdin) console.log(part); console.log('no input');`,
+      'channels.js': `const [{ port1, port2 }, idle] = [new MessageChannel(), new MessageChannel()];
+        idle.port1.on('message', () => {}).unref();
+        new BroadcastChannel('idle').unref();
+        port1.onmessage = () => {
+          const channel = new BroadcastChannel('open');
+          port1.close();
+          setTimeout(() => (console.log('both have kept it running'), channel.close()), 20).unref();
+        };
+        setTimeout(() => port2.postMessage(1), 20).unref();`,
       'timers.js': `setInterval(() => console.log('never'), 500).unref();
         setTimeout(() => process.stdout.write('late\\n'), 20);
         process.once('beforeExit', () => setTimeout(() => console.log('once more'), 1));
