@@ -1,6 +1,7 @@
 // Loading a server's packages is most of a run. So a CommonJS file of a package is loaded once for all nodes if it is
 // inert: it names nothing outside the language, its functions write nothing that it has made, and it requires only such
-// files. Other code could still change what it exports. That shows after the run, which is then made again without this.
+// files. Other code could still change what it exports. That shows after the step or, in a large table, after the run,
+// which is then made again without this.
 
 import { isInPackage } from '../base/packages.ts';
 import { areSame, partsOf } from '../base/parts.ts';
@@ -14,7 +15,10 @@ import { Reach } from './state/reach.ts';
 const TIMELESS =
   /^(require|module|exports|undefined|NaN|Infinity|is(NaN|Finite)|parse(Int|Float)|(en|de)codeURI(Component)?|Object|Array|String|Number|Boolean|RegExp|JSON|Map|Set|\w*Error|Math\.(?!random)\w+)$/;
 
-/** Gives a function that says whether an object is still as it is now. It is asked after every run. */
+/** A file with up to so many objects is looked at after each step, since a node could change one and change it back. */
+const FEW_OBJECTS = 100;
+
+/** Gives a function that says whether an object is still as it is now. */
 function watch(object: object): () => boolean {
   if (Array.isArray(object) || object instanceof Map || object instanceof Set) {
     const parts = partsOf(object);
@@ -37,6 +41,7 @@ function watch(object: object): () => boolean {
 export class InertPackages extends Realm {
   private readonly verdicts = new Map<Module, boolean>();
   private readonly watched = new Map<object, () => boolean>();
+  private readonly watchedClosely: (() => boolean)[] = [];
   private isBroken = false;
   private isUsed = false;
   /** Whether the file that is loading has required one that is not inert. */
@@ -57,6 +62,11 @@ export class InertPackages extends Realm {
     return this.isBroken;
   }
 
+  /** Whether the step that has just ended has changed one. */
+  stepHasChanged(): boolean {
+    return !this.isBroken && (this.isBroken = !this.watchedClosely.every((isUnchanged) => isUnchanged()));
+  }
+
   override require(wanted: Import): unknown {
     const module = this.graph.moduleOf(wanted);
     if (!('file' in module) && module.id === 'path') return module.exports;
@@ -75,8 +85,10 @@ export class InertPackages extends Realm {
     try {
       const { writes, opaque, loads, reads } = new Reach(() => false).addImported(this.begun(module).exports);
       if (this.isTainted || writes.size + opaque.size + loads.length > 0) return false;
-      for (const object of [...reads.keys()].flatMap((key) => [key, (key as { prototype?: unknown }).prototype]))
-        if (isObject(object) && !this.watched.has(object)) this.watched.set(object, watch(object));
+      const objects = new Set([...reads.keys()].flatMap((key) => [key, (key as { prototype?: unknown }).prototype]));
+      const fresh = [...objects].filter(isObject).filter((object) => !this.watched.has(object));
+      for (const object of fresh) this.watched.set(object, watch(object));
+      if (fresh.length <= FEW_OBJECTS) this.watchedClosely.push(...fresh.map((object) => this.watched.get(object)!));
       this.verdicts.set(module, true);
       return true;
     } catch {

@@ -180,6 +180,11 @@ export class Isolation {
         setUps,
         this.triggers,
       ));
+      const { afterStep } = host;
+      host.afterStep = () => {
+        afterStep?.();
+        if (!isReference && inert.stepHasChanged()) host.fail(new StartAgain());
+      };
       dispatchUntilEnd(host);
       const { imports = [], preludes } = this.provenance.bench ?? {};
       this.provenance.bench?.globals.giveTo(host);

@@ -30,6 +30,11 @@ test.each([
     'library.next()',
   ],
   ['has its data changed', 'exports.counts = { deep: { n: 0 } };', '++library.counts.deep.n'],
+  [
+    'has its data changed and changed back',
+    'exports.busy = { n: 0 };',
+    '(async (n = ++library.busy.n) => (await new Promise((resolve) => setTimeout(resolve, 5)), library.busy.n--, n))()',
+  ],
   ['is given a member', 'exports.f = () => {};', '(library.f.n = (library.f.n ?? 0) + 1)'],
   [
     'has a method wrapped',
