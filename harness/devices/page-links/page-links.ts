@@ -17,6 +17,8 @@ export class PageLinks extends BaseDevice {
 
   /** What each page does with the packets of others. */
   readonly listeners = new Map<Host, (packet: Packet, from: string) => void>();
+  /** Whether a page has seen a delayed write only because a lock or a message has brought it along. */
+  hasHurriedWrite = false;
   /** By node, and then by incarnation. */
   private readonly inboxes: Inbox[][] = [];
   /**
@@ -52,8 +54,11 @@ export class PageLinks extends BaseDevice {
   /** The first storage event that a fault keeps from a page. The page sees neither that write nor any after it. */
   keptFrom(host: Host): Message | undefined {
     const inbox = this.inboxOf((host as Incarnation).node);
-    for (const event of inbox.lane(STORAGE))
-      if (event.delay > 0 && (this.mayOvertakeStorage || event.cause > inbox.heardUpTo)) return event;
+    for (const event of inbox.lane(STORAGE)) {
+      if (event.delay === 0) continue;
+      if (this.mayOvertakeStorage || event.cause > inbox.heardUpTo) return event;
+      this.hasHurriedWrite = true;
+    }
     return undefined;
   }
 

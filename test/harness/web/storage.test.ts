@@ -151,6 +151,15 @@ test.each(Object.entries(handOvers))('%s overtakes a write only if the delay nam
   expect(verdicts).toEqual(['holds', 'violated']);
 });
 
+test('a check says when a lock has brought a delayed write along', async () => {
+  const notesOf = async (add) => {
+    const nodes = { a: page(() => sleep(1).then(add)), b: page(add) };
+    return (await check(web(nodes, { faults: { delay: { max: 2, by: [1, 100] } } }), { runs: 40 })).notes;
+  };
+  expect(await notesOf(handOvers['a lock'])).toEqual([expect.stringContaining('Chromium does not promise that')]);
+  expect(await notesOf(() => (localStorage.n = 1))).toEqual([]);
+});
+
 test('a tab that starts again sees a write that was kept from it', async () => {
   const seen = [];
   const nodes = {
