@@ -1,7 +1,7 @@
 // Loading a server's packages is most of a run. So a CommonJS file of a package is loaded once for all nodes if it is
 // inert: it names nothing outside the language, its functions write nothing that it has made, and it requires only such
-// files. Other code could still change what it exports. That shows after the step or, in a large table, after the run,
-// which is then made again without this.
+// files. Other code could still change what it exports. That shows after the run, which is then made again without this.
+// What the user's own code imports is looked at after each step too, since that may change it and change it back.
 
 import { isInPackage } from '../base/packages.ts';
 import { areSame, partsOf } from '../base/parts.ts';
@@ -14,9 +14,6 @@ import { Reach } from './state/reach.ts';
 /** The globals that are the same in every node at every time. */
 const TIMELESS =
   /^(require|module|exports|undefined|NaN|Infinity|is(NaN|Finite)|parse(Int|Float)|(en|de)codeURI(Component)?|Object|Array|String|Number|Boolean|RegExp|JSON|Map|Set|\w*Error|Math\.(?!random)\w+)$/;
-
-/** A file with up to so many objects is looked at after each step, since a node could change one and change it back. */
-const FEW_OBJECTS = 100;
 
 /** Gives a function that says whether an object is still as it is now. */
 function watch(object: object): () => boolean {
@@ -41,7 +38,9 @@ function watch(object: object): () => boolean {
 export class InertPackages extends Realm {
   private readonly verdicts = new Map<Module, boolean>();
   private readonly watched = new Map<object, () => boolean>();
-  private readonly watchedClosely: (() => boolean)[] = [];
+  /** For each inert file, and for those that the user's code imports: the watches on all that it reaches. */
+  private readonly watches = new Map<Module, (() => boolean)[]>();
+  private readonly imported = new Set<(() => boolean)[]>();
   private isBroken = false;
   private isUsed = false;
   /** Whether the file that is loading has required one that is not inert. */
@@ -62,9 +61,16 @@ export class InertPackages extends Realm {
     return this.isBroken;
   }
 
+  noteImport(module: Module, { importer }: Import): void {
+    const watches = isInPackage(importer) ? undefined : this.watches.get(module);
+    if (watches) this.imported.add(watches);
+  }
+
   /** Whether the step that has just ended has changed one. */
   stepHasChanged(): boolean {
-    return !this.isBroken && (this.isBroken = !this.watchedClosely.every((isUnchanged) => isUnchanged()));
+    if (this.isBroken) return false;
+    for (const watches of this.imported) this.isBroken ||= !watches.every((isUnchanged) => isUnchanged());
+    return this.isBroken;
   }
 
   override require(wanted: Import): unknown {
@@ -85,10 +91,14 @@ export class InertPackages extends Realm {
     try {
       const { writes, opaque, loads, reads } = new Reach(() => false).addImported(this.begun(module).exports);
       if (this.isTainted || writes.size + opaque.size + loads.length > 0) return false;
-      const objects = new Set([...reads.keys()].flatMap((key) => [key, (key as { prototype?: unknown }).prototype]));
-      const fresh = [...objects].filter(isObject).filter((object) => !this.watched.has(object));
-      for (const object of fresh) this.watched.set(object, watch(object));
-      if (fresh.length <= FEW_OBJECTS) this.watchedClosely.push(...fresh.map((object) => this.watched.get(object)!));
+      const objects = [...reads.keys()]
+        .flatMap((key) => [key, (key as { prototype?: unknown }).prototype])
+        .filter(isObject);
+      for (const object of objects) if (!this.watched.has(object)) this.watched.set(object, watch(object));
+      this.watches.set(
+        module,
+        objects.map((object) => this.watched.get(object)!),
+      );
       this.verdicts.set(module, true);
       return true;
     } catch {

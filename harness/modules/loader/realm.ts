@@ -165,7 +165,10 @@ export class Realm {
     /** The realm whose bench files this one shares. */
     private readonly bench?: Realm,
     /** Has the modules that it need not load. */
-    private readonly inert?: { sharedOf(module: Module): Instance | undefined },
+    private readonly inert?: {
+      sharedOf(module: Module): Instance | undefined;
+      noteImport(module: Module, wanted: Import): void;
+    },
   ) {}
 
   get env(): object {
@@ -203,6 +206,12 @@ export class Realm {
     return instance;
   }
 
+  private asked(module: Module, wanted: Import): Instance {
+    const instance = this.begun(module);
+    this.inert?.noteImport(module, wanted);
+    return instance;
+  }
+
   private async awaited(module: Module | Native, above: readonly Module[]): Promise<void> {
     if (!('file' in module) || above.includes(module)) return;
     if (this.graph.isAsync(module) && !this.instanceOf(module).hasBegun)
@@ -229,7 +238,7 @@ export class Realm {
 
   require(wanted: Import, _by?: Module): unknown {
     const module = this.graph.moduleOf(wanted);
-    return 'file' in module ? this.begun(module).exports : module.exports;
+    return 'file' in module ? this.asked(module, wanted).exports : module.exports;
   }
 
   import(wanted: Import, by?: Module, names?: readonly string[]): Namespace {
@@ -239,7 +248,9 @@ export class Realm {
       return nativeNamespaces.get(module)!;
     }
     const isInCycle = this.instances.has(module.id);
-    const namespace = this.begun(module).namespace(wanted.importer.endsWith('.mjs') && isInPackage(wanted.importer));
+    const namespace = this.asked(module, wanted).namespace(
+      wanted.importer.endsWith('.mjs') && isInPackage(wanted.importer),
+    );
     if (by && names && !isInCycle && module.compiled.isModule && !checked.has(wanted)) {
       const missing = names.find((name) => !(name in namespace));
       if (missing !== undefined && !isInPackage(by.file)) {
