@@ -50,13 +50,14 @@ export function waitsForTimer(timer: Timer, timers: readonly Timer[]): boolean {
   });
 }
 
+export function mayStall({ faults, kinds }: Plan, { detail, target }: Result): boolean {
+  return kinds.includes('stall') && mayStrikePromise(faults.stall!, target.id, detail.names);
+}
+
 /** The results of a node's promise actors that take no time, in order. Nothing else reaches the node before them. */
-export function urgentAmong({ system, faults, kinds }: Plan, results: readonly Result[]): Result[] {
+export function urgentAmong(plan: Plan, results: readonly Result[]): Result[] {
   return results
-    .filter(({ detail, target }) => {
-      const mayStall = kinds.includes('stall') && mayStrikePromise(faults.stall!, target.id, detail.names);
-      return high(detail.latencyRange(system)) === 0 && !mayStall;
-    })
+    .filter((result) => high(result.detail.latencyRange(plan.system)) === 0 && !mayStall(plan, result))
     .toSorted((a, b) => a.order - b.order);
 }
 

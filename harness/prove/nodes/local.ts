@@ -1,3 +1,4 @@
+import type { Range } from '../../base/range.ts';
 import type { RootActor } from '../../checks/source.ts';
 import type { State, Transition } from '../../model/outline.ts';
 import type { Status } from '../../model/process.ts';
@@ -18,10 +19,25 @@ export interface LocalView {
 /** A node is `down` if it will restart, and `gone` if it will not. */
 export type Phase = 'unstarted' | 'up' | 'down' | 'gone';
 
+/** A timer that a node has set, or a result that is on its way to it. */
+export interface LocalWait {
+  readonly trigger: Trigger;
+  /** Of those with one name, the oldest is listed first. */
+  readonly name: string;
+}
+
+/** A wait that a step begins. */
+export interface NewWait {
+  readonly range: Range;
+  readonly mayStall: boolean;
+}
+
 /** One state of one node. Equal ones are one object. */
 export class Local {
   /** By the trigger, and then by the crash that ends the step, if any. */
   readonly outcomes = new Map<Trigger, Partial<Record<string, Outcome[]>>>();
+  /** Its timers, and then its results. */
+  waits: readonly LocalWait[] = [];
   /** The timers that may fire and the results that may come. */
   triggers: readonly Trigger[] = [];
   /** Whether the first of those comes before all else. */
@@ -60,6 +76,8 @@ export interface Outcome {
   readonly act: Act;
   readonly next: Local;
   readonly sent: readonly Mail[];
+  /** For each wait of `next`: its index among those of `from`, unless it is new. */
+  readonly waits: readonly (number | NewWait)[];
   /** The states that the node passes through on the way. They are judged, but nothing else happens in them. */
   readonly passing: readonly (StepSoFar & { readonly local: Local })[];
   /** Undefined if no code ran. */
@@ -68,6 +86,8 @@ export interface Outcome {
   readonly failure: Violation | undefined;
   /** What each `choose` picked. */
   readonly chosen: readonly unknown[];
+  /** Whether it drew a random number, of which only some values are tried. */
+  readonly isSampled: boolean;
   readonly rejects: number;
   /** The nodes whose watch it gave up, and those whose watch it began. */
   readonly unwatched: readonly number[];

@@ -5,8 +5,9 @@ import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
-import { urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
+import { mayStall, urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
+import type { Result, Timer } from '../../world/due.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
 import { Describer, type Description, IN_MODULES } from './describe.ts';
@@ -112,6 +113,7 @@ export class Locals {
     describer.attempt++;
     restorer.goTo(from, fromStart);
     restorer.leave(node);
+    const before = this.waitsOf(node);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
     const isStuck = refinements.stuck.size > 0 && refinements.stuck.has(name());
     const effects = timed(
@@ -138,6 +140,7 @@ export class Locals {
       act,
       next,
       sent: step && step.sent.length > 0 ? step.sent.map((message) => this.messageTable.take(message)) : NONE,
+      waits: failure || next.phase !== 'up' ? NONE : this.waitsAfter(node, before),
       passing: failure || effects.passing.length === 0 ? NONE : this.passingOf(from, act, node, effects),
       step: step && {
         kind: step.kind,
@@ -148,12 +151,26 @@ export class Locals {
       },
       failure,
       chosen: decisions.length > 0 ? decisions.map(({ chosen }) => chosen) : NONE,
+      isSampled: false,
       rejects,
       ...watches,
       covered,
       promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,
     };
     return [outcome, effects];
+  }
+
+  private waitsOf(node: SimNode): (Timer | Result)[] {
+    return [...this.stepper.timersOf(node), ...this.stepper.resultsOf(node)];
+  }
+
+  private waitsAfter(node: SimNode, before: readonly (Timer | Result)[]): Outcome['waits'] {
+    const { plan } = this;
+    return this.waitsOf(node).map((due) => {
+      if (before.includes(due)) return before.indexOf(due);
+      if (due.kind === 'timer') return { range: due.wait, mayStall: false };
+      return { range: due.detail.latencyRange(plan.system), mayStall: mayStall(plan, due) };
+    });
   }
 
   private passingOf(from: Local, act: Act, node: SimNode, { passing }: Effects): Outcome['passing'] {
@@ -230,7 +247,11 @@ export class Locals {
     }
     const ofPromises = (isUrgent ? results.slice(0, 1) : results).map((_, place) => triggerAt('promise', place));
     const triggers = [...ofPromises, ...ready.map((place) => triggerAt('timer', place))];
-    Object.assign(local, { actors, pending, isUrgent, triggers, watched: watching });
+    const waits = [
+      ...timers.map((_, place) => ({ trigger: triggerAt('timer', place), name: 'timer' })),
+      ...results.map(({ detail }, place) => ({ trigger: triggerAt('promise', place), name: `result ${detail.id}` })),
+    ];
+    Object.assign(local, { actors, pending, isUrgent, waits, triggers, watched: watching });
     if (isPlain && !this.refinements.mutating.has(node.index)) {
       local.saved = stepper.save(node);
       local.savedKey = this.describer.keyOfSaved(local.saved);
