@@ -4,7 +4,7 @@ import type { AnyEventObject, AnyStateMachine } from 'xstate';
 import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { is, requireShape, strict } from '../base/schema.ts';
-import { brief } from '../base/text.ts';
+import { brief, eventText } from '../base/text.ts';
 import type { NodeSpec } from '../model/system.ts';
 import { choose } from '../platform/choose.ts';
 import { callerOf } from '../platform/caller.ts';
@@ -102,6 +102,17 @@ function machineOf<Input>(given: StoreClientOptions<Input>): AnyStateMachine {
       new InputError(`The \`reply\` of ${ownId()} must give { id, output } or nothing, not ${brief(answer, 60)}.`),
     );
   };
+  const isAnswerTo = (turn: number, event: AnyEventObject): boolean => {
+    const answer = answerIn(event);
+    const id = answer.id as number;
+    if (!('id' in answer) || (Number.isInteger(id) && id >= 1 && id <= turn)) return id === turn;
+    throw mistaken(
+      new InputError(
+        `${ownId()} got ${eventText(event)}, an answer to the id ${brief(id, 40)}, which matches none of its requests. ` +
+          `Their ids are the numbers of its turns, and this is turn ${turn}.`,
+      ),
+    );
+  };
   const performed = async (fields: StoreRequest<Input> & { signal: AbortSignal }): Promise<unknown> => {
     try {
       return await perform!(fields);
@@ -125,7 +136,7 @@ function machineOf<Input>(given: StoreClientOptions<Input>): AnyStateMachine {
     guards: {
       isFinished: ({ context }) => context.turn >= turns,
       hasOperation: ({ context }) => context.operation !== NOTHING,
-      isAnswer: ({ context, event }) => !event.type.startsWith('xstate.') && answerIn(event).id === context.turn,
+      isAnswer: ({ context, event }) => !event.type.startsWith('xstate.') && isAnswerTo(context.turn, event),
       mayRetry: ({ context }) => context.retries < retries,
     },
     actions: {

@@ -1,9 +1,9 @@
 // Models of the usual stores. An input is a list of an operation's name and its arguments.
 
-import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../base/errors.ts';
 import { brief } from '../../base/text.ts';
 import type { Model } from '../../model/history.ts';
+import { hasSameContents } from './data.ts';
 
 type RegisterInput = readonly ['read'] | readonly ['write', unknown] | readonly ['cas', unknown, unknown];
 
@@ -25,7 +25,7 @@ function requireInput(input: unknown, model: string, forms: Readonly<Record<stri
 
 /** Stores differ in whether they call nothing `null` or `undefined`. */
 function isSame(a: unknown, b: unknown): boolean {
-  return (a ?? null) === (b ?? null) || isDeepStrictEqual(a, b);
+  return hasSameContents(a ?? null, b ?? null);
 }
 
 /** Whether an operation that `succeeds`, or does not, may give an output. */

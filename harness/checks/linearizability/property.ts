@@ -1,5 +1,6 @@
 // `linearizable` is a safety property and an observer. The observer reads only `world.step`, and its state is plain
-// data that changes only when an operation begins or ends or a client restarts. So it needs no time, and may be copied.
+// data that changes only when an operation begins, is tried, is answered or ends, or a client restarts. So it needs no
+// time, and may be copied.
 
 import { z } from 'zod';
 import { Inconclusive, InputError } from '../../base/errors.ts';
@@ -54,7 +55,7 @@ const options = strict({
   calls: strict({ request: is.callback, reply: is.callback.optional() }).optional(),
 });
 
-function take(judged: JudgedHistory, model: Model, client: string, { kind, id, data }: HistoryEvent): void {
+function take(judged: JudgedHistory, model: Model, { kind, client, id, data }: HistoryEvent): void {
   const { windows } = judged;
   if (kind === 'call') {
     const key = keyOf(model, data);
@@ -110,7 +111,7 @@ export function linearizable<M = Machines>(name: string, given: LinearizableOpti
     () => ({ memories: [], windows: [], hasResult: false, violation: undefined, isTooHard: false }),
     (judged, { step }) => {
       for (const event of step ? historyEventsIn(step, name, source, judged) : [])
-        if (judged.violation === undefined && !judged.isTooHard) take(judged, model, step!.node, event);
+        if (judged.violation === undefined && !judged.isTooHard) take(judged, model, event);
     },
   );
   const data: PropertyData = {

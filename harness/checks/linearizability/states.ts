@@ -4,7 +4,7 @@ import { copyTree } from '../../base/copy.ts';
 import { InputError, isInputError, messageOf } from '../../base/errors.ts';
 import { brief } from '../../base/text.ts';
 import type { Model } from '../../model/history.ts';
-import { requireData } from './data.ts';
+import { contentsOf, requireData, textOf } from './data.ts';
 
 export const IMPOSSIBLE = -1;
 
@@ -25,7 +25,7 @@ export function requireModel(model: Model, subject: string): void {
     );
   if (model.init === undefined)
     throw new InputError(`${subject} was given a model with no \`init\`. For an empty state, use null.`);
-  requireData(model.init, "A model's `init`");
+  requireData(model.init, "A model's `init`", textOf);
   if (model.key !== undefined && typeof model.key !== 'function')
     throw new InputError(`${subject} was given a model whose \`key\` is not a function.`);
 }
@@ -46,6 +46,7 @@ export function keyOf(model: Model, input: unknown): string {
   return requireData(
     askModel(input, () => model.key!(input)),
     "What a model's `key` returns",
+    contentsOf,
   );
 }
 
@@ -71,7 +72,7 @@ export class States {
   constructor(private readonly model: Model) {}
 
   numberOf(state: unknown): number {
-    const text = requireData(state, "A model's state");
+    const text = requireData(state, "A model's state", textOf);
     this.spent += text.length / CHARACTERS_PER_STEP;
     let number = this.numbers.get(text);
     if (number === undefined) {

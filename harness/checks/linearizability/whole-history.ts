@@ -47,10 +47,10 @@ export class WholeHistory implements HistoryRecorder {
   }
 
   note({ step }: World, index: number): void {
-    for (const { kind, id, data } of historyEventsIn(step!, this.name, this.source, this.remembered)) {
-      const key = JSON.stringify([step!.node, id]);
+    for (const { kind, client, id, data } of historyEventsIn(step!, this.name, this.source, this.remembered)) {
+      const key = JSON.stringify([client, id]);
       if (kind === 'call') {
-        this.operations.push({ client: step!.node, input: data, call: this.places++, calledIn: index });
+        this.operations.push({ client, input: data, call: this.places++, calledIn: index });
         this.open.set(key, this.operations.at(-1)!);
       } else if (kind !== 'unknown') {
         const end = kind === 'return' ? { return: this.places++, output: data } : { failedAt: this.places++ };

@@ -76,6 +76,25 @@ test('a read that returns undefined has seen nothing, and is not taken for unkno
   ).toBe(true);
 });
 
+const bare = (fields) => Object.assign(Object.create(null), fields);
+
+describe.each([
+  ['bytes', Buffer.from([1, 2]), Uint8Array.of(1, 2), Uint8Array.of(2, 1)],
+  ['objects', bare({ a: 1, b: [bare({})] }), { b: [{}], a: 1 }, { a: [{}], b: 1 }],
+  ['maps', new Map(Object.entries({ a: 1, b: 2 })), new Map(Object.entries({ b: 2, a: 1 })), { a: 1, b: 2 }],
+  ['sets', new Set([1, 2]), new Set([2, 1]), new Set([1, '2'])],
+])('of %s', (_, value, same, other) => {
+  test.each([
+    ['a read', registerModel(), (seen) => inTurn([['write', value]], [['read'], seen])],
+    ['a cas', registerModel(value), (seen) => inTurn([['cas', seen, 1], true])],
+    ['a key', mapModel(), (seen) => inTurn([['put', value, 1]], [['get', seen], 1])],
+    ['a dequeue', queueModel(), (seen) => inTurn([['enqueue', value]], [['dequeue'], seen])],
+    ['a release', lockModel(), (seen) => inTurn([['acquire', value], true], [['release', seen], true])],
+  ])('%s goes by the contents', (_what, model, historyWith) => {
+    expect([same, other].map((seen) => linearize(model, historyWith(seen)).linearizable)).toEqual([true, false]);
+  });
+});
+
 test.each([0, null, false, '', NaN, new Map([[1, [0]]])])('%s is a state like any other', (init) => {
   const model = { init, step: (state, _, output) => (output === 'ok' ? state : undefined) };
   expect(
@@ -91,6 +110,10 @@ test('states that JSON would write alike are told apart', () => {
     [1, '1'],
     [[null], [NaN]],
     [{}, new Map()],
+    [{}, bare({})],
+    [bare({}), {}],
+    [Buffer.of(1), Uint8Array.of(1)],
+    [Uint8Array.of(1), Buffer.of(1)],
     [['a,b'], ['a', 'b']],
     [new Set([1]), new Set([2])],
   ]) {

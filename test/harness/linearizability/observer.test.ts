@@ -80,7 +80,7 @@ test('histories that leave the same possibilities leave equal states', () => {
   expect(told(write('b', 2), write('a', 1), b, a)).toStrictEqual(overlapping);
   expect(told(write('b', 2), write('a', 1))).toStrictEqual(told(write('a', 1), write('b', 2)));
   const inTurn = told(write('a', 1), a, write('b', 2), b, ...read('a', 2));
-  expect(told(write('a', 1), write('b', 2), a, b, ...read('b', 2))).toStrictEqual(inTurn);
+  expect(told(write('a', 1), write('b', 2), a, b, ...read('a', 2))).toStrictEqual(inTurn);
   expect(told(write('a', 1), a, write('b', 2), b)).not.toEqual(overlapping);
   expect(inTurn.windows[0].entries).toEqual([]);
 });

@@ -157,6 +157,26 @@ describe('scripted clients', () => {
       'violated',
       [ask('c1', 1, 'write', 'a'), say('c1', 1, { failed: true }), ...reads(1, 'a')],
     ],
+    [
+      'a reply that comes twice, differs the second time or follows a restart is ordinary',
+      'holds',
+      [ask('c2', 1, 'read'), ['c2'], say('c2', 1, { output: null }), ['c2'], say('c2', 1, { output: 'x' })],
+    ],
+    [
+      'so is a failure that comes twice',
+      'holds',
+      [ask('c1', 1, 'write', 'a'), say('c1', 1, { failed: true }), say('c1', 1, { failed: true }), ...reads(1, null)],
+    ],
+    [
+      'the order of the keys in an id makes no difference',
+      'violated',
+      [ask('c2', { a: 1, b: 2 }, 'read'), say('c2', { b: 2, a: 1 }, { output: 'x' })],
+    ],
+    [
+      'nor does it in the input of a retry',
+      'holds',
+      [ask('c1', 1, 'write', { a: 1, b: 2 }), ...writes('c1', 1, { b: 2, a: 1 }), ...reads(1, { a: 1, b: 2 })],
+    ],
   ])('%s', async (_, verdict, moves) => {
     expect((await play(moves)).verdict).toBe(verdict);
   });
@@ -165,6 +185,23 @@ describe('scripted clients', () => {
     const { violation } = await play([ask('c1', 1, 'write', 'a'), ...reads(1, 'a'), say('c1', 1, { failed: true })]);
     expect(violation.detail).toContain("c1 was told that write('a') failed");
     expect(witnessOf(violation)).toEqual(["write('a')", "read() → 'a'"]);
+  });
+
+  const read = (id) => ['call', { id, input: ['read'] }];
+  const gets = (id, output) => ['return', { id, output }];
+
+  test.each([
+    ['comes twice', [read(1), gets(1, null), read(2), gets(1, 'x'), gets(2, null)]],
+    ['comes twice without an id', [read(), gets(undefined, null), gets(undefined, null)]],
+    ['comes after its client gave up', [['unknown'], read(1), ['unknown', { id: 1 }], gets(1, null), read(2), gets(2)]],
+  ])('an emitted return that %s is ordinary', async (_, events) => {
+    expect((await play([emits(...events)], {})).verdict).toBe('holds');
+  });
+
+  test('`reply` can leave out the answers that a client overhears', async () => {
+    const reply = ({ id, answer }, client) => id === client && { id, ...answer };
+    const moves = [...reads('c2', null), say('c1', 'c2', { output: null })];
+    expect((await play(moves, { ...source, messages: { ...messages, reply } })).verdict).toBe('holds');
   });
 
   test('a return and a call in one step keep their order', async () => {
@@ -180,6 +217,12 @@ describe('scripted clients', () => {
     [[ask('c1', 1, 'get'), say('c1', 1)], source, /registerModel\(\) takes the inputs/],
     [[], { ...source, clients: ['c3'] }, /clients: Unknown node "c3"/],
     [[emits(['call', { input: ['read'] }], ['call', { input: ['read'] }])], {}, /give each an `id`/],
+    [[ask('c1', 1, 'read'), say('c1', '1')], source, /the id "1". That matches no request of c1. It has used the id 1/],
+    [[ask('c1', 1, 'read'), say('c2', 1, { failed: true })], source, /no request of c2. It has asked for no operation/],
+    [[emits(read(), gets(1))], {}, /matches no operation.call. It has used no id/],
+    [[emits(read(1), ['failed', { id: 2 }])], {}, /matches no operation.call/],
+    [[emits(read(1), ['failed', { id: 1 }], gets(1))], {}, /after operation.failed/],
+    [[emits(read(), gets(undefined, null), gets(undefined, 'x'))], {}, /has returned another output/],
     [[emits(['retrun'])], {}, /Did you mean "operation.return"/],
   ])('a history that cannot be read is a mistake (%#)', async (moves, options, message) => {
     await expect(play(moves, options)).rejects.toThrow(message);
@@ -305,6 +348,7 @@ test.each([
 
 test.each([
   [{ to: 's1', reply: ({ id, output }) => ({ id, value: output }) }, /`reply` of c1 must give { id, output }/],
+  [{ to: 's1', reply: ({ id }) => ({ id: `${id}` }) }, /the id '\d', which matches none of its requests/],
   [{ to: 's1', operations: () => 'read' }, /`operations` of c1 must give a list/],
   [{ perform: () => Promise.reject(new ReferenceError('x is not defined')) }, /`perform` of c1 threw: x is not/],
 ])('so are bad functions of a client (%#)', async (options, message) => {
