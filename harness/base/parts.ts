@@ -125,6 +125,10 @@ export function kindOf(value: object): Kind {
   return INSTANCE;
 }
 
+/** Whether a class is native, or has private fields. */
+export const isOpaqueClass = (made: unknown): boolean =>
+  typeof made === 'object' || /\[native code\]|\.#[\w$]/.test(String(made as () => void));
+
 const opaqueClasses = new WeakMap<object, boolean>();
 
 /** Whether one of the classes that lie between an object and its kind is native or has private fields. */
@@ -134,7 +138,7 @@ function hasOpaqueClass(object: object, kind: Kind): boolean {
   let known = opaqueClasses.get(prototype);
   if (known === undefined) {
     const { value: made = '' } = Object.getOwnPropertyDescriptor(prototype, 'constructor') ?? {};
-    known = typeof made === 'object' || /\[native code\]|\.#\w/.test(String(made)) || hasOpaqueClass(prototype, kind);
+    known = isOpaqueClass(made) || hasOpaqueClass(prototype, kind);
     opaqueClasses.set(prototype, known);
   }
   return known;

@@ -64,8 +64,8 @@ export interface Scope {
   monotonicNow(): number;
   /** What the wall clock showed at that start. */
   timeOrigin(): number;
-  /** The next number in [0, 1) of a seeded stream. One that `isForBytes` is never steered, so that ids do not collide. */
-  random(isForBytes?: boolean): number;
+  /** The next number in [0, 1) of a seeded stream. One for `bytes` is never steered, so that ids do not collide. */
+  random(purpose?: 'bytes' | 'choice'): number;
   /** If predicates are running: the present or last incarnations of the nodes. */
   hosts?(): Host[];
   /** If predicates are running: one has taken a snapshot from a reference. */

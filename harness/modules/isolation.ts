@@ -92,11 +92,6 @@ export class Isolation {
     return this.needsOf(node).reasonFor(node.site?.kind === 'page' || !!node.spec.globals, !!this.mocks);
   }
 
-  /** Whether the modules of a node that has its own may keep state. The rest is what one of its lives got from them. */
-  keepsState(node: PlannedNode, logic: object, exports: unknown): boolean {
-    return !!this.mocks || this.needsOf(node).keepsState(logic, exports);
-  }
-
   get hasOwnModules(): boolean {
     return this.plan.nodes.some((node) => this.reasonFor(node));
   }
@@ -155,7 +150,8 @@ export class Isolation {
 
   /**
    * Prepares one life of a node. If it is to have modules of its own, returns the function that loads them. In a
-   * reference run it has them even if it seems not to need them, unless a property could tell the difference.
+   * reference run it has them even if it seems not to need them, unless a property could tell the difference. A host
+   * that has been given the `modules` of an earlier life keeps them.
    */
   prepare(
     node: PlannedNode,
@@ -175,11 +171,11 @@ export class Isolation {
       if (!this.byPlatform.has(platform))
         this.byPlatform.set(platform, new InertPackages(Graph.of(this.project!, platform, this.mocks)));
       const inert = this.byPlatform.get(platform)!;
-      const modules = (host.modules = new NodeModules(
+      const modules = (host.modules ??= new NodeModules(
         new Realm(inert.graph, bench, isReference ? undefined : inert),
         setUps,
         this.triggers,
-      ));
+      )) as NodeModules;
       const { afterStep } = host;
       host.afterStep = () => {
         afterStep?.();

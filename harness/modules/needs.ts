@@ -5,15 +5,19 @@ import { InputError } from '../base/errors.ts';
 import { isInPackage } from '../base/packages.ts';
 import { shownPath } from '../base/text.ts';
 import { stateMakers } from '../model/service.ts';
+import { choose } from '../platform/choose.ts';
 import type { Bench } from './bench/bench.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { holders, recipes, type SetUp } from './bench/recipes.ts';
 import { compile } from './loader/compile.ts';
 import { isObject } from './loader/namespace.ts';
 import { keptOnBuiltIn } from './state/built-ins.ts';
+import { noteOwnFile } from './state/closures.ts';
 import { changeable } from './state/literals.ts';
 import { type Place, Reach, placeText } from './state/reach.ts';
 import { changed, Watch } from './state/watch.ts';
+
+noteOwnFile(choose, new URL('../platform/choose.js', import.meta.url).href);
 
 /** Where a system was built. */
 export interface Provenance {
@@ -65,8 +69,6 @@ export class Needs {
   keptOnBuiltIn: Place | undefined;
   readonly watch: Watch | undefined;
   private isUnread: boolean;
-  /** What one life of a node reaches in modules of its own. */
-  private loaded: Reach | undefined;
 
   /** `others` are the inputs and `restart` functions of the nodes. */
   constructor(
@@ -109,13 +111,6 @@ export class Needs {
   noteLoaded(logic: unknown): void {
     if (this.isUnread) this.keptOnBuiltIn ??= keptOnBuiltIn(reachIn(this.provenance).addImported(logic).builtIns);
     this.isUnread = false;
-  }
-
-  /** Whether the nodes' own modules may keep state, given what one life got from them. */
-  keepsState(logic: object, exports: unknown): boolean {
-    if (this.keeps) return true;
-    this.loaded ??= reachIn(this.provenance).add([logic, exports]);
-    return this.loaded.mayChange || this.loaded.loads.length > 0;
   }
 
   /** Why one of the nodes is to have modules of its own, in words, if it is. */

@@ -14,7 +14,8 @@ export function choose<const Option>(options: readonly Option[]): Option {
     scope?.host?.fail(mistake);
     throw mistake;
   }
-  const option = (options as readonly Option[])[Math.floor((scope ?? Math).random() * options.length)];
+  const fraction = scope ? scope.random('choice') : Math.random();
+  const option = (options as readonly Option[])[Math.floor(fraction * options.length)];
   scope?.host?.chose(option, options.length);
   return option;
 }

@@ -10,7 +10,7 @@ import { afterPoolWork } from './thread-pool.ts';
 
 /** Takes four draws, however many bytes it fills. */
 export function fill<T extends Uint8Array>(scope: Scope, bytes: T): T {
-  const keys = [0, 1, 2, 3].map(() => (scope.random(true) * 2 ** 32) | 0);
+  const keys = [0, 1, 2, 3].map(() => (scope.random('bytes') * 2 ** 32) | 0);
   const common = keys.reduce((a, b) => mix(a, b));
   for (let i = 0, word = 0; i < bytes.length; i++, word >>>= 8) {
     if (i % 4 === 0) word = mix(mix(common, i), keys[(i / 4) % 4]);

@@ -1,3 +1,5 @@
+import { Dependence } from './nodes/dependence.ts';
+
 /**
  * What a proof has found out about its scenario. It begins by assuming the cheapest case of each of these, and starts
  * over when it learns better.
@@ -31,6 +33,7 @@ export class Refinements {
   readonly mutating = new Set<number>();
   /** The indexes of the nodes that have had two timers at once. To the others, the length of a wait makes no difference. */
   readonly racingTimers = new Set<number>();
+  readonly dependence = new Dependence();
   /** The steps that never end. */
   readonly stuck = new Set<string>();
   /** Why the nodes that are declared interchangeable cannot be treated so. */

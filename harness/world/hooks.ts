@@ -65,7 +65,7 @@ export class Watcher {
   noted(_text: string): void {}
   chose(_option: unknown, _options: number): void {}
   /** The node of a step in progress has drawn its `nth` random number. */
-  drew(_step: Step, _nth: number): void {}
+  drew(_step: Step, _nth: number, _isChoice: boolean): void {}
   timerSet(_timer: Timer): void {}
   /** A workload event has met a node that is down. */
   missed(_input: Input): void {}

@@ -276,14 +276,16 @@ export class Incarnation implements Life {
   }
 
   timeOrigin(): number {
+    this.node.clock.read(this.step);
     return this.wallAtStart;
   }
 
-  random(isForBytes?: boolean): number {
+  random(purpose?: 'bytes' | 'choice'): number {
     const { node, run, step } = this;
     const nth = ++node.randomDraws;
-    if (isForBytes) return randomNumber(run.seedKey, node, nth);
-    if (step) run.watcher?.drew(step, nth);
+    // In a proof and its paths, an id depends only on how many the node has made.
+    if (purpose === 'bytes') return randomNumber(run.seedKey, node, run.schedule.order ? -++node.byteDraws : nth);
+    if (step) run.watcher?.drew(step, nth, purpose === 'choice');
     return node.pinnedDraws?.get(nth) ?? randomNumber(run.seedKey, node, nth);
   }
 

@@ -58,6 +58,8 @@ export class SimNode {
   /** Those of its module, if it comes from `fromModule`. */
   exports: unknown = undefined;
   randomDraws = 0;
+  /** Under a schedule with an `order`: how many of those were for bytes. */
+  byteDraws = 0;
   /** How many it has opened, in all its incarnations. */
   connections = 0;
   /** The values that the schedule gives to some of its random numbers, by their counts. */

@@ -34,7 +34,7 @@ export class SimPromise implements PendingPromise {
   constructor(
     readonly life: Life,
     /** Who is given its result: the actor, or for a request, a function. */
-    private readonly receiver: Ref | ((outcome: Outcome) => void),
+    readonly receiver: Ref | ((outcome: Outcome) => void),
     /** What it goes by, the best first. A root has no names. */
     readonly names: readonly string[],
     /** The index of the step that started it. */

@@ -57,6 +57,11 @@ export function countListeners(actor: AnyActorRef): number {
   return observers.size + listeners - (_syncSnapshot ? 1 : 0);
 }
 
+/** The delayed events of an actor's system that can be cancelled. Of several with one id, that is the last at most. */
+export function scheduledIn({ system }: AnyActor): { source: AnyActorRef; target: AnyActorRef }[] {
+  return Object.values(system.getSnapshot()._scheduledEvents);
+}
+
 /** Puts a running machine without children back into a snapshot of its own logic, and cancels its delayed events. */
 export function putBack(actor: AnyActor, snapshot: AnyMachineSnapshot): void {
   actor.system.scheduler.cancelAll(actor);

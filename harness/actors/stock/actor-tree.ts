@@ -44,6 +44,8 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
   private rootActor: StockActor | undefined = undefined;
   /** How many session ids it has given out. */
   sessions = 0;
+  /** Whether something has called `system.inspect`. */
+  isInspected = false;
 
   constructor(private readonly host: Host) {
     this.snapshots = new Snapshots(host);
@@ -53,6 +55,11 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
   adopt(root: AnyActor, outline?: Outline): StockActor {
     this.root ??= root;
     watchSystem(root, root === this.root ? this.host.id : this.nextId(), this);
+    const inspect = root.system.inspect.bind(root.system);
+    root.system.inspect = (observer) => {
+      this.isInspected = true;
+      return inspect(observer);
+    };
     // The ids of delayed events would come from Math.random, which is the node's.
     const { scheduler } = root.system;
     const schedule = scheduler.schedule.bind(scheduler);

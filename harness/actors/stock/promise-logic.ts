@@ -1,4 +1,4 @@
-import type { AnyActor, AnyActorLogic, AnyEventObject } from 'xstate';
+import type { AnyActor, AnyActorLogic, AnyActorRef, AnyEventObject } from 'xstate';
 import type { PendingPromise } from '../../model/outcome.ts';
 import { inActor } from '../../platform/in-scope.ts';
 import { eventOfOutcome, isRunning, relay } from '../chart/actor-adapter.ts';
@@ -7,6 +7,7 @@ import { eventOfOutcome, isRunning, relay } from '../chart/actor-adapter.ts';
 export interface PromiseKeeper {
   /** Returns nothing if its body is not to run. */
   starts(actor: AnyActor): PendingPromise | undefined;
+  readonly actors: WeakMap<AnyActorRef, { signal: AbortSignal | undefined }>;
 }
 
 /**
@@ -23,6 +24,7 @@ export function timedPromiseLogic(logic: AnyActorLogic, hasOwnStart: boolean, ke
       if (!pending) return;
       if (!hasOwnStart) return inActor(pending, () => logic.start?.(snapshot, scope));
       const { signal } = (controller = new AbortController());
+      keeper.actors.get(self)!.signal = signal;
       const body = logic.config as (args: object) => unknown;
       const settle = (failed: boolean) => (value: unknown) => {
         if (isRunning(self)) relay(self, self, eventOfOutcome({ failed, value }));

@@ -28,6 +28,8 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
   hasStarted = false;
   /** For a promise actor whose body has yet to settle. */
   promise: PendingPromise | undefined = undefined;
+  /** For a promise actor: the signal that its body was given. */
+  signal: AbortSignal | undefined = undefined;
   /** How it was when the present step began. */
   before: AnyMachineSnapshot | undefined = undefined;
 

@@ -1,14 +1,25 @@
-// Text that is equal for two values only if no code could tell them apart: the order of keys counts, and so does which
-// parts are one and the same object.
+// Text that is equal for two values only if no code could tell them apart: the order of keys counts, and so do which
+// parts are one and the same object, and what can be done to each field.
 
-import { isOpaque, kindOf } from '../../base/parts.ts';
+import { types } from 'node:util';
+import { kindOf } from '../../base/parts.ts';
 
 /** A part of a value cannot be compared. `path` leads to it. */
 export class Incomparable extends Error {
-  readonly path: string[] = [];
+  constructor(
+    what: string,
+    readonly path: readonly string[],
+  ) {
+    super(what);
+  }
 }
 
-/** Gives data to take in the place of an object or a function, or nothing to have it taken as it is. */
+/** An object cannot be seen into. */
+export const UNSEEN = Symbol('unseen');
+/** An object can be told from its copies. */
+export const CONSTANT = Symbol('constant');
+
+/** Gives data to take in the place of an object or a function, one of the two marks above, or nothing to have it taken as it is. */
 export type StandIn = (value: object) => unknown;
 
 const MAX_DEPTH = 1000;
@@ -22,27 +33,43 @@ export function identityOf(value: object): number {
   return identities.get(value)!;
 }
 
+function nameOf(value: object): string {
+  if (types.isProxy(value)) return 'a Proxy';
+  if (typeof value === 'function') return 'a function';
+  const { constructor } = (Object.getPrototypeOf(value) ?? {}) as { constructor?: { name?: string } };
+  return constructor?.name && constructor !== Object ? `a ${constructor.name}` : 'an object with hidden state';
+}
+
 /** What an instance holds other than in its own fields. */
 function contentsOf(value: object): unknown {
-  if (isOpaque(value)) throw new Incomparable(`a ${value.constructor.name}`);
   const contents = kindOf(value).contents?.(value) ?? [];
   return contents instanceof Buffer ? contents.toString('base64') : [...contents];
 }
 
-/** Whether a list has neither holes nor fields, as the match of a regular expression has. */
+/** Whether a list can grow, and has neither holes nor fields, as the match of a regular expression has. */
 function isJustItems(list: readonly unknown[]): boolean {
-  const keys = Object.keys(list);
-  return keys.length === list.length && (keys.length === 0 || keys.at(-1) === String(list.length - 1));
+  const keys = Reflect.ownKeys(list);
+  return keys.length === list.length + 1 && keys.at(-1) === 'length' && Object.isExtensible(list);
 }
 
-class Writer {
-  text = '';
+export class Writer {
+  /** The first part that it has had to leave out. */
+  unseen: { readonly what: string; readonly path: readonly string[] } | undefined = undefined;
+  private text = '';
+  private readonly path: PropertyKey[] = [];
   private depth = 0;
   private readonly seen = new Map<object, number>();
 
   constructor(private readonly standIn: StandIn) {}
 
-  write(value: unknown): void {
+  /** It also says which parts are those of earlier values. */
+  keyOf(value: unknown): string {
+    this.text = '';
+    this.write(value);
+    return this.text;
+  }
+
+  private write(value: unknown): void {
     if (typeof value === 'string') this.text += `${value.length}"${value}`;
     else if (typeof value === 'bigint') this.text += `${value}n,`;
     else if (typeof value === 'symbol') this.writeSymbol(value);
@@ -50,32 +77,51 @@ class Writer {
     else this.text += Object.is(value, -0) ? '-0,' : `${value as number},`;
   }
 
+  private leaveOut(what: string): void {
+    this.unseen ??= { what, path: this.path.map(String) };
+    this.text += '?';
+  }
+
   private writeSymbol(symbol: symbol): void {
-    if (Symbol.keyFor(symbol) === undefined) throw new Incomparable('a symbol');
+    if (Symbol.keyFor(symbol) === undefined) return this.leaveOut('a symbol');
     this.text += '$';
     this.write(symbol.description);
   }
 
   private writeObject(value: object): void {
-    if (this.depth > MAX_DEPTH) throw new Incomparable(`data that is nested over ${MAX_DEPTH} deep`);
+    if (this.depth > MAX_DEPTH) return this.leaveOut(`data that is nested over ${MAX_DEPTH} deep`);
     const earlier = this.seen.get(value);
     if (earlier !== undefined) return void (this.text += `^${earlier},`);
     this.seen.set(value, this.seen.size);
+    const other = this.standIn(value);
+    if (other === UNSEEN) return this.leaveOut(nameOf(value));
+    this.depth++;
+    if (other === CONSTANT) this.text += `#${identityOf(value)}`;
+    if (other === CONSTANT || other === undefined) this.writeWhole(value);
+    else {
+      this.text += '*';
+      this.write(other);
+    }
+    this.depth--;
+  }
+
+  private writeWhole(value: object): void {
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype === Array.prototype && isJustItems(value as unknown[])) return this.writeList(value as unknown[]);
-    if (prototype === Array.prototype) this.text += '[]';
-    else if (prototype !== Object.prototype) {
-      const other = this.standIn(value);
-      if (other === undefined && typeof value === 'function') throw new Incomparable('a function');
-      this.text += other === undefined ? `<${prototype && identityOf(prototype)}>` : '*';
-      this.write(other ?? contentsOf(value));
-      if (other !== undefined || ArrayBuffer.isView(value)) return;
+    if (prototype !== Object.prototype) {
+      this.text += `<${prototype && identityOf(prototype)}>`;
+      this.write(contentsOf(value));
+      if (ArrayBuffer.isView(value)) return;
     }
-    this.text += '{';
+    this.text += Object.isExtensible(value) ? '{' : '!{';
     for (const key of Reflect.ownKeys(value)) {
       if (key === 'stack' && value instanceof Error) continue;
+      const field = Object.getOwnPropertyDescriptor(value, key)!;
+      const { writable, enumerable, configurable } = field;
       this.write(key);
-      this.writePart(key, value[key as never]);
+      if (!(writable && enumerable && configurable)) this.text += `(${writable},${enumerable},${configurable})`;
+      if ('value' in field) this.writePart(key, field.value);
+      else for (const accessor of ['get', 'set']) this.writePart(key, Reflect.get(field, accessor));
     }
     this.text += '}';
   }
@@ -87,30 +133,23 @@ class Writer {
   }
 
   private writePart(key: PropertyKey, part: unknown): void {
-    try {
-      this.depth++;
-      this.write(part);
-      this.depth--;
-    } catch (error) {
-      if (error instanceof Incomparable) error.path.unshift(String(key));
-      throw error;
-    }
+    this.path.push(key);
+    this.write(part);
+    this.path.pop();
   }
 }
 
-/** Throws `Incomparable` at a function or an object with private state, unless there is a stand-in for it. */
+/** Throws `Incomparable` if a part cannot be seen into. */
 export function keyOf(value: unknown, standIn: StandIn): string {
   const writer = new Writer(standIn);
-  writer.write(value);
-  return writer.text;
+  const key = writer.keyOf(value);
+  if (writer.unseen) throw new Incomparable(writer.unseen.what, writer.unseen.path);
+  return key;
 }
 
 /** The key of a value, or undefined if it cannot be compared. */
 export function tryKeyOf(value: unknown, standIn: StandIn): string | undefined {
-  try {
-    return keyOf(value, standIn);
-  } catch (error) {
-    if (error instanceof Incomparable) return undefined;
-    throw error;
-  }
+  const writer = new Writer(standIn);
+  const key = writer.keyOf(value);
+  return writer.unseen ? undefined : key;
 }

@@ -47,6 +47,14 @@ export class Local {
   /** The keys of its actors, and of what it waits for. */
   actors = '';
   pending = '';
+  /** Whether its snapshots or its modules hold something that those keys leave out. */
+  isUnseen = false;
+  /** How many ids it has made. */
+  drawn = '';
+  /** The session ids that it has and has given out, when it first came here. */
+  sessions = '';
+  /** The sites of the sampled numbers that it may be keeping where they cannot be seen. */
+  sites: readonly string[] = [];
   saved: Saved | undefined = undefined;
   /** The key of the data in `saved`, by which a change in place is noticed. */
   savedKey: string | undefined = undefined;

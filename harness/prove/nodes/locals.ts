@@ -1,21 +1,21 @@
 // The states of each node, and what each trigger does in each. User code runs here, once for each pair, and the search
 // itself only looks the answers up.
 
-import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
 import { mayStall, urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
-import type { Result, Timer } from '../../world/due.ts';
+import type { Message, Result, Timer } from '../../world/due.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
-import { Describer, type Description, IN_MODULES } from './describe.ts';
+import { Describer, type Description } from './describe.ts';
 import { Local, type LocalView, type Outcome, type Phase } from './local.ts';
 import type { MessageTable } from './message-table.ts';
 import { Restorer } from './restorer.ts';
 import { type Effects, refusal, type Stepper } from './stepper.ts';
-import { type Act, type CrashEnd, type Trigger, triggerAt } from './trigger.ts';
+import { type Act, type CrashEnd, type Mail, type Trigger, triggerAt } from './trigger.ts';
+import { sitesAfter, Variations } from './variations.ts';
 
 const MAX_OUTCOMES = 10_000;
 /** Steps are repeated from the start of their node, to see that they do the same: so many, and then a share of all. */
@@ -33,6 +33,9 @@ const CHILDLESS = {
   children: () => NONE,
 };
 
+/** Stands for whatever a step has made that cannot be seen. */
+const historyOf = (from: Local, { trigger, decisions }: Act): string => `${from.id} ${trigger.key} ${decisions.join()}`;
+
 export class Locals {
   /** By node. The first of each is that before it starts. */
   readonly all: Local[][];
@@ -41,6 +44,7 @@ export class Locals {
   readonly describer: Describer;
   private readonly byKey: Map<string, Local>[];
   private readonly restorer: Restorer;
+  private readonly variations: Variations;
   private readonly first: Outcome[] = [];
   private repeated = 0;
   private passed = 0;
@@ -53,8 +57,9 @@ export class Locals {
   ) {
     this.all = plan.nodes.map(({ index }) => [new Local(0, index, '', 'unstarted', 0)]);
     this.byKey = plan.nodes.map(() => new Map<string, Local>());
-    this.describer = new Describer(plan, stepper, messageTable, refinements);
+    this.describer = new Describer(stepper, messageTable, refinements);
     this.restorer = new Restorer(stepper);
+    this.variations = new Variations(stepper, this.restorer, this.describer, refinements.dependence);
   }
 
   /** All that a trigger may do to a node, with `crash` if that is to end its step. */
@@ -68,7 +73,9 @@ export class Locals {
     const outcomes: Outcome[] = [];
     const untried: (readonly number[])[] = [NONE];
     for (const decisions of untried) {
-      const [outcome, { decisions: met }] = this.attempt(from, { trigger, decisions, crash });
+      const [outcome, effects] = this.attempt(from, { trigger, decisions, crash });
+      const met = effects.decisions;
+      this.variations.test(outcome, effects);
       outcomes.push(outcome);
       for (let place = decisions.length; place < met.length; place++) {
         const before = Array.from({ length: place }, (_, index) => decisions[index] ?? 0);
@@ -107,10 +114,9 @@ export class Locals {
     );
   }
 
-  private attempt(from: Local, act: Act, fromStart = false, mayRetry = true): [Outcome, Effects] {
+  private attempt(from: Local, act: Act, fromStart = false): [Outcome, Effects] {
     const { stepper, describer, restorer, refinements } = this;
     const node = stepper.nodes[from.node];
-    describer.attempt++;
     restorer.goTo(from, fromStart);
     restorer.leave(node);
     const before = this.waitsOf(node);
@@ -126,32 +132,33 @@ export class Locals {
     }
     const { step, failure, decisions, rejects, covered } = effects;
     const description = failure || !step ? undefined : describer.describe(node);
-    if (description?.isTentative && mayRetry) return this.attempt(from, act, fromStart, false);
     const { watching, ...watches } = this.watchesAfter(from, effects);
     const next = failure
       ? from
       : act.crash && !node.up
-        ? this.crashed(from, act, node, description)
+        ? this.crashed(from, act, node, description, effects)
         : description
           ? this.stepped(from, act, node, description, watching, effects)
           : from;
+    const take = (message: Message, place: number): Mail =>
+      this.messageTable.take(message, () => `${historyOf(from, act)} ${place}`);
     const outcome: Outcome = {
       from,
       act,
       next,
-      sent: step && step.sent.length > 0 ? step.sent.map((message) => this.messageTable.take(message)) : NONE,
+      sent: step && step.sent.length > 0 ? step.sent.map(take) : NONE,
       waits: failure || next.phase !== 'up' ? NONE : this.waitsAfter(node, before),
       passing: failure || effects.passing.length === 0 ? NONE : this.passingOf(from, act, node, effects),
       step: step && {
         kind: step.kind,
         node: node.id,
-        event: act.trigger.event ?? copyInput(step.event),
+        event: act.trigger.event ?? stepper.constants.copy(step.event),
         from: step.from,
-        emitted: step.emitted.length > 0 ? copyInput(step.emitted) : NONE,
+        emitted: step.emitted.length > 0 ? stepper.constants.copy(step.emitted) : NONE,
       },
       failure,
       chosen: decisions.length > 0 ? decisions.map(({ chosen }) => chosen) : NONE,
-      isSampled: false,
+      isSampled: effects.sites.length > 0,
       rejects,
       ...watches,
       covered,
@@ -197,50 +204,69 @@ export class Locals {
   }
 
   /** The state with a key, and whether it is new. */
-  private find(from: Local, act: Act, node: SimNode, phase: Phase, text: string): [Local, boolean] {
-    const key = `${phase} ${this.refinements.countsStarts ? node.incarnation : ''} ${text}`;
+  private find(from: Local, act: Act, node: SimNode, phase: Phase, text: string, sessions: string): [Local, boolean] {
+    const { countsStarts, dependence } = this.refinements;
+    const { machine } = node.planned.spec;
+    const drawn = this.stepper.samples.drawnBy(node).join();
+    const counted = dependence.sessions.get(machine) === 'counted' ? sessions : '';
+    const key = `${phase} ${countsStarts ? node.incarnation : ''} ${drawn} ${counted} ${text}`;
     const known = this.byKey[node.index].get(key);
+    if (known && known.sessions !== sessions && !dependence.sessions.has(machine)) {
+      dependence.sessions.set(machine, 'tested');
+      throw new StartOver();
+    }
     if (known) return [known, false];
     const local = new Local(this.all[node.index].length, node.index, key, phase, node.incarnation, from, act);
     this.all[node.index].push(local);
     this.byKey[node.index].set(key, local);
-    local.base = from.base;
+    Object.assign(local, { base: from.base, drawn, sessions });
     return [local, true];
   }
 
-  private crashed(from: Local, act: Act, node: SimNode, after: Description | undefined): Local {
-    const { sendsBeforePersisting, rearmTimers } = node.planned.spec;
-    const { actors, pending } = !after || (sendsBeforePersisting && from.phase === 'up') ? from : after;
-    // The timers of a node that has crashed are no longer in the queue.
-    const timers = rearmTimers && (after ? `${from.id} ${act.trigger.key} ${act.decisions.join()}` : pending);
-    const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', `${actors} ${timers}`);
-    if (isNew) this.restorer.arrive(local, false);
+  private crashed(from: Local, act: Act, node: SimNode, after: Description | undefined, effects: Effects): Local {
+    const isUndone = !after || (node.planned.spec.sendsBeforePersisting && from.phase === 'up');
+    const { actors, sessions } = isUndone ? from : after;
+    const [remains, isSeen] = this.describer.describeRemains(node);
+    const isWhole = isSeen && (isUndone ? !from.isUnseen : !after.isUnseen);
+    const text = `${actors} ${remains} ${isWhole ? '' : historyOf(from, act)}`;
+    const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', text, sessions);
+    if (!isNew) return local;
+    if (!isWhole) local.sites = sitesAfter(from, effects);
+    this.restorer.arrive(local, false);
     return local;
+  }
+
+  /** Whether an event has passed a node by, so that not even what cannot be seen of it has changed. */
+  private isIgnored(from: Local, act: Act, node: SimNode, after: Description, effects: Effects): boolean {
+    const { step, covered, requests } = effects;
+    if (!node.planned.chart.isMachine || !act.trigger.event || step!.message?.child) return false;
+    // A guard or a subscriber runs even if no transition is taken.
+    if (after.isUnseen || after.hasSubscribers || [...node.life!.process.activity].length > 0) return false;
+    const isSame = after.actors === from.actors && after.pending === from.pending;
+    return isSame && covered.length + requests.length === 0 && this.stepper.samples.drawnBy(node).join() === from.drawn;
   }
 
   private stepped(
     from: Local,
     act: Act,
     node: SimNode,
-    { actors, pending, hidden, isPlain }: Description,
+    description: Description,
     watching: readonly number[],
-    { step, covered }: Effects,
+    effects: Effects,
   ): Local {
     const { stepper, plan, restorer } = this;
-    // A guard may change a module, even if no transition is taken.
-    const isForRoot =
-      hidden !== IN_MODULES && node.planned.chart.isMachine && act.trigger.event && !step!.message?.child;
-    if (isForRoot && covered.length === 0 && actors === from.actors && pending === from.pending) {
+    const { actors, pending, lengths, sessions, hidden, isUnseen, isPlain } = description;
+    if (this.isIgnored(from, act, node, description, effects)) {
       restorer.arrive(from, isPlain);
       return from;
     }
     if (hidden && !this.hidden.has(node.id)) this.hidden.set(node.id, hidden);
-    const history = hidden ? `${from.id} ${act.trigger.key} ${act.decisions.join()}` : '';
+    const history = hidden ? historyOf(from, act) : '';
     const [timers, results] = [stepper.timersOf(node), stepper.resultsOf(node)];
     const isUrgent = urgentAmong(plan, results).length > 0;
     const ready = isUrgent ? [] : [...timers.keys()].filter((place) => !waitsForTimer(timers[place], timers));
-    const text = `${actors} ${pending} ${watching.join()} ${ready.join()} ${history}`;
-    const [local, isNew] = this.find(from, act, node, 'up', text);
+    const text = `${actors} ${pending} ${lengths} ${watching.join()} ${ready.join()} ${history}`;
+    const [local, isNew] = this.find(from, act, node, 'up', text, sessions);
     if (!isNew) {
       restorer.leave(node, isPlain);
       return local;
@@ -251,8 +277,10 @@ export class Locals {
       ...timers.map((_, place) => ({ trigger: triggerAt('timer', place), name: 'timer' })),
       ...results.map(({ detail }, place) => ({ trigger: triggerAt('promise', place), name: `result ${detail.id}` })),
     ];
-    Object.assign(local, { actors, pending, isUrgent, waits, triggers, watched: watching });
-    if (isPlain && !this.refinements.mutating.has(node.index)) {
+    Object.assign(local, { actors, pending, isUnseen, isUrgent, waits, triggers, watched: watching });
+    if (hidden) local.sites = sitesAfter(from, effects);
+    const { mutating, dependence } = this.refinements;
+    if (isPlain && !mutating.has(node.index) && !dependence.readsPid.has(node.index)) {
       local.saved = stepper.save(node);
       local.savedKey = this.describer.keyOfSaved(local.saved);
       local.base = local;

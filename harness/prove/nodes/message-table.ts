@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { Address } from '../../actors/chart/address.ts';
 import { isActorRef, type NodeEvent, type Ref } from '../../base/actor-ref.ts';
 import { copyMessage } from '../../base/copy.ts';
@@ -7,7 +8,8 @@ import type { ChildActor, Message } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life, SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
-import { keyOf } from './key.ts';
+import type { Constants } from './constants.ts';
+import { tryKeyOf } from './key.ts';
 import type { Mail } from './trigger.ts';
 
 /** Which actor an address means, whichever run of its node made it. */
@@ -27,6 +29,8 @@ const childOf = (address: Ref): ChildActor | undefined => {
 export class MessageTable {
   /** By the index of the receiver. */
   readonly mail: Mail[][];
+  /** The stepper sets this. */
+  constants!: Constants;
   readonly incarnations = new WeakMap<Life, number>();
   private readonly byKey = new Map<string, Mail>();
   /** The addresses that stand for child actors in mail, and in other nodes. */
@@ -40,9 +44,9 @@ export class MessageTable {
     this.mail = plan.nodes.map(() => []);
   }
 
-  /** The stand-in of an address in a key. */
+  /** For data that holds no reference to a node's own actors. */
   readonly standIn = (value: object): unknown => {
-    if (!(value instanceof Address)) return undefined;
+    if (types.isProxy(value) || !(value instanceof Address)) return this.constants.standIn(value);
     const name = this.names.get(this.tokenOf(value.ref));
     return name ? [value.id, name.node.id, name.incarnation, name.place] : value.id;
   };
@@ -73,28 +77,35 @@ export class MessageTable {
     return this.tokens.get(key)!;
   }
 
-  take({ sender, target, event, child }: Message): Mail {
+  /** One that cannot be compared goes by its `origin`. */
+  take({ sender, target, event, child }: Message, origin: () => string): Mail {
     const [from, to] = [sender.node.index, target.index];
     const token = child && this.tokenOf(this.names.has(child.ref) ? child.ref : child.life.addressOf(child.ref));
     const copy = copyMessage(event, { addressOf: (address) => this.tokenOf(address) });
     const lane = from === to || this.plan.system.network?.fifo ? from : -1;
-    return this.keep({ kind: 'message', from, to, event: copy, child: token, lane, orphanOf: undefined });
+    if (from === to && this.plan.kinds.includes('crash') && !this.refinements.dependence.mayLoseOwnMail) {
+      this.refinements.dependence.mayLoseOwnMail = true;
+      throw new StartOver();
+    }
+    const text = tryKeyOf([copy, token], this.standIn) ?? origin();
+    return this.keep({ kind: 'message', from, to, event: copy, child: token, lane, orphanOf: undefined }, text);
   }
 
   notice(to: number, about: number, type: DetectorNotice['type'], incarnation: number): Mail {
     const { nodes } = this.plan;
     const event = { type, node: nodes[about].id, incarnation };
     const lane = nodes.length + about;
-    return this.keep({ kind: 'detector', from: about, to, event, child: undefined, lane, orphanOf: undefined });
+    const mail = { kind: 'detector', from: about, to, event, child: undefined, lane, orphanOf: undefined } as const;
+    return this.keep(mail, `${type} ${incarnation}`);
   }
 
   orphan(mail: Mail): Mail {
-    return mail.orphanOf ? mail : this.keep({ ...mail, orphanOf: mail });
+    return mail.orphanOf ? mail : this.keep({ ...mail, orphanOf: mail }, `orphan ${mail.key}`);
   }
 
-  private keep(mail: Omit<Mail, 'key' | 'index'>): Mail {
+  private keep(mail: Omit<Mail, 'key' | 'index'>, text: string): Mail {
     const { kind, from, to, event, child, lane, orphanOf } = mail;
-    const key = `${kind} ${from} ${to} ${orphanOf ? 'orphan' : ''} ${keyOf([event, child], this.standIn)}`;
+    const key = `${kind} ${from} ${to} ${text}`;
     let kept = this.byKey.get(key);
     if (!kept) {
       kept = { kind, key, event, from, to, child, index: this.mail[to].length, lane, orphanOf };

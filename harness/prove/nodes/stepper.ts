@@ -14,6 +14,7 @@ import type { FaultOf } from '../../model/fault.ts';
 import type { DelayedEvent } from '../../model/host.ts';
 import type { State, Transition } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { PinnedDraw } from '../../model/schedule.ts';
 import type { Violation } from '../../model/violation.ts';
 import type { World } from '../../model/world.ts';
 import type { Isolation } from '../../modules/isolation.ts';
@@ -26,6 +27,7 @@ import type { DetectorRequest } from '../../world/detector.ts';
 import { Entry, isTimer, Message, type Result, type Stimulus, Timer } from '../../world/due.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import { type Injector, type Judge, Watcher } from '../../world/hooks.ts';
+import { Incarnation } from '../../world/incarnation.ts';
 import { halt } from '../../world/lifecycle.ts';
 import type { Life, SimNode } from '../../world/node.ts';
 import type { SimPromise } from '../../world/promise.ts';
@@ -33,7 +35,10 @@ import { RunState } from '../../world/state.ts';
 import type { Step } from '../../world/step.ts';
 import { takeStep } from '../../world/take-step.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
+import { Constants } from './constants.ts';
+import { Loads } from './loads.ts';
 import type { MessageTable } from './message-table.ts';
+import { type Drawn, Samples } from './samples.ts';
 import type { Act, CrashEnd, Mail, StepSoFar } from './trigger.ts';
 
 /** All that a machine without children is, between two steps. */
@@ -41,6 +46,7 @@ export interface Saved {
   readonly snapshot: AnyMachineSnapshot;
   readonly timers: readonly (readonly [DelayedEvent, wait: number, cause: number])[];
   readonly sessions: number;
+  readonly drawn: Drawn;
   readonly incarnation: number;
 }
 
@@ -48,7 +54,7 @@ export interface Saved {
 interface Decision {
   /** How many ways there were. */
   options: number;
-  /** For a `choose`: which random number of its node it drew, and what it picked. */
+  /** For a `choose` or another random number: which of its node's it drew, and what it picked. */
   readonly draw?: number;
   chosen?: unknown;
   /** The fault that could strike a promise actor. */
@@ -61,6 +67,10 @@ export class Effects extends Coverage {
   step: Step | undefined = undefined;
   failure: Violation | undefined = undefined;
   readonly decisions: Decision[] = [];
+  /** The value of each random number that it drew, other than for bytes. */
+  readonly draws: PinnedDraw[] = [];
+  /** The sites of those that were not for `choose`. */
+  readonly sites: string[] = [];
   readonly requests: DetectorRequest[] = [];
   readonly covered: (State | Transition)[] = [];
   /** How far the step had got at each of its passing snapshots. */
@@ -77,7 +87,9 @@ export function refusal(node: string, what: string, cure = ''): InputError {
   return new InputError(`prove cannot follow node "${node}": ${what}. ${cure}${cure ? ', or use' : 'Use'} check.`);
 }
 
-const MAX_DECISIONS = 1000;
+const MAX_DRAWS = 1000;
+/** Numbers count as such, so that the order of actors without ids is that of their making. */
+const BY_NAME = new Intl.Collator('en', { numeric: true });
 const nothing = (): void => {};
 
 export class Stepper extends RunState {
@@ -101,15 +113,21 @@ export class Stepper extends RunState {
   };
   /** By node: the actors of its present incarnation that have run. */
   readonly actors: Set<StockActor>[];
-  readonly isolation: Isolation | undefined;
+  readonly constants: Constants;
+  readonly loads: Loads;
+  readonly samples: Samples;
+  /** How many session ids each new incarnation leaves out. */
+  sessionsSkipped = 0;
+  private readonly isolation: Isolation | undefined;
   private act!: Act;
   private effects = new Effects();
+  private readsPid = false;
 
   constructor(
     { engines, plans, scenario }: Runner,
     plan: Plan,
     private readonly messageTable: MessageTable,
-    { readsChildren }: Refinements,
+    private readonly refinements: Refinements,
   ) {
     const watcher = new Watcher();
     const coverage = new Coverage();
@@ -120,12 +138,20 @@ export class Stepper extends RunState {
       {
         watcher,
         coverage,
-        createProcess: (node, logic, host, origin) => engines.createProcess(node, logic, host, origin, 'xstate'),
-        prepare: (node, host) => isolation?.prepare(node, host, false),
+        createProcess: (node, logic, host, origin) => {
+          const process = engines.createProcess(node, logic, host, origin, 'xstate') as StockProcess;
+          process.tree.sessions = this.sessionsSkipped;
+          return process;
+        },
+        prepare: (_, host) => this.prepare(host as Incarnation),
       },
     );
     this.isolation = isolation;
-    Object.assign(this.judge, { readsChildren });
+    this.constants = new Constants(plan, isolation);
+    this.loads = new Loads(isolation, this.constants);
+    this.samples = new Samples(this, refinements.dependence);
+    messageTable.constants = this.constants;
+    Object.assign(this.judge, { readsChildren: refinements.readsChildren });
     const doubt = origins.get(scenario.build)?.doubt ?? isolation?.doubt;
     if (doubt) throw new InputError(doubt);
     this.requireNothingShared();
@@ -138,7 +164,7 @@ export class Stepper extends RunState {
     this.queue.entries.length = 0;
     coverage.add = (item) => this.effects.add(item);
     watcher.stepped = (step) => void (this.effects.step = step);
-    watcher.drew = (step, draw) => this.draw(step.target, draw);
+    watcher.drew = (step, draw, isChoice) => this.draw(step, draw, isChoice);
     watcher.chose = (chosen, options) => void Object.assign(this.effects.decisions.at(-1)!, { chosen, options });
     for (const node of this.nodes) node.promisesWatched = plan.kinds.includes('reject');
     const { detector } = this;
@@ -150,6 +176,16 @@ export class Stepper extends RunState {
       if (isValid) this.effects.requests.push({ type: request.type, node: request.node });
       else rejectRequest(watching, event);
     };
+  }
+
+  private prepare(life: Incarnation): ReturnType<Loads['prepare']> {
+    const pid = (): number => {
+      this.readsPid = true;
+      return Reflect.get(Incarnation.prototype, 'pid', life);
+    };
+    Object.defineProperty(life, 'pid', { get: pid });
+    life.isRunning = () => this.refuse('it asks whether another process is running');
+    return this.loads.prepare(life);
   }
 
   /** All states would share a variable of the scenario's file. */
@@ -175,7 +211,7 @@ export class Stepper extends RunState {
   /** The results that are on their way to a node: first those that take no time, and then the others by name. */
   resultsOf(node: SimNode): Result[] {
     const results = this.queue.entries.filter((due): due is Result => due.target === node && isResult(due));
-    results.sort((a, b) => a.detail.id.localeCompare(b.detail.id, 'en') || a.detail.nth - b.detail.nth);
+    results.sort((a, b) => BY_NAME.compare(a.detail.id, b.detail.id) || a.detail.nth - b.detail.nth);
     return [...new Set([...urgentAmong(this.plan, results), ...results])];
   }
 
@@ -186,6 +222,7 @@ export class Stepper extends RunState {
     this.actors[node.index].clear();
     const unborn = { life: undefined, remains: undefined, state: undefined, context: undefined, exports: undefined };
     Object.assign(node, unborn, { up: false, status: 'active', incarnation: 0, steps: 0, randomDraws: 0 });
+    this.samples.setDrawn(node, [0, 0]);
     node.promiseCounts = undefined;
   }
 
@@ -199,17 +236,19 @@ export class Stepper extends RunState {
       snapshot: process.snapshot() as AnyMachineSnapshot,
       timers: this.timersOf(node).map(({ alarm, wait, cause }) => [alarm.delayed!, wait, cause]),
       sessions: process.tree.sessions,
+      drawn: this.samples.drawnBy(node),
       incarnation: node.incarnation,
     };
   }
 
   /** Puts a node back into a state that was saved. It has to be in one that could be saved, too. */
-  restore(node: SimNode, { snapshot, timers, sessions, incarnation }: Saved): void {
+  restore(node: SimNode, { snapshot, timers, sessions, drawn, incarnation }: Saved): void {
     const life = node.life!;
     const process = life.process as StockProcess;
     putBack(process.self, snapshot);
     this.clear(node);
     process.tree.sessions = sessions;
+    this.samples.setDrawn(node, drawn);
     Object.assign(node, { state: process.state, context: process.context, incarnation });
     this.messageTable.incarnations.set(life, incarnation);
     // A node may set timers only in a step.
@@ -224,11 +263,12 @@ export class Stepper extends RunState {
   perform(node: SimNode, act: Act, isStuck = false): Effects {
     const effects = (this.effects = new Effects());
     this.act = act;
+    node.clock.wasRead = this.readsPid = false;
     if (act.trigger.kind === 'crash') {
       this.halt(node, act.crash!, undefined);
+      if (node.clock.wasRead) throw refusal(node.id, 'it reads a clock as its snapshot is persisted');
       return effects;
     }
-    const drawsBefore = node.randomDraws;
     const due = this.dueFor(node, act);
     node.stepsWatched = act.crash !== undefined;
     Object.assign(this.options, { stuckAt: isStuck ? this.steps : undefined });
@@ -244,20 +284,23 @@ export class Stepper extends RunState {
     if (ending?.kind === 'mistake') throw ending.error;
     if (ending?.kind === 'rerun') throw new StartOver();
     this.requireNothingShared();
-    if (effects.step) this.requireTimeless(effects.step, node.randomDraws - drawsBefore);
+    if (effects.step) this.requireTimeless(effects.step);
+    if (this.readsPid && !this.refinements.dependence.readsPid.has(node.index)) {
+      this.refinements.dependence.readsPid.add(node.index);
+      this.refinements.countsStarts = true;
+      throw new StartOver();
+    }
+    if (this.samples.isStale) throw new StartOver();
     for (const { actor } of effects.step ? node.life!.process.activity : [])
       this.actors[node.index].add(actor as StockActor);
     if (ending?.kind === 'violation') effects.failure = ending.violation;
     return effects;
   }
 
-  private requireTimeless({ node, event, clockReads }: Step, draws: number): void {
+  private requireTimeless({ node, target, event, clockReads }: Step): void {
     const when = event.type === 'xstate.init' ? 'as it starts' : `when it handles ${eventLabel(event.type)}`;
-    const choices = this.effects.decisions.filter(({ draw, options }) => draw !== undefined && options > 0);
-    if (!this.nodeById(node)!.life!.process.self) throw refusal(node, 'one of its modules waits at its top level');
-    if (clockReads > 0) throw refusal(node, `it reads a clock ${when}, and prove has no time`);
-    if (draws > choices.length)
-      throw refusal(node, `it draws a random number, as Math.random does, ${when}`, 'Have it call choose()');
+    if (!target.life!.process.self) throw refusal(node, 'one of its modules waits at its top level');
+    if (clockReads > 0 || target.clock.wasRead) throw refusal(node, `it reads a clock ${when}, and prove has no time`);
     if (this.awaited.splice(0).length > 0) throw refusal(node, `it waits for work on another thread ${when}`);
     const [device] = [...this.devices].find(([, { isUnused }]) => !isUnused) ?? [];
     if (device) throw refusal(node, `it uses ${device} ${when}`);
@@ -299,20 +342,27 @@ export class Stepper extends RunState {
     halt(this, node, strike, end === 'restart', step);
   }
 
-  private decide(decision: Decision): number {
-    const { decisions } = this.effects;
-    if (decisions.length >= MAX_DECISIONS) {
-      const mistake = refusal(this.acting!.id, `it makes over ${MAX_DECISIONS} choices in one step`);
-      this.acting!.fail(mistake);
-      throw mistake;
-    }
-    return this.act.decisions[decisions.push(decision) - 1] ?? 0;
+  /** For the code of a node, which might catch the error. */
+  private refuse(what: string): never {
+    const mistake = refusal(this.acting!.id, what);
+    this.acting!.fail(mistake);
+    throw mistake;
   }
 
-  private draw(node: SimNode, draw: number): void {
-    // The last number was not for `choose`. The step will be refused, and a loop over such numbers has to end.
-    const isRandom = this.effects.decisions.at(-1)?.options === 0;
-    node.pinnedDraws = isRandom ? undefined : new Map([[draw, this.decide({ options: 0, draw })]]);
+  private decide(decision: Decision): number {
+    return this.act.decisions[this.effects.decisions.push(decision) - 1] ?? 0;
+  }
+
+  private draw(step: Step, draw: number, isChoice: boolean): void {
+    const { draws, sites } = this.effects;
+    if (draws.length >= MAX_DRAWS) this.refuse(`it makes over ${MAX_DRAWS} choices in one step`);
+    const pick = (options: number): number => {
+      const decision: Decision = { options, draw };
+      return (decision.chosen = Math.floor(this.decide(decision) * options));
+    };
+    const value = isChoice ? this.decide({ options: 0, draw }) : this.samples.next(step, sites, pick);
+    draws.push({ node: step.node, nth: draw, value });
+    step.target.pinnedDraws = new Map([[draw, value]]);
   }
 
   private mayReject(promise: SimPromise, fails: 'before' | 'after'): void {

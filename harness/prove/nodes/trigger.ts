@@ -33,7 +33,7 @@ export type CrashEnd = 'restart' | 'never';
 /** One step of a node with nothing left open. */
 export interface Act {
   readonly trigger: Trigger;
-  /** A fraction for each `choose`, and for each promise actor that a fault may reject. Default 0. */
+  /** A fraction for each `choose`, each sampled number and each promise actor that a fault may reject. Default 0. */
   readonly decisions: readonly number[];
   /** If the node crashes: in this step, or without one if the trigger is a crash. */
   readonly crash: CrashEnd | undefined;

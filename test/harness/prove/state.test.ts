@@ -14,37 +14,8 @@ describe('it refuses, by name,', () => {
   test.each([
     ['a clock', onGo(() => Date.now()), /node "a": it reads a clock when it handles GO.* Use check/],
     ['the other clock', onGo(() => performance.now()), /reads a clock/],
-    [
-      'a random number',
-      onGo(() => Math.random()),
-      /node "a": it draws a random number.* call choose\(\), or use check/,
-    ],
-    [
-      'a loop over random numbers',
-      onGo(() => {
-        while (Math.random() < 0.9);
-      }),
-      /draws a random number/,
-    ],
-    ['a UUID', onGo(() => crypto.randomUUID()), /draws a random number/],
-    [
-      'a function',
-      onGo(assign({ jobs: () => [{ retry: () => 1 }] })),
-      /node "a": it holds a function at context.jobs.0.retry, which cannot be compared/,
-    ],
-    [
-      'a list that is too deep',
-      onGo(
-        assign({
-          list: () =>
-            Array(20_000)
-              .fill(0)
-              .reduce((next) => ({ next })),
-        }),
-      ),
-      /nested over 1000 deep at context.list.next/,
-    ],
-    ['private state', onGo(assign({ cache: () => new WeakMap() })), /holds a WeakMap at context.cache/],
+    ['the time of its start', onGo(() => performance.timeOrigin), /reads a clock/],
+    ['a look at another process', onGo(() => process.kill(1001, 0)), /asks whether another process is running/],
     ['a variable of the module', onGo(assign({ n: () => ++shared })), /Node "a" may keep state in `shared`/],
     ['a service', service({ start: () => ({}) }), /node "a": it is a service.* Use check/],
   ])('%s', async (_, a, message) => {

@@ -1,0 +1,91 @@
+// Session ids and the last digits of random numbers would make every round of a loop a new state, and most code does not
+// depend on them. To learn whether it does, a step is taken again with others.
+
+import { isInputError } from '../../base/errors.ts';
+import type { StockProcess } from '../../actors/stock/stock-process.ts';
+import { timed } from '../../run/watchdog.ts';
+import type { SimNode } from '../../world/node.ts';
+import { StartOver } from '../refinements.ts';
+import type { Dependence } from './dependence.ts';
+import type { Describer } from './describe.ts';
+import type { Act } from './trigger.ts';
+import type { Local, Outcome } from './local.ts';
+import type { Restorer } from './restorer.ts';
+import type { Nudges } from './samples.ts';
+import type { Effects, Stepper } from './stepper.ts';
+
+/** Primes, so that the remainders of the ids change too. The second is for code that takes a bit of an id's hash. */
+const SESSIONS_SKIPPED = [1_000_003, 7];
+
+/** The sites of the sampled numbers that may have had a part in a step. */
+export const sitesAfter = (from: Local, { sites }: Effects): string[] => [...new Set([...from.sites, ...sites])];
+
+export class Variations {
+  constructor(
+    private readonly stepper: Stepper,
+    private readonly restorer: Restorer,
+    private readonly describer: Describer,
+    private readonly dependence: Dependence,
+  ) {}
+
+  /** Call it right after the step. Throws `StartOver` if that depends on something new. */
+  test({ from, act, failure }: Outcome, effects: Effects): void {
+    const { sessions, idSites } = this.dependence;
+    const node = this.stepper.nodes[from.node];
+    const { machine } = node.planned.spec;
+    const hasSessions = sessions.get(machine) === 'tested' && (node.life!.process as StockProcess).tree.sessions > 0;
+    const sites = sitesAfter(from, effects).filter((site) => !idSites.has(site));
+    if ((!hasSessions && sites.length === 0) || failure?.kind === 'loop') return;
+    const usual = this.resultOf(node, effects);
+    if (hasSessions && SESSIONS_SKIPPED.some((skipped) => this.vary(from, act, skipped) !== usual)) {
+      sessions.set(machine, 'counted');
+      throw new StartOver();
+    }
+    const withApart = (apart: readonly string[]): string =>
+      this.vary(from, act, 0, new Map(sites.map((site) => [site, apart.includes(site) ? 'apart' : 'alike'])));
+    if (sites.length === 0 || withApart(sites) === usual) return;
+    // A test for a very small chance also differs from the usual, but no more than that.
+    const alike = withApart([]);
+    const found = sites.filter((site) => withApart([site]) !== alike);
+    for (const site of found) idSites.add(site);
+    if (found.length > 0) throw new StartOver();
+  }
+
+  /** What comes of an act, if the steps since the last saved state are all taken with other ids or numbers. */
+  private vary(from: Local, act: Act, skipped: number, nudges?: Nudges): string {
+    const { stepper, restorer } = this;
+    const node = stepper.nodes[from.node];
+    const acts: Act[] = [];
+    let first = from;
+    for (; first.parent && !first.saved; first = first.parent) acts.unshift(first.act!);
+    restorer.goTo(first);
+    restorer.leave(node);
+    stepper.sessionsSkipped = skipped;
+    stepper.samples.nudges = nudges;
+    if (first.saved) (node.life!.process as StockProcess).tree.sessions += skipped;
+    try {
+      for (const earlier of acts) timed(() => stepper.perform(node, earlier), undefined);
+      return this.resultOf(
+        node,
+        timed(() => stepper.perform(node, act), undefined),
+      );
+    } catch (error) {
+      // The steps have gone another way, on which the next cannot be taken.
+      if (error instanceof TypeError || isInputError(error)) return '';
+      throw error;
+    } finally {
+      stepper.sessionsSkipped = 0;
+      stepper.samples.nudges = undefined;
+    }
+  }
+
+  /** All that can be seen of a step that has just been taken, but for the lengths of timers. */
+  private resultOf(node: SimNode, { step, failure }: Effects): string {
+    const { describer, restorer } = this;
+    if (failure) return failure.property;
+    const { actors, pending, isPlain } = describer.describe(node);
+    restorer.leave(node, isPlain && node.up);
+    const sent = step?.sent.map(({ to, event }) => [to, event]);
+    return `${actors} ${pending} ${describer.seenOf([sent, step?.emitted, node.up || node.remains?.json])}`;
+  }
+}
