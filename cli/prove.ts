@@ -19,6 +19,8 @@ import { resolveTarget } from './target.ts';
 interface Flags extends ParamFlags, StoryFlags {
   readonly timeouts?: number;
   readonly time?: number;
+  readonly anyTiming?: boolean;
+  readonly only?: string[];
   readonly memory?: number;
   readonly reduce: boolean;
   readonly out: string;
@@ -30,7 +32,7 @@ function progressText({ states, elapsedMs, timeouts, faults }: ProveProgress): s
 }
 
 async function proveCommand(argument: string, flags: Flags): Promise<void> {
-  const { timeouts, time, memory, reduce, out, full, json } = flags;
+  const { timeouts, time, anyTiming, only, memory, reduce, out, full, json } = flags;
   reserveStdout(json);
   const { scenario, source } = await resolveTarget(argument);
   const width = terminalWidth(json);
@@ -38,6 +40,8 @@ async function proveCommand(argument: string, flags: Flags): Promise<void> {
   const result = await prove(scenario, {
     timeouts,
     timeMs: time,
+    anyTiming,
+    only,
     memoryMb: memory,
     reductions: reduce ? undefined : [],
     params: readParams(flags, scenario.params),
@@ -58,6 +62,11 @@ export function addProve(program: Command): void {
     .argument('<scenario>', 'a .ts, .js or .mjs file with a default export, or a name in the catalogue')
     .option('--timeouts <n>', 'go up to this many time-outs in one run, however long it takes', wholeNumber)
     .option('--time <duration>', 'go as deep as this allows (default: 30s, and at most 100 time-outs)', duration)
+    .option('--any-timing', 'demand that it holds however long messages, timers and results take')
+    .option('--only <property>', 'judge just this property (repeatable)', (name, names?: string[]) => [
+      ...(names ?? []),
+      name,
+    ])
     .option('--memory <megabytes>', "stop at this much (default: 4000, or half the machine's)", positiveInteger)
     .option('--no-reduce', 'leave out no state, so that the count can be compared with that of another tool')
     .addOption(paramOption())

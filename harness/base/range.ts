@@ -13,6 +13,11 @@ export function high(range: Range): number {
   return typeof range === 'number' ? range : range[1];
 }
 
+/** The range of the sum of a value of each. */
+export function plus(a: Range, b: Range): Range {
+  return [low(a) + low(b), high(a) + high(b)];
+}
+
 export function contains(range: Range, value: number): boolean {
   return value >= low(range) && value <= high(range);
 }

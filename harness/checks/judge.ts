@@ -162,6 +162,18 @@ export class RunJudge implements Judge {
     if (this.letTimePass(Infinity)) this.run.end({ kind: 'silence' });
   }
 
+  /** The keys of the cases that are owed now. */
+  owed(): number[] {
+    let keys: number[] = [];
+    this.evaluate(undefined, () => (keys = this.end.owed()));
+    return keys;
+  }
+
+  /** A case has been owed all through a cycle. `cycle` is as in `Violation`. */
+  goesRound(key: number, cycle: readonly number[]): void {
+    this.evaluate(undefined, () => this.end.accuse(key, 'in a cycle that can repeat for ever', { cycle }));
+  }
+
   ask<T>(who: string, question: () => T): T {
     this.evaluator.enter(this.audits.atAnyCost());
     this.evaluator.reads.begin(who, -1);

@@ -336,7 +336,7 @@ export class Monitor {
   }
 
   /** Ends the run with the violation of a case. */
-  violate(key: number, what: string, facts?: Pick<Violation, 'since'> & Partial<Pick<Violation, 'at'>>): void {
+  violate(key: number, what: string, facts?: Partial<Pick<Violation, 'since' | 'at' | 'cycle'>>): void {
     const { run } = this;
     const { data, isDenied, wasSilent, wasMetInPassing } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;

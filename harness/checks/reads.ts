@@ -16,11 +16,10 @@ export const Read = {
   faults: 16,
   step: 32,
   sent: 64,
-  inFlight: 128,
-  incarnation: 256,
-  observer: 512,
+  incarnation: 128,
+  observer: 256,
   /** Something that is not shown in the middle of a step. */
-  hidden: 1024,
+  hidden: 512,
 } as const;
 
 /** A property, or in words any other function of the scenario. */

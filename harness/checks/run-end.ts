@@ -1,6 +1,7 @@
 // When a run ends. It outlasts its faults, goes on while it owes something, and may then follow the timers that wait.
 
 import { ms } from '../base/text.ts';
+import type { Violation } from '../model/violation.ts';
 import type { FaultLog } from '../world/fault-log.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
@@ -82,7 +83,7 @@ export class RunEnd {
   }
 
   /** The cases that are owed. */
-  private owed(): number[] {
+  owed(): number[] {
     const { monitor } = this;
     return [...monitor.obligations(true).map(({ key }) => key), monitor.unterminated()].filter(
       (key) => key !== undefined,
@@ -130,10 +131,10 @@ export class RunEnd {
     run.end({ kind: 'limit', message });
   }
 
-  private accuse(key: number, when: string): void {
+  accuse(key: number, when: string, facts?: Pick<Violation, 'cycle'>): void {
     const { monitor } = this;
     const since = monitor.obligations(true).find((open) => open.key === key)?.since;
     const what = since === undefined ? 'It is false' : `It has been owed since ${ms(since)} and is not met`;
-    monitor.violate(key, `${what} ${when}`, since === undefined ? {} : { since });
+    monitor.violate(key, `${what} ${when}`, { ...facts, ...(since !== undefined && { since }) });
   }
 }

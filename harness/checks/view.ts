@@ -223,7 +223,7 @@ export class LiveWorld implements World {
   }
 
   get inFlight(): number {
-    this.#reads.flags |= Read.shared | Read.inFlight;
+    this.#reads.flags |= Read.shared;
     return this.#source.inFlight;
   }
 

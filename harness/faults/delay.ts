@@ -46,7 +46,7 @@ export const delay: Kind<typeof kind> = {
   placements: (place, setting) =>
     placeOnMessages(place, setting, true).flatMap((name) => endsOf(setting.by).map((by) => ({ kind, ...name, by }))),
 
-  inProof: { is: 'covered', because: 'any message may come after any other step' },
+  inProof: { is: 'tried' },
 
   describe: (fault) => `delay ${describeMessage(fault)} by ${ms(fault.by)}`,
 };

@@ -46,7 +46,7 @@ export const drift: Kind<typeof kind> = {
       [setting.rate, -setting.rate].map((rate) => ({ kind, node, rate })),
     ),
 
-  inProof: { is: 'covered', because: 'it keeps the order of the timers of one node, and no node may read a clock' },
+  inProof: { is: 'tried' },
 
   describe: ({ node, rate }) =>
     `drift the clock of ${node}: ${Number((Math.abs(rate) * 100).toPrecision(4))}% ${rate > 0 ? 'fast' : 'slow'}`,

@@ -61,7 +61,7 @@ export const jump: Kind<typeof kind> = {
     [...placeOnNode(place, setting)].flatMap((where) => endsOf(setting.by).map((by) => ({ kind, ...where, by }))),
   simpler: (fault, setting) => [...towards(fault.by, clamp(setting.by, 0))].map((by) => ({ ...fault, by })),
 
-  inProof: { is: 'covered', because: 'timers take no notice of it, and no node may read a clock' },
+  inProof: { is: 'tried' },
 
   describe: ({ node, at, by }) => `set the clock of ${node} ${offsetText(by)} ${describeMoment(at, node)}`,
   episode: ({ node, by }) => ({ nodes: [node], subject: node, begins: `has its clock set ${offsetText(by)}` }),

@@ -28,17 +28,17 @@ interface Span {
   readonly length: number;
 }
 
-/** The kinds for which `prove/space/moves.ts` has moves. No other can claim to. */
-export type KindWithMoves = 'crash' | 'drop' | 'duplicate' | 'partition' | 'reject';
+/** The kinds for which `prove/` has moves. No other can claim to. */
+export type KindWithMoves =
+  'crash' | 'duplicate' | 'reject' | 'drop' | 'delay' | 'stall' | 'pause' | 'partition' | 'drift' | 'jump';
 
 /**
- * What a kind of fault means to `prove`, which tries every order of steps and has no time. One without moves is
- * `covered` if all that it can bring about is among those orders. Otherwise it is `refused`: no proof of a scenario that
- * declares it holds, and the report gives the reason after "faults.x is declared, and".
+ * What a kind of fault means to `prove`. One without moves is `refused`: no proof of a scenario that declares it holds,
+ * and the report gives the reason after "faults.x is declared, and".
  */
 type InProof<Name extends FaultKind> = Name extends KindWithMoves
   ? { readonly is: 'tried' }
-  : { readonly is: 'covered' | 'refused'; readonly because: string };
+  : { readonly is: 'refused'; readonly because: string };
 
 interface Common<Name extends FaultKind, F, Setting> {
   readonly name: Name;

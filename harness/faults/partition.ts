@@ -42,14 +42,17 @@ declare module '../model/fault.ts' {
 const kind = 'partition';
 const DIRECTIONS = ['out', 'in'] as const;
 
-function severs({ nodes, others, oneWay }: PartitionFault, from: string, to: string): boolean {
+/** Who is cut off from whom. */
+export type Sides = Pick<PartitionFault, 'nodes' | 'others' | 'oneWay'>;
+
+export function severs({ nodes, others, oneWay }: Sides, from: string, to: string): boolean {
   const crosses = (inside: string, outside: string): boolean =>
     nodes.includes(inside) && (others?.includes(outside) ?? !nodes.includes(outside));
   return (oneWay !== 'in' && crosses(from, to)) || (oneWay !== 'out' && crosses(to, from));
 }
 
 /** Both directions, and then each alone if the setting allows that. */
-function directionsOf(setting: PartitionSetting): Pick<PartitionFault, 'oneWay'>[] {
+export function directionsOf(setting: PartitionSetting): Pick<PartitionFault, 'oneWay'>[] {
   return [{}, ...(setting.oneWay === false ? [] : DIRECTIONS.map((oneWay) => ({ oneWay })))];
 }
 

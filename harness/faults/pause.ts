@@ -50,7 +50,7 @@ export const pause: Kind<typeof kind> = {
   placements: (place, setting) => placeLasting(place, setting).map((where) => ({ kind, ...where })),
   covering: ({ node, at, length }, setting) => [{ kind, node, at, for: clamp(setting.for, length) }],
 
-  inProof: { is: 'covered', because: 'any node may take its next step after any steps of the others' },
+  inProof: { is: 'tried' },
 
   describe: (fault) => `pause ${fault.node} for ${ms(fault.for)} ${describeMoment(fault.at, fault.node)}`,
   episode: ({ node, for: length }) => ({

@@ -47,7 +47,7 @@ export const stall: Kind<typeof kind> = {
   placements: (place, setting) =>
     placeOnPromises(place, setting).flatMap((name) => endsOf(setting.by).map((by) => ({ kind, ...name, by }))),
 
-  inProof: { is: 'covered', because: 'a result that it may strike can come after any other step' },
+  inProof: { is: 'tried' },
 
   describe: (fault) => `stall ${describePromise(fault)} by ${ms(fault.by)}`,
   effect: ({ by }) => `was stalled by ${ms(by)}`,

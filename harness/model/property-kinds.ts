@@ -17,8 +17,6 @@ type InRun = { readonly options: readonly PropertyOption[] } & (
 );
 
 export type KindRules = InRun & {
-  /** The states in which `prove` asks for the goal. An end state is one in which nothing more can happen. */
-  readonly inProof: 'every state' | 'end states' | 'needs time';
   /**
    * An invariant must answer true or false, and its story tells what happened. Any other goal is waited for: it may
    * answer undefined for "not yet", and its story tells what did not happen.
@@ -31,35 +29,30 @@ export const PROPERTY_KINDS: Readonly<Record<PropertyKind, KindRules>> = {
     options: ['each', 'explain', 'observers', 'premise', 'history'],
     judged: 'after each step',
     ifFalse: 'violated',
-    inProof: 'every state',
     isInvariant: true,
   },
   progress: {
     options: ['when', 'within', 'despiteFaults', 'each', 'explain'],
     judged: 'after each step',
     ifFalse: 'owed',
-    inProof: 'needs time',
     isInvariant: false,
   },
   tolerance: {
     options: ['within', 'each', 'explain'],
     judged: 'when faults end',
     ifFalse: 'owed',
-    inProof: 'needs time',
     isInvariant: false,
   },
   termination: {
     options: ['explain'],
     judged: 'at the end',
     ifFalse: 'violated',
-    inProof: 'end states',
     isInvariant: false,
   },
   reachable: {
     options: ['each'],
     judged: 'after each step',
     ifFalse: 'nothing',
-    inProof: 'every state',
     isInvariant: false,
   },
 };

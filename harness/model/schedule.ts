@@ -37,7 +37,7 @@ export interface ScriptedEvent {
   readonly event: NodeEvent;
 }
 
-/** The kinds of step, and a crash between steps. */
+/** The kinds of step, a crash between steps, the start and the end of any other fault, and what a pause has held. */
 export const ORDERED_KINDS = [
   'start',
   'restart',
@@ -47,17 +47,23 @@ export const ORDERED_KINDS = [
   'workload',
   'detector',
   'crash',
+  'fault starts',
+  'fault ends',
+  'held',
 ] as const;
 
 /** Names one of the things that are waiting to happen at a node. */
 export interface DueName {
   readonly kind: (typeof ORDERED_KINDS)[number];
   readonly node: string;
-  /** The type of its event, or the id of its promise actor. */
+  /** The type of its event, the id of its promise actor or the kind of its fault. */
   readonly type?: string;
   /** The sender of a message, or the node that a notice of the detector is about. */
   readonly from?: string;
-  /** Of a message: which of its type on its link it is. Otherwise: which of those that are waiting. Default 1. */
+  /**
+   * Of a message: which of its type on its link it is. Of a fault other than a crash: its place in `faults`. Otherwise:
+   * which of those that are waiting. Default 1.
+   */
   readonly nth?: number;
 }
 
@@ -91,7 +97,11 @@ export interface Schedule {
   readonly follow?: number;
   /** All that happens after the first starts, whenever it was due. The run then ends. `prove` writes this. */
   readonly order?: readonly OrderedStep[];
-  /** With `order`: the properties that are left out, because they depend on time. */
+  /** With `order`: its times are those that the scenario declares. The run ends, with no violation, if one is not. */
+  readonly onTime?: boolean;
+  /** With `order`: it ends in some rounds of a cycle, and these are the indexes at which they begin. */
+  readonly cycle?: readonly number[];
+  /** With `order`: the properties that are left out. */
   readonly unjudged?: readonly string[];
 }
 

@@ -12,6 +12,8 @@ export interface Violation {
   readonly node?: string;
   /** For a progress or tolerance property: when the obligation opened. */
   readonly since?: number;
+  /** If it lies in a cycle that `prove` has found: the index of the first step of each round. */
+  readonly cycle?: readonly number[];
   /** What was thrown, if anything. */
   readonly error?: unknown;
 }

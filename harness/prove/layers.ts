@@ -26,16 +26,18 @@ export class Layers {
   readonly done: number[] = [];
 
   constructor(
-    private readonly mostTimeouts: number,
+    /** It may grow as the search goes on. */
+    private readonly mostTimeouts: () => number,
     private readonly mostFaults: number,
   ) {}
 
   next(): Layer | undefined {
     const { done, filled } = this;
+    const mostTimeouts = this.mostTimeouts();
     let best: (Bound & { below: number }) | undefined;
     for (let faults = 0; faults <= Math.min(done.length, this.mostFaults); faults++) {
       const timeouts = (done[faults] ?? -1) + 1;
-      if (timeouts === Infinity || timeouts > Math.min(this.mostTimeouts, done[faults - 1] ?? Infinity)) continue;
+      if (timeouts === Infinity || timeouts > Math.min(mostTimeouts, done[faults - 1] ?? Infinity)) continue;
       const lower = filled.filter((layer) => layer.timeouts <= timeouts && layer.faults <= faults);
       const below = lower.reduce((sum, layer) => sum + sizeOf(layer), 0);
       if (!best || below <= best.below) best = { timeouts, faults, below };

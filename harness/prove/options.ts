@@ -27,6 +27,10 @@ export interface ProveOptions extends Pick<CheckOptions, 'params' | 'out' | 'sou
   readonly timeouts?: number;
   /** Goes as deep as it can in this much real time. With neither, it stops after 30 s or 100 time-outs. */
   readonly timeMs?: number;
+  /** Demands that the properties hold however long messages, timers and results take. */
+  readonly anyTiming?: boolean;
+  /** The names of the properties to judge. Default: all. */
+  readonly only?: readonly string[];
   /** Stops before it has taken this many megabytes. Default: 4,000, or half the machine's if that is less. */
   readonly memoryMb?: number;
   /** The ways in which it may leave out states. Default: all. With none, `states` counts every state that can be reached. */
@@ -48,6 +52,8 @@ const { params, out, source, full, width, signal, onProgress, timeMs } = checkOp
 export const proveOptions = strict({
   timeouts: z.int().nonnegative().optional(),
   timeMs,
+  anyTiming: z.boolean().optional(),
+  only: z.array(z.string()).min(1).optional(),
   memoryMb: z.number().positive().optional(),
   reductions: z.array(z.enum(REDUCTIONS)).optional(),
   params,

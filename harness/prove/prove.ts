@@ -1,20 +1,22 @@
-import { InputError } from '../base/errors.ts';
+import { InputError, unknownName } from '../base/errors.ts';
 import { requireShape } from '../base/schema.ts';
 import type { Plan } from '../model/plan.ts';
+import type { PropertyData } from '../model/properties.ts';
 import { forgetClosures } from '../modules/state/closures.ts';
 import { withVirtualGlobals } from '../platform/globals.ts';
-import { rejectEvidentNames, rejectNames } from '../run/names.ts';
 import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, completeParams } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
-import { compareWithCheck, confirmSome, reportViolation } from './after-search.ts';
-import { namesOf } from './gaps.ts';
+import { withClosingCheck } from './closing-check.ts';
+import { Limits } from './limits.ts';
+import { REDUCTIONS } from './model.ts';
 import { refusal } from './nodes/stepper.ts';
 import { type ProveOptions, proveOptions } from './options.ts';
-import { Proof } from './proof.ts';
-import { type ProveResult, resultOf } from './result.ts';
+import { Refinements } from './refinements.ts';
+import { factsOf, type ProveResult, resultOf } from './result.ts';
+import { Searches } from './searches.ts';
 
 /** Each state has a column for every node. */
 const MAX_NODES = 200;
@@ -30,15 +32,21 @@ function requirePlainNodes({ nodes }: Plan): void {
   }
 }
 
-/**
- * Visits every state that a scenario can reach, in any order of its messages and timers and under its faults, with more
- * and more time-outs. A violation comes with a shortest path to it.
- *
- * @example
- * const { verdict, report } = await prove(scenario, { timeouts: 2 });
- * expect(verdict, report).toBe('holds');
- */
-export async function prove(scenario: AnyScenario, options: ProveOptions = {}): Promise<ProveResult> {
+/** A property comes with the `reachable` of its premise. */
+function propertiesOf({ properties }: Plan, only: readonly string[] | undefined): PropertyData[] {
+  const names = properties.map(({ name }) => name);
+  const unknown = only?.find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new InputError(unknownName('property', unknown, names));
+  const chosen = properties.filter(({ name }) => only?.includes(name) ?? true);
+  return properties.filter((one) => chosen.some((other) => other === one || other.premise?.goal === one.goal));
+}
+
+/** Tests leave out the check, which would hide a hole in the searches. */
+export async function proveOrSearch(
+  scenario: AnyScenario,
+  options: ProveOptions,
+  checks: boolean,
+): Promise<ProveResult> {
   requireScenario(scenario);
   requireShape(proveOptions, options, 'The options of prove');
   checkParams(scenario, options.params ?? {});
@@ -47,25 +55,26 @@ export async function prove(scenario: AnyScenario, options: ProveOptions = {}): 
   const runner = new Runner(await runnable(scenario, params, true));
   const plan = runner.plans.for(params);
   requirePlainNodes(plan);
+  const { only, reductions = REDUCTIONS } = options;
+  const subject = { runner, plan, properties: propertiesOf(plan, only), reductions, refinements: new Refinements() };
   return withVirtualGlobals(async () => {
     await runner.watchdog.perform(() => runner.prepare(plan));
-    const proof = new Proof(runner, plan, options);
-    try {
-      await proof.run();
-      const { violation, refinements, stoppedBy } = proof;
-      const names = namesOf(proof);
-      rejectEvidentNames(names, scenario, violation !== undefined);
-      if (!violation && !stoppedBy) rejectNames(names, ({ isUnknown }) => isUnknown);
-      const notes = refinements.asymmetry
-        ? [`The nodes under \`interchangeable\` were searched one by one, because ${refinements.asymmetry}.`]
-        : [];
-      const found = violation
-        ? await reportViolation(runner, proof, params, notes)
-        : { runs: await confirmSome(runner, proof, params) };
-      if (!violation && stoppedBy !== 'interrupt') await compareWithCheck(runner, proof, params, notes);
-      return resultOf(proof, { scenario: scenario.name, params, runs: 1, notes, ...found });
-    } finally {
-      proof.close();
-    }
+    const limits = new Limits(options);
+    const searches = new Searches(subject, limits, params);
+    const facts = factsOf(subject, limits, params, await searches.run(), searches.notes);
+    const isOver = !checks || facts.violation || facts.summary.stoppedBy === 'interrupt';
+    return resultOf(isOver ? facts : await withClosingCheck(facts));
   });
+}
+
+/**
+ * Visits every state that a scenario can reach, in any order of its messages and timers and under its faults, with more
+ * and more time-outs. A violation comes with a shortest path to it, which the scenario's timing allows.
+ *
+ * @example
+ * const { verdict, report } = await prove(scenario, { timeouts: 2 });
+ * expect(verdict, report).toBe('holds');
+ */
+export function prove(scenario: AnyScenario, options: ProveOptions = {}): Promise<ProveResult> {
+  return proveOrSearch(scenario, options, true);
 }

@@ -4,24 +4,25 @@
 import type { RandomSource } from '../base/random-source.ts';
 import type { Work } from '../run/work.ts';
 import type { Bound } from './layers.ts';
-import type { Space } from './space/space.ts';
+import type { Edge, Space } from './space/space.ts';
 
 const MAX_WALK = 500;
-const MOVES_PER_SLICE = 2000;
+const MOVES_PER_SLICE = 500;
 
 /** Makes so many random moves, in walks that keep within a bound. It judges nothing. */
 export function* walkAtRandom(space: Space, bound: Bound, moves: number, random: RandomSource): Work<void> {
-  const { costs } = space.model;
-  let [row, next] = [space.newRow(), space.newRow()];
+  let row = space.newRow();
   for (let made = 0, length = 0; made < moves; made++, length++) {
-    const spent = costs.all[row[space.costColumn]];
-    const options = [...space.movesFrom(row)].filter(
-      ([{ cost }]) => spent.timeouts + cost.timeouts <= bound.timeouts && spent.faults + cost.faults <= bound.faults,
-    );
-    const free = options.filter(([{ cost }]) => cost.id === 0);
+    const spent = space.model.costs.all[row[space.columns.cost]];
+    const edgesOf = (timeouts: number, faults: number): Edge[] =>
+      spent.timeouts + timeouts <= bound.timeouts && spent.faults + faults <= bound.faults
+        ? space.edgesFrom(row, timeouts, faults)
+        : [];
+    const free = edgesOf(0, 0);
     // Otherwise all that costs would be spent in the first few steps.
-    const choice = options.length > 0 && random.pick(free.length > 0 && random.chance(0.8) ? free : options);
-    if (choice && length < MAX_WALK && space.make(row, ...choice, next) === 'made') [row, next] = [next, row];
+    const options = free.length > 0 && random.chance(0.8) ? free : [...free, ...edgesOf(1, 0), ...edgesOf(0, 1)];
+    const edge = options.length > 0 && random.pick(options);
+    if (edge && length < MAX_WALK && edge.failure === undefined) row = edge.row;
     else [row, length] = [space.newRow(), 0];
     if (made % MOVES_PER_SLICE === 0) yield;
   }

@@ -7,13 +7,10 @@ import { Dependence } from './nodes/dependence.ts';
 export class Refinements {
   /** Something depends on how often a node has started. */
   countsStarts = false;
-  /** A property or an observer reads `inFlight`, or `step.sent`. */
-  readsInFlight = false;
+  /** A property or an observer reads `step.sent`. */
   readsSent = false;
   /** The names of the properties that read `step`. */
   readonly readsStep = new Set<string>();
-  /** So does `faults.crash.when`. */
-  crashReadsStep = false;
   /** Something looks for a child, so its passing snapshots count. */
   readsChildren = false;
   /** Something has asked for one node while another was starting, so each has to start last in some order. */
@@ -27,8 +24,8 @@ export class Refinements {
    * step changes no observer either, until one does, and from then on those steps are `seen`.
    */
   idleSteps: 'unseen' | 'tested' | 'seen' = 'unseen';
-  /** Why a property, by its name, or an observer, by its index, cannot be judged without time. */
-  readonly timed = new Map<string | number, string>();
+  /** What a property, by its name, or an observer, by its index, reads that a proof does not have. */
+  readonly unjudged = new Map<string | number, string>();
   /** The indexes of the nodes that change their contexts in place. */
   readonly mutating = new Set<number>();
   /** The indexes of the nodes that have had two timers at once. To the others, the length of a wait makes no difference. */
@@ -42,3 +39,8 @@ export class Refinements {
 
 /** Thrown once a refinement has been noted that voids the work so far. */
 export class StartOver extends Error {}
+
+export function startOver(refine: () => unknown): never {
+  refine();
+  throw new StartOver();
+}

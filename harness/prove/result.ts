@@ -1,24 +1,23 @@
 import { count, printable, some } from '../base/text.ts';
-import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Params } from '../model/schedule.ts';
-import { unmetNames } from '../run/names.ts';
 import type { Verdict } from '../run/result.ts';
 import type { Counterexample } from '../search/report/counterexample.ts';
 import { coverageLines } from '../search/report/summary.ts';
-import { describeCoverage, type MachineCoverage } from '../search/trials/tally.ts';
-import { namesOf, unjudgedOf } from './gaps.ts';
-import { type Bound, boundsOf } from './layers.ts';
-import type { Limit, Proof } from './proof.ts';
-import { COUNTED } from './space/costs.ts';
-import { untriedFaults } from './space/faults.ts';
+import type { MachineCoverage } from '../search/trials/tally.ts';
+import { needsTime } from './judge/obligations.ts';
+import type { Limit, Limits } from './limits.ts';
+import type { Subject } from './model.ts';
+import { SAMPLED_DRAWS } from './nodes/samples.ts';
+import type { Findings } from './searches.ts';
+import type { Summary } from './summary.ts';
 
 /**
- * A violation that `prove` has found. Its schedule fixes the order of its steps.
+ * A violation that `prove` has found.
  *
  * @example const found: ProvedViolation | undefined = (await prove(scenario)).violation;
  */
 export interface ProvedViolation extends Counterexample {
-  /** Whether it needs messages, timers or faults to come at other times than the scenario declares, as far as is known. */
+  /** Whether it needs messages, timers or faults to come at other times than the scenario declares. That takes `anyTiming`. */
   readonly needsOtherTiming: boolean;
 }
 
@@ -29,6 +28,8 @@ export interface ProvedViolation extends Counterexample {
  */
 export interface ProveResult {
   readonly verdict: Verdict;
+  /** The timing that the verdict and the bounds are for: `any`, or that which the scenario has `declared`. */
+  readonly timing: 'any' | 'declared';
   readonly scenario: string;
   /** With those that were drawn or left at their defaults. */
   readonly params: Params;
@@ -44,6 +45,8 @@ export interface ProveResult {
   readonly stoppedBy?: Limit;
   readonly interrupted: boolean;
   readonly violation?: ProvedViolation;
+  /** If it is inconclusive: the story of a violation that needs other timing, which it could not rule out for the declared one. */
+  readonly untimedStory?: string;
   /** By the name of each property that it could not judge: why. */
   readonly unjudged: Readonly<Record<string, string>>;
   /** By the hash of each machine's chart: which of its states and transitions were reached. */
@@ -55,77 +58,51 @@ export interface ProveResult {
   readonly report: string;
 }
 
-export type Facts = Pick<ProveResult, 'scenario' | 'params' | 'runs' | 'violation' | 'notes'> & {
-  readonly cut?: string;
-};
-
-const NOUNS = {
-  crash: ['crash', 'crashes'],
-  duplicate: ['duplicate', 'duplicates'],
-  reject: ['rejected promise', 'rejected promises'],
-  drop: ['drop', 'drops'],
-};
-
-/** "up to 3 time-outs and 1 crash", or nothing if there is no bound. */
-function boundText(proof: Proof, { timeouts, faults }: Bound): string {
-  const { budgets } = proof.model.costs;
-  const kinds = COUNTED.filter((kind) => budgets[kind] > 0);
-  const amount = (kind: (typeof kinds)[number], most: number): string => `${most} ${NOUNS[kind][most === 1 ? 0 : 1]}`;
-  const ofFaults =
-    faults === proof.model.costs.mostFaults
-      ? kinds.map((kind) => amount(kind, budgets[kind]))
-      : [kinds.length === 1 ? amount(kinds[0], faults) : count(faults, 'fault')];
-  const parts = [...(timeouts === Infinity ? [] : [count(timeouts, 'time-out')]), ...ofFaults];
-  return parts.length === 0 ? '' : ` with up to ${new Intl.ListFormat('en-GB').format(parts)}`;
+/** What a result is made of. */
+export interface Facts extends Findings, Pick<ProveResult, 'params' | 'unjudged' | 'doubts' | 'notes'> {
+  readonly subject: Subject;
+  readonly limits: Limits;
 }
 
-function stopText({ stoppedBy, memoryMb }: Proof): string {
-  if (stoppedBy === 'interrupt') return 'It was interrupted';
-  return stoppedBy === 'time'
-    ? 'Its time ran out'
-    : `It reached its limit of memory, ${memoryMb.toLocaleString('en-US')} MB`;
-}
-
-function doubtsOf(proof: Proof, unjudged: ProveResult['unjudged'], cut: string | undefined): string[] {
-  const { plan, stoppedBy, done, options, model } = proof;
-  const wanted = { timeouts: options.timeouts ?? 1, faults: proof.model.costs.mostFaults };
-  if (cut) return [cut];
-  if (stoppedBy === 'interrupt') return [`${stopText(proof)}.`];
-  if (!(done[wanted.faults] >= wanted.timeouts))
-    return [`${stopText(proof)}, before it had visited every order${boundText(proof, wanted)}.`];
-  const judged = plan.properties.filter(({ name }) => !Object.hasOwn(unjudged, name));
-  return [
-    ...(judged.length === 0 ? ['It could judge none of the properties. Use check.'] : []),
-    ...unmetNames(namesOf(proof)).map(({ problem }) => problem),
-    ...untriedFaults(proof),
-    ...judged
-      .filter(({ kind, name }) => PROPERTY_KINDS[kind].ifFalse === 'nothing' && !model.judge.reached.has(name))
-      .map(({ name }) => `No state that it visited makes "${name}" true.`),
+export function factsOf(subject: Subject, limits: Limits, params: Params, found: Findings, notes: string[]): Facts {
+  const { unjudged: reads, asymmetry } = subject.refinements;
+  const { summary, doubt } = found;
+  const unjudged: Record<string, string> = {};
+  for (const property of subject.properties) {
+    const { name } = property;
+    if (reads.has(name)) unjudged[name] = `it reads ${reads.get(name)}`;
+    else if (needsTime(property) && limits.options.anyTiming) unjudged[name] = 'it counts on the declared timing';
+  }
+  const stopped = doubt ?? summary.shortfall;
+  const doubts = [
+    ...(stopped === undefined ? summary.gaps : [stopped]),
+    ...Object.entries(unjudged).map(
+      ([name, why]) => `Not judged: "${name}", because ${why}. Use check for it, and choose the others with --only.`,
+    ),
   ];
+  const ofSymmetry = asymmetry
+    ? [`The nodes under \`interchangeable\` were searched one by one, because ${asymmetry}.`]
+    : [];
+  return { ...found, subject, limits, params, unjudged, doubts, notes: [...ofSymmetry, ...notes] };
 }
+
+const timingOf = ({ isTimed }: Summary): string => (isTimed ? 'the declared timing' : 'any timing');
 
 /** What the result rests on, a line each. */
-function scopeLines(proof: Proof, { params, unjudged, coverage, runs }: Omit<ProveResult, 'report'>): string[] {
-  const { plan, search, model } = proof;
+function scopeLines({ subject, params, summary, runs }: Facts): string[] {
+  const { plan, properties, refinements } = subject;
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  const endings = plan.properties.filter(
-    ({ kind, name }) => PROPERTY_KINDS[kind].inProof === 'end states' && !Object.hasOwn(unjudged, name),
-  );
-  const names = some(
-    endings.map(({ name }) => `"${name}"`),
-    5,
-  );
+  const leftOut = plan.properties.filter((property) => !properties.includes(property)).map(({ name }) => `"${name}"`);
+  const samples = new Intl.ListFormat('en-GB').format(SAMPLED_DRAWS.map(String));
   return [
+    ...(summary.isSampled ? [`Random numbers: only ${samples} were tried.`] : []),
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
-    ...Object.entries(unjudged).map(([name, why]) => `Not judged: "${name}", because ${why}.`),
-    ...[...proof.refinements.timed].flatMap(([index, what]) =>
+    ...(leftOut.length > 0 ? [`Left out, as you asked: ${some(leftOut, 5)}.`] : []),
+    ...[...refinements.unjudged].flatMap(([index, what]) =>
       typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
     ),
-    ...(endings.length > 0
-      ? [`Judged only in the ${count(search.ends, 'state')} in which nothing more can happen: ${names}.`]
-      : []),
-    ...coverageLines(coverage),
-    ...[...model.locals.hidden].map(
+    ...coverageLines(summary.coverage),
+    ...[...summary.hidden].map(
       ([node, what]) =>
         `The state of ${node} cannot be seen whole, because of ${what}. So its states were told apart by their histories.`,
     ),
@@ -134,51 +111,70 @@ function scopeLines(proof: Proof, { params, unjudged, coverage, runs }: Omit<Pro
   ];
 }
 
-function linesOf(proof: Proof, result: Omit<ProveResult, 'report'>): string[] {
-  const { scenario, states, elapsedMs, violation, verdict, doubts } = result;
+function linesOf(facts: Facts, { scenario, states, elapsedMs, verdict }: Omit<ProveResult, 'report'>): string[] {
+  const { summary, earlier, violation, untimed, doubts, limits } = facts;
   const effort = `${count(states, 'state')} (${(elapsedMs / 1000).toFixed(1)} s)`;
   if (violation) {
     const saved = violation.file ? ['', `Saved as ${violation.file}`, `Replay it: ${violation.replayCommand}`] : [];
     return [`✗ ${scenario}: violated, after ${effort}.`, '', ...violation.story.split('\n'), ...saved];
   }
-  const bounds = boundsOf(proof.done).map((bound) => `every order${boundText(proof, bound)}`);
-  const headline =
-    verdict === 'holds'
-      ? `✓ ${scenario}: holds for ${bounds.pop()}, over ${effort}.`
-      : `? ${scenario}: inconclusive, after ${effort}.`;
-  const isTimeless = proof.done.at(-1) === Infinity && proof.search.hasTimers;
+  const orders = ({ bounds }: Summary): string[] => bounds.map(({ text }) => `every order${text}`).reverse();
+  const [largest, ...others] = orders(summary);
+  const holds = verdict === 'holds';
   const lines = [
     ...doubts,
-    ...bounds
-      .reverse()
-      .map((bound) => `${verdict === 'holds' ? 'It also holds for' : 'Nothing is violated in'} ${bound}.`),
-    ...(isTimeless ? ['More time-outs would reach no other state.'] : []),
-    ...(proof.stoppedBy && verdict === 'holds' ? [`${stopText(proof)}, before it could go deeper.`] : []),
-    ...scopeLines(proof, result),
+    ...(holds
+      ? others.map((bound) => `It also holds in ${bound}.`)
+      : [summary, ...(earlier ? [earlier] : [])].flatMap((one) =>
+          orders(one).map((bound) => `For ${timingOf(one)}, it found no violation in ${bound}.`),
+        )),
+    ...(summary.hasSpentTimers ? ['More time-outs would reach no other state.'] : []),
+    ...(summary.stoppedBy && holds ? [`${limits.describe(summary.stoppedBy)}, before it could go deeper.`] : []),
+    ...scopeLines(facts),
   ];
-  return [headline, ...lines.map((line) => `  ${line}`)];
+  return [
+    holds
+      ? `✓ ${scenario}: holds for ${timingOf(summary)}, in ${largest}, over ${effort}.`
+      : `? ${scenario}: inconclusive, after ${effort}.`,
+    ...lines.map((line) => `  ${line}`),
+    ...(untimed
+      ? [
+          '',
+          'Without time it found this, and it could not rule out the like within the declared timing:',
+          '',
+          ...untimed.story.split('\n'),
+        ]
+      : []),
+  ];
 }
 
-export function resultOf(proof: Proof, { cut, ...facts }: Facts): ProveResult {
-  const { states, search, stoppedBy, usage } = proof;
-  const unjudged = unjudgedOf(proof);
-  const doubts = facts.violation ? [] : doubtsOf(proof, unjudged, cut);
+export function resultOf(facts: Facts): ProveResult {
+  const { subject, limits, params, summary, violation, untimed, runs, unjudged, notes } = facts;
+  const { states, steps, stoppedBy, coverage } = summary;
+  const doubts = violation ? [] : facts.doubts;
+  const needsOtherTiming = violation?.schedule.order !== undefined && !violation.schedule.onTime;
   const result = {
-    verdict: facts.violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds',
+    verdict: violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds',
+    timing: (violation ? !needsOtherTiming : summary.isTimed) ? 'declared' : 'any',
+    scenario: subject.runner.scenario.name,
+    params,
     states,
-    steps: search.moves,
-    elapsedMs: Math.round(proof.elapsedMs),
-    ...facts,
-    bounds: boundsOf(proof.done).map(({ timeouts, faults }) => ({
+    steps,
+    runs,
+    elapsedMs: Math.round(limits.elapsedMs),
+    bounds: summary.bounds.map(({ timeouts, faults }) => ({
       timeouts: timeouts === Infinity ? ('any' as const) : timeouts,
       faults,
     })),
     stoppedBy,
     interrupted: stoppedBy === 'interrupt',
+    violation: violation && { ...violation, needsOtherTiming },
+    untimedStory: violation ? undefined : untimed?.story,
     unjudged,
-    coverage: describeCoverage(usage.coverage),
+    coverage,
     doubts,
+    notes,
   } as const;
-  const lines = [...linesOf(proof, result), ...facts.notes.flatMap((note) => `Note: ${note}`.split('\n'))];
+  const lines = [...linesOf(facts, result), ...notes.flatMap((note) => `Note: ${note}`.split('\n'))];
   return { ...result, report: lines.map(printable).join('\n') };
 }

@@ -3,11 +3,10 @@
 import { realMs } from '../base/real-time.ts';
 import { SLICE_MS, type Work } from '../run/work.ts';
 import type { Layer, Layers } from './layers.ts';
+import { type Cycle, Cycles } from './liveness/cycles.ts';
 import type { Model } from './model.ts';
-import type { Move } from './space/part.ts';
-import type { Result, Space } from './space/space.ts';
+import type { Space, Visitor } from './space/space.ts';
 import { StateStore } from './space/store.ts';
-import type { Input } from './space/workload.ts';
 
 /** A search is `stale` if a reduction has assumed what turned out false. */
 export type Ending = 'done' | 'violated' | 'stale' | 'stopped';
@@ -20,44 +19,43 @@ const FIRST = -2;
 
 export class Search {
   readonly store: StateStore;
-  /** How many moves it has made, and in how many states nothing more can happen. */
+  /** How many moves it has made. */
   moves = 0;
-  ends = 0;
   /** The state from which a move violates a property. */
   beforeViolation = -1;
+  cycle: Cycle | undefined = undefined;
+  /** The obligations that were still open where the visited states ended, when it last looked for a cycle. */
+  owedAtEdge = 0;
   /** The layer that it is in. */
   layer: Layer | undefined = undefined;
   /** The states in which some nodes have yet to start, which are not counted. */
   readonly early = new Set<number>();
-  /** The fewest faults with which a timer could fire. */
-  private firstTimer = Infinity;
   private readonly model: Model;
   private readonly row: Int32Array;
-  private readonly next: Int32Array;
   private readonly found: Int32Array;
-  private readonly isInGroup: Uint8Array;
+  /** The state that is being expanded, and whether it is early. */
+  private parent = 0;
+  private isEarly = false;
   private staleAt = 0;
   private sliceEnd = 0;
 
   constructor(
     readonly space: Space,
     readonly layers: Layers,
-    private readonly reorders: boolean,
     /** It is asked between slices of work. */
     private readonly mustStop: () => boolean,
-    private readonly layerDone: () => void,
+    /** It is told when all that `layers` has done has been judged. */
+    private readonly judged: () => void,
   ) {
-    const { costs, reductions, ignored, independence } = (this.model = space.model);
+    const { costs, reductions, ignored } = (this.model = space.model);
     this.store = new StateStore(
-      space.width,
+      space.columns,
       reductions.includes('covered') ? costs.isAtMost : costs.isAsMany,
+      (first, second) => space.includes(first, second),
       (index, node) => this.judge(index, node),
     );
     this.found = space.newRow();
     this.row = space.newRow();
-    this.next = space.newRow();
-    this.isInGroup = new Uint8Array(space.nodes);
-    independence.isStale = independence.isUsed = false;
     if (ignored) ignored.isStale = false;
   }
 
@@ -65,39 +63,61 @@ export class Search {
     return this.store.size - this.early.size;
   }
 
-  get hasTimers(): boolean {
-    return this.firstTimer < Infinity;
-  }
-
   private get isStale(): boolean {
-    return this.model.independence.isStale || this.model.ignored?.isStale === true;
+    return this.model.ignored?.isStale === true;
   }
 
   *run(): Work<Ending> {
-    for (let layer = this.layers.next(); layer; layer = this.layers.next()) {
-      const ending = yield* this.fill((this.layer = layer));
+    const { layers, store } = this;
+    let judgedSize = 0;
+    for (let layer = layers.next(); layer; layer = layers.next()) {
+      let ending = yield* this.fill((this.layer = layer));
+      if (!ending && !this.isStale) {
+        layers.finish(layer, (faults) => faults >= this.space.firstTimer);
+        // To look for cycles takes a pass over all states, so it waits until there are twice as many.
+        if (this.model.endless && store.size < 2 * judgedSize && layers.next()) continue;
+        if (this.model.endless) ending = yield* this.findCycle();
+        judgedSize = store.size;
+      }
       if (this.isStale && ending !== 'stopped') return 'stale';
       if (ending) return ending;
-      this.layers.finish(layer, (faults) => faults >= this.firstTimer);
-      this.layerDone();
+      this.judged();
     }
     return 'done';
   }
 
+  /** Lets the rest of the process go on. Returns whether it has to stop. */
+  private *pause(): Work<boolean> {
+    yield;
+    const mustStop = this.mustStop();
+    this.sliceEnd = realMs() + SLICE_MS;
+    return mustStop;
+  }
+
+  private *findCycle(): Work<Ending | undefined> {
+    const cycles = new Cycles(this.space, this.store, this.early);
+    const finding = cycles.find();
+    for (let step = finding.next(); ; step = finding.next()) {
+      if (step.done) {
+        this.owedAtEdge = cycles.owedAtEdge;
+        return (this.cycle = step.value) && 'violated';
+      }
+      if (realMs() >= this.sliceEnd && (yield* this.pause())) return 'stopped';
+    }
+  }
+
   private *fill(layer: Layer): Work<Ending | undefined> {
-    const { store } = this;
+    const { store, space } = this;
     const { starts } = layer;
-    const sources = this.layers.filled.filter(({ timeouts, faults }) =>
-      this.model.costs.all.some(
-        (cost) =>
-          cost.timeouts === layer.timeouts - timeouts && cost.faults === layer.faults - faults && cost.timeouts <= 1,
-      ),
-    );
+    const sources = this.layers.filled.filter(({ timeouts, faults }) => {
+      const more = layer.timeouts - timeouts;
+      return (more === 0 || more === 1) && faults <= layer.faults && space.mayCost(more, layer.faults - faults);
+    });
     const lastDepth = Math.max(-1, ...sources.map((source) => source.firstDepth + source.starts.length - 2));
     layer.firstDepth = sources.length > 0 ? Math.min(...sources.map(({ firstDepth }) => firstDepth)) : 0;
     starts.push(store.size);
     if (store.size === 0) {
-      store.offer(this.space.newRow(), -1, EARLY);
+      store.offer(space.newRow(), -1, EARLY);
       store.flush();
     }
     starts.push(store.size);
@@ -109,10 +129,7 @@ export class Search {
           if (this.beforeViolation >= 0) return 'violated';
           // A stale search goes on for a while, and so finds more of what it has wrongly assumed.
           if (this.isStale && store.size > 1.25 * (this.staleAt ||= store.size) + 1000) return 'stale';
-          if (realMs() < this.sliceEnd) continue;
-          yield;
-          if (this.mustStop()) return 'stopped';
-          this.sliceEnd = realMs() + SLICE_MS;
+          if (realMs() >= this.sliceEnd && (yield* this.pause())) return 'stopped';
         }
       }
       starts.push(store.size);
@@ -122,103 +139,41 @@ export class Search {
 
   /** Makes the moves of one cost from some states. Returns the index of the first that it has not got to. */
   private visitSome(first: number, end: number, timeouts: number, faults: number): number {
+    const { store, early } = this;
     const last = Math.min(end, first + STATES_PER_READING);
     for (let index = first; index < last && this.beforeViolation < 0; index++) {
-      const row = this.store.read(index, this.row);
-      if (this.early.size > 0 && this.early.has(index)) this.visitEarly(index, row, timeouts, faults);
-      else if (timeouts + faults === 0 && this.reorders && this.model.independence.groups.length > 0)
-        this.visitGroup(index, row);
-      else for (let node = 0; node < this.space.nodes; node++) this.visit(index, row, node, timeouts, faults);
+      this.parent = index;
+      this.isEarly = early.has(index);
+      this.space.expand(store.read(index, this.row), timeouts, faults, this.arrive);
     }
-    this.store.flush();
+    store.flush();
     return last;
   }
 
-  private visitEarly(index: number, row: Int32Array, timeouts: number, faults: number): void {
-    const { space, next, store } = this;
-    for (const [move] of space.movesFrom(row)) {
-      if (move.cost.timeouts !== timeouts || move.cost.faults !== faults) continue;
-      const result = space.make(row, move, undefined, next);
-      if (result !== 'made' || space.unstarted(next) < 0) this.arrive(index, move, result, FIRST);
-      else store.offer(next, index, EARLY);
-    }
-  }
-
-  /** Makes only the moves of the first independent group that has any, unless they all lead to known states. */
-  private visitGroup(index: number, row: Int32Array): void {
-    const { store, isInGroup } = this;
-    const { independence } = this.model;
-    const { groups } = independence;
-    store.flush();
-    const [sizeBefore, movesBefore] = [store.size, this.moves];
-    isInGroup.fill(0);
-    for (let i = 0; i < groups.length && this.moves === movesBefore; i++) {
-      // It counts as used before its moves can teach anything against it.
-      const { isUsed } = independence;
-      independence.isUsed = true;
-      for (const node of groups[i]) {
-        if (!isInGroup[node]) this.visit(index, row, node, 0, 0);
-        isInGroup[node] = 1;
-      }
-      store.flush();
-      if (store.size > sizeBefore) return;
-      independence.isUsed = isUsed;
-    }
-    for (let node = 0; node < isInGroup.length; node++) if (!isInGroup[node]) this.visit(index, row, node, 0, 0);
-  }
-
-  private visit(index: number, row: Int32Array, node: number, timeouts: number, faults: number): void {
-    const { space } = this;
-    const part = space.parts.all[node][row[node]];
-    if (!part.free) space.prepare(part);
-    const isFree = timeouts + faults === 0;
-    this.makeAll(index, row, isFree ? part.free! : part.costly!, undefined, timeouts, faults);
-    if (isFree && part.hasTimer)
-      this.firstTimer = Math.min(this.firstTimer, this.model.costs.all[row[space.costColumn]].faults);
-    const inputs = this.model.workload.stages[row[space.stageColumn]].inputs[node];
-    for (let i = 0; i < inputs.length; i++)
-      this.makeAll(index, row, space.movesBy(part, inputs[i]), inputs[i], timeouts, faults);
-  }
-
-  private makeAll(
-    index: number,
-    row: Int32Array,
-    moves: readonly Move[],
-    input: Input | undefined,
-    timeouts: number,
-    faults: number,
-  ): void {
-    for (let i = 0; i < moves.length; i++) {
-      const move = moves[i];
-      if (move.cost.timeouts === timeouts && move.cost.faults === faults)
-        this.arrive(index, move, this.space.make(row, move, input, this.next), move.node);
-    }
-  }
-
   /** Judges the step to the state in `next`, and offers that state to the store. */
-  private arrive(parent: number, move: Move, result: Result, node: number): void {
-    const { space, next } = this;
+  private readonly arrive: Visitor = (move, result) => {
+    const { space, store, parent, isEarly } = this;
     const { ofSteps } = this.model.judge;
-    if (result === 'not allowed') return;
+    if (isEarly && result === 'made' && space.starting(space.next).length > 0)
+      return store.offer(space.next, parent, EARLY);
     this.moves++;
-    if (result === 'made' && (ofSteps.cases.length === 0 || space.holds(ofSteps, next, move.step)))
-      this.store.offer(space.representative(next), parent, node);
+    if (result === 'made' && (ofSteps.cases.length === 0 || space.judging.holds(ofSteps, space.next, move.step)))
+      store.offer(space.representative(space.next), parent, isEarly ? FIRST : move.node);
     else if (this.beforeViolation < 0) this.beforeViolation = parent;
-  }
+  };
 
   /** Judges a new state. What holds in the state before still does, unless it reads the node that has moved. */
   private judge(index: number, node: number): void {
     const { space, store, found, model } = this;
-    const { ofStates, ofEnds, hasObservers } = model.judge;
+    const { ofStates, hasObservers } = model.judge;
+    const { owed } = space.columns;
     if (node === EARLY) return void this.early.add(index);
-    const mayDiffer =
-      node === FIRST || hasObservers || model.refinements.readsInFlight || ofStates.reads.includes(node);
-    if (this.beforeViolation >= 0 || !(mayDiffer || ofEnds.cases.length > 0)) return;
+    const mayDiffer = node === FIRST || hasObservers || ofStates.reads.includes(node);
+    if (this.beforeViolation >= 0 || !(mayDiffer || owed >= 0)) return;
     store.read(index, found);
-    if (model.refinements.idleSteps === 'tested') space.testIdleSteps(found);
-    const isEnd = ofEnds.cases.length > 0 && space.isEnd(found);
-    if (isEnd) this.ends++;
-    if ((mayDiffer && !space.holds(ofStates, found, undefined)) || (isEnd && !space.holds(ofEnds, found, undefined)))
+    if (model.refinements.idleSteps === 'tested') space.judging.testIdleSteps(found);
+    const isDeadEnd = owed >= 0 && found[owed] !== 0 && space.isEnd(found);
+    if ((mayDiffer && !space.judging.holds(ofStates, found, undefined)) || isDeadEnd)
       this.beforeViolation = store.parentOf(index);
   }
 }

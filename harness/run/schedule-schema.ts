@@ -29,5 +29,7 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
       }),
     )
     .optional(),
+  onTime: z.boolean().optional(),
+  cycle: z.array(z.int().nonnegative()).min(2).optional(),
   unjudged: is.names.optional(),
 });

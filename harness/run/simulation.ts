@@ -9,7 +9,7 @@ import type { Schedule } from '../model/schedule.ts';
 import type { Violation } from '../model/violation.ts';
 import type { World } from '../model/world.ts';
 import type { Isolation, Twin } from '../modules/isolation.ts';
-import { OrderedScheduler, untimed } from '../schedulers/ordered.ts';
+import { orderedPlan, OrderedScheduler } from '../schedulers/ordered.ts';
 import type { Scheduler } from '../schedulers/scheduler.ts';
 import { isScripted, ScriptedScheduler } from '../schedulers/scripted.ts';
 import { TimedScheduler } from '../schedulers/timed.ts';
@@ -34,7 +34,7 @@ export class Simulation extends RunState {
 
   constructor(engines: Engines, plan: Plan, schedule: Schedule, options: SimulationOptions) {
     const { engine, inspect, watcher, coverage, stuckAt, isolation, twins } = options;
-    super(schedule.order ? untimed(plan, schedule) : plan, schedule, {
+    super(schedule.order ? orderedPlan(plan, schedule) : plan, schedule, {
       watcher,
       coverage,
       stuckAt,

@@ -1,39 +1,62 @@
+import { kindNamed } from '../faults/kinds.ts';
+import type { Fault } from '../model/fault.ts';
 import type { Plan } from '../model/plan.ts';
 import type { PropertyData } from '../model/properties.ts';
 import { PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { DueName, OrderedStep, Schedule } from '../model/schedule.ts';
 import { type Due, isTimer } from '../world/due.ts';
+import { Rounds } from './rounds.ts';
 import { type Cause, causesOf, isResult, nameAmong, urgentAmong, waitsForTimer } from './rules.ts';
 import { execute, type Scheduled, type Scheduler } from './scheduler.ts';
-import { undeclaredTiming, type Wait, waitFor } from './waits.ts';
+import { isEarly, isOverdue, latestOf, stallOf, undeclaredTiming, type Wait, waitFor } from './waits.ts';
 
-/** A plan without the fault window and the properties that count on time, which such a run does not keep. */
-export function untimed(plan: Plan, { unjudged = [] }: Schedule): Plan {
+/**
+ * The plan of a run whose order is fixed, which no horizon ends. Unless it is on time, it has no window for faults, and
+ * no property that counts on when they end.
+ */
+export function orderedPlan(plan: Plan, { unjudged = [], onTime, order }: Schedule): Plan {
   const properties = plan.properties.map((property): PropertyData => {
     const { kind, name } = property;
-    const isJudged = PROPERTY_KINDS[kind].inProof !== 'needs time' && !unjudged.includes(name);
+    const isJudged = !unjudged.includes(name) && (onTime || PROPERTY_KINDS[kind].judged !== 'when faults end');
     return isJudged ? property : { ...property, kind: 'reachable', goal: () => false };
   });
-  return { ...plan, properties, from: 0, until: Infinity };
+  if (!onTime) return { ...plan, properties, from: 0, until: Infinity };
+  const lastDeadline = (order!.at(-1)?.at ?? 0) + Math.max(0, ...properties.map(({ within = 0 }) => within));
+  return { ...plan, properties, system: { ...plan.system, horizon: Math.max(plan.system.horizon, lastDeadline + 1) } };
 }
 
 function isWaiting(due: Due): boolean {
-  if (due.kind === 'detector') return due.detail.watch.kept && due.detail.watch.watcher.alive;
-  return due.kind === 'timer' ? isTimer(due) : due.kind !== 'promise' || isResult(due);
+  switch (due.kind) {
+    case 'detector':
+      return due.detail.watch.kept && due.detail.watch.watcher.alive;
+    case 'timer':
+      return isTimer(due);
+    case 'promise':
+      // A stall outlasts a result that nobody waits for any more.
+      return isResult(due) || (stallOf(due) !== undefined && stallOf(due)!.endedAt === undefined);
+    case 'fault ends':
+      return due.detail.endedAt === undefined;
+    default:
+      return true;
+  }
 }
 
 /** Follows the `order` of a schedule. It takes things from the queue by name, and not by when they are due. */
 export class OrderedScheduler implements Scheduler {
   /** How long each thing has waited in the queue. */
   readonly waits: Wait[] = [];
-  /** The steps of the order that could not be taken. */
-  readonly missed: OrderedStep[] = [];
+  /** Whether it has got to the end of the order, and has taken each step. */
+  isComplete = false;
+  private hasMissed = false;
   private position = 0;
   /** Those of the nodes that start at once, if the order leaves them out. */
   private readonly starts: Due[];
   /** All that is waiting, the oldest first. */
   private readonly waiting = new Map<Due, Wait | undefined>();
+  /** What has come to a node while it was paused. */
+  private readonly held = new WeakSet<Due>();
   private readonly causes: Map<Due, Cause>;
+  private readonly rounds: Rounds | undefined;
 
   constructor(
     private readonly run: Scheduled,
@@ -43,16 +66,18 @@ export class OrderedScheduler implements Scheduler {
     this.starts = this.queued().filter(({ kind, at, target }) => kind === 'start' && at === 0 && !named.has(target.id));
     const queued = this.queued().filter(({ kind, at }) => kind === 'workload' || (kind === 'start' && at > 0));
     this.causes = new Map(causesOf(run.plan).map((cause, index) => [queued[index], cause]));
+    this.rounds = run.schedule.cycle && new Rounds(run, run.schedule.cycle);
     this.review();
   }
 
   next(): void {
-    const { run } = this;
-    if (this.starts.length > 0) this.take(this.starts.shift()!);
-    else if (this.position < this.order.length) this.follow(this.order[this.position++]);
-    else if ([...this.waiting.keys()].some(({ kind }) => kind !== 'fault starts')) run.end({ kind: 'horizon' });
-    else run.judge.fellSilent();
+    const { run, starts, order } = this;
+    let taken: Due | undefined;
+    if (starts.length > 0) this.take((taken = starts.shift()!));
+    else if (this.position < order.length) taken = this.follow(order[this.position++]);
+    else this.finish();
     this.review();
+    if (starts.length === 0 && !run.ending) this.rounds?.note(this.position, taken, this.pending());
   }
 
   undeclaredTiming(): string[] {
@@ -63,24 +88,63 @@ export class OrderedScheduler implements Scheduler {
     return this.run.queue.entries.filter(isWaiting).toSorted((a, b) => a.order - b.order);
   }
 
-  private follow(step: OrderedStep): void {
+  /** What has to come in the end. */
+  private pending(): Due[] {
+    return [...this.waiting.keys()].filter(({ kind }) => kind !== 'fault starts');
+  }
+
+  private follow(step: OrderedStep): Due | undefined {
     const { run } = this;
     const due = [...this.waiting.keys()].find((other) => {
       const { kind, node, type, from, nth = 1 } = this.nameOf(other);
       const fits = kind === step.kind && node === step.node && type === step.type && from === step.from;
       return fits && nth === (step.nth ?? 1) && this.mayCome(other);
     });
-    if (!due) return void this.missed.push(step);
+    if (!due) return void (this.hasMissed = true);
+    if (run.schedule.onTime && !(this.isOnTime(due, step.at) && this.letTimePass(step.at))) {
+      run.end({ kind: 'horizon' });
+      return undefined;
+    }
     run.now = Math.max(run.now, step.at);
     const wait = this.waiting.get(due);
     if (wait) wait.isTaken = true;
     this.take(due);
+    return due;
+  }
+
+  /** Of a node's timers that are due at one moment, the older comes first. */
+  private isOnTime(due: Due, time: number): boolean {
+    return [...this.waiting].every(([other, wait]) => {
+      if (!wait) return true;
+      const isOlder =
+        due.kind === 'timer' && other.kind === 'timer' && other.target === due.target && other.order < due.order;
+      if (isOlder && !this.held.has(due) && time >= latestOf(wait)) return false;
+      return !isOverdue(wait, time) && !(other === due && isEarly(wait, time));
+    });
+  }
+
+  private letTimePass(time: number): boolean {
+    const { judge } = this.run;
+    return time <= judge.nextStop || judge.letTimePass(time);
+  }
+
+  private finish(): void {
+    const { run, waiting } = this;
+    const pending = this.pending();
+    this.isComplete = !this.hasMissed;
+    if (pending.length === 0) return run.judge.fellSilent();
+    if (this.isComplete) this.rounds?.close(pending);
+    // A deadline may run out before anything else has to come.
+    const times = pending.map((due) => (waiting.get(due) ? latestOf(waiting.get(due)!) : run.now));
+    if (run.schedule.onTime && !run.ending) this.letTimePass(Math.min(run.plan.system.horizon, ...times));
+    run.end({ kind: 'horizon' });
   }
 
   private take(due: Due): void {
     const { run } = this;
     run.queue.remove(due);
     due.at = run.now;
+    if (due.target?.suspendedBy) this.held.add(due);
     execute(run, due);
     if (due.target) return;
     // A fault has started or ended, and a restart is part of that.
@@ -99,58 +163,75 @@ export class OrderedScheduler implements Scheduler {
     }
     for (const due of this.queued()) {
       if (waiting.has(due)) continue;
-      const wait = waitFor(run, due, this.nameOf(due), this.causes.get(due)?.at, position);
+      const facts = { name: this.nameOf(due), since: position, behind: waiting.get(this.aheadOf(due)!) };
+      const wait = waitFor(run, due, facts, this.held.has(due) ? 0 : this.causes.get(due)?.at);
       waiting.set(due, wait);
       if (wait) this.waits.push(wait);
     }
   }
 
+  /** All that waits at the node of something, but for what has come already. */
+  private beside({ target }: Due): Due[] {
+    return [...this.waiting.keys()].filter((other) => other.target === target && !this.held.has(other));
+  }
+
   private nameOf(due: Due): DueName {
-    const { kind, target } = due;
-    const node = target?.id ?? '';
-    const alike = [...this.waiting.keys()].filter((other) => other.kind === kind && other.target === target);
+    const node = due.target?.id ?? '';
+    if (this.held.has(due)) return { kind: 'held', node };
     switch (due.kind) {
       case 'message':
         return { kind: 'message', node, type: due.type, from: due.from, nth: due.nth || due.copyOf || 1 };
       case 'timer':
+        return nameAmong(due, this.beside(due).filter(isTimer));
       case 'promise':
-        return nameAmong(due, alike as (typeof due)[]);
+        return due.detail.isAwaited
+          ? nameAmong(due, this.beside(due).filter(isResult))
+          : this.nameOfFault('fault ends', stallOf(due)!.fault);
       case 'workload': {
         const { type } = due.detail;
-        const older = alike.filter((other) => other.order < due.order && (other as typeof due).detail.type === type);
+        const older = this.beside(due).filter(
+          (other) => other.kind === 'workload' && other.order < due.order && other.detail.type === type,
+        );
         return { kind: 'workload', node, type, ...(older.length > 0 && { nth: 1 + older.length }) };
       }
       case 'detector':
         return { kind: 'detector', node, type: due.detail.event.type, from: due.detail.event.node as string };
       case 'fault starts':
-        return { kind: 'crash', node: 'node' in due.detail ? due.detail.node : '' };
+        return this.nameOfFault(due.kind, due.detail);
       case 'fault ends':
-        return { kind: 'restart', node: 'node' in due.detail.fault ? due.detail.fault.node : '' };
+        return this.nameOfFault(due.kind, due.detail.fault);
       default:
         return { kind: 'start', node };
     }
   }
 
+  private nameOfFault(kind: 'fault starts' | 'fault ends', fault: Fault): DueName {
+    const [node] = kindNamed(fault.kind).victims(fault);
+    if (fault.kind === 'crash') return { kind: kind === 'fault starts' ? 'crash' : 'restart', node };
+    return { kind, node, type: fault.kind, nth: 1 + this.run.schedule.faults.indexOf(fault) };
+  }
+
+  /** The message or notice that another may not overtake. */
+  private aheadOf(due: Due): Due | undefined {
+    if (due.kind !== 'message' && due.kind !== 'detector') return undefined;
+    const { from } = this.nameOf(due);
+    if (due.kind === 'message' && from !== due.target.id && !this.run.plan.system.network?.fifo) return undefined;
+    return this.beside(due).findLast(
+      (other) => other.kind === due.kind && other.order < due.order && this.nameOf(other).from === from,
+    );
+  }
+
   private mayCome(due: Due): boolean {
     const { run, causes, waiting } = this;
-    if (!due.target) return true;
-    const here = [...waiting.keys()].filter(({ target }) => target === due.target);
-    const [urgent] = urgentAmong(run.plan, here.filter(isResult));
+    if (!due.target || this.held.has(due)) return true;
+    const here = this.beside(due);
+    const [urgent] = due.target.suspendedBy ? [] : urgentAmong(run.plan, here.filter(isResult));
     if (urgent) return due === urgent;
-    const older = here.filter((other) => other.kind === due.kind && other.order < due.order);
-    switch (due.kind) {
-      case 'timer':
-        return !waitsForTimer(due, here.filter(isTimer));
-      case 'message':
-      case 'detector': {
-        const { from } = this.nameOf(due);
-        const keepsOrder = due.kind === 'detector' || from === due.target.id || run.plan.system.network?.fifo;
-        return !keepsOrder || !older.some((other) => this.nameOf(other).from === from);
-      }
-      default: {
-        const all = [...causes.keys()];
-        return !causes.get(due)?.after.some((index) => waiting.has(all[index]));
-      }
-    }
+    if (due.kind === 'timer') return !waitsForTimer(due, here.filter(isTimer));
+    const all = [...causes.keys()];
+    return (
+      !this.aheadOf(due) &&
+      !causes.get(due)?.after.some((index) => waiting.has(all[index]) && !this.held.has(all[index]))
+    );
   }
 }

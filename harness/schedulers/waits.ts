@@ -1,11 +1,13 @@
 // How long things wait in a run whose order is fixed, beside how long the scenario says that they take.
 
 import { eventLabel } from '../base/event-label.ts';
-import { contains, high, low, type Range } from '../base/range.ts';
+import { contains, high, low, plus, type Range } from '../base/range.ts';
 import { ms } from '../base/text.ts';
+import { kindNamed } from '../faults/kinds.ts';
 import { describeMessage } from '../faults/on-message.ts';
 import type { DueName } from '../model/schedule.ts';
-import type { Due } from '../world/due.ts';
+import type { Due, Result } from '../world/due.ts';
+import type { Strike } from '../world/fault-log.ts';
 import { latencyRange } from '../world/link.ts';
 import type { RunState } from '../world/state.ts';
 
@@ -15,43 +17,69 @@ export interface Wait {
   readonly declared: Range;
   readonly since: number;
   readonly beganAt: number;
+  /** That of the message before it, on a link that keeps order. */
+  readonly behind: Wait | undefined;
   /** When it was taken or cancelled, or else the run's last step. */
   until: number;
   endedAt: number;
   isTaken: boolean;
 }
 
+/** A proof counts in whole microseconds. */
+const ROUNDING_MS = 0.002;
+
 function declaredFor({ plan }: RunState, due: Due): Range | undefined {
   const { system, faults } = plan;
   switch (due.kind) {
-    case 'message':
-      return due.from === due.to ? 0 : latencyRange(system.network ?? {}, due.from, due.to);
+    case 'message': {
+      const latency = due.from === due.to ? 0 : latencyRange(system.network ?? {}, due.from, due.to);
+      return due.strike?.fault.kind === 'delay' ? plus(latency, faults.delay?.by ?? 0) : latency;
+    }
     case 'timer':
-      return due.wait;
+      return due.wait / due.target.clock.rate;
     case 'promise':
-      return due.detail.latencyRange(system);
+      return plus(due.detail.latencyRange(system), (stallOf(due) && faults.stall?.by) ?? 0);
     case 'detector':
       return system.detector?.delay;
     case 'fault starts':
       return [faults.from ?? 0, faults.until ?? system.horizon];
-    case 'fault ends':
-      return faults.crash?.downFor;
+    case 'fault ends': {
+      const { fault } = due.detail;
+      return kindNamed(fault.kind).length?.(fault, faults[fault.kind]!)?.range;
+    }
     default:
       return undefined;
   }
+}
+
+export function stallOf({ detail }: Result): Strike | undefined {
+  return detail.strikes.find(({ fault }) => fault.kind === 'stall');
 }
 
 /** `at` is given for what comes from outside. */
 export function waitFor(
   run: RunState,
   due: Due,
-  name: DueName,
+  { name, since, behind }: Pick<Wait, 'name' | 'since' | 'behind'>,
   at: Range | undefined,
-  since: number,
 ): Wait | undefined {
   const declared = at ?? declaredFor(run, due);
   if (declared === undefined) return undefined;
-  return { name, declared, since, beganAt: run.now, until: since, endedAt: run.now, isTaken: false };
+  return { name, declared, since, behind, beganAt: run.now, until: since, endedAt: run.now, isTaken: false };
+}
+
+/** The time by which it has to end. */
+export function latestOf({ beganAt, declared, behind }: Wait): number {
+  const heldUntil = !behind ? 0 : behind.isTaken ? behind.endedAt : latestOf(behind);
+  return Math.max(beganAt + high(declared), heldUntil);
+}
+
+export function isOverdue(wait: Wait, time: number): boolean {
+  return time > latestOf(wait) + ROUNDING_MS;
+}
+
+export function isEarly({ beganAt, declared }: Wait, time: number): boolean {
+  return time < beganAt + low(declared) - ROUNDING_MS;
 }
 
 function nameText({ kind, node, type = '', from = '', nth = 1 }: DueName): string {
@@ -81,9 +109,10 @@ export function undeclaredTiming({ plan, faultLog }: RunState, waits: readonly W
       ? []
       : `a ${fault.kind} strikes at ${ms(at)}, and may from ${from} to ${ms(until)}`;
   });
-  const ofWaits = waits.flatMap(({ name, declared, beganAt, endedAt, isTaken }) => {
+  const ofWaits = waits.flatMap((wait) => {
+    const { name, declared, beganAt, endedAt, isTaken } = wait;
+    if (name.kind === 'crash' || !(isOverdue(wait, endedAt) || (isTaken && isEarly(wait, endedAt)))) return [];
     const length = Number((endedAt - beganAt).toFixed(6));
-    if (name.kind === 'crash' || (isTaken ? contains(declared, length) : length <= high(declared))) return [];
     const range = low(declared) === high(declared) ? ms(low(declared)) : `${low(declared)} to ${ms(high(declared))}`;
     return `${nameText(name)} ${isTaken ? 'comes' : 'has not come'} after ${ms(length)}, not ${range}`;
   });

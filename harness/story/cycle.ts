@@ -20,7 +20,7 @@ const MAX_STEPS = 24;
 export interface Cycle {
   /** The indexes of the steps that tell one of its last rounds, in order. */
   readonly round: readonly number[];
-  /** How many rounds there were. */
+  /** How many rounds there were, or Infinity if it is known to have no end. */
   readonly rounds: number;
   /** The steps that do what a step of that round does, and change the same keys in the same way. */
   readonly repeats: ReadonlySet<number>;
@@ -103,14 +103,21 @@ function shortened(round: readonly (readonly number[])[]): number[] {
   return all.length <= MAX_STEPS ? all : round.flatMap((turns) => turns.slice(0, 1)).slice(0, MAX_STEPS);
 }
 
+/** That of a proof, whose rounds begin at these steps. */
+function knownCycle(firstSteps: readonly number[], { steps }: Trace): Cycle {
+  const from = (first: number): number[] => [...steps.keys()].slice(first);
+  return { round: from(firstSteps.at(-1)!), rounds: Infinity, repeats: new Set(from(firstSteps[0])) };
+}
+
 /** Undefined unless the violators, or the nodes that they deal with, were going round when the run ended. */
 export function cycleOf(
   { queue }: RunState,
   trace: Trace,
   effects: readonly Effect[],
   evidence: Evidence,
-  { kind, since = 0 }: Violation,
+  { kind, since = 0, cycle }: Violation,
 ): Cycle | undefined {
+  if (cycle) return knownCycle(cycle, trace);
   if (!evidence.isOmission || kind === 'error') return undefined;
   // A property that reads only an observer blames no node.
   const violators = evidence.violators > 0 ? [...evidence.nodes.keys()].slice(0, evidence.violators) : trace.nodes;

@@ -111,7 +111,11 @@ export class Lines {
   private ofCycle(): Line {
     const { trace, cycle } = this.input;
     const { round, rounds } = cycle!;
-    const text = `↻ a cycle repeats until the run ends. Here is one of its ${count(rounds, 'round')}, up to ${ms(trace.steps[round.at(-1)!].at)}:`;
+    const lead =
+      rounds === Infinity
+        ? 'a cycle can repeat for ever. Here is one round'
+        : `a cycle repeats until the run ends. Here is one of its ${count(rounds, 'round')}`;
+    const text = `↻ ${lead}, up to ${ms(trace.steps[round.at(-1)!].at)}:`;
     return { node: undefined, phrases: [['cycle', text]], data: [], asides: [] };
   }
 

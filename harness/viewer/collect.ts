@@ -128,7 +128,10 @@ export async function collect(run: ShownRun, inspector: string): Promise<PageDat
       violation && (({ kind, property, detail, at, history }) => ({ kind, property, detail, at, history }))(violation),
     site: account.site,
     notes: report.slice(0, -story.length).trim(),
-    conditions: [...(schedule.order ? [order] : []), ...conditionsOf(schedule, account.undeclared, Infinity)],
+    conditions: [
+      ...(schedule.order && !schedule.onTime ? [order] : []),
+      ...conditionsOf(schedule, account.undeclared, Infinity),
+    ],
     nodes: trace.nodes,
     ...actors.data(),
     moments: [...rows, { kind: 'end', subject: 0, at: endsAt, step: trace.steps.length - 1 }],

@@ -10,6 +10,8 @@ export class Clock {
   rate = 1;
   /** Whether node code has read the wall clock. */
   wasRead = false;
+  /** How often it has read either. */
+  readings = 0;
   /** The running clock never shows less than this, so that rounding cannot make a timer seem early. */
   private floor = 0;
 
@@ -36,6 +38,7 @@ export class Clock {
 
   /** A step takes no time, unless it is waiting for the clock in a loop. Then this clock goes on ahead. */
   read(step: { clockReads: number } | undefined): this {
+    this.readings++;
     if (step && ++step.clockReads > BUSY_WAIT_READS) this.reach(this.running + BUSY_WAIT_MS_PER_READ);
     return this;
   }

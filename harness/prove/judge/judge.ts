@@ -1,123 +1,87 @@
-// What the scenario's properties, observers and `when` make of the states of a proof.
+// What the scenario's properties and observers make of the states of a proof.
 
-import { InputError, isInputError, messageOf } from '../../base/errors.ts';
-import { Audit } from '../../checks/audit.ts';
-import { Evaluator, isTrue } from '../../checks/evaluator.ts';
-import { Read, type Reader, Reads } from '../../checks/reads.ts';
+import { isTrue } from '../../checks/evaluator.ts';
+import { Read } from '../../checks/reads.ts';
 import { unreadError } from '../../checks/unread-error.ts';
-import type { CrashFault } from '../../faults/crash.ts';
 import { isMethodError } from '../../model/method-error.ts';
 import type { Plan } from '../../model/plan.ts';
-import { notAnAnswer, type PropertyData } from '../../model/properties.ts';
-import { type KindRules, PROPERTY_KINDS } from '../../model/property-kinds.ts';
+import type { Predicate, PropertyData } from '../../model/properties.ts';
+import { PROPERTY_KINDS } from '../../model/property-kinds.ts';
 import { NO_OBSERVER_THROWS } from '../../model/violation.ts';
-import { neverAnswers, timed } from '../../run/watchdog.ts';
-import type { Local, Outcome } from '../nodes/local.ts';
+import type { Outcome } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
-import type { Independence } from '../reduce/independence.ts';
 import type { Symmetry } from '../reduce/symmetry.ts';
-import { type Refinements, StartOver } from '../refinements.ts';
+import { type Refinements, startOver } from '../refinements.ts';
 import { Answers } from './answers.ts';
+import { Asker, type Case, type Cases, casesOf, type Scene, THROWN } from './asker.ts';
+import { isObligation, Obligations } from './obligations.ts';
 import { type Observation, Observers } from './observers.ts';
-import { ProofSource } from './source.ts';
+import { HISTORIES, ProofSource } from './source.ts';
 import { type SeenStep, Steps } from './steps.ts';
 
-/** A state of the system as the scenario's functions see it, and the step that led to it. */
-export interface Scene {
-  readonly nodes: readonly Local[];
+/** What comes of the states that a step passes through. */
+export interface Passage {
   readonly observation: Observation;
-  readonly step: SeenStep | undefined;
-  readonly inFlight: number;
-  /** Whether it is in the middle of a step. */
-  readonly isPassing?: boolean;
-}
-
-/** A property, for one node if it has `each`. */
-interface Case {
-  readonly property: PropertyData;
-  readonly node: number;
-}
-
-/** Cases that are judged together, and the nodes that they have been seen to read. */
-export interface Cases {
-  readonly cases: readonly Case[];
-  readonly reads: number[];
-}
-
-/** So many evaluations are audited for changes to what they read, and then one in so many. */
-const AUDIT_FIRST = 200;
-const AUDIT_EVERY = 1024;
-
-/** What some code that threw has answered. */
-class Thrown {
-  constructor(readonly error: unknown) {}
+  /** The obligations that are open after them, and those that were met in one. */
+  readonly owed: number;
+  readonly met: number;
 }
 
 /** It is made once, since its stack would cost more than all else. */
 const TOUCHED = new Error('It depends on the state.');
 
-function startOver(refine: () => unknown): never {
-  refine();
-  throw new StartOver();
-}
+const isOptional = ({ kind }: PropertyData): boolean => PROPERTY_KINDS[kind].ifFalse === 'nothing';
 
 export class Judge {
-  /** Those that are judged in each state, after each step, and where nothing more can happen. */
+  /** Those that are judged in each state, and after each step. */
   readonly ofStates: Cases;
   readonly ofSteps: Cases;
-  readonly ofEnds: Cases;
-  /** Those of states and steps together, for the middle of a step. Its `reads` include the observers'. */
+  /** The two together, for the middle of a step. Its `reads` include those of the observers and the obligations. */
   readonly ofPassing: Cases;
   /** It has no cases, but what the observers read. */
   readonly ofObservers: Cases = { cases: [], reads: [] };
-  /** The `reachable` properties that have been true. */
-  readonly reached = new Set<string>();
-  readonly evaluator: Evaluator;
+  readonly obligations: Obligations;
+  /** The `reachable` properties that have been true, and the others that have been triggered. */
+  readonly exercised = new Set<string>();
+  readonly asker: Asker;
   readonly observers: Observers;
-  readonly first: Observation;
   /** By node. */
   readonly idleSteps: readonly SeenStep[];
   private readonly source: ProofSource;
-  private readonly reads = new Reads(true);
   private readonly steps: Steps;
   private readonly observations = new Answers<Observation>();
   private readonly kept: readonly number[];
-  private readonly observedAtFirst: number;
-  private evaluations = 0;
-  private isPassing = false;
 
   constructor(
-    private readonly plan: Plan,
+    plan: Plan,
+    properties: readonly PropertyData[],
     locals: Locals,
     private readonly refinements: Refinements,
     private readonly symmetry: Symmetry,
-    private readonly independence: Independence,
   ) {
     const { standIn } = locals.describer;
     const { observers = [] } = plan.system;
     this.source = new ProofSource(plan, locals, refinements);
-    this.evaluator = new Evaluator(this.source, this.reads);
-    this.observers = new Observers(this.source, observers, refinements, standIn);
-    this.steps = new Steps(plan, this.reads, standIn);
+    this.observers = new Observers(plan, properties, refinements, standIn);
+    const asker = (this.asker = new Asker(this.source, refinements, symmetry));
+    this.steps = new Steps(plan, asker.reads, standIn);
     this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));
     this.kept = this.observers.kept;
-    this.observedAtFirst = refinements.observed.size;
-    const casesOf = (states: KindRules['inProof'], readsStep = false): Cases => ({
+    const cases = casesOf(plan, properties);
+    const groupOf = (readsStep: boolean): Cases => ({
       reads: [],
-      cases: plan.properties
-        .filter(({ kind, name }) => PROPERTY_KINDS[kind].inProof === states && !refinements.timed.has(name))
-        .filter(({ name }) => refinements.readsStep.has(name) === readsStep)
-        .flatMap((property) =>
-          (property.each?.map((id) => plan.byId.get(id)!.index) ?? [-1]).map((node) => ({ property, node })),
-        ),
+      cases: cases.filter(
+        ({ property }) => !isObligation(property) && refinements.readsStep.has(property.name) === readsStep,
+      ),
     });
-    this.ofStates = casesOf('every state');
-    this.ofSteps = casesOf('every state', true);
-    this.ofEnds = casesOf('end states');
+    this.ofStates = groupOf(false);
+    this.ofSteps = groupOf(true);
     this.ofPassing = { reads: [], cases: [...this.ofStates.cases, ...this.ofSteps.cases] };
+    const owing = cases.filter(({ property }) => isObligation(property));
+    this.obligations = new Obligations(owing, asker, refinements, symmetry, this.exercised);
     const states = observers.map((observer, index) => (this.kept.includes(index) ? observer.start() : undefined));
-    this.first = this.observers.freeze(states, []);
-    symmetry.relate(this.first, symmetry.imagesOf(this.first));
+    const first = this.observers.freeze(states, []);
+    symmetry.relate(first, symmetry.imagesOf(first));
   }
 
   get hasObservers(): boolean {
@@ -126,7 +90,7 @@ export class Judge {
 
   /** Whether steps count, and not only the states that they lead to. */
   get seesSteps(): boolean {
-    return this.hasObservers || this.ofSteps.cases.length > 0;
+    return this.hasObservers || this.ofSteps.cases.length > 0 || this.obligations.readsStep;
   }
 
   /** The step of an outcome that a run reaches, of which `sends` messages leave. */
@@ -140,79 +104,82 @@ export class Judge {
 
   /** A scene as it is, and with the interchangeable nodes in each other's places. */
   imagesOf(scene: Scene): Scene[] {
-    const { symmetry } = this;
+    const { symmetry, obligations } = this;
     if (!symmetry.isOn) return [scene];
     const nodeImages = scene.nodes.map((local) => symmetry.imagesOf(local));
     const [observations, steps] = [symmetry.imagesOf(scene.observation), scene.step && symmetry.imagesOf(scene.step)];
     return symmetry.swaps.map((swap, index) => {
       const nodes = [...scene.nodes];
       for (const [node, images] of nodeImages.entries()) nodes[swap[node]] = images[index];
-      return { nodes, observation: observations[index], step: steps?.[index], inFlight: scene.inFlight };
+      const owed = obligations.imageOf(scene.owed, index);
+      return { nodes, observation: observations[index], step: steps?.[index], owed };
     });
   }
 
   /** The name of the first of some cases that a scene violates. */
   violated(group: Cases, scene: Scene): string | undefined {
-    this.show(scene, scene.observation.states);
-    for (const { property, node } of group.cases) {
-      const { name, kind } = property;
-      const isOptional = PROPERTY_KINDS[kind].ifFalse === 'nothing';
-      if (this.reached.has(name)) continue;
-      this.source.step = node < 0 || node === scene.step?.node ? scene.step?.view : undefined;
-      const answer = this.ask(property, node, () => this.evaluator.callPassing(property.goal, !isOptional));
-      if (this.reads.has(Read.step) && group === this.ofStates) startOver(() => this.refinements.readsStep.add(name));
-      this.learnReads(group, name, node);
-      if (answer instanceof Thrown) return name;
+    const { asker, exercised } = this;
+    asker.show(scene, scene.observation.states);
+    for (const one of group.cases) {
+      const { property } = one;
+      const { name, goal } = property;
+      if (exercised.has(name)) continue;
+      const answer = asker.ask(one, goal, scene.step, !isOptional(property));
+      asker.learn(group, name, one.node);
+      if (answer === THROWN) return name;
       const isMet = isTrue(property, answer);
-      if (!isMet && !isOptional) return name;
-      if (isMet && isOptional) this.reached.add(name);
+      if (!isMet && !isOptional(property)) return name;
+      if (isMet && isOptional(property)) exercised.add(name);
     }
     return undefined;
   }
 
   /**
    * Judges the states that a step passes through. `scene` has the nodes after the step, and the observers and the
-   * messages in flight before it sends. Returns what the observers have made of them, or the name of what is violated.
+   * obligations before it. Returns the name of what is violated, if anything.
    */
-  pass(scene: Scene, outcome: Outcome): Observation | string {
-    const { ofPassing, ofObservers } = this;
-    let { observation } = scene;
+  pass(scene: Scene, outcome: Outcome): Passage | string {
+    const { ofPassing, ofObservers, obligations } = this;
+    let { observation, owed } = scene;
+    let met = 0;
     for (const { local, sends, emits } of outcome.passing) {
-      const nodes = scene.nodes.with(local.node, local);
-      const inFlight = this.refinements.readsInFlight ? scene.inFlight + sends : 0;
-      const shown = { nodes, inFlight, step: undefined, isPassing: true };
+      const shown = { nodes: scene.nodes.with(local.node, local), step: undefined, owed, isPassing: true };
       const seen = (step: SeenStep | undefined): Observation | undefined =>
         this.kept.length > 0 ? this.observe({ ...shown, observation, step }, true) : observation;
       const now = seen(undefined);
       // As in a run, properties are shown observers that have heard of the step so far.
       const ahead = now && seen(this.steps.of(outcome, sends, emits));
-      const property = ahead ? this.violated(ofPassing, { ...shown, observation: ahead }) : NO_OBSERVER_THROWS;
-      if (property !== undefined) return property;
-      observation = now!;
+      if (!ahead) return NO_OBSERVER_THROWS;
+      const judged = { ...shown, observation: ahead };
+      const after = this.violated(ofPassing, judged) ?? obligations.after(judged, 0);
+      if (typeof after === 'string') return after;
+      met |= (owed & ~after) | obligations.metDuring(judged, local.node);
+      [observation, owed] = [now, after];
     }
-    ofPassing.reads.push(...ofObservers.reads.filter((node) => !ofPassing.reads.includes(node)));
-    return observation;
+    for (const node of [...ofObservers.reads, ...obligations.reads])
+      if (!ofPassing.reads.includes(node)) ofPassing.reads.push(node);
+    return { observation, owed, met };
   }
 
   /** What the observers make of a scene. Returns nothing if one throws. Until `isReady`, they are shown no step. */
   observe(scene: Scene, isReady: boolean): Observation | undefined {
-    const { observers } = this;
+    const { observers, asker } = this;
     const { observation, step } = scene;
     if (!isReady) return observers.freeze(observation.states, [...observation.unseen, step!]);
-    const question = `${observation.id} ${step?.id} ${scene.inFlight} ${scene.isPassing}`;
+    const question = `${observation.id} ${step?.id} ${scene.isPassing}`;
     const known = this.observations.get(question, scene.nodes);
     if (known) return known;
     const read = new Set<number>();
     const states = observers.thaw(observation);
-    this.show(scene, states);
+    asker.show(scene, states);
     const unseen = scene.isPassing && !step ? observation.unseen : [];
     for (const seen of [...observation.unseen.slice(unseen.length), step]) {
       this.source.step = seen?.view;
       if (seen?.view.emitted.some(isMethodError) && this.hasUnreadError(seen, read)) return undefined;
       for (const index of this.kept) {
         const answer = this.update(index, states[index]);
-        for (const node of this.learnReads(this.ofObservers, index, -1)) read.add(node);
-        if (answer instanceof Thrown) return undefined;
+        for (const node of asker.learn(this.ofObservers, index)) read.add(node);
+        if (answer === THROWN) return undefined;
       }
     }
     const next = observers.freeze(states, unseen);
@@ -225,7 +192,7 @@ export class Judge {
     const step = this.seesSteps && this.steps.of(outcome);
     if (!step) return false;
     if (step.view.emitted.some(isMethodError)) return true;
-    const { source, reads, refinements } = this;
+    const { source, asker, refinements } = this;
     let isTouched = false;
     const touch = (): never => {
       isTouched = true;
@@ -234,19 +201,26 @@ export class Judge {
     // Every trap of this handler is `touch`.
     const state = new Proxy({}, new Proxy({}, { get: () => touch }));
     const dependsOnState = (answer: unknown): boolean =>
-      isTouched || answer instanceof Thrown || reads.has(~(Read.step | Read.sent)) || source.missing !== undefined;
-    this.show({ nodes: [], inFlight: 0 }, []);
+      isTouched || answer === THROWN || asker.reads.has(~(Read.step | Read.sent)) || source.missing !== undefined;
+    asker.show({ nodes: [] }, []);
     source.step = step.view;
     if (this.kept.some((index) => dependsOnState(this.update(index, state)))) {
       if (refinements.idleSteps === 'seen' || step.view.emitted.length > 0) return true;
       if (refinements.idleSteps === 'unseen') startOver(() => (refinements.idleSteps = 'tested'));
     }
     isTouched = false;
-    return this.ofSteps.cases.some(({ property, node }) => {
-      if (node >= 0 && node !== step.node) return false;
-      const answer = this.ask(property, node, () => this.evaluator.call(property.goal));
-      return dependsOnState(answer) || (PROPERTY_KINDS[property.kind].ifFalse === 'nothing') === (answer === true);
-    });
+    const mayMatter = (one: Case, predicate: Predicate | undefined, harmless: boolean): boolean => {
+      if (!predicate || (one.node >= 0 && one.node !== step.node) || !refinements.readsStep.has(one.property.name))
+        return false;
+      const answer = asker.ask(one, predicate, step, harmless);
+      return dependsOnState(answer) || (answer === true) !== harmless;
+    };
+    return (
+      this.ofSteps.cases.some((one) => mayMatter(one, one.property.goal, !isOptional(one.property))) ||
+      this.obligations.cases.some(
+        (one) => mayMatter(one, one.property.when, false) || mayMatter(one, one.property.goal, false),
+      )
+    );
   }
 
   /** Starts over unless the observers stay as they are in a scene, whichever node ignores a message. */
@@ -257,105 +231,18 @@ export class Judge {
           startOver(() => (this.refinements.idleSteps = 'seen'));
   }
 
-  /** Whether `faults.crash.when` may be true. If it needs what a proof does not have, it is taken to be. */
-  allows(fault: CrashFault, scene: Scene): boolean {
-    const { source, refinements } = this;
-    const who = 'faults.crash.when';
-    this.show(scene, scene.observation.states);
-    source.step = scene.step?.view;
-    const answer = this.ask(who, -1, () => this.plan.faults.crash!.when!(this.evaluator.world, fault));
-    if (source.missing !== undefined) return true;
-    if (this.reads.has(Read.step) && !refinements.crashReadsStep) startOver(() => (refinements.crashReadsStep = true));
-    this.refine(who);
-    if (answer instanceof Thrown)
-      throw new InputError(`${who} threw: ${messageOf(answer.error)}`, { cause: answer.error });
-    if (typeof (answer ?? false) !== 'boolean') throw notAnAnswer(who, answer);
-    return answer === true;
-  }
-
-  private show(
-    { nodes, inFlight, isPassing = false }: Omit<Scene, 'observation' | 'step'>,
-    states: readonly unknown[],
-  ): void {
-    this.isPassing = isPassing;
-    this.source.shown = nodes;
-    this.source.inFlight = inFlight;
-    this.source.observerStates = states;
-  }
-
   /** Adds the nodes that the answer depends on to `read`. A function that needs what a proof lacks reads no further. */
   private hasUnreadError({ view }: SeenStep, read: Set<number>): boolean {
-    const unread = this.source.updating(() => this.evaluate(undefined, () => unreadError(this.evaluator, view)));
+    const { asker } = this;
+    const unread = this.source.atAnyTime(() => asker.evaluate(() => unreadError(asker.evaluator, view)));
     this.source.missing = undefined;
-    for (const node of this.learnReads(this.ofObservers, -1, -1)) read.add(node);
+    for (const node of asker.learn(this.ofObservers, -1)) read.add(node);
     return unread !== undefined;
   }
 
   private update(index: number, state: unknown): unknown {
-    return this.source.updating(() => this.evaluate(undefined, () => this.evaluator.update(index, state)));
-  }
-
-  /** An audit has an evaluation of its own, because it reads all of a step. */
-  private ask(reader: Reader, node: number, question: () => unknown): unknown {
-    const asking = (): unknown => {
-      this.reads.begin(reader, node);
-      return question();
-    };
-    const isAudited = ++this.evaluations <= AUDIT_FIRST || this.evaluations % AUDIT_EVERY === 0;
-    if (isAudited && this.source.shown.length > 0) this.evaluate(new Audit(), asking);
-    return this.evaluate(undefined, asking);
-  }
-
-  private evaluate(audit: Audit | undefined, question: () => unknown): unknown {
-    const { evaluator } = this;
-    const evaluating = (): unknown => {
-      let answer: unknown;
-      evaluator.enter(audit);
-      this.reads.isPassing = this.isPassing;
-      try {
-        answer = question();
-      } catch (error) {
-        answer = new Thrown(error);
-      }
-      const mistake = evaluator.leave() ?? (answer instanceof Thrown && answer.error);
-      if (isInputError(mistake)) throw mistake;
-      return answer;
-    };
-    this.source.missing = undefined;
-    return timed(evaluating, () => {
-      throw neverAnswers(evaluator.asking!, this.plan.limits.stepMs);
-    });
-  }
-
-  /** Starts over if the last function read what was assumed not to matter. `subject` is as in `Refinements.timed`. */
-  private refine(subject: string | number): void {
-    const { reads, refinements } = this;
-    const { missing } = this.source;
-    if (missing !== undefined) startOver(() => refinements.timed.set(subject, missing));
-    if (refinements.observed.size > this.observedAtFirst) throw new StartOver();
-    if (
-      reads.has(Read.hidden) &&
-      !refinements.postponesStarts &&
-      this.source.shown.some(({ phase }) => phase === 'unstarted')
-    )
-      startOver(() => (refinements.postponesStarts = true));
-    if (this.evaluator.asked.readsChildren && !refinements.readsChildren)
-      startOver(() => (refinements.readsChildren = true));
-    if (reads.has(Read.incarnation) && !refinements.countsStarts) startOver(() => (refinements.countsStarts = true));
-    if (reads.has(Read.inFlight) && !refinements.readsInFlight) startOver(() => (refinements.readsInFlight = true));
-    if (reads.has(Read.sent) && !refinements.readsSent) startOver(() => (refinements.readsSent = true));
-  }
-
-  /** Acts on what the last function read, and returns the nodes among that. It was judged for the node `own`. */
-  private learnReads(group: Cases, subject: string | number, own: number): number[] {
-    const { reads, symmetry } = this;
-    this.refine(subject);
-    const nodes = [...new Set(reads.has(Read.ownNode) ? [own, ...reads.others] : reads.others)];
-    if (nodes.some((node) => !group.reads.includes(node)))
-      group.reads.push(...symmetry.spread(nodes).filter((node) => !group.reads.includes(node)));
-    // In a state in which nothing more can happen, the order of the steps before it is of no account.
-    if (nodes.length > 1 && group !== this.ofEnds)
-      for (const swap of symmetry.swaps) this.independence.join(nodes.map((node) => swap[node]));
-    return nodes;
+    const { asker, source } = this;
+    const updating = (): unknown => asker.evaluate(() => asker.evaluator.update(index, state));
+    return HISTORIES.includes(source.plan.system.observers![index]) ? source.atAnyTime(updating) : updating();
   }
 }

@@ -1,6 +1,8 @@
 // What a proof has to show to properties and observers: one state of each node, and no time.
 
+import { InputError } from '../../base/errors.ts';
 import type { NodeSource, RootActor, WorldSource } from '../../checks/source.ts';
+import { emittedHistory, messageHistory } from '../../model/observer.ts';
 import type { State } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Status } from '../../model/process.ts';
@@ -8,24 +10,10 @@ import type { StepView } from '../../model/world.ts';
 import { outside } from '../../platform/in-scope.ts';
 import type { Local, LocalView } from '../nodes/local.ts';
 import type { Locals } from '../nodes/locals.ts';
-import { type Refinements, StartOver } from '../refinements.ts';
+import { type Refinements, startOver } from '../refinements.ts';
 
-/** What an observer gets for the time. It may keep it, but not use it. */
-class NoTime {
-  readonly #source: ProofSource;
-
-  constructor(source: ProofSource) {
-    this.#source = source;
-  }
-
-  [Symbol.toPrimitive](): never {
-    return this.#source.lacks('the time');
-  }
-
-  toJSON(): never {
-    return this.#source.lacks('the time');
-  }
-}
+/** They store the time of each entry, and do nothing else with it. */
+export const HISTORIES: readonly unknown[] = [messageHistory, emittedHistory];
 
 /** One node, in whichever state is shown. */
 class ShownNode implements NodeSource {
@@ -65,15 +53,13 @@ class ShownNode implements NodeSource {
 
 export class ProofSource implements WorldSource {
   readonly nodes: readonly NodeSource[];
-  readonly noTime: object = new NoTime(this);
   /** What it shows. */
   shown: readonly Local[] = [];
   observerStates: readonly unknown[] = [];
   step: StepView | undefined = undefined;
-  inFlight = 0;
   /** In words: the first thing that the running code has asked for, and that a proof does not have. */
   missing: string | undefined = undefined;
-  private isUpdating = false;
+  private isAnyTime = false;
 
   constructor(
     readonly plan: Plan,
@@ -88,13 +74,13 @@ export class ProofSource implements WorldSource {
     throw new Error(`A proof does not know ${what}.`);
   }
 
-  /** Updates, copies or compares the observers' states. Only then may `noTime` stand for the time. */
-  updating<T>(work: () => T): T {
-    this.isUpdating = true;
+  /** Does some work whose result is known not to depend on the time. */
+  atAnyTime<T>(work: () => T): T {
+    this.isAnyTime = true;
     try {
       return work();
     } finally {
-      this.isUpdating = false;
+      this.isAnyTime = false;
     }
   }
 
@@ -104,7 +90,14 @@ export class ProofSource implements WorldSource {
   }
 
   get now(): number {
-    return this.isUpdating ? (this.noTime as never) : this.lacks('the time');
+    return this.isAnyTime ? 0 : this.lacks('the time');
+  }
+
+  get inFlight(): never {
+    throw new InputError(
+      'prove cannot judge a property or an observer that reads `inFlight`, since it does not keep the messages that can no longer ' +
+        'matter. For what must be true once all have arrived, use `termination`. Or leave that property out with --only, or use check.',
+    );
   }
 
   get faults(): never {
@@ -136,11 +129,13 @@ export class ProofSource implements WorldSource {
   }
 
   stateOf(observer: number): unknown {
-    const { timed, observed } = this.refinements;
-    if (timed.has(observer)) this.lacks(timed.get(observer)!);
-    if (observed.has(observer)) return this.observerStates[observer];
-    observed.add(observer);
-    throw new StartOver();
+    const { unjudged, observed } = this.refinements;
+    if (unjudged.has(observer)) this.lacks(unjudged.get(observer)!);
+    if (!observed.has(observer)) startOver(() => observed.add(observer));
+    const state = this.observerStates[observer];
+    if (!HISTORIES.includes(this.plan.system.observers![observer])) return state;
+    const at = { enumerable: true, get: () => this.now };
+    return (state as object[]).map((entry) => Object.defineProperty({ ...entry }, 'at', at));
   }
 
   random(): never {

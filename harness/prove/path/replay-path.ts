@@ -4,16 +4,21 @@ import { InputError } from '../../base/errors.ts';
 import { hashData } from '../../base/hash-data.ts';
 import type { Schedule } from '../../model/schedule.ts';
 import { deterministically } from '../../platform/deterministic.ts';
-import type { OrderedScheduler } from '../../schedulers/ordered.ts';
+import { inNextTurn } from '../../platform/turn.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
+import type { OrderedScheduler } from '../../schedulers/ordered.ts';
+import type { Search } from '../search.ts';
 import type { Space } from '../space/space.ts';
-import type { UntimedSchedule } from './untimed-schedule.ts';
+import { TimedSpace } from '../timed/timed-space.ts';
+import { PathSchedule } from './path-schedule.ts';
 import { timesFor } from './timing.ts';
-import type { Path } from './trace-back.ts';
+import { type Path, waysTo } from './trace-back.ts';
 
-type Base = Pick<Schedule, 'params' | 'unjudged'>;
+export type Base = Pick<Schedule, 'params' | 'unjudged'>;
 
+/** After a search, the paths to about so many of its states are run. */
+const PATHS_CONFIRMED = 8;
 const VALUES_COMPARED = 10_000;
 
 const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
@@ -21,37 +26,9 @@ const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
 
 const schedulerOf = ({ scheduler }: Simulation): OrderedScheduler => scheduler as OrderedScheduler;
 
-const atOnce = ({ order }: UntimedSchedule): number[] => Array.from({ length: order.length + 1 }, () => 0);
-
 /** Why a run did not go as its path did, if a fault was refused. */
-function refusalIn({ injector }: Simulation): string | undefined {
+export function refusalIn({ injector }: Simulation): string | undefined {
   return [...injector.admission.refusals.values()][0];
-}
-
-/** The run of a path, with times that are as near to those that the scenario declares as its order allows. */
-export async function timedRun(runner: Runner, untimed: UntimedSchedule, base: Base): Promise<Simulation> {
-  const first = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
-  if (!first.violation) return first;
-  const { waits } = schedulerOf(first);
-  let best: Simulation | undefined;
-  const lateIn = (sim: Simulation): number => sim.scheduler.undeclaredTiming().length;
-  for (const mayReorder of [false, true]) {
-    if (best && lateIn(best) === 0) break;
-    const sim = await runOf(runner, untimed.withTimes(timesFor(untimed.order, waits, mayReorder), base));
-    const isSame = sim.violation?.property === first.violation.property && sim.steps === first.steps && !refusalIn(sim);
-    if (isSame && (!best || lateIn(sim) < lateIn(best))) best = sim;
-  }
-  return best ?? first;
-}
-
-/** For a path that violates a property in the proof, and not when it is run. */
-export function unconfirmed(sim: Simulation, property: string): InputError {
-  const refusal = refusalIn(sim);
-  if (!refusal) return sharesState(`a path that violates "${property}" does not when it is run`);
-  return new InputError(
-    `prove found a violation of "${property}", but one of its faults is not allowed: ${refusal}. It cannot steer by a ` +
-      '`when` that reads the time or the faults, or by that of any fault but a crash. Narrow the fault with `nodes` or `types`, or use check.',
-  );
 }
 
 export function sharesState(symptom: string): InputError {
@@ -60,23 +37,65 @@ export function sharesState(symptom: string): InputError {
   );
 }
 
-/** Runs the path to a state that has been visited, and throws unless every node ends as it does in the proof. */
-export async function confirm(
+/** The run of a path: on time if it is of the timed search, and else with all its steps at once. */
+async function firstRun(
   runner: Runner,
-  untimed: UntimedSchedule,
-  base: Base,
   space: Space,
-  { row }: Path,
-): Promise<void> {
-  const sim = await runOf(runner, untimed.withTimes(atOnce(untimed), base));
-  if (refusalIn(sim) || sim.ending?.kind === 'limit') return;
+  path: Omit<Path, 'property'>,
+  base: Base,
+): Promise<[Simulation, PathSchedule]> {
+  const made = await inNextTurn(() => new PathSchedule(space.model, path));
+  const onTime = space instanceof TimedSpace;
+  const ofEdges = onTime ? space.timesOf(made.edges) : made.edges.map(() => 0);
+  const times = [0, ...made.edgeOf.map((edge) => ofEdges[edge]), ofEdges.at(-1) ?? 0];
+  return [await runOf(runner, made.withTimes(times, { ...base, ...(onTime && { onTime }) })), made];
+}
+
+/**
+ * The run of a path within the declared timing, which ends early if its order does not fit that. For a path of the untimed
+ * search there is also one that keeps its order, with times as near to the declared ones as that allows.
+ */
+export async function runsOf(
+  runner: Runner,
+  space: Space,
+  path: Path,
+  base: Base,
+): Promise<{ onTime: Simulation; untimed?: Simulation }> {
+  const [first, made] = await firstRun(runner, space, path, base);
+  if (first.schedule.onTime) return { onTime: first };
+  const times = timesFor(made.order, schedulerOf(first).waits);
+  const untimed = await runOf(runner, made.withTimes(times, base));
+  return {
+    onTime: await runOf(runner, made.withTimes(times, { ...base, onTime: true })),
+    untimed: untimed.violation || !first.violation ? untimed : first,
+  };
+}
+
+/** Runs the paths to some states of a search, and throws unless every node ends as it does there. Returns how many. */
+export async function confirmSome(runner: Runner, search: Search, base: Base): Promise<number> {
+  const { space, layers, early } = search;
   const hashOf = (data: unknown): number => deterministically(() => hashData(data, VALUES_COMPARED));
-  const differing = space.sceneOf(row, undefined).nodes.find(({ node, saved, view }) => {
-    const { state, context } = sim.nodes[node];
-    return saved && (state?.label !== view!.state?.label || hashOf(context) !== hashOf(view!.context));
-  });
-  if (differing)
-    throw sharesState(`node "${sim.nodes[differing.node].id}" acts differently beside the others than alone`);
-  if (sim.violation) throw sharesState(`a path that keeps "${sim.violation.property}" violates it when it is run`);
-  if (schedulerOf(sim).missed.length > 0) throw sharesState('a path cannot be run');
+  const size = layers.filled.at(-1)?.starts.at(-1) ?? 0;
+  const indexes = Array.from({ length: PATHS_CONFIRMED }, (_, i) => Math.ceil((size * (i + 1)) / PATHS_CONFIRMED) - 1);
+  let runs = 0;
+  for (const index of new Set(indexes)) {
+    if (index < 0 || early.has(index)) continue;
+    const [edges] = await inNextTurn(() => waysTo(search, index));
+    const [sim] = await firstRun(runner, space, { edges }, base);
+    // A search ignores `when`, and a wide one also has timing that no run does.
+    if (refusalIn(sim) || sim.ending?.kind === 'limit' || (sim.schedule.onTime && !schedulerOf(sim).isComplete))
+      continue;
+    const differing = space.judging.sceneOf(edges.at(-1)!.row, undefined).nodes.find(({ node, saved, view }) => {
+      const { state, context } = sim.nodes[node];
+      return saved && (state?.label !== view!.state?.label || hashOf(context) !== hashOf(view!.context));
+    });
+    if (differing)
+      throw sharesState(`node "${sim.nodes[differing.node].id}" acts differently beside the others than alone`);
+    // Past its last state, a run may come to a deadline or an end that lies beyond the bounds of the search.
+    if (sim.violation && !schedulerOf(sim).isComplete)
+      throw sharesState(`a path that keeps "${sim.violation.property}" violates it when it is run`);
+    if (!schedulerOf(sim).isComplete) throw sharesState('a path cannot be run');
+    runs++;
+  }
+  return runs;
 }

@@ -1,4 +1,4 @@
-// Gives times to the steps of a path: the earliest that keep its order, with as many waits as possible as declared.
+// Gives times to the steps of an untimed path: the earliest that keep its order, with as many waits as possible as declared.
 
 import { high, low } from '../../base/range.ts';
 import type { DueName } from '../../model/schedule.ts';
@@ -36,17 +36,8 @@ function earliest(rules: readonly Rule[], start: readonly number[]): number[] | 
   return undefined;
 }
 
-/** With `mayReorder`, steps at different nodes keep their order only if one causes the other, or is the last. */
-export function timesFor(order: readonly DueName[], waits: readonly Wait[], mayReorder: boolean): number[] {
-  const lastAt = new Map<string, number>();
-  const rules = order.flatMap(({ node }, index): Rule[] => {
-    const before = mayReorder ? (lastAt.get(node) ?? 0) : index;
-    lastAt.set(node, index + 1);
-    return [
-      [before, index + 1, 0],
-      [index + 1, order.length, 0],
-    ];
-  });
+export function timesFor(order: readonly DueName[], waits: readonly Wait[]): number[] {
+  const rules = order.map((_, index): Rule => [index, index + 1, 0]);
   for (const { since, until, declared, isTaken } of waits) if (isTaken) rules.push([since, until, low(declared)]);
   rules.sort((a, b) => a[1] - b[1]);
   let times = earliest(

@@ -1,58 +1,68 @@
 // Finds the moves that lead to a state of a search. The search keeps only the state that each came from, and with
 // interchangeable nodes only one image of each, so the moves are tried again in all images.
 
+import type { Bound } from '../layers.ts';
 import type { Search } from '../search.ts';
-import type { Move } from '../space/part.ts';
-import type { Input } from '../space/workload.ts';
+import type { Edge, Space } from '../space/space.ts';
 
-/** A state, with the last move to it. */
+/** A way to a violation. */
 export interface Path {
-  readonly row: Int32Array;
-  readonly before?: Path;
-  readonly move?: Move;
-  readonly input?: Input;
+  readonly edges: readonly Edge[];
+  readonly property: string;
+  /** Whether it ends where nothing more can happen, with something owed. */
+  readonly isDeadEnd?: boolean;
+  /** What may follow it again and again. */
+  readonly cycle?: readonly Edge[];
+  /** Whether a random number that was not tried might lead out of that. */
+  readonly isSampled?: boolean;
 }
 
-/** The paths to a state and to its images. */
-export function pathsTo({ store, space, early }: Search, index: number): Path[] {
+/** The edges that go on from some others, or from the start, and bring their cost to a total. */
+function edgesAfter(space: Space, edges: readonly Edge[], total: Bound): Edge[] {
+  const row = edges.at(-1)?.row ?? space.newRow();
+  const spent = space.model.costs.all[row[space.columns.cost]];
+  return space.edgesFrom(row, total.timeouts - spent.timeouts, total.faults - spent.faults);
+}
+
+/** The ways to a state and to its images. */
+export function waysTo({ store, space, early }: Search, index: number): Edge[][] {
   const chain: number[] = [];
   for (let on = index; on > 0; on = store.parentOf(on)) chain.push(on);
-  let paths: Path[] = [{ row: space.newRow() }];
+  let ways: Edge[][] = [[]];
   for (const on of chain.reverse()) {
-    const wanted = store.read(on, space.newRow()).join();
-    const found = new Map<string, Path>();
-    for (const before of paths) {
-      for (const [move, input] of space.movesFrom(before.row)) {
-        const row = space.newRow();
-        if (space.make(before.row, move, input, row) !== 'made' || found.has(row.join())) continue;
-        if ((early.has(on) ? row : space.representative(row)).join() === wanted)
-          found.set(row.join(), { row, before, move, input });
+    const wanted = store.read(on, space.newRow());
+    const found = new Map<string, Edge[]>();
+    for (const way of ways) {
+      for (const edge of edgesAfter(space, way, space.model.costs.all[wanted[space.columns.cost]])) {
+        const { row, failure } = edge;
+        if (failure !== undefined || found.has(row.join())) continue;
+        if ((early.has(on) ? row : space.representative(row)).join() === wanted.join())
+          found.set(row.join(), [...way, edge]);
       }
     }
-    paths = [...found.values()];
+    ways = [...found.values()];
   }
-  return paths;
+  return ways;
 }
 
-/** The path to the violation that a search has found, and the name of its property. */
-export function pathToViolation(search: Search): [Path, string] {
-  const { space, beforeViolation, layer } = search;
-  const { judge, costs } = space.model;
-  for (const before of pathsTo(search, beforeViolation)) {
-    const spent = costs.all[before.row[space.costColumn]];
-    for (const [move, input] of space.movesFrom(before.row)) {
-      const { timeouts, faults } = move.cost;
-      if (spent.timeouts + timeouts !== layer!.timeouts || spent.faults + faults !== layer!.faults) continue;
-      const row = space.newRow();
-      const result = space.make(before.row, move, input, row);
-      const path = { row, before, move, input };
-      if (result === 'fails') return [path, space.failure];
-      if (result !== 'made' || space.unstarted(row) >= 0) continue;
+/** The path to the violation that a search has found. */
+export function pathToViolation(search: Search): Path {
+  const { space, beforeViolation, layer, cycle } = search;
+  const { judging, model, columns } = space;
+  const { judge } = model;
+  if (cycle) return { ...cycle, edges: waysTo(search, cycle.start)[0], cycle: cycle.edges };
+  for (const way of waysTo(search, beforeViolation)) {
+    for (const edge of edgesAfter(space, way, layer!)) {
+      const { row, move, failure } = edge;
+      if (failure === undefined && space.starting(row).length > 0) continue;
+      const edges = [...way, edge];
       const property =
-        judge.violated(judge.ofSteps, space.sceneOf(row, move.step)) ??
-        judge.violated(judge.ofStates, space.sceneOf(row, undefined)) ??
-        (space.isEnd(row) ? judge.violated(judge.ofEnds, space.sceneOf(row, undefined)) : undefined);
-      if (property !== undefined) return [path, property];
+        failure ??
+        judge.violated(judge.ofSteps, judging.sceneOf(row, move.step)) ??
+        judge.violated(judge.ofStates, judging.sceneOf(row, undefined));
+      if (property !== undefined) return { edges, property };
+      if (row[columns.owed] > 0 && space.isEnd(row))
+        return { edges, property: judge.obligations.nameOf(row[columns.owed]), isDeadEnd: true };
     }
   }
   throw new Error('The path to a violation was not found again.');

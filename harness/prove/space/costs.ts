@@ -2,55 +2,73 @@ import type { KindWithMoves } from '../../faults/kind.ts';
 import { budgetOf } from '../../faults/scope.ts';
 import type { Plan } from '../../model/plan.ts';
 
-/** The kinds of fault that a proof counts. A partition may lose any number of messages. */
-type Counted = Exclude<KindWithMoves, 'partition'>;
-export const COUNTED = ['crash', 'duplicate', 'reject', 'drop'] as const satisfies Counted[];
+export type Counted = KindWithMoves;
+export const COUNTED = [
+  'crash',
+  'duplicate',
+  'reject',
+  'drop',
+  'delay',
+  'stall',
+  'pause',
+  'partition',
+  'drift',
+  'jump',
+] as const satisfies Counted[];
 export type Amounts = Partial<Record<Counted | 'timeouts', number>>;
+const AMOUNTS = ['timeouts', ...COUNTED] as const;
 
 /** So many time-outs and faults. Equal ones are one object. */
-export interface Cost extends Required<Amounts> {
+export interface Cost {
   readonly id: number;
+  readonly timeouts: number;
   readonly faults: number;
+  readonly amounts: Required<Amounts>;
+  /** The same, of just the kinds that have a budget. */
+  readonly counts: readonly number[];
   /** By the id of another: that of their sum, or -1 if the fault model does not allow so much. */
   readonly sums: number[];
 }
 
 export class Costs {
   readonly all: Cost[] = [];
-  /** The most of each kind. */
+  /** The most of each kind, and the cost of one. */
   readonly budgets: Readonly<Record<Counted, number>>;
+  readonly one: Readonly<Record<Counted, Cost>>;
+  readonly mostFaults: number;
   private readonly byKey = new Map<string, Cost>();
 
-  constructor(plan: Plan, countsDrops: boolean) {
-    const [crash, duplicate, reject, drop] = COUNTED.map((kind) => budgetOf(plan, kind));
-    this.budgets = { crash, duplicate, reject, drop: countsDrops ? drop : 0 };
+  /** `kinds` are those whose faults are moves. */
+  constructor(plan: Plan, kinds: readonly Counted[]) {
+    const byKind = <T>(valueOf: (kind: Counted) => T): Record<Counted, T> =>
+      Object.fromEntries(COUNTED.map((kind) => [kind, valueOf(kind)])) as Record<Counted, T>;
+    this.budgets = byKind((kind) => (kinds.includes(kind) ? budgetOf(plan, kind) : 0));
+    this.mostFaults = COUNTED.reduce((sum, kind) => sum + this.budgets[kind], 0);
     this.of({});
+    this.one = byKind((kind) => this.of({ [kind]: 1 }));
   }
 
-  of({ timeouts = 0, crash = 0, duplicate = 0, reject = 0, drop = 0 }: Amounts, more: Amounts = {}): Cost {
-    const amounts = { timeouts, crash, duplicate, reject, drop };
-    for (const kind of ['timeouts', ...COUNTED] as const) amounts[kind] += more[kind] ?? 0;
-    const key = Object.values(amounts).join();
-    let cost = this.byKey.get(key);
+  of(first: Amounts, more: Amounts = {}): Cost {
+    const sums = AMOUNTS.map((kind) => (first[kind] ?? 0) + (more[kind] ?? 0));
+    let cost = this.byKey.get(sums.join());
     if (cost) return cost;
-    cost = { ...amounts, id: this.all.length, faults: COUNTED.reduce((sum, kind) => sum + amounts[kind], 0), sums: [] };
-    this.byKey.set(key, cost);
+    const amounts = Object.fromEntries(AMOUNTS.map((kind, index) => [kind, sums[index]])) as Required<Amounts>;
+    const counts = COUNTED.filter((kind) => this.budgets[kind] > 0).map((kind) => amounts[kind]);
+    const faults = COUNTED.reduce((sum, kind) => sum + amounts[kind], 0);
+    cost = { id: this.all.length, timeouts: amounts.timeouts, faults, amounts, counts, sums: [] };
+    this.byKey.set(sums.join(), cost);
     this.all.push(cost);
     return cost;
   }
 
-  get mostFaults(): number {
-    return COUNTED.reduce((sum, kind) => sum + this.budgets[kind], 0);
-  }
-
-  allows(cost: Cost): boolean {
-    return COUNTED.every((kind) => cost[kind] <= this.budgets[kind]);
+  allows({ amounts }: Cost): boolean {
+    return COUNTED.every((kind) => amounts[kind] <= this.budgets[kind]);
   }
 
   sum(spent: number, more: Cost): number {
-    const { sums } = this.all[spent];
+    const { sums, amounts } = this.all[spent];
     if (sums[more.id] === undefined) {
-      const total = this.of(this.all[spent], more);
+      const total = this.of(amounts, more.amounts);
       sums[more.id] = this.allows(total) ? total.id : -1;
     }
     return sums[more.id];
@@ -59,13 +77,8 @@ export class Costs {
   /** Whether a state at the first cost has all the runs ahead of it that it has at the second. */
   readonly isAtMost = (first: number, second: number): boolean => {
     const [a, b] = [this.all[first], this.all[second]];
-    return (
-      a.timeouts <= b.timeouts &&
-      a.crash <= b.crash &&
-      a.duplicate <= b.duplicate &&
-      a.reject <= b.reject &&
-      a.drop <= b.drop
-    );
+    for (let i = 0; i < a.counts.length; i++) if (a.counts[i] > b.counts[i]) return false;
+    return a.timeouts <= b.timeouts;
   };
 
   /** The same, if it has had the very same faults. */

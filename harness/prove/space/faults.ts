@@ -6,6 +6,7 @@ import { mayStrikeMessage, mayStrikeNode, mayStrikePromise } from '../../faults/
 import type { FaultKind } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { CrashEnd, Mail } from '../nodes/trigger.ts';
+import type { Costs, Counted } from './costs.ts';
 import type { Usage } from './usage.ts';
 
 export function crashEndsOf({ faults, kinds }: Plan, id: string): CrashEnd[] {
@@ -14,19 +15,9 @@ export function crashEndsOf({ faults, kinds }: Plan, id: string): CrashEnd[] {
   return [...(downFor === undefined ? [] : ['restart' as const]), ...(forever ? ['never' as const] : [])];
 }
 
-/** Why a proof cannot try a kind of fault as a scenario declares it, if so. */
-export function whyRefused({ faults }: Plan, kind: FaultKind): string | undefined {
-  const { inProof } = kindNamed(kind);
-  if (inProof.is === 'refused') return inProof.because;
-  // A proof lets any message of a partition through.
-  return kind === 'partition' && faults.partition?.for === undefined
-    ? 'prove does not try partitions that never heal'
-    : undefined;
-}
-
 export function mayStrike(plan: Plan, kind: FaultKind, mail: Mail): boolean {
   const { faults, kinds, nodes } = plan;
-  if (!kinds.includes(kind) || mail.kind !== 'message' || mail.from === mail.to || whyRefused(plan, kind)) return false;
+  if (!kinds.includes(kind) || mail.kind !== 'message' || mail.from === mail.to) return false;
   return mayStrikeMessage(faults[kind]!, {
     from: nodes[mail.from].id,
     to: nodes[mail.to].id,
@@ -35,23 +26,27 @@ export function mayStrike(plan: Plan, kind: FaultKind, mail: Mail): boolean {
   });
 }
 
-/** Why a kind of fault has had nothing to strike, if so. */
-function whyUnstruck(plan: Plan, { mail, promises, crashes }: Usage, kind: FaultKind): string | undefined {
+/** Why a kind of fault has had nothing to strike, if so. `costs` are given for a timed search. */
+function whyUnstruck(plan: Plan, usage: Usage, kind: Counted, costs: Costs | undefined): string | undefined {
   const { strikes } = kindNamed(kind);
-  if (strikes === 'a message' && ![...mail].some((one) => mayStrike(plan, kind, one)))
+  if (strikes === 'a message' && ![...usage.mail].some((one) => mayStrike(plan, kind, one)))
     return 'no message that it covers crossed the network';
   const covers = ([node, names]: [number, Set<string>]): boolean =>
     mayStrikePromise(plan.faults[kind]!, plan.nodes[node].id, [...names]);
-  if (strikes === 'a promise' && ![...promises].some(covers)) return 'no node started a promise actor that it covers';
-  return kind === 'crash' && !crashes ? 'faults.crash.when was never true' : undefined;
+  if (strikes === 'a promise' && ![...usage.promises].some(covers))
+    return 'no node started a promise actor that it covers';
+  const mustStrike = strikes !== 'from the start' && costs && costs.budgets[kind] > 0;
+  return mustStrike && ![...usage.costs].some((id) => costs.all[id].amounts[kind] > 0)
+    ? 'nothing that it may strike happens between faults.from and faults.until'
+    : undefined;
 }
 
 /** The kinds of fault that are declared, and that a proof which found no violation says nothing about, in words. */
-export function untriedFaults({ plan, usage }: { plan: Plan; usage: Usage }): string[] {
+export function untriedFaults(plan: Plan, usage: Usage, costs: Costs | undefined): string[] {
   return plan.kinds.flatMap((kind) => {
-    const refusal = whyRefused(plan, kind);
-    if (refusal) return `faults.${kind} is declared, and ${refusal}. Use check for those.`;
-    const why = whyUnstruck(plan, usage, kind);
+    const { inProof } = kindNamed(kind);
+    if (inProof.is === 'refused') return `faults.${kind} is declared, and ${inProof.because}. Use check for those.`;
+    const why = whyUnstruck(plan, usage, kind as Counted, costs);
     return why ? `faults.${kind} is declared, but never struck: ${why}.` : [];
   });
 }

@@ -17,43 +17,45 @@ export class Moves {
   /** All but those that the workload sets off. */
   of(part: Part): Move[] {
     const { local, inbox } = part;
-    const { plan, refinements, costs } = this.model;
+    const { plan, costs } = this.model;
     const moves: Move[] = [];
     if (local.phase === 'down') moves.push(...this.steps(part, RESTART));
     if (local.phase === 'unstarted' && !plan.nodes[local.node].spec.startAt) return this.steps(part, START);
-    for (const trigger of local.triggers)
-      moves.push(...this.steps(part, trigger, { timeouts: trigger.kind === 'timer' ? 1 : 0 }));
+    for (const trigger of local.triggers) moves.push(...this.steps(part, trigger));
     for (const [place, mail] of inbox.entries()) {
       const before = inbox[place - 1] as Mail | undefined;
-      const mayCopy = mayStrike(plan, 'duplicate', mail);
-      // Only the number of messages in flight can tell when a copy was made.
-      if (mayCopy && refinements.readsInFlight && before !== mail)
-        moves.push(new Move(part, local.node, costs.of({ duplicate: 1 }), undefined, mail, 'doubled'));
       if (before === mail || (mail.lane >= 0 && before?.lane === mail.lane)) continue;
       if (local.phase === 'up' && !local.isUrgent) {
         moves.push(...this.steps(part, mail.orphanOf ?? mail, {}, mail, 'taken'));
-        if (mayCopy && !refinements.readsInFlight)
+        if (mayStrike(plan, 'duplicate', mail))
           moves.push(...this.steps(part, mail.orphanOf ?? mail, { duplicate: 1 }, mail, 'copied'));
       }
       const loss = this.model.seesLosses && this.lossOf(part, mail);
       if (loss)
         moves.push(new Move(part, local.node, costs.of({ drop: loss === 'drop' ? 1 : 0 }), undefined, mail, loss));
     }
-    for (const end of local.phase === 'up' ? this.ends[local.node] : [])
-      for (const outcome of this.model.outcomes(local, CRASH, end))
-        moves.push(new Move(part, local.node, costs.of({ crash: 1 }), outcome));
+    if (local.phase === 'up') moves.push(...this.crashes(part));
     return moves.filter(({ cost }) => costs.allows(cost));
   }
 
-  /** Those that a workload event or a late start sets off. */
+  /** Those that one trigger sets off. A workload event is missed by a node that is not up. */
   by(part: Part, trigger: Trigger): Move[] {
     const { local } = part;
     const { costs } = this.model;
-    if (local.isUrgent) return [];
-    const isMissed = local.phase !== 'up' && trigger !== START;
-    return isMissed
-      ? [new Move(part, local.node, costs.all[0], undefined)]
-      : this.steps(part, trigger).filter(({ cost }) => costs.allows(cost));
+    if (trigger === CRASH) return this.crashes(part);
+    if (local.isUrgent && !local.triggers.includes(trigger)) return [];
+    const isMissed = local.phase !== 'up' && trigger.kind === 'workload';
+    const moves = isMissed ? [new Move(part, local.node, costs.all[0], undefined)] : this.steps(part, trigger);
+    for (const move of moves) move.trigger = trigger;
+    return moves.filter(({ cost }) => costs.allows(cost));
+  }
+
+  private crashes(part: Part): Move[] {
+    const { model } = this;
+    const { local } = part;
+    return this.ends[local.node]
+      .flatMap((end) => model.outcomes(local, CRASH, end))
+      .map((outcome) => new Move(part, local.node, model.costs.one.crash, outcome));
   }
 
   private lossOf({ local }: Part, mail: Mail): Loss | undefined {
@@ -69,14 +71,14 @@ export class Moves {
     const { local } = part;
     const { node } = local;
     const moveOf = (outcome: Outcome, sends?: number): Move => {
-      const cost = model.costs.of(amounts, { reject: outcome.rejects, crash: outcome.act.crash ? 1 : 0 });
+      const timeouts = Number(trigger.kind === 'timer');
+      const cost = model.costs.of(amounts, { timeouts, reject: outcome.rejects, crash: outcome.act.crash ? 1 : 0 });
       return new Move(part, node, cost, outcome, mail, use, sends);
     };
     const outcomes = model.outcomes(local, trigger);
     const moves = outcomes.map((outcome) => moveOf(outcome));
     // Otherwise such a crash is the same as one after the step, whose messages then never arrive.
-    const isOwnCase =
-      model.refinements.crashReadsStep || (model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up');
+    const isOwnCase = model.plan.nodes[node].spec.sendsBeforePersisting && local.phase === 'up';
     if (!isOwnCase && !(model.seesUnsent && outcomes.some(({ sent }) => sent.length > 0))) return moves;
     for (const end of this.ends[node]) {
       for (const outcome of model.outcomes(local, trigger, end)) {

@@ -10,7 +10,7 @@ export class Part {
   /** Its moves that cost nothing, and the others. */
   free: readonly Move[] | undefined = undefined;
   costly: readonly Move[] | undefined = undefined;
-  /** Those that something from outside sets off. */
+  /** Those that something sets off which is not part of it. */
   byTrigger: Map<Trigger, readonly Move[]> | undefined = undefined;
   images: readonly number[] | undefined = undefined;
   /** Whether nothing more happens to it by itself. */
@@ -30,8 +30,8 @@ export class Part {
 /** Why some mail never arrives. */
 export type Loss = 'drop' | 'partition' | 'sender crashed' | 'receiver down';
 
-/** What a move does with some mail. One that is `copied` arrives and is still on its way, and one that is `doubled` is just the latter. */
-export type Use = 'taken' | 'copied' | 'doubled' | Loss;
+/** What a move does with some mail. One that is `copied` arrives and is still on its way. */
+export type Use = 'taken' | 'copied' | Loss;
 
 /** One thing that can happen to a part. */
 export class Move {
@@ -40,6 +40,8 @@ export class Move {
   /** The messages that leave. */
   readonly sent: readonly Mail[];
   step: SeenStep | undefined = undefined;
+  /** What has set it off, if that is not among the mail or the waits of `part`. */
+  trigger: Trigger | undefined = undefined;
   /** Whether it does more than to change one node and to send. */
   readonly hasOtherEffects: boolean;
   /** Whether it passes through states of its node. */
@@ -68,13 +70,7 @@ export class Move {
   /** The mail that is on its way to its node afterwards. */
   get inbox(): readonly Mail[] {
     const { part, mail, use, outcome } = this;
-    const place = part.inbox.indexOf(mail!);
-    const inbox =
-      !mail || use === 'copied'
-        ? part.inbox
-        : use === 'doubled'
-          ? part.inbox.toSpliced(place, 0, mail)
-          : part.inbox.toSpliced(place, 1);
+    const inbox = !mail || use === 'copied' ? part.inbox : part.inbox.toSpliced(part.inbox.indexOf(mail), 1);
     if (!outcome || (outcome.unwatched.length === 0 && outcome.next.phase === 'up')) return inbox;
     const { next, unwatched } = outcome;
     return inbox.filter(({ kind, from }) => kind !== 'detector' || (next.phase === 'up' && !unwatched.includes(from)));

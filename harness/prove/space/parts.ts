@@ -1,3 +1,4 @@
+import type { Plan } from '../../model/plan.ts';
 import type { Local } from '../nodes/local.ts';
 import type { Mail } from '../nodes/trigger.ts';
 import type { IgnoredMail } from '../reduce/ignored.ts';
@@ -32,6 +33,13 @@ export class Parts {
     this.byKey[local.node].set(key, part);
     this.all[local.node].push(part);
     return part;
+  }
+
+  /** The nodes that start at once and have yet to. */
+  unstarted(row: Int32Array, { nodes }: Plan): number[] {
+    return nodes
+      .filter(({ spec, index }) => !spec.startAt && this.all[index][row[index]].local.phase === 'unstarted')
+      .map(({ index }) => index);
   }
 
   /** The id of a part of the receiver of some mail, with that mail added. */

@@ -2,16 +2,16 @@
 // the place to look: rows are compared whole, so no two states are ever taken for one.
 
 import { mix } from '../../base/hash.ts';
+import type { Columns } from './columns.ts';
 
 const CHUNK_BITS = 16;
 const CHUNK = 1 << CHUNK_BITS;
 const MAX_LOAD = 0.75;
 const BATCH = 128;
 
-/** Whether a state that was visited at one cost makes it needless to visit it at another. */
-type Covers = (stored: number, cost: number) => boolean;
+/** Whether a state that was visited with one cost, or one zone, makes it needless to visit it with another. */
+type Covers = (stored: number, offered: number) => boolean;
 
-/** The last column of a row is its cost, which is not part of what it is. */
 export class StateStore {
   size = 0;
   /** It is kept only so that the compiler does not drop the reads that make it. */
@@ -26,13 +26,19 @@ export class StateStore {
   /** The states that wait: each is a row, its hash, its parent and its tag. */
   private readonly offers: Int32Array;
   private offered = 0;
+  private readonly width: number;
+  /** How many columns say what a state is. */
+  private readonly compared: number;
 
   constructor(
-    private readonly width: number,
+    { width, zone, cost }: Columns,
     private readonly covers: Covers,
+    private readonly includes: Covers,
     private readonly added: (index: number, tag: number) => void,
   ) {
-    this.factors = Int32Array.from({ length: width }, (_, column) => (column < width - 1 ? mix(column, 1) | 1 : 0));
+    this.width = width;
+    const compared = (this.compared = zone < 0 ? cost : zone);
+    this.factors = Int32Array.from({ length: width }, (_, column) => (column < compared ? mix(column, 1) | 1 : 0));
     this.offers = new Int32Array(BATCH * (width + 3));
   }
 
@@ -43,15 +49,43 @@ export class StateStore {
 
   /** Has a state wait for `flush`. `tag` is handed back if it is new. */
   offer(row: Int32Array, parent: number, tag: number): void {
-    const { offers, factors, width } = this;
+    const { offers, width } = this;
     const start = this.offered++ * (width + 3);
+    this.write(row, start);
+    offers[start + width + 1] = parent;
+    offers[start + width + 2] = tag;
+    if (this.offered === BATCH) this.flush();
+  }
+
+  private write(row: Int32Array, start: number): void {
+    const { offers, factors, width } = this;
     let hash = 0;
     for (let i = 0; i < width; i++) hash = (hash + Math.imul((offers[start + i] = row[i]), factors[i])) | 0;
     hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
     offers[start + width] = hash ^ (hash >>> 13);
-    offers[start + width + 1] = parent;
-    offers[start + width + 2] = tag;
-    if (this.offered === BATCH) this.flush();
+  }
+
+  /** The index of the first visit to a state, at whatever cost, or -1. No state may be waiting. */
+  find(row: Int32Array): number {
+    const { table, width } = this;
+    this.write(row, 0);
+    const [hash, mask] = [this.offers[width], table.length - 2];
+    let first = -1;
+    for (let place = (hash << 1) & mask; table[place + 1] !== 0; place = (place + 2) & mask) {
+      const index = table[place + 1] - 1;
+      if (table[place] === hash && (first < 0 || index < first) && this.costOfSame(index, 0) >= 0) first = index;
+    }
+    return first;
+  }
+
+  /** The cost of a stored state if it stands for one that waits, and else -1. */
+  private costOfSame(index: number, start: number): number {
+    const { offers, width, compared } = this;
+    const chunk = this.chunks[index >>> CHUNK_BITS];
+    const offset = (index & (CHUNK - 1)) * width;
+    for (let column = 0; column < compared; column++) if (chunk[offset + column] !== offers[start + column]) return -1;
+    if (compared < width - 1 && !this.includes(chunk[offset + compared], offers[start + compared])) return -1;
+    return chunk[offset + width - 1];
   }
 
   /** Adds those of the waiting states that are new. */
@@ -75,14 +109,8 @@ export class StateStore {
     let place = (hash << 1) & mask;
     for (; table[place + 1] !== 0; place = (place + 2) & mask) {
       if (table[place] !== hash) continue;
-      const index = table[place + 1] - 1;
-      const chunk = this.chunks[index >>> CHUNK_BITS];
-      const offset = (index & (CHUNK - 1)) * width;
-      let column = 0;
-      while (column < last && chunk[offset + column] === offers[start + column]) column++;
-      if (column < last) continue;
-      const stored = chunk[offset + last];
-      if (stored === offers[start + last] || this.covers(stored, offers[start + last])) return false;
+      const stored = this.costOfSame(table[place + 1] - 1, start);
+      if (stored >= 0 && (stored === offers[start + last] || this.covers(stored, offers[start + last]))) return false;
     }
     this.append(start);
     table[place] = hash;

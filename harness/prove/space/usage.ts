@@ -8,13 +8,17 @@ export class Usage {
   readonly mail = new Set<Mail>();
   /** By node: the names of the promise actors that it has started. */
   readonly promises = new Map<number, Set<string>>();
-  crashes = false;
 
-  note({ covered, sent, promises, act, from }: Outcome): void {
+  /** In the timed search: the ids of the costs that faults have led to. */
+  readonly costs = new Set<number>();
+  /** Whether a node has drawn a random number. */
+  isSampled = false;
+
+  note({ covered, sent, promises, from, isSampled }: Outcome): void {
+    this.isSampled ||= isSampled;
     for (const item of covered) this.coverage.add(item);
     for (const mail of sent) this.mail.add(mail);
     if (promises.length > 0)
       this.promises.set(from.node, new Set([...(this.promises.get(from.node) ?? []), ...promises]));
-    this.crashes ||= act.crash !== undefined;
   }
 }

@@ -28,7 +28,7 @@ export class Workload {
   readonly causes: readonly Cause[];
   readonly stages: Stage[] = [];
   readonly nodes: readonly number[];
-  private readonly triggers: readonly Trigger[];
+  readonly triggers: readonly Trigger[];
   /** By swap and cause: the cause that takes its place. */
   private readonly swapped: readonly (readonly number[])[];
   private readonly byKey = new Map<string, Stage>();

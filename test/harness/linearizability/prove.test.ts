@@ -22,7 +22,7 @@ describe.each([
     ['forgets', 2, { crash: faults.crash }],
     ['repeats', 3, { duplicate: faults.duplicate }],
   ])('a store that %s is caught, in %i operations', async (flaw, operations, own) => {
-    const { violation } = await prove(store(flaw, own), { timeouts: 3 });
+    const { violation } = await prove(store(flaw, own), { timeouts: 3, anyTiming: true });
     expect(violation.story).toContain(`What cannot be put in order (${operations} of ${operations} operations)`);
     expect((await run(store(flaw, own), violation.schedule)).violation.property).toBe('it is a register');
   });

@@ -5,8 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { createMachine } from 'xstate';
 import { listener, neverIn, scenarioOf, sender, sends, verdictOf } from './kit.ts';
 
-const fine = safety('fine', () => true);
-
 describe('interchangeable nodes', () => {
   const hub = createMachine({ entry: [...sends('b', 'X'), ...sends('c', 'X')] });
   const rest = { interchangeable: [['b', 'c']] };
@@ -49,41 +47,4 @@ test('a message that is ignored now, but not after a later time-out, still count
     },
   });
   expect(await verdictOf(scenarioOf({ a: sender('X'), b }, [neverIn('bad', 'b')]))).toBe('violated');
-});
-
-describe('steps that seem independent at first are tried in both orders', () => {
-  const workload = [
-    { at: [0, 100], to: 'b', event: { type: 'GO' } },
-    ...[10, 20, 30].map((at) => ({ at, to: 'a', event: { type: 'GO' } })),
-  ];
-  const counter = (last = []) =>
-    createMachine({
-      initial: 'one',
-      states: {
-        one: { on: { GO: 'two' } },
-        two: { on: { GO: 'three' } },
-        three: { on: { GO: 'four' } },
-        four: { entry: last },
-      },
-    });
-
-  test('if one node turns out to send to the other', async () => {
-    const early = safety('GO is first', ({ nodes }) => !nodes.b.context.heard.startsWith('X'));
-    expect(await verdictOf(scenarioOf({ b: listener, a: counter(sends('b', 'X')) }, [early], { workload }))).toBe(
-      'violated',
-    );
-  });
-
-  test('if a property turns out to read both', async () => {
-    const early = safety('GO is first', ({ nodes }) => !nodes.a.matches('four') || nodes.b.context.heard === 'GO');
-    expect(await verdictOf(scenarioOf({ b: listener, a: counter() }, [early], { workload }))).toBe('violated');
-  });
-
-  test('and otherwise in one', async () => {
-    const scenario = scenarioOf({ b: listener, a: counter() }, [fine], { workload });
-    expect([(await prove(scenario)).states, (await prove(scenario, { reductions: [] })).states]).toEqual([
-      1 + 1 + 3,
-      2 * 4,
-    ]);
-  });
 });

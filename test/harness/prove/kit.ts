@@ -1,6 +1,7 @@
-import { broadcast, defineScenario, prove, run, safety } from 'statequake';
+import { broadcast, defineScenario, run, safety } from 'statequake';
 import { expect } from 'vitest';
 import { assign, createMachine } from 'xstate';
+import { proveOrSearch } from '../../../harness/prove/prove.ts';
 
 export const sends = (to: string, ...types: string[]) => types.map((type) => broadcast([to], () => ({ type })));
 
@@ -23,9 +24,12 @@ export function scenarioOf(nodes, properties, rest = {}) {
   return defineScenario({ name: 'small', nodes: Object.fromEntries(specs), horizon: 1000, properties, ...rest });
 }
 
-/** The verdict, which has to be the same without reductions. A violation has to replay. */
+/** A proof without the check at its end, which would hide a hole in its searches. */
+export const search = (scenario, options = {}) => proveOrSearch(scenario, options, false);
+
+/** The verdict of the searches, which has to be the same without reductions. A violation has to replay. */
 export async function verdictOf(scenario, options = {}) {
-  const [reduced, plain] = [await prove(scenario, options), await prove(scenario, { ...options, reductions: [] })];
+  const [reduced, plain] = [await search(scenario, options), await search(scenario, { ...options, reductions: [] })];
   expect(plain.verdict).toBe(reduced.verdict);
   for (const { violation } of [reduced, plain].filter((result) => result.violation)) {
     const again = await run(scenario, violation.schedule);

@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { prove } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import ring from './spin/ring.ts';
-import { paxosWith, spin } from './spin/spin.ts';
+import { hasSpin, paxosWith, spin } from './spin/spin.ts';
 import { nodes, sharedMessages } from './two-phase.ts';
 
 describe("Gray and Lamport's two-phase commit has the states that Stateright's tests assert", () => {
@@ -25,9 +24,6 @@ describe("Gray and Lamport's two-phase commit has the states that Stateright's t
     expect((await prove(nodes(5))).states).toBe(multisets(4, 5) + multisets(6, 5) + multisets(2, 5));
   });
 });
-
-const hasSpin = ['spin', 'gcc'].every((program) => !spawnSync(program, ['--version']).error);
-if (!hasSpin) console.warn('Spin or gcc is not installed, so prove is not compared with Spin.');
 
 describe.skipIf(!hasSpin)('Spin agrees on the verdict and the number of states', () => {
   test.each([

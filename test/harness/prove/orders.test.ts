@@ -1,10 +1,11 @@
-// Which orders and faults `prove` tries. Each case has a twin with the other verdict.
+// Which orders and faults `prove` tries without time. Each case has a twin with the other verdict.
 
 import { choose, prove, reachable, safety, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, fromPromise, sendTo } from 'xstate';
-import { listener, neverHears, neverIn, scenarioOf, sender, sends, verdictOf } from './kit.ts';
+import { listener, neverHears, neverIn, scenarioOf, sender, sends, verdictOf as verdictWith } from './kit.ts';
 
+const verdictOf = (scenario) => verdictWith(scenario, { anyTiming: true });
 const pair = (property, rest, ...types) => scenarioOf({ a: sender(...types), b: listener }, [property], rest);
 const hearsAll = (length) =>
   termination('all heard', ({ nodes }) => !nodes.b.up || nodes.b.context.heard.length >= length);
@@ -49,11 +50,9 @@ describe('messages', () => {
     expect(await verdictOf(pair(neverHears('Y'), { ...fifo, faults }, 'X', 'Y'))).toBe(verdict);
   });
 
-  test('a property may count those in flight', async () => {
-    const atMost = (most) => safety('few', ({ inFlight }) => inFlight <= most);
-    const faults = { duplicate: { max: 1 } };
-    expect(await verdictOf(pair(atMost(2), { faults }, 'X', 'Y'))).toBe('violated');
-    expect(await verdictOf(pair(atMost(3), { faults }, 'X', 'Y'))).toBe('holds');
+  test('a property that counts those in flight is refused', async () => {
+    const few = safety('few', ({ inFlight }) => inFlight <= 2);
+    await expect(prove(pair(few, {}, 'X', 'Y'))).rejects.toThrow('reads `inFlight`');
   });
 
   test('an answer goes to the child that asked, and is lost if that was before a crash', async () => {
@@ -189,16 +188,21 @@ describe('crashes', () => {
     ['lose what is not persisted', 'violated', {}, {}],
     ['keep what is', 'holds', { restart }, {}],
     ['unless the node sends first', 'violated', { restart, sendsBeforePersisting: true }, {}],
-    ['strike only `when` they may', 'holds', {}, { when: ({ nodes }) => !nodes.a.context.isSent }],
-    ['which may be at a certain step', 'violated', {}, { when: ({ step }) => step?.event.type === 'GO' }],
+    ['and strike where `when` allows', 'violated', {}, { when: ({ nodes }) => nodes.a.context.isSent }],
   ])('%s', async (_, verdict, spec, crash) => {
     expect(await verdictOf(twice(spec, crash))).toBe(verdict);
   });
 
-  test('a `when` that it cannot steer by accuses nobody', async () => {
-    await expect(prove(twice({}, { when: ({ now }) => now > 900 }))).rejects.toThrow(
-      /one of its faults is not allowed: faults.crash.when was false/,
-    );
+  test('a `when` that rules out the path accuses nobody', async () => {
+    for (const when of [({ now }) => now > 900, ({ nodes }) => !nodes.a.context.isSent]) {
+      const { verdict, doubts } = await prove(twice({}, { when }));
+      expect([verdict, doubts[0]]).toEqual(['inconclusive', expect.stringContaining('faults.crash.when was false')]);
+    }
+  });
+
+  test('a `when` that is never true leaves it inconclusive', async () => {
+    const { doubts } = await prove(twice({ restart }, { when: () => false }));
+    expect(doubts).toEqual(['faults.crash is declared, but its `when` let none strike in a short check.']);
   });
 
   test('the detector tells of a crash and of the restart, in order', async () => {

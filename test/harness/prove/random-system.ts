@@ -126,7 +126,7 @@ export function randomSystem(seed: number) {
     'step',
     'observer',
     'observer',
-    'in flight',
+    'end',
     'end',
     'end',
     'sent',
@@ -140,7 +140,6 @@ export function randomSystem(seed: number) {
         step: (world) => world.step?.event.type === type && world.step.node === id && first(world),
         sent: (world) => world.step?.sent.length === amount && world.step.event.type === type && first(world),
         observer: (world) => world.read(marks).count === amount && first(world),
-        'in flight': (world) => world.inFlight === 0 && first(world),
         up: (world) => world.nodes[id].incarnation === 2 && world.nodes[id].up === amount > 0 && first(world),
       }[sort] ?? first
     );

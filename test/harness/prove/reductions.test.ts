@@ -1,6 +1,7 @@
-import { check, prove, run } from 'statequake';
+import { check, run } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { REDUCTIONS } from '../../../harness/prove/model.ts';
+import { search } from './kit.ts';
 import { randomSystem } from './random-system.ts';
 
 // STATEQUAKE_SYSTEMS=2000 STATEQUAKE_SEED=2 npx vitest run reductions
@@ -8,6 +9,7 @@ const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 16);
 const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
 const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index);
 
+const prove = (scenario, options) => search(scenario, { ...options, anyTiming: true });
 const variants = [...REDUCTIONS.map((reduction) => [reduction]), REDUCTIONS];
 const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(doubt)?.[1] ?? []);
 
@@ -31,7 +33,8 @@ describe('on random systems', { timeout: 900_000 }, () => {
     for (const scenario of [without(0), without(1)]) {
       const whole = await prove(scenario, { timeouts, reductions: [] });
       const reduced = await prove(scenario, { timeouts });
-      expect(reduced.verdict).toBe(whole.verdict);
+      // With fewer states it may come to their end, and so be able to tell that nothing stays owed.
+      expect(whole.verdict === 'inconclusive' ? ['holds', 'inconclusive'] : [whole.verdict]).toContain(reduced.verdict);
       verdicts.add(`${sort === 'end' ? 'termination' : 'safety'} ${whole.verdict}`);
       for (const { violation } of [whole, reduced].filter((result) => result.violation)) {
         const again = await run(scenario, JSON.parse(JSON.stringify(violation.schedule)));

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { assign, createMachine } from 'xstate';
 import paxos from '../../../examples/paxos.ts';
 import { project, scratch, statequake } from '../../support/cli.ts';
-import { listener, neverHears, neverIn, scenarioOf, sender, sends } from './kit.ts';
+import { listener, neverHears, scenarioOf, search, sender, sends } from './kit.ts';
 import ring from './spin/ring.ts';
 
 const retrier = createMachine({
@@ -27,10 +27,12 @@ const retries = (most) =>
 
 describe('bounds', () => {
   test('a protocol that retries for ever holds up to a bound, and no further', async () => {
-    const { report, bounds } = await prove(retries(3), { timeouts: 3 });
-    expect(report).toMatch(/^✓ small: holds for every order with up to 3 time-outs and 1 crash, over \d+ states/);
+    const { report, bounds } = await search(retries(3), { timeouts: 3 });
+    expect(report).toMatch(
+      /^✓ small: holds for any timing, in every order with up to 3 time-outs and 1 crash, over \d+ states/,
+    );
     expect(bounds).toEqual([{ timeouts: 3, faults: 1 }]);
-    expect((await prove(retries(3), { timeouts: 4 })).verdict).toBe('violated');
+    expect((await search(retries(3), { timeouts: 4 })).verdict).toBe('violated');
     expect((await prove(retries(Infinity))).bounds).toEqual([{ timeouts: 100, faults: 1 }]);
   });
 
@@ -41,9 +43,9 @@ describe('bounds', () => {
       stoppedBy: 'time',
       report: expect.stringContaining('Its time ran out'),
     });
-    expect((await prove(retries(deep.bounds.at(-1).timeouts), { timeouts: deep.bounds.at(-1).timeouts })).verdict).toBe(
-      'holds',
-    );
+    expect(
+      (await search(retries(deep.bounds.at(-1).timeouts), { timeouts: deep.bounds.at(-1).timeouts })).verdict,
+    ).toBe('holds');
     expect((await prove(retries(Infinity), { timeMs: 200, timeouts: 1e6 })).verdict).toBe('inconclusive');
   });
 
@@ -62,7 +64,7 @@ describe('bounds', () => {
     expect(result).toMatchObject({
       verdict: 'inconclusive',
       interrupted: true,
-      report: expect.stringMatching(/Nothing is violated in every order with up to \d+ time-outs/),
+      report: expect.stringMatching(/it found no violation in every order with up to \d+ time-outs/),
     });
   });
 });
@@ -75,22 +77,9 @@ describe('a violation', () => {
       rest,
     );
 
-  test('is a shortest path, without steps that are independent of it', async () => {
+  test('is a shortest path', async () => {
     const { violation } = await prove(race());
     expect(violation.schedule.order.map(({ type }) => type)).toEqual(['Z', 'X']);
-  });
-
-  test('says whether the declared timing allows it', async () => {
-    const impatient = (wait) =>
-      createMachine({
-        initial: 'waiting',
-        states: { waiting: { on: { X: 'answered' }, after: { [wait]: 'late' } }, answered: {}, late: {} },
-      });
-    const of = (wait) => prove(scenarioOf({ a: sender('X'), b: impatient(wait) }, [neverIn('late', 'b')]));
-    expect((await of(5)).violation.needsOtherTiming).toBe(false);
-    const { violation, report } = await of(100);
-    expect(violation.needsOtherTiming).toBe(true);
-    expect(report).toContain('the 1st X from a to b has not come after 100 ms, not 1 to 10 ms');
   });
 
   test('is saved, fails assertScenario, and passes once the scenario rules its order out', async () => {

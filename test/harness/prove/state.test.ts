@@ -1,9 +1,9 @@
 // What `prove` takes for the same state, and what it refuses to follow.
 
-import { emittedHistory, messageHistory, observer, progress, prove, reachable, safety, service } from 'statequake';
+import { observer, prove, safety, service } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, emit, fromCallback, fromPromise, fromTransition, sendTo } from 'xstate';
-import { listener, neverIn, scenarioOf, sender, sends, verdictOf } from './kit.ts';
+import { assign, createMachine, fromCallback, fromPromise, fromTransition, sendTo } from 'xstate';
+import { listener, neverIn, scenarioOf, sender, verdictOf } from './kit.ts';
 
 const fine = safety('fine', () => true);
 const onGo = (actions, context = {}) => createMachine({ context, on: { GO: { actions } } });
@@ -237,56 +237,4 @@ test('inline logic and functions from the input are the same in every state', as
   });
   const result = await prove(scenarioOf({ a: { machine: a, input: { format: String } } }, [fine]));
   expect(result).toMatchObject({ verdict: 'holds', states: 2, bounds: [{ timeouts: 'any' }] });
-});
-
-describe('what it cannot judge is named', () => {
-  const nodes = { a: createMachine({ entry: [emit({ type: 'UP' }), ...sends('b', 'X')] }), b: listener };
-  const observers = [messageHistory, emittedHistory];
-  const late = observer(
-    () => ({ isLate: false }),
-    (state, { now }) => void (state.isLate = now > 5),
-  );
-
-  test.each([
-    [safety('p', ({ now }) => now < 0), 'it reads the time'],
-    [safety('p', () => Date.now() < 0), 'it reads the time'],
-    [safety('p', ({ faults }) => faults.length > 0), 'it reads `faults`'],
-    [safety('p', ({ read }) => read(messageHistory).every(({ at }) => at === 7)), 'it reads the time'],
-    [safety('p', ({ read }) => read(late).isLate), 'it reads the time'],
-    [progress('p', { eventually: () => false }), 'a progress property needs time'],
-  ])('%#', async (property, why) => {
-    const rest = { observers: [...observers, late] };
-    const result = await prove(scenarioOf(nodes, [property, fine], rest));
-    expect(result).toMatchObject({
-      verdict: 'holds',
-      unjudged: { p: why },
-      report: expect.stringContaining(`Not judged: "p", because ${why}.`),
-    });
-    expect((await prove(scenarioOf(nodes, [property], rest))).doubts).toEqual([
-      'It could judge none of the properties. Use check.',
-    ]);
-    const heard = safety('heard nothing', (world) => world.nodes.b.context.heard === '');
-    expect((await prove(scenarioOf(nodes, [property, heard], rest))).violation.property).toBe('heard nothing');
-  });
-
-  test('but a history serves if its times are not read', async () => {
-    const has = (history, type) => safety('p', ({ read }) => read(history).every(({ event }) => event.type !== type));
-    expect(await verdictOf(scenarioOf(nodes, [has(messageHistory, 'X')], { observers }))).toBe('violated');
-    expect(await verdictOf(scenarioOf(nodes, [has(emittedHistory, 'UP')], { observers }))).toBe('violated');
-    expect((await prove(scenarioOf(nodes, [has(messageHistory, 'Y')], { observers }))).unjudged).toEqual({});
-  });
-
-  test.each([
-    [[reachable('r', () => false)], {}, 'No state that it visited makes "r" true.'],
-    [[fine], { faults: { reject: { max: 1 } } }, 'faults.reject is declared, but never struck'],
-    [[fine], { faults: { duplicate: { max: 1, types: ['Z'] } } }, 'faults.duplicate.types names the message type "Z"'],
-    [
-      [fine],
-      { detector: { delay: 1 }, faults: { suspect: { max: 1, for: 5 } } },
-      'prove does not try false suspicions',
-    ],
-  ])('and what it never exercised leaves it inconclusive: %#', async (properties, rest, doubt) => {
-    const { verdict, doubts } = await prove(scenarioOf(nodes, properties, rest));
-    expect([verdict, doubts[0]]).toEqual(['inconclusive', expect.stringContaining(doubt)]);
-  });
 });

@@ -1,6 +1,6 @@
 // Progress can be demanded while faults are active, and after a partition that never heals.
 
-import { check, progress, prove, run, safety, script, tolerance } from 'statequake';
+import { check, progress, prove, run, script, tolerance } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine } from 'xstate';
 import { to } from '../../support/toys.ts';
@@ -69,13 +69,7 @@ test('a schedule may have only the sort of partition that is declared', async ()
   expect([await skipped({}, {}), await skipped({}, { for: 5 }), await skipped({ for: 5 }, {})]).toEqual([0, 1, 1]);
 });
 
-test('prove refuses one', async () => {
-  const { verdict, report } = await prove(
-    scenarioOf(
-      1,
-      {},
-      safety('true', () => true),
-    ),
-  );
-  expect([verdict, report]).toEqual(['inconclusive', expect.stringContaining('partitions that never heal')]);
+test('so can a proof', async () => {
+  const { violation } = await prove(scenarioOf(2, {}, writes({ within: 200 })), { timeouts: 3 });
+  expect(violation.faults).toEqual([{ kind: 'partition', nodes: [expect.any(String)], at: expect.any(Number) }]);
 });

@@ -222,7 +222,7 @@ describe('no subscriber sees', () => {
     const kept = safety('one token', ({ nodes, inFlight }) => {
       return Number(nodes.a.matches('idle')) + inFlight + Number(!nodes.b.matches('idle')) === 1;
     });
-    expect(await verdictOf({ a, b: passer() }, [kept])).toBe('holds');
+    expect((await check(scenarioOf({ a, b: passer() }, [kept], { workload: GO }), { runs: 20 })).verdict).toBe('holds');
   });
 
   test('an observer that lags behind its node', async () => {

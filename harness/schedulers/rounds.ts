@@ -1,0 +1,60 @@
+// An order that ends in a cycle stands for a run without end. That holds only if its last round could follow itself, and
+// would be fair. The machines may have changed since the order was saved, so its run has to show this.
+
+import { hashData } from '../base/hash-data.ts';
+import type { Actor } from '../model/process.ts';
+import { deterministically } from '../platform/deterministic.ts';
+import type { Due } from '../world/due.ts';
+import type { Scheduled } from './scheduler.ts';
+
+const VALUES_COMPARED = 1_000_000;
+
+const printOf = ({ state, context }: Pick<Actor, 'state' | 'context'>): string =>
+  `${state?.label} ${deterministically(() => hashData(context, VALUES_COMPARED))}`;
+
+export class Rounds {
+  /** The index of the first step of each round so far. */
+  private readonly firstSteps: number[] = [];
+  /** What was waiting when the first round began, and the obligations that have been open ever since. */
+  private old: readonly Due[] = [];
+  private owed: readonly number[] = [];
+  /** By their paths: the children that have moved in the rounds. */
+  private readonly children = new Map<string, string>();
+  private beforeLast: string | undefined = undefined;
+
+  constructor(
+    private readonly run: Scheduled,
+    /** The positions in the order at which the rounds begin. */
+    private readonly starts: readonly number[],
+  ) {}
+
+  /** The order has come to a position, by way of `last`. */
+  note(position: number, last: Due | undefined, waiting: readonly Due[]): void {
+    const { run, starts } = this;
+    if (position < starts[0]) return;
+    const owed = run.judge.owed();
+    if (position === starts[0]) [this.old, this.owed] = [waiting, owed];
+    this.owed = this.owed.filter((key) => owed.includes(key));
+    for (const { path, actor } of last?.target?.life?.process.activity ?? [])
+      this.children.set(`${last!.target!.id}/${path}`, printOf(actor));
+    if (starts.includes(position)) this.firstSteps.push(run.steps);
+    if (position === starts.at(-1)) this.beforeLast = this.print(waiting);
+  }
+
+  /** The order is over, and each of its steps was taken. Ends the run with a violation if the cycle is one. */
+  close(waiting: readonly Due[]): void {
+    const isFair = !this.old.some((due) => waiting.includes(due));
+    if (isFair && this.owed.length > 0 && this.print(waiting) === this.beforeLast)
+      this.run.judge.goesRound(this.owed[0], this.firstSteps);
+  }
+
+  /** It differs if a node has read a clock, or drawn a number that the schedule does not fix, since either might lead out. */
+  private print(waiting: readonly Due[]): string {
+    const nodes = this.run.nodes.map((node) => {
+      const pinned = [...(node.pinnedDraws?.keys() ?? [])].filter((nth) => nth <= node.randomDraws);
+      return [node.incarnation, node.up, node.clock.readings, node.randomDraws - pinned.length, printOf(node)];
+    });
+    const timers = waiting.flatMap((due) => (due.kind === 'timer' ? `${due.target.id} ${due.alarm.event.type}` : []));
+    return JSON.stringify([nodes, [...this.children], timers.sort()]);
+  }
+}
