@@ -77,6 +77,7 @@ export class Model {
       (property) => !refinements.unjudged.has(property.name) && (isTimed || !followsFaults(property)),
     );
     this.seesLosses = isTimed || this.properties.some(isObligation) || system.network?.fifo === true;
+    this.seesLosses ||= refinements.dependence.mayLoseOwnMail;
     this.seesUnsent = kinds.includes('crash') && (this.seesLosses || refinements.readsSent);
     refinements.countsStarts ||= system.detector !== undefined;
     this.messageTable = new MessageTable(plan, refinements);

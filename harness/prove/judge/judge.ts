@@ -62,7 +62,7 @@ export class Judge {
     const { standIn } = locals.describer;
     const { observers = [] } = plan.system;
     this.source = new ProofSource(plan, locals, refinements);
-    this.observers = new Observers(plan, properties, refinements, standIn);
+    this.observers = new Observers(plan, properties, refinements, locals);
     const asker = (this.asker = new Asker(this.source, refinements, symmetry));
     this.steps = new Steps(plan, asker.reads, standIn);
     this.idleSteps = plan.nodes.map(({ index }) => this.steps.idle(index));

@@ -1,11 +1,11 @@
 // The observers' states are part of a state of the system. The built-in histories tell all orders apart and cannot throw,
 // so they are kept only if they are read. So are those that only come with properties which are left out.
 
-import { copyInput } from '../../base/copy.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { PropertyData } from '../../model/properties.ts';
-import { Incomparable, keyOf, type StandIn } from '../nodes/key.ts';
+import { Incomparable, keyOf } from '../nodes/key.ts';
+import type { Locals } from '../nodes/locals.ts';
 import type { Refinements } from '../refinements.ts';
 import { HISTORIES } from './source.ts';
 import type { SeenStep } from './steps.ts';
@@ -28,7 +28,7 @@ export class Observers {
     { system: { observers = [] }, properties }: Plan,
     judged: readonly PropertyData[],
     { observed, unjudged }: Refinements,
-    private readonly standIn: StandIn,
+    private readonly locals: Locals,
   ) {
     const leftOut = properties.flatMap((property) => (judged.includes(property) ? [] : (property.observers ?? [])));
     for (const [index, observer] of observers.entries())
@@ -38,13 +38,13 @@ export class Observers {
 
   /** States that may be changed, from those that may not. */
   thaw({ states }: Observation): unknown[] {
-    return states.map((state) => copyInput(state));
+    return states.map((state) => this.locals.stepper.constants.copy(state));
   }
 
   freeze(states: readonly unknown[], unseen: readonly SeenStep[]): Observation {
     let key = unseen.map(({ id }) => id).join();
     try {
-      key += keyOf(states, this.standIn);
+      key += keyOf(states, this.locals.describer.standIn);
     } catch (error) {
       if (!(error instanceof Incomparable)) throw error;
       const [index, ...path] = error.path;

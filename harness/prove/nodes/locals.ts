@@ -51,7 +51,7 @@ export class Locals {
 
   constructor(
     private readonly plan: Plan,
-    private readonly stepper: Stepper,
+    readonly stepper: Stepper,
     private readonly messageTable: MessageTable,
     private readonly refinements: Refinements,
   ) {

@@ -132,12 +132,10 @@ export class PathSchedule {
   }
 
   private perform(node: SimNode, act: Act, isStuck = false): void {
-    const { decisions } = this.model.stepper.perform(node, act, isStuck);
-    for (const [place, { draw, fault }] of decisions.entries()) {
-      const value = act.decisions[place] ?? 0;
-      if (draw !== undefined) this.draws.push({ node: node.id, nth: draw, value });
-      else if (value >= 0.5) this.faults.add(fault!);
-    }
+    const { decisions, draws } = this.model.stepper.perform(node, act, isStuck);
+    this.draws.push(...draws);
+    for (const [place, { fault }] of decisions.entries())
+      if (fault && act.decisions[place] >= 0.5) this.faults.add(fault);
   }
 
   /** Sends the messages of a step, and notes the faults that strike in it. */
