@@ -21,8 +21,6 @@ export interface Cycle {
 interface Link {
   readonly edge: Edge;
   readonly to: number;
-  /** Those that differ from it only by chance. */
-  readonly others: readonly Edge[];
 }
 
 /** The generators yield undefined now and then, so that they can be stopped. */
@@ -107,7 +105,7 @@ export class Cycles {
   /** Those of some edges that stay in the last part with an obligation open, whatever is chosen. */
   private linksAmong(edges: readonly Edge[], bit: number): Link[] {
     return byChoice(edges).flatMap((others) => {
-      const links = others.map((edge) => ({ edge, others, to: edge.failure ? -1 : this.store.find(edge.row) }));
+      const links = others.map((edge) => ({ edge, to: edge.failure ? -1 : this.store.find(edge.row) }));
       return links.every(({ edge, to }) => this.partOf[to] === this.parts && !(edge.met & bit)) ? links : [];
     });
   }
@@ -158,12 +156,7 @@ export class Cycles {
         for (const task of tasksDoneBy(link.edge)) tasks.delete(task);
       }
     }
-    const isSampled = round.some(({ edge: { move }, others }) =>
-      others.some(({ move: other }) => {
-        const isAlike = other.next === move.next && other.sent.every((mail, i) => mail === move.sent[i]);
-        return other.outcome?.isSampled && !(isAlike && other.sent.length === move.sent.length);
-      }),
-    );
+    const isSampled = round.some(({ edge }) => edge.move.outcome?.isSampled);
     return { start, edges: round.map(({ edge }) => edge), isSampled };
   }
 

@@ -77,7 +77,7 @@ export function timedSystem(seed: number) {
     nodes: Object.fromEntries(ids.map((id) => [id, nodeOf(id)])),
     workload: [0, 6].map((at) => ({
       at: random.pick([at, [at, at + 8]]),
-      to: random.pick(ids),
+      to: random.pick(has.late && at === 0 ? ['a'] : ids),
       event: { type: 'GO' },
     })),
     network: { fifo: has.fifo, latency: random.pick(RANGES) },
