@@ -37,9 +37,14 @@ export class Loads {
     };
   }
 
+  /** Whether each life of a node, by its index, loads modules of its own. */
+  isAnew(node: number): boolean {
+    return this.kept.has(node) && !this.kept.get(node);
+  }
+
   /** Whether a node may have state in its modules, or on `process`. */
-  keepsState({ modules, node }: Incarnation): boolean {
-    if (modules && !this.kept.get(node.index)) return true;
+  keepsState({ node }: Incarnation): boolean {
+    if (this.isAnew(node.index)) return true;
     const uses = this.isolation?.needsOf(node.planned).reach.builtIns ?? [];
     return uses.some(({ root, write }) => write === 'object' && (root === process || root === process.env));
   }

@@ -49,6 +49,8 @@ export class Local {
   pending = '';
   /** Whether its snapshots or its modules hold something that those keys leave out. */
   isUnseen = false;
+  /** For one that is down: the key of all that its restart gets, unless a function makes that. */
+  remains: string | undefined = undefined;
   /** How many ids it has made. */
   drawn = '';
   /** The session ids that it has and has given out, when it first came here. */

@@ -23,6 +23,8 @@ const REPEATED_STEPS = 2000;
 const REPEATED_SHARE = 0.1;
 /** So many of the first outcomes are repeated once more at the end, when shared variables would have changed. */
 const REPEATED_AT_END = 300;
+/** To load a node's modules anew counts as so many steps. */
+const STEPS_OF_A_LOAD = 100;
 
 const NONE: readonly never[] = [];
 const CHILDLESS = {
@@ -33,14 +35,18 @@ const CHILDLESS = {
   children: () => NONE,
 };
 
-/** Stands for whatever a step has made that cannot be seen. */
-const historyOf = (from: Local, { trigger, decisions }: Act): string => `${from.id} ${trigger.key} ${decisions.join()}`;
+/** Stands for whatever a step has made that cannot be seen. What went before a crash counts only if the restart gets it. */
+function historyOf(from: Local, { trigger, decisions }: Act): string {
+  return `${from.remains ?? from.id} ${trigger.key} ${decisions.join()}`;
+}
 
 export class Locals {
   /** By node. The first of each is that before it starts. */
   readonly all: Local[][];
   /** By node id: what it has had whose state cannot be seen. */
   readonly hidden = new Map<string, string>();
+  /** Whether a step has drawn random bytes, which have one value each. */
+  hasMadeIds = false;
   readonly describer: Describer;
   private readonly byKey: Map<string, Local>[];
   private readonly restorer: Restorer;
@@ -84,8 +90,12 @@ export class Locals {
       }
       if (untried.length > MAX_OUTCOMES)
         throw refusal(this.plan.nodes[from.node].id, `one of its steps can go over ${MAX_OUTCOMES} ways`);
-      if (this.first.length < REPEATED_AT_END) this.first.push(outcome);
-      if (this.repeated + from.depth < REPEATED_STEPS + REPEATED_SHARE * this.stepper.steps) this.repeat(outcome);
+      const load = this.stepper.loads.isAnew(from.node) ? STEPS_OF_A_LOAD : 0;
+      if (this.first.length * (1 + load) < REPEATED_AT_END) this.first.push(outcome);
+      const cost = load + from.depth + 1;
+      if (this.repeated + cost > REPEATED_STEPS + REPEATED_SHARE * this.stepper.steps) continue;
+      this.repeated += cost;
+      this.repeat(outcome);
     }
     return outcomes;
   }
@@ -104,7 +114,6 @@ export class Locals {
 
   private repeat({ from, act, next, sent, step, failure }: Outcome): void {
     if (failure) return;
-    this.repeated += from.depth + 1;
     const [again] = this.attempt(from, act, true);
     if (again.next === next && again.sent.length === sent.length && again.sent.every((mail, i) => mail === sent[i]))
       return;
@@ -131,6 +140,7 @@ export class Locals {
       throw new StartOver();
     }
     const { step, failure, decisions, rejects, covered } = effects;
+    this.hasMadeIds ||= node.byteDraws > 0;
     const description = failure || !step ? undefined : describer.describe(node);
     const { watching, ...watches } = this.watchesAfter(from, effects);
     const next = failure
@@ -231,6 +241,7 @@ export class Locals {
     const text = `${actors} ${remains} ${isWhole ? '' : historyOf(from, act)}`;
     const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', text, sessions);
     if (!isNew) return local;
+    if (isSeen && typeof node.planned.spec.restart !== 'function') local.remains = `(${local.drawn} ${remains})`;
     if (!isWhole) local.sites = sitesAfter(from, effects);
     this.restorer.arrive(local, false);
     return local;
