@@ -20,6 +20,8 @@ export class Constants {
   private readonly objects = new WeakSet<object>();
   /** Compilers keep private fields in these. */
   private readonly weak = new Set<WeakSet<object> | WeakMap<object, unknown>>();
+  /** What cannot be seen into, but belongs to actors that will never run again. */
+  private readonly settled = new WeakSet<object>();
   /** By prototype: whether its instances have nothing but their fields and contents. */
   private readonly classes = new WeakMap<object, boolean>();
 
@@ -51,6 +53,21 @@ export class Constants {
     const isConstant = this.objects.has(value) || (typeof value === 'function' && isLoadedOnce(value));
     if (!isConstant) return this.isSeen(value) ? undefined : UNSEEN;
     return this.isSeen(value) && !isLogic(value) ? CONSTANT : identityOf(value);
+  }
+
+  /** Notes that no step will change some data any more. Returns whether it has parts that cannot be seen into. */
+  settle(data: unknown): boolean {
+    const writer = new Writer((part) => {
+      const other = types.isProxy(part) || kindOf(part) !== REF ? this.standIn(part) : 0;
+      if (other === UNSEEN) this.settled.add(part);
+      return other;
+    });
+    writer.keyOf(data);
+    return writer.unseen !== undefined;
+  }
+
+  isSettled(value: object): boolean {
+    return this.settled.has(value);
   }
 
   /** A copy that a later step cannot change. It shares all that could be told from a copy. */

@@ -38,8 +38,6 @@ const OWN_LISTENERS = 2;
 const PATH_SHOWN = 8;
 
 export class Describer {
-  /** For data that holds no reference to a node's own actors. */
-  readonly standIn: StandIn;
   /** Of the description in progress. */
   private process!: StockProcess;
   private readonly met = new Set<StockActor>();
@@ -51,12 +49,14 @@ export class Describer {
     private readonly stepper: Stepper,
     private readonly messageTable: MessageTable,
     private readonly refinements: Refinements,
-  ) {
-    this.standIn = messageTable.standIn;
-  }
+  ) {}
+
+  /** For what properties and observers have been shown. */
+  readonly standIn: StandIn = (value) =>
+    this.stepper.constants.isSettled(value) ? identityOf(value) : this.messageTable.standIn(value);
 
   keyOfSaved({ snapshot, timers }: Saved): string | undefined {
-    return tryKeyOf([snapshot.context, timers], this.standIn);
+    return tryKeyOf([snapshot.context, timers], this.messageTable.standIn);
   }
 
   /** As much as can be seen of some data of the node that was last described. */
@@ -144,10 +144,11 @@ export class Describer {
   }
 
   private readonly inNode = (value: object): unknown => {
-    if (types.isProxy(value) || !this.messageTable.isFleeting(value)) return this.standIn(value);
+    const { messageTable } = this;
+    if (types.isProxy(value) || !messageTable.isFleeting(value)) return messageTable.standIn(value);
     this.hasRefs = true;
     if (value === this.process.self) return 'self';
-    return this.process.tree.actors.has(value as Ref) ? this.partsOf(value as AnyActor) : this.standIn(value);
+    return this.process.tree.actors.has(value as Ref) ? this.partsOf(value as AnyActor) : messageTable.standIn(value);
   };
 
   private partsOf(ref: AnyActor): unknown {

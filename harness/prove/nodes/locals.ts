@@ -174,6 +174,8 @@ export class Locals {
       covered,
       promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,
     };
+    // Properties have been given the very objects, which a later step of these actors could change.
+    if (step && stepper.constants.settle([!act.trigger.event && step.event, step.emitted])) restorer.leave(node);
     return [outcome, effects];
   }
 
@@ -308,6 +310,7 @@ export class Locals {
     timed(() => this.restorer.goTo(local), undefined);
     // Its actors are kept as they are, for the view.
     this.restorer.leave(node);
+    this.stepper.constants.settle(node.context);
     return (local.view = viewOf(node, node.life?.process));
   }
 }

@@ -87,8 +87,12 @@ export class MessageTable {
       this.refinements.dependence.mayLoseOwnMail = true;
       throw new StartOver();
     }
-    const text = tryKeyOf([copy, token], this.standIn) ?? origin();
-    return this.keep({ kind: 'message', from, to, event: copy, child: token, lane, orphanOf: undefined }, text);
+    const text = tryKeyOf([copy, token], this.standIn);
+    if (text === undefined) this.constants.settle(copy);
+    return this.keep(
+      { kind: 'message', from, to, event: copy, child: token, lane, orphanOf: undefined },
+      text ?? origin(),
+    );
   }
 
   notice(to: number, about: number, type: DetectorNotice['type'], incarnation: number): Mail {

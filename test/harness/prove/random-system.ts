@@ -3,6 +3,7 @@
 import { choose, defineScenario, observer, reachable, safety, termination } from 'statequake';
 import { assign, createMachine, enqueueActions, fromCallback, fromPromise, sendParent } from 'xstate';
 import { RandomSource } from '../../../harness/base/random-source.ts';
+import { PLAIN, type Twist } from './twists.ts';
 
 const STATES = ['s0', 's1', 's2'];
 /** Each leads only to later ones, so that runs without time-outs end. */
@@ -10,20 +11,26 @@ const TYPES = ['GO', 'M1', 'M2', 'M3'];
 const WORKERS = ['w1', 'w2'];
 const IDS = ['hub', ...WORKERS];
 
-function randomMachine(random: RandomSource, isHub: boolean, has: Record<string, boolean>) {
+function randomMachine(random: RandomSource, isHub: boolean, has: Record<string, boolean>, twist: Twist) {
+  const { box, open, toss, stamp } = twist;
   const transition = (level: number) => {
     const [adds, type] = [random.below(3), TYPES[level + 1 + random.below(2)]];
     const route = random.pick(
       isHub ? ['none', 'sender', 'all', 'all', 'chosen'] : has.isSilent ? ['none'] : ['none', 'sender', 'hub', 'hub'],
     );
-    const [unless, tosses, mutates] = [random.below(5), has.choice && random.chance(0.2), has.mutation];
+    const [unless, tosses, mutates] = [
+      random.below(5),
+      has.choice && random.chance(0.2),
+      has.mutation && box === PLAIN.box,
+    ];
     return {
       ...(random.chance(0.6) && { target: random.pick(STATES) }),
-      guard: ({ context }) => context.data.n !== unless,
+      guard: ({ context, event }) => open(context.data) !== unless && !context.ids?.includes(event.id),
       actions: enqueueActions(({ context, event, enqueue, system }) => {
-        const n = (context.data.n + adds + (tosses ? choose([0, 1]) : 0)) % 3;
+        if (event.id) enqueue.assign({ ids: [...(context.ids ?? []), event.id].toSorted() });
+        const n = (open(context.data) + adds + (tosses ? toss() : 0)) % 3;
         if (mutates) context.data.n = n;
-        else enqueue.assign({ data: { n } });
+        else enqueue.assign({ data: box(n) });
         const targets = {
           none: [],
           sender: [event.from],
@@ -32,7 +39,7 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
           chosen: route === 'chosen' && type ? [choose(WORKERS)] : [],
         }[route];
         for (const to of type ? targets.filter(Boolean) : [])
-          enqueue.sendTo(system.get(to), { type, from: context.id });
+          enqueue.sendTo(system.get(to), { type, from: context.id, ...stamp?.() });
       }),
     };
   };
@@ -70,8 +77,9 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
   return {
     hasPromise: child === 'promise',
     machine: createMachine({
-      context: ({ input }) => ({ id: input.id, data: { n: input.data?.n ?? 0 } }),
+      context: ({ input }) => ({ id: input.id, data: box(input.n ?? 0) }),
       entry: has.detector && isHub ? watch : assign({}),
+      ...(isHub && twist.ofHub),
       initial: has.passes && has.passesAtStart ? 's2' : 's0',
       states,
     }),
@@ -79,7 +87,10 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
 }
 
 /** `facts` are things that may or may not ever be true. One of them is what the scenario's property rules out. */
-export function randomSystem(seed: number) {
+export function randomSystem(seed: number, given: Partial<Twist> = {}) {
+  const twist = { ...PLAIN, ...given };
+  const { open } = twist;
+  const keeps = ({ context }) => ({ id: context.id, n: open(context.data) });
   const random = RandomSource.seeded(seed);
   const chances = {
     timers: 0.5,
@@ -96,14 +107,11 @@ export function randomSystem(seed: number) {
     onlyHub: 0.5,
   };
   const has = Object.fromEntries(Object.entries(chances).map(([name, chance]) => [name, random.chance(chance)]));
+  Object.assign(has, twist.has);
   const more = RandomSource.seeded(seed + 1);
   Object.assign(has, { passes: more.chance(0.35), passesAtStart: more.chance(0.4), sleeps: more.chance(0.5) });
-  const [hub, worker] = [randomMachine(random, true, has), randomMachine(random, false, has)];
-  const restart = random.pick([
-    {},
-    { restart: ({ context }) => context },
-    { restart: ({ context }) => context, sendsBeforePersisting: true },
-  ]);
+  const [hub, worker] = [true, false].map((isHub) => randomMachine(random, isHub, has, twist));
+  const restart = random.pick([{}, { restart: keeps }, { restart: keeps, sendsBeforePersisting: true }]);
   const watches = random.pick(['events', 'steps', 'nodes']);
   const marks = observer(
     () => ({ count: 0 }),
@@ -111,12 +119,12 @@ export function randomSystem(seed: number) {
       if (watches === 'events' && step?.event.type === 'M2') state.count = (state.count + 1) % 3;
       if (watches === 'steps' && step?.kind === 'message' && step.node === 'hub') state.count = (state.count + 1) % 3;
       if (watches === 'nodes' && !step && has.passes && nodes.hub.matches('s2')) state.count = 2;
-      if (watches === 'nodes' && step) state.count = Math.max(state.count, nodes[step.node].context.data.n);
+      if (watches === 'nodes' && step) state.count = Math.max(state.count, open(nodes[step.node].context.data));
     },
   );
   const atom = (id = random.pick(IDS)) => {
     const [state, n] = [random.pick(STATES), random.below(3)];
-    return ({ nodes }) => nodes[id].matches(state) && nodes[id].context.data.n === n;
+    return ({ nodes }) => nodes[id].matches(state) && open(nodes[id].context.data) === n;
   };
   const sort = random.pick([
     'one node',
@@ -147,7 +155,7 @@ export function randomSystem(seed: number) {
   const facts = Array.from({ length: 12 }, fact);
   const system = {
     nodes: {
-      hub: { machine: hub.machine, input: { id: 'hub' }, ...restart },
+      hub: { machine: hub.machine, input: { id: 'hub' }, ...restart, ...twist.ofHubNode },
       ...Object.fromEntries(
         WORKERS.map((id) => [
           id,

@@ -1,10 +1,10 @@
 // Random numbers and ids in a proof.
 
 import { randomInt } from 'node:crypto';
-import { prove, safety, sendToNode } from 'statequake';
+import { safety, sendToNode } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, fromPromise } from 'xstate';
-import { scenarioOf, verdictOf } from './kit.ts';
+import { scenarioOf, search, verdictOf } from './kit.ts';
 
 const fine = safety('fine', () => true);
 const drawing = (draw) => createMachine({ context: () => ({ value: draw() }) });
@@ -62,9 +62,9 @@ describe.each([
     });
 
   test('are never the same', async () => {
-    const { verdict } = await prove(
+    const { verdict } = await search(
       over((ids) => ids.every(Boolean) && new Set(ids).size === ids.length),
-      { timeouts: 2 },
+      { timeouts: 2, anyTiming: true },
     );
     expect(verdict).toBe('holds');
   });
@@ -73,7 +73,7 @@ describe.each([
     expect(
       await verdictOf(
         over((ids) => !(ids.length === 3 && ids[1] < ids[0] && ids[0] < ids[2])),
-        { timeouts: 2 },
+        { timeouts: 2, anyTiming: true },
       ),
     ).toBe('violated');
   });
@@ -102,5 +102,5 @@ test.each([
     2,
   ],
 ])('a loop with %s has few states', async (_, a, states) => {
-  expect(await prove(scenarioOf({ a }, [fine]))).toMatchObject({ verdict: 'holds', states });
+  expect(await search(scenarioOf({ a }, [fine]))).toMatchObject({ verdict: 'holds', states });
 });

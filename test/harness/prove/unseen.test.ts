@@ -1,6 +1,6 @@
 // States that look alike and behave differently are never one, and a loop still comes back to where it was.
 
-import { choose, fromModule, observer, prove, safety, sendToNode } from 'statequake';
+import { choose, fromModule, observer, safety, sendToNode } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import {
   assign,
@@ -16,12 +16,12 @@ import {
   setup,
   stopChild,
 } from 'xstate';
-import { scenarioOf, sender, verdictOf } from './kit.ts';
-import { rarely } from './rarely.ts';
+import { scenarioOf, search, sender, verdictOf } from './kit.ts';
 
 const fine = safety('fine', () => true);
 const inTurn = (...types: string[]) => types.map((type, at) => ({ at: 10 * at, to: 'a', event: { type } }));
 const isBad = ({ nodes }) => nodes.a.matches('bad');
+const without = (nodes, isSo, rest = {}) => scenarioOf(nodes, [safety('never', (world) => !isSo(world))], rest);
 const options = { timeouts: 4 };
 
 class HttpError extends Error {
@@ -83,18 +83,18 @@ describe('it tells apart values that differ only in', () => {
           bad: {},
         },
       });
-      expect(await verdictOf(rarely({ a }, isBad, { workload: inTurn('MAKE', 'ASK') }))).toBe('violated');
+      expect(await verdictOf(without({ a }, isBad, { workload: inTurn('MAKE', 'ASK') }))).toBe('violated');
       const restart = ({ context: { value } }) => ({ wasBad: value && tell(value) });
       const rest = { workload: inTurn('MAKE'), faults: { crash: { max: 1, nodes: ['a'], downFor: 1 } } };
-      const scenario = rarely({ a: { machine: a, restart } }, ({ nodes }) => nodes.a.context.wasBad, rest);
-      expect((await prove(scenario)).verdict).toBe('violated');
+      const scenario = without({ a: { machine: a, restart } }, ({ nodes }) => nodes.a.context.wasBad, rest);
+      expect((await search(scenario)).verdict).toBe('violated');
     });
 
     test('in a result', async () => {
       const src = fromPromise(async () => ({ value: make(choose([false, true])) }));
       const onDone = { guard: ({ event }) => tell(event.output.value), target: 'bad' };
       const a = createMachine({ initial: 'busy', states: { busy: { invoke: { src, onDone } }, bad: {} } });
-      expect((await prove(rarely({ a }, isBad))).verdict).toBe('violated');
+      expect((await search(without({ a }, isBad))).verdict).toBe('violated');
     });
   });
 
@@ -102,7 +102,7 @@ describe('it tells apart values that differ only in', () => {
     const a = createMachine({
       on: { GO: { actions: emit(() => ({ type: 'FAILED', error: new HttpError(choose([false, true])) })) } },
     });
-    const scenario = rarely({ a }, ({ step }) => step?.emitted[0]?.error.isBad, { workload: inTurn('GO') });
+    const scenario = without({ a }, ({ step }) => step?.emitted[0]?.error.isBad, { workload: inTurn('GO') });
     expect(await verdictOf(scenario)).toBe('violated');
   });
 
@@ -111,7 +111,23 @@ describe('it tells apart values that differ only in', () => {
     const b = createMachine({ entry: sendToNode('a', () => make(choose([false, true]))) });
     const X = { guard: ({ event }) => event.value.is(), target: 'bad' };
     const a = createMachine({ initial: 'open', states: { open: { on: { X } }, bad: {} } });
-    expect(await verdictOf(rarely({ a, b }, isBad))).toBe('violated');
+    expect(await verdictOf(without({ a, b }, isBad))).toBe('violated');
+  });
+
+  test('a private field, in what an observer has kept', async () => {
+    const failed = () => ({ type: 'FAILED', error: new HttpError(choose([false, true])) });
+    const a = createMachine({
+      context: {},
+      on: { GO: { actions: emit(failed) }, END: { actions: assign({ isOver: true }) } },
+    });
+    const first = observer(
+      () => ({}),
+      (state, { step }) => void (state.error ??= step?.emitted[0]?.error),
+    );
+    const wasBad = ({ nodes, read }) => nodes.a.context.isOver && read(first).error.isBad;
+    expect(await verdictOf(without({ a }, wasBad, { observers: [first], workload: inTurn('GO', 'END') }))).toBe(
+      'violated',
+    );
   });
 
   test('a WeakMap, which in an observer it refuses', async () => {
@@ -121,14 +137,14 @@ describe('it tells apart values that differ only in', () => {
       ({ key }) => void counts.set(key, (counts.get(key) ?? 0) + 1),
     );
     const scenario = scenarioOf({ a: createMachine({}) }, [fine], { observers: [counter] });
-    await expect(prove(scenario)).rejects.toThrow(/holds an object with hidden state at state.key/);
+    await expect(search(scenario)).rejects.toThrow(/holds an object with hidden state at state.key/);
   });
 
   test("which constant of a node's own module they are", async () => {
     const a = fromModule('./modes.machine.ts', 'modes');
-    expect(await verdictOf(rarely({ a }, isBad, { workload: inTurn('PICK', 'ASK') }))).toBe('violated');
+    expect(await verdictOf(without({ a }, isBad, { workload: inTurn('PICK', 'ASK') }))).toBe('violated');
     const isWrong = ({ nodes }) => nodes.a.matches('wrong');
-    const result = await prove(rarely({ a }, isWrong, { workload: inTurn('PICK', 'ASK') }));
+    const result = await search(without({ a }, isWrong, { workload: inTurn('PICK', 'ASK') }));
     expect([result.verdict, result.report]).toEqual(['holds', expect.not.stringContaining('cannot be seen')]);
   });
 });
@@ -148,7 +164,7 @@ describe('it tells apart states that differ only in', () => {
     });
     const twice = ({ nodes }) => nodes.b.context.got.join() === 'paid,paid';
     const nodes = { a: { machine, restart: 'snapshot' }, b: collector };
-    expect(await verdictOf(rarely(nodes, twice, { faults: crashOnce }))).toBe('violated');
+    expect(await verdictOf(without(nodes, twice, { faults: crashOnce }))).toBe('violated');
   });
 
   test.each([
@@ -168,13 +184,13 @@ describe('it tells apart states that differ only in', () => {
         off: { after: { 10: 'on' } },
       },
     });
-    expect(await verdictOf(rarely({ a, b: collector }, distinct(3)), options)).toBe('violated');
+    expect(await verdictOf(without({ a, b: collector }, distinct(3)), options)).toBe('violated');
   });
 
   test('the id of their process', async () => {
     const a = createMachine({ entry: sendToNode('b', () => ({ type: 'X', value: process.pid })) });
     const faults = { crash: { ...crashOnce.crash, max: 2 } };
-    expect(await verdictOf(rarely({ a, b: collector }, distinct(3), { faults }))).toBe('violated');
+    expect(await verdictOf(without({ a, b: collector }, distinct(3), { faults }))).toBe('violated');
   });
 
   test.each([
@@ -187,7 +203,7 @@ describe('it tells apart states that differ only in', () => {
     };
     const b = createMachine({ entry, initial: 'open', states: { open: { on: { OVER: 'bad' } }, bad: {} } });
     const nodes = { a: sender('X', 'X', 'X'), b };
-    expect(await verdictOf(rarely(nodes, (world) => world.nodes.b.matches('bad')))).toBe('violated');
+    expect(await verdictOf(without(nodes, (world) => world.nodes.b.matches('bad')))).toBe('violated');
   });
 
   test('what a guard has done to a function in the context', async () => {
@@ -199,7 +215,7 @@ describe('it tells apart states that differ only in', () => {
       initial: 'open',
       states: { open: { on: { X: { guard: ({ context }) => context.isOver(), target: 'bad' } } }, bad: {} },
     });
-    expect(await verdictOf(rarely({ a }, isBad, { workload: inTurn('X', 'X', 'X') }))).toBe('violated');
+    expect(await verdictOf(without({ a }, isBad, { workload: inTurn('X', 'X', 'X') }))).toBe('violated');
   });
 
   test('a listener to the signal of a promise whose result is on its way', async () => {
@@ -209,7 +225,7 @@ describe('it tells apart states that differ only in', () => {
     });
     const a = createMachine({ initial: 'busy', states: { busy: { invoke: { src }, on: { STOP: 'off' } }, off: {} } });
     const hasTwo = ({ nodes }) => nodes.b.context.got.includes(2);
-    expect(await verdictOf(rarely({ a, b: collector }, hasTwo, { workload: inTurn('STOP') }))).toBe('violated');
+    expect(await verdictOf(without({ a, b: collector }, hasTwo, { workload: inTurn('STOP') }))).toBe('violated');
   });
 
   test('whether a timer can still be cancelled', async () => {
@@ -220,7 +236,7 @@ describe('it tells apart states that differ only in', () => {
     };
     const states = { open: { on: open }, closed: { on: { SAVE: 'bad' } }, bad: {} };
     const a = createMachine({ context: {}, initial: 'open', states });
-    expect(await verdictOf(rarely({ a }, isBad, { workload: inTurn('EDIT', 'EDIT', 'CLOSE') }))).toBe('violated');
+    expect(await verdictOf(without({ a }, isBad, { workload: inTurn('EDIT', 'EDIT', 'CLOSE') }))).toBe('violated');
   });
 
   test('which of two children with one id a delayed event is for', async () => {
@@ -242,7 +258,7 @@ describe('it tells apart states that differ only in', () => {
       },
     });
     const workload = ['PING', 'RENEW'].map((type) => ({ at: [0, 10], to: 'a', event: { type } }));
-    expect(await verdictOf(rarely({ a }, isBad, { workload }))).toBe('violated');
+    expect(await verdictOf(without({ a }, isBad, { workload }))).toBe('violated');
   });
 
   test('whether a result is the very object in the context', async () => {
@@ -253,7 +269,7 @@ describe('it tells apart states that differ only in', () => {
       onDone: { guard: ({ context, event }) => event.output === context.item, target: 'bad' },
     };
     const a = createMachine({ context: () => ({ item: {} }), initial: 'busy', states: { busy: { invoke }, bad: {} } });
-    expect(await verdictOf(rarely({ a }, isBad))).toBe('violated');
+    expect(await verdictOf(without({ a }, isBad))).toBe('violated');
   });
 
   test('whether a crash has lost a message to the node itself', async () => {
@@ -269,7 +285,7 @@ describe('it tells apart states that differ only in', () => {
     );
     const a = { machine, input: { life: 0 }, restart: ({ context }) => context };
     const rest = { observers: [first], faults: { crash: { ...crashOnce.crash, max: 2 } } };
-    expect(await verdictOf(rarely({ a }, ({ read }) => read(first).life === 3, rest))).toBe('violated');
+    expect(await verdictOf(without({ a }, ({ read }) => read(first).life === 3, rest))).toBe('violated');
   });
 });
 
@@ -304,6 +320,6 @@ describe('a loop comes back to its first state with', () => {
       initial: 'busy',
       states: { busy: { ...busy, after: { 10: 'waiting' } }, waiting: { after: { 10: 'busy' } } },
     });
-    expect(await prove(scenarioOf({ a }, [fine]))).toMatchObject({ verdict: 'holds', states });
+    expect(await search(scenarioOf({ a }, [fine]))).toMatchObject({ verdict: 'holds', states });
   });
 });
