@@ -54,8 +54,7 @@ export interface Saved {
 interface Decision {
   /** How many ways there were. */
   options: number;
-  /** For a `choose` or another random number: which of its node's it drew, and what it picked. */
-  readonly draw?: number;
+  /** What a `choose` picked, or which of its values a random number had. */
   chosen?: unknown;
   /** The fault that could strike a promise actor. */
   readonly fault?: FaultOf<'reject'>;
@@ -357,10 +356,10 @@ export class Stepper extends RunState {
     const { draws, sites } = this.effects;
     if (draws.length >= MAX_DRAWS) this.refuse(`it makes over ${MAX_DRAWS} choices in one step`);
     const pick = (options: number): number => {
-      const decision: Decision = { options, draw };
+      const decision: Decision = { options };
       return (decision.chosen = Math.floor(this.decide(decision) * options));
     };
-    const value = isChoice ? this.decide({ options: 0, draw }) : this.samples.next(step, sites, pick);
+    const value = isChoice ? this.decide({ options: 0 }) : this.samples.next(step, sites, pick);
     draws.push({ node: step.node, nth: draw, value });
     step.target.pinnedDraws = new Map([[draw, value]]);
   }

@@ -37,7 +37,7 @@ const stamping = (id: () => string) => ({ stamp: () => ({ id: id() }), has: { du
 /** With each of these, a system can do just what it can without. */
 export const DISGUISES: Record<string, Partial<Twist>> = {
   'a private field of an error': { box: (n) => new Coded(n) },
-  'a closure': { box: (n) => () => n, open: (box) => box() },
+  'a closure': { box: (n) => ({ get: () => n }), open: (box) => box.get() },
   'a Proxy': { box: (n) => new Proxy({}, { get: (_, key) => (key === 'n' ? n : undefined) }) },
   'a prototype': { box: (n) => Object.create({ n }) },
   frozenness: {
