@@ -33,14 +33,14 @@ export class Constants {
   }
 
   /** Nothing leads back to the literal context of a root, so it is like any copy unless code has it in a variable. */
-  add({ reads, writes, data }: Reach, root?: object): void {
+  add({ reads, writes, opaque, data }: Reach, root?: object): void {
     const first = new Set<object>();
     const context: unknown = (root as { config?: { context?: unknown } } | undefined)?.config?.context;
     const note = (part: object): unknown => (data.has(part) || !this.isSeen(part) ? UNSEEN : void first.add(part));
     new Writer(note).keyOf(context);
     for (const value of [...reads.keys(), ...writes.keys()]) {
       if (!isObject(value) || first.has(value)) continue;
-      this.objects.add(value);
+      if (!opaque.has(value)) this.objects.add(value);
       if (types.isWeakMap(value) || types.isWeakSet(value)) this.weak.add(value);
     }
   }

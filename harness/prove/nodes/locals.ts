@@ -40,6 +40,10 @@ function historyOf(from: Local, { trigger, decisions }: Act): string {
   return `${from.remains ?? from.id} ${trigger.key} ${decisions.join()}`;
 }
 
+/** An id that is a session id is no part of a key. */
+const nameOf = ({ id, receiver }: Result['detail']): string =>
+  'sessionId' in receiver && receiver.sessionId === id ? '' : id;
+
 export class Locals {
   /** By node. The first of each is that before it starts. */
   readonly all: Local[][];
@@ -240,7 +244,8 @@ export class Locals {
     const { actors, sessions } = isUndone ? from : after;
     const [remains, isSeen] = this.describer.describeRemains(node);
     const isWhole = isSeen && (isUndone ? !from.isUnseen : !after.isUnseen);
-    const text = `${actors} ${remains} ${isWhole ? '' : historyOf(from, act)}`;
+    // After a step that is undone, its context is a copy.
+    const text = `${actors} ${this.describer.seenOf(node.context)} ${remains} ${isWhole ? '' : historyOf(from, act)}`;
     const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', text, sessions);
     if (!isNew) return local;
     if (isSeen && typeof node.planned.spec.restart !== 'function') local.remains = `(${local.drawn} ${remains})`;
@@ -288,7 +293,10 @@ export class Locals {
     const triggers = [...ofPromises, ...ready.map((place) => triggerAt('timer', place))];
     const waits = [
       ...timers.map((_, place) => ({ trigger: triggerAt('timer', place), name: 'timer' })),
-      ...results.map(({ detail }, place) => ({ trigger: triggerAt('promise', place), name: `result ${detail.id}` })),
+      ...results.map(({ detail }, place) => ({
+        trigger: triggerAt('promise', place),
+        name: `result ${nameOf(detail)}`,
+      })),
     ];
     Object.assign(local, { actors, pending, isUnseen, isUrgent, waits, triggers, watched: watching });
     if (hidden) local.sites = sitesAfter(from, effects);

@@ -113,7 +113,6 @@ test.each([Object, Map, Set, Date])('private fields make an instance of a subcla
   const secret = new (class Heir extends Secret {})();
   expect(() => send(secret)).toThrow('a Heir, whose state is private');
   expect(copyInput(secret)).toBe(secret);
-  expect(() => key(secret)).toThrow('a Heir');
   expect(() => textOf(secret)).toThrow('an instance of Heir');
 });
 

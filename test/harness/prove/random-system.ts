@@ -27,7 +27,8 @@ function randomMachine(random: RandomSource, isHub: boolean, has: Record<string,
       ...(random.chance(0.6) && { target: random.pick(STATES) }),
       guard: ({ context, event }) => open(context.data) !== unless && !context.ids?.includes(event.id),
       actions: enqueueActions(({ context, event, enqueue, system }) => {
-        if (event.id) enqueue.assign({ ids: [...(context.ids ?? []), event.id].toSorted() });
+        if (event.id)
+          enqueue.assign({ ids: [...(context.ids ?? []), event.id].toSorted((a, b) => a.localeCompare(b)) });
         const n = (open(context.data) + adds + (tosses ? toss() : 0)) % 3;
         if (mutates) context.data.n = n;
         else enqueue.assign({ data: box(n) });
@@ -111,7 +112,7 @@ export function randomSystem(seed: number, given: Partial<Twist> = {}) {
   const more = RandomSource.seeded(seed + 1);
   Object.assign(has, { passes: more.chance(0.35), passesAtStart: more.chance(0.4), sleeps: more.chance(0.5) });
   const [hub, worker] = [true, false].map((isHub) => randomMachine(random, isHub, has, twist));
-  const restart = random.pick([{}, { restart: keeps }, { restart: keeps, sendsBeforePersisting: true }]);
+  const restart = random.pick([{}, { restart: keeps }, { restart: keeps, sendsBeforePersisting: !has.persistsFirst }]);
   const watches = random.pick(['events', 'steps', 'nodes']);
   const marks = observer(
     () => ({ count: 0 }),

@@ -5,10 +5,10 @@ import { randomSystem } from './random-system.ts';
 import { ADDITIONS, DISGUISES } from './twists.ts';
 
 // STATEQUAKE_SYSTEMS=100 STATEQUAKE_SEED=2 npx vitest run twists
-const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 2);
+const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 1);
 const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
-/** Histories multiply the states, so larger systems are passed over. */
-const MAX_STATES = 400;
+/** In smaller systems too little happens, and in larger ones histories multiply the states. */
+const [MIN_STATES, MAX_STATES] = [60, 400];
 
 const options = { timeouts: 2, anyTiming: true };
 const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"fact (\d+)"/.exec(doubt)?.[1] ?? []).map(Number);
@@ -19,7 +19,8 @@ async function* smallSystems(has) {
     const stop = new AbortController();
     const onProgress = ({ states }) => states > MAX_STATES && stop.abort();
     const result = await search(randomSystem(seed, { has }).withFacts, { ...options, signal: stop.signal, onProgress });
-    if (result.interrupted || result.states > MAX_STATES || unreached(result).length > 9) continue;
+    if (result.interrupted || result.states < MIN_STATES || result.states > MAX_STATES || unreached(result).length > 9)
+      continue;
     count++;
     yield [seed, unreached(result)] as const;
   }

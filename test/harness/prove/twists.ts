@@ -31,20 +31,23 @@ class Coded extends Error {
 }
 
 const CONSTANTS = [{}, {}, {}];
+/** A crash that undoes a step leaves a copy of the context, which has lost the disguise. */
+const UNCOPIED = { has: { persistsFirst: true } };
 const empty = createMachine({});
 const stamping = (id: () => string) => ({ stamp: () => ({ id: id() }), has: { duplicate: false } });
 
 /** With each of these, a system can do just what it can without. */
 export const DISGUISES: Record<string, Partial<Twist>> = {
-  'a private field of an error': { box: (n) => new Coded(n) },
+  'a private field of an error': { box: (n) => new Coded(n), ...UNCOPIED },
   'a closure': { box: (n) => ({ get: () => n }), open: (box) => box.get() },
   'a Proxy': { box: (n) => new Proxy({}, { get: (_, key) => (key === 'n' ? n : undefined) }) },
   'a prototype': { box: (n) => Object.create({ n }) },
   frozenness: {
     box: (n) => [Object, Object.seal, Object.freeze][n]({ field: 0 }),
     open: (box) => Number(Object.isSealed(box)) + Number(Object.isFrozen(box)),
+    ...UNCOPIED,
   },
-  constants: { box: (n) => CONSTANTS[n], open: (box) => CONSTANTS.indexOf(box) },
+  constants: { box: (n) => CONSTANTS[n], open: (box) => CONSTANTS.indexOf(box), ...UNCOPIED },
   'Math.random': { toss: () => Math.floor(Math.random() * 2), has: { choice: true } },
   UUIDs: stamping(() => crypto.randomUUID()),
   'session ids': stamping(() => `${process.pid} ${createActor(empty).sessionId}`),
@@ -74,7 +77,9 @@ export const ADDITIONS: Record<string, Partial<Twist>> = {
     ofHubNode: { restart: 'snapshot' },
     ofHub: {
       invoke: {
-        src: fromCallback(({ input, sendBack }) => void (input && setTimeout(() => sendBack({ type: 'BUMP' }), 5))),
+        src: fromCallback(({ input, sendBack }) => {
+          if (input) setTimeout(() => sendBack({ type: 'BUMP' }), 5);
+        }),
         input: () => choose([false, true]),
       },
       on: { BUMP: { actions: bump } },
