@@ -96,6 +96,7 @@ function scopeLines({ subject, params, summary, runs }: Facts): string[] {
   const samples = new Intl.ListFormat('en-GB').format(SAMPLED_DRAWS.map(String));
   return [
     ...(summary.isSampled ? [`Random numbers: only ${samples} were tried.`] : []),
+    ...(summary.hasMadeIds ? ['Random ids and bytes: each had one value, so they were sorted in only one order.'] : []),
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
     ...(leftOut.length > 0 ? [`Left out, as you asked: ${some(leftOut, 5)}.`] : []),
     ...[...refinements.unjudged].flatMap(([index, what]) =>

@@ -39,6 +39,7 @@ export interface Summary {
   /** By node id: what it has had whose state cannot be seen. */
   readonly hidden: ReadonlyMap<string, string>;
   readonly isSampled: boolean;
+  readonly hasMadeIds: boolean;
 }
 
 const NOUNS: Partial<Record<Counted, readonly [one: string, more: string]>> = {
@@ -123,5 +124,6 @@ export function summaryOf(proof: Proof): Summary {
     coverage: describeCoverage(usage.coverage),
     hidden: model.locals.hidden,
     isSampled: usage.isSampled,
+    hasMadeIds: model.locals.hasMadeIds,
   };
 }

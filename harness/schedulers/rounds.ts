@@ -1,6 +1,7 @@
 // An order that ends in a cycle stands for a run without end. That holds only if its last round could follow itself, and
 // would be fair. The machines may have changed since the order was saved, so its run has to show this.
 
+import { copyInput } from '../base/copy.ts';
 import { hashData } from '../base/hash-data.ts';
 import type { Actor } from '../model/process.ts';
 import { deterministically } from '../platform/deterministic.ts';
@@ -9,8 +10,13 @@ import type { Scheduled } from './scheduler.ts';
 
 const VALUES_COMPARED = 1_000_000;
 
-const printOf = ({ state, context }: Pick<Actor, 'state' | 'context'>): string =>
-  `${state?.label} ${deterministically(() => hashData(context, VALUES_COMPARED))}`;
+/** A child that was given no id goes by its session id, which is another in each round. */
+const lastingId = (node: string, id: string): string => (id.startsWith(`${node}:`) ? '' : id);
+
+function printOf(node: string, { state, context }: Pick<Actor, 'state' | 'context'>): string {
+  const data = (): unknown => copyInput(context, ({ id }) => `@${lastingId(node, id)}`);
+  return `${state?.label} ${deterministically(() => hashData(data(), VALUES_COMPARED))}`;
+}
 
 export class Rounds {
   /** The index of the first step of each round so far. */
@@ -35,8 +41,10 @@ export class Rounds {
     const owed = run.judge.owed();
     if (position === starts[0]) [this.old, this.owed] = [waiting, owed];
     this.owed = this.owed.filter((key) => owed.includes(key));
-    for (const { path, actor } of last?.target?.life?.process.activity ?? [])
-      this.children.set(`${last!.target!.id}/${path}`, printOf(actor));
+    for (const { path, actor } of last?.target?.life?.process.activity ?? []) {
+      const { id } = last!.target!;
+      this.children.set([id, ...path.split('/').map((part) => lastingId(id, part))].join('/'), printOf(id, actor));
+    }
     if (starts.includes(position)) this.firstSteps.push(run.steps);
     if (position === starts.at(-1)) this.beforeLast = this.print(waiting);
   }
@@ -52,7 +60,7 @@ export class Rounds {
   private print(waiting: readonly Due[]): string {
     const nodes = this.run.nodes.map((node) => {
       const pinned = [...(node.pinnedDraws?.keys() ?? [])].filter((nth) => nth <= node.randomDraws);
-      return [node.incarnation, node.up, node.clock.readings, node.randomDraws - pinned.length, printOf(node)];
+      return [node.incarnation, node.up, node.clock.readings, node.randomDraws - pinned.length, printOf(node.id, node)];
     });
     const timers = waiting.flatMap((due) => (due.kind === 'timer' ? `${due.target.id} ${due.alarm.event.type}` : []));
     return JSON.stringify([nodes, [...this.children], timers.sort()]);

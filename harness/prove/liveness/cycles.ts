@@ -156,7 +156,11 @@ export class Cycles {
         for (const task of tasksDoneBy(link.edge)) tasks.delete(task);
       }
     }
-    const isSampled = round.some(({ edge }) => edge.move.outcome?.isSampled);
+    let isSampled = false;
+    for (const outcome of new Set(round.flatMap(({ edge }) => edge.move.outcome ?? []))) {
+      yield;
+      isSampled ||= this.space.model.locals.mayGoOtherwise(outcome);
+    }
     return { start, edges: round.map(({ edge }) => edge), isSampled };
   }
 

@@ -104,6 +104,11 @@ export class Locals {
     return outcomes;
   }
 
+  /** Whether a random number that is not tried may take a step to a state, or to messages, that no tried one does. */
+  mayGoOtherwise(outcome: Outcome): boolean {
+    return this.variations.mayGoOtherwise(outcome, this.outcomes(outcome.from, outcome.act.trigger));
+  }
+
   /** Hands the nodes over to someone else, as they are before they start. */
   resetAll(): void {
     for (const node of this.stepper.nodes) {

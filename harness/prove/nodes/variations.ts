@@ -2,6 +2,7 @@
 // depend on them. To learn whether it does, a step is taken again with others.
 
 import { isInputError } from '../../base/errors.ts';
+import { mix, unit } from '../../base/hash.ts';
 import type { StockProcess } from '../../actors/stock/stock-process.ts';
 import { timed } from '../../run/watchdog.ts';
 import type { SimNode } from '../../world/node.ts';
@@ -16,6 +17,16 @@ import type { Effects, Stepper } from './stepper.ts';
 
 /** Primes, so that the remainders of the ids change too. The second is for code that takes a bit of an id's hash. */
 const SESSIONS_SKIPPED = [1_000_003, 7];
+
+/** How often a step is taken with other random numbers, to see whether it can go another way. */
+const OTHER_DRAWS = 2000;
+
+/** What a step is taken with in place of the usual. */
+interface Change {
+  readonly skipped?: number;
+  readonly nudges?: Nudges;
+  readonly other?: () => number;
+}
 
 /** The sites of the sampled numbers that may have had a part in a step. */
 export const sitesAfter = (from: Local, { sites }: Effects): string[] => [...new Set([...from.sites, ...sites])];
@@ -37,12 +48,12 @@ export class Variations {
     const sites = sitesAfter(from, effects).filter((site) => !idSites.has(site));
     if ((!hasSessions && sites.length === 0) || failure?.kind === 'loop') return;
     const usual = this.resultOf(node, effects);
-    if (hasSessions && SESSIONS_SKIPPED.some((skipped) => this.vary(from, act, skipped) !== usual)) {
+    if (hasSessions && SESSIONS_SKIPPED.some((skipped) => this.vary(from, act, { skipped }) !== usual)) {
       sessions.set(machine, 'counted');
       throw new StartOver();
     }
     const withApart = (apart: readonly string[]): string =>
-      this.vary(from, act, 0, new Map(sites.map((site) => [site, apart.includes(site) ? 'apart' : 'alike'])));
+      this.vary(from, act, { nudges: new Map(sites.map((site) => [site, apart.includes(site) ? 'apart' : 'alike'])) });
     if (sites.length === 0 || withApart(sites) === usual) return;
     // A test for a very small chance also differs from the usual, but no more than that.
     const alike = withApart([]);
@@ -51,20 +62,38 @@ export class Variations {
     if (found.length > 0) throw new StartOver();
   }
 
+  /** Whether random numbers that are not tried make an outcome's step end otherwise than all its `known` ones. */
+  mayGoOtherwise({ from, act, isSampled }: Outcome, known: readonly Outcome[]): boolean {
+    if (!isSampled && from.sites.length === 0) return false;
+    const results = new Set(known.map((outcome) => this.vary(from, outcome.act, {})));
+    for (let round = 0; round < OTHER_DRAWS; round++) {
+      let draws = 0;
+      // The first numbers are evenly spread.
+      const other = (): number => (draws++ === 0 ? (round + 0.5) / OTHER_DRAWS : unit(mix(round, draws)));
+      if (!results.has(this.vary(from, act, { other }))) return true;
+    }
+    return false;
+  }
+
   /** What comes of an act, if the steps since the last saved state are all taken with other ids or numbers. */
-  private vary(from: Local, act: Act, skipped: number, nudges?: Nudges): string {
+  private vary(from: Local, act: Act, { skipped = 0, nudges, other }: Change): string {
     const { stepper, restorer } = this;
     const node = stepper.nodes[from.node];
-    const acts: Act[] = [];
+    const path: Local[] = [];
     let first = from;
-    for (; first.parent && !first.saved; first = first.parent) acts.unshift(first.act!);
+    for (; first.parent && !first.saved; first = first.parent) path.unshift(first);
     restorer.goTo(first);
     restorer.leave(node);
     stepper.sessionsSkipped = skipped;
     stepper.samples.nudges = nudges;
     if (first.saved) (node.life!.process as StockProcess).tree.sessions += skipped;
     try {
-      for (const earlier of acts) timed(() => stepper.perform(node, earlier), undefined);
+      for (const local of path) {
+        // Only a number that a state may be keeping unseen has a part in the later steps.
+        stepper.samples.other = local.sites.length > 0 ? other : undefined;
+        timed(() => stepper.perform(node, local.act!), undefined);
+      }
+      stepper.samples.other = other;
       return this.resultOf(
         node,
         timed(() => stepper.perform(node, act), undefined),
@@ -75,7 +104,7 @@ export class Variations {
       throw error;
     } finally {
       stepper.sessionsSkipped = 0;
-      stepper.samples.nudges = undefined;
+      stepper.samples.nudges = stepper.samples.other = undefined;
     }
   }
 

@@ -2,7 +2,7 @@
 
 import { assertScenario, choose, progress, prove, replay, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, fromPromise } from 'xstate';
+import { assign, createMachine, fromPromise, stopChild } from 'xstate';
 import { scratch } from '../../support/cli.ts';
 import { listener, scenarioOf, search, sender, sends, verdictOf } from './kit.ts';
 
@@ -76,6 +76,29 @@ test('a random number that was not tried may be the way out, so such a cycle acc
 test('and so it is if the number is only compared', async () => {
   const a = tries({ after: { 10: [{ guard: () => Math.floor(Math.random() * 6) === 2, target: 'done' }, again] } });
   expect((await prove(scenarioOf({ a }, [ends]))).verdict).not.toBe('violated');
+});
+
+test('and if a promise keeps it for later', async () => {
+  const src = fromPromise(async () => {
+    const face = Math.floor(Math.random() * 6);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    return face;
+  });
+  const onDone = [{ guard: ({ event }) => event.output === 2, target: 'done' }, { target: 'resting' }];
+  const states = { trying: { invoke: { src, onDone } }, resting: { after: { 10: 'trying' } }, done: {} };
+  expect(await verdictOf(scenarioOf({ a: createMachine({ initial: 'trying', states }) }, [ends]))).toBe('inconclusive');
+});
+
+test('but no jitter leads out of a livelock', async () => {
+  const a = tries({ after: { jitter: again } }).provide({ delays: { jitter: () => 50 + Math.random() * 50 } });
+  expect(await verdictOf(scenarioOf({ a }, [ends]))).toBe('violated');
+});
+
+test('a livelock may spawn a child without an id in each round', async () => {
+  const job = fromPromise(async () => 1);
+  const entry = assign({ kid: ({ spawn }) => spawn(job) });
+  const a = tries({ entry, exit: stopChild(({ context }) => context.kid), after: { 50: again } }, { context: {} });
+  expect(await verdictOf(scenarioOf({ a }, [ends]))).toBe('violated');
 });
 
 test('a cycle that only undeclared timing keeps going is no violation', async () => {
