@@ -95,7 +95,8 @@ export class Model {
       this.ignored = new IgnoredMail(
         locals,
         (local, mail) => symmetry.imagesOf(local).map((image, swap) => [image, symmetry.imagesOf(mail)[swap]]),
-        (outcome) => judge.isSeen(outcome),
+        // A message that only sets a timer anew, or starts an actor again, may keep a cycle going.
+        (outcome) => judge.isSeen(outcome) || (this.endless !== 0 && outcome.waits.some((wait, i) => wait !== i)),
       );
     }
   }

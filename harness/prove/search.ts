@@ -47,9 +47,11 @@ export class Search {
     /** It is told when all that `layers` has done has been judged. */
     private readonly judged: () => void,
   ) {
-    const { costs, reductions, ignored } = (this.model = space.model);
+    const { costs, reductions, ignored, endless } = (this.model = space.model);
     this.store = new StateStore(
       space.columns,
+      // A cycle of zones that only include each other need not be one of runs.
+      reductions.includes('covered') && endless === 0,
       reductions.includes('covered') ? costs.isAtMost : costs.isAsMany,
       (first, second) => space.includes(first, second),
       (index, node) => this.judge(index, node),
@@ -142,6 +144,7 @@ export class Search {
     const { store, early } = this;
     const last = Math.min(end, first + STATES_PER_READING);
     for (let index = first; index < last && this.beforeViolation < 0; index++) {
+      if (store.needless.size > 0 && store.needless.has(index)) continue;
       this.parent = index;
       this.isEarly = early.has(index);
       this.space.expand(store.read(index, this.row), timeouts, faults, this.arrive);

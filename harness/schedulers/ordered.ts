@@ -223,7 +223,7 @@ export class OrderedScheduler implements Scheduler {
 
   private mayCome(due: Due): boolean {
     const { run, causes, waiting } = this;
-    if (!due.target || this.held.has(due)) return true;
+    if (!due.target || this.held.has(due) || (due.kind === 'promise' && !isResult(due))) return true;
     const here = this.beside(due);
     const [urgent] = due.target.suspendedBy ? [] : urgentAmong(run.plan, here.filter(isResult));
     if (urgent) return due === urgent;

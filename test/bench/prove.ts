@@ -1,5 +1,5 @@
 // The figures of `prove`, each from a process of its own. Name some of these parts to run only those:
-// speed, paxos, reductions, bugs, twins.
+// speed, timed, paxos, reductions, bugs, twins.
 
 import assert from 'node:assert/strict';
 import { defineScenario, isInputError, prove } from 'statequake';
@@ -7,6 +7,7 @@ import abd from '../../examples/abd.ts';
 import paxos from '../../examples/paxos.ts';
 import raft from '../../examples/raft.ts';
 import { REDUCTIONS } from '../../harness/prove/model.ts';
+import fischer from '../harness/prove/spin/fischer.ts';
 import ring from '../harness/prove/spin/ring.ts';
 import { paxosWith, spin } from '../harness/prove/spin/spin.ts';
 import { nodes, sharedMessages } from '../harness/prove/two-phase.ts';
@@ -34,6 +35,7 @@ function scenarioNamed(name: string) {
   if (small) return smallPaxos(small, Number(proposers), Number(crashes));
   const own = {
     ring,
+    fischer,
     'paxos, 1 crash': paxosWith(1),
     'paxos, 3 crashes': paxosWith(3),
     'two-phase commit': sharedMessages(5),
@@ -52,12 +54,16 @@ function scenarioNamed(name: string) {
 async function proveHere(name: string, options: object) {
   const before = process.memoryUsage.rss();
   try {
-    const { verdict, states, elapsedMs, bounds, violation } = await prove(scenarioNamed(name), options);
+    const { verdict, timing, states, elapsedMs, bounds, violation } = await prove(scenarioNamed(name), options);
     const bytes = 1024 * process.resourceUsage().maxRSS - before;
-    return { verdict, states, seconds: elapsedMs / 1000, bounds, bytes, needsOtherTiming: violation?.needsOtherTiming };
+    const by = violation && (violation.schedule.order ? 'a search' : 'the closing check');
+    return { verdict, timing, states, seconds: elapsedMs / 1000, bounds, bytes, by };
   } catch (error) {
     if (!isInputError(error)) throw error;
-    return { verdict: 'refused', why: /reads a clock|draws a random number/.exec(error.message)?.[0] ?? error.message };
+    return {
+      verdict: 'refused',
+      why: /reads a clock|it is a \w+|its `globals`/.exec(error.message)?.[0] ?? error.message,
+    };
   }
 }
 
@@ -93,6 +99,18 @@ const PARTS = {
       ...rows,
     ]);
   },
+  timed() {
+    const cases = [
+      ['fischer', { processes: 3, wait: 4 }],
+      ['fischer', { processes: 4, wait: 4 }],
+    ] as const;
+    const rows = cases.map(([name, params]) => {
+      const { verdict, timing, states, seconds, bytes } = measure(name, { params, timeMs: 120_000 });
+      assert.deepEqual([verdict, timing], ['holds', 'declared']);
+      return [`${name}, ${params.processes} processes`, whole(states), seconds, states / seconds, bytes / states];
+    });
+    printTable([['Model', 'States', 'Seconds', 'States a second', 'Bytes a state'], ...rows]);
+  },
   paxos() {
     const cases = [
       ['paxos:adopts-last-reply', 3, 0, 0],
@@ -103,7 +121,7 @@ const PARTS = {
     ] as const;
     const rows = cases.map(([name, proposers, timeouts, crashes]) => {
       const results = [REDUCTIONS, REDUCTIONS.filter((one) => one !== 'interchangeable')].map((reductions) =>
-        measure(`${name} ${proposers} ${crashes}`, { timeouts, reductions, timeMs: 60_000 }),
+        measure(`${name} ${proposers} ${crashes}`, { timeouts, reductions, timeMs: 60_000, anyTiming: true }),
       );
       return [
         name,
@@ -138,15 +156,10 @@ const PARTS = {
   },
   bugs() {
     const rows = bugs.map(({ name, params }) => {
-      const { verdict, why, seconds, needsOtherTiming } = measure(name, { params, timeMs: 10_000 });
-      return [
-        name,
-        why ?? (verdict === 'violated' ? 'found' : 'not found'),
-        seconds ?? '',
-        needsOtherTiming ? 'yes' : '',
-      ];
+      const { why, seconds, by } = measure(name, { params, timeMs: 10_000 });
+      return [name, why ?? (by ? `found by ${by}` : 'not found'), seconds ?? ''];
     });
-    printTable([['Bug', 'Result', 'Seconds', 'Needs other timing'], ...rows]);
+    printTable([['Bug', 'Result', 'Seconds'], ...rows]);
   },
   twins() {
     const rows = [...new Set(bugs.map(({ correct }) => correct.name))].map((name) => {

@@ -26,7 +26,7 @@ export class IgnoredMail {
   constructor(
     private readonly locals: Locals,
     private readonly imagesOf: Images,
-    /** Whether a property or an observer could tell that a step has been taken. */
+    /** Whether it could make a difference all the same that a step has been taken. */
     private readonly isSeen: (outcome: Outcome) => boolean,
   ) {
     this.verdicts = locals.all.map(() => new Map<Mail, Verdicts>());

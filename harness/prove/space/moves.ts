@@ -22,10 +22,10 @@ export class Moves {
     if (local.phase === 'down') moves.push(...this.steps(part, RESTART));
     if (local.phase === 'unstarted' && !plan.nodes[local.node].spec.startAt) return this.steps(part, START);
     for (const trigger of local.triggers) moves.push(...this.steps(part, trigger));
-    for (const [place, mail] of inbox.entries()) {
+    for (const [place, mail] of local.isUrgent ? [] : inbox.entries()) {
       const before = inbox[place - 1] as Mail | undefined;
       if (before === mail || (mail.lane >= 0 && before?.lane === mail.lane)) continue;
-      if (local.phase === 'up' && !local.isUrgent) {
+      if (local.phase === 'up') {
         moves.push(...this.steps(part, mail.orphanOf ?? mail, {}, mail, 'taken'));
         if (mayStrike(plan, 'duplicate', mail))
           moves.push(...this.steps(part, mail.orphanOf ?? mail, { duplicate: 1 }, mail, 'copied'));

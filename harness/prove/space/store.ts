@@ -14,6 +14,8 @@ type Covers = (stored: number, offered: number) => boolean;
 
 export class StateStore {
   size = 0;
+  /** The states for which a later one with a wider zone stands. They are no longer found, and need not be expanded. */
+  readonly needless = new Set<number>();
   /** It is kept only so that the compiler does not drop the reads that make it. */
   touched = 0;
   /** A chunk has 16 bits a column until it meets a number that needs more. */
@@ -27,17 +29,21 @@ export class StateStore {
   private readonly offers: Int32Array;
   private offered = 0;
   private readonly width: number;
+  private readonly zone: number;
   /** How many columns say what a state is. */
   private readonly compared: number;
 
   constructor(
     { width, zone, cost }: Columns,
+    /** Whether one zone may stand for another. Otherwise the zone is part of what a state is. */
+    nests: boolean,
     private readonly covers: Covers,
     private readonly includes: Covers,
     private readonly added: (index: number, tag: number) => void,
   ) {
     this.width = width;
-    const compared = (this.compared = zone < 0 ? cost : zone);
+    this.zone = nests ? zone : -1;
+    const compared = (this.compared = this.zone < 0 ? cost : zone);
     this.factors = Int32Array.from({ length: width }, (_, column) => (column < compared ? mix(column, 1) | 1 : 0));
     this.offers = new Int32Array(BATCH * (width + 3));
   }
@@ -73,19 +79,23 @@ export class StateStore {
     let first = -1;
     for (let place = (hash << 1) & mask; table[place + 1] !== 0; place = (place + 2) & mask) {
       const index = table[place + 1] - 1;
-      if (table[place] === hash && (first < 0 || index < first) && this.costOfSame(index, 0) >= 0) first = index;
+      if (table[place] === hash && (first < 0 || index < first) && this.isSame(index, 0)) first = index;
     }
     return first;
   }
 
-  /** The cost of a stored state if it stands for one that waits, and else -1. */
-  private costOfSame(index: number, start: number): number {
-    const { offers, width, compared } = this;
+  /** Whether a stored state is one that waits, but for its zone and its cost. */
+  private isSame(index: number, start: number): boolean {
+    const { offers, compared } = this;
     const chunk = this.chunks[index >>> CHUNK_BITS];
-    const offset = (index & (CHUNK - 1)) * width;
-    for (let column = 0; column < compared; column++) if (chunk[offset + column] !== offers[start + column]) return -1;
-    if (compared < width - 1 && !this.includes(chunk[offset + compared], offers[start + compared])) return -1;
-    return chunk[offset + width - 1];
+    const offset = (index & (CHUNK - 1)) * this.width;
+    for (let column = 0; column < compared; column++)
+      if (chunk[offset + column] !== offers[start + column]) return false;
+    return true;
+  }
+
+  private columnOf(index: number, column: number): number {
+    return this.chunks[index >>> CHUNK_BITS][(index & (CHUNK - 1)) * this.width + column];
   }
 
   /** Adds those of the waiting states that are new. */
@@ -102,15 +112,22 @@ export class StateStore {
   }
 
   private add(start: number): boolean {
-    const { table, offers, width } = this;
+    const { table, offers, width, zone } = this;
     const last = width - 1;
     const hash = offers[start + width];
     const mask = table.length - 2;
     let place = (hash << 1) & mask;
     for (; table[place + 1] !== 0; place = (place + 2) & mask) {
       if (table[place] !== hash) continue;
-      const stored = this.costOfSame(table[place + 1] - 1, start);
-      if (stored >= 0 && (stored === offers[start + last] || this.covers(stored, offers[start + last]))) return false;
+      const index = table[place + 1] - 1;
+      if (!this.isSame(index, start)) continue;
+      const [stored, cost] = [this.columnOf(index, last), offers[start + last]];
+      const isCovered = stored === cost || this.covers(stored, cost);
+      if (!isCovered) continue;
+      if (zone < 0 || this.includes(this.columnOf(index, zone), offers[start + zone])) return false;
+      if (stored !== cost || !this.includes(offers[start + zone], this.columnOf(index, zone))) continue;
+      this.needless.add(index);
+      table[place] = ~hash;
     }
     this.append(start);
     table[place] = hash;

@@ -69,11 +69,8 @@ export class TimedSpace extends Space {
     return Math.ceil(waits.reduce((total, wait) => total + span / Math.max(wait, 1), 0));
   }
 
-  /** A cycle of zones that only include each other need not be one of runs. */
   override includes(first: number, second: number): boolean {
-    const { zones, model } = this;
-    const mayNest = model.endless === 0 && model.reductions.length > 0;
-    return first === second || (mayNest && zones.all[first].includes(zones.all[second]));
+    return first === second || this.zones.all[first].includes(this.zones.all[second]);
   }
 
   mayCost(): boolean {
@@ -166,7 +163,8 @@ export class TimedSpace extends Space {
     if (this.timeouts !== Number(isTimer && !isHeld)) return;
     const [variable, limits] = item.isHeld ? [0, undefined] : [origin as number, this.limitsOf(place, isTimer)];
     if (!item.isHeld && !(limits && this.zone.mayEndFirst(variable, limits))) return;
-    if (kind === 'own' && !isHeld && !item.isHeld && !this.localOf(node).triggers.includes(trigger!)) return;
+    const hasToBeReady = trigger && !isHeld && ((kind === 'own' && !item.isHeld) || this.localOf(node).isUrgent);
+    if (hasToBeReady && !this.localOf(node).triggers.includes(trigger)) return;
     this.at({ variable, limits, item, place });
     let draft: Draft | undefined = before.with(slots.toSpliced(place, 1), item.isFault);
     if (!trigger) return this.finish(kind === 'until' ? draft.plus(table.item({ kind: 'too late' })) : draft);

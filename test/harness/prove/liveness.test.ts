@@ -34,6 +34,15 @@ describe('it is fair that', () => {
     expect(await verdictOf(scenarioOf({ a: a(true), b }, [ends]))).toBe('violated');
   });
 
+  test('and so it need not if a message that changes nothing else sets it anew', async () => {
+    const b = every(10, sends('a', 'POKE'));
+    const a = (wait) => tries({ after: { [wait]: 'done' }, on: { POKE: again } });
+    expect((await search(scenarioOf({ a: a(50), b }, [ends]), { timeouts: 5 })).verdict).toBe('violated');
+    expect(
+      (await search(scenarioOf({ a: a(4), b }, [ends], { network: { latency: 1 } }), { timeouts: 5 })).verdict,
+    ).toBe('holds');
+  });
+
   test('a long timer fires beside a short one that never stops', async () => {
     const a = tries({ after: { 1000: 'done' }, ...every(1).config });
     expect(await verdictOf(scenarioOf({ a }, [ends]), anyTiming)).toBe('holds');

@@ -12,7 +12,9 @@ test('the store keeps each distinct row once and whole, across chunks and past 1
   ]);
   const added = [];
   const store = new StateStore(
-    4,
+    { nodes: 1, outside: 1, observers: 2, owed: -1, zone: -1, cost: 3, width: 4 },
+    false,
+    () => false,
     () => false,
     (_, tag) => added.push(tag),
   );

@@ -1,0 +1,47 @@
+import { check, run } from 'statequake';
+import { describe, expect, test } from 'vitest';
+import { search } from './kit.ts';
+import { timedSystem } from './timed-system.ts';
+
+// STATEQUAKE_SYSTEMS=500 STATEQUAKE_SEED=2 npx vitest run timed-systems
+const SYSTEMS = Number(process.env.STATEQUAKE_SYSTEMS ?? 12);
+const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
+const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index);
+
+/** Some systems are too large to finish, and those with drift may be left open. */
+const options = { timeouts: 12, timeMs: 20_000 };
+const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(doubt)?.[1] ?? []);
+
+describe('the timed search against check, on random systems', { timeout: 900_000 }, () => {
+  const verdicts = new Set();
+
+  test.each(seeds)('system %i', async (seed) => {
+    const { withFacts, without, withGoals, system } = timedSystem(seed);
+    const proof = await search(withFacts, options);
+    const isWhole = ({ bounds }) => bounds.at(-1)?.timeouts === 'any';
+    const { exercised } = await check(withFacts, { runs: 100, seed });
+    expect(unreached(proof).filter((fact) => exercised[fact] && isWhole(proof))).toEqual([]);
+    const unreduced = await search(withFacts, { ...options, reductions: [] });
+    expect(unreduced.stoppedBy || proof.stoppedBy ? unreached(proof) : unreached(unreduced)).toEqual(unreached(proof));
+
+    for (const scenario of [without(0), without(1), ...Object.values(withGoals)]) {
+      const result = await search(scenario, options);
+      const { verdict, violation, doubts, report } = result;
+      verdicts.add(`${scenario.build({}).properties[0].kind} ${verdict}`);
+      // Each path to a violation is a run within the declared timing.
+      expect(doubts.filter((doubt) => doubt.includes('found a path') && !system.faults.drift)).toEqual([]);
+      expect(violation?.story ?? '').not.toContain('does not declare');
+      const again = violation && (await run(scenario, JSON.parse(JSON.stringify(violation.schedule))));
+      expect(again?.violation.property).toBe(violation?.property);
+      const checked = verdict === 'holds' && isWhole(result) && (await check(scenario, { runs: 60, seed }));
+      expect(checked?.violation?.story, report).toBeUndefined();
+    }
+  });
+
+  test('each kind of property has had each verdict', () => {
+    const kinds = ['safety', 'progress', 'tolerance', 'termination'];
+    expect([...verdicts]).toEqual(
+      expect.arrayContaining(kinds.flatMap((kind) => [`${kind} holds`, `${kind} violated`])),
+    );
+  });
+});
