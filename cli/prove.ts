@@ -58,7 +58,7 @@ async function proveCommand(argument: string, flags: Flags): Promise<void> {
 export function addProve(program: Command): void {
   program
     .command('prove')
-    .description('visit every state, in any order of messages and timers, and save a shortest path to a violation')
+    .description('visit every state, in any order of messages and timers, and save a short path to a violation')
     .argument('<scenario>', 'a .ts, .js or .mjs file with a default export, or a name in the catalogue')
     .option('--timeouts <n>', 'go up to this many time-outs in one run, however long it takes', wholeNumber)
     .option('--time <duration>', 'go as deep as this allows (default: 30s, and at most 100 time-outs)', duration)

@@ -69,7 +69,7 @@ export async function proveOrSearch(
 
 /**
  * Visits every state that a scenario can reach, in any order of its messages and timers and under its faults, with more
- * and more time-outs. A violation comes with a shortest path to it, which the scenario's timing allows.
+ * and more time-outs. A violation comes with a short path to it, which the scenario's timing allows.
  *
  * @example
  * const { verdict, report } = await prove(scenario, { timeouts: 2 });

@@ -150,8 +150,8 @@ function linesOf(facts: Facts, { scenario, states, elapsedMs, verdict }: Omit<Pr
 }
 
 export function resultOf(facts: Facts): ProveResult {
-  const { subject, limits, params, summary, violation, untimed, runs, unjudged, notes } = facts;
-  const { states, steps, stoppedBy, coverage } = summary;
+  const { subject, limits, params, summary, earlier, violation, untimed, runs, unjudged, notes } = facts;
+  const { stoppedBy, coverage } = summary;
   const doubts = violation ? [] : facts.doubts;
   const needsOtherTiming = violation?.schedule.order !== undefined && !violation.schedule.onTime;
   const result = {
@@ -159,8 +159,8 @@ export function resultOf(facts: Facts): ProveResult {
     timing: (violation ? !needsOtherTiming : summary.isTimed) ? 'declared' : 'any',
     scenario: subject.runner.scenario.name,
     params,
-    states,
-    steps,
+    states: summary.states + (earlier?.states ?? 0),
+    steps: summary.steps + (earlier?.steps ?? 0),
     runs,
     elapsedMs: Math.round(limits.elapsedMs),
     bounds: summary.bounds.map(({ timeouts, faults }) => ({
