@@ -41,6 +41,8 @@ export interface ProveResult {
   readonly elapsedMs: number;
   /** Every order within one of these was visited. `'any'` means that more time-outs would reach no other state. */
   readonly bounds: readonly { readonly timeouts: number | 'any'; readonly faults: number }[];
+  /** The values at which `Math.random` was tried, if a node has called it. */
+  readonly randomValues?: readonly number[];
   /** The limit that it reached, if any. */
   readonly stoppedBy?: Limit;
   readonly interrupted: boolean;
@@ -95,7 +97,7 @@ function scopeLines({ subject, params, summary, runs }: Facts): string[] {
   const leftOut = plan.properties.filter((property) => !properties.includes(property)).map(({ name }) => `"${name}"`);
   const samples = new Intl.ListFormat('en-GB').format(SAMPLED_DRAWS.map(String));
   return [
-    ...(summary.isSampled ? [`Random numbers: only ${samples} were tried.`] : []),
+    ...(summary.isSampled ? [`Math.random was tried only at ${samples}.`] : []),
     ...(summary.hasMadeIds ? ['Random ids and bytes: each had one value, so they were sorted in only one order.'] : []),
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
     ...(leftOut.length > 0 ? [`Left out, as you asked: ${some(leftOut, 5)}.`] : []),
@@ -122,6 +124,7 @@ function linesOf(facts: Facts, { scenario, states, elapsedMs, verdict }: Omit<Pr
   const orders = ({ bounds }: Summary): string[] => bounds.map(({ text }) => `every order${text}`).reverse();
   const [largest, ...others] = orders(summary);
   const holds = verdict === 'holds';
+  const sampled = summary.isSampled ? `, at ${SAMPLED_DRAWS.length} values of Math.random` : '';
   const lines = [
     ...doubts,
     ...(holds
@@ -135,7 +138,7 @@ function linesOf(facts: Facts, { scenario, states, elapsedMs, verdict }: Omit<Pr
   ];
   return [
     holds
-      ? `✓ ${scenario}: holds for ${timingOf(summary)}, in ${largest}, over ${effort}.`
+      ? `✓ ${scenario}: holds for ${timingOf(summary)}, in ${largest}${sampled}, over ${effort}.`
       : `? ${scenario}: inconclusive, after ${effort}.`,
     ...lines.map((line) => `  ${line}`),
     ...(untimed
@@ -167,6 +170,7 @@ export function resultOf(facts: Facts): ProveResult {
       timeouts: timeouts === Infinity ? ('any' as const) : timeouts,
       faults,
     })),
+    randomValues: summary.isSampled ? SAMPLED_DRAWS : undefined,
     stoppedBy,
     interrupted: stoppedBy === 'interrupt',
     violation: violation && { ...violation, needsOtherTiming },

@@ -2,7 +2,7 @@ import { clamp, low } from '../../base/range.ts';
 import { without } from '../../base/without.ts';
 import type { CrashFault } from '../../faults/crash.ts';
 import { kindNamed } from '../../faults/kinds.ts';
-import type { Fault } from '../../model/fault.ts';
+import type { Fault, FaultOf, Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { DueName } from '../../model/schedule.ts';
 import type { Result } from '../../world/due.ts';
@@ -68,7 +68,11 @@ export class PathFaults {
       const faults: Record<typeof starts, () => Fault> = {
         pause: () => ({ kind: 'pause', node, at, for: 0 }),
         jump: () => ({ kind: 'jump', node, at, by: low(plan.faults.jump!.by) }),
-        partition: () => partitionOf(items.findLast(({ cuts }) => cuts)!),
+        partition: () =>
+          partitionOf(
+            items.findLast(({ cuts }) => cuts)!,
+            at,
+          ),
       };
       entries.push({ fault: faults[starts](), since: order.length + 1 });
       return void order.push(this.nameOf('fault starts', entries.at(-1)!));
@@ -84,8 +88,9 @@ export class PathFaults {
   narrowPartitions(items: readonly Item[]): void {
     const standing = items.filter(({ cuts }) => cuts);
     for (const [index, entry] of this.open('partition').entries()) {
-      entry.fault = partitionOf(standing[index]);
-      this.order[entry.since - 1] = this.nameOf('fault starts', entry);
+      const { at } = entry.fault as FaultOf<'partition'>;
+      entry.fault = partitionOf(standing[index], at);
+      if (at === 0) this.order[entry.since - 1] = this.nameOf('fault starts', entry);
     }
   }
 
@@ -117,6 +122,6 @@ export class PathFaults {
 
 const victimOf = (fault: Fault): string => kindNamed(fault.kind).victims(fault)[0];
 
-function partitionOf({ cuts, isFault }: Item): Fault {
-  return { kind: 'partition', ...cuts!.sides[0], at: 0, ...(isFault && { for: 0 }) };
+function partitionOf({ cuts, isFault }: Item, at: Moment): Fault {
+  return { kind: 'partition', ...cuts!.sides[0], at, ...(isFault && { for: 0 }) };
 }

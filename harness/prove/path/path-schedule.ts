@@ -150,6 +150,8 @@ export class PathSchedule {
       );
     for (const { kind, place } of blows) {
       if (kind === 'drift') this.faults.add({ kind, node: node.id, rate: place * faults.drift!.rate });
+      if (kind === 'partition' && place < 0)
+        this.faults.add({ kind, nodes: [], at: { node: node.id, nth: node.steps } });
       if (kind !== 'stall') continue;
       const result = this.waitsOf(node)[place] as Result;
       const { names, nth } = result.detail;

@@ -12,7 +12,7 @@ export interface Slot {
 /** What a fault does to one message as it leaves, to one of the waits that a step begins, or to the node's clock. */
 export interface Blow {
   readonly kind: Counted;
-  /** Its place among the messages or the waits. For a drift, -1 or 1. */
+  /** Its place among the messages or the waits. For a drift it is -1 or 1, and for a partition that starts in the step -1. */
   readonly place: number;
 }
 

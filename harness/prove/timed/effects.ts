@@ -15,11 +15,11 @@ import type { Draft, Slot } from './draft.ts';
 import type { PendingTable } from './pending.ts';
 
 export class Effects {
-  readonly cuts: CutTable;
   /** No draft is made that has had more faults. */
   mostFaults = 0;
   /** By node: how long its timers have been set for. */
   readonly timers: Set<number>[];
+  private readonly cuts: CutTable;
   private readonly links = new Map<Mail, { latency: Range; kinds: readonly Counted[] }>();
 
   constructor(
@@ -38,6 +38,14 @@ export class Effects {
     return cost < 0 ? [] : [draft.struck(cost, place === undefined ? undefined : { kind, place })];
   }
 
+  /** The draft with one more partition, if one may start now. */
+  partition(draft: Draft, place?: number): Draft[] {
+    const [cuts, length] = [this.cuts.all, this.model.plan.faults.partition?.for];
+    if (!cuts) return [];
+    const item = this.table.item({ kind: 'partition', cuts, isFault: length !== undefined });
+    return this.strike(draft, 'partition', place).map((struck) => struck.plus(item, length));
+  }
+
   /** `notices` are those of the detector that the move calls for. */
   of(first: Draft, { outcome, sent }: Move, notices: readonly Mail[]): Draft[] {
     if (!outcome) return [first];
@@ -51,6 +59,8 @@ export class Effects {
         isTimer ? this.setTimer(draft, node, index, high(wait.range)) : this.awaitResult(draft, node, index, wait),
       );
     }
+    // A partition may start after a step has got its message, and before its own leave.
+    if (sent.length > 0 && this.cuts.all) drafts = drafts.flatMap((draft) => [draft, ...this.partition(draft, -1)]);
     for (const [place, mail] of sent.entries()) drafts = drafts.flatMap((draft) => this.send(draft, mail, place));
     for (const mail of notices) {
       const item = this.table.item({ kind: 'mail', node: mail.to, mail });

@@ -194,21 +194,21 @@ export class TimedSpace extends Space {
   private startFaults(draft: Draft, limits: readonly number[] | undefined): void {
     const { effects, table } = this;
     const { faults, nodes } = this.model.plan;
-    const start = (starts: NonNullable<Occasion['starts']>, node: number, add: (struck: Draft) => Draft): void => {
+    const start = (starts: Occasion['starts'], node: number, drafts: readonly Draft[]): void => {
       this.at({ variable: 0, limits, starts });
-      for (const struck of effects.strike(draft, starts)) this.finish(add(struck), this.idleMove(node));
+      for (const struck of drafts) this.finish(struck, this.idleMove(node));
     };
     for (const { id, index: node } of nodes) {
       if (this.localOf(node).phase !== 'up') continue;
       this.at({ variable: 0, limits });
       this.step(draft, node, CRASH);
-      if (faults.pause && mayStrikeNode(faults.pause, id) && !draft.has('pause', node))
-        start('pause', node, (one) => one.plus(table.item({ kind: 'pause', node, isFault: true }), faults.pause!.for));
-      if (faults.jump && mayStrikeNode(faults.jump, id)) start('jump', node, (one) => one);
+      if (faults.pause && mayStrikeNode(faults.pause, id) && !draft.has('pause', node)) {
+        const paused = draft.plus(table.item({ kind: 'pause', node, isFault: true }), faults.pause.for);
+        start('pause', node, effects.strike(paused, 'pause'));
+      }
+      if (faults.jump && mayStrikeNode(faults.jump, id)) start('jump', node, effects.strike(draft, 'jump'));
     }
-    const [cuts, length] = [effects.cuts.all, faults.partition?.for];
-    const isFault = length !== undefined;
-    if (cuts) start('partition', 0, (one) => one.plus(table.item({ kind: 'partition', cuts, isFault }), length));
+    start('partition', 0, effects.partition(draft));
   }
 
   private idleMove(node: number): Move {

@@ -31,7 +31,7 @@ function randomMachine(random: RandomSource, peers: string[], has: Record<string
     ...(random.chance(0.5) && timer(true)),
   });
   const states = Object.fromEntries(STATES.map((name) => [name, state()]));
-  const job = { src: fromPromise(async () => 1), id: 'job', onDone: transition(2), onError: transition(2) };
+  const job = { src: fromPromise(async () => 1), id: 'job', onDone: transition(2), onError: [transition(2), {}] };
   if (has.promise) Object.assign(states.s0, { invoke: job });
   return createMachine({
     context: ({ input }) => ({ n: input?.n ?? 0, fuel: input?.fuel ?? 3 }),

@@ -112,6 +112,20 @@ describe('a partition', () => {
     expect(await around(of, 40, 39)).toEqual(BOTH);
   });
 
+  test('may start between a request and its answer, however short it is', async () => {
+    const echo = createMachine({
+      initial: 'up',
+      states: { up: { on: { X: { target: 'asked', actions: sends('a', 'OK') } } }, asked: {} },
+    });
+    const answered = termination(
+      'answered',
+      ({ nodes }) => !nodes.b.matches('asked') || nodes.a.context.heard === 'OK',
+    );
+    const rest = { network: { latency: 5 }, faults: { partition: { max: 1, for: 1, oneWay: false }, until: 5 } };
+    const asker = createMachine({ ...listener.config, entry: sends('b', 'X') });
+    expect(await verdictOf(scenarioOf({ a: asker, b: echo }, [answered], rest))).toBe('violated');
+  });
+
   test('loses all that crosses it, and not just some', async () => {
     const rest = { network: { fifo: true, latency: 5 }, faults: { partition: { max: 1, for: 100 } } };
     expect(await verdictOf(scenarioOf({ a: sender('X', 'Y', 'Z'), b: listener }, [neverHears('XZ')], rest))).toBe(
