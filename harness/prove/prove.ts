@@ -9,7 +9,7 @@ import type { AnyScenario } from '../run/scenario/define.ts';
 import { checkParams, completeParams } from '../run/scenario/params.ts';
 import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
-import { withClosingCheck } from './closing-check.ts';
+import { ClosingCheck } from './closing-check.ts';
 import { Limits } from './limits.ts';
 import { REDUCTIONS } from './model.ts';
 import { refusal } from './nodes/stepper.ts';
@@ -61,9 +61,11 @@ export async function proveOrSearch(
     await runner.watchdog.perform(() => runner.prepare(plan));
     const limits = new Limits(options);
     const searches = new Searches(subject, limits, params);
-    const facts = factsOf(subject, limits, params, await searches.run(), searches.notes);
-    const isOver = !checks || facts.violation || facts.summary.stoppedBy === 'interrupt';
-    return resultOf(isOver ? facts : await withClosingCheck(facts));
+    const closing = checks ? new ClosingCheck(subject, limits, params) : undefined;
+    const found = await searches.run(async () => (await closing?.findsViolation()) === true);
+    const facts = factsOf(subject, limits, params, found, searches.notes);
+    const isOver = !closing || found.violation || found.summary.stoppedBy === 'interrupt';
+    return resultOf(isOver ? facts : await closing.addTo(facts));
   });
 }
 

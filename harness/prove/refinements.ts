@@ -31,6 +31,8 @@ export class Refinements {
   /** The indexes of the nodes that have had two timers at once. To the others, the length of a wait makes no difference. */
   readonly racingTimers = new Set<number>();
   readonly dependence = new Dependence();
+  /** A cycle has been found among zones that only include each other, which need not be one of runs. */
+  needsExactZones = false;
   /** The steps that never end. */
   readonly stuck = new Set<string>();
   /** Why the nodes that are declared interchangeable cannot be treated so. */

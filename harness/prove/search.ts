@@ -47,11 +47,10 @@ export class Search {
     /** It is told when all that `layers` has done has been judged. */
     private readonly judged: () => void,
   ) {
-    const { costs, reductions, ignored, endless } = (this.model = space.model);
+    const { costs, reductions, ignored, refinements } = (this.model = space.model);
     this.store = new StateStore(
       space.columns,
-      // A cycle of zones that only include each other need not be one of runs.
-      reductions.includes('covered') && endless === 0,
+      reductions.includes('covered') && !refinements.needsExactZones,
       reductions.includes('covered') ? costs.isAtMost : costs.isAsMany,
       (first, second) => space.includes(first, second),
       (index, node) => this.judge(index, node),

@@ -16,9 +16,9 @@ import { namesOf, type Summary, summaryOf } from './summary.ts';
 import { whyUntimeable } from './timed/timed-space.ts';
 
 /** Where either search may be the one that ends, each first has a turn of so many states. */
-const FIRST_TURN = 100_000;
+const FIRST_TURN = 20_000;
 /** A search along a path has so many. */
-const ALONG_A_PATH = 100_000;
+const ALONG_A_PATH = 50_000;
 
 export interface Findings {
   /** Of the search that the verdict rests on. */
@@ -58,25 +58,28 @@ export class Searches {
     return { params: this.params, ...(leftOut.length > 0 && { unjudged: leftOut.map(({ name }) => name) }) };
   }
 
-  async run(): Promise<Findings> {
+  /** `isKnownToFail` is asked before the long searches, which are needless if it says so. */
+  async run(isKnownToFail: () => Promise<boolean>): Promise<Findings> {
     const { limits } = this;
     let untimed = await this.withoutTime(after(FIRST_TURN));
-    if (untimed.summary.hasGivenWay) {
-      const timed = await this.withTime(after(FIRST_TURN));
-      if (!timed.summary.hasGivenWay) return timed;
-      untimed = await this.withoutTime(() => limits.elapsedMs > limits.timeMs / 2);
-    }
+    const found = await this.goOnFrom(untimed, after(FIRST_TURN));
+    if (!found.summary.hasGivenWay || (await isKnownToFail())) return found;
+    if (untimed.summary.hasGivenWay) untimed = await this.withoutTime(() => limits.elapsedMs > limits.timeMs / 2);
+    return this.goOnFrom(untimed);
+  }
+
+  /** Makes a timed search, unless the untimed one has settled the matter. */
+  private async goOnFrom(untimed: Unsettled, givesWay?: Task['givesWay']): Promise<Findings> {
     const { summary, path, violation } = untimed;
-    const isSettled = violation || limits.options.anyTiming || summary.stoppedBy === 'interrupt';
+    const isSettled = violation || this.limits.options.anyTiming || summary.stoppedBy === 'interrupt';
     if (isSettled || !(path || this.wantsTime(summary.isOwing))) return untimed;
     const why = whyUntimeable(this.subject.plan);
     if (why)
       return { ...untimed, doubt: `It needs a search with time, which prove cannot make because ${why}. Use check.` };
-    const along = path && (await this.search({ timing: 'exact', along: path, givesWay: after(ALONG_A_PATH) }));
-    if (along?.violation) return { ...along, summary };
-    const timed = await this.withTime();
-    const isDecided = timed.violation || !(timed.doubt ?? timed.summary.shortfall);
-    return isDecided ? timed : { ...timed, untimed: untimed.untimed, earlier: path ? undefined : summary };
+    const timed = await this.withTime(givesWay);
+    return timed.violation || !(timed.doubt ?? timed.summary.shortfall)
+      ? timed
+      : { ...timed, untimed: untimed.untimed, earlier: path ? undefined : summary };
   }
 
   private wantsTime(isOwing: boolean): boolean {
@@ -84,11 +87,14 @@ export class Searches {
     return isOwing || properties.some((property) => needsTime(property) && !refinements.unjudged.has(property.name));
   }
 
-  private withoutTime(hasHadItsTurn: (proof: Proof) => boolean): Promise<Unsettled> {
-    const mayGiveWay = !this.limits.options.anyTiming && !whyUntimeable(this.subject.plan);
+  private async withoutTime(hasHadItsTurn: (proof: Proof) => boolean): Promise<Unsettled> {
+    const mayUseTime = !this.limits.options.anyTiming && !whyUntimeable(this.subject.plan);
     const givesWay = (proof: Proof): boolean =>
-      mayGiveWay && this.wantsTime(proof.owedAtEdge !== 0) && hasHadItsTurn(proof);
-    return this.search({ timing: 'any', givesWay });
+      mayUseTime && this.wantsTime(proof.owedAtEdge !== 0) && hasHadItsTurn(proof);
+    const found = await this.search({ timing: 'any', givesWay });
+    if (!found.path || !mayUseTime) return found;
+    const { violation } = await this.search({ timing: 'exact', along: found.path, givesWay: after(ALONG_A_PATH) });
+    return violation ? { summary: found.summary, runs: 1, violation } : found;
   }
 
   private async withTime(givesWay?: Task['givesWay']): Promise<Findings> {

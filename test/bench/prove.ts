@@ -2,11 +2,12 @@
 // speed, timed, paxos, reductions, bugs, twins.
 
 import assert from 'node:assert/strict';
-import { defineScenario, isInputError, prove } from 'statequake';
+import { defineScenario, isInputError } from 'statequake';
 import abd from '../../examples/abd.ts';
 import paxos from '../../examples/paxos.ts';
 import raft from '../../examples/raft.ts';
 import { REDUCTIONS } from '../../harness/prove/model.ts';
+import { proveOrSearch } from '../../dist/harness/prove/prove.js';
 import fischer from '../harness/prove/spin/fischer.ts';
 import ring from '../harness/prove/spin/ring.ts';
 import { paxosWith, spin } from '../harness/prove/spin/spin.ts';
@@ -51,13 +52,16 @@ function scenarioNamed(name: string) {
   );
 }
 
-async function proveHere(name: string, options: object) {
+async function proveHere(name: string, { checks = true, ...options }) {
   const before = process.memoryUsage.rss();
   try {
-    const { verdict, timing, states, elapsedMs, bounds, violation } = await prove(scenarioNamed(name), options);
+    const { verdict, timing, states, elapsedMs, bounds, untimedStory } = await proveOrSearch(
+      scenarioNamed(name),
+      options,
+      checks,
+    );
     const bytes = 1024 * process.resourceUsage().maxRSS - before;
-    const by = violation && (violation.schedule.order ? 'a search' : 'the closing check');
-    return { verdict, timing, states, seconds: elapsedMs / 1000, bounds, bytes, by };
+    return { verdict, timing, states, seconds: elapsedMs / 1000, bounds, bytes, isUntimed: untimedStory !== undefined };
   } catch (error) {
     if (!isInputError(error)) throw error;
     return {
@@ -156,10 +160,14 @@ const PARTS = {
   },
   bugs() {
     const rows = bugs.map(({ name, params }) => {
-      const { why, seconds, by } = measure(name, { params, timeMs: 10_000 });
-      return [name, why ?? (by ? `found by ${by}` : 'not found'), seconds ?? ''];
+      const full = measure(name, { params, timeMs: 10_000 });
+      if (full.why) return [name, full.why, '', ''];
+      const alone = measure(name, { params, timeMs: 10_000, checks: false });
+      const textOf = ({ verdict, isUntimed }) =>
+        verdict === 'violated' ? 'found' : isUntimed ? 'only without time' : verdict;
+      return [name, textOf(full), full.seconds, textOf(alone)];
     });
-    printTable([['Bug', 'Result', 'Seconds'], ...rows]);
+    printTable([['Bug', 'Result', 'Seconds', 'Without its check'], ...rows]);
   },
   twins() {
     const rows = [...new Set(bugs.map(({ correct }) => correct.name))].map((name) => {

@@ -2,6 +2,7 @@
 // are finite. Chance is fair too, so a step counts only if the cycle can go on whatever its node chooses. What is left is
 // an end component, as in "Formal Verification of Probabilistic Systems".
 
+import { startOver } from '../refinements.ts';
 import type { Result } from '../space/judging.ts';
 import type { Move } from '../space/part.ts';
 import type { Edge, Space } from '../space/space.ts';
@@ -156,10 +157,13 @@ export class Cycles {
         for (const task of tasksDoneBy(link.edge)) tasks.delete(task);
       }
     }
+    const { columns, model } = this.space;
+    if (round.some(({ edge, to }) => edge.row[columns.zone] !== this.store.read(to, this.row)[columns.zone]))
+      startOver(() => (model.refinements.needsExactZones = true));
     let isSampled = false;
     for (const outcome of new Set(round.flatMap(({ edge }) => edge.move.outcome ?? []))) {
       yield;
-      isSampled ||= this.space.model.locals.mayGoOtherwise(outcome);
+      isSampled ||= model.locals.mayGoOtherwise(outcome);
     }
     return { start, edges: round.map(({ edge }) => edge), isSampled };
   }

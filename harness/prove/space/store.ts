@@ -71,15 +71,16 @@ export class StateStore {
     offers[start + width] = hash ^ (hash >>> 13);
   }
 
-  /** The index of the first visit to a state, at whatever cost, or -1. No state may be waiting. */
+  /** The index of the first state that stands for one, at whatever cost, or -1. No state may be waiting. */
   find(row: Int32Array): number {
-    const { table, width } = this;
+    const { table, width, zone } = this;
     this.write(row, 0);
     const [hash, mask] = [this.offers[width], table.length - 2];
     let first = -1;
     for (let place = (hash << 1) & mask; table[place + 1] !== 0; place = (place + 2) & mask) {
       const index = table[place + 1] - 1;
-      if (table[place] === hash && (first < 0 || index < first) && this.isSame(index, 0)) first = index;
+      if (table[place] !== hash || (first >= 0 && index > first) || !this.isSame(index, 0)) continue;
+      if (zone < 0 || this.includes(this.columnOf(index, zone), row[zone])) first = index;
     }
     return first;
   }

@@ -12,6 +12,7 @@ import { mayStrike } from '../space/faults.ts';
 import type { Move } from '../space/part.ts';
 import { CutTable } from './cuts.ts';
 import type { Draft, Slot } from './draft.ts';
+import type { Guide } from './guide.ts';
 import type { PendingTable } from './pending.ts';
 
 export class Effects {
@@ -25,6 +26,7 @@ export class Effects {
   constructor(
     private readonly model: Model,
     private readonly table: PendingTable,
+    private readonly guide: Guide | undefined,
   ) {
     this.cuts = new CutTable(model.plan);
     this.timers = model.plan.nodes.map(() => new Set());
@@ -41,7 +43,7 @@ export class Effects {
   /** The draft with one more partition, if one may start now. */
   partition(draft: Draft, place?: number): Draft[] {
     const [cuts, length] = [this.cuts.all, this.model.plan.faults.partition?.for];
-    if (!cuts) return [];
+    if (!cuts || this.guide) return [];
     const item = this.table.item({ kind: 'partition', cuts, isFault: length !== undefined });
     return this.strike(draft, 'partition', place).map((struck) => struck.plus(item, length));
   }
@@ -137,9 +139,10 @@ export class Effects {
     const { plan } = this.model;
     if (!this.links.has(mail)) {
       const [from, to] = [plan.nodes[mail.from].id, plan.nodes[mail.to].id];
+      const kinds = (['drop', 'delay', 'duplicate'] as const).filter((kind) => mayStrike(plan, kind, mail));
       this.links.set(mail, {
         latency: from === to ? 0 : latencyRange(plan.system.network ?? {}, from, to),
-        kinds: (['drop', 'delay', 'duplicate'] as const).filter((kind) => mayStrike(plan, kind, mail)),
+        kinds: this.guide?.faultsOn(mail, kinds) ?? kinds,
       });
     }
     return this.links.get(mail)!;

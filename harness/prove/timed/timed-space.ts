@@ -4,7 +4,7 @@
 import { mayStrikeNode } from '../../faults/scope.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Model } from '../model.ts';
-import type { Local } from '../nodes/local.ts';
+import type { Local, Outcome } from '../nodes/local.ts';
 import { CRASH, RESTART, START, type Trigger } from '../nodes/trigger.ts';
 import { noticesOf } from '../space/notices.ts';
 import { type Loss, Move, type Part } from '../space/part.ts';
@@ -37,6 +37,8 @@ export class TimedSpace extends Space {
   private zone!: Zone;
   private slots!: readonly Slot[];
   private timeouts = 0;
+  private faults = 0;
+  private beside: Outcome | undefined = undefined;
   /** Of the edge that is being made: its occasion, the zone at that moment once it is needed, and the rest. */
   private occasion!: Occasion;
   private present: Zone | undefined = undefined;
@@ -50,7 +52,7 @@ export class TimedSpace extends Space {
     super(model, usage);
     const { plan, workload, costs, timing } = model;
     const { table } = this;
-    this.effects = new Effects(model, table);
+    this.effects = new Effects(model, table, guide);
     let first = new Draft([], 0);
     for (const [index, { at }] of workload.causes.entries())
       first = first.plus(table.item({ kind: 'input', node: workload.nodes[index], index }), at);
@@ -93,7 +95,15 @@ export class TimedSpace extends Space {
       item,
       origin: item.isTimed ? ++variable : undefined,
     }));
-    Object.assign(this, { row, visit, slots, timeouts, zone: this.zones.all[row[columns.zone]] });
+    Object.assign(this, {
+      row,
+      visit,
+      slots,
+      timeouts,
+      faults,
+      beside: undefined,
+      zone: this.zones.all[row[columns.zone]],
+    });
     this.effects.mostFaults = spent.faults + faults;
     const draft = new Draft(slots, spent.id);
     const starting = this.starting(row);
@@ -202,6 +212,7 @@ export class TimedSpace extends Space {
       if (this.localOf(node).phase !== 'up') continue;
       this.at({ variable: 0, limits });
       this.step(draft, node, CRASH);
+      if (this.guide) continue;
       if (faults.pause && mayStrikeNode(faults.pause, id) && !draft.has('pause', node)) {
         const paused = draft.plus(table.item({ kind: 'pause', node, isFault: true }), faults.pause.for);
         start('pause', node, effects.strike(paused, 'pause'));
@@ -215,6 +226,13 @@ export class TimedSpace extends Space {
     return new Move(this.partOf(node), node, this.model.costs.all[0], undefined);
   }
 
+  /** Of the steps beside the path, it takes only the first that can come, and without faults. */
+  private isGuided(outcome: Outcome): boolean {
+    const place = this.guide!.placeOf(outcome);
+    if (place !== 'beside') return place === 'on';
+    return this.faults === 0 && (this.beside ??= outcome) === outcome;
+  }
+
   private step(draft: Draft, node: number, trigger: Trigger): void {
     const { model, effects } = this;
     const { costs } = model;
@@ -222,7 +240,7 @@ export class TimedSpace extends Space {
       const cost = costs.sum(draft.cost, move.cost);
       if (cost < 0 || costs.all[cost].faults > effects.mostFaults || move.cost.timeouts !== this.timeouts) continue;
       if (move.cost.faults > 0 && !mayStrikeNow(draft)) continue;
-      if (move.outcome && this.guide?.allows(move.outcome) === false) continue;
+      if (this.guide && move.outcome && !this.isGuided(move.outcome)) continue;
       const first = move.cost.faults > 0 ? draft.struck(cost) : new Draft(draft.slots, cost, draft.hasNews);
       const notices = noticesOf(model, move, (other) => this.localOf(other));
       for (const last of move.outcome?.failure ? [first] : effects.of(first, move, notices)) this.finish(last, move);
