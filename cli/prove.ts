@@ -61,7 +61,7 @@ export function addProve(program: Command): void {
     .description('visit every state, in any order of messages and timers, and save a short path to a violation')
     .argument('<scenario>', 'a .ts, .js or .mjs file with a default export, or a name in the catalogue')
     .option('--timeouts <n>', 'go up to this many time-outs in one run, however long it takes', wholeNumber)
-    .option('--time <duration>', 'go as deep as this allows (default: 30s, and at most 100 time-outs)', duration)
+    .option('--time <duration>', 'go as deep as this allows (default: 30s, or until it is past the horizon)', duration)
     .option('--any-timing', 'demand that it holds however long messages, timers and results take')
     .option('--only <property>', 'judge just this property (repeatable)', (name, names?: string[]) => [
       ...(names ?? []),

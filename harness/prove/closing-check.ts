@@ -41,7 +41,10 @@ export class ClosingCheck {
   async addTo(facts: Facts): Promise<Facts> {
     const { summary, doubts, notes } = facts;
     const { plan } = this.subject;
-    const narrowed = plan.kinds.filter((kind) => plan.faults[kind]!.when);
+    // The searches have ignored what narrows these.
+    const hasWindow =
+      !summary.isTimed && !this.limits.options.anyTiming && (plan.faults.from ?? plan.faults.until) !== undefined;
+    const narrowed = plan.kinds.filter((kind) => plan.faults[kind]!.when ?? hasWindow);
     const isViolated = await this.findsViolation(doubts.length + narrowed.length > 0 ? RUNS_IN_DOUBT : RUNS);
     const result = this.result!;
     const { violation } = result;
@@ -54,7 +57,10 @@ export class ClosingCheck {
       return { ...facts, notes: [...notes, `check finds a violation of "${violation.property}", which was left out.`] };
     const unstruck = unstruckKinds(result)
       .filter((kind) => narrowed.includes(kind))
-      .map((kind) => `faults.${kind} is declared, but its \`when\` let none strike in a short check.`);
+      .map(
+        (kind) =>
+          `faults.${kind} is declared, but its \`when\`, \`from\` and \`until\` let none strike in a short check.`,
+      );
     const mayLackTiming = doubts.length === 0 && !summary.isTimed && !this.limits.options.anyTiming;
     const unseen = missing(result.exercised)
       .filter((name) => mayLackTiming && !this.isLeftOut(name))

@@ -25,7 +25,7 @@ export interface ProveProgress {
 export interface ProveOptions extends Pick<CheckOptions, 'params' | 'out' | 'source' | 'full' | 'width'> {
   /** Goes up to so many time-outs in one run, however long that takes. */
   readonly timeouts?: number;
-  /** Goes as deep as it can in this much real time. With neither, it stops after 30 s or 100 time-outs. */
+  /** Goes as deep as it can in this much real time. With neither, it stops after 30 s, or once its time-outs are past the horizon. */
   readonly timeMs?: number;
   /** Demands that the properties hold however long messages, timers and results take. */
   readonly anyTiming?: boolean;

@@ -34,7 +34,7 @@ export class Proof {
   usage!: Usage;
   /** By the number of faults: the most time-outs with which every order has been visited and judged. */
   done: readonly number[] = [];
-  /** The obligations that are still open where those orders end. */
+  /** The obligations that open within those orders, and are still open where the visited states end. */
   owedAtEdge = 0;
   /** The most states that a search has had. */
   states = 0;
@@ -51,8 +51,16 @@ export class Proof {
 
   /** The time-outs that it has to get through for its verdict to be `holds`. */
   get leastTimeouts(): number {
-    const { space } = this.search;
-    return this.limits.options.timeouts ?? (space instanceof TimedSpace ? Math.max(1, space.timeoutsToHorizon) : 1);
+    return this.limits.options.timeouts ?? (this.task.timing === 'any' ? 1 : Math.max(1, this.timeoutsToHorizon));
+  }
+
+  private get timeoutsToHorizon(): number {
+    return this.usage.timeoutsBy(this.subject.plan.system.horizon);
+  }
+
+  /** Without time, a count of time-outs says nothing of how far a run has come. */
+  get fewTimeouts(): number {
+    return this.task.timing === 'any' ? Infinity : this.leastTimeouts;
   }
 
   run(): Promise<void> {
@@ -85,12 +93,7 @@ export class Proof {
           ? new UntimedSpace(model, this.usage)
           : new TimedSpace(model, this.usage, along && new Guide([...along.edges, ...(along.cycle ?? [])]));
       const layers = new Layers(() => this.mostTimeouts(), model.costs.mostFaults);
-      const search = (this.search = new Search(
-        space,
-        layers,
-        () => this.mustStop(),
-        () => this.noteDone(),
-      ));
+      const search = (this.search = new Search(space, layers, this));
       const ending = yield* search.run();
       if (ending !== 'stale') {
         this.states = ending === 'stopped' ? Math.max(this.states, search.states) : search.states;
@@ -103,19 +106,23 @@ export class Proof {
     }
   }
 
+  /** The timed search goes further while something that was owed within its bound has yet to be met. */
   private mostTimeouts(): number {
     const { options, areDefault } = this.limits;
-    return options.timeouts ?? (areDefault ? Math.max(DEFAULT_TIMEOUTS, this.leastTimeouts) : Infinity);
+    const { leastTimeouts } = this;
+    const most = options.timeouts ?? (areDefault ? Math.max(DEFAULT_TIMEOUTS, this.timeoutsToHorizon) : Infinity);
+    return this.owedAtEdge && this.task.timing !== 'any' ? most + Math.max(DEFAULT_TIMEOUTS, leastTimeouts) : most;
   }
 
-  /** What a search had done before it went stale still stands. */
-  private noteDone(): void {
+  noteDone(): void {
     const { layers, owedAtEdge, states } = this.search;
-    if (this.done.every((timeouts, faults) => layers.done[faults] >= timeouts))
-      Object.assign(this, { done: [...layers.done], owedAtEdge, states });
+    const done = layers.done.map((timeouts) => Math.min(timeouts, owedAtEdge.fromFar ? this.fewTimeouts : Infinity));
+    // What a search had done before it went stale still stands.
+    if (this.task.timing !== 'any' || this.done.every((timeouts, faults) => done[faults] >= timeouts))
+      Object.assign(this, { done, owedAtEdge: owedAtEdge.fromNear, states });
   }
 
-  private mustStop(): boolean {
+  mustStop(): boolean {
     const limit = this.limits.reachedBy(this.search);
     this.stoppedBy = limit === 'time' && this.task.along ? undefined : limit;
     this.hasGivenWay = !this.stoppedBy && this.task.givesWay?.(this) === true;

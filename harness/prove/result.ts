@@ -91,7 +91,7 @@ export function factsOf(subject: Subject, limits: Limits, params: Params, found:
 const timingOf = ({ isTimed }: Summary): string => (isTimed ? 'the declared timing' : 'any timing');
 
 /** What the result rests on, a line each. */
-function scopeLines({ subject, params, summary, runs }: Facts): string[] {
+function scopeLines({ subject, params, summary, doubt, runs }: Facts): string[] {
   const { plan, properties, refinements } = subject;
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const leftOut = plan.properties.filter((property) => !properties.includes(property)).map(({ name }) => `"${name}"`);
@@ -104,7 +104,7 @@ function scopeLines({ subject, params, summary, runs }: Facts): string[] {
     ...[...refinements.unjudged].flatMap(([index, what]) =>
       typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
     ),
-    ...coverageLines(summary.coverage),
+    ...((doubt ?? summary.shortfall) ? [] : coverageLines(summary.coverage)),
     ...[...summary.hidden].map(
       ([node, what]) =>
         `The state of ${node} cannot be seen whole, because of ${what}. So its states were told apart by their histories.`,
@@ -154,7 +154,7 @@ function linesOf(facts: Facts, { scenario, states, elapsedMs, verdict }: Omit<Pr
 
 export function resultOf(facts: Facts): ProveResult {
   const { subject, limits, params, summary, earlier, violation, untimed, runs, unjudged, notes } = facts;
-  const { stoppedBy, coverage } = summary;
+  const { stoppedBy } = summary;
   const doubts = violation ? [] : facts.doubts;
   const needsOtherTiming = violation?.schedule.order !== undefined && !violation.schedule.onTime;
   const result = {
@@ -176,7 +176,7 @@ export function resultOf(facts: Facts): ProveResult {
     violation: violation && { ...violation, needsOtherTiming },
     untimedStory: violation ? undefined : untimed?.story,
     unjudged,
-    coverage,
+    coverage: (earlier ?? summary).coverage,
     doubts,
     notes,
   } as const;

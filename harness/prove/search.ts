@@ -3,7 +3,7 @@
 import { realMs } from '../base/real-time.ts';
 import { SLICE_MS, type Work } from '../run/work.ts';
 import type { Layer, Layers } from './layers.ts';
-import { type Cycle, Cycles } from './liveness/cycles.ts';
+import { type Cycle, Cycles, type OwedAtEdge } from './liveness/cycles.ts';
 import type { Model } from './model.ts';
 import type { Space, Visitor } from './space/space.ts';
 import { StateStore } from './space/store.ts';
@@ -17,6 +17,15 @@ const STATES_PER_READING = 24;
 const EARLY = -1;
 const FIRST = -2;
 
+interface Owner {
+  /** What is owed after up to so many time-outs has to be seen to be met. */
+  readonly fewTimeouts: number;
+  /** It is asked between slices of work. */
+  mustStop(): boolean;
+  /** It is told when all that `layers` has done has been judged. */
+  noteDone(): void;
+}
+
 export class Search {
   readonly store: StateStore;
   /** How many moves it has made. */
@@ -24,8 +33,8 @@ export class Search {
   /** The state from which a move violates a property. */
   beforeViolation = -1;
   cycle: Cycle | undefined = undefined;
-  /** The obligations that were still open where the visited states ended, when it last looked for a cycle. */
-  owedAtEdge = 0;
+  /** As it was when it last looked for a cycle. */
+  owedAtEdge: OwedAtEdge = { fromNear: 0, fromFar: 0 };
   /** The layer that it is in. */
   layer: Layer | undefined = undefined;
   /** The states in which some nodes have yet to start, which are not counted. */
@@ -42,10 +51,7 @@ export class Search {
   constructor(
     readonly space: Space,
     readonly layers: Layers,
-    /** It is asked between slices of work. */
-    private readonly mustStop: () => boolean,
-    /** It is told when all that `layers` has done has been judged. */
-    private readonly judged: () => void,
+    private readonly owner: Owner,
   ) {
     const { costs, reductions, ignored, refinements } = (this.model = space.model);
     this.store = new StateStore(
@@ -82,7 +88,7 @@ export class Search {
       }
       if (this.isStale && ending !== 'stopped') return 'stale';
       if (ending) return ending;
-      this.judged();
+      this.owner.noteDone();
     }
     return 'done';
   }
@@ -90,14 +96,14 @@ export class Search {
   /** Lets the rest of the process go on. Returns whether it has to stop. */
   private *pause(): Work<boolean> {
     yield;
-    const mustStop = this.mustStop();
+    const mustStop = this.owner.mustStop();
     this.sliceEnd = realMs() + SLICE_MS;
     return mustStop;
   }
 
   private *findCycle(): Work<Ending | undefined> {
     const cycles = new Cycles(this.space, this.store, this.early);
-    const finding = cycles.find();
+    const finding = cycles.find(this.owner.fewTimeouts);
     for (let step = finding.next(); ; step = finding.next()) {
       if (step.done) {
         this.owedAtEdge = cycles.owedAtEdge;

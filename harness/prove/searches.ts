@@ -15,10 +15,12 @@ import { Proof, type Task } from './proof.ts';
 import { namesOf, type Summary, summaryOf } from './summary.ts';
 import { whyUntimeable } from './timed/timed-space.ts';
 
-/** Where either search may be the one that ends, each first has a turn of so many states. */
-const FIRST_TURN = 20_000;
-/** A search along a path has so many. */
-const ALONG_A_PATH = 50_000;
+/**
+ * Where either search may be the one that ends, each first has a short turn: of so many states, steps of node code or
+ * time-outs. None of those depends on the speed of the computer.
+ */
+const FIRST_TURN = { states: 20_000, steps: 10_000, timeouts: 100 };
+const ALONG_A_PATH = { states: 50_000, steps: 50_000, timeouts: 1000 };
 
 export interface Findings {
   /** Of the search that the verdict rests on. */
@@ -38,9 +40,9 @@ export interface Findings {
 type Unsettled = Findings & { readonly path?: Path };
 
 const after =
-  (states: number) =>
-  ({ search }: Proof): boolean =>
-    search.states > states;
+  ({ states, steps, timeouts }: typeof FIRST_TURN) =>
+  ({ search, model }: Proof): boolean =>
+    search.states > states || model.stepper.steps > steps || search.layer!.timeouts > timeouts;
 
 export class Searches {
   readonly notes: string[] = [];
@@ -92,7 +94,7 @@ export class Searches {
     const givesWay = (proof: Proof): boolean =>
       mayUseTime && this.wantsTime(proof.owedAtEdge !== 0) && hasHadItsTurn(proof);
     const found = await this.search({ timing: 'any', givesWay });
-    if (!found.path || !mayUseTime) return found;
+    if (!found.path || found.path.hasChance || !mayUseTime) return found;
     const { violation } = await this.search({ timing: 'exact', along: found.path, givesWay: after(ALONG_A_PATH) });
     return violation ? { summary: found.summary, runs: 1, violation } : found;
   }
@@ -128,10 +130,10 @@ export class Searches {
   }
 
   /** Runs a path to a violation. */
-  private async examine({ search }: Proof, path: Path): Promise<Partial<Unsettled>> {
+  private async examine({ search, task }: Proof, path: Path): Promise<Partial<Unsettled>> {
     const { runner } = this.subject;
     const { options } = this.limits;
-    const { property, cycle, isSampled } = path;
+    const { property, cycle, isSampled, hasChance } = path;
     const { onTime, untimed } = await runsOf(runner, search.space, path, this.base);
     const tell = (sim: Simulation, out: string | undefined): Promise<Counterexample | undefined> =>
       present(runner, sim.schedule, sim.violation!.property, { ...options, out }, this.notes);
@@ -141,7 +143,9 @@ export class Searches {
       const doubt = `"${property}" is never met in a cycle of the random numbers that prove tries, but another number might lead out of it. Use choose(), or check.`;
       return { path, doubt };
     }
-    const real = [onTime, options.anyTiming && untimed].find((sim) => sim && sim.violation);
+    // Only the whole timed search knows that no other choice would lead out of a cycle within the declared timing.
+    const isProven = !hasChance || (task.timing !== 'any' && !task.along);
+    const real = [isProven && onTime, options.anyTiming && untimed].find((sim) => sim && sim.violation);
     if (real) {
       const violation = await tell(real, options.out);
       if (violation) return { violation };

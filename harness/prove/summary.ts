@@ -90,10 +90,12 @@ function shortfallOf({ model, limits, stoppedBy, done, leastTimeouts, owedAtEdge
     return `${stop}, before it had visited every order${boundText(model.costs, wanted)}.`;
   if (!owedAtEdge) return undefined;
   const name = model.judge.obligations.nameOf(owedAtEdge);
-  const cure = limits.options.timeouts === undefined ? 'Give' : 'Allow more time-outs, give';
+  const cure = limits.options.anyTiming
+    ? 'Give the count or the retries a limit.'
+    : 'Give the count a limit, or use `progress` with a `within`.';
   return (
     `"${name}" is still owed in the last states that it visited, so it cannot tell whether that is ever met. ` +
-    `A count that only grows makes every round a new state. ${cure} such a count a limit, or use \`progress\` with a \`within\`.`
+    `A count that only grows, or messages that pile up, make every round a new state. ${cure}`
   );
 }
 

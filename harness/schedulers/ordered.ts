@@ -146,6 +146,10 @@ export class OrderedScheduler implements Scheduler {
     due.at = run.now;
     if (due.target?.suspendedBy) this.held.add(due);
     execute(run, due);
+    // A node that is paused again holds the rest of what it had held.
+    const next =
+      due.target?.suspendedBy && this.queued().find((one) => one.target === due.target && this.held.has(one));
+    if (next) this.take(next);
     if (due.target) return;
     // A fault has started or ended, and a restart is part of that.
     const restart = run.queue.entries.find(({ kind }) => kind === 'restart');

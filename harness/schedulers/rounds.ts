@@ -6,6 +6,7 @@ import { hashData } from '../base/hash-data.ts';
 import type { Actor } from '../model/process.ts';
 import { deterministically } from '../platform/deterministic.ts';
 import type { Due } from '../world/due.ts';
+import type { SimNode } from '../world/node.ts';
 import type { Scheduled } from './scheduler.ts';
 
 const VALUES_COMPARED = 1_000_000;
@@ -26,6 +27,8 @@ export class Rounds {
   private owed: readonly number[] = [];
   /** By their paths: the children that have moved in the rounds. */
   private readonly children = new Map<string, string>();
+  /** By node and number of options: those that `choose` has not picked in the rounds. */
+  private readonly unpicked = new Map<string, Set<number>>();
   private beforeLast: string | undefined = undefined;
 
   constructor(
@@ -39,7 +42,10 @@ export class Rounds {
     const { run, starts } = this;
     if (position < starts[0]) return;
     const owed = run.judge.owed();
-    if (position === starts[0]) [this.old, this.owed] = [waiting, owed];
+    if (position === starts[0]) {
+      [this.old, this.owed] = [waiting, owed];
+      run.onChoice = (node, options) => this.noteChoice(node, options);
+    }
     this.owed = this.owed.filter((key) => owed.includes(key));
     for (const { path, actor } of last?.target?.life?.process.activity ?? []) {
       const { id } = last!.target!;
@@ -49,9 +55,16 @@ export class Rounds {
     if (position === starts.at(-1)) this.beforeLast = this.print(waiting);
   }
 
+  private noteChoice({ id, pinnedDraws, randomDraws }: SimNode, options: number): void {
+    const key = `${options} ${id}`;
+    if (!this.unpicked.has(key)) this.unpicked.set(key, new Set(Array.from({ length: options }).keys()));
+    this.unpicked.get(key)!.delete(Math.floor(options * (pinnedDraws?.get(randomDraws) ?? NaN)));
+  }
+
   /** The order is over, and each of its steps was taken. Ends the run with a violation if the cycle is one. */
   close(waiting: readonly Due[]): void {
-    const isFair = !this.old.some((due) => waiting.includes(due));
+    const isFair =
+      !this.old.some((due) => waiting.includes(due)) && [...this.unpicked.values()].every(({ size }) => size === 0);
     if (isFair && this.owed.length > 0 && this.print(waiting) === this.beforeLast)
       this.run.judge.goesRound(this.owed[0], this.firstSteps);
   }

@@ -290,7 +290,9 @@ export class Incarnation implements Life {
   }
 
   chose(option: unknown, options: number): void {
-    if (this.step) this.run.watcher?.chose(option, options);
+    if (!this.step) return;
+    this.run.watcher?.chose(option, options);
+    this.run.onChoice?.(this.node, options);
   }
 
   wentAsync(): void {

@@ -63,6 +63,8 @@ export abstract class RunState {
   /** Why the run could not happen in reality, if it could not. It follows "but". */
   unreal: string | undefined = undefined;
   readonly cleanUps: (() => void)[] = [];
+  /** For a scheduler that has to know: a node's last random number was for a `choose` among so many options. */
+  onChoice: ((node: SimNode, options: number) => void) | undefined = undefined;
   ending: Ending | undefined = undefined;
 
   readonly seedKey: number;

@@ -10,8 +10,13 @@ export class Components {
     this.order = new Int32Array(vertices);
   }
 
-  /** Gives each component of a part that has a cycle, and undefined now and then. No successor may lie outside the part. */
-  *of(part: readonly number[], successorsOf: (vertex: number) => number[]): Generator<number[] | undefined> {
+  /** Has some vertices count as unvisited again. */
+  forget(vertices: readonly number[]): void {
+    for (const vertex of vertices) this.order[vertex] = 0;
+  }
+
+  /** Gives each component with a cycle among the unvisited vertices that some roots lead to, and undefined now and then. */
+  *from(roots: readonly number[], successorsOf: (vertex: number) => number[]): Generator<number[] | undefined> {
     const { order } = this;
     const open: number[] = [];
     const path: { vertex: number; untried: number[]; lowest: number; loops: boolean }[] = [];
@@ -21,8 +26,7 @@ export class Components {
       open.push(vertex);
       path.push({ vertex, untried, lowest: (order[vertex] = ++visited), loops: untried.includes(vertex) });
     };
-    for (const vertex of part) order[vertex] = 0;
-    for (const root of part) {
+    for (const root of roots) {
       for (let next: number | undefined = root, top; (top = path.at(-1)) || next !== undefined;) {
         if (next === undefined) {
           const { vertex, lowest, loops } = path.pop()!;

@@ -8,15 +8,23 @@ import type { Move } from '../space/part.ts';
 import type { Edge, Space } from '../space/space.ts';
 import type { StateStore } from '../space/store.ts';
 import { Components } from './components.ts';
-import { byChoice, taskOf, tasksDoneBy } from './fairness.ts';
+import { byChoice, optionsOf, taskOf, tasksDoneBy } from './fairness.ts';
 
 export interface Cycle {
   /** The index of the state in which it begins and ends. */
   readonly start: number;
   readonly edges: readonly Edge[];
   readonly property: string;
+  /** Whether a node chooses or draws in it. */
+  readonly hasChance: boolean;
   /** Whether it rests on random numbers, of which a value that was not tried might lead out of it. */
   readonly isSampled: boolean;
+}
+
+/** The obligations that are still open where the visited states end: since a state with few time-outs, or a later one. */
+export interface OwedAtEdge {
+  fromNear: number;
+  fromFar: number;
 }
 
 interface Link {
@@ -26,8 +34,8 @@ interface Link {
 
 /** The generators yield undefined now and then, so that they can be stopped. */
 export class Cycles {
-  /** The obligations that are still open where the visited states end. */
-  owedAtEdge = 0;
+  readonly owedAtEdge: OwedAtEdge = { fromNear: 0, fromFar: 0 };
+  private isNear = true;
   private readonly components: Components;
   /** By state: the number of the last part that it has been in. */
   private readonly partOf: Int32Array;
@@ -45,18 +53,23 @@ export class Cycles {
     this.row = space.newRow();
   }
 
-  *find(): Generator<undefined, Cycle | undefined> {
-    const { space, store, row } = this;
-    const { endless, symmetry, judge } = space.model;
-    const owing: number[] = [];
+  /** A state is near if it takes no more than `few` time-outs. */
+  *find(few: number): Generator<undefined, Cycle | undefined> {
+    const { space, store, row, components } = this;
+    const { endless, symmetry, judge, costs } = space.model;
+    const [near, far]: number[][] = [[], []];
     for (let index = 0; index < store.size; index++) {
       if (index % 4096 === 0) yield;
-      if (this.owedIn(index) & endless && !this.early.has(index) && store.find(row) === index) owing.push(index);
+      if (!(this.owedIn(index) & endless) || this.early.has(index)) continue;
+      (costs.all[row[space.columns.cost]].timeouts <= few ? near : far).push(store.find(row));
     }
     const suspects: number[][] = [];
-    for (const component of this.components.of(owing, (index) => this.successorsOf(index)))
-      if (component) suspects.push(component);
-      else yield;
+    for (const roots of [near, far]) {
+      this.isNear = roots === near;
+      for (const component of components.from(roots, (index) => this.successorsOf(index)))
+        if (component) suspects.push(component);
+        else yield;
+    }
     if (suspects.length > 0 && symmetry.isOn) symmetry.fail('a cycle that may be fair has to be told from its images');
     for (const suspect of suspects.reverse()) {
       for (let bit = 1; bit <= endless; bit *= 2) {
@@ -90,7 +103,7 @@ export class Cycles {
       if (!kept || !this.mayRecur(move)) return;
       const to = result === 'made' ? store.find(space.representative(space.next)) : -1;
       if (to >= 0) successors.push(to);
-      else this.owedAtEdge |= kept;
+      else this.owedAtEdge[this.isNear ? 'fromNear' : 'fromFar'] |= kept;
     };
     for (const timeouts of [0, 1]) space.expand(row, timeouts, 0, visit);
     return successors;
@@ -128,7 +141,8 @@ export class Cycles {
         for (const { edge } of links) for (const task of tasksDoneBy(edge)) done.add(task);
         return links.map(({ to }) => to);
       };
-      for (const component of this.components.of(states, successorsOf)) {
+      this.components.forget(states);
+      for (const component of this.components.from(states, successorsOf)) {
         if (!component) yield;
         else if (component.length < states.length) untried.push(component);
         else {
@@ -141,7 +155,7 @@ export class Cycles {
     return undefined;
   }
 
-  /** A short way round the last part that gets all of some tasks done. */
+  /** A short way round the last part that gets all of some tasks done, and takes every option of the choices on it. */
   private *roundOf(
     states: readonly number[],
     tasks: Set<string>,
@@ -149,12 +163,20 @@ export class Cycles {
   ): Generator<undefined, Omit<Cycle, 'property'>> {
     const start = states.reduce((a, b) => Math.min(a, b));
     const round: Link[] = [];
+    const options = new Set<string>();
+    const doneBy = ({ edge }: Link): string[] => [...tasksDoneBy(edge), ...optionsOf(edge.move.outcome)];
     for (let at = start; tasks.size > 0 || at !== start; at = round.at(-1)!.to) {
-      const isGoal = ({ edge, to }: Link): boolean =>
-        tasks.size > 0 ? tasksDoneBy(edge).some((task) => tasks.has(task)) : to === start;
+      const isGoal = (link: Link): boolean =>
+        tasks.size > 0 ? doneBy(link).some((task) => tasks.has(task)) : link.to === start;
       for (const link of yield* this.wayFrom(at, isGoal, bit)) {
+        const { from, act } = link.edge.move.outcome ?? {};
+        const others = from
+          ? this.space.model.locals.outcomes(from, act!.trigger).filter(({ rejects }) => !rejects)
+          : [];
+        for (const option of others.length > 1 ? others.flatMap(optionsOf) : [])
+          if (options.size < options.add(option).size) tasks.add(option);
         round.push(link);
-        for (const task of tasksDoneBy(link.edge)) tasks.delete(task);
+        for (const task of doneBy(link)) tasks.delete(task);
       }
     }
     const { columns, model } = this.space;
@@ -165,7 +187,7 @@ export class Cycles {
       yield;
       isSampled ||= model.locals.mayGoOtherwise(outcome);
     }
-    return { start, edges: round.map(({ edge }) => edge), isSampled };
+    return { start, edges: round.map(({ edge }) => edge), hasChance: options.size > 0, isSampled };
   }
 
   private *wayFrom(start: number, isGoal: (link: Link) => boolean, bit: number): Generator<undefined, Link[]> {

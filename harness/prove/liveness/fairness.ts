@@ -1,6 +1,7 @@
 // A run that goes on for ever is fair if it keeps nothing waiting for ever that could come: no message, no notice, no
 // result and no timer. What a step cancels has stopped waiting. Each of these is a task, with a name.
 
+import type { Outcome } from '../nodes/local.ts';
 import type { Mail, Trigger } from '../nodes/trigger.ts';
 import type { Edge } from '../space/space.ts';
 
@@ -34,6 +35,13 @@ export function tasksDoneBy(edge: Edge): string[] {
       .filter(({ name }, index) => waits[index - 1]?.name !== name && !outcome!.waits.includes(index))
       .map(({ name }) => `${node} ${name}`),
   ];
+}
+
+/** Names what a step has decided at each of its choices. */
+export function optionsOf(outcome: Outcome | undefined): string[] {
+  if (!outcome) return [];
+  const { from, act, chosen } = outcome;
+  return chosen.map((_, place) => `${from.node} ${from.id} ${act.trigger.key} ${place} ${act.decisions[place] ?? 0}`);
 }
 
 /** Groups the edges from one state that differ only in what their node chooses or draws. */

@@ -152,6 +152,7 @@ export class PathSchedule {
       if (kind === 'drift') this.faults.add({ kind, node: node.id, rate: place * faults.drift!.rate });
       if (kind === 'partition' && place < 0)
         this.faults.add({ kind, nodes: [], at: { node: node.id, nth: node.steps } });
+      if (kind === 'pause') this.faults.add({ kind, node: node.id, at: { nth: node.steps }, for: 0 });
       if (kind !== 'stall') continue;
       const result = this.waitsOf(node)[place] as Result;
       const { names, nth } = result.detail;

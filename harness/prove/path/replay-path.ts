@@ -19,6 +19,8 @@ export type Base = Pick<Schedule, 'params' | 'unjudged'>;
 
 /** After a search, the paths to about so many of its states are run. */
 const PATHS_CONFIRMED = 8;
+/** A far longer one takes very long to run. */
+const MAX_DEPTH = 300;
 const VALUES_COMPARED = 10_000;
 
 const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
@@ -75,7 +77,7 @@ export async function runsOf(
 export async function confirmSome(runner: Runner, search: Search, base: Base): Promise<number> {
   const { space, layers, early } = search;
   const hashOf = (data: unknown): number => deterministically(() => hashData(data, VALUES_COMPARED));
-  const size = layers.filled.at(-1)?.starts.at(-1) ?? 0;
+  const size = layers.filled.findLast(({ firstDepth }) => firstDepth < MAX_DEPTH)?.starts.at(-1) ?? 0;
   const indexes = Array.from({ length: PATHS_CONFIRMED }, (_, i) => Math.ceil((size * (i + 1)) / PATHS_CONFIRMED) - 1);
   let runs = 0;
   for (const index of new Set(indexes)) {

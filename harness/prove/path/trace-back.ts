@@ -13,7 +13,9 @@ export interface Path {
   readonly isDeadEnd?: boolean;
   /** What may follow it again and again. */
   readonly cycle?: readonly Edge[];
-  /** Whether a random number that was not tried might lead out of that. */
+  /** Whether a node chooses or draws in that. */
+  readonly hasChance?: boolean;
+  /** Whether a random number that was not tried might lead out of it. */
   readonly isSampled?: boolean;
 }
 

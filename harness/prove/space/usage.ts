@@ -1,3 +1,4 @@
+import { high } from '../../base/range.ts';
 import { Coverage } from '../../model/coverage.ts';
 import type { Outcome } from '../nodes/local.ts';
 import type { Mail } from '../nodes/trigger.ts';
@@ -8,13 +9,24 @@ export class Usage {
   readonly mail = new Set<Mail>();
   /** By node: the names of the promise actors that it has started. */
   readonly promises = new Map<number, Set<string>>();
-
+  /** How long each distinct timer of each node is set for. */
+  private readonly timers = new Map<string, number>();
   /** In the timed search: the ids of the costs that faults have led to. */
   readonly costs = new Set<number>();
   /** Whether a node has drawn a random number. */
   isSampled = false;
 
-  note({ covered, sent, promises, from, isSampled }: Outcome): void {
+  /** As many time-outs as all the timers could have by a horizon, or by the end of the longest. */
+  timeoutsBy(horizon: number): number {
+    const waits = [...this.timers.values()];
+    const span = waits.reduce((a, b) => Math.max(a, b), horizon);
+    return Math.ceil(waits.reduce((total, wait) => total + span / Math.max(wait, 1), 0));
+  }
+
+  note({ covered, sent, promises, from, next, waits, isSampled }: Outcome): void {
+    for (const [index, wait] of waits.entries())
+      if (typeof wait !== 'number' && next.waits[index].trigger.kind === 'timer')
+        this.timers.set(`${from.node} ${high(wait.range)}`, high(wait.range));
     this.isSampled ||= isSampled;
     for (const item of covered) this.coverage.add(item);
     for (const mail of sent) this.mail.add(mail);

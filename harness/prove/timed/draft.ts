@@ -12,7 +12,7 @@ export interface Slot {
 /** What a fault does to one message as it leaves, to one of the waits that a step begins, or to the node's clock. */
 export interface Blow {
   readonly kind: Counted;
-  /** Its place among the messages or the waits. For a drift it is -1 or 1, and for a partition that starts in the step -1. */
+  /** Its place among the messages or the waits. For a drift it is -1 or 1, and for a fault that starts in the step -1. */
   readonly place: number;
 }
 
@@ -37,6 +37,11 @@ export class Draft {
 
   has(kind: Item['kind'], node = -1): boolean {
     return this.slots.some(({ item }) => item.kind === kind && item.node === node);
+  }
+
+  /** Whether a node is paused, or has yet to catch up. */
+  isBehind(node: number): boolean {
+    return this.slots.some(({ item }) => item.node === node && (item.kind === 'pause' || item.isHeld));
   }
 
   get isFaultActive(): boolean {

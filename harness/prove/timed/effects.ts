@@ -18,8 +18,6 @@ import type { PendingTable } from './pending.ts';
 export class Effects {
   /** No draft is made that has had more faults. */
   mostFaults = 0;
-  /** By node: how long its timers have been set for. */
-  readonly timers: Set<number>[];
   private readonly cuts: CutTable;
   private readonly links = new Map<Mail, { latency: Range; kinds: readonly Counted[] }>();
 
@@ -29,7 +27,6 @@ export class Effects {
     private readonly guide: Guide | undefined,
   ) {
     this.cuts = new CutTable(model.plan);
-    this.timers = model.plan.nodes.map(() => new Set());
   }
 
   /** The draft with one more fault, if that may strike now. */
@@ -38,6 +35,14 @@ export class Effects {
     if (costs.all[draft.cost].faults >= this.mostFaults || (kind !== 'drift' && !mayStrikeNow(draft))) return [];
     const cost = costs.sum(draft.cost, costs.one[kind]);
     return cost < 0 ? [] : [draft.struck(cost, place === undefined ? undefined : { kind, place })];
+  }
+
+  /** The draft with a node paused, if it may be now. */
+  pause(draft: Draft, node: number, place?: number): Draft[] {
+    const { faults, nodes } = this.model.plan;
+    if (!faults.pause || !mayStrikeNode(faults.pause, nodes[node].id) || this.guide) return [];
+    const item = this.table.item({ kind: 'pause', node, isFault: true });
+    return this.strike(draft, 'pause', place).map((struck) => struck.plus(item, faults.pause!.for));
   }
 
   /** The draft with one more partition, if one may start now. */
@@ -61,6 +66,9 @@ export class Effects {
         isTimer ? this.setTimer(draft, node, index, high(wait.range)) : this.awaitResult(draft, node, index, wait),
       );
     }
+    // A node that is catching up can be paused again only at the end of a step.
+    if (next.phase === 'up' && first.isBehind(node))
+      drafts = drafts.flatMap((draft) => [draft, ...this.pause(draft, node, -1)]);
     // A partition may start after a step has got its message, and before its own leave.
     if (sent.length > 0 && this.cuts.all) drafts = drafts.flatMap((draft) => [draft, ...this.partition(draft, -1)]);
     for (const [place, mail] of sent.entries()) drafts = drafts.flatMap((draft) => this.send(draft, mail, place));
@@ -92,7 +100,6 @@ export class Effects {
     const { table, model } = this;
     const { faults, kinds, nodes } = model.plan;
     const item = table.item({ kind: 'own', node, index });
-    this.timers[node].add(wait);
     if (!kinds.includes('drift') || !mayStrikeNode(faults.drift!, nodes[node].id)) return [draft.plus(item, wait)];
     const lengthAt = (sign: number): number => wait / (1 + sign * faults.drift!.rate);
     if (model.timing !== 'exact') return [draft.plus(item, [lengthAt(1), lengthAt(-1)])];

@@ -64,13 +64,6 @@ export class TimedSpace extends Space {
     this.zones.idOf(Zone.NOW.of(slots.map(({ origin }) => origin!)));
   }
 
-  /** As many time-outs as all the timers that it has met could have by the horizon, or by the end of the longest. */
-  get timeoutsToHorizon(): number {
-    const waits = this.effects.timers.flatMap((lengths) => [...lengths]);
-    const span = Math.max(this.model.plan.system.horizon, ...waits);
-    return Math.ceil(waits.reduce((total, wait) => total + span / Math.max(wait, 1), 0));
-  }
-
   override includes(first: number, second: number): boolean {
     return first === second || this.zones.all[first].includes(this.zones.all[second]);
   }
@@ -202,7 +195,7 @@ export class TimedSpace extends Space {
   }
 
   private startFaults(draft: Draft, limits: readonly number[] | undefined): void {
-    const { effects, table } = this;
+    const { effects } = this;
     const { faults, nodes } = this.model.plan;
     const start = (starts: Occasion['starts'], node: number, drafts: readonly Draft[]): void => {
       this.at({ variable: 0, limits, starts });
@@ -212,12 +205,9 @@ export class TimedSpace extends Space {
       if (this.localOf(node).phase !== 'up') continue;
       this.at({ variable: 0, limits });
       this.step(draft, node, CRASH);
-      if (this.guide) continue;
-      if (faults.pause && mayStrikeNode(faults.pause, id) && !draft.has('pause', node)) {
-        const paused = draft.plus(table.item({ kind: 'pause', node, isFault: true }), faults.pause.for);
-        start('pause', node, effects.strike(paused, 'pause'));
-      }
-      if (faults.jump && mayStrikeNode(faults.jump, id)) start('jump', node, effects.strike(draft, 'jump'));
+      if (!draft.isBehind(node)) start('pause', node, effects.pause(draft, node));
+      if (!this.guide && faults.jump && mayStrikeNode(faults.jump, id))
+        start('jump', node, effects.strike(draft, 'jump'));
     }
     start('partition', 0, effects.partition(draft));
   }

@@ -117,6 +117,28 @@ test('a cycle that only undeclared timing keeps going is no violation', async ()
   expect(await verdictOf(scenarioOf({ a }, [ends], { promiseLatency: [1, 60] }))).toBe('violated');
 });
 
+test('a time-out that is sometimes chosen long enough ends a retry', async () => {
+  const invoke = { src: fromPromise(async () => 1), onDone: 'done' };
+  const of = (waits) => {
+    const a = tries({ invoke, after: { patience: again } }).provide({ delays: { patience: () => choose(waits) } });
+    return scenarioOf({ a }, [ends], { promiseLatency: 100 });
+  };
+  expect(await verdictOf(of([10, 500]))).toBe('holds');
+  expect(await verdictOf(of([10, 50]))).toBe('violated');
+});
+
+test('a small system beside a heartbeat holds at once, however much time it is given', async () => {
+  const quick = progress('p', { eventually: ({ nodes }) => nodes.a.matches('done'), within: 50 });
+  const a = tries({ on: { X: 'done' } });
+  const result = await search(
+    scenarioOf({ a, b: every(10, sends('c', 'X')), c: createMachine({ on: { X: { actions: sends('a', 'X') } } }) }, [
+      quick,
+    ]),
+    { timeMs: 600_000 },
+  );
+  expect([result.verdict, result.stoppedBy]).toEqual(['holds', undefined]);
+});
+
 test('a livelock that counts its rounds has no cycle, and does not hold', async () => {
   const counting = (guard) =>
     tries(
@@ -134,6 +156,32 @@ test('a livelock that counts its rounds has no cycle, and does not hold', async 
   expect((await search(endless)).doubts).toEqual([expect.stringContaining('"ends" is still owed in the last states')]);
   expect((await prove(endless)).verdict).toBe('violated');
   expect(await verdictOf(scenarioOf({ a: counting(({ context }) => context.n === 40) }, [ends]))).toBe('holds');
+});
+
+test('what is owed again and again beside a count that grows holds if it is met each time, up to the horizon', async () => {
+  const count = assign({ n: ({ context }) => context.n + 1 });
+  const poller = (stuckAt) =>
+    createMachine({
+      context: { n: 0 },
+      initial: 'idle',
+      states: {
+        idle: { after: { 100: 'busy' } },
+        busy: {
+          entry: count,
+          after: {
+            20: [
+              { guard: ({ context }) => context.n < stuckAt, target: 'idle' },
+              { target: 'busy', reenter: true },
+            ],
+          },
+        },
+      },
+    });
+  const of = (stuckAt) =>
+    scenarioOf({ a: poller(stuckAt) }, [progress('p', { eventually: ({ nodes }) => nodes.a.matches('idle') })]);
+  for (const options of [{}, { timeouts: 5 }, { timeouts: 6 }])
+    expect((await search(of(Infinity), options)).verdict).toBe('holds');
+  expect((await search(of(8))).verdict).toBe('inconclusive');
 });
 
 describe('progress', () => {
@@ -214,6 +262,20 @@ describe('a cycle', () => {
       story: violation.story,
       departure: undefined,
     });
+  });
+
+  test('takes every option, so that one which is mended or added passes', async () => {
+    const polling = (options, isOver) =>
+      circling({ after: [{ guard: () => isOver(choose(options)), target: '#done' }] });
+    const { violation } = await prove(
+      polling(['wait', 'ready', 'error'], () => false),
+      { out: scratch() },
+    );
+    const verdictOn = async (options, last) =>
+      (await replay(violation.file, { scenario: polling(options, (option) => option === last) })).verdict;
+    expect(await verdictOn(['wait', 'ready', 'error'], 'none')).toBe('violated');
+    expect(await verdictOn(['wait', 'ready', 'error'], 'ready')).toBe('holds');
+    expect(await verdictOn(['wait', 'new', 'ready', 'error'], 'new')).toBe('holds');
   });
 
   const out = (guard) => [{ guard, target: '#done' }];

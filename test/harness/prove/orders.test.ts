@@ -202,7 +202,9 @@ describe('crashes', () => {
 
   test('a `when` that is never true leaves it inconclusive', async () => {
     const { doubts } = await prove(twice({ restart }, { when: () => false }));
-    expect(doubts).toEqual(['faults.crash is declared, but its `when` let none strike in a short check.']);
+    expect(doubts).toEqual([
+      'faults.crash is declared, but its `when`, `from` and `until` let none strike in a short check.',
+    ]);
   });
 
   test('the detector tells of a crash and of the restart, in order', async () => {

@@ -82,6 +82,15 @@ test('a node that has been paused takes what has come in the order in which it c
   ).toEqual(BOTH);
 });
 
+test('and takes at least one of those before it can be paused again', async () => {
+  const c = createMachine({ on: { X: { actions: sends('b', 'X') }, Y: {} } });
+  const faults = { pause: { max: 2, for: 50, nodes: ['c'] } };
+  const of = (types) => (wait) =>
+    scenarioOf({ a: createMachine({ entry: sends('c', ...types) }), b: impatient(wait), c }, [late], { faults });
+  expect(await around(of(['X']), 10 + 50 + 10, 71)).toEqual(BOTH);
+  expect(await around(of(['Y', 'X']), 10 + 50 + 50 + 10, 121)).toEqual(BOTH);
+});
+
 test('a message that is delayed holds back those behind it on a FIFO link', async () => {
   const rest = { network: { fifo: true }, faults: { delay: { max: 1, by: 50, types: ['W'] } } };
   expect(await around((wait) => scenarioOf({ a: sender('W', 'X'), b: impatient(wait) }, [late], rest), 60, 61)).toEqual(

@@ -2,7 +2,7 @@
 
 import { emittedHistory, messageHistory, observer, progress, prove, reachable, replay, safety } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { createMachine, emit } from 'xstate';
+import { assign, createMachine, emit } from 'xstate';
 import { scratch } from '../../support/cli.ts';
 import { listener, neverIn, scenarioOf, search, sends, verdictOf } from './kit.ts';
 
@@ -75,6 +75,19 @@ test('a violation that the closing check finds past the bounds is the verdict', 
   expect((await prove(scenario, { timeouts: 1 })).verdict).toBe('violated');
 });
 
+test('by default it goes on to the horizon', async () => {
+  const a = createMachine({
+    context: { n: 0 },
+    initial: 'on',
+    states: {
+      on: { after: { 5: { target: 'on', reenter: true, actions: assign({ n: ({ context }) => context.n + 1 }) } } },
+    },
+  });
+  expect(
+    (await search(scenarioOf({ a }, [safety('few', (world) => world.nodes.a.context.n < 1000 / 5)]))).verdict,
+  ).toBe('violated');
+});
+
 test('a history serves if its times are not read', async () => {
   const has = (history, type) => safety('p', ({ read }) => read(history).every(({ event }) => event.type !== type));
   expect(await verdictOf(scenarioOf(nodes, [has(messageHistory, 'X')], { observers }))).toBe('violated');
@@ -89,6 +102,7 @@ test.each([
   [[progress('p', { when: () => false, eventually: () => false })], {}, 'No state that it visited triggers "p".'],
   [[fine], { faults: { reject: { max: 1 } } }, 'faults.reject is declared, but never struck'],
   [[prompt], { faults: { drop: { max: 1 }, from: 50 } }, 'faults.drop is declared, but never struck: nothing'],
+  [[fine], { faults: { drop: { max: 1 }, from: 50 } }, 'let none strike in a short check'],
   [[fine], { faults: { duplicate: { max: 1, types: ['Z'] } } }, 'faults.duplicate.types names the message type "Z"'],
   [[fine], { detector: { delay: 1 }, faults: { suspect: { max: 1, for: 5 } } }, 'prove does not try false suspicions'],
 ])('what it never exercised leaves it inconclusive: %#', async (properties, rest, doubt) => {
