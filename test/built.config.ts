@@ -20,7 +20,7 @@ const LONG = [
   'harness/actors/equivalence',
   'harness/modules/{bench,runner}',
   'harness/platform/{conformance,processes}',
-  'harness/prove/{fischer,oracles,reductions,results,timed-systems}',
+  'harness/prove/{fischer,oracles,reductions,results,timed-systems,twists}',
   'harness/verdicts/{endless,interrupts}',
   'harness/viewer/{agreement,page,stately,truth}',
   'harness/web/*-fidelity',

@@ -66,7 +66,8 @@ export class Searches {
     let untimed = await this.withoutTime(after(FIRST_TURN));
     const found = await this.goOnFrom(untimed, after(FIRST_TURN));
     if (!found.summary.hasGivenWay || (await isKnownToFail())) return found;
-    if (untimed.summary.hasGivenWay) untimed = await this.withoutTime(() => limits.elapsedMs > limits.timeMs / 2);
+    const isHalfOver = (): boolean => limits.elapsedMs > limits.timeMs / 2;
+    if (untimed.summary.hasGivenWay && !isHalfOver()) untimed = await this.withoutTime(isHalfOver);
     return this.goOnFrom(untimed);
   }
 
