@@ -9,7 +9,7 @@ import type { Space, Visitor } from './space/space.ts';
 import { StateStore } from './space/store.ts';
 
 /** A search is `stale` if a reduction has assumed what turned out false. */
-export type Ending = 'done' | 'violated' | 'stale' | 'stopped';
+type Ending = 'done' | 'violated' | 'stale' | 'stopped';
 
 /** So many states are visited for each reading of the clock. */
 const STATES_PER_READING = 24;

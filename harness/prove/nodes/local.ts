@@ -20,7 +20,7 @@ export interface LocalView {
 export type Phase = 'unstarted' | 'up' | 'down' | 'gone';
 
 /** A timer that a node has set, or a result that is on its way to it. */
-export interface LocalWait {
+interface LocalWait {
   readonly trigger: Trigger;
   /** Of those with one name, the oldest is listed first. */
   readonly name: string;

@@ -4,9 +4,9 @@
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
-import { mayStall, urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
+import { urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
-import type { Message, Result, Timer } from '../../world/due.ts';
+import type { Message } from '../../world/due.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
 import { Describer, type Description } from './describe.ts';
@@ -16,6 +16,7 @@ import { Restorer } from './restorer.ts';
 import { type Effects, refusal, type Stepper } from './stepper.ts';
 import { type Act, type CrashEnd, type Mail, type Trigger, triggerAt } from './trigger.ts';
 import { sitesAfter, Variations } from './variations.ts';
+import { waitsAfter, waitsBefore, waitsIn } from './waits.ts';
 
 const MAX_OUTCOMES = 10_000;
 /** Steps are repeated from the start of their node, to see that they do the same: so many, and then a share of all. */
@@ -39,10 +40,6 @@ const CHILDLESS = {
 function historyOf(from: Local, { trigger, decisions }: Act): string {
   return `${from.remains ?? from.id} ${trigger.key} ${decisions.join()}`;
 }
-
-/** An id that is a session id is no part of a key. */
-const nameOf = ({ id, receiver }: Result['detail']): string =>
-  'sessionId' in receiver && receiver.sessionId === id ? '' : id;
 
 export class Locals {
   /** By node. The first of each is that before it starts. */
@@ -137,7 +134,7 @@ export class Locals {
     const node = stepper.nodes[from.node];
     restorer.goTo(from, fromStart);
     restorer.leave(node);
-    const before = this.waitsOf(node);
+    const before = waitsBefore(stepper, node);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
     const isStuck = refinements.stuck.size > 0 && refinements.stuck.has(name());
     const effects = timed(
@@ -166,7 +163,7 @@ export class Locals {
       act,
       next,
       sent: step && step.sent.length > 0 ? step.sent.map(take) : NONE,
-      waits: failure || next.phase !== 'up' ? NONE : this.waitsAfter(node, before),
+      waits: failure || next.phase === 'gone' ? NONE : waitsAfter(stepper, node, before, effects.step),
       passing: failure || effects.passing.length === 0 ? NONE : this.passingOf(from, act, node, effects),
       step: step && {
         kind: step.kind,
@@ -186,19 +183,6 @@ export class Locals {
     // Properties have been given the very objects, which a later step of these actors could change.
     if (step && stepper.constants.settle([!act.trigger.event && step.event, step.emitted])) restorer.leave(node);
     return [outcome, effects];
-  }
-
-  private waitsOf(node: SimNode): (Timer | Result)[] {
-    return [...this.stepper.timersOf(node), ...this.stepper.resultsOf(node)];
-  }
-
-  private waitsAfter(node: SimNode, before: readonly (Timer | Result)[]): Outcome['waits'] {
-    const { plan } = this;
-    return this.waitsOf(node).map((due) => {
-      if (before.includes(due)) return before.indexOf(due);
-      if (due.kind === 'timer') return { range: due.wait, mayStall: false };
-      return { range: due.detail.latencyRange(plan.system), mayStall: mayStall(plan, due) };
-    });
   }
 
   private passingOf(from: Local, act: Act, node: SimNode, { passing }: Effects): Outcome['passing'] {
@@ -253,6 +237,7 @@ export class Locals {
     const text = `${actors} ${this.describer.seenOf(node.context)} ${remains} ${isWhole ? '' : historyOf(from, act)}`;
     const [local, isNew] = this.find(from, act, node, act.crash === 'restart' ? 'down' : 'gone', text, sessions);
     if (!isNew) return local;
+    local.waits = waitsIn(local.phase === 'down' ? (node.remains?.timers ?? []) : [], []);
     if (isSeen && typeof node.planned.spec.restart !== 'function') local.remains = `(${local.drawn} ${remains})`;
     if (!isWhole) local.sites = sitesAfter(from, effects);
     this.restorer.arrive(local, false);
@@ -296,13 +281,7 @@ export class Locals {
     }
     const ofPromises = (isUrgent ? results.slice(0, 1) : results).map((_, place) => triggerAt('promise', place));
     const triggers = [...ofPromises, ...ready.map((place) => triggerAt('timer', place))];
-    const waits = [
-      ...timers.map((_, place) => ({ trigger: triggerAt('timer', place), name: 'timer' })),
-      ...results.map(({ detail }, place) => ({
-        trigger: triggerAt('promise', place),
-        name: `result ${nameOf(detail)}`,
-      })),
-    ];
+    const waits = waitsIn(timers, results);
     Object.assign(local, { actors, pending, isUnseen, isUrgent, waits, triggers, watched: watching });
     if (hidden) local.sites = sitesAfter(from, effects);
     const { mutating, dependence } = this.refinements;

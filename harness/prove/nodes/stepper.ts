@@ -214,6 +214,10 @@ export class Stepper extends RunState {
     return [...new Set([...urgentAmong(this.plan, results), ...results])];
   }
 
+  waitsOf(node: SimNode): (Timer | Result)[] {
+    return [...this.timersOf(node), ...this.resultsOf(node)];
+  }
+
   /** Makes a node as it was before it first started. */
   reset(node: SimNode): void {
     node.life?.end();

@@ -51,7 +51,7 @@ export class PathSchedule {
     const { model, locals, rounds } = this;
     const waiting = (): object[] => [
       ...this.mail.inFlight,
-      ...model.stepper.nodes.flatMap((node) => this.waitsOf(node)),
+      ...model.stepper.nodes.flatMap((node) => model.stepper.waitsOf(node)),
     ];
     const old = new Set(waiting());
     while (rounds.length < ROUNDS.least || (rounds.length < ROUNDS.most && waiting().some((one) => old.has(one)))) {
@@ -74,8 +74,9 @@ export class PathSchedule {
       .slice(0, timing?.place ?? 0)
       .filter(({ kind, mail }) => kind === timing!.item!.kind && mail === timing!.item!.mail).length;
     if (timing?.item?.isHeld) this.order.push({ kind: 'held', node: node.id });
-    else if (trigger) this.name(node, trigger, move, timing, nth);
-    else this.faults.startOrEnd(node.id, timing!, nth, (stall) => !this.waitsOf(node).includes(stall));
+    else if (trigger && !(timing?.isHeld && !node.up)) this.name(node, trigger, move, timing, nth);
+    else if (!trigger)
+      this.faults.startOrEnd(node.id, timing!, nth, (stall) => !this.model.stepper.waitsOf(node).includes(stall));
     if (outcome) {
       this.locals[node.index] = outcome.next;
       this.perform(node, outcome.act, outcome.failure?.kind === 'loop');
@@ -113,13 +114,8 @@ export class PathSchedule {
     return { kind: 'workload', node, type: event.type, ...(older.length > 0 && { nth: 1 + older.length }) };
   }
 
-  private waitsOf(node: SimNode): (Timer | Result)[] {
-    const { stepper } = this.model;
-    return [...stepper.timersOf(node), ...stepper.resultsOf(node)];
-  }
-
   private nameWait(node: SimNode, { kind, place }: Trigger, isHeld: boolean | undefined): void {
-    const alike = this.waitsOf(node).filter(kind === 'timer' ? isTimer : isResult);
+    const alike = this.model.stepper.waitsOf(node).filter(kind === 'timer' ? isTimer : isResult);
     const due = alike[place!];
     this.order.push(
       nameAmong(
@@ -154,7 +150,7 @@ export class PathSchedule {
         this.faults.add({ kind, nodes: [], at: { node: node.id, nth: node.steps } });
       if (kind === 'pause') this.faults.add({ kind, node: node.id, at: { nth: node.steps }, for: 0 });
       if (kind !== 'stall') continue;
-      const result = this.waitsOf(node)[place] as Result;
+      const result = this.model.stepper.waitsOf(node)[place] as Result;
       const { names, nth } = result.detail;
       const name = { node: node.id, actor: names[0], nth };
       this.faults.lengthen(result, { kind, ...name, by: 0 }, low(result.detail.latencyRange(system)));

@@ -60,11 +60,17 @@ export class Effects {
     const { node } = from;
     let drafts = [this.withoutEnded(first, outcome)];
     for (const [index, wait] of waits.entries()) {
-      if (typeof wait === 'number') continue;
       const isTimer = next.waits[index].trigger.kind === 'timer';
-      drafts = drafts.flatMap((draft) =>
-        isTimer ? this.setTimer(draft, node, index, high(wait.range)) : this.awaitResult(draft, node, index, wait),
-      );
+      if (typeof wait !== 'number')
+        drafts = drafts.flatMap((draft) =>
+          isTimer ? this.setTimer(draft, node, index, high(wait.range)) : this.awaitResult(draft, node, index, wait),
+        );
+      // A timer that is set again after it was due goes off at once.
+      else if (
+        (act.crash || from.phase === 'down') &&
+        !drafts[0].slots.some(({ item }) => item.kind === 'own' && item.node === node && item.index === index)
+      )
+        drafts = drafts.map((draft) => draft.plus(this.table.item({ kind: 'own', node, index }), 0));
     }
     // A node that is catching up can be paused again only at the end of a step.
     if (next.phase === 'up' && first.isBehind(node))
@@ -80,14 +86,15 @@ export class Effects {
   }
 
   /** Leaves out what a step has cancelled, and gives the timers and results that outlive it their new places. */
-  private withoutEnded(draft: Draft, { from: { node }, next, waits, unwatched }: Outcome): Draft {
+  private withoutEnded(draft: Draft, { from, next, waits, unwatched }: Outcome): Draft {
     const { table } = this;
+    const { node } = from;
     const slots: Slot[] = [];
     for (const slot of draft.slots) {
       const { item, origin } = slot;
       if (item.node !== node) slots.push(slot);
       else if (item.kind === 'own') {
-        const index = waits.indexOf(item.index);
+        const index = item.isHeld && from.phase === 'down' ? -1 : waits.indexOf(item.index);
         if (index >= 0) slots.push(index === item.index ? slot : { item: table.item({ ...item, index }), origin });
         else if (item.isFault) slots.push({ item: table.item({ kind: 'stall', node, isFault: true }), origin });
       } else if (item.mail?.kind !== 'detector' || (next.phase === 'up' && !unwatched.includes(item.mail.from)))

@@ -21,7 +21,6 @@ import { EARLIER, NO_LATER, Zone, Zones } from './zone.ts';
 /** Why the timed search cannot follow a scenario, if so. */
 export function whyUntimeable({ system, nodes, kinds }: Plan): string | undefined {
   if (system.network?.bandwidth !== undefined) return 'its network has a `bandwidth`';
-  if (kinds.includes('crash') && nodes.some(({ spec }) => spec.rearmTimers)) return 'a node has `rearmTimers`';
   return kinds.includes('partition') && nodes.length > MAX_PARTITIONED_NODES
     ? `it has partitions among more than ${MAX_PARTITIONED_NODES} nodes`
     : undefined;
@@ -106,7 +105,7 @@ export class TimedSpace extends Space {
       return;
     }
     // A node that has been paused catches up before time goes on.
-    const first = slots.findIndex(({ item }) => item.isHeld && !draft.has('pause', item.node));
+    const first = slots.findIndex(({ item }) => item.isHeld && !this.holds(draft, item));
     for (const [place, { item }] of slots.entries()) {
       if (item.kind === 'own' && this.localOf(item.node).waits[item.index].trigger.kind === 'timer')
         this.firstTimer = Math.min(this.firstTimer, spent.faults);
@@ -123,6 +122,11 @@ export class TimedSpace extends Space {
 
   private localOf(node: number): Local {
     return this.partOf(node).local;
+  }
+
+  /** Whether what comes has to wait: for a node that is paused or, if it is a timer, for one that is down. */
+  private holds(draft: Draft, { kind, node }: Item): boolean {
+    return draft.has('pause', node) || (kind === 'own' && this.localOf(node).phase === 'down');
   }
 
   private at(occasion: Occasion): void {
@@ -162,7 +166,7 @@ export class TimedSpace extends Space {
     const { kind, node, mail } = item;
     const trigger = this.triggerOf(item);
     const isTimer = trigger?.kind === 'timer';
-    const isHeld = trigger !== undefined && before.has('pause', node);
+    const isHeld = trigger !== undefined && this.holds(before, item);
     if (this.timeouts !== Number(isTimer && !isHeld)) return;
     const [variable, limits] = item.isHeld ? [0, undefined] : [origin as number, this.limitsOf(place, isTimer)];
     if (!item.isHeld && !(limits && this.zone.mayEndFirst(variable, limits))) return;

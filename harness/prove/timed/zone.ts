@@ -12,7 +12,7 @@ export const NO_LATER: Bound = 1;
 export const EARLIER: Bound = 0;
 const PER_MS = 1000;
 
-export const atMost = (ms: number): Bound => 2 * Math.round(ms * PER_MS) + 1;
+const atMost = (ms: number): Bound => 2 * Math.round(ms * PER_MS) + 1;
 export const lessThan = (ms: number): Bound => atMost(ms) - 1;
 const sum = (a: Bound, b: Bound): Bound => a + b - ((a | b) & 1);
 

@@ -68,7 +68,11 @@ export function timedSystem(seed: number) {
   const chances = { three: 0.25, choice: 0.2, promise: 0.3, detector: 0.1, late: 0.1, isEndless: 0.2, fifo: 0.3 };
   const has = Object.fromEntries(Object.entries(chances).map(([name, chance]) => [name, random.chance(chance)]));
   const ids = ['a', 'b', 'c'].slice(0, has.three ? 3 : 2);
-  const restart = random.pick([{}, { restart: ({ context }) => context }]);
+  const kept = random.pick([{}, { restart: ({ context }) => context }]);
+  const more = RandomSource.seeded(seed + 1);
+  const restart = more.chance(0.4)
+    ? { restart: 'snapshot', rearmTimers: more.chance(0.8), sendsBeforePersisting: more.chance(0.3) }
+    : kept;
   const nodeOf = (id: string) => {
     const peers = ids.filter((other) => other !== id);
     return { machine: randomMachine(random, peers, has), ...restart, ...(has.late && id === 'b' && { startAt: 5 }) };

@@ -66,6 +66,16 @@ test.each([
   ).toEqual(BOTH);
 });
 
+test.each([
+  ['at its own time', 20, 30 + 10],
+  ['or at the restart, if that is later', 50, 29 + 50 + 10],
+])('a timer that is set again after a crash goes off %s', async (_, downFor, bound) => {
+  const a = { machine: sendingAt(30, 'X'), restart: 'snapshot', rearmTimers: true };
+  const faults = { crash: { max: 1, downFor, nodes: ['a'] }, until: downFor === 20 ? 10 : 29 };
+  const of = (wait) => scenarioOf({ a, b: impatient(wait) }, [late], { faults });
+  expect(await around(of, bound, bound + 1)).toEqual(BOTH);
+});
+
 test('the detector takes its delay', async () => {
   const watch = sendTo(({ system }) => system.get('detector'), { type: 'WATCH', node: 'a' });
   const rest = { detector: { delay: [5, 30] }, faults: { crash: { max: 1, nodes: ['a'] }, until: 10 } };

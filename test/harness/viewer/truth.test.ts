@@ -360,7 +360,11 @@ describe.skipIf(!chromiumPath)('the page shows', () => {
       { a: { machine: asker }, b: { machine: answerer } },
       { properties: [safety('never sad', ({ nodes }) => !nodes.a.matches('sad'))] },
     );
-    const page = await show(scenario, (await prove(scenario)).violation.schedule, 'step=1&show=story');
+    const page = await show(
+      scenario,
+      (await prove(scenario, { anyTiming: true })).violation.schedule,
+      'step=1&show=story',
+    );
     expect(await page.innerText('.causes')).toMatch(/fixes the order[^]*does not declare:\s+the .* not /);
     expect(await texts(page, '.picture .label')).toEqual(['ASK undelivered']);
     expect(await page.innerText('.ending')).toContain('1 message had not been delivered');
