@@ -104,16 +104,13 @@ const PARTS = {
     ]);
   },
   timed() {
-    const cases = [
-      ['fischer', { processes: 3, wait: 4 }],
-      ['fischer', { processes: 4, wait: 4 }],
-    ] as const;
-    const rows = cases.map(([name, params]) => {
-      const { verdict, timing, states, seconds, bytes } = measure(name, { params, timeMs: 120_000 });
-      assert.deepEqual([verdict, timing], ['holds', 'declared']);
-      return [`${name}, ${params.processes} processes`, whole(states), seconds, states / seconds, bytes / states];
-    });
-    printTable([['Model', 'States', 'Seconds', 'States a second', 'Bytes a state'], ...rows]);
+    const params = { processes: 4, wait: 4 };
+    const { verdict, timing, states, seconds, bytes } = measure('fischer', { params, timeMs: 120_000 });
+    assert.deepEqual([verdict, timing], ['holds', 'declared']);
+    printTable([
+      ['Model', 'States', 'Seconds', 'States a second', 'Bytes a state'],
+      ['fischer, 4 processes', whole(states), seconds, states / seconds, bytes / states],
+    ]);
   },
   paxos() {
     const cases = [
@@ -171,10 +168,10 @@ const PARTS = {
   },
   twins() {
     const rows = [...new Set(bugs.map(({ correct }) => correct.name))].map((name) => {
-      const { verdict, why, states, bounds } = measure(name, { timeMs: 60_000 });
-      return [name, why ?? verdict, why ? '' : whole(states), why ? '' : boundsText(bounds)];
+      const { verdict, timing, why, states, bounds } = measure(name, { timeMs: 30_000 });
+      return why ? [name, why, '', '', ''] : [name, verdict, timing, whole(states), boundsText(bounds)];
     });
-    printTable([['Twin', 'Result', 'States', 'Time-outs and faults finished'], ...rows]);
+    printTable([['Twin', 'Result', 'Timing', 'States', 'Time-outs and faults finished'], ...rows]);
   },
 };
 
