@@ -122,10 +122,13 @@ export class Proof {
       Object.assign(this, { done, owedAtEdge: owedAtEdge.fromNear, states });
   }
 
+  givesWay(): boolean {
+    return (this.hasGivenWay = this.task.givesWay?.(this) === true);
+  }
+
   mustStop(): boolean {
     const limit = this.limits.reachedBy(this.search);
     this.stoppedBy = limit === 'time' && this.task.along ? undefined : limit;
-    this.hasGivenWay = !this.stoppedBy && this.task.givesWay?.(this) === true;
-    return this.stoppedBy !== undefined || this.hasGivenWay;
+    return this.stoppedBy !== undefined;
   }
 }

@@ -20,7 +20,8 @@ const FIRST = -2;
 interface Owner {
   /** What is owed after up to so many time-outs has to be seen to be met. */
   readonly fewTimeouts: number;
-  /** It is asked between slices of work. */
+  /** The first is asked often, and the second between slices of work. */
+  givesWay(): boolean;
   mustStop(): boolean;
   /** It is told when all that `layers` has done has been judged. */
   noteDone(): void;
@@ -136,7 +137,7 @@ export class Search {
           if (this.beforeViolation >= 0) return 'violated';
           // A stale search goes on for a while, and so finds more of what it has wrongly assumed.
           if (this.isStale && store.size > 1.25 * (this.staleAt ||= store.size) + 1000) return 'stale';
-          if (realMs() >= this.sliceEnd && (yield* this.pause())) return 'stopped';
+          if (this.owner.givesWay() || (realMs() >= this.sliceEnd && (yield* this.pause()))) return 'stopped';
         }
       }
       starts.push(store.size);

@@ -15,7 +15,9 @@ describe.each([
   });
 
   test('prove finds its bug, and none in the sound version', async () => {
-    expect((await prove(scenario, { params: { bug: true }, timeouts })).violation.property).toBe(property);
+    expect((await prove(scenario, { params: { bug: true }, timeouts, anyTiming: true })).violation.property).toBe(
+      property,
+    );
     const { verdict, report } = await prove(scenario, { timeouts: Math.min(2, timeouts) });
     expect(verdict, report).toBe('holds');
   });

@@ -70,7 +70,7 @@ export class Cycles {
         if (component) suspects.push(component);
         else yield;
     }
-    if (suspects.length > 0 && symmetry.isOn) symmetry.fail('a cycle that may be fair has to be told from its images');
+    if (suspects.length > 0 && symmetry.isOn) symmetry.fail('something stays owed all the way round a cycle');
     for (const suspect of suspects.reverse()) {
       for (let bit = 1; bit <= endless; bit *= 2) {
         const part = bit & endless ? suspect.filter((index) => this.owedIn(index) & bit) : [];
