@@ -1,6 +1,7 @@
 // What a function has closed over, and the file that it comes from. Only V8's inspector can tell.
 
 import { type Runtime, Session } from 'node:inspector';
+import { createRequire, isBuiltin } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { outside } from '../../platform/in-scope.ts';
 import { mainGlobal } from '../../platform/real.ts';
@@ -123,7 +124,23 @@ export function fileOfScript(script: string): string | undefined {
   );
   for (const { scriptId, url } of result)
     if (!files.get(scriptId)) files.set(scriptId, url.startsWith('file:') ? fileURLToPath(url) : url || undefined);
+  if (!result.some(({ scriptId }) => scriptId === script)) outside(noteBuiltIns);
   return files.get(script);
+}
+
+const notedBuiltIns = new Set<string>();
+
+/** A listing also lacks a module of Node's that was loaded long ago and has not been used since. */
+function noteBuiltIns(): void {
+  const { moduleLoadList = [] } = process as { moduleLoadList?: string[] };
+  for (const name of moduleLoadList.map((entry) => entry.replace('NativeModule ', 'node:'))) {
+    if (!isBuiltin(name) || notedBuiltIns.has(name)) continue;
+    notedBuiltIns.add(name);
+    for (const { value } of Object.values(Object.getOwnPropertyDescriptors(createRequire(import.meta.url)(name)))) {
+      const script = typeof value === 'function' && inspect(value as object).script;
+      if (script && !files.get(script)) files.set(script, name);
+    }
+  }
 }
 
 const scripts = new WeakMap<object, string>();

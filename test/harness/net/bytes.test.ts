@@ -36,7 +36,8 @@ describe('a body that comes after its head', () => {
     const buyer = { machine: fromPromise(CLIENTS[client]) };
     const properties = [safety('no overbooking', ({ nodes }) => nodes.api.context.seats >= 0)];
     const scenario = web({ api: seats(checksFirst), a: buyer, b: buyer }, { horizon: 200, properties });
-    expect((await check(scenario, { runs: 150 })).verdict).toBe(verdict);
+    const result = await check(scenario, { runs: 150 });
+    expect(result.verdict, result.report).toBe(verdict);
   });
 });
 
