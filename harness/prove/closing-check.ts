@@ -45,7 +45,8 @@ export class ClosingCheck {
     const hasWindow =
       !summary.isTimed && !this.limits.options.anyTiming && (plan.faults.from ?? plan.faults.until) !== undefined;
     const narrowed = plan.kinds.filter((kind) => plan.faults[kind]!.when ?? hasWindow);
-    const isViolated = await this.findsViolation(doubts.length + narrowed.length > 0 ? RUNS_IN_DOUBT : RUNS);
+    const isPartial = doubts.length + narrowed.length > 0 || summary.isSampled || summary.hasMadeIds;
+    const isViolated = await this.findsViolation(isPartial ? RUNS_IN_DOUBT : RUNS);
     const result = this.result!;
     const { violation } = result;
     if (isViolated) {

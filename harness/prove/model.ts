@@ -60,8 +60,6 @@ export class Model {
   /** Whether a message that is lost can be told from one that has yet to arrive, and one that was never sent from either. */
   readonly seesLosses: boolean;
   readonly seesUnsent: boolean;
-  /** The obligations that only a cycle can show to stay unmet. */
-  readonly endless: number;
   private readonly linked = new WeakSet<readonly Outcome[]>();
 
   constructor(
@@ -88,7 +86,6 @@ export class Model {
     const symmetry = (this.symmetry = new Symmetry(plan, groups, locals, refinements));
     if (symmetry.isOn) this.requireSameFaults(groups);
     const judge = (this.judge = new Judge(plan, this.properties, locals, refinements, symmetry));
-    this.endless = isTimed ? judge.obligations.withoutDeadline : 2 ** judge.obligations.cases.length - 1;
     this.workload = new Workload(plan, symmetry);
     this.costs = new Costs(plan, COUNTED.filter(this.counts));
     if (this.reductions.includes('ignored')) {
@@ -96,7 +93,8 @@ export class Model {
         locals,
         (local, mail) => symmetry.imagesOf(local).map((image, swap) => [image, symmetry.imagesOf(mail)[swap]]),
         // A message that only sets a timer anew, or starts an actor again, may keep a cycle going.
-        (outcome) => judge.isSeen(outcome) || (this.endless !== 0 && outcome.waits.some((wait, i) => wait !== i)),
+        (outcome) =>
+          judge.isSeen(outcome) || (judge.obligations.cases.length > 0 && outcome.waits.some((wait, i) => wait !== i)),
       );
     }
   }

@@ -109,9 +109,10 @@ export class Proof {
   /** The timed search goes further while something that was owed within its bound has yet to be met. */
   private mostTimeouts(): number {
     const { options, areDefault } = this.limits;
-    const { leastTimeouts } = this;
     const most = options.timeouts ?? (areDefault ? Math.max(DEFAULT_TIMEOUTS, this.timeoutsToHorizon) : Infinity);
-    return this.owedAtEdge && this.task.timing !== 'any' ? most + Math.max(DEFAULT_TIMEOUTS, leastTimeouts) : most;
+    if (!this.owedAtEdge || this.task.timing === 'any') return most;
+    const longest = Math.max(...this.model.properties.map(({ within = 0 }) => within));
+    return most + DEFAULT_TIMEOUTS + this.usage.timeoutsBy(this.subject.plan.system.horizon + longest);
   }
 
   noteDone(): void {

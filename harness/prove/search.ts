@@ -77,14 +77,15 @@ export class Search {
 
   *run(): Work<Ending> {
     const { layers, store } = this;
+    const hasObligations = this.space.columns.owed >= 0;
     let judgedSize = 0;
     for (let layer = layers.next(); layer; layer = layers.next()) {
       let ending = yield* this.fill((this.layer = layer));
       if (!ending && !this.isStale) {
         layers.finish(layer, (faults) => faults >= this.space.firstTimer);
         // To look for cycles takes a pass over all states, so it waits until there are twice as many.
-        if (this.model.endless && store.size < 2 * judgedSize && layers.next()) continue;
-        if (this.model.endless) ending = yield* this.findCycle();
+        if (hasObligations && store.size < 2 * judgedSize && layers.next()) continue;
+        if (hasObligations) ending = yield* this.findCycle();
         judgedSize = store.size;
       }
       if (this.isStale && ending !== 'stopped') return 'stale';

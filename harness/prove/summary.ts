@@ -92,7 +92,7 @@ function shortfallOf({ model, limits, stoppedBy, done, leastTimeouts, owedAtEdge
   const name = model.judge.obligations.nameOf(owedAtEdge);
   const cure = limits.options.anyTiming
     ? 'Give the count or the retries a limit.'
-    : 'Give the count a limit, or use `progress` with a `within`.';
+    : 'Give the count a limit, or the property a short `within`.';
   return (
     `"${name}" is still owed in the last states that it visited, so it cannot tell whether that is ever met. ` +
     `A count that only grows, or messages that pile up, make every round a new state. ${cure}`

@@ -29,8 +29,6 @@ export function needsTime(property: PropertyData): boolean {
 export class Obligations implements Cases {
   readonly reads: number[] = [];
   readonly readsStep: boolean;
-  /** Those without a deadline. */
-  readonly withoutDeadline: number;
   private readonly afterFaults: number;
   /** By swap and case: the case that takes its place. */
   private readonly images: readonly (readonly number[])[];
@@ -49,7 +47,6 @@ export class Obligations implements Cases {
       );
     const bitsOf = (is: (property: PropertyData) => boolean): number =>
       cases.reduce((bits, { property }, index) => bits | (Number(is(property)) << index), 0);
-    this.withoutDeadline = bitsOf(({ within }) => within === undefined);
     this.afterFaults = bitsOf(followsFaults);
     this.readsStep = bitsOf(({ name }) => refinements.readsStep.has(name)) !== 0;
     this.images = symmetry.swaps.map((swap) =>

@@ -56,11 +56,11 @@ export class Cycles {
   /** A state is near if it takes no more than `few` time-outs. */
   *find(few: number): Generator<undefined, Cycle | undefined> {
     const { space, store, row, components } = this;
-    const { endless, symmetry, judge, costs } = space.model;
+    const { symmetry, judge, costs } = space.model;
     const [near, far]: number[][] = [[], []];
     for (let index = 0; index < store.size; index++) {
       if (index % 4096 === 0) yield;
-      if (!(this.owedIn(index) & endless) || this.early.has(index)) continue;
+      if (this.owedIn(index) === 0 || this.early.has(index)) continue;
       (costs.all[row[space.columns.cost]].timeouts <= few ? near : far).push(store.find(row));
     }
     const suspects: number[][] = [];
@@ -72,8 +72,8 @@ export class Cycles {
     }
     if (suspects.length > 0 && symmetry.isOn) symmetry.fail('something stays owed all the way round a cycle');
     for (const suspect of suspects.reverse()) {
-      for (let bit = 1; bit <= endless; bit *= 2) {
-        const part = bit & endless ? suspect.filter((index) => this.owedIn(index) & bit) : [];
+      for (let bit = 1; bit < 2 ** judge.obligations.cases.length; bit *= 2) {
+        const part = suspect.filter((index) => this.owedIn(index) & bit);
         const fair = yield* this.fairPartOf(part, bit);
         if (fair)
           return { ...(yield* this.roundOf(fair.states, fair.tasks, bit)), property: judge.obligations.nameOf(bit) };
@@ -96,7 +96,7 @@ export class Cycles {
   /** Those that any obligation of a state outlasts the way to. */
   private successorsOf(index: number): number[] {
     const { space, store, row } = this;
-    const owed = this.owedIn(index) & space.model.endless;
+    const owed = this.owedIn(index);
     const successors: number[] = [];
     const visit = (move: Move, result: Result): void => {
       const kept = owed & space.next[space.columns.owed] & ~space.judging.met;

@@ -214,6 +214,19 @@ describe('a deadline', () => {
   });
 });
 
+test('a deadline is followed past the horizon, and past the time-outs that were asked for', async () => {
+  const count = assign({ n: ({ context }) => context.n + 1 });
+  const a = createMachine({
+    context: { n: 0 },
+    initial: 'on',
+    states: { on: { after: { 100: { target: 'on', reenter: true, actions: count } } } },
+  });
+  const of = (within) =>
+    scenarioOf({ a }, [progress('counted', { eventually: ({ nodes }) => nodes.a.context.n >= 300, within })]);
+  expect(await around(of, 29_999, 30_000)).toEqual(BOTH);
+  expect((await search(of(29_999), { timeouts: 2 })).verdict).toBe('violated');
+});
+
 describe('the verdict', () => {
   const race = (wait, rest = {}) => scenarioOf({ a: sender('X'), b: impatient(wait) }, [late], rest);
 
