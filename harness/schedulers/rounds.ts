@@ -29,6 +29,8 @@ export class Rounds {
   private readonly children = new Map<string, string>();
   /** By node and number of options: those that `choose` has not picked in the rounds. */
   private readonly unpicked = new Map<string, Set<number>>();
+  /** The children that are not machines, and have moved before the last round. They may count in a closure. */
+  private readonly unseen = new Set<Actor>();
   private beforeLast: string | undefined = undefined;
 
   constructor(
@@ -49,6 +51,7 @@ export class Rounds {
     this.owed = this.owed.filter((key) => owed.includes(key));
     for (const { path, actor } of last?.target?.life?.process.activity ?? []) {
       const { id } = last!.target!;
+      if (!actor.outline.isMachine && position <= starts.at(-1)!) this.unseen.add(actor);
       this.children.set([id, ...path.split('/').map((part) => lastingId(id, part))].join('/'), printOf(id, actor));
     }
     if (starts.includes(position)) this.firstSteps.push(run.steps);
@@ -65,8 +68,9 @@ export class Rounds {
   close(waiting: readonly Due[]): void {
     const isFair =
       !this.old.some((due) => waiting.includes(due)) && [...this.unpicked.values()].every(({ size }) => size === 0);
-    if (isFair && this.owed.length > 0 && this.print(waiting) === this.beforeLast)
-      this.run.judge.goesRound(this.owed[0], this.firstSteps);
+    const isSame =
+      this.print(waiting) === this.beforeLast && [...this.unseen].every(({ status }) => status !== 'active');
+    if (isFair && isSame && this.owed.length > 0) this.run.judge.goesRound(this.owed[0], this.firstSteps);
   }
 
   /** It differs if a node has read a clock, or drawn a number that the schedule does not fix, since either might lead out. */

@@ -2,7 +2,7 @@
 
 import { assertScenario, choose, progress, prove, replay, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { assign, createMachine, fromPromise, stopChild } from 'xstate';
+import { assign, createMachine, fromCallback, fromPromise, sendTo, stopChild } from 'xstate';
 import { scratch } from '../../support/cli.ts';
 import { listener, scenarioOf, search, sender, sends, verdictOf } from './kit.ts';
 
@@ -278,12 +278,21 @@ describe('a cycle', () => {
     expect(await verdictOn(['wait', 'new', 'ready', 'error'], 'new')).toBe('holds');
   });
 
+  const counter = fromCallback(({ receive, sendBack }) => {
+    let rounds = 0;
+    receive(() => ++rounds > 5 && sendBack({ type: 'OVER' }));
+  });
   const out = (guard) => [{ guard, target: '#done' }];
 
   test.each([
     ['counts', { after: out(({ context }) => context.n > 50), actions: assign({ n: ({ context }) => context.n + 1 }) }],
     ['reads the clock', { after: out(() => performance.now() > 900) }],
     ['draws a number', { after: out(() => Math.random() < 0.01) }],
+    [
+      'counts in the closure of a child',
+      { actions: sendTo('counter', { type: 'ROUND' }) },
+      { invoke: { id: 'counter', src: counter }, on: { OVER: 'done' } },
+    ],
     ['has a time-out over it', {}, { after: { 900: 'done' } }],
   ])('that was saved does not accuse a mended machine which %s', async (_, y, rest) => {
     const folder = scratch();
