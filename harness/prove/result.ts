@@ -66,6 +66,12 @@ export interface Facts extends Findings, Pick<ProveResult, 'params' | 'unjudged'
   readonly limits: Limits;
 }
 
+function unrunObservers({ refinements }: Subject): string[] {
+  return [...refinements.unjudged].flatMap(([index, what]) =>
+    typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
+  );
+}
+
 export function factsOf(subject: Subject, limits: Limits, params: Params, found: Findings, notes: string[]): Facts {
   const { unjudged: reads, asymmetry } = subject.refinements;
   const { summary, doubt } = found;
@@ -82,6 +88,13 @@ export function factsOf(subject: Subject, limits: Limits, params: Params, found:
       ([name, why]) => `Not judged: "${name}", because ${why}. Use check for it, and choose the others with --only.`,
     ),
   ];
+  // An observer that is not run might throw, even if no property reads it.
+  if (doubts.length === 0 && !limits.options.only)
+    doubts.push(
+      ...unrunObservers(subject).map(
+        (line) => `${line} It might throw. Use check, or name the properties with --only.`,
+      ),
+    );
   const ofSymmetry = asymmetry
     ? [`The nodes under \`interchangeable\` were searched one by one, because ${asymmetry}.`]
     : [];
@@ -91,8 +104,8 @@ export function factsOf(subject: Subject, limits: Limits, params: Params, found:
 const timingOf = ({ isTimed }: Summary): string => (isTimed ? 'the declared timing' : 'any timing');
 
 /** What the result rests on, a line each. */
-function scopeLines({ subject, params, summary, doubt, runs }: Facts): string[] {
-  const { plan, properties, refinements } = subject;
+function scopeLines({ subject, params, summary, doubt, doubts, runs }: Facts): string[] {
+  const { plan, properties } = subject;
   const values = Object.entries(params).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const leftOut = plan.properties.filter((property) => !properties.includes(property)).map(({ name }) => `"${name}"`);
   const samples = new Intl.ListFormat('en-GB').format(SAMPLED_DRAWS.map(String));
@@ -101,9 +114,7 @@ function scopeLines({ subject, params, summary, doubt, runs }: Facts): string[] 
     ...(summary.hasMadeIds ? ['Random ids and bytes: each had one value, so they were sorted in only one order.'] : []),
     ...(values.length > 0 ? [`Parameters: ${values.join(' ')}. No other values are covered.`] : []),
     ...(leftOut.length > 0 ? [`Left out, as you asked: ${some(leftOut, 5)}.`] : []),
-    ...[...refinements.unjudged].flatMap(([index, what]) =>
-      typeof index === 'number' ? `Not run: observers[${index}], because it reads ${what}.` : [],
-    ),
+    ...unrunObservers(subject).filter((line) => !doubts.some((one) => one.startsWith(line))),
     ...((doubt ?? summary.shortfall) ? [] : coverageLines(summary.coverage)),
     ...[...summary.hidden].map(
       ([node, what]) =>

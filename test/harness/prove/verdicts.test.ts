@@ -64,6 +64,16 @@ describe('a property that it cannot judge', () => {
   });
 });
 
+test('an observer that is not run might throw, and so leaves it inconclusive', async () => {
+  const clocked = observer(
+    () => ({}),
+    (_, { now }) => void JSON.parse(now > 20 ? '{' : '{}'),
+  );
+  const scenario = scenarioOf(nodes, [fine], { observers: [clocked] });
+  expect((await prove(scenario)).doubts).toEqual([expect.stringContaining('Not run: observers[0]')]);
+  expect((await prove(scenario, { only: ['fine'] })).verdict).toBe('holds');
+});
+
 test('a name under `only` has to be that of a property', async () => {
   await expect(prove(scenarioOf(nodes, [fine]), { only: ['fin'] })).rejects.toThrow('Did you mean "fine"?');
 });
