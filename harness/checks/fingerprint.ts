@@ -12,7 +12,7 @@ const VALUES_AT_END = 1_000_000;
 export const END = '(end of run)';
 
 /** A `toJSON` in the data may read the clock. */
-const hashOf = (data: unknown, limit: number): number => deterministically(() => hashData(data, limit));
+export const hashOf = (data: unknown, limit: number): number => deterministically(() => hashData(data, limit));
 
 /** One step in brief: its time, node, event type and resulting state, and a hash of its context and messages. */
 export type StepPrint = readonly [at: number, node: string, event: string, state: string, data: number];

@@ -1,9 +1,8 @@
 // Runs paths of a proof in the whole world, as any schedule is run.
 
 import { InputError } from '../../base/errors.ts';
-import { hashData } from '../../base/hash-data.ts';
+import { hashOf } from '../../checks/fingerprint.ts';
 import type { Schedule } from '../../model/schedule.ts';
-import { deterministically } from '../../platform/deterministic.ts';
 import { inNextTurn } from '../../platform/turn.ts';
 import type { Runner } from '../../run/runner.ts';
 import type { Simulation } from '../../run/simulation.ts';
@@ -76,7 +75,6 @@ export async function runsOf(
 /** Runs the paths to some states of a search, and throws unless every node ends as it does there. Returns how many. */
 export async function confirmSome(runner: Runner, search: Search, base: Base): Promise<number> {
   const { space, layers, early } = search;
-  const hashOf = (data: unknown): number => deterministically(() => hashData(data, VALUES_COMPARED));
   const size = layers.filled.findLast(({ firstDepth }) => firstDepth < MAX_DEPTH)?.starts.at(-1) ?? 0;
   const indexes = Array.from({ length: PATHS_CONFIRMED }, (_, i) => Math.ceil((size * (i + 1)) / PATHS_CONFIRMED) - 1);
   let runs = 0;
@@ -84,18 +82,20 @@ export async function confirmSome(runner: Runner, search: Search, base: Base): P
     if (index < 0 || early.has(index)) continue;
     const [edges] = await inNextTurn(() => waysTo(search, index));
     const [sim] = await firstRun(runner, space, { edges }, base);
-    // A search ignores `when`, and a wide one also has timing that no run does.
-    if (refusalIn(sim) || sim.ending?.kind === 'limit' || (sim.schedule.onTime && !schedulerOf(sim).isComplete))
-      continue;
+    if (refusalIn(sim) || sim.ending?.kind === 'limit') continue;
+    if (sim.violation) throw sharesState(`a path that keeps "${sim.violation.property}" violates it when it is run`);
+    // A wide search also has timing that no run does.
+    if (sim.schedule.onTime && !schedulerOf(sim).isComplete) continue;
     const differing = space.judging.sceneOf(edges.at(-1)!.row, undefined).nodes.find(({ node, saved, view }) => {
       const { state, context } = sim.nodes[node];
-      return saved && (state?.label !== view!.state?.label || hashOf(context) !== hashOf(view!.context));
+      return (
+        saved &&
+        (state?.label !== view!.state?.label ||
+          hashOf(context, VALUES_COMPARED) !== hashOf(view!.context, VALUES_COMPARED))
+      );
     });
     if (differing)
       throw sharesState(`node "${sim.nodes[differing.node].id}" acts differently beside the others than alone`);
-    // Past its last state, a run may come to a deadline or an end that lies beyond the bounds of the search.
-    if (sim.violation && !schedulerOf(sim).isComplete)
-      throw sharesState(`a path that keeps "${sim.violation.property}" violates it when it is run`);
     if (!schedulerOf(sim).isComplete) throw sharesState('a path cannot be run');
     runs++;
   }
