@@ -17,7 +17,7 @@ import { confirm, printsOf } from './confirm.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
-import { handlerErrors, hurriedWrites, lapsedGoals, unsettledPromises } from './run-notes.ts';
+import { handlerErrors, hurriedWrites, lapsedGoals, sparedPages, unsettledPromises } from './run-notes.ts';
 import { requireIndependence } from './shared-state.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { Usage } from './usage.ts';
@@ -109,7 +109,8 @@ export class Trials {
     this.usage.note(sim, log, coverage, tally);
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
-    for (const note of hurriedWrites(sim)) if (!tally.notes.includes(note)) tally.notes.push(note);
+    for (const note of [...hurriedWrites(sim), ...sparedPages(sim)])
+      if (!tally.notes.includes(note)) tally.notes.push(note);
     this.noteLapses(sim);
 
     const { violation } = sim;

@@ -201,7 +201,9 @@ test('a page is not struck, and to aim at one is a mistake', async () => {
   const properties = [safety('the page stays up', ({ nodes }) => nodes.page.up)];
   const checking = (nodes: object, more = {}) =>
     check(scenarioOf(nodes, { faults: { powerLoss: { max: 1, ...more } }, properties }), { runs: 50 });
-  expect((await checking({ page, server })).verdict).toBe('holds');
+  const { verdict, notes } = await checking({ page, server });
+  expect(verdict).toBe('holds');
+  expect(notes).toEqual([expect.stringContaining('did not strike the pages')]);
   await expect(checking({ page, server }, { nodes: ['page'] })).rejects.toThrow('Use `crash`');
   await expect(checking({ page })).rejects.toThrow('Use `crash`');
   await expect(checking({ page: { ...page, disk: 'd' }, server: { ...server, disk: 'd' } })).rejects.toThrow(
