@@ -72,3 +72,4 @@ export { lockModel, mapModel, queueModel, registerModel } from './checks/lineari
 export type { Model, Operation, OperationEvent, ToldOperation } from './model/history.ts';
 export { linearizable, type LinearizableOptions } from './checks/linearizability/property.ts';
 export { storeClient, type StoreClientOptions, type StoreRequest } from './actors/store-client.ts';
+export { neverStuck } from './checks/stuck/property.ts';

@@ -72,7 +72,7 @@ function systemFor(algorithm: Algorithm, setting: Setting): System<Cluster> {
   if (!setting.replacements) return buildUpload(algorithm, { ...CALM, ...setting });
   const { departures, timeout } = versionOf(algorithm, { reading: 'kind', repairs: 'none', only: 'all' });
   const system = buildUpload(algorithm, { ...CALM, timeout, ...setting }, departures);
-  return { ...system, properties: system.properties.filter(({ name }) => name.startsWith('S2')) };
+  return { ...system, properties: system.properties?.filter(({ name }) => name.startsWith('S2')) };
 }
 
 const metered = defineScenario({

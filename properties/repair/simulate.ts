@@ -80,7 +80,7 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
     name: 'repair:measured',
     ...system,
     // A mutant is run to measure the harm that it does, so no property may stop it.
-    properties: system.properties.filter(({ kind }) => mutant === 'none' || kind === 'reachable'),
+    properties: system.properties?.filter(({ kind }) => mutant === 'none' || kind === 'reachable'),
     observers: [accounts, serverLoad],
   });
   const faults = nodes.map((node): Fault => ({ kind: 'crash', node, at: 1 }));

@@ -72,7 +72,7 @@ function withBlame(system: System): System {
 
 /** Adds the observers and the premises that properties bring with them. */
 function withPartsOfProperties(system: System): System {
-  const given = system.properties as unknown as PropertyData[];
+  const given = (system.properties ?? []) as unknown as PropertyData[];
   const observers = new Set(given.flatMap((property) => property.observers ?? []));
   const premises = given.flatMap(({ name, premise }) =>
     premise ? [reachable(`${name}: ${premise.name}`, premise.goal)] : [],
@@ -80,7 +80,7 @@ function withPartsOfProperties(system: System): System {
   return {
     ...system,
     observers: [...(system.observers ?? []), ...observers],
-    properties: [...system.properties, ...premises],
+    properties: [...(system.properties ?? []), ...premises],
   };
 }
 

@@ -70,7 +70,6 @@ const property = z.discriminatedUnion('kind', [firstKind, ...otherKinds]);
 const isProperty = (value: unknown): boolean => typeof value === 'object' && value !== null && 'kind' in value;
 const constructors = Object.keys(PROPERTY_KINDS).map((kind) => `${kind}()`);
 const notAProperty = `Expected the result of ${constructors.slice(0, -1).join(', ')} or ${constructors.at(-1)}.`;
-const noProperties = 'There is nothing to check. Add a property, such as safety(name, predicate).';
 
 const system = strict({
   nodes: z.record(z.string().min(1), node),
@@ -92,8 +91,11 @@ const system = strict({
   clockOffset: z.number().optional(),
   horizon: z.number().positive(),
   properties: z
-    .array(z.custom((value) => isProperty(value), notAProperty).pipe(property), noProperties)
-    .min(1, noProperties),
+    .array(
+      z.custom((value) => isProperty(value), notAProperty).pipe(property),
+      'Expected a list, as in [neverStuck()].',
+    )
+    .optional(),
   observers: z.array(strict({ start: callback, update: callback })).optional(),
   milestones: z.record(z.string(), callback).optional(),
   interchangeable: z.array(z.array(z.string(), 'Expected lists of nodes, as in [["a1", "a2"]].')).optional(),
@@ -116,7 +118,7 @@ export function validateSystem(name: string, built: System): void {
   };
   const nodeIds = Object.keys(built?.nodes ?? {});
   if (nodeIds.length > MAX_NODES) reject('nodes', `${nodeIds.length} nodes is over the limit of ${MAX_NODES}.`);
-  const { nodes, network, faults, detector, horizon, properties } = requireShape(system, built, subject);
+  const { nodes, network, faults, detector, horizon, properties = [] } = requireShape(system, built, subject);
   const requireNode = (place: string, id: string): void => {
     if (!Object.hasOwn(nodes, id)) reject(place, unknownName('node', id, nodeIds));
   };

@@ -26,7 +26,7 @@ test.each<[string, object, RegExp]>([
   ],
   ['a negative length', { faults: { delay: { max: 1, by: [-1, 5] } } }, /faults.delay.by: .*not negative/],
   ['until past the horizon', { faults: { until: 2000 } }, /faults.until: 2000 is past the horizon, 1000/],
-  ['no properties', { properties: [] }, /nothing to check/],
+  ['one property that is not in a list', { properties: safety('p', () => true) }, /properties: Expected a list/],
   ['no nodes', { nodes: {} }, /There are no nodes/],
   ['a bare function as a property', { properties: [() => true] }, /properties\[0\]: .*safety\(/],
   [
