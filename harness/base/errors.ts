@@ -9,6 +9,28 @@ export class InputError extends Error {
   override name = 'InputError';
 }
 
+/** Something that a node needs, and that its scenario could give it. */
+export type Need =
+  | { readonly kind: 'page' }
+  | { readonly kind: 'node'; readonly id: string }
+  | { readonly kind: 'server'; readonly origin: string; readonly client: 'fetch' | 'socket' | 'net' }
+  | {
+      readonly kind: 'actions' | 'guards' | 'delays' | 'actors';
+      readonly name: string;
+      /** The id of the machine that uses it. */
+      readonly machine: string;
+    };
+
+/** The mistake of a scenario that does not meet a need. */
+export class UnmetNeed extends InputError {
+  constructor(
+    readonly need: Need,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /**
  * Whether an error is an `InputError`. It goes by name, because a scenario file may have loaded its own copy of this
  * package.

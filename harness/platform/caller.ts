@@ -1,10 +1,10 @@
-import { InputError } from '../base/errors.ts';
+import { InputError, type Need, UnmetNeed } from '../base/errors.ts';
 import type { Host } from '../model/host.ts';
 import { running } from './scope.ts';
 
 /** Ends the run with a mistake in the scenario, which node code could otherwise catch. */
-export function refuse(host: Host, message: string): never {
-  const mistake = new InputError(message);
+export function refuse(host: Host, message: string, need?: Need): never {
+  const mistake = need ? new UnmetNeed(need, message) : new InputError(message);
   host.fail(mistake);
   throw mistake;
 }

@@ -1,7 +1,7 @@
-import { InputError } from '../base/errors.ts';
+import { type InputError, UnmetNeed } from '../base/errors.ts';
 import type { Host } from '../model/host.ts';
 
-const OF_PAGES = [
+export const OF_PAGES = [
   'window',
   'self',
   'document',
@@ -23,5 +23,7 @@ export function notAPage(host: Host, error: unknown): InputError | undefined {
   if (!(error instanceof ReferenceError) || host.siteOf(host.id)) return undefined;
   const name = OF_PAGES.find((global) => error.message === `${global} is not defined`);
   const cure = "Give the node an origin, such as origin: 'https://app.test'.";
-  return name ? new InputError(`Node "${host.id}" uses \`${name}\`, which only a page has. ${cure}`) : undefined;
+  return name
+    ? new UnmetNeed({ kind: 'page' }, `Node "${host.id}" uses \`${name}\`, which only a page has. ${cure}`)
+    : undefined;
 }

@@ -59,6 +59,7 @@ class Check implements Budget {
     private readonly scenario: AnyScenario,
     private readonly options: CheckOptions,
     private readonly engine: Engine,
+    private readonly makeRunner = (): Runner => new Runner(scenario, options.signal),
   ) {
     const open = options.timeMs !== undefined || options.exhaustive !== undefined;
     const [index, shards] = (this.shard = options.shard ?? [1, 1]);
@@ -66,7 +67,7 @@ class Check implements Budget {
     this.seed = options.seed ?? DEFAULT_SEED;
     this.params = paramsArbitrary(scenario, options.params);
     this.weights = { ...WEIGHTS, ...options.weights };
-    this.trials = new Trials(new Runner(scenario, options.signal), engine);
+    this.trials = new Trials(makeRunner(), engine);
     this.from = startOf(this.trials.runner, options);
   }
 
@@ -92,7 +93,8 @@ class Check implements Budget {
     rejectEvidentNames(tally.names, scenario, stop?.kind === 'violation');
     if (isWhole) rejectNames(tally.names, ({ isUnknown }) => isUnknown);
     const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
-    if (typeof violation === 'string') return new Check(scenario, options, 'xstate').result([violation]);
+    if (typeof violation === 'string')
+      return new Check(scenario, options, 'xstate', this.makeRunner).result([violation]);
     const blockers = isWhole ? await this.blockers() : [];
     const { exhaustive, elapsedMs } = this;
     const interrupted = options.signal?.aborted === true;
@@ -262,6 +264,14 @@ class Check implements Budget {
     if (!disagreement) await requireFreshViolation(runner, schedule);
     return disagreement ?? present(runner, schedule, property, options, tally.notes);
   }
+}
+
+/** A check whose runs a given runner makes, in this thread. Statequake must have loaded its scenario. */
+export function checkBy(runner: Runner, options: Pick<CheckOptions, 'runs' | 'timeMs' | 'seed'>): Promise<CheckResult> {
+  forgetClosures();
+  return withVirtualGlobals(() =>
+    new Check(runner.scenario, { ...options, workers: 1 }, 'tables', () => runner).result([]),
+  );
 }
 
 /**

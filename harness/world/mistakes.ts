@@ -2,7 +2,7 @@
 
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import type { Uncopyable } from '../base/copy.ts';
-import { InputError, unknownName } from '../base/errors.ts';
+import { InputError, unknownName, UnmetNeed } from '../base/errors.ts';
 import { howToReplace } from '../model/site.ts';
 import { callerInWords } from '../platform/call-sites.ts';
 import type { Life } from './node.ts';
@@ -29,7 +29,10 @@ export function sentByName({ id }: Life, target: string): InputError {
 /** `missed` is the id that `system.get` did not find. */
 export function sentToNobody(life: Life, missed: string): InputError {
   const cause = unknownName('node', missed, life.ids());
-  return new InputError(`Node "${life.id}" sent a message to nobody: system.get found nothing. ${cause}`);
+  return new UnmetNeed(
+    { kind: 'node', id: missed },
+    `Node "${life.id}" sent a message to nobody: system.get found nothing. ${cause}`,
+  );
 }
 
 export function touchedRealWorld({ id, node }: Life, what: string, step: Step | undefined): InputError {

@@ -1,13 +1,14 @@
-import type { AnyActorLogic, AnyStateMachine } from 'xstate';
-import { InputError } from '../../base/errors.ts';
+import type { AnyActorLogic, AnyStateMachine, AnyStateNode } from 'xstate';
+import { InputError, UnmetNeed } from '../../base/errors.ts';
 import { running } from '../../platform/scope.ts';
 import { builtInAction, builtInGuard } from './adapter.ts';
 import { actionsIn, nameOf, stateNodesOf, transitionsOf } from './walk.ts';
 
-type ImplementationKind = 'actions' | 'guards' | 'delays' | 'actors';
+export type ImplementationKind = 'actions' | 'guards' | 'delays' | 'actors';
 
 function unimplemented(machine: AnyStateMachine, kind: ImplementationKind, name: string): InputError {
-  return new InputError(
+  return new UnmetNeed(
+    { kind, name, machine: machine.id },
     `Machine "${machine.id}" uses the ${kind.slice(0, -1)} "${name}", which has no implementation. ` +
       `Add it under \`${kind}\` in setup() or machine.provide().`,
   );
@@ -59,22 +60,29 @@ function* namesUsedBy(
   }
 }
 
+const invokedBy = (node: AnyStateNode): unknown[] =>
+  ([node.config.invoke ?? []].flat() as { src: unknown }[]).map(({ src }) => src);
+
+/** The named implementations that a machine's chart refers to. A name may come more than once. */
+export function namesUsedIn(machine: AnyStateMachine): [ImplementationKind, string][] {
+  return stateNodesOf(machine).flatMap((node) => {
+    const guards = transitionsOf(node)
+      .flat()
+      .map((transition): unknown => transition.guard);
+    const invoked = invokedBy(node).filter((src) => typeof src === 'string');
+    return [
+      ...namesUsedBy(machine, actionsIn(node), guards),
+      ...invoked.map((src): [ImplementationKind, string] => ['actors', src]),
+    ];
+  });
+}
+
 /** XState ignores an action it cannot find and fires an unknown delay at once; either would make a check meaningless. */
 export function requireImplementations(machine: AnyStateMachine, seen = new Set<AnyStateMachine>()): void {
   seen.add(machine);
-  const children: unknown[] = Object.values(machine.implementations.actors);
-  for (const node of stateNodesOf(machine)) {
-    const transitions = transitionsOf(node).flat();
-    const guards = transitions.map((transition): unknown => transition.guard);
-    const used = [...namesUsedBy(machine, actionsIn(node), guards)];
-    for (const { src } of [node.config.invoke ?? []].flat() as { src: unknown }[]) {
-      if (typeof src === 'string') used.push(['actors', src]);
-      else children.push(src);
-    }
-    for (const [kind, name] of used) {
-      if (machine.implementations[kind][name] === undefined) throw unimplemented(machine, kind, name);
-    }
-  }
+  for (const [kind, name] of namesUsedIn(machine))
+    if (machine.implementations[kind][name] === undefined) throw unimplemented(machine, kind, name);
+  const children = [...Object.values(machine.implementations.actors), ...stateNodesOf(machine).flatMap(invokedBy)];
   for (const child of children) if (isMachine(child) && !seen.has(child)) requireImplementations(child, seen);
 }
 

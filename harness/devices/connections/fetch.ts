@@ -124,6 +124,7 @@ export async function fetchOnBus(host: Host, args: unknown[], native?: Native): 
     refuse(
       host,
       `Node "${host.id}" fetched the relative URL ${input}, which only a page has. Give the node an \`origin\`, such as origin: 'https://app.test'.`,
+      { kind: 'page' },
     );
   let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init), init?.body));
   const { url, redirect } = outgoing;

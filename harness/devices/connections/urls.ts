@@ -67,6 +67,7 @@ export function refuseHost(host: Host, doing: string, url: URL, client: keyof ty
       `  server: service({ origin: '${origin}', start: () => ({ ${start} }) })\n` +
       `or run a real server:\n  server: program('./server.js', { origin: '${origin}' })` +
       (others.length > 0 ? `\nOf those that there are, ${some(others, 8)}.` : ''),
+    { kind: 'server', origin, client },
   );
 }
 

@@ -35,6 +35,8 @@ export interface Compiled {
 interface CompileOptions {
   readonly root: string;
   readonly isEntry: boolean;
+  /** The text of a file that is not on the disk. */
+  readonly text?: string;
   readonly define: Record<string, string>;
   compilerOptions(): object;
 }
@@ -132,7 +134,7 @@ function assignsToProcess(node: AnyNode): boolean {
 export function compile(file: string, query: string, options: CompileOptions): Compiled {
   if (extname(file) === '.json' && !/\b(raw|url)\b/.test(query)) return compileJson(file);
   const isOwn = !isInPackage(file);
-  const source = sourceOf(file, query, options.root);
+  const source = options.text ?? sourceOf(file, query, options.root);
   const needsEsbuild = extname(file) in LOADERS || (isOwn && Object.keys(options.define).length > 0);
   const { code, map } = needsEsbuild ? stripTypes(source, file, options) : { code: source, map: undefined };
   const syntax = parsed(code, file);

@@ -56,8 +56,23 @@ export class Project {
     private readonly statequake: object,
     /** The packages of a Vite config are Node's to load. */
     private readonly isConfig = false,
+    /** The text of its entry, if that is not on the disk. */
+    private readonly draft?: string,
   ) {
     for (const file of settings.files) loadedFiles.add(file);
+  }
+
+  /** The same project with a text for its entry, and with further exports of `statequake`. Nothing else is compiled again. */
+  withDraft(text: string, exports: object): Project {
+    const { entry, settings, statequake, compiledById, resolvers, tsconfigs } = this;
+    compiledById.delete(entry);
+    const project = new Project(entry, settings, { ...statequake, ...exports }, false, text);
+    return Object.assign(project, { compiledById, resolvers, tsconfigs });
+  }
+
+  /** The files of its own that it has compiled so far, other than its entry. */
+  get ownFiles(): Map<string, Compiled> {
+    return new Map([...this.compiledById].filter(([file]) => file !== this.entry && !isInPackage(file)));
   }
 
   private tsconfigFor(file: string): TsConfigResult | undefined {
@@ -85,6 +100,7 @@ export class Project {
   /** Undefined if there is no such module. */
   find(specifier: string, importer: string, platform: Platform, how: 'import' | 'require'): Target | undefined {
     if (specifier === 'statequake') return { id: specifier, once: () => this.statequake };
+    if (specifier === this.entry && this.draft) return { id: specifier, file: specifier, query: '' };
     const byNode = { id: specifier.replace(/^node:/, ''), once: (): unknown => createRequire(importer)(specifier) };
     if (/^xstate(\/|$)/.test(specifier)) return byNode;
     const isShared = LOADED_ONCE.test(specifier);
@@ -115,6 +131,7 @@ export class Project {
       compiled = compile(file, query, {
         ...this.settings,
         isEntry: file === this.entry && !this.isConfig,
+        text: file === this.entry ? this.draft : undefined,
         compilerOptions: () => this.tsconfigFor(file)?.config.compilerOptions ?? {},
       });
     } catch (error) {
