@@ -34,7 +34,16 @@ export {
   tolerance,
 } from './model/properties.ts';
 export type { Range } from './base/range.ts';
-export type { FaultModel, Limits, Network, NodeSpec, System, WorkloadEvent, WorldGraph } from './model/system.ts';
+export type {
+  FaultModel,
+  GeneratedWorkload,
+  Limits,
+  Network,
+  NodeSpec,
+  System,
+  WorkloadEvent,
+  WorldGraph,
+} from './model/system.ts';
 export type { ActorView, Machines, MessageView, NodeView, StepView, World } from './model/world.ts';
 export { describeFault } from './faults/kinds.ts';
 export type { Fault, FaultKind, MessageName, Moment, PromiseName, StepName, StruckFault } from './model/fault.ts';

@@ -12,13 +12,14 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
 }
 
 /** Checks `value` against `schema`, and throws an `InputError` that names the place of the first mistake. */
-export function requireShape<T>(schema: z.ZodType<T>, value: unknown, subject: string): T {
+export function requireShape<T>(schema: z.ZodType<T>, value: unknown, subject: string, above: PropertyKey[] = []): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   // A misspelt key also makes the right one go missing; the misspelling is the cause.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const place = issue.path.length > 0 ? `, at ${z.core.toDotPath(issue.path)}` : '';
+  const path = [...above, ...issue.path];
+  const place = path.length > 0 ? `, at ${z.core.toDotPath(path)}` : '';
   throw new InputError(`${subject}${place}: ${issue.message}`);
 }
 

@@ -46,6 +46,13 @@ export interface State extends Coverable {
   /** Null, rather than false, for a path that the chart does not have. */
   matches(state: StateValue): boolean | null;
   hasTag(tag: string): boolean;
+  /** Whether an event of some type does anything in it, if the guards pass. */
+  handles(type: string): boolean;
+}
+
+/** Whether a type of event is one that a transition is for, which may end in a wildcard. */
+export function fits(type: string, descriptor: string): boolean {
+  return type === descriptor || (descriptor.endsWith('*') && `${type}.`.startsWith(descriptor.slice(0, -1)));
 }
 
 /** Whether a state is active after a step and was not before it. */

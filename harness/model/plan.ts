@@ -1,9 +1,9 @@
-import type { Range } from '../base/range.ts';
 import type { FaultKind } from './fault.ts';
 import type { Outline } from './outline.ts';
 import type { PropertyData } from './properties.ts';
 import type { FaultModel, Limits, NodeSpec, System } from './system.ts';
 import type { Site } from './site.ts';
+import type { FixedEvent, Generated } from './workload.ts';
 
 export interface PlannedNode {
   readonly id: string;
@@ -36,8 +36,10 @@ export interface Plan {
   readonly faults: FaultModel;
   /** The kinds of fault that a run may have. */
   readonly kinds: readonly FaultKind[];
-  /** The ranges of the workload events that have one, in order. */
-  readonly workloadRanges: readonly { readonly at: Range; readonly to: string }[];
+  /** The workload's single events, those of them that have a range of times, and its entries that have `events`. */
+  readonly workload: readonly FixedEvent[];
+  readonly workloadRanges: readonly FixedEvent[];
+  readonly generated: readonly Generated[];
   readonly from: number;
   readonly until: number;
   readonly properties: PropertyData[];

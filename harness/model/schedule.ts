@@ -37,6 +37,26 @@ export interface ScriptedEvent {
   readonly event: NodeEvent;
 }
 
+/** An event of a generated workload, as JSON data. */
+export interface SavedEvent {
+  /** Only its `type`, if JSON cannot carry the rest. */
+  readonly event: NodeEvent;
+  /** The whole of it then: in base64, as `node:v8` serializes it. */
+  readonly serialized?: string;
+  /** Neither has the whole of it, so it comes from the scenario, by its `draw`. */
+  readonly isDrawn?: boolean;
+  /** The seed of its payload, and then which of the simpler values it was shrunk to each time. */
+  readonly draw?: readonly number[];
+}
+
+/** It comes only if its node would take it. Without an `event`, the run picks one that it would, by the seed in `draw`. */
+export interface ChosenEvent extends Partial<SavedEvent> {
+  readonly at: number;
+  readonly to: string;
+  /** Which of that node's generated workloads it belongs to. Default 0, the first. */
+  readonly entry?: number;
+}
+
 /** The kinds of step, a crash between steps, the start and the end of any other fault, and what a pause has held. */
 export const ORDERED_KINDS = [
   'start',
@@ -92,6 +112,8 @@ export interface Schedule {
   readonly splits?: boolean;
   /** When each workload event that has a range of times comes, in order. Default: drawn from the seed. */
   readonly workloadTimes?: readonly number[];
+  /** The events of the generated workloads, in order. Default: drawn from the seed. */
+  readonly workloadEvents?: readonly ChosenEvent[];
   readonly events?: readonly ScriptedEvent[];
   /** For up to so many steps, the run goes on past its horizon for timers that are waiting. */
   readonly follow?: number;

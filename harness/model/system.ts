@@ -1,4 +1,5 @@
 import type { AnyActorLogic, AnyEventObject, EventFromLogic, InputFrom, SnapshotFrom } from 'xstate';
+import type { AnyArbitrary } from '../base/arbitraries.ts';
 import type { Range } from '../base/range.ts';
 import type { FaultSettings } from './fault.ts';
 import type { PromiseActorName } from './logic-types.ts';
@@ -70,11 +71,34 @@ export type WorkloadEvent<M = Machines> = {
   };
 }[NodeId<M>];
 
+type Payload<Event> = Omit<Event, 'type'> | AnyArbitrary<Omit<Event, 'type'>>;
+
+/** By type: the rest of an event. */
+type Payloads<Event extends { type: string }> = { readonly [One in Event as One['type']]?: Payload<One> };
+
+/**
+ * Up to `max` events in the range `at`, which the search chooses among those that the node would take, and shrinks.
+ * Each value of `events` is the rest of its event, or a fast-check arbitrary of that.
+ *
+ * @example
+ * const events = { SAVE: {}, EDIT: fc.record({ text: fc.string() }) };
+ * const user: GeneratedWorkload = { to: 'tab', at: [0, 3000], max: 6, events };
+ */
+export type GeneratedWorkload<M = Machines> = {
+  [K in NodeId<M>]: {
+    readonly to: K;
+    readonly at: Range;
+    readonly max: number;
+    readonly events: M[K] extends AnyActorLogic ? Payloads<EventFromLogic<M[K]>> : never;
+  };
+}[NodeId<M>];
+
 /** No value has this type. It stops TypeScript from widening the literals of events in what `build` returns. */
 interface KeepLiterals {
   readonly at: never;
   readonly to: never;
   readonly event: { readonly type: ''; readonly [field: string]: '' | 0 | true };
+  readonly events: Readonly<Record<string, Readonly<Record<string, '' | 0 | true>>>>;
 }
 
 /**
@@ -136,7 +160,7 @@ export interface System<M = Machines> {
    * @example mocks: { stripe: './stripe.stub.ts', './src/analytics.ts': './silent.ts' }
    */
   readonly mocks?: Readonly<Record<string, string>>;
-  readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | KeepLiterals)[];
+  readonly workload?: readonly (WorkloadEvent<NoInfer<M>> | GeneratedWorkload<NoInfer<M>> | KeepLiterals)[];
   readonly network?: Network<NodeId<NoInfer<M>>>;
   /**
    * How long the result of a promise actor that settles at once takes: for all of them, or by name, with `'*'` for the
@@ -149,7 +173,8 @@ export interface System<M = Machines> {
   /** What the wall clock of a node without a `clockOffset` of its own shows at time 0. Default: `START_DATE`. */
   readonly clockOffset?: number;
   readonly horizon: number;
-  readonly properties: readonly Property<NoInfer<M>>[];
+  /** What must hold. A machine that throws or loops for ever is a violation without any. */
+  readonly properties?: readonly Property<NoInfer<M>>[];
   readonly observers?: readonly Observer<unknown, NoInfer<M>>[];
   /**
    * Hints for the search: things that have to happen on the way to a deep bug. It keeps the runs that reach one, and

@@ -1,6 +1,7 @@
 // What is left of a search once its states are let go: how far it got, and what it has not exercised.
 
 import { count } from '../base/text.ts';
+import type { Plan } from '../model/plan.ts';
 import { needsExercise, PROPERTY_KINDS } from '../model/property-kinds.ts';
 import {
   addAsked,
@@ -8,10 +9,12 @@ import {
   addNodeOutline,
   addOutline,
   keyOf,
+  keyOfEvent,
   type NameList,
   namesInSettings,
   unmetNames,
 } from '../run/names.ts';
+import { FEW_PAYLOADS } from '../run/scenario/payloads.ts';
 import { describeCoverage, type Tally } from '../search/trials/tally.ts';
 import { type Bound, boundsOf } from './layers.ts';
 import type { Limit } from './limits.ts';
@@ -71,6 +74,9 @@ export function namesOf({ usage, model }: Proof): NameList {
   addAsked(list, asked);
   for (const used of namesInSettings(plan))
     list.met[keyOf(used)] = existing[used.sort as keyof typeof existing].includes(used.name);
+  for (const { to, sources } of plan.generated)
+    for (const type of sources.keys()) list.met[keyOfEvent(plan, to, type)] = false;
+  for (const { to, event } of usage.chosen) list.met[keyOfEvent(plan, to, event!.type)] = true;
   for (const { chart } of plan.nodes) {
     addNodeOutline(list, chart);
     usage.coverage.meet(chart);
@@ -99,6 +105,14 @@ function shortfallOf({ model, limits, stoppedBy, done, leastTimeouts, owedAtEdge
   );
 }
 
+function untriedPayloads({ generated }: Plan): string[] {
+  const types = generated.flatMap(({ sources }) => [...sources.values()].filter((source) => !source.few().isAll));
+  return [...new Set(types.map(({ type }) => type))].map(
+    (type) =>
+      `The workload's ${type} has over ${FEW_PAYLOADS} payloads, or a filter, so only some were tried. List a few with fc.constantFrom, or use check.`,
+  );
+}
+
 export function summaryOf(proof: Proof): Summary {
   const { model, search, usage, done, states, stoppedBy, hasGivenWay } = proof;
   const { plan, costs, judge } = model;
@@ -115,6 +129,7 @@ export function summaryOf(proof: Proof): Summary {
     isOwing: proof.owedAtEdge !== 0,
     shortfall: shortfallOf(proof),
     gaps: [
+      ...untriedPayloads(plan),
       ...unmetNames(namesOf(proof)).map(({ problem }) => problem),
       ...untriedFaults(plan, usage, isTimed ? costs : undefined),
       ...unexercised.map(({ kind, name }) =>

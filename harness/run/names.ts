@@ -36,6 +36,10 @@ const MAX_EXISTING = 2000;
 
 export const keyOf = ({ sort, name, user }: UsedName): string => JSON.stringify([sort, name, user]);
 
+/** An event of a generated workload counts as met once any node with the same machine has taken it. */
+export const keyOfEvent = ({ byId }: Plan, to: string, type: string): string =>
+  keyOf({ sort: 'event', name: type, user: byId.get(to)!.chart.name });
+
 export function addExisting({ existing }: NameList, sort: NameSort, names: Iterable<string>): void {
   const all = new Set([...(existing[sort] ?? []), ...names]);
   if (all.size > (existing[sort]?.length ?? 0))
@@ -115,12 +119,13 @@ const ABSENT: Record<Exclude<NameSort, keyof typeof UNUSED>, string> = {
   'message type': 'no node ever sent to another',
 };
 
-const UNUSED = {
-  service: (id: string): string =>
+const UNUSED: Record<'service' | 'listener' | 'mock' | 'event', (name: string, user: string) => string> = {
+  service: (id) =>
     `No run reached the service "${id}". If \`fetch\` or a client is mocked, the mock has taken its requests: remove the mock, or the service.`,
-  listener: (id: string): string =>
+  listener: (id) =>
     `Node "${id}" refused every connection. Check that it is a service or listens, and that its clients have the right port.`,
-  mock: (key: string): string => `\`mocks\` names "${key}", which no node ever imported.`,
+  mock: (key) => `\`mocks\` names "${key}", which no node ever imported.`,
+  event: (type, machine) => `The workload lists the event "${type}", but ${machine} never took it.`,
 };
 
 /** The names that no run has met. */
@@ -129,10 +134,10 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
     .toSorted()
     .flatMap((key) => {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
-      if (sort === 'service' || sort === 'listener' || sort === 'mock')
+      if (sort === 'service' || sort === 'listener' || sort === 'mock' || sort === 'event')
         return met[key]
           ? []
-          : { name, sort, problem: UNUSED[sort](name), isSlip: false, isUnknown: false, accuses: false };
+          : { name, sort, problem: UNUSED[sort](name, user), isSlip: false, isUnknown: false, accuses: false };
       const known = existing[sort] ?? [];
       const exists = known.includes(name);
       const isStatic = ABSENT[sort] === NO_MACHINE;

@@ -90,7 +90,7 @@ function struckFaults({ faultLog }: Simulation): Fault[] {
   return faultLog.strikes.map(({ fault }) => fault);
 }
 
-/** The schedule of a run with only the faults that struck, and with the times that its workload events came at. */
+/** The schedule of a run with only the faults that struck, and with its workload events as they came. */
 export function scheduleAsRun(sim: Simulation): Schedule {
   const { workloadTimes, judge } = sim;
   const isNeedless = judge.end.timers && judge.end.timers.firstStep === undefined;
@@ -101,6 +101,7 @@ export function scheduleAsRun(sim: Simulation): Schedule {
     schedule,
     { faults: struckFaults(sim) },
     workloadTimes.length > 0 && { workloadTimes },
+    sim.chosen && { workloadEvents: sim.chosen.asRun },
   );
   if (!schedule.draws) return asRun;
   const draws = schedule.draws

@@ -9,7 +9,7 @@ import { projectOf } from '../modules/loader/open.ts';
 import type { Watcher } from '../world/hooks.ts';
 import type { AnyScenario } from './scenario/define.ts';
 import { Plans } from './scenario/plan.ts';
-import { rejectMisspeltWorkload } from './scenario/workload-types.ts';
+import { rejectMisspeltWorkload } from './scenario/workload.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
 import { Watchdog } from './watchdog.ts';
 import { awaiting, type Work } from './work.ts';
@@ -65,7 +65,7 @@ export class Runner {
       const processOf = ({ index }: PlannedNode): Process | undefined => sim.nodes[index].life?.process;
       yield* this.watchdog.driveAndClose(sim, () => unknown.every((node) => processOf(node)?.self));
       for (const node of unknown) node.chart = processOf(node)?.outline ?? node.chart;
-      rejectMisspeltWorkload(plan.system, plan.byId);
+      rejectMisspeltWorkload(plan, this.scenario.intendedNames);
     }
     this.prepared.add(plan);
   }

@@ -19,7 +19,7 @@ const endsOfPin = ({ from, to = from }: PinnedLatency): string[] => [from, to];
  */
 export function requireNodes(
   { byId }: Plan,
-  { faults, latencies = [], events = [], draws = [], order = [] }: Schedule,
+  { faults, latencies = [], events = [], workloadEvents = [], draws = [], order = [] }: Schedule,
   subject: string,
   format = FORMAT,
 ): void {
@@ -29,7 +29,7 @@ export function requireNodes(
       : [
           ...faults.flatMap(namedBy),
           ...latencies.flatMap(endsOfPin),
-          ...events.map(({ to }) => to),
+          ...[...events, ...workloadEvents].map(({ to }) => to),
           ...[...draws, ...order].map(({ node }) => node),
         ];
   const unknown = named.find((id) => !byId.has(id));
@@ -48,6 +48,7 @@ export function fitted({ byId }: Plan, schedule: Schedule): Schedule {
   return {
     ...without(without(schedule, 'latencies'), 'draws'),
     faults,
+    ...(schedule.workloadEvents && { workloadEvents: schedule.workloadEvents.filter(({ to }) => isThere(to)) }),
     ...(latencies?.length && { latencies }),
     ...(draws?.length && { draws }),
   };

@@ -4,6 +4,18 @@ import { messageFields } from '../faults/on-message.ts';
 import { cueSchema, faultSchema } from '../faults/schema.ts';
 import { JITTERS, ORDERED_KINDS, type Schedule } from '../model/schedule.ts';
 
+const event = z.looseObject({ type: z.string() });
+
+const chosenEvent = strict({
+  at: is.time,
+  to: is.name,
+  entry: z.int().nonnegative().optional(),
+  event: event.optional(),
+  serialized: z.base64().optional(),
+  isDrawn: z.boolean().optional(),
+  draw: z.tuple([z.int()], z.int().nonnegative()).optional(),
+});
+
 export const scheduleSchema: z.ZodType<Schedule> = strict({
   seed: z.int().default(0),
   params: z.record(z.string(), z.unknown()).default({}),
@@ -15,7 +27,8 @@ export const scheduleSchema: z.ZodType<Schedule> = strict({
   draws: z.array(strict({ node: is.name, nth: is.nth, value: z.number().nonnegative().lt(1) })).optional(),
   splits: z.boolean().optional(),
   workloadTimes: z.array(is.time).optional(),
-  events: z.array(strict({ cue: cueSchema, to: is.name, event: z.looseObject({ type: z.string() }) })).optional(),
+  workloadEvents: z.array(chosenEvent).optional(),
+  events: z.array(strict({ cue: cueSchema, to: is.name, event })).optional(),
   follow: z.int().positive().optional(),
   order: z
     .array(

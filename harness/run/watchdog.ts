@@ -160,11 +160,11 @@ export class Watchdog {
     return false;
   }
 
-  private blame({ acting, ending, judge, schedule, step, now }: Simulation): void {
+  private blame({ acting, ending, judge, schedule, step, stepsUndone, now }: Simulation): void {
     // It is known why this step does not end, and that it is no violation.
     if (acting && ending?.kind === 'limit') throw new InputError(ending.message);
     this.wastedMs += SHORT_LIMIT_MS;
-    if (acting && !judge.asking) this.endless.set(JSON.stringify(schedule), step!.index);
+    if (acting && !judge.asking) this.endless.set(JSON.stringify(schedule), step!.index + stepsUndone);
     else if (this.capMs < this.stepMs) this.capMs *= 4;
     else throw neverAnswers(judge.asking ?? 'A function of the scenario', this.stepMs, now);
   }

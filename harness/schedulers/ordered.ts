@@ -65,7 +65,8 @@ export class OrderedScheduler implements Scheduler {
     const named = new Set(order.flatMap(({ kind, node }) => (kind === 'start' ? node : [])));
     this.starts = this.queued().filter(({ kind, at, target }) => kind === 'start' && at === 0 && !named.has(target.id));
     const queued = this.queued().filter(({ kind, at }) => kind === 'workload' || (kind === 'start' && at > 0));
-    this.causes = new Map(causesOf(run.plan).map((cause, index) => [queued[index], cause]));
+    const single = causesOf(run.plan).filter(({ generated }) => !generated);
+    this.causes = new Map(single.map((cause, index) => [queued[index], cause]));
     this.rounds = run.schedule.cycle && new Rounds(run, run.schedule.cycle);
     this.review();
   }
@@ -168,7 +169,8 @@ export class OrderedScheduler implements Scheduler {
     for (const due of this.queued()) {
       if (waiting.has(due)) continue;
       const facts = { name: this.nameOf(due), since: position, behind: waiting.get(this.aheadOf(due)!) };
-      const wait = waitFor(run, due, facts, this.held.has(due) ? 0 : this.causes.get(due)?.at);
+      const { at } = this.causes.get(due) ?? run.chosen?.sourceOf(due) ?? {};
+      const wait = waitFor(run, due, facts, this.held.has(due) ? 0 : at);
       waiting.set(due, wait);
       if (wait) this.waits.push(wait);
     }

@@ -6,6 +6,7 @@ import { high, low, type Range } from '../base/range.ts';
 import { mayStrikeNode, mayStrikePromise } from '../faults/scope.ts';
 import type { Plan } from '../model/plan.ts';
 import type { DueName } from '../model/schedule.ts';
+import type { Generated } from '../model/workload.ts';
 import type { Due, Result, Timer } from '../world/due.ts';
 
 /** Something that comes from outside: a workload event or, without an event, the start of a late joiner. */
@@ -13,24 +14,28 @@ export interface Cause {
   readonly node: string;
   readonly at: Range;
   readonly event: NodeEvent | undefined;
+  /** Or else it is all the events of this, and has come once they are over. */
+  readonly generated?: Generated;
   /** The indexes of those that come before it. */
   readonly after: readonly number[];
 }
 
-/** The late starts and then the workload, each with what it has to wait for. */
-export function causesOf({ nodes, system, faults, kinds }: Plan): Cause[] {
-  const listed = [
+/** The late starts, the single events and the generated workloads, each with what it has to wait for. */
+export function causesOf({ nodes, workload, generated, faults, kinds }: Plan): Cause[] {
+  const listed: Omit<Cause, 'after'>[] = [
     ...nodes.flatMap(({ id, spec }) => (spec.startAt ? [{ node: id, at: spec.startAt, event: undefined }] : [])),
-    ...(system.workload ?? []).map(({ to, at, event }) => ({ node: to, at: at as Range, event: event as NodeEvent })),
+    ...workload.map(({ to, at, event }) => ({ node: to, at, event })),
+    ...generated.map((one) => ({ node: one.to, at: one.at, event: undefined, generated: one })),
   ];
   const mayPause = (id: string): boolean => kinds.includes('pause') && mayStrikeNode(faults.pause!, id);
   return listed.map((cause, index) => ({
     ...cause,
     after: [...listed.keys()].filter((other) => {
-      const { node, at, event } = listed[other];
+      const { node, at, event, generated: isChosen } = listed[other];
       // A node that is paused takes its event late, and so after those that other nodes get later.
-      if (node !== cause.node) return high(at) < low(cause.at) && !(event && mayPause(node));
-      return high(at) < low(cause.at) || (high(at) === low(cause.at) && other < index);
+      if (node !== cause.node) return high(at) < low(cause.at) && !((event ?? isChosen) && mayPause(node));
+      const keepsOrder = other < index && (!cause.generated || !(event ?? isChosen));
+      return high(at) < low(cause.at) || (high(at) === low(cause.at) && keepsOrder);
     }),
   }));
 }

@@ -10,6 +10,7 @@ import type { Schedule } from '../model/schedule.ts';
 import type { NodeSpec } from '../model/system.ts';
 import type { World } from '../model/world.ts';
 import { Bus } from './bus.ts';
+import { ChosenEvents } from './chosen-events.ts';
 import { Detector } from './detector.ts';
 import { type Due, Entry, type Stimulus } from './due.ts';
 import { type Ending, impossible } from './ending.ts';
@@ -29,7 +30,7 @@ export interface RunStateOptions {
   boot?(life: Life): void;
   readonly watcher?: Watcher;
   readonly coverage?: Coverage;
-  /** The index of a step whose code is known not to return, and so is not run. */
+  /** The index of a step whose code is known not to return, and so is not run. Those that were undone count. */
   readonly stuckAt?: number;
 }
 
@@ -49,6 +50,8 @@ export abstract class RunState {
 
   now = 0;
   steps = 0;
+  /** How many more were begun for a chosen event that the node did not take. */
+  stepsUndone = 0;
   /** The step in progress, or the one just taken while properties look at it. */
   step: Step | undefined = undefined;
   /** The incarnation whose code may act: that of the step in progress. */
@@ -70,6 +73,7 @@ export abstract class RunState {
   readonly seedKey: number;
   /** When each workload event that has a range comes in this run. */
   readonly workloadTimes: readonly number[];
+  readonly chosen: ChosenEvents | undefined;
   readonly nodes: readonly SimNode[];
   readonly queue = new Queue<Due>();
   readonly faultLog: FaultLog = new FaultLog(this);
@@ -91,7 +95,7 @@ export abstract class RunState {
     readonly schedule: Schedule,
     readonly options: RunStateOptions,
   ) {
-    const { detector, workload = [] } = plan.system;
+    const { detector } = plan.system;
     this.seedKey = hashSeed(schedule.seed);
     this.watcher = options.watcher;
     this.nodes = plan.nodes.map((planned) => new SimNode(planned, this));
@@ -112,8 +116,9 @@ export abstract class RunState {
       clamp(at, schedule.workloadTimes?.[index] ?? within(at, unit(mix(mix(this.seedKey, WORKLOAD_KEY), index)))),
     );
     let ranged = 0;
-    for (const { at, to, event } of workload)
+    for (const { at, to, event } of plan.workload)
       this.give(to, event, typeof at === 'number' ? at : this.workloadTimes[ranged++]);
+    this.chosen = plan.generated.length > 0 || schedule.workloadEvents ? new ChosenEvents(this) : undefined;
   }
 
   nodeById(id: string): SimNode | undefined {

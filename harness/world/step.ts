@@ -93,6 +93,14 @@ export class Step implements StepView {
     return this.isPacket || (this.due.kind === 'promise' && this.due.detail.isRequest);
   }
 
+  /** Whether a machine has taken no transition in it, and has done nothing to the world. */
+  get isRefused(): boolean {
+    const { before, signature, sent, emitted, promises, effects } = this;
+    return (
+      before !== undefined && signature === 0 && sent.length + emitted.length + promises.length + effects.length === 0
+    );
+  }
+
   get from(): string | undefined {
     return this.message?.from;
   }

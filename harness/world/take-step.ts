@@ -5,7 +5,7 @@ import { checkExitCode } from '../platform/process.ts';
 import { running } from '../platform/scope.ts';
 import { settle } from '../platform/turn.ts';
 import { addGlobals } from '../platform/own-globals.ts';
-import { type Arrival, Entry, type Message, type Result, type Stimulus } from './due.ts';
+import { type Arrival, Entry, type Input, type Message, type Result, type Stimulus } from './due.ts';
 import { takeDurable } from './durable.ts';
 import { neverReturns } from './ending.ts';
 import { Incarnation } from './incarnation.ts';
@@ -48,11 +48,33 @@ export function takeStep(run: RunState, due: Stimulus): void {
     if (travels && arrival === 'never') run.bus.inFlight--;
     if (due.kind === 'message' && arrival === 'never') run.watcher?.lost(due);
     if (travels || kind === 'promise') run.judge.judge(undefined);
-    else if (due.kind === 'workload') run.watcher?.missed(due);
+    else if (due.kind === 'workload' && !run.chosen?.sourceOf(due)) run.watcher?.missed(due);
     return;
   }
   if (node.suspendedBy) return void run.backlogs.get(node)!.push(due);
   if (travels) run.bus.inFlight--;
+  if (kind === 'workload' && run.chosen?.sourceOf(due)) offer(run, due);
+  else finishStep(run, runStep(run, due));
+}
+
+/** A chosen event that turns out to do nothing was no step. Only the node's guards have seen it. */
+function offer(run: RunState, due: Input): void {
+  const { target: node } = due;
+  run.chosen!.offer(due, (input) => {
+    const [draws, pending] = [node.randomDraws, run.queue.entries.length];
+    const step = runStep(run, input);
+    if (run.ending || !step.isRefused || run.queue.entries.length !== pending) {
+      finishStep(run, step);
+      return true;
+    }
+    Object.assign(run, { step: undefined, steps: step.index, stepsUndone: run.stepsUndone + 1 });
+    Object.assign(node, { steps: node.steps - 1, randomDraws: draws });
+    return false;
+  });
+}
+
+function runStep(run: RunState, due: Stimulus): Step {
+  const { kind, target: node } = due;
 
   // 2. The node's code runs, and so do the promise callbacks that it sets off.
   const step = (run.step = new Step(due, node, run.steps++, run.now));
@@ -62,7 +84,7 @@ export function takeStep(run: RunState, due: Stimulus): void {
   life.beforeStep?.();
   running.scope = run.acting = life;
   try {
-    if (step.index === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);
+    if (step.index + run.stepsUndone === run.options.stuckAt) throw neverReturns(step, run.plan.limits.stepMs);
     runCode(run, life, due);
   } catch (error) {
     life.fail(error);
@@ -73,6 +95,12 @@ export function takeStep(run: RunState, due: Stimulus): void {
   checkExitCode(life);
   life.afterStep?.();
   run.acting = undefined;
+  return step;
+}
+
+function finishStep(run: RunState, step: Step): void {
+  const { target: node } = step;
+  const life = node.life!;
   if (run.ending?.kind === 'rerun' || run.ending?.kind === 'mistake') return;
   if (step.afterCut) step.afterCut();
   else {

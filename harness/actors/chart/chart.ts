@@ -2,6 +2,7 @@ import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDe
 import { hashText, mix } from '../../base/hash.ts';
 import {
   type Descendant,
+  fits,
   hasState,
   labelOf,
   type Outline,
@@ -10,12 +11,20 @@ import {
   type Transition,
 } from '../../model/outline.ts';
 import { ownLiteral } from '../../modules/state/literals.ts';
-import { internalsAreRecognised } from './adapter.ts';
+import { activeNodesOf, internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
 import { demanding, requirePattern } from './validate.ts';
 import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 const pathOf = (node: AnyStateNode): string => node.path.join('.');
+
+/** A transition that does nothing keeps its event from the states further out. */
+function handlesFrom(node: AnyStateNode | undefined, type: string): boolean {
+  if (!node) return false;
+  const own = node.transitions.get(type) ?? [...node.transitions].flatMap(([key, all]) => (fits(type, key) ? all : []));
+  const first = own.find(({ target, actions, guard }) => target || actions.length > 0 || !guard);
+  return first ? first.target !== undefined || first.actions.length > 0 : handlesFrom(node.parent, type);
+}
 
 /** One state value of a chart. */
 export class StateInfo implements State {
@@ -27,6 +36,7 @@ export class StateInfo implements State {
   stamp = 0;
   private readonly example: AnyMachineSnapshot;
   private readonly matched = new Map<string, boolean | null>();
+  private readonly handled = new Map<string, boolean>();
 
   constructor(
     readonly chart: Chart,
@@ -54,6 +64,15 @@ export class StateInfo implements State {
 
   hasTag(tag: string): boolean {
     return this.example.tags.has(tag);
+  }
+
+  handles(type: string): boolean {
+    if (!this.handled.has(type)) {
+      const leaves = activeNodesOf(this.example).filter(({ states }) => Object.keys(states).length === 0);
+      const isHandled = leaves.some((leaf) => handlesFrom(leaf, type));
+      this.handled.set(type, isHandled);
+    }
+    return this.handled.get(type)!;
   }
 }
 

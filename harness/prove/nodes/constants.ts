@@ -25,8 +25,9 @@ export class Constants {
   /** By prototype: whether its instances have nothing but their fields and contents. */
   private readonly classes = new WeakMap<object, boolean>();
 
-  constructor({ nodes, system, faults }: Plan, isolation: Isolation | undefined) {
-    const others = [system.workload?.map(({ event }) => event), system.observers, faults.reject];
+  constructor({ nodes, system, faults, workload, generated }: Plan, isolation: Isolation | undefined) {
+    const chosen = generated.flatMap(({ sources }) => [...sources.values()].flatMap((source) => source.few().events));
+    const others = [[...workload, ...chosen].map(({ event }) => event), system.observers, faults.reject];
     const own = isolation ? [] : nodes.flatMap(({ spec }) => [spec.machine, spec.input]);
     this.add(reachIn(isolation?.provenance ?? { bench: undefined, files: [], setUps: [] }).add([...own, ...others]));
     for (const node of isolation ? nodes : []) this.add(isolation!.needsOf(node).reach, node.spec.machine);

@@ -99,6 +99,8 @@ export interface Outcome {
   /** Whether it drew a random number, of which only some values are tried. */
   readonly isSampled: boolean;
   readonly rejects: number;
+  /** Whether its machine had no transition for the event, or none whose guard passed. */
+  readonly isRefused: boolean;
   /** The nodes whose watch it gave up, and those whose watch it began. */
   readonly unwatched: readonly number[];
   readonly watched: readonly number[];

@@ -6,6 +6,7 @@ import { eventLabel } from '../../base/event-label.ts';
 import type { Plan } from '../../model/plan.ts';
 import { urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
+import { isOpenTo } from '../../world/chosen-events.ts';
 import type { Message } from '../../world/due.ts';
 import type { SimNode } from '../../world/node.ts';
 import { type Refinements, StartOver } from '../refinements.ts';
@@ -135,6 +136,7 @@ export class Locals {
     restorer.goTo(from, fromStart);
     restorer.leave(node);
     const before = waitsBefore(stepper, node);
+    const mayTake = !act.trigger.chosen || isOpenTo(node, act.trigger.event!.type);
     const name = (): string => [node.id, from.key, act.trigger.key, ...act.decisions].join(' ');
     const isStuck = refinements.stuck.size > 0 && refinements.stuck.has(name());
     const effects = timed(
@@ -176,6 +178,7 @@ export class Locals {
       chosen: decisions.length > 0 ? decisions.map(({ chosen }) => chosen) : NONE,
       isSampled: effects.sites.length > 0,
       rejects,
+      isRefused: !mayTake || (!failure && step?.isRefused === true),
       ...watches,
       covered,
       promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,

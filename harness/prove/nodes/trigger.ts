@@ -1,4 +1,5 @@
 import type { NodeEvent, Ref } from '../../base/actor-ref.ts';
+import type { ChosenEvent } from '../../model/schedule.ts';
 import type { StepKind } from '../../model/world.ts';
 
 /** What makes one node change its state. Equal ones are one object. */
@@ -8,6 +9,8 @@ export interface Trigger {
   readonly event?: NodeEvent;
   /** Of a timer or a promise: its place among those that the node waits for. */
   readonly place?: number;
+  /** Of an event of a generated workload, which comes only if its node takes it: how a schedule has it. */
+  readonly chosen?: ChosenEvent;
 }
 
 /** A message, or a notice of the detector. */
@@ -49,6 +52,8 @@ export interface StepSoFar {
 
 export const START: Trigger = { kind: 'start', key: 'start' };
 export const RESTART: Trigger = { kind: 'restart', key: 'restart' };
+/** The end of a generated workload, which is no step. */
+export const NO_MORE: Trigger = { kind: 'workload', key: 'no more' };
 export const CRASH: Trigger = { kind: 'crash', key: 'crash' };
 
 const placed = new Map<string, Trigger>();

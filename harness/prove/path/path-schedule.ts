@@ -2,13 +2,13 @@
 // promise actors, and a state of a proof does not, so each node takes its steps once more.
 
 import { low } from '../../base/range.ts';
-import type { DueName, OrderedStep, PinnedDraw, Schedule } from '../../model/schedule.ts';
+import type { ChosenEvent, DueName, OrderedStep, PinnedDraw, Schedule } from '../../model/schedule.ts';
 import { isResult, nameAmong } from '../../schedulers/rules.ts';
 import { isTimer, type Result, type Timer } from '../../world/due.ts';
 import type { SimNode } from '../../world/node.ts';
 import type { Model } from '../model.ts';
 import type { Local } from '../nodes/local.ts';
-import type { Act, Mail, Trigger } from '../nodes/trigger.ts';
+import { type Act, type Mail, NO_MORE, type Trigger } from '../nodes/trigger.ts';
 import type { Move } from '../space/part.ts';
 import type { Edge } from '../space/space.ts';
 import type { Timing } from '../timed/occasion.ts';
@@ -28,6 +28,8 @@ export class PathSchedule {
   readonly edgeOf: number[] = [];
   private readonly rounds: number[] = [];
   private readonly draws: PinnedDraw[] = [];
+  /** The events of generated workloads, by their places in the order. */
+  private readonly chosen = new Map<number, ChosenEvent>();
   private readonly faults: PathFaults;
   private readonly mail: PathMail;
   private readonly locals: Local[];
@@ -74,7 +76,8 @@ export class PathSchedule {
       .slice(0, timing?.place ?? 0)
       .filter(({ kind, mail }) => kind === timing!.item!.kind && mail === timing!.item!.mail).length;
     if (timing?.item?.isHeld) this.order.push({ kind: 'held', node: node.id });
-    else if (trigger && !(timing?.isHeld && !node.up)) this.name(node, trigger, move, timing, nth);
+    else if (trigger && trigger !== NO_MORE && !(timing?.isHeld && !node.up))
+      this.name(node, trigger, move, timing, nth);
     else if (!trigger)
       this.faults.startOrEnd(node.id, timing!, nth, (stall) => !this.model.stepper.waitsOf(node).includes(stall));
     if (outcome) {
@@ -91,22 +94,23 @@ export class PathSchedule {
     const { model, order } = this;
     const { kind } = trigger;
     const cause = model.workload.causes.findIndex(
-      (one, index) => one.node === node.id && model.workload.triggers[index] === trigger,
+      (one, index) => one.node === node.id && model.workload.triggers[index].includes(trigger),
     );
     if (kind === 'message')
       this.mail.use((trigger as Mail).orphanOf ?? (trigger as Mail), use ?? 'taken', timing && nth);
     else if (kind === 'detector')
       order.push({ kind, node: node.id, type: trigger.event!.type, from: model.plan.nodes[(trigger as Mail).from].id });
     else if (kind === 'timer' || kind === 'promise') this.nameWait(node, trigger, timing?.isHeld);
-    else if (cause >= 0) order.push(this.nameOfCause(cause));
+    else if (cause >= 0) order.push(this.nameOfCause(cause, trigger));
     else if (kind !== 'start' || model.refinements.postponesStarts) order.push({ kind, node: node.id });
     if (kind === 'restart') this.faults.restart(node.id);
   }
 
-  private nameOfCause(index: number): DueName {
+  private nameOfCause(index: number, { event, chosen }: Trigger): DueName {
     const { causes } = this.model.workload;
-    const { node, event } = causes[index];
+    const { node } = causes[index];
     this.came.add(index);
+    if (chosen) this.chosen.set(this.order.length, chosen);
     if (!event) return { kind: 'start', node };
     const older = causes.filter(
       (other, i) => i < index && !this.came.has(i) && other.node === node && other.event?.type === event.type,
@@ -170,11 +174,13 @@ export class PathSchedule {
   /** `times` has 0, then the time of each step, and then perhaps that at which the path ends. */
   withTimes(times: readonly number[], base: Pick<Schedule, 'params' | 'unjudged' | 'onTime'>): Schedule {
     const { draws, rounds } = this;
+    const workloadEvents = [...this.chosen].map(([index, chosen]) => ({ ...chosen, at: times[index + 1] }));
     return {
       seed: 0,
       ...base,
       faults: this.faults.withTimes(times, base.onTime),
       ...(draws.length > 0 && { draws }),
+      ...(workloadEvents.length > 0 && { workloadEvents }),
       order: this.order.map((name, index): OrderedStep => ({ at: times[index + 1], ...name })),
       ...(rounds.length > 0 && { cycle: rounds }),
     };

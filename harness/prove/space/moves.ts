@@ -2,7 +2,7 @@
 
 import type { Model } from '../model.ts';
 import type { Outcome } from '../nodes/local.ts';
-import { CRASH, type CrashEnd, type Mail, RESTART, START, type Trigger } from '../nodes/trigger.ts';
+import { CRASH, type CrashEnd, type Mail, NO_MORE, RESTART, START, type Trigger } from '../nodes/trigger.ts';
 import type { Amounts } from './costs.ts';
 import { type Loss, Move, type Part, type Use } from './part.ts';
 import { crashEndsOf, mayStrike } from './faults.ts';
@@ -45,9 +45,11 @@ export class Moves {
     if (trigger === CRASH) return this.crashes(part);
     if (local.isUrgent && !local.triggers.includes(trigger)) return [];
     const isMissed = local.phase !== 'up' && trigger.kind === 'workload';
-    const moves = isMissed ? [new Move(part, local.node, costs.all[0], undefined)] : this.steps(part, trigger);
+    if (trigger.chosen && isMissed) return [];
+    const isIdle = isMissed || trigger === NO_MORE;
+    const moves = isIdle ? [new Move(part, local.node, costs.all[0], undefined)] : this.steps(part, trigger);
     for (const move of moves) move.trigger = trigger;
-    return moves.filter(({ cost }) => costs.allows(cost));
+    return moves.filter(({ cost, outcome }) => costs.allows(cost) && !(trigger.chosen && outcome!.isRefused));
   }
 
   private crashes(part: Part): Move[] {

@@ -1,5 +1,6 @@
 import { high } from '../../base/range.ts';
 import { Coverage } from '../../model/coverage.ts';
+import type { ChosenEvent } from '../../model/schedule.ts';
 import type { Outcome } from '../nodes/local.ts';
 import type { Mail } from '../nodes/trigger.ts';
 
@@ -7,6 +8,7 @@ import type { Mail } from '../nodes/trigger.ts';
 export class Usage {
   readonly coverage = new Coverage();
   readonly mail = new Set<Mail>();
+  readonly chosen = new Set<ChosenEvent>();
   /** By node: the names of the promise actors that it has started. */
   readonly promises = new Map<number, Set<string>>();
   /** How long each distinct timer of each node is set for. */
@@ -23,10 +25,11 @@ export class Usage {
     return Math.ceil(waits.reduce((total, wait) => total + span / Math.max(wait, 1), 0));
   }
 
-  note({ covered, sent, promises, from, next, waits, isSampled }: Outcome): void {
+  note({ act, covered, sent, promises, from, next, waits, isSampled }: Outcome): void {
     for (const [index, wait] of waits.entries())
       if (typeof wait !== 'number' && next.waits[index].trigger.kind === 'timer')
         this.timers.set(`${from.node} ${high(wait.range)}`, high(wait.range));
+    if (act.trigger.chosen) this.chosen.add(act.trigger.chosen);
     this.isSampled ||= isSampled;
     for (const item of covered) this.coverage.add(item);
     for (const mail of sent) this.mail.add(mail);

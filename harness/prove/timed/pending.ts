@@ -11,6 +11,11 @@ const KINDS = [
   'own',
   /** A workload event or a late start. Its index is that of its cause. */
   'input',
+  /** The start of a generated workload, whose end is an `input`. Between them, there is one `used` for each of its events. */
+  'opens',
+  'used',
+  /** Such an event that a paused node holds. Its index is its place among all the workload's triggers. */
+  'chosen',
   /** The ends of faults. A stall outlasts a result that nobody waits for any more. */
   'crash',
   'pause',
@@ -51,6 +56,7 @@ export interface Item extends Traits {
   readonly rank: number;
 }
 
+const ENDLESS = new Set<Item['kind']>(['used', 'too late', 'drift']);
 const MANY = 2 ** 26;
 
 function rankOf({ kind, node = -1, index = 0, mail, isHeld }: Traits): number {
@@ -75,7 +81,7 @@ export class PendingTable {
     const key = ((((mail?.index ?? cuts?.id ?? index) + 1) * 256 + node + 1) * 16 + KINDS.indexOf(kind)) * 8 + flags;
     let item = this.items.get(key);
     if (item) return item;
-    const isTimed = !isHeld && kind !== 'too late' && kind !== 'drift' && (kind !== 'partition' || isFault);
+    const isTimed = !isHeld && !ENDLESS.has(kind) && (kind !== 'partition' || isFault);
     const [id, rank] = [this.items.size, rankOf(traits)];
     item = { id, kind, node, index, mail, cuts, isFault, mayDie, isHeld, isTimed, rank };
     this.items.set(key, item);

@@ -1,6 +1,7 @@
 // The states of the timed search. Beside the state of each node, one has a list of all that is pending, and a zone that
 // says when each of those may come. Something can happen next only if it can come before all the rest.
 
+import { high, low } from '../../base/range.ts';
 import { mayStrikeNode } from '../../faults/scope.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Model } from '../model.ts';
@@ -26,10 +27,18 @@ export function whyUntimeable({ system, nodes, kinds }: Plan): string | undefine
     : undefined;
 }
 
+/** Without all that is left of a generated workload. */
+function withoutCause(draft: Draft, cause: number): Draft {
+  return draft.with(
+    draft.slots.filter(({ item }) => item.index !== cause || !['input', 'opens', 'used'].includes(item.kind)),
+  );
+}
+
 export class TimedSpace extends Space {
   readonly zones = new Zones();
   private readonly table = new PendingTable();
   private readonly effects: Effects;
+  private readonly inputs: readonly Trigger[];
   /** Of the state that is being expanded. */
   private row!: Int32Array;
   private visit!: Visitor;
@@ -53,8 +62,12 @@ export class TimedSpace extends Space {
     const { table } = this;
     this.effects = new Effects(model, table, guide);
     let first = new Draft([], 0);
-    for (const [index, { at }] of workload.causes.entries())
-      first = first.plus(table.item({ kind: 'input', node: workload.nodes[index], index }), at);
+    this.inputs = workload.triggers.flat();
+    for (const [index, { at, generated }] of workload.causes.entries()) {
+      const node = workload.nodes[index];
+      first = first.plus(table.item({ kind: 'input', node, index }), generated ? high(at) : at);
+      if (generated && low(at) > 0) first = first.plus(table.item({ kind: 'opens', node, index }), low(at));
+    }
     if (costs.mostFaults > 0 && plan.from > 0) first = first.plus(table.item({ kind: 'from' }), plan.from);
     if (costs.mostFaults > 0 && (timing === 'exact' || plan.faults.until !== undefined))
       first = first.plus(table.item({ kind: 'until' }), plan.until);
@@ -112,8 +125,36 @@ export class TimedSpace extends Space {
       const isUrgent = item.kind === 'own' && this.localOf(item.node).isUrgent;
       if (place === first || (item.isTimed && (first < 0 || isUrgent))) this.come(draft, place);
     }
-    if (faults === 0 || timeouts > 0 || !mayStrikeNow(draft)) return;
-    this.startFaults(draft, first < 0 ? Array.from({ length: this.zone.size }, () => NO_LATER) : undefined);
+    if (timeouts > 0) return;
+    const anyTime = (): number[] => Array.from({ length: this.zone.size }, () => NO_LATER);
+    if (first < 0 && model.plan.generated.length > 0) this.chooseEvents(draft, anyTime());
+    if (faults > 0 && mayStrikeNow(draft)) this.startFaults(draft, first < 0 ? anyTime() : undefined);
+  }
+
+  /** An event of a generated workload may come at any moment of its range. */
+  private chooseEvents(draft: Draft, limits: readonly number[]): void {
+    const { table, slots } = this;
+    const { causes, triggers } = this.model.workload;
+    const countOf = (kind: Item['kind'], index: number): number =>
+      slots.filter(({ item }) => item.kind === kind && item.index === index).length;
+    for (const { item } of slots) {
+      const { kind, node, index } = item;
+      const { generated, after } = kind === 'input' ? causes[index] : {};
+      if (!generated || countOf('opens', index) > 0 || after!.some((other) => countOf('input', other) > 0)) continue;
+      const isLast = countOf('used', index) + 1 === generated.max;
+      const rest = isLast ? withoutCause(draft, index) : draft.plus(table.item({ kind: 'used', node, index }));
+      const isHeld = draft.has('pause', node);
+      for (const trigger of triggers[index].filter(({ chosen }) => chosen)) {
+        this.at({ variable: 0, limits, isHeld });
+        if (isHeld) this.hold(rest, { kind: 'chosen', node, index: this.inputs.indexOf(trigger) }, trigger);
+        else this.step(rest, node, trigger);
+      }
+    }
+  }
+
+  private hold(draft: Draft, item: Pick<Item, 'kind' | 'node' | 'index'>, trigger: Trigger): void {
+    const held = this.table.item({ ...item, isFault: false, mayDie: false, isHeld: true });
+    this.finish(draft.plus(held), Object.assign(this.idleMove(item.node), { trigger }));
   }
 
   private partOf(node: number): Part {
@@ -136,7 +177,9 @@ export class TimedSpace extends Space {
 
   private triggerOf({ kind, node, index, mail }: Item): Trigger | undefined {
     if (kind === 'own') return this.localOf(node).waits[index].trigger;
-    return kind === 'input' ? this.model.workload.triggers[index] : kind === 'crash' ? RESTART : mail;
+    const { causes, triggers } = this.model.workload;
+    if (kind === 'input') return causes[index].generated ? undefined : triggers[index][0];
+    return kind === 'chosen' ? this.inputs[index] : kind === 'crash' ? RESTART : mail;
   }
 
   /** Undefined if something else has to come first. Of what is due at one moment, a node's older timer does, and a deadline does not. */
@@ -174,13 +217,13 @@ export class TimedSpace extends Space {
     if (hasToBeReady && !this.localOf(node).triggers.includes(trigger)) return;
     this.at({ variable, limits, item, place });
     let draft: Draft | undefined = before.with(slots.toSpliced(place, 1), item.isFault);
+    if (!trigger && kind === 'input') draft = withoutCause(draft, item.index);
     if (!trigger) return this.finish(kind === 'until' ? draft.plus(table.item({ kind: 'too late' })) : draft);
     if (mail) draft = this.survive(draft, item);
     if (!draft) return;
     if (!isHeld) return this.step(draft, node, trigger);
     this.occasion = { ...this.occasion, isHeld };
-    const held = table.item({ ...item, isFault: false, mayDie: false, isHeld });
-    this.finish(draft.plus(held), Object.assign(this.idleMove(node), { trigger }));
+    this.hold(draft, item, trigger);
   }
 
   /** Makes the edges on which some mail is lost as it arrives. Returns the draft in which it is not. */

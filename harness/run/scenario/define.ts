@@ -7,7 +7,7 @@ import type { System } from '../../model/system.ts';
 import type { Machines } from '../../model/world.ts';
 import { callingFiles } from '../../modules/bench/calling-files.ts';
 import { recorded } from '../../modules/bench/recording.ts';
-import type { AnyArbitrary } from './arbitraries.ts';
+import type { AnyArbitrary } from '../../base/arbitraries.ts';
 import { noteOrigin } from './origin.ts';
 
 /**

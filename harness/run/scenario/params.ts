@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { InputError, unknownName } from '../../base/errors.ts';
 import type { Params } from '../../model/schedule.ts';
-import { Adopted, isArbitrary, withDefaults } from './arbitraries.ts';
+import { Adopted, isArbitrary, withDefaults } from '../../base/arbitraries.ts';
 import type { AnyScenario } from './define.ts';
 
 function kindOf(value: unknown): string {

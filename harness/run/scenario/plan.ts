@@ -20,7 +20,7 @@ import { requireJson } from './params.ts';
 import { rejectRealTimes } from './real-times.ts';
 import { siteOf } from './sites.ts';
 import { validateSystem } from './validate.ts';
-import { rejectMisspeltWorkload } from './workload-types.ts';
+import { planWorkload, rejectMisspeltWorkload } from './workload.ts';
 
 export function requireScenario(value: unknown): asserts value is AnyScenario {
   if (!isScenario(value)) throw new InputError('Expected a scenario. Wrap the definition in defineScenario({ … }).');
@@ -105,28 +105,31 @@ function makePlan(scenario: AnyScenario, built: System): Plan {
   }));
   rejectRealTimes(system, nodes);
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  rejectMisspeltWorkload(system, byId, scenario.intendedNames);
   const properties = system.properties as unknown as PropertyData[];
   properties.forEach(({ each }, index) => each?.forEach((id) => byId.get(id)?.properties.push(index)));
   const faults = system.faults ?? {};
+  const inputs = planWorkload(scenario.name, system);
+  const events = inputs.generated.reduce((sum, { max }) => sum + 2 * max, inputs.workload.length);
   const limits = {
     steps: system.limits?.steps ?? 1_000_000 + 1000 * nodes.length,
     stepsPerInstant: system.limits?.stepsPerInstant ?? 10_000 + 100 * nodes.length,
     stepMs: system.limits?.stepMs ?? 8000,
-    pending: system.limits?.pending ?? 100_000 + 100 * nodes.length + (system.workload?.length ?? 0),
+    pending: system.limits?.pending ?? 100_000 + 100 * nodes.length + events,
   };
-  return {
+  const plan = {
     system,
     nodes,
     byId,
     faults,
     kinds: FAULT_KINDS.filter((kind) => budgetOf({ faults, nodes }, kind) > 0),
-    workloadRanges: (system.workload ?? []).filter(({ at }) => typeof at !== 'number'),
+    ...inputs,
     from: faults.from ?? 0,
     until: faults.until ?? system.horizon,
     properties,
     limits,
   };
+  rejectMisspeltWorkload(plan, scenario.intendedNames);
+  return plan;
 }
 
 const CACHED_NODES = 5000;

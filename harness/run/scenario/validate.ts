@@ -13,6 +13,7 @@ import type { System } from '../../model/system.ts';
 import { siteMistake } from './sites.ts';
 
 const MAX_NODES = 1_000_000;
+const MAX_EVENTS = 10_000;
 
 const { time, range, names: ids, callback } = is;
 
@@ -71,10 +72,23 @@ const isProperty = (value: unknown): boolean => typeof value === 'object' && val
 const constructors = Object.keys(PROPERTY_KINDS).map((kind) => `${kind}()`);
 const notAProperty = `Expected the result of ${constructors.slice(0, -1).join(', ')} or ${constructors.at(-1)}.`;
 
+const single = strict({ at: range, to: z.string(), event: z.looseObject({ type: z.string() }) });
+const generated = strict({
+  to: z.string(),
+  at: range,
+  max: z.int('Expected the most events that it may send.').nonnegative().max(MAX_EVENTS),
+  events: z
+    .record(z.string(), z.unknown(), 'Expected the rest of each event by its type, as in { SAVE: {} }.')
+    .refine(
+      (events) => Object.keys(events).length > 0,
+      'There are none to choose from. List some, as in { SAVE: {} }.',
+    ),
+});
+
 const system = strict({
   nodes: z.record(z.string().min(1), node),
   mocks: z.record(z.string().min(1), z.string('Expected the path of a module.').min(1)).optional(),
-  workload: z.array(strict({ at: range, to: z.string(), event: z.looseObject({ type: z.string() }) })).optional(),
+  workload: z.array(z.looseObject({})).optional(),
   network: strict({
     latency: rangeOr((value) => typeof value === 'function').optional(),
     fifo: z.boolean().optional(),
@@ -141,7 +155,10 @@ export function validateSystem(name: string, built: System): void {
     const mistake = rangeMistake(latency);
     if (mistake) reject(`promiseLatency${key && `.${key as string}`}`, mistake);
   }
-  built.workload?.forEach(({ at, to }, index) => {
+  built.workload?.forEach((entry, index) => {
+    const { at, to } = entry;
+    const shape: z.ZodType = 'events' in entry || ('max' in entry && !('event' in entry)) ? generated : single;
+    requireShape(shape, entry, subject, ['workload', index]);
     requireNode(`workload[${index}].to`, to);
     requireInHorizon(`workload[${index}].at`, high(at));
     if (low(at) < (nodes[to].startAt ?? 0))

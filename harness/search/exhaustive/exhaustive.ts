@@ -88,7 +88,7 @@ export function scopeLines(most: number, params: object, { kinds }: Plan): strin
     `Covered: every placement of up to ${count(most, 'fault')} that the fault model allows, on each message, each promise actor, ` +
       'the node of each step and each node as the window opens, with a crash after each number of sends and with lengths at both ends of their ranges.',
     'Not covered: more faults, lengths inside a range, faults between the steps of a node, partitions that cut off ' +
-      `more than one node, suspicion by one watcher alone, bytes that are split or joined, and latencies, ties, workload times and random draws other than this seed's` +
+      `more than one node, suspicion by one watcher alone, bytes that are split or joined, and latencies, ties, workload times, chosen events and random draws other than this seed's` +
       `${values.length > 0 ? `, or parameters other than ${values.join(' ')}` : ''}.`,
     ...(kinds.includes('powerLoss') ? [OF_POWER] : []),
   ];

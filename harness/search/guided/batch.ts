@@ -3,13 +3,15 @@ import { isInputError } from '../../base/errors.ts';
 import { RandomSource } from '../../base/random-source.ts';
 import { kindNamed } from '../../faults/kinds.ts';
 import type { FaultKind } from '../../model/fault.ts';
+import type { Transition } from '../../model/outline.ts';
 import type { Params } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import { Interrupted } from '../../run/watchdog.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
+import { eventsOf } from '../../world/chosen-events.ts';
 import { randomSchedule } from '../schedules/blind.ts';
-import type { Knowledge } from '../trials/features.ts';
+import { type Knowledge, slotOf, Tier } from '../trials/features.ts';
 import { firstAbove, type Log } from '../trials/log.ts';
 import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
@@ -33,6 +35,8 @@ export interface Batch {
   readonly struck: readonly FaultKind[];
   /** No schedule gets more faults than this in all. */
   readonly maxFaults?: number;
+  /** Nor more events of generated workloads than this. */
+  readonly maxEvents?: number;
 }
 
 /** A feature that a schedule is worth keeping for. */
@@ -62,8 +66,9 @@ export function drawParams(params: fc.Arbitrary<Params>, paramSeed: number): fc.
   return params.generate(RandomSource.seeded(paramSeed).generator, paramSeed % 4 === 0 ? 2 : undefined);
 }
 
-/** A schedule's size for a feature: this much for each fault, and up to this much for showing it late. */
+/** A schedule's size for a feature: this much for each fault and each chosen event, and up to this much for showing it late. */
 const FAULT_SIZE = 4;
+const EVENT_SIZE = 2;
 const LATE_SIZE = 6;
 /** The most extensions in a row of a new run. */
 const DEPTH = 10;
@@ -128,10 +133,19 @@ class Exploration {
       last = yield* this.attempt(this.extended(last));
   }
 
+  private withFewEvents(candidate: Candidate): Candidate {
+    const { maxEvents } = this.batch;
+    if (maxEvents === undefined) return candidate;
+    const { schedule } = candidate;
+    const events = eventsOf(this.trials.runner.plans.for(schedule.params), schedule);
+    const workloadEvents = events.toSpliced(this.random.below(maxEvents + 1), events.length - maxEvents);
+    return { ...candidate, schedule: { ...schedule, workloadEvents } };
+  }
+
   private *attempt(tried: Candidate): Work<Attempt> {
     const { trials, root, last } = this;
     const log = trials.logs.find((free) => free !== root?.run.log && free !== last?.run.log)!;
-    const sim = yield* trials.run(tried, this.batch.firstRun + this.runs++, log);
+    const sim = yield* trials.run(this.withFewEvents(tried), this.batch.firstRun + this.runs++, log);
     return (this.last = this.learnFrom(sim, { schedule: scheduleAsRun(sim), paramSeed: tried.paramSeed }, log));
   }
 
@@ -142,7 +156,10 @@ class Exploration {
     // Of two schedules with as many faults, the one that shows a feature sooner leaves more time to build on it.
     const lateness = (step: number): number =>
       Math.floor(LATE_SIZE * Math.min(1, log.stepAt[step] / sim.plan.until || 0));
-    const shown = features.endRun((step) => FAULT_SIZE * (struckBy(step) - struckBy(-1)) + lateness(step));
+    const chosenBy = (step: number): number => firstAbove(log.chosenSteps, log.chosenSteps.length, step);
+    const shown = features.endRun(
+      (step) => FAULT_SIZE * (struckBy(step) - struckBy(-1)) + EVENT_SIZE * chosenBy(step) + lateness(step),
+    );
     const found = shown.map(({ slot, size, step }) => ({ slot, size, faults: struckBy(step) }));
     if (found.length > 0) this.finds.push({ candidate, features: found });
     const isNew = shown.some(({ slot }) => features.hits(slot) === 1);
@@ -159,7 +176,13 @@ class Exploration {
     const untried = run.plan.kinds.filter((kind) => !struck.includes(kind) && !trials.tally.faults[kind]);
     // A kind that cannot strike at all must not use up the search.
     const wanted = untried.length > 0 && (firstRun === 0 || random.chance(0.1)) ? random.pick(untried) : undefined;
-    const schedule = extend({ schedule: candidate.schedule, run, interest }, random, { weights, maxFaults, wanted });
+    const isUntaken = ({ hash }: Transition): boolean => trials.features.hits(slotOf(Tier.step, hash)) === 0;
+    const schedule = extend({ schedule: candidate.schedule, run, interest }, random, {
+      weights,
+      maxFaults,
+      wanted,
+      isUntaken,
+    });
     return { schedule, paramSeed: candidate.paramSeed };
   }
 }

@@ -74,6 +74,12 @@ export class Region {
     return random.chance(0.5) ? random.evenly(range) : random.bySize(range);
   }
 
+  /** A time for a workload event: at an end of its range, beside a step, past a timer or anywhere. */
+  timeFor({ at, to }: { readonly at: Range; readonly to: string }): number {
+    const { plan, random } = this;
+    return random.chance(0.2) ? random.evenly(at) : this.length(at, 0, plan.byId.get(to)!.index, true);
+  }
+
   private besideStep(range: Range, start: number, node: number): number | undefined {
     const { random, interest } = this;
     const { log } = this.run;

@@ -18,8 +18,12 @@ export const WEIGHTS = {
   deliverLate: 25,
   staleReply: 14,
   moveInput: 40,
+  changeEvents: 60,
   redraw: 6,
   reseed: 1,
+
+  /** With a generated workload: the chance that an extension aims at a transition that no run has taken. */
+  aimAtUntaken: 0.35,
 };
 
 export type Weights = Readonly<typeof WEIGHTS>;

@@ -5,7 +5,7 @@ import { budgetOf } from '../../faults/scope.ts';
 import type { Fault, FaultKind, Moment } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
-import type { PortableArbitrary } from '../../run/scenario/arbitraries.ts';
+import type { PortableArbitrary } from '../../base/arbitraries.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import { checkParams, paramsArbitrary } from '../../run/scenario/params.ts';
 import { Plans, requireScenario } from '../../run/scenario/plan.ts';

@@ -3,7 +3,7 @@ import { JITTERS, type Schedule } from '../../model/schedule.ts';
 
 /** Other ordinary latencies, other random numbers, another order of ties and other pieces of bytes. */
 export function reseeded(schedule: Schedule, random: RandomSource): Schedule {
-  const { params, faults, workloadTimes, draws, events, follow } = schedule;
+  const { params, faults, workloadTimes, workloadEvents, draws, events, follow } = schedule;
   const jitter = random.pick(JITTERS);
   const seed = random.seed();
   return {
@@ -14,6 +14,7 @@ export function reseeded(schedule: Schedule, random: RandomSource): Schedule {
     ...(random.chance(0.5) && { ties: random.seed() }),
     ...(seed % 2 === 1 && { splits: true }),
     ...(workloadTimes && { workloadTimes }),
+    ...(workloadEvents && { workloadEvents }),
     ...(draws && { draws }),
     ...(events && { events }),
     ...(follow && { follow }),

@@ -4,13 +4,14 @@ import type { Plan } from '../../model/plan.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import type { Plans } from '../../run/scenario/plan.ts';
 import { fitted } from '../../run/schedule-nodes.ts';
+import { fewerEvents, plainerPayloads } from './event-variants.ts';
 import { fewerFaults, moved, plainer, withoutOneFault } from './variants.ts';
 
 /** How many other seeds are tried for a smaller schedule that passes under the present one. */
 const RESEEDS = 8;
 
 /**
- * Schedules of a scenario, as far as shrinking goes: faults first, then parameters, then values. A value's context is
+ * Schedules of a scenario, as far as shrinking goes: faults first, then events, parameters and values. A value's context is
  * the fast-check value of its parameters.
  */
 export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
@@ -41,6 +42,7 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
 
   protected *smaller(schedule: Schedule, params: fc.Value<Params>): Generator<fc.Value<Schedule>> {
     for (const fewer of fewerFaults(schedule)) yield new fc.Value(fewer, params);
+    for (const fewer of fewerEvents(schedule)) yield new fc.Value(fewer, params);
     const plan = this.plans.for(schedule.params);
     for (const simpler of smallerParams(this.params, params)) {
       const smallerPlan = this.planIfValid(simpler.value);
@@ -49,6 +51,7 @@ export abstract class ShrinkableSchedules extends fc.Arbitrary<Schedule> {
       for (const variant of [smaller, moved(smaller, plan, smallerPlan)])
         if (variant) yield new fc.Value(fitted(smallerPlan, variant), simpler);
     }
+    for (const plain of plainerPayloads(plan, schedule)) yield new fc.Value(plain, params);
     for (const plain of plainer(plan, schedule)) yield new fc.Value(plain, params);
     for (const fewer of withoutOneFault(schedule)) {
       for (let i = 1; i <= RESEEDS; i++) yield new fc.Value({ ...fewer, seed: schedule.seed + i }, params);

@@ -4,6 +4,8 @@ import { kindNamed, lengthOf } from '../../faults/kinds.ts';
 import type { Fault } from '../../model/fault.ts';
 import type { Plan } from '../../model/plan.ts';
 import { type PinnedDraw, PINS, type Schedule } from '../../model/schedule.ts';
+import { generatedOf } from '../../model/workload.ts';
+import { byTime } from '../../world/chosen-events.ts';
 
 export function isAmong(draws: readonly PinnedDraw[], { node, nth }: PinnedDraw): boolean {
   return draws.some((other) => other.node === node && other.nth === nth);
@@ -46,24 +48,37 @@ export function* fewerFaults(schedule: Schedule): Generator<Schedule> {
 }
 
 /** Schedules whose workload comes sooner: all of it from some event on, which keeps a race together, or one event. */
-function* earlierWorkload({ workloadRanges }: Plan, schedule: Schedule): Generator<Schedule> {
-  const { workloadTimes: times = [], faults } = schedule;
-  const earliest = workloadRanges.map(({ at }) => low(at));
-  if (times.length !== earliest.length) return;
+function* earlierWorkload(plan: Plan, schedule: Schedule): Generator<Schedule> {
+  const { workloadTimes = [], workloadEvents: events = [], faults } = schedule;
+  if (workloadTimes.length !== plan.workloadRanges.length) return;
+  const times = [...workloadTimes, ...events.map(({ at }) => at)];
+  const earliest = [...plan.workloadRanges, ...events.map((one) => generatedOf(plan, one) ?? one)].map(({ at }) =>
+    low(at),
+  );
+  const withTimes = (all: readonly number[]): Schedule => ({
+    ...schedule,
+    ...(workloadTimes.length > 0 && { workloadTimes: all.slice(0, workloadTimes.length) }),
+    ...(events.length > 0 && {
+      workloadEvents: byTime(events.map((one, index) => ({ ...one, at: all[workloadTimes.length + index] }))),
+    }),
+  });
   for (const from of new Set(times.toSorted((a, b) => a - b))) {
-    const room = Math.min(...times.map((time, index) => (time < from ? Infinity : time - earliest[index])));
+    // A chosen event may need the one before it.
+    const floor = events.findLast(({ at }) => at < from)?.at ?? 0;
+    const room = Math.min(
+      from - floor,
+      ...times.map((time, index) => (time < from ? Infinity : time - earliest[index])),
+    );
     for (const left of towards(room, 0)) {
       const shift = (time: number): number => (time < from ? time : time - room + left);
       const shifted = faults.map((fault) =>
         'at' in fault && typeof fault.at === 'number' ? { ...fault, at: shift(fault.at) } : fault,
       );
-      yield { ...schedule, workloadTimes: times.map(shift), faults: shifted };
+      yield { ...withTimes(times.map(shift)), faults: shifted };
     }
   }
-  for (const [index, time] of times.entries()) {
-    for (const sooner of towards(time, earliest[index]))
-      yield { ...schedule, workloadTimes: times.with(index, sooner) };
-  }
+  for (const [index, time] of times.entries())
+    for (const sooner of towards(time, earliest[index])) yield withTimes(times.with(index, sooner));
 }
 
 /** Schedules that are easier to tell: plainer timing, and earlier, shorter and plainer faults. */

@@ -9,7 +9,7 @@ import { clamp } from '../../base/range.ts';
 import type { Params, Schedule } from '../../model/schedule.ts';
 import type { Runner } from '../../run/runner.ts';
 import { unlessInterrupted } from '../../run/watchdog.ts';
-import { isArbitrary } from '../../run/scenario/arbitraries.ts';
+import { isArbitrary } from '../../base/arbitraries.ts';
 import { type Batch, type BatchResult, type BatchSource, drawParams, runBatches } from '../guided/batch.ts';
 import { type Executor, search, type SearchOptions } from '../guided/search.ts';
 import type { Weights } from '../guided/weights.ts';
@@ -53,6 +53,7 @@ interface Attempt {
   /** Without them, it may draw any. */
   readonly params?: fc.Value<Params>;
   readonly maxFaults: number;
+  readonly maxEvents?: number;
   readonly runs: number;
   readonly starts: readonly Schedule[];
 }
@@ -89,6 +90,8 @@ function keepingFixed(
   );
 }
 
+const hasInputs = ({ workloadTimes, workloadEvents }: Schedule): boolean => !!(workloadTimes ?? workloadEvents);
+
 function* attempts(
   { schedule, params }: Failing,
   arbitrary: fc.Arbitrary<Params>,
@@ -105,7 +108,7 @@ function* attempts(
   if (maxFaults > 0) {
     const hasChoices = [1, 2, 3].some((seed) => !isDeepStrictEqual(drawParams(arbitrary, seed).value, least.value));
     const byChance = hasChoices ? PARAMS_RUNS : SEED_RUNS;
-    const runs = maxFaults > 1 || schedule.workloadTimes ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : byChance;
+    const runs = maxFaults > 1 || hasInputs(schedule) ? clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind) : byChance;
     yield { maxFaults: maxFaults - 1, runs, starts: [...withoutOneFault(schedule)] };
   }
   if (!isDeepStrictEqual(least.value, params.value)) yield under(least, LEAST_RUNS);
@@ -113,6 +116,8 @@ function* attempts(
   const context = arbitrary.canShrinkWithoutContext(params.value) ? undefined : params.context;
   for (const smaller of smallerParams(arbitrary, new fc.Value(params.value, context)).take(MAX_SMALLER))
     yield under(smaller, SMALLER_RUNS);
+  const maxEvents = (schedule.workloadEvents?.length ?? 0) - 1;
+  if (maxEvents > 0) yield { ...under(params, clamp(FEWER_RUNS, FEWER_FACTOR * runsToFind)), maxEvents };
 }
 
 /** Makes a failing schedule as small as it can. */
@@ -128,12 +133,12 @@ export async function reduce(
   let stepsSpent = 0;
   const isOver = (): boolean => options.isOver() || runsSpent > MAX_RUNS || stepsSpent + trials.tally.steps > MAX_STEPS;
 
-  const lookFor = async ({ params, maxFaults, runs, starts }: Attempt): Promise<Failing | undefined> => {
+  const lookFor = async ({ params, maxFaults, maxEvents, runs, starts }: Attempt): Promise<Failing | undefined> => {
     // Then other parameters and seeds are all that is left to try.
-    const isOnlyChance = maxFaults === 0 && !best.schedule.workloadTimes;
+    const isOnlyChance = maxFaults === 0 && !hasInputs(best.schedule);
     const wantsFewer = !params && maxFaults > 0;
     const adapted = (batch: Batch): Batch => {
-      if (!wantsFewer) return { ...batch, maxFaults };
+      if (!wantsFewer) return { ...batch, maxFaults, maxEvents };
       const random = RandomSource.seeded(batch.seed + 1);
       const near = random.chance(NEAR) && { start: trials.someStart(random), slot: undefined, runs: NEAR_RUNS };
       return { ...batch, ...near, maxFaults: maxFaults + SPARE_FAULTS };

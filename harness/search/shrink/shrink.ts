@@ -5,7 +5,7 @@ import type { Params, Schedule } from '../../model/schedule.ts';
 import { scheduleAsRun } from '../../run/result.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
 import { Interrupted } from '../../run/watchdog.ts';
-import { withDefaults } from '../../run/scenario/arbitraries.ts';
+import { withDefaults } from '../../base/arbitraries.ts';
 import { drawParams } from '../guided/batch.ts';
 import { merged } from '../schedules/merges.ts';
 import { ShrinkableSchedules } from '../schedules/shrinkable.ts';

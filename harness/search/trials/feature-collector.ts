@@ -1,4 +1,5 @@
 import { hashText, mix } from '../../base/hash.ts';
+import type { Transition } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { World } from '../../model/world.ts';
 import type { Fingerprint } from '../../checks/fingerprint.ts';
@@ -39,6 +40,11 @@ export class FeatureCollector extends Watcher {
   override begin(judge: Judge): void {
     const { milestones } = this.plan.system;
     this.milestones = milestones && new Milestones(milestones, judge);
+  }
+
+  /** A generated workload is aimed at those that no run has taken. */
+  override took({ hash }: Transition): void {
+    if (this.plan.generated.length > 0) this.features.note(Tier.step, hash, this.log.steps);
   }
 
   override drew({ index }: Step, nth: number): void {

@@ -58,6 +58,8 @@ export class Log {
   effects = new Map<number, readonly Effect[]>();
 
   connections: readonly Connection[] = [];
+  /** The step of each event that came from a generated workload. */
+  chosenSteps: readonly number[] = [];
 
   /** The random numbers that nodes drew, each by its count at its node. */
   draws = 0;

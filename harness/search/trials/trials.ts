@@ -95,6 +95,7 @@ export class Trials {
     if (sim.violation && sim.judge.dependsOnSampling && !sampled)
       sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, patience: Infinity });
     log.connections = connectionsOf(sim);
+    log.chosenSteps = sim.chosen?.taken.map(({ step }) => step!) ?? [];
     tally.runs++;
     tally.steps += sim.steps;
     for (const { fault } of sim.faultLog.strikes) tally.faults[fault.kind] = (tally.faults[fault.kind] ?? 0) + 1;

@@ -16,6 +16,7 @@ import {
   addNodeOutline,
   addOutline,
   keyOf,
+  keyOfEvent,
   type NameList,
   namesInSettings,
 } from '../../run/names.ts';
@@ -71,7 +72,10 @@ export class Usage {
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 
-  meet({ nodes }: Plan): void {
+  meet(plan: Plan): void {
+    const { nodes, generated } = plan;
+    for (const { to, sources } of generated)
+      for (const type of sources.keys()) this.noteEvent(keyOfEvent(plan, to, type), false);
     for (const { chart } of nodes) {
       if (this.nodeOutlines.has(chart)) continue;
       this.nodeOutlines.add(chart);
@@ -79,6 +83,12 @@ export class Usage {
       this.learn(chart);
       this.hasNews = true;
     }
+  }
+
+  private noteEvent(key: string, isTaken: boolean): void {
+    const was = this.known.met[key];
+    this.hasNews ||= was !== (was || isTaken);
+    this.known.met[key] ||= isTaken;
   }
 
   private learn(outline: Outline): void {
@@ -113,6 +123,8 @@ export class Usage {
       addAsked(known, judge.asked);
       this.hasNews = true;
     }
+    for (const { chosen } of sim.chosen?.taken ?? [])
+      this.noteEvent(keyOfEvent(plan, chosen.to, chosen.event!.type), true);
     if (plan === this.exhausted) return;
     for (const { fault } of faultLog.strikes) struck.add(fault.kind);
     const unmet = this.unmet.get(plan) ?? namesInSettings(plan);

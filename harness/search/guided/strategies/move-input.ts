@@ -1,13 +1,12 @@
 import type { Strategy } from './strategy.ts';
 
-/** Moves a workload event within its range: to an end, beside a step, past a timer or anywhere. */
+/** Moves a workload event within its range. */
 export const moveInput: Strategy = {
   appliesTo: ({ plan }) => plan.workloadRanges.length > 0,
   change(schedule, region) {
     const { plan, random } = region;
     const index = random.below(plan.workloadRanges.length);
-    const { at, to } = plan.workloadRanges[index];
-    const time = random.chance(0.2) ? random.evenly(at) : region.length(at, 0, plan.byId.get(to)!.index, true);
+    const time = region.timeFor(plan.workloadRanges[index]);
     return { ...schedule, workloadTimes: schedule.workloadTimes!.with(index, time) };
   },
 };

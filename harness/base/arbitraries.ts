@@ -1,6 +1,7 @@
 // Keeps a check apart from the fast-check of its user, which may be configured globally, or be another major version.
 
 import fc from 'fast-check';
+import { RandomSource } from './random-source.ts';
 
 /** What arbitraries of fast-check 4 and 5 have in common. */
 export interface AnyArbitrary<T> {
@@ -59,4 +60,35 @@ export class Adopted<T> extends fc.Arbitrary<T> {
       yield next.value;
     }
   }
+}
+
+/** An arbitrary is gone through only if it has at most so many ways to draw, each of at most so many numbers. */
+const MAX_WAYS = 4096;
+const MAX_NUMBERS = 200;
+
+/** Every value of an arbitrary, some more than once, or undefined if there are too many. It tries each series of draws. */
+export function allValuesOf<T>(arbitrary: fc.Arbitrary<T>): fc.Value<T>[] | undefined {
+  const values: fc.Value<T>[] = [];
+  const digits: { value: number; readonly last: number }[] = [];
+  let place = 0;
+  const next = (last: number): number => {
+    if (last >= MAX_WAYS || place >= MAX_NUMBERS) throw new RangeError('There are too many.');
+    return (digits[place++] ??= { value: 0, last }).value;
+  };
+  const random = {
+    nextInt: (min: number, max: number) => min + next(max - min >= 0 ? max - min : Infinity),
+    nextBigInt: (min: bigint, max: bigint) => min + BigInt(next(Number(max - min))),
+    nextBoolean: () => next(1) === 1,
+    clone: () => RandomSource.seeded(0).generator,
+  } as fc.Random;
+  try {
+    for (; values.length < MAX_WAYS; place = 0) {
+      values.push(arbitrary.generate(random, undefined));
+      while (digits.length > 0 && digits.at(-1)!.value++ === digits.at(-1)!.last) digits.pop();
+      if (digits.length === 0) return values;
+    }
+  } catch {
+    // It has drawn from a wide range, or again and again, as a filter does.
+  }
+  return undefined;
 }
