@@ -68,6 +68,7 @@ export type WorkloadEvent<M = Machines> = {
     readonly at: Range;
     readonly to: K;
     readonly event: M[K] extends AnyActorLogic ? EventFromLogic<M[K]> : never;
+    readonly events?: undefined;
   };
 }[NodeId<M>];
 
@@ -90,6 +91,8 @@ export type GeneratedWorkload<M = Machines> = {
     readonly at: Range;
     readonly max: number;
     readonly events: M[K] extends AnyActorLogic ? Payloads<EventFromLogic<M[K]>> : never;
+    /** With this, TypeScript can tell the two kinds of entry apart even if `to` may be any of several nodes. */
+    readonly event?: undefined;
   };
 }[NodeId<M>];
 
