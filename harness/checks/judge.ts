@@ -162,10 +162,10 @@ export class RunJudge implements Judge {
     if (this.letTimePass(Infinity)) this.run.end({ kind: 'silence' });
   }
 
-  /** The keys of the cases that are owed now. */
-  owed(): number[] {
+  /** The keys of the cases that are owed now. `isStill` leaves out what has come to be owed since it was last asked. */
+  owed(isStill: boolean): number[] {
     let keys: number[] = [];
-    this.evaluate(undefined, () => (keys = this.end.owed()));
+    this.evaluate(undefined, () => (keys = this.end.owed(isStill ? 'in a cycle' : 'anew')));
     return keys;
   }
 

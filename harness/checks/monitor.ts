@@ -1,6 +1,6 @@
 import { isRange, low } from '../base/range.ts';
 import { ms } from '../base/text.ts';
-import { notAnAnswer, type Predicate, type PropertyData } from '../model/properties.ts';
+import { notAnAnswer, type Predicate, type PropertyData, type Suspect } from '../model/properties.ts';
 import { type KindRules, PROPERTY_KINDS } from '../model/property-kinds.ts';
 import type { Network } from '../model/system.ts';
 import type { Violation } from '../model/violation.ts';
@@ -12,6 +12,7 @@ import { type Evaluator, isTrue } from './evaluator.ts';
 import { Passing } from './passing.ts';
 import { nameOf, Read, type Reads } from './reads.ts';
 import type { RunSource } from './source.ts';
+import { type Look, Suspects } from './suspects.ts';
 
 /** What a case has to be judged again for, other than the steps of its own node. */
 const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
@@ -40,6 +41,7 @@ class Monitored {
   metDuring: unknown = undefined;
   /** When each open obligation opened, by case, oldest first. */
   open: Map<number, number> | undefined = undefined;
+  readonly suspects: Suspects | undefined;
 
   constructor(
     readonly data: PropertyData,
@@ -50,6 +52,7 @@ class Monitored {
     this.ifFalse = rules.ifFalse;
     this.goal = data.goal;
     this.when = data.when;
+    this.suspects = data.suspects && new Suspects();
     this.isExercised = this.ifFalse === 'nothing' && alreadySeen?.has(data.name) === true;
   }
 
@@ -237,6 +240,10 @@ export class Monitor {
     return this.properties[key % this.properties.length].data;
   }
 
+  suspectOf(key: number): Suspect | undefined {
+    return this.properties[key % this.properties.length].suspects?.first;
+  }
+
   /** Asks for the goal of a case, and draws no conclusion. */
   isCaseMet(key: number): boolean {
     const property = this.propertyOf(key);
@@ -317,28 +324,33 @@ export class Monitor {
     this.violate(key, `It is still not met ${ms(property.within!)} after ${from}`, { at: deadline, since });
   }
 
-  /** The key of the first property that is judged at the end, and is false now. */
-  unterminated(): number | undefined {
-    for (let index = 0; index < this.properties.length && !this.armed; index++) {
-      const property = this.properties[index];
-      if (property.judged !== 'at the end') continue;
-      this.reads.begin(property.data, -1);
-      const isDone = this.isMet(property);
+  /** The keys of the properties that are judged at the end, and are false now. Only a goal without suspects may lapse. */
+  unterminated(look: Look = this.mayOpen ? 'anew' : 'in overtime'): number[] {
+    return this.properties.flatMap((property, index) => {
+      const { judged, data, suspects } = property;
+      if (judged !== 'at the end' || (this.armed && !suspects)) return [];
+      this.reads.begin(data, -1);
+      const isDone = suspects ? suspects.areGone(this.evaluator.call(data.suspects!), look) : this.isMet(property);
       this.noteReads(property, index);
-      if (!isDone) return index;
-    }
-    return undefined;
+      return isDone ? [] : index;
+    });
+  }
+
+  /** The key of a property that could not be met however long the run went on, as it was last judged. */
+  get lost(): number | undefined {
+    const index = this.properties.findIndex(({ suspects }) => suspects?.first?.isCertain);
+    return index < 0 ? undefined : index;
   }
 
   /** Whether the run could end now with nothing owed. */
   isSettled(): boolean {
-    return !this.properties.some(({ open }) => open?.size) && this.unterminated() === undefined;
+    return !this.properties.some(({ open }) => open?.size) && this.unterminated().length === 0;
   }
 
   /** Ends the run with the violation of a case. */
   violate(key: number, what: string, facts?: Partial<Pick<Violation, 'since' | 'at' | 'cycle'>>): void {
     const { run } = this;
-    const { data, isDenied, wasSilent, wasMetInPassing } = this.properties[key % this.properties.length];
+    const { data, isDenied, wasSilent, wasMetInPassing, suspects } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;
     // A goal that has never said false may just lack its `return`.
     if (wasSilent && !isDenied) throw notAnAnswer(nameOf(data), undefined);
@@ -346,10 +358,11 @@ export class Monitor {
     const id = run.nodes[node]?.id as string | undefined;
     this.reads.begin(data, node);
     this.reads.isPassing = false;
-    const explanation = explain && this.evaluator.call(explain);
+    const explanation = explain ? this.evaluator.call(explain) : suspects?.first?.text;
     const isOwedAgain = wasMetInPassing && PROPERTY_KINDS[kind].options.includes('when') && !data.when;
     const hint = isOwedAgain ? ' It was true for a moment, but without a `when` it is owed again at once.' : '';
     const detail = `${what}${id === undefined ? '' : `, for ${id}`}${explanation ? `: ${explanation}` : '.'}${hint}`;
-    run.end({ kind: 'violation', violation: { kind, property: name, detail, at: run.now, node: id, ...facts } });
+    const violation = { kind, property: name, detail, at: run.now, node: id ?? suspects?.first?.node, ...facts };
+    run.end({ kind: 'violation', violation });
   }
 }

@@ -7,6 +7,7 @@ import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import type { Monitor } from './monitor.ts';
 import { type GivenUp, Overtime, type Patience } from './overtime.ts';
+import type { Look } from './suspects.ts';
 import { WaitingTimers } from './waiting-timers.ts';
 
 /** Whether a fault is active that will end by itself. A script's faults may never. */
@@ -65,6 +66,7 @@ export class RunEnd {
     const later = this.isFollowing ? this.timers!.nextStop() : awaitsFaults(run.faultLog) ? Infinity : undefined;
     if (later !== undefined) this.at = later;
     else if (monitor.isSettled()) this.followOrClose();
+    else if (monitor.lost !== undefined) this.accuse(monitor.lost, 'for good');
     else {
       this.isFollowing = monitor.mayOpen = false;
       this.overtime = new Overtime(run);
@@ -76,18 +78,16 @@ export class RunEnd {
   fellSilent(): void {
     const { run, monitor } = this;
     const { dependents } = monitor;
-    const hopeless = this.owed().find((key) => !dependents.readsTime(key));
+    const hopeless = this.owed('anew').find((key) => !dependents.readsTime(key));
     this.silentAt = run.now;
     if (hopeless !== undefined) this.accuse(hopeless, `when the run falls silent at ${ms(run.now)}`);
     else if (dependents.timedCount === 0) run.end({ kind: 'silence' });
   }
 
   /** The cases that are owed. */
-  owed(): number[] {
+  owed(look?: Look): number[] {
     const { monitor } = this;
-    return [...monitor.obligations(true).map(({ key }) => key), monitor.unterminated()].filter(
-      (key) => key !== undefined,
-    );
+    return [...monitor.obligations(true).map(({ key }) => key), ...monitor.unterminated(look)];
   }
 
   /** Nothing is owed. */
@@ -110,6 +110,7 @@ export class RunEnd {
     if (deadlines.length > 0) return void (this.at = deadlines.reduce((a, b) => Math.max(a, b)));
     const [key] = this.owed();
     if (key === undefined) return;
+    if (monitor.lost !== undefined) return this.accuse(monitor.lost, 'for good');
     if (typeof patience === 'object' && run.now >= patience.at) return this.giveUp(patience);
     const steps = typeof patience === 'number' ? patience : Infinity;
     const next = overtime.nextStop(steps, this.silentAt !== undefined, () => monitor.isCaseMet(key));
@@ -123,11 +124,14 @@ export class RunEnd {
     if (hope === undefined)
       return this.accuse(key, `${effort}${run.faultLog.active > 0 ? ', with a fault still active' : ''}`);
     const { name, kind } = monitor.propertyOf(key);
-    const [what, cure] =
-      kind === 'termination'
+    const suspect = monitor.suspectOf(key);
+    const [what, cure] = suspect
+      ? [`a machine of ${suspect.node} seemed to be stuck`, 'Raise `limits.steps`']
+      : kind === 'termination'
         ? ['the nodes had not terminated', 'Use `progress` with a `within`']
         : [`"${name}" was not yet met`, 'Give it a `within`'];
-    const message = `A run was cut short when ${what}, ${effort}. That may change, since ${hope}. ${cure}, or make the scenario's waits and counts shorter.`;
+    const facts = suspect ? ` So far: ${suspect.text}` : '';
+    const message = `A run was cut short when ${what}, ${effort}. That may change, since ${hope}. ${cure}, or make the scenario's waits and counts shorter.${facts}`;
     run.end({ kind: 'limit', message });
   }
 

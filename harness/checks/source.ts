@@ -11,6 +11,8 @@ import { type StorageArea, StorageAreas } from '../devices/storage/storage.ts';
 import type { StepView, StoredDatabases } from '../model/world.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
+import { type Standing, standingOf } from './stuck/standing.ts';
+import { Surroundings } from './stuck/surroundings.ts';
 
 export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> {
   readonly up: boolean;
@@ -33,6 +35,7 @@ export interface WorldSource {
   readonly step: StepView | undefined;
   rootOf(node: number): RootActor | undefined;
   isPaused(node: number): boolean;
+  standingOf(node: number): Standing | undefined;
   clockOf(node: number): number;
   storageOf(page: number, area: StorageArea): Record<string, string>;
   databasesOf(page: number): StoredDatabases;
@@ -52,6 +55,7 @@ export class RunSource implements WorldSource {
   /** The step in the middle of which the world is shown. */
   unfinished: Step | undefined = undefined;
   private draws = 0;
+  private lastLook: Surroundings | undefined = undefined;
 
   constructor(private readonly run: RunState) {
     this.plan = run.plan;
@@ -81,6 +85,17 @@ export class RunSource implements WorldSource {
 
   isPaused(node: number): boolean {
     return this.run.nodes[node].suspendedBy !== undefined;
+  }
+
+  /** Nothing is held against a node while a fault is active. */
+  standingOf(node: number): Standing | undefined {
+    const { run } = this;
+    return run.faultLog.active > 0 ? undefined : standingOf(run.nodes[node], this.surroundings);
+  }
+
+  private get surroundings(): Surroundings {
+    if (this.lastLook?.steps !== this.run.steps) this.lastLook = new Surroundings(this.run);
+    return this.lastLook;
   }
 
   clockOf(node: number): number {

@@ -15,6 +15,7 @@ import { type AskedNames, ChildFinder, handed, hasTag, matches } from './child-v
 import { type Shown, unchangedSince } from './hidden.ts';
 import { OBSERVER, Read, type Reads } from './reads.ts';
 import type { NodeSource, WorldSource } from './source.ts';
+import type { Standing } from './stuck/standing.ts';
 
 /** For an observer that a test holds: the same one, in the scenario as Statequake has loaded it again. */
 export const reloadedObservers = new WeakMap<object, object>();
@@ -80,6 +81,11 @@ class LiveNode implements NodeView {
   get isService(): boolean {
     const kind = this.#planned.site?.kind;
     return kind === 'service' || (kind === 'program' && this.#node.hasListened === true);
+  }
+
+  /** For `neverStuck`. */
+  get standing(): Standing | undefined {
+    return this.#source.standingOf(this.#note('up'));
   }
 
   get up(): boolean {

@@ -1,3 +1,5 @@
+import type { Doings } from './doings.ts';
+
 /** How a promise has settled. */
 export interface Outcome {
   readonly failed: boolean;
@@ -12,6 +14,7 @@ export interface PendingPromise {
   readonly isTargeted: boolean;
   /** Set by its body, or by something that this has set off. */
   hasMadeRequest: boolean;
+  readonly doings: Doings | undefined;
   /** Such code is about to go on, after a wait. */
   noteResumed(): void;
 }

@@ -45,6 +45,16 @@ export interface Actor {
   children(name: string): readonly Actor[];
 }
 
+/** An actor, with its place among the others of its node. */
+export interface Member extends Actor {
+  readonly self: AnyActorRef;
+  /** Its children that have started and not ended. */
+  readonly running: Iterable<Member> | undefined;
+  /** Whether node code has subscribed to it, or listens for what it emits. */
+  readonly isWatched: boolean;
+  child(id: string): Member | undefined;
+}
+
 /** What one actor below a node's root did in a step. */
 export interface ChildActivity {
   readonly actor: Actor;
@@ -59,6 +69,8 @@ export interface ChildActivity {
 export interface Process extends Actor {
   /** What its children have done since `beginStep`. */
   readonly activity: Iterable<ChildActivity>;
+  /** Undefined while its modules load. */
+  readonly root: Member | undefined;
   /** What its code knows as `self`. */
   readonly self: AnyActorRef;
   /** False while its modules load, and while its first context is being made. */

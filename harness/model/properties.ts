@@ -24,6 +24,17 @@ interface PropertyOptions<M, Id> {
   readonly explain?: (world: World<M>, id: Id) => string;
 }
 
+/** Something that violates a property unless it goes away. */
+export interface Suspect {
+  /** The same for as long as it lasts. */
+  readonly key: object;
+  readonly node: string;
+  /** Whether it cannot go away, whatever else the run does. */
+  readonly isCertain: boolean;
+  /** What is wrong, in sentences. */
+  readonly text: string;
+}
+
 /** What the constructors make. `goal` is the predicate that has to be, or become, true. */
 export interface PropertyData extends PropertyOptions<Machines, string> {
   readonly kind: PropertyKind;
@@ -36,6 +47,8 @@ export interface PropertyData extends PropertyOptions<Machines, string> {
   readonly observers?: readonly Observer<unknown>[];
   /** What some run has to make true for it to prove anything. A plan has that as a `reachable` of its own. */
   readonly premise?: { readonly name: string; readonly goal: Predicate };
+  /** For a property that is judged at the end: each thing that makes its goal false now. */
+  readonly suspects?: (world: World) => readonly Suspect[];
   /** For a property of a history of operations: whose they are, and how to record them for a story. */
   readonly history?: { readonly clients: readonly string[] | undefined; record(): HistoryRecorder };
 }

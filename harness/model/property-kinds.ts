@@ -1,10 +1,10 @@
 // What each kind of property means. Validation, runs, proofs and stories ask this table, and never test for a kind.
 
-export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable';
+export type PropertyKind = 'safety' | 'progress' | 'tolerance' | 'termination' | 'reachable' | 'neverStuck';
 
 /** What a property may have besides its name and its goal. */
 export type PropertyOption =
-  'when' | 'within' | 'despiteFaults' | 'each' | 'explain' | 'observers' | 'premise' | 'history';
+  'when' | 'within' | 'despiteFaults' | 'each' | 'explain' | 'observers' | 'premise' | 'history' | 'suspects';
 
 /**
  * `judged` says when a run asks for the goal, and `ifFalse` what follows if it is not true then: a violation, an
@@ -13,7 +13,11 @@ export type PropertyOption =
 type InRun = { readonly options: readonly PropertyOption[] } & (
   | { readonly judged: 'after each step'; readonly ifFalse: 'violated' | 'owed' | 'nothing' }
   | { readonly judged: 'when faults end'; readonly ifFalse: 'owed' | 'nothing' }
-  | { readonly judged: 'at the end'; readonly ifFalse: 'violated'; readonly options: readonly 'explain'[] }
+  | {
+      readonly judged: 'at the end';
+      readonly ifFalse: 'violated';
+      readonly options: readonly ('explain' | 'suspects')[];
+    }
 );
 
 export type KindRules = InRun & {
@@ -53,6 +57,12 @@ export const PROPERTY_KINDS: Readonly<Record<PropertyKind, KindRules>> = {
     options: ['each'],
     judged: 'after each step',
     ifFalse: 'nothing',
+    isInvariant: false,
+  },
+  neverStuck: {
+    options: ['suspects'],
+    judged: 'at the end',
+    ifFalse: 'violated',
     isInvariant: false,
   },
 };

@@ -43,7 +43,7 @@ export class Rounds {
   note(position: number, last: Due | undefined, waiting: readonly Due[]): void {
     const { run, starts } = this;
     if (position < starts[0]) return;
-    const owed = run.judge.owed();
+    const owed = run.judge.owed(position > starts[0]);
     if (position === starts[0]) {
       [this.old, this.owed] = [waiting, owed];
       run.onChoice = (node, options) => this.noteChoice(node, options);

@@ -4,6 +4,7 @@
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { hashText, mix, unit } from '../base/hash.ts';
 import { high, isRange, low, type Range, within } from '../base/range.ts';
+import type { Doings } from '../model/doings.ts';
 import type { Fault } from '../model/fault.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { Jitter } from '../model/schedule.ts';
@@ -22,6 +23,7 @@ export class SimPromise implements PendingPromise {
   readonly nth: number;
   outcome: Outcome | undefined = undefined;
   hasMadeRequest = false;
+  readonly doings: Doings | undefined;
   /** The faults that wait for its body to settle, and those that have struck it. */
   readonly awaitedBy: Fault[] = [];
   readonly strikes: Strike[] = [];
@@ -46,6 +48,7 @@ export class SimPromise implements PendingPromise {
   ) {
     const counts = (life.node.promiseCounts ??= new Map<string | undefined, number>());
     for (const name of names.length > 0 ? [...names, undefined] : []) counts.set(name, (counts.get(name) ?? 0) + 1);
+    this.doings = typeof receiver === 'function' ? undefined : life.doings?.begin(receiver, cause);
     this.nth = counts.get(names[0]) ?? 0;
   }
 
@@ -70,6 +73,7 @@ export class SimPromise implements PendingPromise {
 
   noteResumed(): void {
     const { step } = this.life;
+    if (step) this.doings?.steps.add(step.index);
     if (!step || step.index === this.cause || this.outcome || this.waitsFor === 'a request') return;
     const wait = this.hasMadeRequest ? 'a request' : step.isFromDevice && 'a device';
     if (wait) this.waits.set(this.sort, wait);

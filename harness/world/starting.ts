@@ -20,6 +20,7 @@ class Unloaded implements Process {
   readonly output = undefined;
   readonly error = undefined;
   readonly hidden = undefined;
+  readonly root = undefined;
   readonly activity = [];
   readonly hasSnapshot = false;
   readonly self = undefined as unknown as Ref;

@@ -2,7 +2,7 @@ import type { AnyActor, AnyActorRef, AnyMachineSnapshot } from 'xstate';
 import type { PendingPromise } from '../../model/outcome.ts';
 import type { Outline, State, Transition } from '../../model/outline.ts';
 import type { Actor, ChildActivity, Status } from '../../model/process.ts';
-import { type ActorWatcher, snapshotOf } from '../chart/actor-adapter.ts';
+import { type ActorWatcher, countListeners, snapshotOf } from '../chart/actor-adapter.ts';
 import { Chart } from '../chart/chart.ts';
 import { LoopCounter } from '../chart/loop.ts';
 import { type Children, type Tree, TreeActor } from '../tree/tree-actor.ts';
@@ -15,6 +15,8 @@ export interface StockTree extends Tree {
 }
 
 const NO_CHILDREN: Children = {};
+/** The subscription and the listener that `StockProcess` gives a node's root. */
+const OWN_LISTENERS = 2;
 
 /** One of XState's own actors in a node, with what it has done in the present step. */
 export class StockActor extends TreeActor implements ChildActivity, ActorWatcher {
@@ -57,6 +59,14 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
 
   get id(): string {
     return this.ref.id;
+  }
+
+  get self(): AnyActorRef {
+    return this.ref;
+  }
+
+  get isWatched(): boolean {
+    return countListeners(this.ref) > (this.parent ? 0 : OWN_LISTENERS);
   }
 
   get src(): unknown {

@@ -19,7 +19,7 @@ export type Inspector = (event: InspectionEvent) => void;
 export class StockProcess implements Process {
   readonly tree: ActorTree;
   /** Undefined until it starts. */
-  private root: StockActor | undefined = undefined;
+  root: StockActor | undefined = undefined;
   private isStarting = false;
   /** A timer that is set again after a restart is due when it was due, even if that is now. */
   private isRearming = false;

@@ -13,6 +13,10 @@ export class Listeners {
     private readonly process: { giveUp(cause?: unknown): never },
   ) {}
 
+  get count(): number {
+    return [...this.handlers.values()].reduce((sum, { size }) => sum + size, this.observers.size);
+  }
+
   subscribe(next?: Observer<object> | Handler<object>, error?: Handler<unknown>, complete?: () => void): Subscription {
     const observer: Observer<object> =
       typeof next === 'object'

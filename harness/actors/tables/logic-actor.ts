@@ -59,7 +59,9 @@ export class LogicActor extends TableActor<Snapshot<unknown>> {
   }
 
   protected run(): void {
-    this.logic.start?.(this.shown, this.scope);
+    const start = (): void => this.logic.start?.(this.shown, this.scope);
+    if (this.parent && typeof this.logic.config === 'function') this.process.host.startChild(this.self, start);
+    else start();
   }
 
   protected transition(event: AnyEventObject): boolean {

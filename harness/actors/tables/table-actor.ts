@@ -159,6 +159,10 @@ export abstract class TableActor<S extends Shown = Shown> extends TreeActor impl
     return this.view.error;
   }
 
+  get isWatched(): boolean {
+    return (this.listeners?.count ?? 0) > (this.syncSnapshot ? 1 : 0);
+  }
+
   /** The ids that lead to it from the root. */
   get ids(): string[] {
     return this.parent ? [...this.parent.ids, this.id] : [];

@@ -22,7 +22,7 @@ export class TableProcess implements Process, ActorOwner {
   readonly system: TableSystem = new TableSystem(this);
   readonly snapshots: Snapshots<TreeActor>;
   isRolledBack = false;
-  private readonly root: TableActor;
+  readonly root: TableActor;
   private sessions = 0;
   private bySystemId: Map<string, TableActor> | undefined = undefined;
   /** The children that have done something in the present step. */

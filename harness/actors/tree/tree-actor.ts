@@ -1,6 +1,6 @@
 import type { AnyActorRef } from 'xstate';
 import type { Outline, State } from '../../model/outline.ts';
-import type { Actor, Status } from '../../model/process.ts';
+import type { Actor, Member, Status } from '../../model/process.ts';
 import type { Followed, Snapshots } from './snapshots.ts';
 
 export type Children = Readonly<Record<string, AnyActorRef | undefined>>;
@@ -13,7 +13,7 @@ export interface Tree {
 }
 
 /** One actor of a node, as properties find it. */
-export abstract class TreeActor implements Actor, Followed {
+export abstract class TreeActor implements Member, Followed {
   // These are only declared, and set in the constructor: V8 is slow to define fields on objects of several classes.
   declare readonly tree: Tree;
   declare readonly parent: TreeActor | undefined;
@@ -23,11 +23,13 @@ export abstract class TreeActor implements Actor, Followed {
   declare hidden: Actor['hidden'];
   declare startedAt: number;
   /** Its children that are running. A snapshot lists only the last one with each id, and only one of those without. */
-  declare private running: Set<TreeActor> | undefined;
+  declare running: Set<TreeActor> | undefined;
   /** The children that go by each name, and some that did. It is made when a property first asks. */
   declare private byName: Map<unknown, Set<TreeActor>> | undefined;
 
   abstract readonly id: string;
+  abstract readonly self: AnyActorRef;
+  abstract readonly isWatched: boolean;
   /** Its name in `setup`, if it has one. */
   abstract readonly src: unknown;
   abstract readonly systemId: string | undefined;

@@ -1,12 +1,29 @@
-import { type Property, termination } from '../../model/properties.ts';
-import type { Machines } from '../../model/world.ts';
+import type { Property, PropertyData, Suspect } from '../../model/properties.ts';
+import type { Machines, World } from '../../model/world.ts';
+import type { Standing } from './standing.ts';
+
+function suspects({ nodes }: World): Suspect[] {
+  const standings = Object.values(nodes).flatMap((node) => (Reflect.get(node, 'standing') as Standing) ?? []);
+  let stirring: Standing[] | undefined;
+  const isOtherStirring = (own: Standing): boolean =>
+    (stirring ??= standings.filter(({ isStirring }) => isStirring)).some((other) => other !== own);
+  return standings.flatMap((own) => own.suspects.filter(({ mayHear }) => !(mayHear && isOtherStirring(own))));
+}
+
+function goal(world: World): boolean {
+  const found = suspects(world);
+  // A story tells of what a goal has read.
+  for (const { node } of found) Reflect.get(world.nodes[node], 'value');
+  return found.length === 0;
+}
 
 /**
  * Holds when no machine ends up in a state that waits for a promise or a request, with nothing left that could move it.
+ * A machine that is idle or finished is not stuck, and nor is one that a user's event could move.
  *
- * @example const properties = [neverStuck()];
+ * @example defineScenario({ name: 'pay', nodes, faults: { reject: { max: 1 } }, horizon: 5000, properties: [neverStuck()] });
  */
 export function neverStuck<M = Machines>(): Property<M> {
-  // The judging is still to come.
-  return termination('no machine is stuck', () => true);
+  const data: PropertyData = { kind: 'neverStuck', name: 'no machine is stuck', goal, suspects };
+  return data as unknown as Property<M>;
 }

@@ -69,7 +69,7 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
 
   override crashed(life: Life): void {
     const hasLostPower = life.endedBy?.fault.kind === 'powerLoss';
-    for (const end of this.ends.get(life) ?? []) {
+    for (const end of this.endsOf(life)) {
       if (hasLostPower) end.losePower();
       else end.reset();
     }
@@ -85,7 +85,12 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   }
 
   override keepsRunning(life: Life): boolean {
-    return this.listeners.keepRunning(life) || (this.ends.get(life) ?? []).some((end) => end.isOpen && !end.isUnref);
+    return this.listeners.keepRunning(life) || this.endsOf(life).some((end) => end.isOpen && !end.isUnref);
+  }
+
+  /** All that an incarnation has had. */
+  endsOf(life: Life): readonly Endpoint[] {
+    return this.ends.get(life) ?? [];
   }
 
   track(end: Endpoint): void {

@@ -3,6 +3,7 @@
 // makes two ends at the server, and the caller hears the first.
 
 import type { Packet, Transport } from '../../model/packet.ts';
+import { running } from '../../platform/scope.ts';
 import type { Arrival, Carrier, Message, Notification, Signal } from '../../world/due.ts';
 import type { Strike } from '../../world/fault-log.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
@@ -74,7 +75,13 @@ export class Endpoint implements Port, Carrier {
     return Math.max(0, this.unread - WINDOW_BYTES);
   }
 
+  /** Whether something has been lost on it, or is held up, or its other end has gone without a word. */
+  get isCutOff(): boolean {
+    return this.hasLost || this.isHeld || this.receiver?.isHeld === true || this.receiver?.life.alive === false;
+  }
+
   send(packet: Packet): void {
+    running.actor?.doings?.noteSent(this, meaningOf(packet));
     const message = this.isOpen ? (this.life as Incarnation).transmit(this.target, packet) : undefined;
     if (!message) return;
     message.port = this;

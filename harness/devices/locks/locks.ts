@@ -58,6 +58,12 @@ class Locks extends BaseDevice {
   override crashed(host: Host): void {
     if (host.page) this.tableOf(host).settle((claim) => claim.host === host);
   }
+
+  override keepsRunning(host: Host): boolean {
+    return [...this.tables.values()].some(({ held, waiting }) =>
+      [...held, ...waiting].some((one) => one.host === host),
+    );
+  }
 }
 
 type Callback = (lock: Lock | null) => unknown;

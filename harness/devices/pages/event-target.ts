@@ -52,6 +52,20 @@ function find(target: object, type: string, callback: unknown, capture: unknown)
   return listenersOf(target, type).find((one) => one.callback === callback && one.capture === Boolean(capture));
 }
 
+/** What a page is told only as it loads, ends or fails. */
+const OWN_EVENTS =
+  /^(load|DOMContentLoaded|readystatechange|pageshow|pagehide|beforeunload|unload|error|unhandledrejection)$/;
+
+/** Notes a listener that a user or the browser may call at any time. */
+function noteListening(target: object, type: string, listener: Listener): void {
+  const host = running.scope?.host;
+  if (!host?.doings || !(target === host.globals || PATH in target)) return;
+  const isElement = target !== host.globals && !('defaultView' in target);
+  if (!isElement && OWN_EVENTS.test(type)) return;
+  const isThere = (): boolean => !listener.isRemoved;
+  host.doings.listeners.push({ to: isElement ? 'an element' : 'the page', by: running.actor?.doings, isThere });
+}
+
 /** Runs a callback of a page. What it throws is uncaught there, and does not stop its caller. */
 function reporting(callback: () => unknown): void {
   try {
@@ -118,6 +132,7 @@ export class Target extends NodeTarget {
     if (!callback || signal?.aborted || find(target, type, callback, capture)) return;
     const listener = { callback, capture: Boolean(capture), once: Boolean(once), isRemoved: false };
     setListeners(target, type, [...listenersOf(target, type), listener]);
+    noteListening(target, type, listener);
     signal?.addEventListener('abort', () => remove(target, type, listener));
   }
 

@@ -2,6 +2,7 @@
 
 import { InputError } from '../../base/errors.ts';
 import type { NodeSource, RootActor, WorldSource } from '../../checks/source.ts';
+import type { Standing } from '../../checks/stuck/standing.ts';
 import { emittedHistory, messageHistory } from '../../model/observer.ts';
 import type { State } from '../../model/outline.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -110,6 +111,10 @@ export class ProofSource implements WorldSource {
 
   isPaused(): boolean {
     return this.plan.kinds.includes('pause') && this.lacks('whether a node is paused');
+  }
+
+  standingOf(node: number): Standing | undefined {
+    return this.shown[node].standing;
   }
 
   clockOf(): number {

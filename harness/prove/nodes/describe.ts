@@ -4,7 +4,7 @@
 import { getEventListeners } from 'node:events';
 import { types } from 'node:util';
 import type { AnyActor, AnyMachineSnapshot } from 'xstate';
-import { countListeners, isRunning, parentOf, scheduledIn } from '../../actors/chart/actor-adapter.ts';
+import { isRunning, parentOf, scheduledIn } from '../../actors/chart/actor-adapter.ts';
 import type { StockActor } from '../../actors/stock/stock-actor.ts';
 import type { StockProcess } from '../../actors/stock/stock-process.ts';
 import type { Ref } from '../../base/actor-ref.ts';
@@ -33,8 +33,6 @@ export interface Description {
   readonly isPlain: boolean;
 }
 
-/** The subscription and the listener that `StockProcess` gives a root. */
-const OWN_LISTENERS = 2;
 const PATH_SHOWN = 8;
 
 export class Describer {
@@ -174,11 +172,11 @@ export class Describer {
     return { facts, context, output, error, children: Object.fromEntries(listed) as object };
   }
 
-  private hideVariables({ ref, id, kind, promise, signal }: StockActor, isRoot: boolean): void {
+  private hideVariables({ id, kind, promise, signal, isWatched }: StockActor, isRoot: boolean): void {
     if (kind === 'other') this.hide(isRoot ? 'logic that is not a machine' : `the actor "${id}"`);
     if (promise) this.hide(`the promise actor "${id}", while its body runs`);
     if (signal && getEventListeners(signal, 'abort').length > 0) this.hide(`a listener to the signal of "${id}"`);
-    if (countListeners(ref) > (isRoot ? OWN_LISTENERS : 0)) this.hideSubscriber(`a subscription to "${id}"`);
+    if (isWatched) this.hideSubscriber(`a subscription to "${id}"`);
   }
 
   /** Logic that is made in a step may hold that step's variables. */

@@ -1,5 +1,6 @@
 import type { Range } from '../../base/range.ts';
 import type { RootActor } from '../../checks/source.ts';
+import type { Standing } from '../../checks/stuck/standing.ts';
 import type { State, Transition } from '../../model/outline.ts';
 import type { Status } from '../../model/process.ts';
 import type { Violation } from '../../model/violation.ts';
@@ -63,6 +64,7 @@ export class Local {
   /** The last state on the way here that was saved. */
   base: Local | undefined = undefined;
   view: LocalView | undefined = undefined;
+  standing: Standing | undefined = undefined;
   readonly depth: number;
 
   constructor(

@@ -58,6 +58,7 @@ const options: Record<PropertyOption, z.ZodType> = {
   observers: z.unknown(),
   premise: z.unknown(),
   history: z.unknown(),
+  suspects: z.unknown(),
 };
 const [firstKind, ...otherKinds] = Object.entries(PROPERTY_KINDS).map(([kind, rules]) =>
   strict({

@@ -50,7 +50,8 @@ export function sparedPages({ plan }: RunState): string[] {
 export function lapsedGoals({ plan, world, judge, violation }: Simulation): string[] {
   const { firstStep, unfollowed } = judge.end.timers!;
   if (firstStep === undefined || unfollowed || violation) return [];
-  const hasLapsed = ({ kind, goal, when, each }: PropertyData): boolean => {
+  const hasLapsed = ({ kind, goal, when, each, suspects }: PropertyData): boolean => {
+    if (suspects) return false;
     const { judged, ifFalse } = PROPERTY_KINDS[kind];
     if (judged !== 'at the end' && !(judged === 'after each step' && ifFalse === 'owed')) return false;
     try {

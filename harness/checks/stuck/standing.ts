@@ -1,0 +1,164 @@
+// Which machines of a node are stuck. Wherever it cannot be told whether something could still move one, it could.
+
+import type { Suspect } from '../../model/properties.ts';
+import type { SimNode } from '../../world/node.ts';
+import type { RunState } from '../../world/state.ts';
+import { type Arrow, type StateNode, isIn, leaves } from '../../actors/chart/layout.ts';
+import { Machine, resultTypesOf } from './machine.ts';
+import { Place, Surroundings } from './surroundings.ts';
+import { type Wait, waitsOf } from './waits.ts';
+import { stuckText } from './words.ts';
+
+export interface Standing {
+  /** One that `mayHear` is none while another node `isStirring`. */
+  readonly suspects: readonly (Suspect & { readonly mayHear: boolean })[];
+  /** Whether an event of the workload would set off some code in it. */
+  readonly isStirring: boolean;
+}
+
+/** Whether something may yet happen. These are in order, so the best of several is their maximum. */
+const Hope = { none: 0, fromOtherNodes: 1, some: 2 } as const;
+
+const hopeIf = (condition: boolean, otherwise: number = Hope.none): number => (condition ? Hope.some : otherwise);
+
+class Prospects {
+  readonly machines: readonly Machine[];
+  private taken: Arrow[] | undefined = undefined;
+
+  constructor(private readonly place: Place) {
+    const { id, process } = place.life;
+    this.machines = Machine.all(process.root!, id, undefined, place);
+  }
+
+  /** What the workload could make the root do now. */
+  private get offered(): Arrow[] {
+    const [root] = this.machines;
+    const doesSomething = (arrow: Arrow): boolean => arrow.target !== undefined || arrow.actions.length > 0;
+    return (this.taken ??=
+      root?.arrows.filter((arrow) => root.isInWorkload(arrow) && doesSomething(arrow) && root.mayPass(arrow)) ?? []);
+  }
+
+  get isStirring(): boolean {
+    const { place, machines } = this;
+    if (place.workload.length === 0) return false;
+    if (!place.life.process.outline.isMachine) return place.life.process.status === 'active';
+    return this.offered.some((arrow) => machines[0].layout.runsCode(arrow));
+  }
+
+  /** The transitions that a user could take within a state. Its own events count even if the workload leaves them out. */
+  private ownArrows(machine: Machine, { state, arrows }: Wait): Arrow[] {
+    const isOwn = (arrow: Arrow): boolean =>
+      isIn(arrow.source, state) &&
+      (machine.isInWorkload(arrow) || !(machine.layout.isAutomatic(arrow) || arrows.includes(arrow)));
+    return machine.arrows.filter((arrow) => isOwn(arrow) && (arrow.target || arrow.actions.length > 0));
+  }
+
+  /** That an event will end a state, or the machine. `own` are as above. */
+  private ofExit(machine: Machine, state: StateNode, own: readonly Arrow[], mayChange: boolean): number {
+    const { parent, invokedIn, layout } = machine;
+    const mayBeSent =
+      this.isStirring ||
+      this.place.isListening() ||
+      own.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow));
+    const hopes = machine.arrows.map((arrow) => {
+      if (!leaves(arrow, state) && !(arrow.target && own.includes(arrow))) return Hope.none;
+      const isSent = own.includes(arrow) || machine.isInWorkload(arrow);
+      if ((isSent || machine.isTimed(arrow)) && machine.mayPass(arrow)) return Hope.some;
+      if (!arrow.eventType.startsWith('xstate.'))
+        return hopeIf(mayBeSent || (mayChange && (isSent || !arrow.eventType)), Hope.fromOtherNodes);
+      // Another child of the state may be a machine that waits for a user.
+      const other = state.invoke.find(({ id }) => arrow.eventType === `xstate.done.actor.${id}`);
+      const child = other && machine.actor.child(other.id);
+      return hopeIf(own !== NONE && child?.status === 'active' && child.outline.isMachine);
+    });
+    if (invokedIn) hopes.push(this.ofExit(parent!, invokedIn, NONE, mayChange));
+    else if (parent) hopes.push(hopeIf(parent.arrows.some((arrow) => this.mayStopChild(parent, arrow))));
+    return Math.max(Hope.none, ...hopes);
+  }
+
+  private mayStopChild(parent: Machine, arrow: Arrow): boolean {
+    const names = parent.layout.builtIns(arrow.actions).map((action) => action?.name);
+    return parent.isInWorkload(arrow) && (names.includes('stopChild') || names.includes('enqueueActions'));
+  }
+
+  /** That an actor which has given no result will yet give one. */
+  private ofResult(machine: Machine, wait: Wait, own: readonly Arrow[]): number {
+    const { place, offered } = this;
+    const { layout } = machine;
+    const { doings, state } = wait;
+    if (!doings || place.isBusy(doings) || place.mayBeRetrying) return Hope.some;
+    // Such code may abort a request, or hold the function that resolves the promise.
+    const near = [...own, ...offered.filter(({ source }) => isIn(state, source))];
+    if (near.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow))) return Hope.some;
+    if (place.listeners(doings).some((to) => to !== 'an open socket')) return Hope.some;
+    const mishap = place.mishapOf(doings);
+    if (mishap?.isLost) return Hope.none;
+    if (this.isStirring || place.listeners().includes('an element')) return Hope.some;
+    const isOpen = place.isListening(doings);
+    if (mishap && !mishap.isAnswer && wait.for === 'a promise') return isOpen ? Hope.fromOtherNodes : Hope.none;
+    const watchesUser = this.machines.some(
+      (other) => other.actor.isWatched && other.arrows.some((arrow) => !other.layout.isAutomatic(arrow)),
+    );
+    const takesJobs = !mishap && !place.hasHungUp(doings) && layout.leadBackTo(wait.arrows, state);
+    const mayBeTold =
+      place.heldRequestOf(doings) !== undefined ||
+      this.machines.some((one) =>
+        one.arrows.some((arrow) => !one.layout.isAutomatic(arrow) && one.layout.runsCode(arrow)),
+      );
+    return hopeIf(isOpen || watchesUser || takesJobs || own.length > 0, mayBeTold ? Hope.fromOtherNodes : Hope.none);
+  }
+
+  private ofWait(machine: Machine, wait: Wait): number {
+    const { state, child, arrows, mayStay } = wait;
+    const own = this.ownArrows(machine, wait);
+    // Where nothing has failed, one way on is an exception to staying, and several are cases of which one is missing.
+    const isOptional = arrows.length === 1 && child?.status !== 'error' && child?.status !== 'active';
+    const isUsed = own.length > 0 || (isOptional && this.offered.some(({ source }) => isIn(state, source)));
+    if (mayStay && isUsed) return Hope.some;
+    const ofResult = child?.status === 'active' ? this.ofResult(machine, wait, own) : Hope.none;
+    if (ofResult === Hope.some) return ofResult;
+    const mayChange = this.offered.length > 0 || own.some((arrow) => machine.mayPass(arrow));
+    return Math.max(ofResult, this.ofExit(machine, state, own, mayChange));
+  }
+
+  suspectsIn(machine: Machine): Standing['suspects'] {
+    const waits = waitsOf(machine);
+    const hopes = waits.map((wait) => this.ofWait(machine, wait));
+    return [...new Set(waits.map(({ state }) => state))].flatMap((state) => {
+      const hope = Math.max(...hopes.filter((_, index) => isIn(waits[index].state, state)));
+      if (hope === Hope.some) return [];
+      const own = waits.filter((wait) => wait.state === state);
+      const isOver = own.every(({ child }) => child?.status !== 'active');
+      const over = own.flatMap(({ child, arrows }) =>
+        child ? resultTypesOf(child.id) : arrows.map(({ eventType }) => eventType),
+      );
+      return {
+        key: own[0].child ?? machine.actor,
+        node: this.place.life.id,
+        isCertain: isOver && machine.isShutIn(state, over),
+        mayHear: hope === Hope.fromOtherNodes,
+        text: stuckText(machine, own),
+      };
+    });
+  }
+}
+
+const NONE: readonly Arrow[] = [];
+
+/** Undefined if the node is not running. */
+export function standingOf({ up, life }: SimNode, around: Surroundings): Standing | undefined {
+  if (!up || !life?.process.hasSnapshot) return undefined;
+  const prospects = new Prospects(new Place(life, around));
+  return {
+    suspects: prospects.machines.flatMap((machine) => prospects.suspectsIn(machine)),
+    get isStirring(): boolean {
+      return prospects.isStirring;
+    },
+  };
+}
+
+/** The same for a proof, whose nodes go on to other states. */
+export function lastingStandingOf(run: RunState, node: SimNode): Standing | undefined {
+  const standing = standingOf(node, new Surroundings(run, false));
+  return standing && { ...standing };
+}
