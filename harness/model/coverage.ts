@@ -1,4 +1,4 @@
-import type { Outline, State, Transition } from './outline.ts';
+import type { ArrivalWatcher, Outline, State, Transition } from './outline.ts';
 
 let stamps = 0;
 
@@ -16,6 +16,8 @@ export class Coverage {
   /** Grows whenever something is added. */
   size = 0;
   private readonly stamp = ++stamps;
+
+  constructor(readonly arrivals?: ArrivalWatcher) {}
 
   /** Makes a chart known, with those below it, whether or not any of it is ever exercised. */
   meet(outline: Outline): Exercised {

@@ -125,6 +125,8 @@ export interface Host extends Scope {
   /** `byChild` says that it is not a transition of the root. */
   took(transition: Transition, byChild?: boolean): void;
   reached(state: State): void;
+  /** A machine has handled an event, whether or not a transition took it. */
+  given(before: State, event: AnyEventObject, after: State): void;
   /** Whether a predicate or an observer has looked for a child. Until one has, no child can change an answer. */
   readonly areChildrenRead: boolean;
   /** One of its actors has a snapshot that will be gone when the step is over. Returns false if that has ended the run. */

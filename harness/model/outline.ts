@@ -48,6 +48,27 @@ export interface State extends Coverable {
   hasTag(tag: string): boolean;
   /** Whether an event of some type does anything in it, if the guards pass. */
   handles(type: string): boolean;
+  /** For an event of some type that has led from it to a state, which may be itself. */
+  arrival(type: string, after: State): Arrival;
+}
+
+/** Stands for the type of an event where a machine has thrown. */
+export const THROW = 'statequake.throw';
+
+/** A machine in some state has handled an event, whether or not a transition took it. */
+export interface Arrival {
+  /** The event's type, or the wildcard that stands for it. Undefined if it is XState's own, and the chart has no use for it. */
+  readonly type: string | undefined;
+  readonly isFailure: boolean;
+  readonly before: State;
+  readonly after: State;
+  /** Which `ArrivalWatcher` last heard of it. */
+  heardBy: number;
+}
+
+export interface ArrivalWatcher {
+  /** `isAfterFault` says whether a fault has struck in the run so far. */
+  given(arrival: Arrival, event: object, isAfterFault: boolean): void;
 }
 
 /** Whether a type of event is one that a transition is for, which may end in a wildcard. */

@@ -18,13 +18,14 @@ import { requireScenario } from '../run/scenario/plan.ts';
 import { runnable } from '../run/scenario/reload.ts';
 import { Fingerprint } from '../checks/fingerprint.ts';
 import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
+import { evidenceOf, joinEvidence } from './trials/evidence.ts';
 import { FarTimers } from './trials/far-timers.ts';
 import { drawParams, runBatches } from './guided/batch.ts';
 import { type Budget, type Executor, search, type SearchOptions } from './guided/search.ts';
 import { type Weights, WEIGHTS } from './guided/weights.ts';
 import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
 import { WorkerPool } from './parallel/worker-pool.ts';
-import { blockersOf } from './report/blockers/blockers.ts';
+import { askedOf } from './report/blockers/asked.ts';
 import { type Counterexample, present } from './report/counterexample.ts';
 import { type CheckOptions, checkOptions, DEFAULT_RUNS, DEFAULT_SEED } from './report/options.ts';
 import { type CheckResult, conclude, type Findings } from './report/result.ts';
@@ -95,7 +96,7 @@ class Check implements Budget {
     const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
     if (typeof violation === 'string')
       return new Check(scenario, options, 'xstate', this.makeRunner).result([violation]);
-    const blockers = isWhole ? await this.blockers() : [];
+    if (!stop) await this.noteAsked();
     const { exhaustive, elapsedMs } = this;
     const interrupted = options.signal?.aborted === true;
     const facts = {
@@ -105,14 +106,15 @@ class Check implements Budget {
       interrupted,
       shard: options.shard,
     };
-    return conclude({ ...facts, ...tally, exhaustive, violation, ...(blockers.length > 0 && { blockers }) });
+    return conclude({ ...facts, ...tally, exhaustive, violation });
   }
 
-  private async blockers(): Promise<string[]> {
+  private async noteAsked(): Promise<void> {
     const { seed, params, trials, tally } = this;
-    if (missing(tally.exercised).length === 0) return [];
+    if (missing(tally.exercised).length === 0 || tally.cuts.length > 0 || this.options.signal?.aborted) return;
     const schedule = { seed, params: drawParams(params, seed).value, faults: [] };
-    return blockersOf(trials.runner, schedule, tally).catch(unlessInterrupted([]));
+    const asked = await askedOf(trials.runner, schedule, tally).catch(unlessInterrupted([]));
+    tally.evidence = joinEvidence(tally.evidence, evidenceOf(asked));
   }
 
   private async search(): Promise<Stop | undefined> {

@@ -256,6 +256,11 @@ export class Incarnation implements Life {
     this.run.options.coverage?.add(state);
   }
 
+  given(before: State, event: NodeEvent, after: State): void {
+    const { options, faultLog } = this.run;
+    options.coverage?.arrivals?.given(before.arrival(event.type, after), event, faultLog.strikes.length > 0);
+  }
+
   get areChildrenRead(): boolean {
     return this.run.judge.readsChildren;
   }

@@ -1,6 +1,7 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { hashText, mix } from '../../base/hash.ts';
 import {
+  type Arrival,
   type Descendant,
   fits,
   hasState,
@@ -8,6 +9,7 @@ import {
   type Outline,
   pathsOf,
   type State,
+  THROW,
   type Transition,
 } from '../../model/outline.ts';
 import { ownLiteral } from '../../modules/state/literals.ts';
@@ -26,6 +28,9 @@ function handlesFrom(node: AnyStateNode | undefined, type: string): boolean {
   return first ? first.target !== undefined || first.actions.length > 0 : handlesFrom(node.parent, type);
 }
 
+/** Event types can be made up at run time, so a state remembers the arrivals of only this many. */
+const MAX_TYPES = 1000;
+
 /** One state value of a chart. */
 export class StateInfo implements State {
   readonly value: StateValue;
@@ -37,6 +42,7 @@ export class StateInfo implements State {
   private readonly example: AnyMachineSnapshot;
   private readonly matched = new Map<string, boolean | null>();
   private readonly handled = new Map<string, boolean>();
+  private readonly arrivals = new Map<string, Arrival[]>();
 
   constructor(
     readonly chart: Chart,
@@ -74,6 +80,16 @@ export class StateInfo implements State {
     }
     return this.handled.get(type)!;
   }
+
+  arrival(given: string, after: State): Arrival {
+    const known = this.arrivals.get(given) ?? [];
+    for (let i = 0; i < known.length; i++) if (known[i].after === after) return known[i];
+    const type = this.chart.descriptorOf(given);
+    const isFailure = type !== undefined && (type === THROW || type.startsWith('xstate.error.actor.'));
+    const arrival = { type, isFailure, before: this, after, heardBy: 0 };
+    if (this.arrivals.size < MAX_TYPES) this.arrivals.set(given, [...known, arrival]);
+    return arrival;
+  }
 }
 
 /** State values can be as many as the product of a chart's regions, so only this many are remembered. */
@@ -101,6 +117,7 @@ export class Chart implements Outline {
   /** Filled in by `outlineOf`, since a machine may be among its own descendants. */
   descendants: readonly Descendant[] = [];
   private readonly states = new Map<string, StateInfo>();
+  private descriptors: readonly string[] | undefined = undefined;
 
   constructor(readonly original: AnyStateMachine) {
     const context: unknown = original.config.context;
@@ -130,6 +147,16 @@ export class Chart implements Outline {
 
   get transitionNames(): string[] {
     return [...this.transitions.values()].map(({ name }) => name);
+  }
+
+  /** What an `Arrival` knows an event by. */
+  descriptorOf(type: string): string | undefined {
+    if (type === THROW) return type;
+    if (typeof type !== 'string' || type === 'xstate.init' || type === 'xstate.stop') return undefined;
+    this.descriptors ??= [...new Set([...this.transitions.values()].map(({ event }) => event))];
+    if (this.descriptors.includes(type)) return type;
+    const [wildcard] = this.descriptors.filter((event) => fits(type, event)).sort((a, b) => b.length - a.length);
+    return wildcard ?? (type.startsWith('xstate.') ? undefined : type);
   }
 
   private adapt(original: AnyStateMachine): AnyStateMachine {

@@ -8,7 +8,7 @@ import type {
 } from 'xstate';
 import type { Host } from '../../model/host.ts';
 import type { PendingPromise } from '../../model/outcome.ts';
-import type { Outline } from '../../model/outline.ts';
+import { type Outline, THROW } from '../../model/outline.ts';
 import {
   eventOfOutcome,
   isRunning,
@@ -16,6 +16,7 @@ import {
   parentOf,
   promiseLogicKind,
   relay,
+  snapshotOf,
   type SystemWatcher,
   watchActor,
   watchSystem,
@@ -112,12 +113,7 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     return actor;
   }
 
-  microstep(
-    ref: AnyActor,
-    { type }: AnyEventObject,
-    taken: AnyTransitionDefinition[],
-    after: AnyMachineSnapshot,
-  ): void {
+  microstep(ref: AnyActor, event: AnyEventObject, taken: AnyTransitionDefinition[], after: AnyMachineSnapshot): void {
     const { host } = this;
     const actor = this.actors.get(ref);
     if (!(actor?.outline instanceof Chart)) return;
@@ -134,9 +130,14 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
       throw loop;
     }
     for (const transition of transitions) host.took(transition, byChild);
-    if (transitions.length > 0) host.reached(chart.stateOf(after));
+    const state = chart.stateOf(after);
+    // A machine that is being made has no snapshot. An `always` goes by the event that came before it.
+    const before = taken.length === 0 ? state : (actor.latest ?? (snapshotOf(ref) && actor.state));
+    if (before && taken[0]?.eventType !== '') host.given(before, event, state);
+    actor.latest = state;
+    if (transitions.length > 0) host.reached(state);
     if (byChild) actor.transitions.push(...transitions);
-    if (byChild && taken.length === 0 && !type.startsWith('xstate.')) actor.ignored.push(type);
+    if (byChild && taken.length === 0 && !event.type.startsWith('xstate.')) actor.ignored.push(event.type);
   }
 
   updated(ref: AnyActor): void {
@@ -145,6 +146,8 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     this.active.add(actor);
     actor.hasStarted = true;
     if (actor.state) this.host.reached(actor.state);
+    const failedIn = actor.status === 'error' && (actor.latest ?? actor.state);
+    if (failedIn) this.host.given(failedIn, { type: THROW, error: actor.error }, failedIn);
     if (!parentOf(ref)) this.otherRoots[actor.status === 'active' ? 'add' : 'delete'](ref);
   }
 

@@ -26,6 +26,8 @@ export class StockActor extends TreeActor implements ChildActivity, ActorWatcher
   readonly loop = new LoopCounter();
   transitions: Transition[] = [];
   ignored: string[] = [];
+  /** The state that its latest microstep led to, which its snapshot may not show yet. */
+  latest: State | undefined = undefined;
   /** False for one that is only ever asked what it would do, as by XState's `transition`. */
   hasStarted = false;
   /** For a promise actor whose body has yet to settle. */

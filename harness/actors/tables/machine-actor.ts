@@ -151,6 +151,7 @@ export class MachineActor extends TableActor<ShownMachine> {
     this.event = event;
     const move = configuration.select(configuration.rowFor(event.type), { context: this.data, event });
     this.microstep(move);
+    this.process.host.given(configuration.state, event, this.configuration!.state);
     return move !== undefined;
   }
 

@@ -42,6 +42,13 @@ const tally = {
   exercised: marks,
   milestones: z.record(z.string(), amount),
   names: z.object({ met: marks, existing: z.record(z.string(), z.array(z.string())) }),
+  evidence: z
+    .object({
+      layouts: z.record(z.string(), z.looseObject({})),
+      facts: z.array(z.string()),
+      errors: z.record(z.string(), z.string()),
+    })
+    .optional(),
   refusals: z.record(z.string(), z.string()),
   onStockActors: z.record(z.string(), z.string()),
   cuts: z.array(z.string()),

@@ -4,6 +4,7 @@ import type { FaultKind } from '../../model/fault.ts';
 import { unmetNames } from '../../run/names.ts';
 import type { Verdict } from '../../run/result.ts';
 import { type Shard, type Tally, unstruckKinds } from '../trials/tally.ts';
+import { blockersOf } from './blockers/blockers.ts';
 import type { Counterexample } from './counterexample.ts';
 import { missing, summaryLines } from './summary.ts';
 
@@ -16,7 +17,7 @@ export interface Findings extends Tally {
   readonly elapsedMs: number;
   readonly interrupted: boolean;
   readonly violation?: Counterexample;
-  /** If a property was never reached or triggered: the transitions that no run took, and what became of their events in one. */
+  /** What would reach the states that no run reached, and the events and properties that none exercised. */
   readonly blockers?: readonly string[];
   /** Which part of a larger check this is. */
   readonly shard?: Shard;
@@ -76,8 +77,17 @@ function doubtsOf(findings: Findings): string[] {
   ];
 }
 
-export function conclude(findings: Findings): CheckResult {
-  const { seed, runs, steps, elapsedMs, violation, notes, shard, missingShards, exhaustive, blockers } = findings;
+/** Runs that were cut short say too little, and what one shard has not seen another may have. */
+function withBlockers(findings: Findings): Findings {
+  const { evidence: _evidence, ...rest } = findings;
+  if (findings.shard) return findings;
+  const blockers = findings.violation || findings.interrupted || findings.cuts.length > 0 ? [] : blockersOf(findings);
+  return blockers.length > 0 ? { ...rest, blockers } : rest;
+}
+
+export function conclude(facts: Findings): CheckResult {
+  const findings = withBlockers(facts);
+  const { seed, runs, steps, elapsedMs, violation, notes, shard, missingShards, exhaustive } = findings;
   const scenario = shard ? `${findings.scenario}, shard ${shard.join('/')}` : findings.scenario;
   const doubts = violation ? [] : doubtsOf(findings);
   const verdict = violation ? 'violated' : doubts.length > 0 ? 'inconclusive' : 'holds';
@@ -93,11 +103,8 @@ export function conclude(findings: Findings): CheckResult {
         `${verdict === 'holds' ? '✓' : '?'} ${scenario}: ${verdict}, over ${effort}.`,
         ...[
           ...doubts.flatMap((doubt) => doubt.split('\n')),
-          ...(blockers
-            ? ['What blocked the way, as seen in one run without faults:', ...blockers.map((line) => `  ${line}`)]
-            : []),
           ...(exhaustive?.complete && !missingShards?.length ? exhaustive.scope : []),
-          ...summaryLines(findings),
+          ...summaryLines(findings, findings.blockers),
         ].map((line) => `  ${line}`),
       ];
   const report = [

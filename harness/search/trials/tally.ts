@@ -2,6 +2,7 @@ import { FAULT_KINDS } from '../../faults/kinds.ts';
 import type { Coverage } from '../../model/coverage.ts';
 import type { FaultKind } from '../../model/fault.ts';
 import { addNames, type NameList } from '../../run/names.ts';
+import { type Evidence, joinEvidence } from './evidence.ts';
 
 /**
  * For each state or transition of a machine: whether some run exercised it.
@@ -30,6 +31,8 @@ export interface Tally {
   /** For each milestone: how many runs reached it. */
   milestones: Record<string, number>;
   names: NameList;
+  /** What `blockers` follow from. A result keeps it only if it is a shard's. */
+  evidence?: Evidence | undefined;
   /** For each kind of fault: why one that was tried did not strike. */
   refusals: Partial<Record<FaultKind, string>>;
   /** For each machine that could not use the tables: why. */
@@ -81,6 +84,7 @@ export function addTally(total: Tally, part: Tally): void {
   for (const [name, runs] of Object.entries(part.milestones))
     total.milestones[name] = (total.milestones[name] ?? 0) + runs;
   addNames(total.names, part.names);
+  if (part.evidence) total.evidence = joinEvidence(total.evidence, part.evidence);
   total.refusals = { ...part.refusals, ...total.refusals };
   Object.assign(total.onStockActors, part.onStockActors);
   total.cuts.push(...part.cuts);

@@ -14,6 +14,7 @@ import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { connectionsOf } from '../../devices/connections/connections.ts';
 import { confirm, printsOf } from './confirm.ts';
+import { EvidenceCollector } from './evidence-collector.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
@@ -55,7 +56,8 @@ export class Trials {
   stop: Stop | undefined = undefined;
   /** The runs that this was too few for, until they are taken. */
   readonly unfollowed: UnfollowedRun[] = [];
-  private readonly coverage = new Coverage();
+  private readonly evidence = new EvidenceCollector();
+  private readonly coverage = new Coverage(this.evidence);
   private readonly charts = new Map<number, Outline>();
   private readonly plans = new WeakSet<Plan>();
   private readonly seen = new Set<string>();
@@ -108,6 +110,7 @@ export class Trials {
     else if (isolation?.isShared !== wasShared) this.noteIsolation(plan);
     if (isolation) this.usage.noteUsed(sim, isolation);
     this.usage.note(sim, log, coverage, tally);
+    this.evidence.noteChances(sim, log);
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
     for (const note of [...hurriedWrites(sim), ...sparedPages(sim)])
@@ -154,6 +157,7 @@ export class Trials {
   private meet(plan: Plan): void {
     this.plans.add(plan);
     this.usage.meet(plan);
+    this.evidence.meet(plan, Object.keys(this.runner.scenario.params).length > 0);
     this.noteIsolation(plan);
     for (const { chart } of plan.nodes) {
       this.coverage.meet(chart);
@@ -197,6 +201,7 @@ export class Trials {
       if (reason) tally.onStockActors[chart.name] = reason;
     }
     this.usage.report(tally);
+    tally.evidence = this.evidence.take(coverage);
     this.tally = emptyTally();
     return tally;
   }

@@ -1,118 +1,156 @@
-// Says why no run of a check made a property true or set it off. The coverage of all the runs shows which transitions
-// were needed, and one more run shows what became of their events.
+// Says what kept the runs of a check from the states that none of them reached, from the events of a workload that none
+// took, and from the properties that none made true. It goes by the evidence of all the runs, and makes none.
 
-import type { AnyStateNode } from 'xstate';
-import { stateNodesOf } from '../../../actors/chart/walk.ts';
-import type { Transition } from '../../../model/outline.ts';
-import { PROPERTY_KINDS } from '../../../model/property-kinds.ts';
-import type { Schedule } from '../../../model/schedule.ts';
-import type { Runner } from '../../../run/runner.ts';
+import { some } from '../../../base/text.ts';
+import { fits } from '../../../model/outline.ts';
+import type { Way } from '../../trials/layout.ts';
 import type { Tally } from '../../trials/tally.ts';
-import { Arrivals, type SeenMachine } from './arrivals.ts';
-import { Asked } from './asked.ts';
-import { Ways } from './ways.ts';
-import { END_OF_CHILD, fateText, leavingText, needText } from './words.ts';
+import { doneOf, failureOf, type Machine, machinesOf } from './machine.ts';
+import { byTurn, cutOff, type Need, needsOf, openWays } from './ways.ts';
+import { childText, fateText, needText, unsentText } from './words.ts';
 
-const MAX_LINES = 5;
+const MAX_STATES = 4;
 
-function goalsOf({ chart }: SeenMachine, { paths, tags }: Asked): string[] {
-  const isAsked = (node: AnyStateNode): boolean =>
-    paths.has(node.path.join('.')) || node.tags.some((tag) => tags.has(tag));
-  return stateNodesOf(chart.machine)
-    .filter(isAsked)
-    .map(({ path }) => path.join('.'));
+interface Line {
+  readonly text: string;
+  /** Whether it explains a doubt. */
+  readonly isUrgent: boolean;
+}
+
+function needLine({ way, behind }: Need, machine: Machine, needs = 'needs'): string {
+  const goal = behind.length > 0 ? `, to reach ${some(behind, MAX_STATES)}` : '';
+  return `${machine.name} ${needs} ${needText(way, machine)}${goal}. ${fateText(way, machine)}`;
 }
 
 class Blockers {
-  private readonly machines: SeenMachine[];
-  /** The transitions that have a line. Of machines that are alike, one stands for all. */
-  private readonly told = new Set<string>();
+  private readonly needs: Need[];
+  /** The listed events that no run took, each with the transitions that would do something with it. */
+  private readonly unsent: { type: string; ways: Way[] }[];
+  /** The states that a doubt waits for. */
+  private readonly goals: string[];
 
   constructor(
-    private readonly watcher: Arrivals,
-    private readonly coverage: Tally['coverage'],
+    private readonly machine: Machine,
+    { names }: Tally,
+    private readonly lacksProperty: boolean,
   ) {
-    this.machines = [...watcher.machines.values()].filter(({ chart, name }) => name && coverage[chart.hash]);
+    const waysFor = (type: string): Way[] =>
+      machine.layout.ways.filter(({ event, doesNothing }) => fits(type, event) && !doesNothing);
+    this.needs = machine.hasRun ? needsOf(machine) : [];
+    this.unsent = machine
+      .known('listed')
+      .flatMap(({ type, key }) => (names.met[key] === false ? [{ type, ways: waysFor(type) }] : []));
+    this.goals = [
+      ...(lacksProperty ? machine.known('asked').map(({ path }) => path) : []),
+      ...this.unsent.flatMap(({ ways }) => ways.map(({ source }) => source)),
+    ].filter((path) => !machine.isReached(path));
   }
 
-  lines(asked: Asked): string[] {
-    const read = this.machines.filter(({ node }) => asked.nodes.size === 0 || asked.nodes.has(node));
-    const onTheWay = read.flatMap((machine) => this.towards(machine, goalsOf(machine, asked)));
-    // What was never sent may have been held up elsewhere, by a failure or by an event that was not taken.
-    const failures = this.failures().filter((failure) => !onTheWay.some((line) => line.endsWith(failure)));
-    const refused = this.machines.flatMap((machine) => {
-      const types = new Set([...machine.arrivals.values()].flatMap(({ type, isTaken }) => (isTaken ? [] : [type])));
-      return this.untaken(machine, ({ event }) => types.has(event));
+  private hasGoal(paths: readonly string[]): boolean {
+    return paths.some((path) => this.goals.includes(path));
+  }
+
+  lines(): Line[] {
+    const { machine, needs, unsent } = this;
+    if (!machine.hasRun) return this.neverRan();
+    const dead = cutOff(machine);
+    const deadText = `${machine.name} has no way to ${some(dead, MAX_STATES)}: no transition leads there from a state that can be reached.`;
+    return [
+      ...needs.map((need) => ({
+        text: needLine(need, machine),
+        isUrgent: this.hasGoal(need.behind) || unsent.some(({ ways }) => ways.includes(need.way)),
+      })),
+      ...(dead.length > 0 ? [{ text: deadText, isUrgent: this.hasGoal(dead) }] : []),
+      ...this.unsentLines().map((text) => ({ text, isUrgent: true })),
+    ];
+  }
+
+  /** A state that invokes it and was never reached has a line of its own. */
+  private neverRan(): Line[] {
+    const { machine } = this;
+    if (machine.layout.first.length === 0) return [];
+    const states = machine.all.flatMap((parent) =>
+      parent.layout.invoked
+        .filter(({ chart, state }) => chart === machine.hash && state && !(parent.hasRun && parent.isReached(state)))
+        .map(({ state }) => `${state} of ${parent.name}`),
+    );
+    const why =
+      states.length > 0
+        ? `It is invoked in ${some(states, 2)}, which no run reached.`
+        : 'Nothing started it, or it failed at once.';
+    return [{ text: `${machine.name} never ran. ${why}`, isUrgent: this.goals.length > 0 }];
+  }
+
+  /** For the events that have no line yet. Those that wait for the same states share one. */
+  private unsentLines(): string[] {
+    const { machine, needs } = this;
+    const lines: string[] = [];
+    const waiting = new Map<string, string[]>();
+    for (const { type, ways } of this.unsent) {
+      if (needs.some(({ way }) => ways.includes(way))) continue;
+      const [way] = byTurn(
+        ways.filter(({ source }) => machine.isReached(source)),
+        machine,
+      );
+      const sources = some([...new Set(ways.map(({ source }) => source))], MAX_STATES);
+      if (!way) waiting.set(sources, [...(waiting.get(sources) ?? []), type]);
+      else if (!machine.isTaken(way)) lines.push(needLine({ way, behind: [] }, machine));
+      else
+        lines.push(
+          `${machine.name} took ${needText(way, machine)}, but not from the workload. ${unsentText(way, machine)}`,
+        );
+    }
+    for (const [sources, types] of waiting) {
+      const where = sources ? `only in ${sources}, which no run reached` : 'in no state';
+      lines.push(`${machine.name} takes ${some(types, MAX_STATES)} ${where}.`);
+    }
+    return lines;
+  }
+
+  /** What never came may have been held up by a child that fails without any fault, and never finishes. */
+  failures(told: readonly string[]): string[] {
+    const { machine } = this;
+    return machine.layout.invoked.flatMap((child) => {
+      const error = machine.errorOf(failureOf(child.id), false);
+      const isNews = error !== undefined && !told.some((line) => line.includes(error));
+      const mayFinish = child.kind === 'other' || machine.layout.ways.some(({ event }) => event === doneOf(child.id));
+      return isNews && mayFinish && machine.cameIn(doneOf(child.id)).length === 0
+        ? [`In ${machine.name}, ${childText(child)} failed without any fault, with ${error}.`]
+        : [];
     });
-    // A predicate that asks for no state names no way, so any transition of its nodes may be the one.
-    const others = (onTheWay.length > 0 ? [] : read).flatMap((machine) =>
-      this.untaken(machine, ({ event }) => !event.startsWith('xstate.error.')),
-    );
-    const guesses = [...refused, ...others];
-    return [...onTheWay, ...failures.filter((failure) => !guesses.some((line) => line.endsWith(failure))), ...guesses];
   }
 
-  private waysOf({ chart }: SeenMachine): Ways {
-    return new Ways(chart, this.coverage[chart.hash]);
+  /** A predicate that asks for no state that is lacking names no way, so any transition of its machines may be the one. */
+  guesses(): string[] {
+    const { machine, needs } = this;
+    if (!this.lacksProperty || !machine.hasRun || machine.known('asked').length === 0) return [];
+    const isNew = (way: Way): boolean => !machine.isTaken(way) && !needs.some((need) => need.way === way);
+    return byTurn(openWays(machine), machine)
+      .filter((way) => isNew(way) && !way.doesNothing && !way.event.startsWith('xstate.error.'))
+      .map((way) => needLine({ way, behind: [] }, machine, 'may need'));
   }
 
-  private tell(transition: Transition, machine: SeenMachine, needs: string): string[] {
-    if (this.told.size === this.told.add(`${machine.chart.hash} ${transition.name}`).size) return [];
-    return [`${machine.name} ${needs} ${needText(transition, machine)} ${fateText(transition, machine, this.watcher)}`];
-  }
-
-  /** The way may lead on through a child machine that has to finish. */
-  private towards(machine: SeenMachine, goals: readonly string[]): string[] {
-    return this.waysOf(machine)
-      .towards(goals)
-      .flatMap((transition) => {
-        const own = this.tell(transition, machine, 'needs');
-        const [, how, id] = END_OF_CHILD.exec(transition.event) ?? [];
-        const child = this.machines.find(({ name }) => how === 'done' && name === `${machine.node}/${id}`);
-        if (!child || own.length === 0) return own;
-        const ends = Object.values(child.chart.machine.states).filter(({ type }) => type === 'final');
-        return [
-          ...own,
-          ...this.towards(
-            child,
-            ends.map(({ key }) => key),
-          ),
-        ];
-      });
-  }
-
-  private untaken(machine: SeenMachine, isWanted: (transition: Transition) => boolean): string[] {
-    const transitions = this.waysOf(machine).untaken().filter(isWanted);
-    return transitions.flatMap((transition) => this.tell(transition, machine, 'may need'));
-  }
-
-  /** Of the children that are not known to have finished in any run. */
-  private failures(): string[] {
-    return this.machines.flatMap((machine) =>
-      [...machine.arrivals.values()]
-        .filter(
-          ({ type, error }) => error !== undefined && !this.waysOf(machine).hasTaken(type.replace('error', 'done')),
-        )
-        .filter(({ type }) => this.told.size < this.told.add(`${machine.chart.hash} ${type}`).size)
-        .map((arrival) => leavingText(arrival, machine)),
-    );
+  get knowsGoal(): boolean {
+    return this.lacksProperty && this.machine.known('asked').some(({ path }) => this.goals.includes(path));
   }
 }
 
-/** Lines for the report of a check. It makes a run only if a `reachable` or the `when` of a `progress` was never true. */
-export async function blockersOf(runner: Runner, schedule: Schedule, tally: Tally): Promise<string[]> {
-  const missed = runner.plans
-    .for(schedule.params)
-    .properties.filter(
-      ({ name, kind }) =>
-        tally.exercised[name] === false &&
-        PROPERTY_KINDS[kind].ifFalse !== 'violated' &&
-        PROPERTY_KINDS[kind].judged === 'after each step',
-    );
-  if (missed.length === 0) return [];
-  let watcher = new Arrivals();
-  const watch = (): Arrivals => (watcher = new Arrivals());
-  const sim = await runner.execute(schedule, { engine: 'xstate', watch, inspect: (event) => watcher.see(event) });
-  const lines = new Blockers(watcher, tally.coverage).lines(new Asked(sim, missed));
-  return lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), `… and ${lines.length - MAX_LINES} more.`] : lines;
+/**
+ * Lines for the report of a check, with those that explain a doubt first. The parameters of a scenario leave states out
+ * on purpose, so one that has any gets lines only for a doubt, or if it generates its workload.
+ */
+export function blockersOf(tally: Tally): string[] {
+  const machines = machinesOf(tally);
+  const has = (is: 'asked' | 'listed' | 'has parameters'): boolean => machines.some((one) => one.known(is).length > 0);
+  const lacksProperty = has('asked') && Object.values(tally.exercised).includes(false);
+  if (has('has parameters') && !has('listed') && !lacksProperty) return [];
+  const all = machines.map((machine) => new Blockers(machine, tally, lacksProperty));
+  const lines = all.flatMap((blockers) => blockers.lines());
+  const [urgent, others] = [true, false].map((wanted) =>
+    lines.filter(({ isUrgent }) => isUrgent === wanted).map(({ text }) => text),
+  );
+  const guesses = all.some(({ knowsGoal }) => knowsGoal) ? [] : all.flatMap((blockers) => blockers.guesses());
+  const told = [...urgent, ...others, ...guesses];
+  const failures = told.length > 0 ? all.flatMap((blockers) => blockers.failures(told)) : [];
+  return [...new Set([...urgent, ...failures, ...others, ...guesses])];
 }

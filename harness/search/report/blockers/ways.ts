@@ -1,60 +1,60 @@
-// Finds where the way to some states ends: the transitions that no run took, from states that some run reached.
+// Finds where the runs stopped: the transitions from states that some run reached, to states that none did.
 
-import type { AnyStateNode } from 'xstate';
-import type { Chart } from '../../../actors/chart/chart.ts';
-import type { Transition } from '../../../model/outline.ts';
-import type { MachineCoverage } from '../../trials/tally.ts';
+import type { Way } from '../../trials/layout.ts';
+import type { Machine } from './machine.ts';
 
-const isWithin = (path: string, outer: string): boolean => path === outer || path.startsWith(`${outer}.`);
+/** A transition, and the states that were never reached and lie behind it. */
+export interface Need {
+  readonly way: Way;
+  readonly behind: readonly string[];
+}
 
-export class Ways {
-  constructor(
-    private readonly chart: Chart,
-    private readonly coverage: MachineCoverage,
-  ) {}
+/** For a state's `onDone` that never came: its final states that were never reached. */
+function awaitedBy(way: Way, machine: Machine): string[] {
+  return machine.hadTurn(way) ? [] : way.finals.filter((path) => !machine.isReached(path));
+}
 
-  /** Whether some run took a transition on an event. */
-  hasTaken(type: string): boolean {
-    return [...this.chart.transitions.values()].some(
-      ({ name, event }) => event === type && this.coverage.transitions[name],
-    );
+/** Those that start where some run has been, and wait for no final state. */
+export function openWays(machine: Machine): Way[] {
+  return machine.layout.ways.filter((way) => machine.isReached(way.source) && awaitedBy(way, machine).length === 0);
+}
+
+/** The nearest first. */
+export function statesBehind(first: Way, machine: Machine): string[] {
+  const unreachedBy = ({ enters }: Way): string[] => enters.filter((path) => !machine.isReached(path));
+  const behind = new Set(unreachedBy(first));
+  for (const path of behind) {
+    const next = machine.layout.ways.filter((way) => way.source === path || way.finals.includes(path));
+    for (const later of next.flatMap(unreachedBy)) behind.add(later);
   }
+  return [...behind];
+}
 
-  private isReached(path: string): boolean {
-    return this.coverage.states[path] !== false;
-  }
+/** Of two transitions that are otherwise as good, there is more to say of one whose event has come. */
+export function byTurn(ways: readonly Way[], machine: Machine): Way[] {
+  const rank = (way: Way): number =>
+    machine.isTaken(way) ? 0 : machine.hadTurn(way) ? 3 : machine.isListed(way.event) ? 2 : 1;
+  return ways.toSorted((a, b) => rank(b) - rank(a));
+}
 
-  /** All those that no run took, though some run was in their source. */
-  untaken(): Transition[] {
-    const { chart, coverage } = this;
-    return [...chart.transitions.values()].filter(
-      ({ name, source }) => coverage.transitions[name] === false && this.isReached(source),
-    );
-  }
+/** Few transitions that lead to all the states that can be reached. Each state is behind one: the one that leads furthest. */
+export function needsOf(machine: Machine): Need[] {
+  const told = new Set<string>();
+  return byTurn(openWays(machine), machine)
+    .map((way) => ({ way, behind: statesBehind(way, machine) }))
+    .sort((a, b) => b.behind.length - a.behind.length)
+    .map(({ way, behind }) => ({ way, behind: behind.filter((path) => told.size < told.add(path).size) }))
+    .filter(({ behind }) => behind.length > 0);
+}
 
-  /** Those of them that lead to one of some states which were never reached, the nearest first. */
-  towards(goals: readonly string[]): Transition[] {
-    const needed = new Set(goals.filter((path) => !this.isReached(path)));
-    const found = new Set<Transition>();
-    for (const path of needed) {
-      const leadsThere = (target: string): boolean =>
-        isWithin(target, path) || (isWithin(path, target) && !this.isReached(target));
-      for (const [{ source }, transition] of this.chart.transitions) {
-        if (!transition.targets.some(leadsThere)) continue;
-        const first = this.isReached(transition.source) ? this.endsOf(source, transition) : [transition.source];
-        for (const earlier of first) needed.add(earlier);
-        if (first.length === 0) found.add(transition);
-      }
-    }
-    return [...found];
+/** The states that no run could reach, whatever its events and its guards did. */
+export function cutOff(machine: Machine): string[] {
+  const { ways, restorable } = machine.layout;
+  const possible = new Set(restorable);
+  const isPossible = (path: string): boolean => machine.isReached(path) || possible.has(path);
+  for (let size = -1; size < possible.size;) {
+    size = possible.size;
+    for (const { source, enters } of ways) if (isPossible(source)) for (const path of enters) possible.add(path);
   }
-
-  /** For a state's `onDone`: its final states that were never reached. */
-  private endsOf(source: AnyStateNode, { event }: Transition): string[] {
-    const finals = (node: AnyStateNode): string[] =>
-      Object.values(node.states).flatMap((inner) =>
-        inner.type === 'final' ? [inner.path.join('.')] : node.type === 'parallel' ? finals(inner) : [],
-      );
-    return event === `xstate.done.state.${source.id}` ? finals(source).filter((path) => !this.isReached(path)) : [];
-  }
+  return machine.unreached.filter((path) => !possible.has(path));
 }
