@@ -17,7 +17,7 @@ export interface Way {
   readonly enters: readonly string[];
   readonly doesNothing: boolean;
   /** For a state's `onDone`: the final states that lead to it. */
-  readonly finals: readonly string[];
+  readonly finals: readonly string[] | undefined;
   /** For an `after`: its delay, if that is a fixed one. */
   readonly delay: number | undefined;
 }
@@ -87,7 +87,7 @@ function finalsOf(node: AnyStateNode): AnyStateNode[] {
 }
 
 function guardName(guard: unknown): string {
-  if (typeof guard !== 'function') return nameOf(guard);
+  if (typeof guard !== 'function') return nameOf(guard).replace(/^.*\s.*$/s, '"$&"');
   const builtIn = builtInGuard(guard);
   if (!builtIn) return guard.name === 'guard' ? '' : guard.name;
   const parts = builtIn.name === 'stateIn' ? [JSON.stringify(builtIn.state)] : builtIn.guards.map(guardName);
@@ -106,7 +106,7 @@ function waysOf({ transitions, machine }: Chart): Way[] {
       guard: guard ? guardName(guard) : undefined,
       enters: enteredBy(transition).map(pathOf),
       doesNothing: !target && actions.length === 0,
-      finals: event === `xstate.done.state.${node.id}` ? finalsOf(node).map(pathOf) : [],
+      finals: event === `xstate.done.state.${node.id}` ? finalsOf(node).map(pathOf) : undefined,
       delay: typeof delay === 'number' ? delay : undefined,
     };
   });

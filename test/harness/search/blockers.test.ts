@@ -64,7 +64,7 @@ describe.each(['tables', 'xstate'])('on the engine %s', (engine) => {
       'has the wrong payload',
       { ready: { on: { PAY: { guard: and(['isLarge', not('never')]), target: 'goal' } } } },
       user({ PAY: fc.record({ amount: fc.nat(100) }) }),
-      `${PAY} It came, but the guard and(isLarge, not(never)) never passed. Give it another payload or the node another input, or raise \`max\`.`,
+      `${PAY} It came, but the guard and(isLarge, not(never)) never passed. Try another payload or input, or more events before it.`,
       user({ PAY: { amount: 101 } }),
     ],
     [
@@ -235,7 +235,7 @@ test('a timer that is longer than the horizon needs no cure', async () => {
 test('states that lie behind one transition share its line, through initial and final states', async () => {
   const work = { initial: 'one', states: { one: { on: { NEXT: 'end' } }, end: { type: 'final' } }, onDone: 'goal' };
   const result = await checked({ a: chart({ ready: { on: { PAY: 'work' } }, work }) }, { properties: [] }, { runs: 5 });
-  const line = `a needs PAY in ready, to reach work, work.one, goal, work.end. It never came. ${ADD}`;
+  const line = `a needs PAY in ready, to reach work, goal. It never came. ${ADD}`;
   expect(result).toMatchObject({ verdict: 'holds', blockers: [line] });
   expect(result.report).toContain(`  What blocked the way:\n    ${line}`);
 });
@@ -276,7 +276,7 @@ describe('children and other nodes', () => {
     expect(lines!.toSorted()).toEqual([
       `${PAY} It never came. An action of form sends it.`,
       'a needs f to finish in ready, to reach over. It never did.',
-      'form needs OK in open, to reach sent. It never came. A workload reaches only nodes, so another actor has to send it.',
+      'form needs OK in open, to reach sent. It never came. A workload reaches only nodes, so other code has to send it.',
     ]);
   });
 
@@ -302,7 +302,7 @@ describe('children and other nodes', () => {
 
   test('it goes to another node', async () => {
     const nodes = { a: chart(onPay), b: createMachine({ id: 'till', entry: to('c', { type: 'PAY' }) }), c: idle };
-    expect(await linesOf(nodes)).toEqual([expect.stringContaining(`${PAY} It came only to c.`)]);
+    expect(await linesOf(nodes)).toEqual([expect.stringContaining(`${PAY} It never came, but c got one.`)]);
   });
 });
 

@@ -5,7 +5,7 @@ import { some } from '../../../base/text.ts';
 import { fits } from '../../../model/outline.ts';
 import type { Way } from '../../trials/layout.ts';
 import type { Tally } from '../../trials/tally.ts';
-import { doneOf, failureOf, type Machine, machinesOf } from './machine.ts';
+import { doneOf, failureOf, isWithin, type Machine, machinesOf } from './machine.ts';
 import { byTurn, cutOff, type Need, needsOf, openWays } from './ways.ts';
 import { childText, fateText, needText, unsentText } from './words.ts';
 
@@ -17,8 +17,14 @@ interface Line {
   readonly isUrgent: boolean;
 }
 
+/** A state stands for those within it. */
+function statesText(paths: readonly string[]): string {
+  const outermost = paths.filter((path) => !paths.some((outer) => outer !== path && isWithin(path, outer)));
+  return some(outermost, MAX_STATES);
+}
+
 function needLine({ way, behind }: Need, machine: Machine, needs = 'needs'): string {
-  const goal = behind.length > 0 ? `, to reach ${some(behind, MAX_STATES)}` : '';
+  const goal = behind.length > 0 ? `, to reach ${statesText(behind)}` : '';
   return `${machine.name} ${needs} ${needText(way, machine)}${goal}. ${fateText(way, machine)}`;
 }
 
@@ -54,7 +60,7 @@ class Blockers {
     const { machine, needs, unsent } = this;
     if (!machine.hasRun) return this.neverRan();
     const dead = cutOff(machine);
-    const deadText = `${machine.name} has no way to ${some(dead, MAX_STATES)}: no transition leads there from a state that can be reached.`;
+    const deadText = `${machine.name} has no way to ${statesText(dead)}: no transition leads there from a state that can be reached.`;
     return [
       ...needs.map((need) => ({
         text: needLine(need, machine),
@@ -95,10 +101,12 @@ class Blockers {
       const sources = some([...new Set(ways.map(({ source }) => source))], MAX_STATES);
       if (!way) waiting.set(sources, [...(waiting.get(sources) ?? []), type]);
       else if (!machine.isTaken(way)) lines.push(needLine({ way, behind: [] }, machine));
-      else
+      else {
+        const listed = { ...way, event: type };
         lines.push(
-          `${machine.name} took ${needText(way, machine)}, but not from the workload. ${unsentText(way, machine)}`,
+          `${machine.name} needs ${needText(listed, machine)} from the workload. ${unsentText(listed, machine)}`,
         );
+      }
     }
     for (const [sources, types] of waiting) {
       const where = sources ? `only in ${sources}, which no run reached` : 'in no state';

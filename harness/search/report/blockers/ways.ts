@@ -11,7 +11,7 @@ export interface Need {
 
 /** For a state's `onDone` that never came: its final states that were never reached. */
 function awaitedBy(way: Way, machine: Machine): string[] {
-  return machine.hadTurn(way) ? [] : way.finals.filter((path) => !machine.isReached(path));
+  return machine.hadTurn(way) ? [] : (way.finals ?? []).filter((path) => !machine.isReached(path));
 }
 
 /** Those that start where some run has been, and wait for no final state. */
@@ -24,7 +24,7 @@ export function statesBehind(first: Way, machine: Machine): string[] {
   const unreachedBy = ({ enters }: Way): string[] => enters.filter((path) => !machine.isReached(path));
   const behind = new Set(unreachedBy(first));
   for (const path of behind) {
-    const next = machine.layout.ways.filter((way) => way.source === path || way.finals.includes(path));
+    const next = machine.layout.ways.filter((way) => way.source === path || way.finals?.includes(path));
     for (const later of next.flatMap(unreachedBy)) behind.add(later);
   }
   return [...behind];

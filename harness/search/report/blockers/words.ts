@@ -24,7 +24,7 @@ export function needText({ event, source, finals }: Way, machine: Machine): stri
     const name = childText(child);
     return `${name} to ${event === doneOf(child.id) ? 'finish' : 'fail'}${name === child.names[0] ? where : ''}`;
   }
-  if (finals.length > 0) return `${source} to be done`;
+  if (finals) return `${source || 'the root'} to be done`;
   if (event === 'always') return `an \`always\`${where}`;
   return `${isTimer(event) ? `the timer "${eventLabel(event)}"` : eventLabel(event)}${where}`;
 }
@@ -35,7 +35,7 @@ function guardCure({ event }: Way, machine: Machine): string {
   if (child?.kind === 'promise' && event === doneOf(child.id))
     return 'Have its stub or its service give other results, or change what the guard reads.';
   if (child?.kind === 'promise') return 'Give `reject` an `error`, or change what the guard reads.';
-  if (machine.isListed(event)) return 'Give it another payload or the node another input, or raise `max`.';
+  if (machine.isListed(event)) return 'Try another payload or input, or more events before it.';
   return 'Change what the guard reads, by the input or the events.';
 }
 
@@ -128,7 +128,7 @@ export function unsentText(way: Way, machine: Machine): string {
     case 'it could':
       return 'The workload could send it there, but no run got it taken. Make more runs, or make the state last longer.';
     case undefined:
-      return 'The node never waited there for it: the state is left at once, or a state within it blocks the event.';
+      return 'The node never waited there for it within `at`: the state is left at once, comes later, or has a state that blocks the event.';
   }
 }
 
@@ -143,10 +143,10 @@ function absenceText({ event, source }: Way, machine: Machine): string {
     elsewhere.length > 0
       ? `It came only in ${some(elsewhere, 3)}.`
       : others.length > 0 && !event.endsWith('*')
-        ? `It came only to ${names(others)}.`
+        ? `It never came, but ${names(others)} got one.`
         : 'It never came.';
   if (senders.length > 0) return `${fate} An action of ${names(senders)} sends it.`;
-  if (!isNode) return `${fate} A workload reaches only nodes, so another actor has to send it.`;
+  if (!isNode) return `${fate} A workload reaches only nodes, so other code has to send it.`;
   const child = machine.layout.invoked.find(({ kind, state }) => kind !== 'promise' && isWithin(source, state));
   const condition = child ? `If a user sends it, and not ${childText(child)}` : 'If a user sends it';
   return `${fate} ${condition}, add it to the workload's \`events\`.`;
@@ -164,7 +164,7 @@ export function fateText(way: Way, machine: Machine): string {
   const child = machine.childOf(event);
   if (child) return event === doneOf(child.id) ? unfinishedText(way, child, machine) : unfailedText(child, machine);
   if (isTimer(event)) return timerText(way, machine);
-  if (way.finals.length > 0) return 'Its regions were never all done at once.';
+  if (way.finals) return way.finals.length > 0 ? 'Its regions were never all done at once.' : 'It has no final state.';
   if (machine.isListed(event)) return unsentText(way, machine);
   return event.startsWith('xstate.') ? 'It never came there.' : absenceText(way, machine);
 }
