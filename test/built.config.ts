@@ -14,7 +14,7 @@ const root = join(import.meta.dirname, '..');
  */
 const LONG = [
   'claims/{repair,staleness,upload}',
-  'cli/{check,claims,endings,shards}',
+  'cli/{check,claims,endings,init,shards}',
   'docs/snippets',
   'examples/{examples,notes,protocols,web}',
   'harness/actors/equivalence',

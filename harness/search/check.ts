@@ -60,7 +60,7 @@ class Check implements Budget {
     private readonly scenario: AnyScenario,
     private readonly options: CheckOptions,
     private readonly engine: Engine,
-    private readonly makeRunner = (): Runner => new Runner(scenario, options.signal),
+    private readonly trialsOn = (on: Engine): Trials => new Trials(new Runner(scenario, options.signal), on),
   ) {
     const open = options.timeMs !== undefined || options.exhaustive !== undefined;
     const [index, shards] = (this.shard = options.shard ?? [1, 1]);
@@ -68,7 +68,7 @@ class Check implements Budget {
     this.seed = options.seed ?? DEFAULT_SEED;
     this.params = paramsArbitrary(scenario, options.params);
     this.weights = { ...WEIGHTS, ...options.weights };
-    this.trials = new Trials(makeRunner(), engine);
+    this.trials = trialsOn(engine);
     this.from = startOf(this.trials.runner, options);
   }
 
@@ -94,8 +94,7 @@ class Check implements Budget {
     rejectEvidentNames(tally.names, scenario, stop?.kind === 'violation');
     if (isWhole) rejectNames(tally.names, ({ isUnknown }) => isUnknown);
     const violation = stop?.kind === 'violation' ? await this.counterexample(stop) : stop?.note;
-    if (typeof violation === 'string')
-      return new Check(scenario, options, 'xstate', this.makeRunner).result([violation]);
+    if (typeof violation === 'string') return new Check(scenario, options, 'xstate', this.trialsOn).result([violation]);
     if (!stop) await this.noteAsked();
     const { exhaustive, elapsedMs } = this;
     const interrupted = options.signal?.aborted === true;
@@ -268,12 +267,14 @@ class Check implements Budget {
   }
 }
 
-/** A check whose runs a given runner makes, in this thread. Statequake must have loaded its scenario. */
-export function checkBy(runner: Runner, options: Pick<CheckOptions, 'runs' | 'timeMs' | 'seed'>): Promise<CheckResult> {
+/** A check in this thread, whose runs are made in a given way. Statequake must have loaded its scenario. */
+export function checkBy(
+  scenario: AnyScenario,
+  options: CheckOptions,
+  trialsOn: (engine: Engine) => Trials,
+): Promise<CheckResult> {
   forgetClosures();
-  return withVirtualGlobals(() =>
-    new Check(runner.scenario, { ...options, workers: 1 }, 'tables', () => runner).result([]),
-  );
+  return withVirtualGlobals(() => new Check(scenario, { ...options, workers: 1 }, 'tables', trialsOn).result([]));
 }
 
 /**
