@@ -59,6 +59,15 @@ export class Machine {
     return this.actor === this.place.life.process.root;
   }
 
+  /** Whether node code has made it or an ancestor, with `createActor`. It then sets its timers by itself. */
+  private get isSelfMade(): boolean {
+    return this.actor.self.system !== this.place.life.process.self.system;
+  }
+
+  get mayBeRestored(): boolean {
+    return this.place.life.node.incarnation > 1 || this.isSelfMade;
+  }
+
   /** The transitions of its active states, but for those whose events an inner state always takes first. */
   get arrows(): Arrow[] {
     const isTakenFirst = ({ source, eventType }: Arrow): boolean =>
@@ -78,8 +87,7 @@ export class Machine {
   /** Whether a delayed event is on its way that a transition is for. */
   isTimed({ eventType }: Arrow): boolean {
     const { actor, place } = this;
-    // An actor that node code has made sets its timers by itself.
-    if (actor.self.system !== place.life.process.self.system)
+    if (this.isSelfMade)
       return scheduledIn(actor.self).some(({ target, event }) => target === actor.self && fits(event.type, eventType));
     return place.timers.some(({ alarm: { event, delayed } }) => {
       const isOwn = !delayed?.toPath || delayed.toPath.at(-1) === (this.isRoot ? undefined : actor.id);

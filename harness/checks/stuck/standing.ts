@@ -1,12 +1,13 @@
 // Which machines of a node are stuck. Wherever it cannot be told whether something could still move one, it could.
 
+import { type Arrow, isIn, leaves, type StateNode } from '../../actors/chart/layout.ts';
+import type { Member } from '../../model/process.ts';
 import type { Suspect } from '../../model/properties.ts';
 import type { SimNode } from '../../world/node.ts';
 import type { RunState } from '../../world/state.ts';
-import { type Arrow, type StateNode, isIn, leaves } from '../../actors/chart/layout.ts';
 import { Machine, resultTypesOf } from './machine.ts';
 import { Place, Surroundings } from './surroundings.ts';
-import { type Wait, waitsOf } from './waits.ts';
+import { isPromise, type Wait, waitsOf } from './waits.ts';
 import { stuckText } from './words.ts';
 
 export interface Standing {
@@ -20,6 +21,9 @@ export interface Standing {
 const Hope = { none: 0, fromOtherNodes: 1, some: 2 } as const;
 
 const hopeIf = (condition: boolean, otherwise: number = Hope.none): number => (condition ? Hope.some : otherwise);
+
+/** The events of the state that has invoked a machine may be that machine's own reports. So they count as outer ones do. */
+const OF_A_PARENT: readonly Arrow[] = [];
 
 class Prospects {
   readonly machines: readonly Machine[];
@@ -53,27 +57,37 @@ class Prospects {
     return machine.arrows.filter((arrow) => isOwn(arrow) && (arrow.target || arrow.actions.length > 0));
   }
 
-  /** That an event will end a state, or the machine. `own` are as above. */
+  /** That an event will move a machine on from a state. `own` are as above, and `mayChange` is said of the contexts. */
   private ofExit(machine: Machine, state: StateNode, own: readonly Arrow[], mayChange: boolean): number {
     const { parent, invokedIn, layout } = machine;
     const mayBeSent =
       this.isStirring ||
       this.place.isListening() ||
       own.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow));
+    const isWithin = (arrow: Arrow): boolean => arrow.target !== undefined && isIn(arrow.source, state);
     const hopes = machine.arrows.map((arrow) => {
-      if (!leaves(arrow, state) && !(arrow.target && own.includes(arrow))) return Hope.none;
+      // That the state around a child moves within itself does nothing for the child.
+      if (!leaves(arrow, state) && !(own !== OF_A_PARENT && isWithin(arrow))) return Hope.none;
       const isSent = own.includes(arrow) || machine.isInWorkload(arrow);
       if ((isSent || machine.isTimed(arrow)) && machine.mayPass(arrow)) return Hope.some;
-      if (!arrow.eventType.startsWith('xstate.'))
-        return hopeIf(mayBeSent || (mayChange && (isSent || !arrow.eventType)), Hope.fromOtherNodes);
-      // Another child of the state may be a machine that waits for a user.
-      const other = state.invoke.find(({ id }) => arrow.eventType === `xstate.done.actor.${id}`);
-      const child = other && machine.actor.child(other.id);
-      return hopeIf(own !== NONE && child?.status === 'active' && child.outline.isMachine);
+      if (arrow.eventType.startsWith('xstate.')) return Hope.none;
+      return hopeIf(mayBeSent || (mayChange && (isSent || !arrow.eventType)), Hope.fromOtherNodes);
     });
-    if (invokedIn) hopes.push(this.ofExit(parent!, invokedIn, NONE, mayChange));
+    if (invokedIn) hopes.push(this.ofExit(parent!, invokedIn, OF_A_PARENT, mayChange));
     else if (parent) hopes.push(hopeIf(parent.arrows.some((arrow) => this.mayStopChild(parent, arrow))));
     return Math.max(Hope.none, ...hopes);
+  }
+
+  /** Whether a state also waits for a machine or an observable, which may be waiting for a user. */
+  private awaitsOtherChild({ active, actor }: Machine, state: StateNode): boolean {
+    const isAwaited = (node: StateNode, id: string): boolean =>
+      [resultTypesOf(id)[0], `xstate.snapshot.${id}`].some((type) =>
+        node.transitions.get(type)?.some(({ target }) => target),
+      );
+    const isOpenEnded = (child: Member | undefined): boolean => child?.status === 'active' && !isPromise(child);
+    return active.some(
+      (node) => isIn(node, state) && node.invoke.some(({ id }) => isAwaited(node, id) && isOpenEnded(actor.child(id))),
+    );
   }
 
   private mayStopChild(parent: Machine, arrow: Arrow): boolean {
@@ -95,12 +109,13 @@ class Prospects {
     if (mishap?.isLost) return Hope.none;
     if (this.isStirring || place.listeners().includes('an element')) return Hope.some;
     const isOpen = place.isListening(doings);
-    if (mishap && !mishap.isAnswer && wait.for === 'a promise') return isOpen ? Hope.fromOtherNodes : Hope.none;
+    if (mishap && !mishap.isAnswer && wait.for === 'a result') return isOpen ? Hope.fromOtherNodes : Hope.none;
     const watchesUser = this.machines.some(
       (other) => other.actor.isWatched && other.arrows.some((arrow) => !other.layout.isAutomatic(arrow)),
     );
     const takesJobs = !mishap && !place.hasHungUp(doings) && layout.leadBackTo(wait.arrows, state);
     const mayBeTold =
+      place.life.page !== undefined ||
       place.heldRequestOf(doings) !== undefined ||
       this.machines.some((one) =>
         one.arrows.some((arrow) => !one.layout.isAutomatic(arrow) && one.layout.runsCode(arrow)),
@@ -108,13 +123,19 @@ class Prospects {
     return hopeIf(isOpen || watchesUser || takesJobs || own.length > 0, mayBeTold ? Hope.fromOtherNodes : Hope.none);
   }
 
-  private ofWait(machine: Machine, wait: Wait): number {
+  /** Whether a state that may be meant to stay is one in which a user has something to do. */
+  private isAtRest(machine: Machine, wait: Wait): boolean {
     const { state, child, arrows, mayStay } = wait;
-    const own = this.ownArrows(machine, wait);
     // Where nothing has failed, one way on is an exception to staying, and several are cases of which one is missing.
-    const isOptional = arrows.length === 1 && child?.status !== 'error' && child?.status !== 'active';
-    const isUsed = own.length > 0 || (isOptional && this.offered.some(({ source }) => isIn(state, source)));
-    if (mayStay && isUsed) return Hope.some;
+    const isOptional = arrows.length === 1 && (child?.status ?? 'done') === 'done';
+    const isInUse = (): boolean => isOptional && this.offered.some(({ source }) => isIn(state, source));
+    return mayStay && (this.ownArrows(machine, wait).length > 0 || isInUse());
+  }
+
+  private ofWait(machine: Machine, wait: Wait): number {
+    const { state, child } = wait;
+    if (this.isAtRest(machine, wait) || this.awaitsOtherChild(machine, state)) return Hope.some;
+    const own = this.ownArrows(machine, wait);
     const ofResult = child?.status === 'active' ? this.ofResult(machine, wait, own) : Hope.none;
     if (ofResult === Hope.some) return ofResult;
     const mayChange = this.offered.length > 0 || own.some((arrow) => machine.mayPass(arrow));
@@ -122,7 +143,7 @@ class Prospects {
   }
 
   suspectsIn(machine: Machine): Standing['suspects'] {
-    const waits = waitsOf(machine);
+    const waits = waitsOf(machine).filter((wait) => wait.child?.status === 'active' || !this.isAtRest(machine, wait));
     const hopes = waits.map((wait) => this.ofWait(machine, wait));
     return [...new Set(waits.map(({ state }) => state))].flatMap((state) => {
       const hope = Math.max(...hopes.filter((_, index) => isIn(waits[index].state, state)));
@@ -142,8 +163,6 @@ class Prospects {
     });
   }
 }
-
-const NONE: readonly Arrow[] = [];
 
 /** Undefined if the node is not running. */
 export function standingOf({ up, life }: SimNode, around: Surroundings): Standing | undefined {

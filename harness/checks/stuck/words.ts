@@ -7,7 +7,7 @@ import { shorten } from '../../base/shorten.ts';
 import { brief, some } from '../../base/text.ts';
 import { type Arrow, leaves } from '../../actors/chart/layout.ts';
 import { type Machine, resultTypesOf } from './machine.ts';
-import type { Wait } from './waits.ts';
+import { isPromise, type Wait } from './waits.ts';
 
 const WIDTH = 100;
 const MAX_EVENTS = 4;
@@ -28,11 +28,11 @@ function waitText(machine: Machine, wait: Wait): string {
   const { child, name, doings, arrows } = wait;
   if (!child) return `Its timer "${eventsOf(arrows)}" was lost when it was restored from a snapshot.`;
   const [done, failed] = resultTypesOf(child.id);
-  const promise = `It waited for the promise actor ${name}`;
+  const waited = `It waited for the ${isPromise(child) ? 'promise actor' : 'child'} ${name}`;
   if (child.status === 'done')
-    return `${promise}, which resolved with ${brief(traced(child.output), WIDTH)}. ${whyStayed(machine, done, 'onDone')}.`;
+    return `${waited}, which ${isPromise(child) ? 'resolved' : 'finished'} with ${brief(traced(child.output), WIDTH)}. ${whyStayed(machine, done, 'onDone')}.`;
   if (child.status !== 'active')
-    return `${promise}, which rejected: ${shorten(messageOf(child.error), WIDTH)}. ${whyStayed(machine, failed, 'onError')}.`;
+    return `${waited}, which failed: ${shorten(messageOf(child.error), WIDTH)}. ${whyStayed(machine, failed, 'onError')}.`;
   const mishap = machine.place.mishapOf(doings!);
   const held = machine.place.heldRequestOf(doings!);
   if (wait.for === 'a callback')

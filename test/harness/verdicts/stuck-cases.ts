@@ -97,7 +97,7 @@ export type Case = [name: string, nodes: object, rest?: object];
 
 export const STUCK: [RegExp, ...Case][] = [
   [
-    /a is stuck in "paying". It waited for the promise actor "charge", which rejected: .*injected.*`onError` has no target/,
+    /a is stuck in "paying". It waited for the promise actor "charge", which failed: .*injected.*`onError` has no target/,
     'an onError without a target',
     payer(succeeds),
     reject,
@@ -134,14 +134,27 @@ export const STUCK: [RegExp, ...Case][] = [
     payer(fails, { state: { initial: 'quick', states: { quick: { after: { 200: 'slow' } }, slow: {} } } }),
   ],
   [/a\/form is stuck/, 'an invoked child', createMachine({ invoke: { id: 'form', src: payer(fails) } })],
+  [
+    /a is stuck in "on". It waited for the child "form", which failed: declined/,
+    'a parent whose child has failed',
+    createMachine({
+      initial: 'on',
+      states: {
+        on: {
+          invoke: { id: 'form', src: payer(fails, { invoke: { onError: undefined } }), onDone: 'off', onError: note },
+        },
+        off: {},
+      },
+    } as never),
+  ],
   [/a\/payer is stuck/, 'a spawned child', createMachine({ entry: spawnChild(payer(never)) })],
   [/a\/payer is stuck/, 'an actor that a node makes', fromCallback(() => void createActor(payer(fails)).start())],
   [/for good: a is stuck in "pay.paying"/, 'a region beside a heartbeat', regions({ pay: region(fails), beat })],
   [/only repeat.*never settles/, 'no result beside a heartbeat', regions({ pay: region(never), beat })],
   [/stuck in "pay.paying"/, 'a region beside one in use', regions({ pay: region(never), toggle }), sends('FLIP')],
-  [/which rejected: declined/, 'a failure past the horizon', payer(() => sleep(5000).then(fails))],
+  [/which failed: declined/, 'a failure past the horizon', payer(() => sleep(5000).then(fails))],
   [
-    /which rejected: declined/,
+    /which failed: declined/,
     'the same beside a heartbeat',
     regions({ pay: region(() => sleep(3000).then(fails)), beat }),
   ],
@@ -171,7 +184,7 @@ export const STUCK: [RegExp, ...Case][] = [
     drop,
   ],
   [
-    /which rejected: fetch failed/,
+    /which failed: fetch failed/,
     'a request that the platform times out',
     { a: { machine: payer(get) }, api: answers },
     drop,
@@ -233,6 +246,7 @@ export const NOT_STUCK: Case[] = [
     }),
     reject,
   ],
+  ['a state that goes on working', payer(never, { state: beat })],
   ['an event of its own', payer(fails, { state: { on: { CANCEL: 'paid' } } })],
   [
     'a guard that depends on the event',
