@@ -9,7 +9,7 @@ import type { StruckFault } from '../model/fault.ts';
 import type { Observer } from '../model/observer.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Status } from '../model/process.ts';
-import type { NodeView, StepView, World } from '../model/world.ts';
+import type { ActorView, NodeView, StepView, World } from '../model/world.ts';
 import { moduleOfLogic } from '../modules/bench/from-module.ts';
 import { type AskedNames, ChildFinder, handed, hasTag, matches } from './child-view.ts';
 import { type Shown, unchangedSince } from './hidden.ts';
@@ -85,7 +85,14 @@ class LiveNode implements NodeView {
 
   /** For `neverStuck`. */
   get standing(): Standing | undefined {
-    return this.#source.standingOf(this.#note('up'));
+    const isForStory = this.#reads.details !== undefined;
+    const standing = this.#source.standingOf(isForStory ? this.#index : this.#note('up'));
+    // A story tells of what has been read, which is to be the machines that are stuck and no others.
+    for (const { ids } of (isForStory && standing?.suspects) || []) {
+      const machine = ids.reduce<ActorView | undefined>((parent, id) => parent?.child(id), this);
+      if (machine) Reflect.get(machine, 'value');
+    }
+    return standing;
   }
 
   get up(): boolean {

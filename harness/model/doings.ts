@@ -26,6 +26,8 @@ export class Doings {
   }
 
   noteSent(end: object, packet: Packet): void {
+    // One that it closes itself has served its purpose.
+    if (packet.packet === 'close' || packet.packet === 'fin') return void this.sent.delete(end);
     if (packet.packet === 'request' || packet.packet === 'call') this.failure = undefined;
     else if (this.sent.has(end)) return;
     this.sent.set(end, packet);

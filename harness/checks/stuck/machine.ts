@@ -55,6 +55,10 @@ export class Machine {
     return own ? [own, ...below] : below;
   }
 
+  get ids(): string[] {
+    return this.parent ? [...this.parent.ids, this.actor.id] : this.isRoot ? [] : [this.actor.id];
+  }
+
   private get isRoot(): boolean {
     return this.actor === this.place.life.process.root;
   }

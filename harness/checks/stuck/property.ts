@@ -10,13 +10,6 @@ function suspects({ nodes }: World): Suspect[] {
   return standings.flatMap((own) => own.suspects.filter(({ mayHear }) => !(mayHear && isOtherStirring(own))));
 }
 
-function goal(world: World): boolean {
-  const found = suspects(world);
-  // A story tells of what a goal has read.
-  for (const { node } of found) Reflect.get(world.nodes[node], 'value');
-  return found.length === 0;
-}
-
 /**
  * Holds when no machine ends up in a state that waits for a promise or a request, with nothing left that could move it.
  * A machine that is idle or finished is not stuck, and nor is one that a user's event could move.
@@ -24,6 +17,7 @@ function goal(world: World): boolean {
  * @example defineScenario({ name: 'pay', nodes, faults: { reject: { max: 1 } }, horizon: 5000, properties: [neverStuck()] });
  */
 export function neverStuck<M = Machines>(): Property<M> {
+  const goal = (world: World): boolean => suspects(world).length === 0;
   const data: PropertyData = { kind: 'neverStuck', name: 'no machine is stuck', goal, suspects };
   return data as unknown as Property<M>;
 }

@@ -11,8 +11,8 @@ import { isPromise, type Wait, waitsOf } from './waits.ts';
 import { stuckText } from './words.ts';
 
 export interface Standing {
-  /** One that `mayHear` is none while another node `isStirring`. */
-  readonly suspects: readonly (Suspect & { readonly mayHear: boolean })[];
+  /** One that `mayHear` is none while another node `isStirring`. Its `ids` lead from the root to its machine. */
+  readonly suspects: readonly (Suspect & { readonly mayHear: boolean; readonly ids: readonly string[] })[];
   /** Whether an event of the workload would set off some code in it. */
   readonly isStirring: boolean;
 }
@@ -156,9 +156,12 @@ class Prospects {
       return {
         key: own[0].child ?? machine.actor,
         node: this.place.life.id,
+        ids: machine.ids,
         isCertain: isOver && machine.isShutIn(state, over),
         mayHear: hope === Hope.fromOtherNodes,
-        text: stuckText(machine, own),
+        get text(): string {
+          return stuckText(machine, own);
+        },
       };
     });
   }

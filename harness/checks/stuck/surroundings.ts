@@ -85,16 +85,12 @@ export class Place {
     return this.run.devices.get(Connections.id) as Connections | undefined;
   }
 
-  /** Its ends of sockets and of streamed answers, past and present. That of a request which an actor has made is none. */
+  /** Its sockets and streamed answers: those that are open, or were when an actor began. One that it has a request on is none. */
   private streams(asker?: Doings): Endpoint[] {
-    const { connections, life } = this;
-    const isStream = (end: Endpoint): boolean =>
-      end.opening && isRequest(end.opening)
-        ? connections!.opened.some(({ client, name }) => client === end && 'nth' in name)
-        : !(asker?.sent.has(end) && isRequest(asker.sent.get(end)!));
-    return (
-      connections?.endsOf(life).filter((end) => end.overIn >= (asker?.startedIn ?? Infinity) && isStream(end)) ?? []
-    );
+    const since = asker?.startedIn ?? Infinity;
+    const isAskedOn = (end: Endpoint): boolean =>
+      end.opening?.packet === 'connect' && asker?.sent.get(end)?.packet === 'request';
+    return this.connections?.streamsOf(this.life).filter((end) => end.overIn >= since && !isAskedOn(end)) ?? [];
   }
 
   /** Whether the world outside the scenario could reach its code: by a socket, a server, a lock, a page or a signal. */
@@ -150,7 +146,8 @@ export class Place {
       return { text: `Its request ${failure.request} was answered with ${failure.status}`, isAnswer: true };
     if (failure) return { text: `Its request ${failure.request} failed` };
     const streams = this.streams(doings);
-    const ended = streams.some(isSound) ? streams.find((end) => doings.sent.has(end)) : streams.findLast(isBroken);
+    const [own] = sent.findLast(([, packet]) => !isRequest(packet)) ?? [];
+    const ended = own ?? (streams.some(isSound) ? undefined : streams.findLast(isBroken));
     if (ended)
       return { text: `The connection to ${ended.peer} (${ended.about}) has ${ended.isOpen ? 'died' : 'closed'}` };
     if (sent.length === 0 && this.listeners(doings).includes('an open socket'))

@@ -30,6 +30,7 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   readonly listeners = new Listeners();
   readonly opened: Connection[] = [];
   private readonly ends = new Map<Life, Endpoint[]>();
+  private readonly streams = new Map<Life, Endpoint[]>();
   private readonly counts = new Map<number, number>();
   private readonly held: (Message | Signal)[] = [];
   private latencies = 0;
@@ -69,7 +70,7 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
 
   override crashed(life: Life): void {
     const hasLostPower = life.endedBy?.fault.kind === 'powerLoss';
-    for (const end of this.endsOf(life)) {
+    for (const end of this.ends.get(life) ?? []) {
       if (hasLostPower) end.losePower();
       else end.reset();
     }
@@ -85,12 +86,12 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   }
 
   override keepsRunning(life: Life): boolean {
-    return this.listeners.keepRunning(life) || this.endsOf(life).some((end) => end.isOpen && !end.isUnref);
+    return this.listeners.keepRunning(life) || (this.ends.get(life) ?? []).some((end) => end.isOpen && !end.isUnref);
   }
 
-  /** All that an incarnation has had. */
-  endsOf(life: Life): readonly Endpoint[] {
-    return this.ends.get(life) ?? [];
+  /** The sockets and the streamed answers that an incarnation has asked for and got, past and present. */
+  streamsOf(life: Life): readonly Endpoint[] {
+    return this.streams.get(life) ?? [];
   }
 
   track(end: Endpoint): void {
@@ -118,6 +119,7 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
   }
 
   streamOpened(client: Endpoint): void {
+    if (!this.streams.get(client.life)?.push(client)) this.streams.set(client.life, [client]);
     this.opened.push({ client, name: { nth: this.count(client, 1) }, openedIn: this.lastStep });
   }
 
