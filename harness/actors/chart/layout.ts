@@ -61,6 +61,16 @@ export function isEarly(node: StateNode): boolean {
   return reachedFrom([node.parent!], ({ after }) => after).has(node);
 }
 
+/** Some transitions, and those of a sort that could be taken after them, whatever their guards say. */
+export function andAfter(first: readonly Arrow[], isOfSort: (arrow: Arrow) => boolean): Arrow[] {
+  const lineOf = (node: StateNode | undefined): StateNode[] => (node ? [node, ...lineOf(node.parent)] : []);
+  const found = new Set(first);
+  for (const arrow of found)
+    for (const node of targetsOf(arrow).flatMap((target) => [...lineOf(target.parent), ...enteredWith(target)]))
+      for (const next of arrowsOf(node)) if (isOfSort(next)) found.add(next);
+  return [...found];
+}
+
 const layouts = new WeakMap<Chart, Layout>();
 
 export class Layout {

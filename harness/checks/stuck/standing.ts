@@ -1,6 +1,6 @@
 // Which machines of a node are stuck. Wherever it cannot be told whether something could still move one, it could.
 
-import { type Arrow, isIn, leaves, type StateNode } from '../../actors/chart/layout.ts';
+import { andAfter, type Arrow, isIn, leaves, type StateNode } from '../../actors/chart/layout.ts';
 import type { Member } from '../../model/process.ts';
 import type { Suspect } from '../../model/properties.ts';
 import type { SimNode } from '../../world/node.ts';
@@ -42,11 +42,18 @@ class Prospects {
       root?.arrows.filter((arrow) => root.isInWorkload(arrow) && doesSomething(arrow) && root.mayPass(arrow)) ?? []);
   }
 
+  /** And what it could then go on to. */
+  private get ahead(): Arrow[] {
+    const [root] = this.machines;
+    const mayFollow = (arrow: Arrow): boolean => !arrow.eventType || root.isInWorkload(arrow);
+    return this.offered.length > 0 ? andAfter(root.arrows.filter(mayFollow), mayFollow) : [];
+  }
+
   get isStirring(): boolean {
     const { place, machines } = this;
     if (place.workload.length === 0) return false;
     if (!place.life.process.outline.isMachine) return place.life.process.status === 'active';
-    return this.offered.some((arrow) => machines[0].layout.runsCode(arrow));
+    return this.ahead.some((arrow) => machines[0].actor.isWatched || machines[0].layout.runsCode(arrow));
   }
 
   /** The transitions that a user could take within a state. Its own events count even if the workload leaves them out. */
@@ -65,6 +72,7 @@ class Prospects {
       this.place.isListening() ||
       own.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow));
     const isWithin = (arrow: Arrow): boolean => arrow.target !== undefined && isIn(arrow.source, state);
+    const isElsewhere = ({ source }: Arrow): boolean => !machine.active.includes(source);
     const hopes = machine.arrows.map((arrow) => {
       // That the state around a child moves within itself does nothing for the child.
       if (!leaves(arrow, state) && !(own !== OF_A_PARENT && isWithin(arrow))) return Hope.none;
@@ -73,6 +81,8 @@ class Prospects {
       if (arrow.eventType.startsWith('xstate.')) return Hope.none;
       return hopeIf(mayBeSent || (mayChange && (isSent || !arrow.eventType)), Hope.fromOtherNodes);
     });
+    if (machine === this.machines[0])
+      hopes.push(hopeIf(this.ahead.some((arrow) => isElsewhere(arrow) && leaves(arrow, state))));
     if (invokedIn) hopes.push(this.ofExit(parent!, invokedIn, OF_A_PARENT, mayChange));
     else if (parent) hopes.push(hopeIf(parent.arrows.some((arrow) => this.mayStopChild(parent, arrow))));
     return Math.max(Hope.none, ...hopes);

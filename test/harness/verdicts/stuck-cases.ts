@@ -246,6 +246,23 @@ export const NOT_STUCK: Case[] = [
     }),
     reject,
   ],
+  [
+    'a way out that takes a user two events',
+    createMachine({
+      initial: 'on',
+      states: {
+        on: {
+          type: 'parallel',
+          states: {
+            pay: region(fails),
+            menu: { initial: 'shut', states: { shut: { on: { OPEN: 'open' } }, open: { on: { QUIT: '#off' } } } },
+          },
+        },
+        off: { id: 'off' },
+      },
+    } as never),
+    { workload: [{ to: 'a', at: [0, 100], max: 2, events: { OPEN: {}, QUIT: {} } }] },
+  ],
   ['a state that goes on working', payer(never, { state: beat })],
   ['an event of its own', payer(fails, { state: { on: { CANCEL: 'paid' } } })],
   [

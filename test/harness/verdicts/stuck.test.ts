@@ -44,17 +44,15 @@ test.each(NOT_STUCK)('it does not accuse %s', async (_, nodes, rest) => {
 });
 
 test('it finds a wait for an event that has passed', async () => {
-  const socket = {} as { open?: WebSocket };
   const machine = createMachine({
-    context: () => ({ socket: { ...socket } }),
+    context: () => ({ socket: new WebSocket('wss://api.test/live') }),
     initial: 'idle',
-    entry: ({ context }) => void (context.socket.open = new WebSocket('wss://api.test/live')),
     states: {
       idle: { after: { 100: 'connecting' } },
       connecting: {
         invoke: {
           src: fromPromise(({ input }) => next(input as WebSocket, 'open')),
-          input: ({ context }) => context.socket.open,
+          input: ({ context }) => context.socket,
           onDone: 'live',
         },
       },
