@@ -171,7 +171,7 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
       ...(saved.format === 2 && (departure || isOtherVerdict) ? changedPromises(result.trace) : []),
       ...retired.map((name) => `The scenario no longer has the parameter "${name}".`),
       ...result.skipped.map(({ text, reason }) => `Not applied: ${text} (${reason}).`),
-      ...(sim.chosen?.unsentBy(sim.now) ?? []).map(
+      ...(sim.chosen?.unsent ?? []).map(
         ({ at, to, event }) =>
           `Not sent: ${event!.type} at ${ms(at)} (${to} would not take it, or the workload no longer has it).`,
       ),

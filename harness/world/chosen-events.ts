@@ -126,8 +126,10 @@ export class ChosenEvents {
     return (this.run.ending?.kind === 'violation' ? this.inOrder : this.taken).map(({ chosen }) => chosen);
   }
 
-  /** Those of the schedule that were due by a time, and did not come. */
-  unsentBy(time: number): ChosenEvent[] {
+  /** Those of the schedule that did not come, although no violation came first. */
+  get unsent(): ChosenEvent[] {
+    const { ending } = this.run;
+    const time = ending?.kind === 'violation' ? ending.violation.at : Infinity;
     const taken = new Set(this.taken.map(({ slot }) => slot.listed));
     return (this.run.schedule.workloadEvents ?? []).filter((one) => one.event && one.at < time && !taken.has(one));
   }

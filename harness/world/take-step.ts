@@ -57,18 +57,18 @@ export function takeStep(run: RunState, due: Stimulus): void {
   else finishStep(run, runStep(run, due));
 }
 
-/** A chosen event that turns out to do nothing was no step. Only the node's guards have seen it. */
+/** A chosen event that turns out to do nothing was no step. One that a guard refuses by chance is, as it may be taken next time. */
 function offer(run: RunState, due: Input): void {
   const { target: node } = due;
   run.chosen!.offer(due, (input) => {
     const [draws, pending] = [node.randomDraws, run.queue.entries.length];
     const step = runStep(run, input);
-    if (run.ending || !step.isRefused || run.queue.entries.length !== pending) {
+    if (run.ending || !step.isRefused || node.randomDraws !== draws || run.queue.entries.length !== pending) {
       finishStep(run, step);
       return true;
     }
     Object.assign(run, { step: undefined, steps: step.index, stepsUndone: run.stepsUndone + 1 });
-    Object.assign(node, { steps: node.steps - 1, randomDraws: draws });
+    node.steps--;
     return false;
   });
 }

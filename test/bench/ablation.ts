@@ -21,8 +21,8 @@ const CAP = 3000;
 /** A bug is hard if a find takes more runs than this. */
 const HARD = 500;
 
-/** Without `addFault` there is no search, and without `step` nothing is kept. No bug here has milestones or ranges of workload times. */
-const UNMEASURED = ['addFault', 'step', 'milestone', 'moveInput'];
+/** Without `addFault` there is no search, and without `step` nothing is kept. No bug here has milestones, or a workload to search. */
+const UNMEASURED = ['addFault', 'step', 'milestone', 'moveInput', 'changeEvents', 'repeat', 'aimAtUntaken'];
 const PARTS = Object.keys(WEIGHTS).filter((name) => !UNMEASURED.includes(name));
 const bugs = [...sets.classic, ...sets.tuning];
 

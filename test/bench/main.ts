@@ -21,6 +21,7 @@ const EXTRAS: Record<string, string[]> = {
   bugs: ['bugs.ts'],
   prove: ['prove.ts'],
   ablation: ['ablation.ts'],
+  workloads: ['workloads.ts'],
 };
 
 const all = { ...TIMINGS, ...EXTRAS };

@@ -75,7 +75,7 @@ export class StateInfo implements State {
   handles(type: string): boolean {
     if (!this.handled.has(type)) {
       const leaves = activeNodesOf(this.example).filter(({ states }) => Object.keys(states).length === 0);
-      const isHandled = leaves.some((leaf) => handlesFrom(leaf, type));
+      const isHandled = leaves.some((leaf) => handlesFrom(this.chart.machine.getStateNodeById(leaf.id), type));
       this.handled.set(type, isHandled);
     }
     return this.handled.get(type)!;

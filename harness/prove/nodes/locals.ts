@@ -179,7 +179,7 @@ export class Locals {
       chosen: decisions.length > 0 ? decisions.map(({ chosen }) => chosen) : NONE,
       isSampled: effects.sites.length > 0,
       rejects,
-      isRefused: !mayTake || (!failure && step?.isRefused === true),
+      isRefused: !mayTake || (!failure && decisions.length === 0 && step?.isRefused === true),
       ...watches,
       covered,
       promises: step && step.promises.length > 0 ? step.promises.flatMap(({ names }) => names) : NONE,

@@ -71,6 +71,7 @@ export function extend(parent: Parent, random: RandomSource, options: ExtendOpti
   let region = new Region(run, interest, random, anchor);
   let schedule = aimed?.schedule ?? parent.schedule;
   schedule = (wanted && withFaultOf(wanted, schedule, region)) ?? schedule;
+  if (aimed?.mayNeedFault && random.chance(0.7)) schedule = addFault.change(schedule, region) ?? schedule;
   let changes =
     anchor === undefined ? countOfChanges(run.plan, maxFaults, random) : random.evenly(aimed ? [0, 1] : [1, 2]);
   for (let tries = changes + SPARE_TRIES; changes > 0 && tries > 0; tries--) {

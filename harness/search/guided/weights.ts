@@ -11,6 +11,7 @@ export const WEIGHTS = {
   // Which features schedules are kept for. `trials/features.ts` says what each is.
   step: 2.2,
   milestone: 15,
+  repeat: 0.5,
 
   // The strategies, each of which makes one change. `strategies/` says what each does.
   addFault: 30,
@@ -23,7 +24,7 @@ export const WEIGHTS = {
   reseed: 1,
 
   /** With a generated workload: the chance that an extension aims at a transition that no run has taken. */
-  aimAtUntaken: 0.35,
+  aimAtUntaken: 0.5,
 };
 
 export type Weights = Readonly<typeof WEIGHTS>;

@@ -11,6 +11,9 @@ import { type Features, Tier } from './features.ts';
 import type { Log } from './log.ts';
 import { Milestones } from './milestones.ts';
 
+/** A transition counts as another feature each time that a run takes it, up to so many times. */
+const MAX_TIMES = 12;
+
 /** What the collector remembers of one node. */
 class Track extends DataTrack {
   state = 0;
@@ -23,6 +26,8 @@ class Track extends DataTrack {
  */
 export class FeatureCollector extends Watcher {
   private readonly tracks: (Track | undefined)[];
+  /** By the hash of a transition: how often it has been taken. */
+  private times: Map<number, number> | undefined = undefined;
   milestones: Milestones | undefined = undefined;
 
   constructor(
@@ -42,9 +47,13 @@ export class FeatureCollector extends Watcher {
     this.milestones = milestones && new Milestones(milestones, judge);
   }
 
-  /** A generated workload is aimed at those that no run has taken. */
+  /** A generated workload is aimed at those that no run has taken, and builds on a run that takes one more often. */
   override took({ hash }: Transition): void {
-    if (this.plan.generated.length > 0) this.features.note(Tier.step, hash, this.log.steps);
+    if (this.plan.generated.length === 0) return;
+    const times = (this.times ??= new Map<number, number>()).get(hash) ?? 0;
+    this.times.set(hash, times + 1);
+    if (times === 0) this.features.note(Tier.step, hash, this.log.steps);
+    else if (times < MAX_TIMES) this.features.note(Tier.repeat, mix(hash, times), this.log.steps);
   }
 
   override drew({ index }: Step, nth: number): void {

@@ -4,10 +4,12 @@ const MASK = SLOTS - 1;
 
 /** The tiers of feature. Each has its own slots, so that one cannot crowd out another. */
 export const Tier = {
-  /** A kind of step. */
+  /** A kind of step or, with a generated workload, a transition. */
   step: 0,
   /** A milestone of the scenario, with those that came before it. */
   milestone: 1,
+  /** With a generated workload: a transition that has been taken so many times in one run. */
+  repeat: 2,
 } as const;
 
 /** The slot that counts runs. */

@@ -90,11 +90,6 @@ export class Log {
     this.drawNth[this.draws++] = nth;
   }
 
-  /** A guard may draw a number and refuse a chosen event. If no step has followed, there is none to count it to. */
-  dropLateDraws(): void {
-    while (this.draws > 0 && this.drawStep[this.draws - 1] >= this.steps) this.draws--;
-  }
-
   addTimer({ cause, at }: Timer): void {
     const i = this.timers++;
     this.timerStep[i] = cause;

@@ -96,7 +96,6 @@ export class Trials {
     // Whatever follows a violation judges the run in full, which may find another one first, or none.
     if (sim.violation && sim.judge.dependsOnSampling && !sampled)
       sim = yield* runner.simulate(schedule, { engine, coverage, seen, watch, patience: Infinity });
-    log.dropLateDraws();
     log.connections = connectionsOf(sim);
     log.chosenSteps = sim.chosen?.taken.map(({ step }) => step!) ?? [];
     tally.runs++;

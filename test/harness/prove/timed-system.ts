@@ -63,7 +63,7 @@ function randomFaults(random: RandomSource, has: Record<string, boolean>) {
 }
 
 /** `facts` are things that may or may not ever be true. */
-export function timedSystem(seed: number) {
+export function timedSystem(seed: number, isGenerated = false) {
   const random = RandomSource.seeded(seed);
   const chances = { three: 0.25, choice: 0.2, promise: 0.3, detector: 0.1, late: 0.1, isEndless: 0.2, fifo: 0.3 };
   const has = Object.fromEntries(Object.entries(chances).map(([name, chance]) => [name, random.chance(chance)]));
@@ -90,6 +90,9 @@ export function timedSystem(seed: number) {
     faults: randomFaults(random, has),
     horizon: 150,
   };
+  const generated = ({ at, to }) => ({ at, to, max: more.pick([1, 2]), events: { GO: {}, M2: {} } });
+  if (isGenerated)
+    system.workload = system.workload.map((one, index) => (index || more.chance(0.3) ? generated(one) : one));
   const atom = (id: string) => {
     const [main, n] = [random.pick(STATES), random.below(3)];
     return ({ nodes }) => nodes[id].matches({ main }) && nodes[id].context.n === n;

@@ -9,6 +9,10 @@ const FIRST = Number(process.env.STATEQUAKE_SEED ?? 0) * 100_000;
 /** These have hundreds of thousands of states. */
 const LARGE = [1, 4];
 const seeds = Array.from({ length: SYSTEMS }, (_, index) => FIRST + index).filter((seed) => !LARGE.includes(seed));
+const systems = [
+  ...seeds.map((seed) => [seed, 'fixed']),
+  ...seeds.slice(0, SYSTEMS / 3).map((seed) => [seed, 'generated']),
+];
 
 /** Some systems are too large to finish, and those with drift may be left open. */
 const options = { timeouts: 12, timeMs: 5000 };
@@ -17,8 +21,8 @@ const unreached = ({ doubts }) => doubts.flatMap((doubt) => /"(fact \d+)"/.exec(
 describe('the timed search against check, on random systems', { timeout: 900_000 }, () => {
   const verdicts = new Set();
 
-  test.each(seeds)('system %i', async (seed) => {
-    const { withFacts, without, withGoals, system } = timedSystem(seed);
+  test.each(systems)('system %i, with a %s workload', async (seed, workload) => {
+    const { withFacts, without, withGoals, system } = timedSystem(seed, workload === 'generated');
     const proof = await search(withFacts, options);
     const isWhole = ({ bounds }) => bounds.at(-1)?.timeouts === 'any';
     const { exercised } = await check(withFacts, { runs: 100, seed });

@@ -3,10 +3,9 @@ import type { RandomSource } from '../../../base/random-source.ts';
 import { clamp, high } from '../../../base/range.ts';
 import { fits, type Transition } from '../../../model/outline.ts';
 import type { Schedule } from '../../../model/schedule.ts';
-import { belongsTo } from '../../../model/workload.ts';
-import { byTime, openEvents } from '../../../world/chosen-events.ts';
+import { belongsTo, chosenAt } from '../../../model/workload.ts';
+import { byTime, openEvents, payloadSeed } from '../../../world/chosen-events.ts';
 import type { LoggedRun } from '../../trials/logged-run.ts';
-import { anyOfType } from './change-events.ts';
 
 /**
  * Finds a transition that no run has taken, and a step of this run after which its node could have taken it. The user's
@@ -17,7 +16,7 @@ export function aimAtUntaken(
   { plan, log }: LoggedRun,
   isUntaken: (transition: Transition) => boolean,
   random: RandomSource,
-): { schedule: Schedule; anchor: number } | undefined {
+): { schedule: Schedule; anchor: number; mayNeedFault?: true } | undefined {
   const generated = random.pick(plan.generated);
   const { chart, index: node } = plan.byId.get(generated.to)!;
   const untaken = chart instanceof Chart ? [...chart.transitions.values()].filter(isUntaken) : [];
@@ -31,14 +30,12 @@ export function aimAtUntaken(
       (one, index) => !belongsTo(one, generated) || log.chosenSteps[index] <= anchor,
     );
     const types = [...generated.sources.keys()].filter((type) => fits(type, transition.event));
-    if (types.length === 0) return { schedule: { ...schedule, workloadEvents: kept }, anchor };
+    if (types.length === 0) return { schedule: { ...schedule, workloadEvents: kept }, anchor, mayNeedFault: true };
     const at = clamp(generated.at, log.stepAt[anchor] + (log.chosenSteps.includes(anchor) ? random.below(2) : 1));
     const room = generated.max - kept.filter((one) => belongsTo(one, generated)).length - 1;
     if (room < 0) continue;
-    const added = [
-      anyOfType(at, random.pick(types), generated, kept, { random }),
-      ...openEvents(generated, at, room, random),
-    ];
+    const wanted = { event: { type: random.pick(types) }, isDrawn: true, draw: [payloadSeed(kept, random)] };
+    const added = [chosenAt(at, generated, wanted), ...openEvents(generated, at, room, random)];
     return { schedule: { ...schedule, workloadEvents: byTime([...kept, ...added]) }, anchor };
   }
   return undefined;
