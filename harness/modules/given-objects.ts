@@ -1,12 +1,33 @@
-// Mistakes in what a scenario hands to a node: its input, its state or its globals.
+// What a scenario hands to a node: its input, its events, its state or its globals.
 
 import { InputError } from '../base/errors.ts';
 import { isPlainData } from '../base/plain.ts';
-import type { PlannedNode } from '../model/plan.ts';
+import type { Plan, PlannedNode } from '../model/plan.ts';
+import { moduleOfLogic } from './bench/from-module.ts';
 import { fieldsOf, recipes } from './bench/recipes.ts';
 import { isObject } from './loader/namespace.ts';
 import { type Provenance, reachIn } from './needs.ts';
 import { type Reach, placeText } from './state/reach.ts';
+
+/** The payloads of so many seeds stand for all that an arbitrary has. */
+const SEEDS = Array.from({ length: 50 }, (_, seed) => [seed]);
+
+/** The code of `fromModule` cannot be read beforehand, so it may compare any imported object that it is given by identity. */
+export function importsGivenToModules({ nodes, workload, generated }: Plan): object[] {
+  const ids = new Set(nodes.flatMap(({ id, spec }) => (moduleOfLogic.has(spec.machine) ? id : [])));
+  const sources = generated.flatMap(({ to, sources: byType }) => (ids.has(to) ? [...byType.values()] : []));
+  const parts = new Set<unknown>([
+    ...nodes.flatMap(({ id, spec }) => (ids.has(id) ? [spec.input] : [])),
+    ...workload.flatMap(({ to, event }) => (ids.has(to) ? event : [])),
+    ...sources.flatMap((source) => SEEDS.map((draw) => source.drawn(draw)!.event)),
+  ]);
+  const isImported = (part: unknown): part is object =>
+    isObject(part) && 'specifier' in (recipes.get(part)?.source ?? {});
+  for (const part of parts)
+    if (isObject(part) && isPlainData(part) && !isImported(part))
+      for (const [, inner] of fieldsOf(part)) parts.add(inner);
+  return [...parts].filter(isImported);
+}
 
 /** A node gets a copy of its input, and a service one of its state. Code that takes the original for that sees nothing. */
 export function rejectUseOfOriginal(node: PlannedNode, reach: Reach, ofProperties: Reach): void {

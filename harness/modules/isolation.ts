@@ -10,7 +10,7 @@ import { dispatchUntilEnd } from './bench/dispatch.ts';
 import { moduleOfLogic } from './bench/from-module.ts';
 import { type TriggerFiles, NodeModules } from './bench/node-modules.ts';
 import { recipes } from './bench/recipes.ts';
-import { rejectSharedDevice, rejectUseOfOriginal } from './given-objects.ts';
+import { importsGivenToModules, rejectSharedDevice, rejectUseOfOriginal } from './given-objects.ts';
 import { InertPackages } from './inert-packages.ts';
 import { Graph, type Mocks } from './loader/graph.ts';
 import { isObject } from './loader/namespace.ts';
@@ -58,9 +58,10 @@ export class Isolation {
     this.isShared = this.all.some(({ shared }) => shared);
     const reaches = this.all.map(({ reach }) => reach);
     this.triggers = effectsOf(provenance, reaches);
-    this.compared = reaches.flatMap(({ compared, writes }) =>
+    const compared = reaches.flatMap(({ compared, writes }) =>
       [...compared.keys()].filter((key) => isObject(key) && recipes.has(key) && !writes.has(key)),
     ) as object[];
+    this.compared = [...compared, ...importsGivenToModules(plan)];
     this.compared.forEach(keepIdentity);
     for (const node of nodes) rejectUseOfOriginal(node, this.needsOf(node).reach, this.ofProperties.reach);
     for (const globals of new Set(nodes.map(({ spec }) => spec.globals)))

@@ -173,6 +173,25 @@ describe('a property that imports a module', () => {
   });
 });
 
+test.each([
+  ['input', 'input: { plan: PLANS.gold } } }'],
+  ['single event', `} }, workload: [{ at: 0, to: 'a', event: { type: 'PICK', plan: PLANS.gold } }]`],
+  ['generated event', `} }, workload: [{ at: 0, to: 'a', max: 1, events: { PICK: { plan: PLANS.gold } } }]`],
+])('a machine from fromModule knows its own object in its %s', async (_, rest) => {
+  const files = {
+    'plans.js': `export const PLANS = { gold: { name: 'gold' } };`,
+    'app.js': `${XSTATE} import { PLANS } from './plans.js';
+      export default createMachine({ context: ({ input }) => ({ isGold: input?.plan === PLANS.gold }),
+        on: { PICK: { actions: assign({ isGold: ({ event }) => event.plan === PLANS.gold }) } } });`,
+    's.js': withProperty(
+      `import { PLANS } from './plans.js';`,
+      '!nodes.a.context.isGold',
+      `nodes: { a: { machine: fromModule('./app.js'), ${rest}`,
+    ),
+  };
+  expect((await checked(files, { runs: 5 })).verdict).toBe('violated');
+});
+
 describe('fromModule', () => {
   const APP = `${XSTATE} const config = await (await fetch('/config')).json();
     export default createMachine({ context: config, initial: 'ready', states: { ready: { on: { GO: 'gone' } }, gone: {} } });
