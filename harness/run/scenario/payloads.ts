@@ -37,7 +37,16 @@ function asData(event: NodeEvent): SavedEvent {
   return { event: { type: event.type }, ...(serialized ? { serialized } : { isDrawn: true }) };
 }
 
-const fromData = ({ event, serialized }: SavedEvent): NodeEvent => (serialized ? deserialized(serialized) : event);
+function fromData({ event, serialized }: SavedEvent): NodeEvent {
+  if (serialized === undefined) return event;
+  try {
+    return { ...deserialized(serialized), type: event.type };
+  } catch (error) {
+    throw new InputError(
+      `The \`serialized\` of the schedule's ${event.type} event cannot be read: ${messageOf(error)}`,
+    );
+  }
+}
 
 /** A value of an arbitrary, and the simpler ones that have been asked for. */
 interface Shrinkable extends DrawnEvent {

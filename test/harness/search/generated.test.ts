@@ -263,6 +263,11 @@ describe('a violation', () => {
     expect((await replay(violation.file, { scenario: withPayload({ value: 0 }, machine) })).verdict).toBe('violated');
   });
 
+  test('whose payload has been damaged is a mistake', async () => {
+    const workloadEvents = [{ at: 0, to: 'a', event: { type: 'GO' }, serialized: 'AAAA' }];
+    await expect(run(withPayload({}), { workloadEvents })).rejects.toThrow("`serialized` of the schedule's GO event");
+  });
+
   test('takes a payload that is no data from the scenario', async () => {
     const machine = gate(({ event }) => event.answer() === 2);
     const scenario = withPayload(fc.record({ answer: fc.constantFrom(...[0, 1, 2, 3].map((n) => () => n)) }), machine);
