@@ -122,9 +122,11 @@ export class Payloads implements EventSource {
     const generate = (): fc.Value<unknown> =>
       this.arbitrary!.generate(RandomSource.seeded(seed).generator, seed % 2 === 0 ? 2 : undefined);
     const value = seed < 0 ? this.everyValue().at(~seed) : this.ask(seed, generate);
+    const drawn = value && this.shrinkable(value, [seed]);
     if (bySeed.size >= REMEMBERED) bySeed.clear();
-    if (value) bySeed.set(seed, this.shrinkable(value, [seed]));
-    return bySeed.get(seed);
+    // A node gets no copy of what is not data, and may use it up.
+    if (drawn && !drawn.saved.isDrawn) bySeed.set(seed, drawn);
+    return drawn;
   }
 
   private simpler(parent: Shrinkable, index: number): Shrinkable | undefined {

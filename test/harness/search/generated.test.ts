@@ -103,6 +103,14 @@ describe('what the search sends', () => {
     expect((await check(scenario, { runs: 200 })).verdict).toBe('holds');
   });
 
+  test('each event has a payload of its own, even one that cannot be copied', async () => {
+    const machine = createMachine({
+      on: { GO: { actions: ({ event }) => (event.job.signal.throwIfAborted(), event.job.abort()) } },
+    });
+    const GO = fc.record({ job: fc.constant(0).map(() => new AbortController()) });
+    expect((await check(used(machine, { GO }), { runs: 100 })).verdict).toBe('holds');
+  });
+
   test('logic that is no machine takes any event', async () => {
     const counter = { machine: fromTransition((count, { type }) => count + (type === 'UP' ? 1 : -1), 0) };
     const properties = [safety('low', ({ nodes }) => nodes.a.context < 3)];
