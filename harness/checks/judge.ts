@@ -165,7 +165,7 @@ export class RunJudge implements Judge {
   /** The keys of the cases that are owed now. `isStill` leaves out what has come to be owed since it was last asked. */
   owed(isStill: boolean): number[] {
     let keys: number[] = [];
-    this.evaluate(undefined, () => (keys = this.end.owed(isStill ? 'in a cycle' : 'anew')));
+    this.evaluate(undefined, () => (keys = this.end.owed(!isStill)));
     return keys;
   }
 

@@ -12,7 +12,7 @@ import { type Evaluator, isTrue } from './evaluator.ts';
 import { Passing } from './passing.ts';
 import { nameOf, Read, type Reads } from './reads.ts';
 import type { RunSource } from './source.ts';
-import { type Look, Suspects } from './suspects.ts';
+import { Suspects } from './suspects.ts';
 
 /** What a case has to be judged again for, other than the steps of its own node. */
 const ELSEWHERE = Read.time | Read.shared | Read.otherNodes | Read.faults;
@@ -325,12 +325,12 @@ export class Monitor {
   }
 
   /** The keys of the properties that are judged at the end, and are false now. Only a goal without suspects may lapse. */
-  unterminated(look: Look = this.mayOpen ? 'anew' : 'in overtime'): number[] {
+  unterminated(isAnew = this.mayOpen): number[] {
     return this.properties.flatMap((property, index) => {
       const { judged, data, suspects } = property;
       if (judged !== 'at the end' || (this.armed && !suspects)) return [];
       this.reads.begin(data, -1);
-      const isDone = suspects ? suspects.areGone(this.evaluator.call(data.suspects!), look) : this.isMet(property);
+      const isDone = suspects ? suspects.areGone(this.evaluator.call(data.suspects!), isAnew) : this.isMet(property);
       this.noteReads(property, index);
       return isDone ? [] : index;
     });

@@ -7,7 +7,6 @@ import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import type { Monitor } from './monitor.ts';
 import { type GivenUp, Overtime, type Patience } from './overtime.ts';
-import type { Look } from './suspects.ts';
 import { WaitingTimers } from './waiting-timers.ts';
 
 /** Whether a fault is active that will end by itself. A script's faults may never. */
@@ -78,16 +77,16 @@ export class RunEnd {
   fellSilent(): void {
     const { run, monitor } = this;
     const { dependents } = monitor;
-    const hopeless = this.owed('anew').find((key) => !dependents.readsTime(key));
+    const hopeless = this.owed(true).find((key) => !dependents.readsTime(key));
     this.silentAt = run.now;
     if (hopeless !== undefined) this.accuse(hopeless, `when the run falls silent at ${ms(run.now)}`);
     else if (dependents.timedCount === 0) run.end({ kind: 'silence' });
   }
 
-  /** The cases that are owed. */
-  owed(look?: Look): number[] {
+  /** The cases that are owed. `isAnew` takes in suspects that have not been followed so far. */
+  owed(isAnew?: boolean): number[] {
     const { monitor } = this;
-    return [...monitor.obligations(true).map(({ key }) => key), ...monitor.unterminated(look)];
+    return [...monitor.obligations(true).map(({ key }) => key), ...monitor.unterminated(isAnew)];
   }
 
   /** Nothing is owed. */

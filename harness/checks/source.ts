@@ -12,7 +12,6 @@ import type { StepView, StoredDatabases } from '../model/world.ts';
 import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import { type Standing, standingOf } from './stuck/standing.ts';
-import { Surroundings } from './stuck/surroundings.ts';
 
 export interface NodeSource extends Pick<Actor, 'state' | 'context' | 'status'> {
   readonly up: boolean;
@@ -55,7 +54,6 @@ export class RunSource implements WorldSource {
   /** The step in the middle of which the world is shown. */
   unfinished: Step | undefined = undefined;
   private draws = 0;
-  private lastLook: Surroundings | undefined = undefined;
 
   constructor(private readonly run: RunState) {
     this.plan = run.plan;
@@ -90,12 +88,7 @@ export class RunSource implements WorldSource {
   /** Nothing is held against a node while a fault is active. */
   standingOf(node: number): Standing | undefined {
     const { run } = this;
-    return run.faultLog.active > 0 ? undefined : standingOf(run.nodes[node], this.surroundings);
-  }
-
-  private get surroundings(): Surroundings {
-    if (this.lastLook?.steps !== this.run.steps) this.lastLook = new Surroundings(this.run);
-    return this.lastLook;
+    return run.faultLog.active > 0 ? undefined : standingOf(run, run.nodes[node]);
   }
 
   clockOf(node: number): number {

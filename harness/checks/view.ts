@@ -88,7 +88,7 @@ class LiveNode implements NodeView {
     const isForStory = this.#reads.details !== undefined;
     const standing = this.#source.standingOf(isForStory ? this.#index : this.#note('up'));
     // A story tells of what has been read, which is to be the machines that are stuck and no others.
-    for (const { ids } of (isForStory && standing?.suspects) || []) {
+    for (const { ids } of (isForStory && standing) || []) {
       const machine = ids.reduce<ActorView | undefined>((parent, id) => parent?.child(id), this);
       if (machine) Reflect.get(machine, 'value');
     }

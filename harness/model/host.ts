@@ -1,5 +1,4 @@
 import type { AnyActorRef, AnyEventObject, StateValue } from 'xstate';
-import type { NodeDoings } from './doings.ts';
 import type { Outcome, PendingPromise } from './outcome.ts';
 import type { Outline, State, Transition } from './outline.ts';
 import type { Site } from './site.ts';
@@ -83,8 +82,6 @@ export interface Host extends Scope {
   /** The globals that it has for itself. */
   globals: Record<string | symbol, unknown> | undefined;
   modules: OwnModules | undefined;
-  /** Undefined unless a property needs them. */
-  readonly doings: NodeDoings | undefined;
   /** Are called before and after each of its steps. */
   beforeStep: (() => void) | undefined;
   afterStep: (() => void) | undefined;
@@ -117,8 +114,6 @@ export interface Host extends Scope {
   promiseStarts(receiver: AnyActorRef | ((outcome: Outcome) => void), names: readonly string[]): PendingPromise;
   /** Returns the outcome if the receiver is to be given that now. Otherwise it is given one in a later step. */
   promiseSettles(promise: PendingPromise, outcome: Outcome): Outcome | undefined;
-  /** Starts a child that is neither a machine nor a promise actor, so that its doings are known to be its own. */
-  startChild(child: AnyActorRef, start: () => void): void;
   /** The alarm goes off in a step of its own, after exactly `delay` on the node's clock. Timers due together keep their order. */
   setTimer(delay: number, alarm: Alarm): object;
   clearTimer(timer: object): void;

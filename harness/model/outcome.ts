@@ -1,5 +1,3 @@
-import type { Doings } from './doings.ts';
-
 /** How a promise has settled. */
 export interface Outcome {
   readonly failed: boolean;
@@ -14,7 +12,9 @@ export interface PendingPromise {
   readonly isTargeted: boolean;
   /** Set by its body, or by something that this has set off. */
   hasMadeRequest: boolean;
-  readonly doings: Doings | undefined;
+  /** For `neverStuck`: the indexes of the steps in which such code has run, and the ends of connections that it has sent from. */
+  readonly steps: ReadonlySet<number> | undefined;
+  readonly ends: Set<object> | undefined;
   /** Such code is about to go on, after a wait. */
   noteResumed(): void;
 }

@@ -5,9 +5,7 @@ import type { Host } from '../model/host.ts';
 import { outside } from './in-scope.ts';
 import { type Native, patchAccessor, patchForNodes } from './patch.ts';
 import { mainGlobal } from './real.ts';
-import { perScope, running } from './scope.ts';
-
-const SOCKET_IS_OPEN = 1;
+import { perScope } from './scope.ts';
 
 interface Added {
   readonly type: unknown;
@@ -84,10 +82,6 @@ function installTargets(prototype: EventTarget): void {
     const capture = captures(options);
     const remove = (): void => void removeEventListener.call(target, type, listener, { capture });
     note(host, target, { type, listener, capture, remove });
-    if (host.doings && type === 'open' && Reflect.get(target, 'readyState') === SOCKET_IS_OPEN) {
-      const isThere = (): boolean => getEventListeners(target, type).includes(listener as () => void);
-      host.doings.listeners.push({ to: 'an open socket', by: running.actor?.doings, isThere });
-    }
   });
   patchForNodes<EventTarget>(prototype, 'removeEventListener', (host, args, native, target) => {
     const [type, listener, options] = args;

@@ -5,14 +5,13 @@ import { isInputError } from '../base/errors.ts';
 import { hashText, mix } from '../base/hash.ts';
 import { type MessageType, messageType } from '../base/message-type.ts';
 import { brief } from '../base/text.ts';
-import { NodeDoings } from '../model/doings.ts';
 import type { Alarm, Host } from '../model/host.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { State, Transition } from '../model/outline.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
 import { EndlessLoop, type Process } from '../model/process.ts';
 import type { Site } from '../model/site.ts';
-import { inActor, outside } from '../platform/in-scope.ts';
+import { outside } from '../platform/in-scope.ts';
 import { notAPage } from '../platform/not-a-page.ts';
 import { running } from '../platform/scope.ts';
 import { Addresses } from './addresses.ts';
@@ -41,7 +40,7 @@ export class Incarnation implements Life {
   readonly host: Host = this;
   process: Process;
   modules: Host['modules'] = undefined;
-  readonly doings: NodeDoings | undefined;
+  readonly promises: Life['promises'];
   beforeStep: Host['beforeStep'] = undefined;
   afterStep: Host['afterStep'] = undefined;
   handlesUncaught: Host['handlesUncaught'] = undefined;
@@ -63,7 +62,7 @@ export class Incarnation implements Life {
     readonly node: SimNode,
   ) {
     this.id = node.id;
-    this.doings = run.plan.properties.some(({ suspects }) => suspects) ? new NodeDoings() : undefined;
+    this.promises = run.plan.properties.some(({ suspects }) => suspects) ? new WeakMap() : undefined;
     this.runningAtStart = node.clock.running;
     this.wallAtStart = node.clock.wall;
     this.process = firstProcess(run.options, this, node.life);
@@ -215,15 +214,6 @@ export class Incarnation implements Life {
     }
     run.settled.push(promise);
     return undefined;
-  }
-
-  startChild(child: Ref, start: () => void): void {
-    // What a promise actor starts while it runs is that actor's.
-    const isInPromise = running.actor instanceof SimPromise && !running.actor.outcome;
-    if (!this.doings || !this.step || isInPromise) return start();
-    const doings = this.doings.begin(child, this.step.index);
-    const noteResumed = (): void => void doings.steps.add(this.run.steps - 1);
-    inActor({ outcome: undefined, isTargeted: false, hasMadeRequest: false, doings, noteResumed }, start);
   }
 
   setTimer(delay: number, alarm: Alarm): Timer {

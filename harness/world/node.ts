@@ -1,8 +1,9 @@
 import { Address } from '../actors/chart/address.ts';
-import type { NodeEvent } from '../base/actor-ref.ts';
+import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import type { MessageName } from '../model/fault.ts';
 import type { DelayedEvent, Host } from '../model/host.ts';
 import type { State } from '../model/outline.ts';
+import type { PendingPromise } from '../model/outcome.ts';
 import type { PlannedNode } from '../model/plan.ts';
 import type { Process, Status } from '../model/process.ts';
 import { Clock } from './clock.ts';
@@ -24,6 +25,8 @@ export interface Life extends Host {
   /** The step in progress, if it is its own. */
   readonly step: { readonly index: number; readonly isFromDevice: boolean } | undefined;
   process: Process;
+  /** By promise actor. Only `neverStuck` needs these, and no other run keeps them. */
+  readonly promises: WeakMap<Ref, PendingPromise> | undefined;
   /** The fault that ended it. */
   endedBy: Strike | undefined;
   /** Whether it is a program that has ended by itself. */

@@ -4,7 +4,6 @@
 import type { NodeEvent, Ref } from '../base/actor-ref.ts';
 import { hashText, mix, unit } from '../base/hash.ts';
 import { high, isRange, low, type Range, within } from '../base/range.ts';
-import type { Doings } from '../model/doings.ts';
 import type { Fault } from '../model/fault.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
 import type { Jitter } from '../model/schedule.ts';
@@ -23,7 +22,8 @@ export class SimPromise implements PendingPromise {
   readonly nth: number;
   outcome: Outcome | undefined = undefined;
   hasMadeRequest = false;
-  readonly doings: Doings | undefined;
+  readonly ends: Set<object> | undefined = undefined;
+  readonly steps: Set<number> | undefined = undefined;
   /** The faults that wait for its body to settle, and those that have struck it. */
   readonly awaitedBy: Fault[] = [];
   readonly strikes: Strike[] = [];
@@ -48,8 +48,11 @@ export class SimPromise implements PendingPromise {
   ) {
     const counts = (life.node.promiseCounts ??= new Map<string | undefined, number>());
     for (const name of names.length > 0 ? [...names, undefined] : []) counts.set(name, (counts.get(name) ?? 0) + 1);
-    this.doings = typeof receiver === 'function' ? undefined : life.doings?.begin(receiver, cause);
     this.nth = counts.get(names[0]) ?? 0;
+    if (!life.promises || typeof receiver === 'function') return;
+    life.promises.set(receiver, this);
+    this.ends = new Set();
+    this.steps = new Set([cause]);
   }
 
   get isRequest(): boolean {
@@ -73,7 +76,7 @@ export class SimPromise implements PendingPromise {
 
   noteResumed(): void {
     const { step } = this.life;
-    if (step) this.doings?.steps.add(step.index);
+    if (step) this.steps?.add(step.index);
     if (!step || step.index === this.cause || this.outcome || this.waitsFor === 'a request') return;
     const wait = this.hasMadeRequest ? 'a request' : step.isFromDevice && 'a device';
     if (wait) this.waits.set(this.sort, wait);

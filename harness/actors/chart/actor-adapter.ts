@@ -58,9 +58,7 @@ export function countListeners(actor: AnyActorRef): number {
 }
 
 /** The delayed events of an actor's system that can be cancelled. Of several with one id, that is the last at most. */
-export function scheduledIn({
-  system,
-}: AnyActorRef): { source: AnyActorRef; target: AnyActorRef; event: AnyEventObject }[] {
+export function scheduledIn({ system }: AnyActor): { source: AnyActorRef; target: AnyActorRef }[] {
   return Object.values(system.getSnapshot()._scheduledEvents);
 }
 

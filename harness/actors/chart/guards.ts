@@ -20,26 +20,6 @@ function questionsIn(machine: AnyStateMachine, guard: unknown, params?: unknown)
   ];
 }
 
-/** Whether a guard passes, where `ask` gives the answers of the user's own. Undefined stands for one that is not known. */
-export function answerOf(
-  machine: AnyStateMachine,
-  guard: unknown,
-  ask: (guard: Function, params: unknown) => boolean | undefined,
-  params?: unknown,
-): boolean | undefined {
-  if (!guard) return true;
-  if (typeof guard !== 'function')
-    return answerOf(machine, machine.implementations.guards[nameOf(guard)], ask, paramsOf(guard));
-  const builtIn = builtInGuard(guard);
-  if (!builtIn) return ask(guard, params);
-  const { name, guards } = builtIn;
-  if (name === undefined || name === 'stateIn') return undefined;
-  const answers = guards.map((part) => answerOf(machine, part, ask));
-  const decisive = name === 'or';
-  const answer = answers.includes(decisive) ? decisive : answers.includes(undefined) ? undefined : !decisive;
-  return name === 'not' && answer !== undefined ? !answer : answer;
-}
-
 /** The user's own guards of a machine, as functions of a context. They get a blank event, and so may throw. */
 export function guardsOf(outline: Outline): Question[] {
   if (!(outline instanceof Chart)) return [];

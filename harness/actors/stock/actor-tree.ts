@@ -91,11 +91,6 @@ export class ActorTree implements SystemWatcher, PromiseKeeper, StockTree {
     if (outline instanceof Chart) ref.logic = outline.machine;
     else if (promiseKind) ref.logic = timedPromiseLogic(logic, promiseKind === 'own start', this);
     else if (isReducer(logic)) ref.logic = withOwnContext(logic);
-    else if (this.host.doings && parentOf(ref) && typeof logic.config === 'function')
-      ref.logic = {
-        ...logic,
-        start: (first: unknown, scope: never) => this.host.startChild(ref, () => logic.start?.(first, scope)),
-      };
     if (ref !== this.root) {
       const getSnapshot = ref.getSnapshot.bind(ref) as () => AnyMachineSnapshot | undefined;
       ref.getSnapshot = () => notingQuestions(getSnapshot(), outline);

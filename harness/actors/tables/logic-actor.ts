@@ -59,9 +59,7 @@ export class LogicActor extends TableActor<Snapshot<unknown>> {
   }
 
   protected run(): void {
-    const start = (): void => this.logic.start?.(this.shown, this.scope);
-    if (this.parent && typeof this.logic.config === 'function') this.process.host.startChild(this.self, start);
-    else start();
+    this.logic.start?.(this.shown, this.scope);
   }
 
   protected transition(event: AnyEventObject): boolean {

@@ -2,13 +2,8 @@ import type { Property, PropertyData, Suspect } from '../../model/properties.ts'
 import type { Machines, World } from '../../model/world.ts';
 import type { Standing } from './standing.ts';
 
-function suspects({ nodes }: World): Suspect[] {
-  const standings = Object.values(nodes).flatMap((node) => (Reflect.get(node, 'standing') as Standing) ?? []);
-  let stirring: Standing[] | undefined;
-  const isOtherStirring = (own: Standing): boolean =>
-    (stirring ??= standings.filter(({ isStirring }) => isStirring)).some((other) => other !== own);
-  return standings.flatMap((own) => own.suspects.filter(({ mayHear }) => !(mayHear && isOtherStirring(own))));
-}
+const suspects = ({ nodes }: World): Suspect[] =>
+  Object.values(nodes).flatMap((node) => (Reflect.get(node, 'standing') as Standing | undefined) ?? []);
 
 /**
  * Holds when no machine ends up in a state that waits for a promise or a request, with nothing left that could move it.

@@ -1,196 +1,144 @@
-// Which machines of a node are stuck. Wherever it cannot be told whether something could still move one, it could.
+// Which machines of a node are stuck: they wait for a result that will not move them, and have no other way out.
+// Wherever it cannot be told whether something could move one, it could.
 
-import { andAfter, type Arrow, isIn, leaves, type StateNode } from '../../actors/chart/layout.ts';
+import { holds, mayCoincide, sentBy } from '../../actors/chart/arrows.ts';
 import type { Member } from '../../model/process.ts';
 import type { Suspect } from '../../model/properties.ts';
-import type { SimNode } from '../../world/node.ts';
+import type { Life, SimNode } from '../../world/node.ts';
 import type { RunState } from '../../world/state.ts';
-import { Machine, resultTypesOf } from './machine.ts';
-import { Place, Surroundings } from './surroundings.ts';
-import { isPromise, type Wait, waitsOf } from './waits.ts';
-import { stuckText } from './words.ts';
+import { endsOf, isBusy, isSound, mayHear } from './outside.ts';
+import {
+  type Arrow,
+  arrowsOf,
+  mayStopChild,
+  Reading,
+  resultTypesOf,
+  runsCode,
+  takesEvent,
+  tellsParent,
+  type Wait,
+} from '../../actors/chart/waits.ts';
+import { isPromise, stuckText } from './words.ts';
 
-export interface Standing {
-  /** One that `mayHear` is none while another node `isStirring`. Its `ids` lead from the root to its machine. */
-  readonly suspects: readonly (Suspect & { readonly mayHear: boolean; readonly ids: readonly string[] })[];
-  /** Whether an event of the workload would set off some code in it. */
-  readonly isStirring: boolean;
+/** The `ids` of each lead from the root to its machine. */
+export type Standing = readonly (Suspect & { readonly ids: readonly string[] })[];
+
+/** An actor that is running. Only a machine has a `reading`. */
+interface Placed {
+  readonly actor: Member;
+  readonly reading: Reading | undefined;
+  readonly parent: Placed | undefined;
 }
 
-/** Whether something may yet happen. These are in order, so the best of several is their maximum. */
-const Hope = { none: 0, fromOtherNodes: 1, some: 2 } as const;
+function actorsFrom(actor: Member, parent?: Placed): Placed[] {
+  const own = {
+    actor,
+    parent,
+    reading: actor.status === 'active' ? actor.state && Reading.of(actor.state) : undefined,
+  };
+  return [own, ...[...(actor.running ?? [])].flatMap((child) => actorsFrom(child, own))];
+}
 
-const hopeIf = (condition: boolean, otherwise: number = Hope.none): number => (condition ? Hope.some : otherwise);
+/** The children that lead to it from the root. */
+const lineOf = ({ actor, parent }: Placed): Member[] => (parent ? [...lineOf(parent), actor] : []);
 
-/** The events of the state that has invoked a machine may be that machine's own reports. So they count as outer ones do. */
-const OF_A_PARENT: readonly Arrow[] = [];
+const hasEnded = (child: Member | undefined): boolean => child !== undefined && child.status !== 'active';
 
 class Prospects {
-  readonly machines: readonly Machine[];
-  private taken: Arrow[] | undefined = undefined;
+  readonly actors: readonly Placed[];
 
-  constructor(private readonly place: Place) {
-    const { id, process } = place.life;
-    this.machines = Machine.all(process.root!, id, undefined, place);
+  constructor(
+    private readonly run: RunState,
+    private readonly life: Life,
+  ) {
+    this.actors = actorsFrom(life.process.root!);
   }
 
-  /** What the workload could make the root do now. */
-  private get offered(): Arrow[] {
-    const [root] = this.machines;
-    const doesSomething = (arrow: Arrow): boolean => arrow.target !== undefined || arrow.actions.length > 0;
-    return (this.taken ??=
-      root?.arrows.filter((arrow) => root.isInWorkload(arrow) && doesSomething(arrow) && root.mayPass(arrow)) ?? []);
+  /** The types of the events that the workload has for this node, or for the others. */
+  private workload(isOwn: boolean): string[] {
+    const { workload, generated } = this.run.plan;
+    const isFor = ({ to }: { to: string }): boolean => (to === this.life.id) === isOwn;
+    const chosen = generated.filter(isFor).flatMap(({ sources }) => [...sources.keys()]);
+    return [...workload.filter(isFor).map(({ event }) => event.type), ...chosen];
   }
 
-  /** And what it could then go on to. */
-  private get ahead(): Arrow[] {
-    const [root] = this.machines;
-    const mayFollow = (arrow: Arrow): boolean => !arrow.eventType || root.isInWorkload(arrow);
-    return this.offered.length > 0 ? andAfter(root.arrows.filter(mayFollow), mayFollow) : [];
-  }
-
-  get isStirring(): boolean {
-    const { place, machines } = this;
-    if (place.workload.length === 0) return false;
-    if (!place.life.process.outline.isMachine) return place.life.process.status === 'active';
-    return this.ahead.some((arrow) => machines[0].actor.isWatched || machines[0].layout.runsCode(arrow));
-  }
-
-  /** The transitions that a user could take within a state. Its own events count even if the workload leaves them out. */
-  private ownArrows(machine: Machine, { state, arrows }: Wait): Arrow[] {
-    const isOwn = (arrow: Arrow): boolean =>
-      isIn(arrow.source, state) &&
-      (machine.isInWorkload(arrow) || !(machine.layout.isAutomatic(arrow) || arrows.includes(arrow)));
-    return machine.arrows.filter((arrow) => isOwn(arrow) && (arrow.target || arrow.actions.length > 0));
-  }
-
-  /** That an event will move a machine on from a state. `own` are as above, and `mayChange` is said of the contexts. */
-  private ofExit(machine: Machine, state: StateNode, own: readonly Arrow[], mayChange: boolean): number {
-    const { parent, invokedIn, layout } = machine;
-    const mayBeSent =
-      this.isStirring ||
-      this.place.isListening() ||
-      own.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow));
-    const isWithin = (arrow: Arrow): boolean => arrow.target !== undefined && isIn(arrow.source, state);
-    const isElsewhere = ({ source }: Arrow): boolean => !machine.active.includes(source);
-    const hopes = machine.arrows.map((arrow) => {
-      // That the state around a child moves within itself does nothing for the child.
-      if (!leaves(arrow, state) && !(own !== OF_A_PARENT && isWithin(arrow))) return Hope.none;
-      const isSent = own.includes(arrow) || machine.isInWorkload(arrow);
-      if ((isSent || machine.isTimed(arrow)) && machine.mayPass(arrow)) return Hope.some;
-      if (arrow.eventType.startsWith('xstate.')) return Hope.none;
-      return hopeIf(mayBeSent || (mayChange && (isSent || !arrow.eventType)), Hope.fromOtherNodes);
+  /** Whether an event could set off code, which might abort a request or hold the function that resolves a promise. */
+  private mayRunCode(machine: Placed, { state }: Wait): boolean {
+    return this.actors.some((one) => {
+      const { actor, reading, parent } = one;
+      if (!reading) return parent ? actor.isWatched && !isPromise(actor) : this.workload(true).length > 0;
+      const counts = (arrow: Arrow): boolean => takesEvent(arrow) && (actor.isWatched || runsCode(arrow));
+      if (one !== machine) return actor.isWatched || reading.arrows.some(counts);
+      return reading.arrows.some((arrow) => mayCoincide(arrow.source, state) && counts(arrow));
     });
-    if (machine === this.machines[0])
-      hopes.push(hopeIf(this.ahead.some((arrow) => isElsewhere(arrow) && leaves(arrow, state))));
-    if (invokedIn) hopes.push(this.ofExit(parent!, invokedIn, OF_A_PARENT, mayChange));
-    else if (parent) hopes.push(hopeIf(parent.arrows.some((arrow) => this.mayStopChild(parent, arrow))));
-    return Math.max(Hope.none, ...hopes);
   }
 
-  /** Whether a state also waits for a machine or an observable, which may be waiting for a user. */
-  private awaitsOtherChild({ active, actor }: Machine, state: StateNode): boolean {
-    const isAwaited = (node: StateNode, id: string): boolean =>
-      [resultTypesOf(id)[0], `xstate.snapshot.${id}`].some((type) =>
-        node.transitions.get(type)?.some(({ target }) => target),
-      );
-    const isOpenEnded = (child: Member | undefined): boolean => child?.status === 'active' && !isPromise(child);
-    return active.some(
-      (node) => isIn(node, state) && node.invoke.some(({ id }) => isAwaited(node, id) && isOpenEnded(actor.child(id))),
-    );
+  /** Whether nothing is left that could settle a promise actor. A child machine answers for itself. */
+  private isAbandoned(machine: Placed, wait: Wait): boolean {
+    const { run, life } = this;
+    const child = machine.actor.child(wait.id);
+    const promise = child && life.promises!.get(child.self);
+    if (!promise || isBusy(run, life, promise) || this.mayRunCode(machine, wait) || mayHear(run, life, promise))
+      return false;
+    const ends = endsOf(promise);
+    // A server may hold a request until there is news, which another node's user may bring.
+    if (ends.some(isSound)) return !wait.isLoop && this.workload(false).length === 0;
+    return ends.length > 0 || !(wait.isLoop || arrowsOf(wait.state).some(takesEvent));
   }
 
-  private mayStopChild(parent: Machine, arrow: Arrow): boolean {
-    const names = parent.layout.builtIns(arrow.actions).map((action) => action?.name);
-    return parent.isInWorkload(arrow) && (names.includes('stopChild') || names.includes('enqueueActions'));
+  /** Whether a machine above it could stop a machine, other than on hearing from that. */
+  private mayBeStopped({ actor, reading, parent }: Placed, isMute: boolean): boolean {
+    if (!parent?.reading) return false;
+    const { active, arrows } = parent.reading;
+    const state = active.find(({ invoke }) => invoke.some(({ id }) => parent.actor.child(id) === actor));
+    const ways = state ? parent.reading.exitsOf(state, [actor.id]) : arrows.filter(mayStopChild);
+    const reports = isMute && ways.length > 0 ? sentBy(reading!.active[0].machine) : [];
+    const isReport = ({ eventType }: Arrow): boolean =>
+      resultTypesOf(actor.id).includes(eventType) ||
+      (reports.includes(eventType) && !this.workload(true).includes(eventType));
+    return !ways.every(isReport) || this.mayBeStopped(parent, false);
   }
 
-  /** That an actor which has given no result will yet give one. */
-  private ofResult(machine: Machine, wait: Wait, own: readonly Arrow[]): number {
-    const { place, offered } = this;
-    const { layout } = machine;
-    const { doings, state } = wait;
-    if (!doings || place.isBusy(doings) || place.mayBeRetrying) return Hope.some;
-    // Such code may abort a request, or hold the function that resolves the promise.
-    const near = [...own, ...offered.filter(({ source }) => isIn(state, source))];
-    if (near.some((arrow) => layout.runsCode(arrow) && machine.mayPass(arrow))) return Hope.some;
-    if (place.listeners(doings).some((to) => to !== 'an open socket')) return Hope.some;
-    const mishap = place.mishapOf(doings);
-    if (mishap?.isLost) return Hope.none;
-    if (this.isStirring || place.listeners().includes('an element')) return Hope.some;
-    const isOpen = place.isListening(doings);
-    if (mishap && !mishap.isAnswer && wait.for === 'a result') return isOpen ? Hope.fromOtherNodes : Hope.none;
-    const watchesUser = this.machines.some(
-      (other) => other.actor.isWatched && other.arrows.some((arrow) => !other.layout.isAutomatic(arrow)),
-    );
-    const takesJobs = !mishap && !place.hasHungUp(doings) && layout.leadBackTo(wait.arrows, state);
-    const mayBeTold =
-      place.life.page !== undefined ||
-      place.heldRequestOf(doings) !== undefined ||
-      this.machines.some((one) =>
-        one.arrows.some((arrow) => !one.layout.isAutomatic(arrow) && one.layout.runsCode(arrow)),
-      );
-    return hopeIf(isOpen || watchesUser || takesJobs || own.length > 0, mayBeTold ? Hope.fromOtherNodes : Hope.none);
+  private isStuck(machine: Placed, wait: Wait): boolean {
+    const { actor, parent } = machine;
+    const { active, arrows, waits } = machine.reading!;
+    const { state, id, done, failed } = wait;
+    const around = active.flatMap((node) => (holds(node, state) ? node.invoke.map((one) => one.id) : []));
+    const ended = around.filter((other) => hasEnded(actor.child(other)));
+    const awaited = waits.filter((one) => one.state === state);
+    if (machine.reading!.exitsOf(state, [...ended, ...awaited.map((one) => one.id)]).length > 0) return false;
+    if (!awaited.every((one) => ended.includes(one.id) || this.isAbandoned(machine, one))) return false;
+    // One that was written as a child may count on its parent to stop it.
+    if (!parent) return !(actor.child(id)!.status === 'done' ? done : failed).some(tellsParent);
+    const maySend = (arrow: Arrow): boolean => takesEvent(arrow) && mayCoincide(arrow.source, state) && runsCode(arrow);
+    return !this.mayBeStopped(machine, !arrows.some(maySend));
   }
 
-  /** Whether a state that may be meant to stay is one in which a user has something to do. */
-  private isAtRest(machine: Machine, wait: Wait): boolean {
-    const { state, child, arrows, mayStay } = wait;
-    // Where nothing has failed, one way on is an exception to staying, and several are cases of which one is missing.
-    const isOptional = arrows.length === 1 && (child?.status ?? 'done') === 'done';
-    const isInUse = (): boolean => isOptional && this.offered.some(({ source }) => isIn(state, source));
-    return mayStay && (this.ownArrows(machine, wait).length > 0 || isInUse());
-  }
-
-  private ofWait(machine: Machine, wait: Wait): number {
-    const { state, child } = wait;
-    if (this.isAtRest(machine, wait) || this.awaitsOtherChild(machine, state)) return Hope.some;
-    const own = this.ownArrows(machine, wait);
-    const ofResult = child?.status === 'active' ? this.ofResult(machine, wait, own) : Hope.none;
-    if (ofResult === Hope.some) return ofResult;
-    const mayChange = this.offered.length > 0 || own.some((arrow) => machine.mayPass(arrow));
-    return Math.max(ofResult, this.ofExit(machine, state, own, mayChange));
-  }
-
-  suspectsIn(machine: Machine): Standing['suspects'] {
-    const waits = waitsOf(machine).filter((wait) => wait.child?.status === 'active' || !this.isAtRest(machine, wait));
-    const hopes = waits.map((wait) => this.ofWait(machine, wait));
-    return [...new Set(waits.map(({ state }) => state))].flatMap((state) => {
-      const hope = Math.max(...hopes.filter((_, index) => isIn(waits[index].state, state)));
-      if (hope === Hope.some) return [];
-      const own = waits.filter((wait) => wait.state === state);
-      const isOver = own.every(({ child }) => child?.status !== 'active');
-      const over = own.flatMap(({ child, arrows }) =>
-        child ? resultTypesOf(child.id) : arrows.map(({ eventType }) => eventType),
-      );
-      return {
-        key: own[0].child ?? machine.actor,
-        node: this.place.life.id,
-        ids: machine.ids,
-        isCertain: isOver && machine.isShutIn(state, over),
-        mayHear: hope === Hope.fromOtherNodes,
-        get text(): string {
-          return stuckText(machine, own);
-        },
-      };
-    });
+  suspectsIn(machine: Placed): Standing {
+    const { life } = this;
+    const { actor, reading, parent } = machine;
+    return (reading?.waits ?? [])
+      .filter((wait) => this.isStuck(machine, wait))
+      .map((wait) => {
+        const child = actor.child(wait.id)!;
+        const line = lineOf(machine);
+        return {
+          key: child,
+          node: life.id,
+          ids: line.map(({ id }) => id),
+          isCertain:
+            !parent && reading!.waits.every(({ state, id }) => state !== wait.state || hasEnded(actor.child(id))),
+          get text(): string {
+            return stuckText(life, line, wait, child);
+          },
+        };
+      });
   }
 }
 
 /** Undefined if the node is not running. */
-export function standingOf({ up, life }: SimNode, around: Surroundings): Standing | undefined {
+export function standingOf(run: RunState, { up, life }: SimNode): Standing | undefined {
   if (!up || !life?.process.hasSnapshot) return undefined;
-  const prospects = new Prospects(new Place(life, around));
-  return {
-    suspects: prospects.machines.flatMap((machine) => prospects.suspectsIn(machine)),
-    get isStirring(): boolean {
-      return prospects.isStirring;
-    },
-  };
-}
-
-/** The same for a proof, whose nodes go on to other states. */
-export function lastingStandingOf(run: RunState, node: SimNode): Standing | undefined {
-  const standing = standingOf(node, new Surroundings(run, false));
-  return standing && { ...standing };
+  const prospects = new Prospects(run, life);
+  return prospects.actors.flatMap((actor) => prospects.suspectsIn(actor));
 }

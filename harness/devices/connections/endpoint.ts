@@ -81,7 +81,7 @@ export class Endpoint implements Port, Carrier {
   }
 
   send(packet: Packet): void {
-    running.actor?.doings?.noteSent(this, meaningOf(packet));
+    running.actor?.ends?.add(this);
     const message = this.isOpen ? (this.life as Incarnation).transmit(this.target, packet) : undefined;
     if (!message) return;
     message.port = this;

@@ -123,7 +123,6 @@ export function ask(host: Host, to: string, request: Packet<'request' | 'call'>,
   const connections = Connections.of(host);
   let port: Endpoint | undefined;
   let isOver = false;
-  const doings = running.actor?.doings;
   const reader = asker.upload?.getReader();
   const giveUp = (): void => {
     isOver = true;
@@ -134,12 +133,9 @@ export function ask(host: Host, to: string, request: Packet<'request' | 'call'>,
   const fail = (failure: Failure, cause?: unknown): void => {
     if (isOver) return;
     giveUp();
-    if (doings) doings.failure = { request: request.type };
     asker.failed(failure, cause);
   };
   const pass = (packet: Packet): void => {
-    if (doings && packet.packet === 'answer' && packet.status >= 400)
-      doings.failure = { request: request.type, status: packet.status };
     if (packet.packet === 'refused' || packet.packet === 'reset') fail(failureOf(packet));
     else if (!isOver) asker.hear(packet);
   };

@@ -2,7 +2,7 @@
 // only its own events. These take any event, and are also what the library's nodes stand on.
 
 import { inspect } from 'node:util';
-import { uncaught } from '../../platform/process.ts';
+import { keepersOf, uncaught } from '../../platform/process.ts';
 import { running } from '../../platform/scope.ts';
 
 interface Listener {
@@ -52,18 +52,16 @@ function find(target: object, type: string, callback: unknown, capture: unknown)
   return listenersOf(target, type).find((one) => one.callback === callback && one.capture === Boolean(capture));
 }
 
-/** What a page is told only as it loads, ends or fails. */
+/** What a window or a document is told only as the page loads, ends or fails. */
 const OWN_EVENTS =
   /^(load|DOMContentLoaded|readystatechange|pageshow|pagehide|beforeunload|unload|error|unhandledrejection)$/;
 
 /** Notes a listener that a user or the browser may call at any time. */
 function noteListening(target: object, type: string, listener: Listener): void {
   const host = running.scope?.host;
-  if (!host?.doings || !(target === host.globals || PATH in target)) return;
-  const isElement = target !== host.globals && !('defaultView' in target);
-  if (!isElement && OWN_EVENTS.test(type)) return;
-  const isThere = (): boolean => !listener.isRemoved;
-  host.doings.listeners.push({ to: isElement ? 'an element' : 'the page', by: running.actor?.doings, isThere });
+  if (!host) return;
+  const isPage = target === host.globals || 'defaultView' in target;
+  if (isPage ? !OWN_EVENTS.test(type) : PATH in target) keepersOf(host).add(() => !listener.isRemoved);
 }
 
 /** Runs a callback of a page. What it throws is uncaught there, and does not stop its caller. */

@@ -3,7 +3,7 @@
 
 import { InputError } from '../../base/errors.ts';
 import { eventLabel } from '../../base/event-label.ts';
-import { lastingStandingOf } from '../../checks/stuck/standing.ts';
+import { standingOf } from '../../checks/stuck/standing.ts';
 import type { Plan } from '../../model/plan.ts';
 import { urgentAmong, waitsForTimer } from '../../schedulers/rules.ts';
 import { timed } from '../../run/watchdog.ts';
@@ -288,7 +288,7 @@ export class Locals {
     const waits = waitsIn(timers, results);
     Object.assign(local, { actors, pending, isUnseen, isUrgent, waits, triggers, watched: watching });
     if (hidden) local.sites = sitesAfter(from, effects);
-    if (node.life!.doings) local.standing = lastingStandingOf(stepper, node);
+    if (node.life!.promises) local.standing = standingOf(stepper, node);
     const { mutating, dependence } = this.refinements;
     if (isPlain && !mutating.has(node.index) && !dependence.readsPid.has(node.index)) {
       local.saved = stepper.save(node);

@@ -1,10 +1,11 @@
 // What a report needs to know of a chart, as JSON data, since shards are merged without their machines.
 
-import type { AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import { builtInAction, builtInGuard } from '../../actors/chart/adapter.ts';
+import type { AnyStateNode } from 'xstate';
+import { builtInGuard } from '../../actors/chart/adapter.ts';
+import { enteredBelow, enteredBy, sentBy, statesIn } from '../../actors/chart/arrows.ts';
 import type { Chart } from '../../actors/chart/chart.ts';
 import { namesOf } from '../../actors/chart/promise-names.ts';
-import { actionsIn, nameOf, stateNodesOf } from '../../actors/chart/walk.ts';
+import { nameOf, stateNodesOf } from '../../actors/chart/walk.ts';
 
 /** A transition. */
 export interface Way {
@@ -45,40 +46,6 @@ export interface Layout {
 }
 
 const pathOf = (node: AnyStateNode): string => node.path.join('.');
-const statesIn = (node: AnyStateNode): AnyStateNode[] =>
-  Object.values(node.states).filter(({ type }) => type !== 'history');
-const above = (node: AnyStateNode): AnyStateNode[] => (node.parent ? [node.parent, ...above(node.parent)] : []);
-const holds = (outer: AnyStateNode, node: AnyStateNode): boolean => outer === node || above(node).includes(outer);
-
-/** What a target stands for: itself, unless it is a history that has yet to remember anything. */
-function resolved(target: AnyStateNode): AnyStateNode[] {
-  if (target.type !== 'history') return [target];
-  const parent = target.parent!;
-  const named = [(target.config.target as string | string[] | undefined) ?? []].flat();
-  if (named.length === 0) return parent.type === 'parallel' ? statesIn(parent) : [...parent.initial.target];
-  return stateNodesOf(parent.machine).filter(({ id, path }) =>
-    named.some((name) => name === `#${id}` || [...parent.path, name].join('.') === path.join('.')),
-  );
-}
-
-/** The states below one that are entered on the way to some targets, and by default. */
-function enteredBelow(node: AnyStateNode, targets: readonly AnyStateNode[]): AnyStateNode[] {
-  const inner = statesIn(node);
-  const aimedAt = inner.filter((state) => targets.some((target) => holds(state, target)));
-  if (node.type === 'compound' && aimedAt.length === 0) {
-    const initial = node.initial.target.flatMap(resolved);
-    return initial.length > 0 ? enteredBelow(node, initial) : [];
-  }
-  return (node.type === 'parallel' ? inner : aimedAt).flatMap((state) => [state, ...enteredBelow(state, targets)]);
-}
-
-function enteredBy({ source, target = [], reenter }: AnyTransitionDefinition): AnyStateNode[] {
-  if (target.length === 0) return [];
-  const targets = target.flatMap(resolved);
-  const isInternal = !reenter && targets.every((one) => holds(source, one));
-  const domain = above(source).find((outer) => targets.every((one) => outer !== one && holds(outer, one)));
-  return enteredBelow(isInternal ? source : (domain ?? source.machine.root), targets);
-}
 
 function finalsOf(node: AnyStateNode): AnyStateNode[] {
   return statesIn(node).flatMap((inner) =>
@@ -124,16 +91,6 @@ function invokedBy({ machine, descendants }: Chart): Invoked[] {
   );
 }
 
-function sentBy({ original }: Chart): string[] {
-  const named = original.implementations.actions;
-  const types = stateNodesOf(original)
-    .flatMap(actionsIn)
-    .map((action) => builtInAction(typeof action === 'function' ? action : named[nameOf(action)]))
-    .filter((action) => action?.name === 'sendTo' || action?.name === 'raise')
-    .map((action) => (action!.what as { type?: unknown } | undefined)?.type);
-  return [...new Set(types.filter((type) => typeof type === 'string'))];
-}
-
 export function layoutOf(chart: Chart): Layout {
   const nodes = stateNodesOf(chart.machine);
   const remembering = nodes.filter(({ history }) => history === 'shallow').map(({ parent }) => parent!);
@@ -146,6 +103,6 @@ export function layoutOf(chart: Chart): Layout {
     parallel: nodes.filter(({ type }) => type === 'parallel').map(pathOf),
     ways: waysOf(chart),
     invoked: invokedBy(chart),
-    sends: sentBy(chart),
+    sends: sentBy(chart.original),
   };
 }

@@ -9,8 +9,10 @@ import {
   fromCallback,
   fromPromise,
   raise,
+  sendParent,
   setup,
   spawnChild,
+  stopChild,
   waitFor,
 } from 'xstate';
 
@@ -45,10 +47,10 @@ export const region = (body, state = {}) => ({
 const toggle = { initial: 'light', states: { light: { on: { FLIP: 'dark' } }, dark: { on: { FLIP: 'light' } } } };
 
 const sends = (...types: string[]) => ({ workload: types.map((type) => ({ at: 5, to: 'a', event: { type } })) });
-export const page = (machine) => ({ machine, origin: 'https://api.test' });
+const page = (machine) => ({ machine, origin: 'https://api.test' });
 const api = (handlers: object) => service({ origin: 'https://api.test', start: () => handlers });
 const answers = api({ fetch: () => new Response('ok'), calls: { charge: () => 1 } });
-export const holds = api({ fetch: never, socket() {} });
+const holds = api({ fetch: never, socket() {} });
 const echoes = api({ socket: (socket) => socket.addEventListener('message', ({ data }) => socket.send(data)) });
 const get = () => fetch('https://api.test/pay');
 const opened = () =>
@@ -56,36 +58,15 @@ const opened = () =>
     const socket = new WebSocket('wss://api.test/live');
     Object.assign(socket, { onopen: () => resolve(socket), onclose: reject });
   });
-export const next = (target: EventTarget, type: string) =>
-  new Promise((resolve) => target.addEventListener(type, resolve));
+const next = (target: EventTarget, type: string) => new Promise((resolve) => target.addEventListener(type, resolve));
 
 export const reject = { faults: { reject: { max: 1 } } };
 const drop = { faults: { drop: { max: 1 } } };
-export const crash = { faults: { crash: { max: 1, downFor: 10 } } };
 
-const loader = (onFailure: string) =>
-  createMachine({
-    initial: 'loading',
-    states: {
-      loading: {
-        invoke: {
-          src: fromCallback(({ sendBack }) => {
-            get().then(
-              () => sendBack({ type: 'LOADED' }),
-              () => sendBack({ type: onFailure }),
-            );
-          }),
-        },
-        on: { LOADED: 'over' },
-      },
-      over: {},
-    },
-  });
-
-export const backingOff = payer(fails, {
-  invoke: { onError: 'waiting' },
-  states: { waiting: { after: { 500: 'paid' } } },
-});
+const again = { states: { paid: { after: { 400: 'paying' } } } };
+const reporter = payer(fails, { states: { paid: { entry: sendParent({ type: 'PAID' }) } } });
+const parentOf = (child, state: object) =>
+  createMachine({ initial: 'on', states: { on: { invoke: { id: 'form', src: child }, ...state }, off: {} } });
 
 /** A machine, or the nodes and whatever else a scenario needs. */
 export function scenarioOf(given, rest = {}) {
@@ -121,15 +102,7 @@ export const STUCK: [RegExp, ...Case][] = [
     } as never),
   ],
   [
-    /stuck in "paying"/,
-    'a result that leads on by `always`',
-    payer(fails, {
-      invoke: { onDone: { actions: assign({ n: 2 }) } },
-      state: { always: { guard: ({ context }) => context.n === 2, target: 'paid' } },
-    }),
-  ],
-  [
-    /stuck in "paying"/,
+    /stuck in "paying.slow"/,
     'a state whose inner states only follow the time',
     payer(fails, { state: { initial: 'quick', states: { quick: { after: { 200: 'slow' } }, slow: {} } } }),
   ],
@@ -158,25 +131,23 @@ export const STUCK: [RegExp, ...Case][] = [
     'the same beside a heartbeat',
     regions({ pay: region(() => sleep(3000).then(fails)), beat }),
   ],
+  [/stuck in "paying"/, 'a state whose events only assign', payer(fails, { state: { on: { TYPE: note } } })],
   [
-    /LOGOUT would move it, but nothing in the scenario sends that/,
-    'a way out of the whole machine that nobody takes',
-    payer(fails, { root: { on: { LOGOUT: '.paid' } } }),
+    /stuck in "on.paying"/,
+    'a state within one that has an onDone and a result that has come',
+    createMachine({
+      initial: 'on',
+      states: {
+        on: {
+          ...region(fails),
+          onDone: 'off',
+          invoke: { src: fromPromise(succeeds), onError: 'off' },
+        },
+        off: {},
+      },
+    } as never),
   ],
-  [
-    /A guard no longer lets RETRY through/,
-    'retries that are used up',
-    payer(fails, {
-      state: { on: { RETRY: { guard: ({ context }) => context.n < 1, target: 'paying', reenter: true } } },
-    }),
-    sends('RETRY'),
-  ],
-  [
-    /Its timer "after 500" was lost when it was restored/,
-    'a timer that a restore has lost',
-    { a: { machine: backingOff, restart: 'snapshot' } },
-    crash,
-  ],
+  [/a\/form is stuck/, 'a child whose parent waits for its report', parentOf(reporter, { on: { PAID: 'off' } })],
   [
     /Its request charge or the answer was lost/,
     'a call without a time-out',
@@ -190,14 +161,14 @@ export const STUCK: [RegExp, ...Case][] = [
     drop,
   ],
   [
-    /GET \/pay failed, and the promise neither resolved nor rejected/,
+    /never settles/,
     'a promise that forgets to reject',
     { a: page(payer(() => new Promise((resolve) => void get().then(resolve, () => {})), handled)), api: answers },
     reject,
   ],
   [/GET \/pay is never answered/, 'a server that forgets to answer', { a: page(payer(get, handled)), api: holds }],
   [
-    /The connection to api .* has closed/,
+    /Its connection to api .* is over, and it neither resolved nor rejected/,
     'an answer on a socket that has closed',
     {
       a: page(payer(() => opened().then((socket) => (socket.send('x'), next(socket, 'message'))), handled)),
@@ -206,10 +177,10 @@ export const STUCK: [RegExp, ...Case][] = [
     { faults: { disconnect: { max: 1 } } },
   ],
   [
-    /waits for LOADED from the callback actor .* GET \/pay failed/,
-    'a callback that does not tell of its failure',
-    { a: { machine: loader('UNHEARD') }, api: answers },
-    reject,
+    /Its request charge or the answer was lost/,
+    'a poll whose call is lost',
+    { a: { machine: payer(() => call('api', 'charge'), again) }, api: answers },
+    drop,
   ],
 ];
 
@@ -217,14 +188,12 @@ const longPoll = async () => {
   while ((await get()).status === 204);
 };
 const slowly = api({ fetch: () => sleep(700).then(() => new Response(null, { status: 204 })) });
-/** Each tick starts a promise that fails, so each of these waits in vain for most of the time. */
-const ticking = (startAt: number) => ({
+/** A timer that is not their own settles its calls, so each of these seems to be stuck for most of the time. */
+const batching = (startAt: number) => ({
   startAt,
-  machine: payer(fails, {
-    root: {
-      invoke: { src: fromCallback(({ sendBack }) => void setInterval(() => sendBack({ type: 'TICK' }), 100)) },
-      on: { TICK: '.paying' },
-    },
+  machine: payer(({ input }) => call('api', 'charge').then(() => new Promise((resolve) => input.push(resolve))), {
+    root: { context: () => ({ batch: [] }), entry: ({ context }) => setInterval(() => context.batch.pop()?.(), 100) },
+    invoke: { input: ({ context }) => context.batch, onDone: { target: 'paying', reenter: true } },
   }),
 });
 
@@ -265,22 +234,23 @@ export const NOT_STUCK: Case[] = [
   ],
   ['a state that goes on working', payer(never, { state: beat })],
   ['an event of its own', payer(fails, { state: { on: { CANCEL: 'paid' } } })],
+  ['an outer event that nothing in the scenario sends', payer(fails, { root: { on: { LOGOUT: '.paid' } } })],
+  ['an event of its parent', parentOf(payer(fails), { on: { CANCEL: 'off' } })],
+  ['an event that both it and a user may send its parent', parentOf(reporter, { on: { PAID: 'off' } }), sends('PAID')],
   [
-    'a guard that depends on the event',
-    payer(fails, { state: { on: { PAY: { guard: ({ context, event }) => context.n < event.n, target: 'paid' } } } }),
+    'a child that its parent may stop',
+    createMachine({ entry: spawnChild(payer(fails), { id: 'job' }), on: { REMOVE: { actions: stopChild('job') } } }),
   ],
   [
-    'a guard that another event can satisfy',
-    payer(fails, {
-      state: {
-        on: { EDIT: { actions: assign({ n: 2 }) }, PAY: { guard: ({ context }) => context.n > 1, target: 'paid' } },
-      },
+    'a root that tells a parent of its failure',
+    payer(fails, { invoke: { onError: { actions: sendParent({ type: 'FAILED' }) } } }),
+  ],
+  [
+    'an inner state to which a result has led back',
+    payer(succeeds, {
+      invoke: { onDone: '.toast' },
+      state: { initial: 'idle', states: { idle: {}, toast: { after: { 50: 'idle' } } } },
     }),
-  ],
-  [
-    'an outer event whose workload is used up',
-    payer(fails, { root: { on: { PAY: '.paying' } } }),
-    { workload: [{ to: 'a', at: [0, 100], max: 1, events: { PAY: {} } }] },
   ],
   [
     'an event that its parent passes on',
@@ -290,20 +260,12 @@ export const NOT_STUCK: Case[] = [
     }),
     sends('RETRY'),
   ],
-  [
-    'a time-out of its parent',
-    createMachine({
-      initial: 'on',
-      states: { on: { invoke: { src: payer(never) }, after: { 9000: 'off' } }, off: {} },
-    }),
-  ],
+  ['a time-out of its parent', parentOf(payer(never), { after: { 9000: 'off' } })],
   ['a time-out past the horizon', payer(never, { state: { after: { 60_000: 'paid' } } })],
   [
     'a delayed event',
     payer(never, { state: { entry: raise({ type: 'LATE' }, { delay: 5000 }), on: { LATE: 'paid' } } }),
   ],
-  ['timers that are set again', { a: { machine: backingOff, restart: 'snapshot', rearmTimers: true } }, crash],
-  ['the timers of an actor that a node makes', fromCallback(() => void createActor(regions({ beat })).start())],
   ['a slow promise', payer(() => sleep(60_000))],
   ['a stalled promise', payer(succeeds), { faults: { stall: { max: 1, by: [500, 50_000] } } }],
   [
@@ -312,7 +274,7 @@ export const NOT_STUCK: Case[] = [
       for (;;) await sleep(300);
     }),
   ],
-  ['machines that wait in turn', { a: ticking(0), b: ticking(50) }],
+  ['machines that wait in turn', { a: batching(0), b: batching(50), api: answers }],
   [
     'a promise that an event resolves',
     createMachine({
@@ -357,6 +319,37 @@ export const NOT_STUCK: Case[] = [
     { a: page(payer(longPoll)), b: { ...page(payer(longPoll)), startAt: 300 }, api: slowly },
   ],
   ['a request that the platform times out', { a: { machine: payer(get, handled) }, api: answers }, drop],
-  ['a callback that tells of its failure', { a: { machine: loader('LOADED') }, api: answers }, reject],
+  [
+    'a long poll that another user would end',
+    {
+      b: page(payer(get, handled)),
+      a: page(createMachine({ on: { POST: { actions: () => void get() } } })),
+      api: holds,
+    },
+    sends('POST'),
+  ],
+  [
+    'a client that reconnects to a server which is gone',
+    {
+      a: {
+        machine: payer(({ input }) => new Promise((resolve) => (input.resolve = resolve)), {
+          invoke: { input: ({ context }) => context.client },
+          root: {
+            context: () => ({ client: {} }),
+            entry: ({ context }) => {
+              const connect = () =>
+                void opened().then(
+                  () => context.client.resolve(),
+                  () => setTimeout(connect, 300),
+                );
+              setTimeout(connect, 100);
+            },
+          },
+        }),
+      },
+      api: holds,
+    },
+    { faults: { crash: { max: 1, nodes: ['api'] } } },
+  ],
   ['a node that is down for good', payer(() => sleep(500)), { faults: { crash: { max: 1 } } }],
 ];

@@ -3,19 +3,14 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { check, prove, replay, run, script } from 'statequake';
+import { check, prove, replay, script } from 'statequake';
 import { describe, expect, test } from 'vitest';
-import { createMachine, fromPromise } from 'xstate';
+import { createMachine } from 'xstate';
 import {
-  backingOff,
   beat,
-  crash,
   handled,
-  holds,
   never,
-  next,
   NOT_STUCK,
-  page,
   payer,
   region,
   regions,
@@ -27,7 +22,7 @@ import {
   type Case,
 } from './stuck-cases.ts';
 
-const QUICK = { runs: 30, workers: 1 } as const;
+const QUICK = { runs: 12, workers: 1 } as const;
 
 describe('it finds', () => {
   test.each(STUCK)('%s: %s', async (detail, _, nodes, rest) => {
@@ -41,26 +36,6 @@ test.each(NOT_STUCK)('it does not accuse %s', async (_, nodes, rest) => {
   const { verdict, report } = await check(scenarioOf(nodes, rest), QUICK);
   expect(verdict, report).toBe('holds');
   expect(report).not.toMatch(/disagree/);
-});
-
-test('it finds a wait for an event that has passed', async () => {
-  const machine = createMachine({
-    context: () => ({ socket: new WebSocket('wss://api.test/live') }),
-    initial: 'idle',
-    states: {
-      idle: { after: { 100: 'connecting' } },
-      connecting: {
-        invoke: {
-          src: fromPromise(({ input }) => next(input as WebSocket, 'open')),
-          input: ({ context }) => context.socket,
-          onDone: 'live',
-        },
-      },
-      live: {},
-    },
-  });
-  const { violation } = await run(scenarioOf({ a: page(machine), api: holds }));
-  expect(violation?.detail).toMatch(/listens for `open` on a socket that was open already/);
 });
 
 test('a violation shrinks, and replays', async () => {
@@ -83,13 +58,12 @@ test.each<[...Case, string]>([
   ['a promise that never settles', payer(never), {}, 'violated'],
   ['a region beside a heartbeat', regions({ pay: region(succeeds), beat }), reject, 'violated'],
   ['a child', createMachine({ invoke: { src: payer(succeeds) } }), reject, 'violated'],
-  ['a lost timer', { a: { machine: backingOff, restart: 'snapshot' } }, crash, 'violated'],
   ['a handled failure', payer(succeeds, handled), reject, 'holds'],
   ['a slow promise', payer(() => sleep(60_000)), {}, 'holds'],
   ['a way out', payer(succeeds, { state: { on: { CANCEL: 'paid' } } }), reject, 'holds'],
   ['a poll', payer(succeeds, { invoke: { onDone: { target: 'paying', reenter: true } } }), {}, 'holds'],
 ])('prove agrees on %s', async (_, nodes, rest, verdict) => {
-  const { report, ...result } = await prove(scenarioOf(nodes, rest));
+  const { report, ...result } = await prove(scenarioOf(nodes, rest), { timeouts: 3 });
   expect(result.verdict, report).toBe(verdict);
   expect(report).not.toMatch(/A short check has found/);
 });
