@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
@@ -10,12 +10,17 @@ import { print, statusLine } from './output.ts';
 /** The files of the sample, and where in the package each comes from. */
 const SAMPLE = { 'checkout.scenario.ts': 'examples/checkout.ts', 'checkout.test.ts': 'templates/checkout.test.ts' };
 
+/** A link that leads nowhere is in the way too. */
+function isTaken(file: string): boolean {
+  try {
+    return Boolean(lstatSync(file));
+  } catch {
+    return false;
+  }
+}
+
 function requireFree(files: readonly string[], cure: string): void {
-  // A link that leads nowhere is in the way too.
-  const taken = files.find(
-    (file) =>
-      statSync(dirname(file), { throwIfNoEntry: false })?.isDirectory() && lstatSync(file, { throwIfNoEntry: false }),
-  );
+  const taken = files.find(isTaken);
   if (taken) throw new InputError(`${taken} exists already, so nothing was written. ${cure}`);
 }
 
@@ -59,7 +64,7 @@ async function writeScenario(module: string): Promise<void> {
 }
 
 async function initCommand(target: string): Promise<void> {
-  const found = statSync(target, { throwIfNoEntry: false });
+  const found = existsSync(target) ? statSync(target) : undefined;
   if (!found && SCENARIO_FILE.test(target)) throw new InputError(`There is no file ${target}.`);
   await (found?.isFile() ? writeScenario(target) : writeSample(target));
 }

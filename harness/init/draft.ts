@@ -12,6 +12,7 @@ export class Unknown {
   readonly shape: Shape;
   /** Undefined until a round of runs is over. */
   guess: Guess | undefined = undefined;
+  flag = true;
   /** By the key of a failure that it may have caused: how far it has been taken back, and that failure in words. */
   readonly setbacks = new Map<string, { readonly caution: number; readonly text: string }>();
 
@@ -34,7 +35,7 @@ export class Unknown {
   }
 
   guessWith(hints: Hints, caution = this.caution): Guess {
-    return this.guessBy(new Guesser(hints, caution), this.shape);
+    return this.guessBy(new Guesser(hints, caution, this.flag), this.shape);
   }
 }
 

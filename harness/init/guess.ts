@@ -35,6 +35,8 @@ export class Guesser {
   constructor(
     private readonly hints: Hints,
     private readonly caution: number,
+    /** What a flag is where it has only one value. */
+    private readonly flag = true,
   ) {}
 
   /** `blank` is for a value that nothing tells anything about. */
@@ -134,7 +136,7 @@ export class Guesser {
     const isFlag = shape.isBlank && this.isTested(shape);
     const otherwise = isFlag ? 'boolean' : this.caution === CAUTION.numbers ? 'number' : 'string';
     const kind = type ?? (samples.length > 0 ? typeof samples[0] : otherwise);
-    if (kind === 'boolean') return [true, false];
+    if (kind === 'boolean') return [this.flag, !this.flag];
     const equals = [...new Set(names.flatMap((name) => this.hints.equals(name)))].filter((it) => typeof it === kind);
     const sample = samples.find((it) => typeof it === kind);
     if (kind === 'number') {

@@ -3,7 +3,7 @@
 
 import type { Primitive } from './shape.ts';
 
-const LITERAL = String.raw`'[^'\\\n]*'|"[^"\\\n]*"|-?\d+(?:\.\d+)?\b|true\b|false\b`;
+const LITERAL = String.raw`'[^'\\\n{]*'|"[^"\\\n{]*"|-?\d+(?:\.\d+)?\b|true\b|false\b`;
 const SIMPLE_TYPE = String.raw`(?:string|number|boolean|(?:${LITERAL})(?:\s*\|\s*(?:${LITERAL}))*)`;
 
 const MOST_KEYS = 60;
@@ -68,13 +68,15 @@ export class Hints {
     return this.all(String.raw`(?:!|if \(|Boolean\()${path}${word}\b|\b${word}(?:\??\.length| \? | &&)`).length > 0;
   }
 
-  /** The name of a list's items ends in brackets. */
+  /** Its type, in TypeScript or in a schema. The name of a list's items ends in brackets. */
   declared(name: string): Declared | undefined {
     if (name.endsWith('[]'))
       return this.all(String.raw`\b${escaped(name.slice(0, -2))}\??:\s*(string|number)\[\]`)[0]?.[1] as Declared;
-    const list = String.raw`(?:readonly )?[\w.]+\[\]|(?:Readonly)?Array<.*>`;
+    const list = String.raw`(?:readonly )?[\w.]+\[\]|(?:Readonly)?Array<.*>|\w\.array\(`;
     const union = String.raw`(?:${LITERAL})(?:\s*\|\s*(?:${LITERAL}))+`;
-    const [first] = this.all(String.raw`\b${escaped(name)}\??:\s*(?:(${list})|(string\b|number\b|boolean\b|${union}))`);
+    const [first] = this.all(
+      String.raw`\b${escaped(name)}\??:\s*(?:(${list})|(?:\w\.)?(string\b|number\b|boolean\b|${union}))`,
+    );
     return first && (first[1] ? 'list' : declaredAs(first[2]));
   }
 

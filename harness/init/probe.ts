@@ -20,13 +20,13 @@ import { running } from '../platform/scope.ts';
 import { scheduleAsRun } from '../run/result.ts';
 import { Runner } from '../run/runner.ts';
 import type { AnyScenario } from '../run/scenario/define.ts';
-import type { Simulation } from '../run/simulation.ts';
+import { Simulation } from '../run/simulation.ts';
 import { Watchdog } from '../run/watchdog.ts';
 import type { Work } from '../run/work.ts';
 import { checkBy } from '../search/check.ts';
 import type { CheckOptions } from '../search/report/options.ts';
-import { Trials } from '../search/trials/trials.ts';
 import type { CheckResult } from '../search/report/result.ts';
+import { Trials } from '../search/trials/trials.ts';
 import type { Incarnation } from '../world/incarnation.ts';
 import type { SimPromise } from '../world/promise.ts';
 import { keyOf } from './chart.ts';
@@ -45,7 +45,7 @@ export interface Part {
 }
 
 /** What one run has shown. */
-export class Observed {
+class Observed {
   /** The guesses that it has rested on, in order. */
   readonly used: Unknown[] = [];
   /** The servers that it has spoken to. */
@@ -100,6 +100,8 @@ export class Probe {
   /** In words: what its modules did as the scenario's file imported them, if anything. */
   effect: string | undefined = undefined;
   private runner: Runner | undefined = undefined;
+  /** Whether its runs start from one that has failed. */
+  private isThorough = false;
   private observed = new Observed();
   private readonly unknowns: readonly Unknown[];
   private readonly charts = new Map<DraftNode, Chart>();
@@ -114,6 +116,7 @@ export class Probe {
   }
 
   async check(project: Project, options: CheckOptions): Promise<this> {
+    this.isThorough = options.from !== undefined;
     const probe = {
       look: (found: unknown) => ((this.found = found), createMachine({})),
       standIn: (index: number) => {
@@ -148,6 +151,11 @@ export class Probe {
     return this.runs.some(({ promises }) => promises.size > 0);
   }
 
+  get transitionsTaken(): number {
+    return Object.values(this.result!.coverage).flatMap(({ transitions }) => Object.values(transitions).filter(Boolean))
+      .length;
+  }
+
   /** Whether a failure also comes about in its run without the faults. */
   async needsNoFault({ schedule, key }: Failure): Promise<boolean> {
     const known = this.failures.length;
@@ -168,10 +176,12 @@ export class Probe {
     return this.draft.servers.find((server) => server.id === id);
   }
 
-  private standInFor({ shape, guess }: Unknown, base?: object): unknown {
+  private standInFor({ shape, guess, isOptional }: Unknown, base?: object): unknown {
     const { hints } = this.draft;
     const sampleOf = ({ name }: Shape): Primitive => new Guesser(hints, CAUTION.none).sampleByName(name);
-    return standIn(shape, guess, { offered: hints.keysRead, sampleOf }, base);
+    const { isThorough } = this;
+    const offered = isThorough || !isOptional ? hints.keysRead : [];
+    return standIn(shape, guess, { offered, isThorough, sampleOf }, base);
   }
 
   private revived(data: unknown): unknown {
@@ -180,25 +190,30 @@ export class Probe {
     return this.standInFor(this.serverNamed(id)!.answers.get(route)!);
   }
 
-  begin(): void {
+  begin(sim: Simulation): void {
     this.observed = new Observed();
+    // A mistake would end the whole check.
+    sim.end = (ending) => {
+      if (ending.kind !== 'mistake') return Simulation.prototype.end.call(sim, ending);
+      const { error } = ending;
+      const facts = { detail: messageOf(error), at: sim.now, node: sim.acting?.id, error };
+      sim.ending ??= { kind: 'violation', violation: { kind: 'error', property: NO_THROW, ...facts } };
+    };
   }
 
   /** Takes note of a run that is over, and lets it pass. */
   end(sim: Simulation): void {
     const { observed } = this;
-    const { ending, violation } = sim;
     this.runs.push(observed);
-    if (ending?.kind !== 'mistake' && !violation) return;
-    const error = ending?.kind === 'mistake' ? ending.error : violation!.error;
+    if (!sim.violation) return;
+    const { kind, detail: text, node: id, error } = sim.violation;
     const { part, step } = observed.acting ?? {};
-    const id = violation?.node ?? part?.node.id;
-    const text = violation?.detail ?? messageOf(error);
-    const place = violation && error instanceof Error ? /^ +at .*/m.exec(error.stack ?? '') : undefined;
+    const isMistake = Boolean(isInputError(error));
+    const place = error instanceof Error && !isMistake ? /^ +at .*/m.exec(error.stack ?? '') : undefined;
     this.failures.push({
       text,
       key: `${text.replace(/\d[\d,.]*/g, '').replace(/^It is false.*?: /, '')} ${place?.[0]}`,
-      kind: violation?.kind,
+      kind: isMistake ? undefined : kind,
       need: error instanceof UnmetNeed ? error.need : undefined,
       node: this.draft.nodes.find((node) => node.id === id),
       part: step === sim.steps ? part : undefined,
@@ -237,6 +252,7 @@ export class Probe {
     used.push(...[...(node.source.call?.args ?? []), node.input].filter(({ shape }) => !shape.isBlank));
     /** The event of the workload that is being handled, and whether it has led to a transition. */
     let offer: { readonly event: AnyEventObject; isTaken: boolean } | undefined;
+    const offered = new WeakSet<object>();
     const contexts = new WeakMap<object, unknown>();
 
     const inspect = (seen: InspectionEvent): void => {
@@ -256,11 +272,11 @@ export class Probe {
         if (isRejection && seen.event.type.startsWith('xstate.error.actor.'))
           observed.childErrors.add(seen.event.error);
         const event = seen.sourceRef && seen.sourceRef !== actor && node.events.get(seen.event.type);
-        if (event && actor === process.self && seen.event !== offer?.event) this.sentByOthers.add(event);
+        if (event && actor === process.self && !offered.has(seen.event)) this.sentByOthers.add(event);
       } else if (seen.type === '@xstate.microstep' && actor === process.self) {
         const event = node.events.get(seen.event.type);
-        if (seen.event === offer?.event && !offer.isTaken) offer.isTaken = seen._transitions.length > 0;
-        else if (event) this.sentWithin.add(event);
+        if (seen.event === offer?.event) offer.isTaken ||= seen._transitions.length > 0;
+        else if (event && !offered.has(seen.event)) this.sentWithin.add(event);
       } else if (seen.type === '@xstate.snapshot' && isLearning) {
         const { context } = seen.snapshot as { context?: unknown };
         noteKept(context, contexts.get(actor));
@@ -279,6 +295,7 @@ export class Probe {
       const place =
         !listed.payload.shape.isBlank || listed.sender === 'both' ? used.push(listed.payload) - 1 : Infinity;
       offer = { event, isTaken: false };
+      offered.add(event);
       deliver(event, from, ...rest);
       if (offer.isTaken || life.run.ending) this.taken.add((observed.lastEvent = listed));
       else used.splice(place, 1);
@@ -347,12 +364,8 @@ class PatientWatchdog extends Watchdog {
   }
 
   override *driveAndClose(sim: Simulation, isThere?: () => boolean): Work<void> {
-    this.probe.begin();
-    try {
-      yield* super.driveAndClose(sim, isThere);
-    } catch (error) {
-      if (!isInputError(error) || sim.ending?.kind !== 'mistake') throw error;
-    }
+    this.probe.begin(sim);
+    yield* super.driveAndClose(sim, isThere);
     this.probe.end(sim);
   }
 }

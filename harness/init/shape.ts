@@ -48,6 +48,8 @@ interface StandInOptions {
   sampleOf(shape: Shape): Primitive;
   /** Further keys that a copy of one gets, since nothing shows what is read from a copy. */
   readonly offered: readonly string[];
+  /** Whether those within it offer them too. An offered key may hide a real one, so they do not unless they must. */
+  readonly isThorough: boolean;
 }
 
 const shapes = new WeakMap<object, Shape>();
@@ -57,8 +59,12 @@ export const isStandIn = (value: unknown): boolean => shapes.has(value as object
 /** The harness looks at contexts too, but not as a node. */
 const isNodeCode = (): boolean => running.scope?.host !== undefined;
 
+const within = (options: StandInOptions): StandInOptions =>
+  options.isThorough ? options : { ...options, offered: [] };
+
 function proxyFor(shape: Shape, guess: Guess | undefined, options: StandInOptions, base?: object): object {
   const { sampleOf, offered } = options;
+  const inner = within(options);
   // What has no known field may yet be called.
   const known =
     guess?.kind === 'record' && (guess.fields.size > 0 || (!base && choose([false, true]))) ? guess.fields : undefined;
@@ -90,7 +96,7 @@ function proxyFor(shape: Shape, guess: Guess | undefined, options: StandInOption
     const name = /^\d+$/.test(key) ? '0' : key;
     const isCopied = listed.delete(key);
     if (!isCopied || !shape.fields.has(name)) shape.field(name).isOffered = isCopied;
-    return made.set(key, standIn(shape.field(name), known?.get(name), options)).get(key);
+    return made.set(key, standIn(shape.field(name), known?.get(name), inner)).get(key);
   };
   const proxy = new Proxy(target, {
     get,
@@ -108,7 +114,7 @@ function proxyFor(shape: Shape, guess: Guess | undefined, options: StandInOption
         : Reflect.getOwnPropertyDescriptor(target, key),
     apply(_, __, [first]: unknown[]) {
       if (typeof first === 'string') shape.texts.add(first);
-      return standIn((shape.result ??= new Shape(shape.name)), undefined, options);
+      return standIn((shape.result ??= new Shape(shape.name)), undefined, inner);
     },
   });
   shapes.set(proxy, shape);
@@ -123,9 +129,9 @@ export function standIn(shape: Shape, guess: Guess | undefined, options: StandIn
   if (base) return proxyFor(shape, guess, options, base);
   if (guess?.kind === 'date') return new Date();
   if (guess?.kind === 'list')
-    return guess.mayBeEmpty && choose([false, true]) ? [] : [standIn(shape.field('0'), guess.item, options)];
+    return guess.mayBeEmpty && choose([false, true]) ? [] : [standIn(shape.field('0'), guess.item, within(options))];
   if (guess?.kind === 'function') {
-    const result = (): unknown => standIn(shape.result!, guess.result, options);
+    const result = (): unknown => standIn(shape.result!, guess.result, within(options));
     return guess.isAsync ? async () => result() : result;
   }
   // Only a real value can be false, or equal to another.

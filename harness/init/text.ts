@@ -9,7 +9,7 @@ import { EMPTY } from './guess.ts';
 /** Marks each place that is for the user to fill in. */
 export const MARK = '// TODO:';
 
-export const PAGE = 'https://app.test';
+const PAGE = 'https://app.test';
 
 const OF_STATEQUAKE = ['choose', 'defineScenario', 'fromModule', 'InputError', 'neverStuck', 'probe', 'service'];
 const OF_XSTATE = ['type AnyStateMachine', 'fromCallback', 'fromPromise'];

@@ -24,7 +24,7 @@ export interface Account extends StoryInput {
 const accounts = new WeakMap<Trace, Account>();
 
 const NOT_THE_USERS =
-  /node_modules|node:|[\\/]harness[\\/](base|model|platform|actors|world|faults|checks|run|search)[\\/]/;
+  /node_modules|node:|[\\/]harness[\\/](base|model|platform|modules|actors|world|faults|devices|checks|run|search)[\\/]/;
 
 /** The frames of a thrown error that lie in the user's own code. */
 function throwSite(error: unknown): string[] {

@@ -146,12 +146,13 @@ test('takes back the guesses that a correct machine refuses, and keeps names as 
               on: {
                 PICK: { actions: ({ event }) => users[event.id].name },
                 SAVE: 'saving',
-                BUILD: 'building',
+                BUILD: 'preparing',
                 "say '\\n\\"hi\\"": { actions: () => {} },
               },
             },
             saving: { invoke: { src: 'save', onDone: 'idle', onError: 'failed' } },
             failed: { after: { 200: { actions: raise({ type: 'SAVE' }) } }, on: { SAVE: 'saving' } },
+            preparing: { always: 'building' },
             building: { invoke: { src: 'build', onDone: 'idle', onError: 'idle' } },
           },
         },
@@ -167,7 +168,7 @@ test('takes back the guesses that a correct machine refuses, and keeps names as 
   expect(text).toMatch(/\/\/ PICK: \{ id: .*TODO.*reading 'name'/);
   expect(text).toMatch(/^ +SAVE: \{\}, \/\/ TODO/m);
   expect(text).toMatch(/^ +build: fromPromise.*TODO/m);
-  expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('9 of 10 transitions') });
+  expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('10 of 11 transitions') });
   expect(['saved.txt', 'built.txt'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
 });
 
