@@ -26,7 +26,7 @@ const INERT = ['assign', 'log', 'cancel'];
 /** The types of the events by which a child's parent learns that it has succeeded, and that it has failed. */
 export const resultTypesOf = (id: string): string[] => [`xstate.done.actor.${id}`, `xstate.error.actor.${id}`];
 
-export const arrowsOf = (node: StateNode): Arrow[] => transitionsOf(node).flat();
+const arrowsOf = (node: StateNode): Arrow[] => transitionsOf(node).flat();
 
 /** Whether a transition does something for an event that a user or another node could send. */
 export const takesEvent = ({ eventType, target, actions }: Arrow): boolean =>

@@ -2,14 +2,8 @@
 // Wherever it cannot be told whether something could move one, it could.
 
 import { holds, mayCoincide, sentBy } from '../../actors/chart/arrows.ts';
-import type { Member } from '../../model/process.ts';
-import type { Suspect } from '../../model/properties.ts';
-import type { Life, SimNode } from '../../world/node.ts';
-import type { RunState } from '../../world/state.ts';
-import { endsOf, isBusy, isSound, mayHear } from './outside.ts';
 import {
   type Arrow,
-  arrowsOf,
   mayStopChild,
   Reading,
   resultTypesOf,
@@ -18,6 +12,11 @@ import {
   tellsParent,
   type Wait,
 } from '../../actors/chart/waits.ts';
+import type { Member } from '../../model/process.ts';
+import type { Suspect } from '../../model/properties.ts';
+import type { Life, SimNode } from '../../world/node.ts';
+import type { RunState } from '../../world/state.ts';
+import { endsOf, isBusy, isSound, mayHear } from './outside.ts';
 import { isPromise, stuckText } from './words.ts';
 
 /** The `ids` of each lead from the root to its machine. */
@@ -31,11 +30,8 @@ interface Placed {
 }
 
 function actorsFrom(actor: Member, parent?: Placed): Placed[] {
-  const own = {
-    actor,
-    parent,
-    reading: actor.status === 'active' ? actor.state && Reading.of(actor.state) : undefined,
-  };
+  const reading = actor.status === 'active' ? actor.state && Reading.of(actor.state) : undefined;
+  const own = { actor, parent, reading };
   return [own, ...[...(actor.running ?? [])].flatMap((child) => actorsFrom(child, own))];
 }
 
@@ -83,7 +79,11 @@ class Prospects {
     const ends = endsOf(promise);
     // A server may hold a request until there is news, which another node's user may bring.
     if (ends.some(isSound)) return !wait.isLoop && this.workload(false).length === 0;
-    return ends.length > 0 || !(wait.isLoop || arrowsOf(wait.state).some(takesEvent));
+    if (ends.length > 0) return true;
+    // One that has sent nothing may be waiting for a job, or for a user whose answer an `assign` passes on.
+    const isForUser = (arrow: Arrow): boolean =>
+      arrow.source === wait.state || (holds(arrow.source, wait.state) && this.workload(true).includes(arrow.eventType));
+    return !wait.isLoop && !machine.reading!.arrows.some((arrow) => takesEvent(arrow) && isForUser(arrow));
   }
 
   /** Whether a machine above it could stop a machine, other than on hearing from that. */

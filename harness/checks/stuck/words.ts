@@ -1,5 +1,6 @@
 // Says which machine is stuck where, what it waited for, and what became of that.
 
+import type { Arrow, Wait } from '../../actors/chart/waits.ts';
 import { messageOf } from '../../base/errors.ts';
 import { traced } from '../../base/plain.ts';
 import { shorten } from '../../base/shorten.ts';
@@ -8,7 +9,6 @@ import type { PendingPromise } from '../../model/outcome.ts';
 import type { Member } from '../../model/process.ts';
 import type { Life } from '../../world/node.ts';
 import { endsOf, isLost, isSound } from './outside.ts';
-import type { Arrow, Wait } from '../../actors/chart/waits.ts';
 
 const WIDTH = 100;
 

@@ -2,6 +2,7 @@
 // library's document, and keeps those few.
 
 import type { Host } from '../../model/host.ts';
+import { keepersOf } from '../../platform/process.ts';
 import { perScope } from '../../platform/scope.ts';
 import { cookiesFor, setCookie } from '../cookies/cookies.ts';
 import { addHandlers } from '../events.ts';
@@ -98,6 +99,8 @@ export const documentOf = perScope((host): object => {
 export const domOf = perScope((host): Dom => {
   const document = documentOf(host);
   const dom = makeDom(host, document);
+  // A user may act on it at any time.
+  keepersOf(host).add(() => true);
   // The page may have replaced some, as tests do with `visibilityState`.
   for (const [name, member] of Object.entries(KEPT))
     if (!Object.hasOwn(document, name)) Object.defineProperty(document, name, member as PropertyDescriptor);

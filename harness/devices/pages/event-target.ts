@@ -52,16 +52,15 @@ function find(target: object, type: string, callback: unknown, capture: unknown)
   return listenersOf(target, type).find((one) => one.callback === callback && one.capture === Boolean(capture));
 }
 
-/** What a window or a document is told only as the page loads, ends or fails. */
+/** What a page is told only as it loads, ends or fails. */
 const OWN_EVENTS =
   /^(load|DOMContentLoaded|readystatechange|pageshow|pagehide|beforeunload|unload|error|unhandledrejection)$/;
 
-/** Notes a listener that a user or the browser may call at any time. */
+/** Notes a listener of a window or a document, which a user or the browser may call at any time. */
 function noteListening(target: object, type: string, listener: Listener): void {
   const host = running.scope?.host;
-  if (!host) return;
-  const isPage = target === host.globals || 'defaultView' in target;
-  if (isPage ? !OWN_EVENTS.test(type) : PATH in target) keepersOf(host).add(() => !listener.isRemoved);
+  if (host && (target === host.globals || PATH in target) && !OWN_EVENTS.test(type))
+    keepersOf(host).add(() => !listener.isRemoved);
 }
 
 /** Runs a callback of a page. What it throws is uncaught there, and does not stop its caller. */

@@ -306,6 +306,17 @@ export const NOT_STUCK: Case[] = [
     payer(never, { invoke: { onDone: 'working' }, states: { working: { after: { 10: 'paying' } } } }),
   ],
   ['a click', { a: page(payer(() => next(document.body.appendChild(document.createElement('button')), 'click'))) }],
+  [
+    'a change of the DOM',
+    {
+      a: page(
+        payer(
+          () => new Promise((resolve) => new MutationObserver(resolve).observe(document.body, { childList: true })),
+        ),
+      ),
+    },
+  ],
+  ['an outer event of the workload that assigns', payer(never, { root: { on: { OK: note } } }), sends('OK')],
   ['the return of the network', { a: page(payer(() => next(window, 'online'))) }],
   [
     'a lock that is held for ever',
