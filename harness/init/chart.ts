@@ -68,12 +68,12 @@ export function endOf(machine: AnyStateMachine, name: string): 'ignored' | 'awai
   return invokes.some(({ onDone, onError }) => onDone ?? onError) ? 'awaited' : 'ignored';
 }
 
-/** The types of the events that it has transitions for, but for XState's own and for wildcards. */
+/** The types of the events that it has transitions for, but for XState's own. */
 export function eventsOf(machine: AnyStateMachine): string[] {
   const types = stateNodesOf(machine).flatMap((node) =>
     [...node.transitions].flatMap(([type, all]) => (all.some((it) => it.target ?? it.actions.length) ? type : [])),
   );
-  return [...new Set(types)].filter((type) => !type.startsWith('xstate.') && !type.endsWith('*'));
+  return [...new Set(types)].filter((type) => !type.startsWith('xstate.'));
 }
 
 /** Whether the code of a machine, or of an actor below it, shows that it sends the machine an event. */

@@ -46,7 +46,7 @@ export function readChart(draft: Draft, node: DraftNode): void {
   const root = node.machine!;
   for (const machine of familyOf(root).keys())
     for (const [kind, name] of lackingIn(machine)) addStub(node, (it) => it === machine, { kind, name });
-  for (const type of eventsOf(root).filter((it) => !node.events.has(it))) {
+  for (const type of eventsOf(root).filter((it) => !node.events.has(it) && !it.endsWith('*'))) {
     const payload = new Unknown(
       'event',
       (guesser, shape) => guesser.declaredPayload(type, shape) ?? guesser.record(shape),

@@ -2,6 +2,7 @@
 
 import { basename, dirname, relative, sep } from 'node:path';
 import { some } from '../base/text.ts';
+import { eventsOf } from './chart.ts';
 import { Code, isName, key, literal, members, remark, returning } from './code.ts';
 import { type Draft, type DraftNode, hasFields, mostEvents, type Server, type Stub, type Unknown } from './draft.ts';
 import { EMPTY } from './guess.ts';
@@ -50,7 +51,7 @@ class ScenarioText extends Code {
     const { name, nodes, servers, strangers, omissions, obstacle, times } = this.draft;
     const idle = (id: string): string =>
       `${key(id)}: { machine: ${this.idle()} }, ${todo('the real actor that goes by this id')}`;
-    const workload = nodes.flatMap((node) => this.workload(node));
+    const workload = nodes.flatMap((node) => (node.machine ? this.workload(node) : []));
     const all = [
       ...nodes.map((node) => this.node(node)),
       ...strangers.map(idle),
@@ -229,6 +230,8 @@ class ScenarioText extends Code {
       const mark = notes.length > 0 ? ` ${todo(notes.join('; '))}` : '';
       return `${key(type)}: ${this.payload(guess, hasFastCheck)},${mark}`;
     });
+    for (const type of eventsOf(node.machine!).filter((it) => it.endsWith('*')))
+      lines.push(todo(`any further events that a user sends, and that ${remark(literal(type))} takes`));
     if (lines.length === 0) return [];
     const events = block('{', lines, '}');
     const fields = [`to: ${literal(node.id)},`, `at: [0, ${times.at}],`, `max: ${mostEvents(node)},`];

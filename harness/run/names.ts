@@ -37,8 +37,10 @@ const MAX_EXISTING = 2000;
 export const keyOf = ({ sort, name, user }: UsedName): string => JSON.stringify([sort, name, user]);
 
 /** An event of a generated workload counts as met once any node with the same machine has taken it. */
-export const keyOfEvent = ({ byId }: Plan, to: string, type: string): string =>
-  keyOf({ sort: 'event', name: type, user: byId.get(to)!.chart.name });
+export function keyOfEvent({ nodes, byId }: Plan, to: string, type: string): string {
+  const { hash } = byId.get(to)!.chart;
+  return keyOf({ sort: 'event', name: type, user: nodes.find(({ chart }) => chart.hash === hash)!.id });
+}
 
 export function addExisting({ existing }: NameList, sort: NameSort, names: Iterable<string>): void {
   const all = new Set([...(existing[sort] ?? []), ...names]);
@@ -125,7 +127,7 @@ const UNUSED: Record<'service' | 'listener' | 'mock' | 'event', (name: string, u
   listener: (id) =>
     `Node "${id}" refused every connection. Check that it is a service or listens, and that its clients have the right port.`,
   mock: (key) => `\`mocks\` names "${key}", which no node ever imported.`,
-  event: (type, machine) => `The workload lists the event "${type}", but ${machine} never took it.`,
+  event: (type, node) => `The workload lists the event "${type}", but ${node} never took it.`,
 };
 
 /** The names that no run has met. */

@@ -190,6 +190,14 @@ test('leaves a bug that rests on no guess for the first check to find', () => {
   expect(check()).toMatchObject({ status: 1, stdout: expect.stringContaining('pay threw: fetch failed') });
 });
 
+test('marks a wildcard, whose events only the user can name', () => {
+  const { text } = initialised({
+    'keys.ts': `import { createMachine } from 'xstate';
+      export const keys = createMachine({ initial: 'up', states: { up: { on: { 'key.*': 'down' } }, down: {} } });`,
+  });
+  expect(text).toMatch(/TODO: .*'key\.\*'/);
+});
+
 test('writes nothing if there is no machine, or a file is in the way', () => {
   const files = {
     'none.ts': 'export const double = (n: number) => 2 * n;',

@@ -30,7 +30,10 @@ const PARAMS_RUNS = 1500;
 /** An attempt at fewer faults gets this many runs for each that it took to find the violation, within a range. */
 const FEWER_FACTOR = 16;
 const FEWER_RUNS = [1500, 8000] as const;
-/** An attempt at no faults or smaller parameters ends once the later half of its runs, and this many, show nothing new. */
+/**
+ * An attempt at no faults or smaller parameters, and any with a generated workload, ends once the later half of its runs,
+ * and this many, show nothing new.
+ */
 const PLATEAU_RUNS = 128;
 /**
  * A given schedule that has nothing to spare has most likely been shrunk before. Until it gets smaller, an attempt at n
@@ -146,8 +149,8 @@ export async function reduce(
     const shown = new Set<number>();
     const began = runsSpent;
     let lastNews = began;
-    // A race between workload events may need times that no run has hinted at.
-    const mayStopEarly = params !== undefined || isOnlyChance;
+    // A race between single workload events may need times that no run has hinted at.
+    const mayStopEarly = params !== undefined || isOnlyChance || best.schedule.workloadEvents !== undefined;
     const hasPlateaued = (): boolean => mayStopEarly && runsSpent - lastNews > Math.max(PLATEAU_RUNS, lastNews - began);
     const isEnough = (): boolean =>
       seemsLeast &&

@@ -48,7 +48,8 @@ export class EvidenceCollector implements ArrivalWatcher {
     if (!arrival.isFailure) return;
     const key = errorKey(arrival.before.chart.hash, arrival.type!, isAfterFault);
     if (key in this.errors) return;
-    this.errors[key] = outside(() => brief(traced((event as { error: unknown }).error), ERROR_WIDTH));
+    const text = outside(() => brief(traced((event as { error: unknown }).error), ERROR_WIDTH));
+    this.errors[key] = text.replace(/\s+/g, ' ');
     this.hasNews = true;
   }
 

@@ -124,6 +124,12 @@ describe('what the search sends', () => {
     expect([verdict, doubts]).toEqual(['inconclusive', [expect.stringContaining('"THAW"')]]);
   });
 
+  test('it is not enough that another machine without an id has taken it', async () => {
+    const workload = ['a', 'b'].map((to) => ({ to, at: 0, max: 1, events: { GO: {} } }));
+    const { doubts } = await check(toy({ a: gate(undefined), b: account }, { workload, faults: {} }), { runs: 20 });
+    expect(doubts).toEqual(['The workload lists the event "GO", but b never took it.']);
+  });
+
   test('each entry keeps its own range, count and payloads', async () => {
     const entry = (at, max, amount) => ({ to: 'a', at, max, events: { PAY_IN: { amount } } });
     const scenario = toy({ a: account }, { workload: [entry([0, 50], 1, 1), entry([40, 90], 2, 2)], faults: {} });
