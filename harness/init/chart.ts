@@ -1,6 +1,7 @@
 // What can be told of a machine without running it.
 
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
+import { promiseLogicKind } from '../actors/chart/actor-adapter.ts';
 import { builtInAction } from '../actors/chart/adapter.ts';
 import { type ImplementationKind, isMachine, namesUsedIn } from '../actors/chart/validate.ts';
 import { actionsIn, stateNodesOf } from '../actors/chart/walk.ts';
@@ -30,6 +31,8 @@ export function descendantsOf(root: AnyStateMachine): AnyActorLogic[] {
   }
   return [...found].slice(1) as AnyActorLogic[];
 }
+
+export const hasPromiseActors = (root: AnyStateMachine): boolean => descendantsOf(root).some(promiseLogicKind);
 
 /** A machine and those below it that `provide` can reach, each with the names that lead to it. */
 export function familyOf(root: AnyStateMachine): Map<AnyStateMachine, readonly string[]> {

@@ -81,6 +81,8 @@ export interface DraftNode {
   readonly input: Unknown;
   readonly events: Map<string, DraftEvent>;
   readonly stubs: Stub[];
+  /** Whether it has called `process.exit`. */
+  hasExited?: boolean;
 }
 
 export function nodeFor(id: string, source: Source, machine?: AnyStateMachine): DraftNode {

@@ -332,6 +332,11 @@ export class Probe {
       }
       return prototype.transmit.call(life, to, packet);
     };
+    Object.defineProperty(life, 'mayExit', { value: true });
+    life.exit = () => {
+      node.hasExited = true;
+      prototype.exit.call(life);
+    };
     life.fail = (error) => {
       const part = observed.promises.get(running.actor as SimPromise);
       if (part && !life.run.ending) observed.acting = { part, step: life.run.steps };

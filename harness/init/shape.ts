@@ -88,7 +88,11 @@ function proxyFor(shape: Shape, guess: Guess | undefined, options: StandInOption
     [Symbol.iterator]: () => () => (note('as a list'), [][Symbol.iterator]()),
   };
   const get = (_: object, key: string | symbol): unknown => {
-    if (made.has(key as string)) return made.get(key as string);
+    if (made.has(key as string)) {
+      const field = isNodeCode() && !listed.delete(key as string) && shape.fields.get(key as string);
+      if (field) field.isOffered = false;
+      return made.get(key as string);
+    }
     if (base && key in base) return Reflect.get(base, key);
     if (Object.hasOwn(special, key)) return special[key]();
     if (typeof key === 'symbol' || key in Object.prototype) return Reflect.get({}, key);

@@ -2,7 +2,7 @@
 
 import { basename, dirname, relative, sep } from 'node:path';
 import { some } from '../base/text.ts';
-import { eventsOf } from './chart.ts';
+import { eventsOf, hasPromiseActors } from './chart.ts';
 import { Code, isName, key, literal, members, remark, returning } from './code.ts';
 import { type Draft, type DraftNode, hasFields, mostEvents, type Server, type Stub, type Unknown } from './draft.ts';
 import { EMPTY } from './guess.ts';
@@ -132,6 +132,7 @@ class ScenarioText extends Code {
       ...(input.shape.isBlank || this.isLearning
         ? []
         : [`input: ${this.untyped(this.guessed(input, false))}, ${todo('a real input, in place of this guess')}`]),
+      ...(node.hasExited ? [`mayExit: true, ${todo('take this out if its process.exit is a failure')}`] : []),
       ...(isPage ? [`origin: ${literal(PAGE)},`] : []),
     ];
     const line = `${key(id)}: { ${fields.join(' ').slice(0, -1)} },`;
@@ -219,8 +220,9 @@ class ScenarioText extends Code {
         ? `${hasFields(payload) ? 'a real payload' : 'list it once the other places are filled in'}. ${failed(withdrawal)}`
         : sender === 'meant to be'
           ? 'the machine or a child sends this, but did so in no run. List it if it also comes from outside'
-          : isRefused && 'no run took it. List it with a payload that its guards accept, once its state is reached';
-      if (why) return `// ${remark(key(type))}: ${remark(new Code().value(guess, false), 400)}, ${todo(why)}`;
+          : isRefused &&
+            `no run took it. List it ${hasFields(payload) ? 'with a real payload, ' : ''}once the other places are filled in`;
+      if (why) return `// ${remark(key(type))}: ${remark(new Code().value(guess, false), Infinity)}, ${todo(why)}`;
       listed++;
       isExact &&= hints.hasTypes ? hints.payloadOf(type) !== undefined : true;
       const notes = [
@@ -240,7 +242,11 @@ class ScenarioText extends Code {
   }
 
   private faults(): string[] {
-    const { faults = [], error, times } = this.draft;
+    const { faults = [], error, times, nodes } = this.draft;
+    if (faults.length === 0 && nodes.some(({ machine }) => machine && hasPromiseActors(machine))) {
+      const both = `reject: { max: 2 }, stall: { max: 1, by: [1, ${times.stall}] }`;
+      return [`// faults: { ${both} }, ${todo('list these once a run gets as far as a promise actor')}`];
+    }
     const isGuessed = hasFields(error) && !this.isLearning;
     const made = this.isLearning
       ? this.guessed(error, true)
@@ -250,7 +256,7 @@ class ScenarioText extends Code {
       ...(!faults.includes('reject')
         ? []
         : error.withdrawal
-          ? [`// ${remark(reject, 400)} ${todo(`the real error. ${failed(error.withdrawal)}`)}`]
+          ? [`// ${remark(reject, Infinity)} ${todo(`the real error. ${failed(error.withdrawal)}`)}`]
           : [isGuessed ? `${reject} ${todo('the real error, in place of this guess')}` : reject]),
       ...(faults.includes('stall') ? [`stall: { max: 1, by: [1, ${times.stall}] },`] : []),
     ];

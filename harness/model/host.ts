@@ -94,7 +94,9 @@ export interface Host extends Scope {
   /** Its id or, if it shares a disk, that of the first node which does. */
   readonly hostname: string;
   isRunning(pid: number): boolean;
-  /** For a program: ends it, which is no failure. */
+  /** Whether no exit code is a failure. */
+  readonly mayExit: boolean;
+  /** Ends its process, which is no failure. */
   exit(): void;
   /** The address of another node or of the detector, or `self` for the node's own id. */
   address(id: string): AnyActorRef | undefined;

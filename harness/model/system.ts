@@ -51,6 +51,8 @@ export interface NodeSpec<Machine = AnyActorLogic> {
    * @example globals: (before) => ({ keychain: before?.keychain ?? new Map() })
    */
   readonly globals?: (before: Readonly<Record<string, unknown>> | undefined) => object;
+  /** `process.exit` ends it with any code, as it would a command, and is no violation. */
+  readonly mayExit?: boolean;
   /** Makes it a late joiner. What is sent to it earlier is lost. */
   readonly startAt?: number;
   /** What its wall clock shows at time 0, in milliseconds since 1970. Default: the scenario's. */

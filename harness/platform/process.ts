@@ -60,10 +60,10 @@ export const listensTo = (host: Host, name: string): boolean => emitterOf(host).
 export const keepersOf = perScope(() => new Set<() => boolean>());
 
 /** Ends a program that has done its work. */
-export function finish(host: Host): void {
+export function finish(host: Host, code = 0): void {
   try {
     // A library may have wrapped this, to be the last that hears of it.
-    inScope(host, () => process.emit('exit', 0));
+    inScope(host, () => process.emit('exit', code));
   } catch (error) {
     host.fail(error);
   }
@@ -72,8 +72,9 @@ export function finish(host: Host): void {
 
 function exit(host: Host, args: unknown[]): never {
   const how = `process.exit(${args.join()})`;
-  if (host.siteOf(host.id)?.kind !== 'program' || Number(args[0] ?? process.exitCode)) return die(host, how);
-  finish(host);
+  const code = Number(args[0] ?? process.exitCode ?? 0);
+  if (!host.mayExit && (host.siteOf(host.id)?.kind !== 'program' || code)) return die(host, how);
+  finish(host, code);
   throw new Error(`${how} ended its process`);
 }
 
@@ -117,7 +118,7 @@ export function checkExitCode(host: Host): void {
   const code = readExitCode();
   if (code === exitCode) return;
   process.exitCode = exitCode;
-  if (Number(code)) host.fail(new Error(`process.exitCode was set to ${code}`));
+  if (Number(code) && !host.mayExit) host.fail(new Error(`process.exitCode was set to ${code}`));
 }
 
 const LISTENING = [

@@ -39,7 +39,9 @@ export class Simulation extends RunState {
       coverage,
       stuckAt,
       boot,
-      createProcess: (node, logic, host, origin) => engines.createProcess(node, logic, host, origin, engine, inspect),
+      // An exit is a throw in the middle of a transition, which the tables leave to stock actors.
+      createProcess: (node, logic, host, origin) =>
+        engines.createProcess(node, logic, host, origin, node.spec.mayExit ? 'xstate' : engine, inspect),
       prepare: (node, host) =>
         isolation?.prepare(node, host, engine === 'xstate', twins?.get(node.id)?.[this.nodes[node.index].incarnation]),
     });

@@ -96,6 +96,10 @@ export class Incarnation implements Life {
     return isRunning;
   }
 
+  get mayExit(): boolean {
+    return this.node.planned.spec.mayExit === true;
+  }
+
   exit(): void {
     const { run } = this;
     this.note('and its process ends');

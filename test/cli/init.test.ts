@@ -190,6 +190,24 @@ test('leaves a bug that rests on no guess for the first check to find', () => {
   expect(check()).toMatchObject({ status: 1, stdout: expect.stringContaining('pay threw: fetch failed') });
 });
 
+test('lets a command exit, and gives it a flag that is read after a copy', () => {
+  const { text, check } = initialised({
+    'cli.ts': `import { createMachine, fromPromise } from 'xstate';
+      export const cli = createMachine({
+        context: ({ input }) => ({ ...input, mode: input.enabled ? 'on' : 'off' }),
+        initial: 'start',
+        states: {
+          start: { always: [{ guard: ({ context }) => context.enabled, target: 'busy' }] },
+          busy: { invoke: { src: fromPromise(async () => {}), onDone: 'done', onError: 'failed' } },
+          done: { entry: () => process.exit(0) },
+          failed: { entry: () => process.exit(1) },
+        },
+      });`,
+  });
+  expect(text).toMatch(/enabled: true[^]*mayExit: true, \/\/ TODO[^]*reject:/);
+  expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('process.exit(0) ended its process') });
+});
+
 test('marks a wildcard, whose events only the user can name', () => {
   const { text } = initialised({
     'keys.ts': `import { createMachine } from 'xstate';

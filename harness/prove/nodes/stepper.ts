@@ -184,6 +184,7 @@ export class Stepper extends RunState {
     };
     Object.defineProperty(life, 'pid', { get: pid });
     life.isRunning = () => this.refuse('it asks whether another process is running');
+    life.exit = () => this.refuse('it ends its process');
     return this.loads.prepare(life);
   }
 

@@ -40,6 +40,7 @@ const node = strict({
   files: z.record(z.string().min(1), contents).optional(),
   disk: z.string().min(1).optional(),
   globals: callback.optional(),
+  mayExit: z.boolean().optional(),
   startAt: time.optional(),
   clockOffset: z.number().optional(),
 });

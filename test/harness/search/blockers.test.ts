@@ -375,3 +375,13 @@ test('merged shards have the lines of the whole, and a shard has none', async ()
   expect(merged.blockers).toEqual([expect.stringContaining('It never did, and failed with Error: no key.')]);
   expect(merged).not.toHaveProperty('evidence');
 });
+
+test('with a generated workload, a transition that leads to no new state gets a line too', async () => {
+  const machine = chart({
+    ready: { on: { GO: 'goal', PAY: [{ guard: 'isLarge', target: 'goal' }, { target: 'goal' }] } },
+  });
+  expect(await linesOf({ a: machine }, user({ PAY: { amount: 1 }, GO: {} }))).toEqual([
+    expect.stringMatching(/no run took. It needs PAY in ready. .*isLarge never passed/),
+  ]);
+  expect(await linesOf({ a: machine }, user({ PAY: fc.record({ amount: fc.nat(200) }), GO: {} }))).toEqual([]);
+});

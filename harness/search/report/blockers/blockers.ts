@@ -130,12 +130,26 @@ class Blockers {
 
   /** A predicate that asks for no state that is lacking names no way, so any transition of its machines may be the one. */
   guesses(): string[] {
-    const { machine, needs } = this;
-    if (!this.lacksProperty || !machine.hasRun || machine.known('asked').length === 0) return [];
-    const isNew = (way: Way): boolean => !machine.isTaken(way) && !needs.some((need) => need.way === way);
-    return byTurn(openWays(machine), machine)
-      .filter((way) => isNew(way) && !way.doesNothing && !way.event.startsWith('xstate.error.'))
+    const { machine } = this;
+    if (!this.lacksProperty || machine.known('asked').length === 0) return [];
+    return this.otherWays
+      .filter(({ event }) => !event.startsWith('xstate.error.'))
       .map((way) => needLine({ way, behind: [] }, machine, 'may need'));
+  }
+
+  /** A generated workload is meant to take every transition, also those that lead to no new state. */
+  untaken(): string[] {
+    const { machine, unsent } = this;
+    return this.otherWays
+      .filter((way) => !unsent.some(({ ways }) => ways.includes(way)))
+      .map((way) => needLine({ way, behind: [] }, machine, 'has a transition that no run took. It needs'));
+  }
+
+  /** Those that no run took, although it was in their state, and that are not among the needs. */
+  private get otherWays(): Way[] {
+    const { machine, needs } = this;
+    const isNew = (way: Way): boolean => !machine.isTaken(way) && !needs.some((need) => need.way === way);
+    return machine.hasRun ? byTurn(openWays(machine), machine).filter((way) => isNew(way) && !way.doesNothing) : [];
   }
 
   get knowsGoal(): boolean {
@@ -158,7 +172,8 @@ export function blockersOf(tally: Tally): string[] {
     lines.filter(({ isUrgent }) => isUrgent === wanted).map(({ text }) => text),
   );
   const guesses = all.some(({ knowsGoal }) => knowsGoal) ? [] : all.flatMap((blockers) => blockers.guesses());
-  const told = [...urgent, ...others, ...guesses];
+  const untaken = has('listed') && guesses.length === 0 ? all.flatMap((blockers) => blockers.untaken()) : [];
+  const told = [...urgent, ...others, ...guesses, ...untaken];
   const failures = told.length > 0 ? all.flatMap((blockers) => blockers.failures(told)) : [];
-  return [...new Set([...urgent, ...failures, ...others, ...guesses])];
+  return [...new Set([...urgent, ...failures, ...others, ...guesses, ...untaken])];
 }
