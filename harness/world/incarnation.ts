@@ -7,7 +7,7 @@ import { type MessageType, messageType } from '../base/message-type.ts';
 import { brief } from '../base/text.ts';
 import type { Alarm, Host } from '../model/host.ts';
 import type { Outcome, PendingPromise } from '../model/outcome.ts';
-import type { State, Transition } from '../model/outline.ts';
+import { type State, THROW, type Transition } from '../model/outline.ts';
 import { DETECTOR_ID } from '../model/plan.ts';
 import { EndlessLoop, type Process } from '../model/process.ts';
 import type { Site } from '../model/site.ts';
@@ -104,6 +104,8 @@ export class Incarnation implements Life {
     const { run } = this;
     this.note('and its process ends');
     this.hasExited = true;
+    const { state } = this.node;
+    if (state) this.given(state, { type: THROW, error: new Error('It called process.exit.') }, state);
     // The promise callbacks that it has queued will still be called.
     run.acting = undefined;
     outside(() => takeDown(run, this));

@@ -205,7 +205,7 @@ test('lets a command exit, and gives it a flag that is read after a copy', () =>
       });`,
   });
   expect(text).toMatch(/enabled: true[^]*mayExit: true, \/\/ TODO[^]*reject:/);
-  expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('process.exit(0) ended its process') });
+  expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('It called process.exit') });
 });
 
 test('marks a wildcard, whose events only the user can name', () => {

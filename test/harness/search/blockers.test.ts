@@ -383,5 +383,5 @@ test('with a generated workload, a transition that leads to no new state gets a 
   expect(await linesOf({ a: machine }, user({ PAY: { amount: 1 }, GO: {} }))).toEqual([
     expect.stringMatching(/no run took. It needs PAY in ready. .*isLarge never passed/),
   ]);
-  expect(await linesOf({ a: machine }, user({ PAY: fc.record({ amount: fc.nat(200) }), GO: {} }))).toEqual([]);
+  expect(await linesOf({ a: machine }, user({ PAY: fc.record({ amount: fc.nat(200) }), GO: {} }))).toBeUndefined();
 });
