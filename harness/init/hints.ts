@@ -102,7 +102,7 @@ export class Hints {
 
   /** The names of the fields that are read from a context or an event, at any depth. */
   get keysRead(): readonly string[] {
-    const pattern = String.raw`(?:[cC]ontext|\bevent)((?:\??\.\w+\b(?!\())+)|\bcontext: \{([\w\s,]+)\}|\{([\w\s,]+)\} = context\b`;
+    const pattern = String.raw`(?:[cC]ontext|\bctx|\bevent)(\??\.\w+(?:\??\.\w+\b(?!\())*)|\bcontext: \{([\w\s,]+)\}|\{([\w\s,]+)\} = context\b`;
     const names = (): string[] => this.all(pattern).flatMap((match) => match.slice(1).join(' ').match(/\w+/g) ?? []);
     return (this.keys ??= [...new Set(names())]
       .filter((name) => !/^(type|length|then)$/.test(name))

@@ -60,6 +60,7 @@ class Observed {
 
 export interface Failure {
   readonly text: string;
+  readonly error: unknown;
   /** The same for the runs that fail in the same way. */
   readonly key: string;
   /** Undefined for a mistake. */
@@ -212,6 +213,7 @@ export class Probe {
     const place = error instanceof Error && !isMistake ? /^ +at .*/m.exec(error.stack ?? '') : undefined;
     this.failures.push({
       text,
+      error,
       key: `${text.replace(/\d[\d,.]*/g, '').replace(/^It is false.*?: /, '')} ${place?.[0]}`,
       kind: isMistake ? undefined : kind,
       need: error instanceof UnmetNeed ? error.need : undefined,

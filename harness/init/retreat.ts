@@ -56,6 +56,9 @@ async function isBug(draft: Draft, probe: Probe, failures: readonly Failure[]): 
     !draft.nodes.some(({ machine }) => mayIgnoreResult(machine!))
   )
     return true;
+  // Nothing shows what is read from a copy of an input, so its guess may lack what only a fault calls for.
+  const isCopied = ({ isOptional, shape }: Unknown): boolean => !isOptional && shape.uses.has('spread');
+  if (first.error instanceof TypeError && guessesOf(draft, first).some(isCopied)) return false;
   return needsFault && !(await probe.needsNoFault(first));
 }
 

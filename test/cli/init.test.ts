@@ -208,6 +208,23 @@ test('lets a command exit, and gives it a flag that is read after a copy', () =>
   expect(check()).toMatchObject({ status: 0, stdout: expect.stringContaining('It called process.exit') });
 });
 
+test.each([
+  ['is called on the context', '({ context }) => context.report()', /report: \(\) => /],
+  ['is called out of sight', '({ context }) => ((it) => it.report())(context)', /report is not a function/],
+])('does not accuse a machine whose input has a function for failures that %s', (_, action, expected) => {
+  const { text, check } = initialised({
+    'job.mjs': `import { createMachine, fromPromise } from 'xstate';
+      const job = { src: fromPromise(async () => {}), onDone: 'idle', onError: { target: 'idle', actions: ${action} } };
+      export default createMachine({
+        context: ({ input }) => ({ ...input }),
+        initial: 'idle',
+        states: { idle: { on: { GO: 'busy', OTHER: { actions: () => {} } } }, busy: { invoke: job } },
+      });`,
+  });
+  expect(text).toMatch(expected);
+  expect(check().status).toBe(0);
+});
+
 test('marks a wildcard, whose events only the user can name', () => {
   const { text } = initialised({
     'keys.ts': `import { createMachine } from 'xstate';
