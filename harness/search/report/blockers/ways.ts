@@ -20,7 +20,7 @@ export function openWays(machine: Machine): Way[] {
 }
 
 /** The nearest first. */
-export function statesBehind(first: Way, machine: Machine): string[] {
+function statesBehind(first: Way, machine: Machine): string[] {
   const unreachedBy = ({ enters }: Way): string[] => enters.filter((path) => !machine.isReached(path));
   const behind = new Set(unreachedBy(first));
   for (const path of behind) {
