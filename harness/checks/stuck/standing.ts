@@ -81,9 +81,8 @@ class Prospects {
     if (ends.some(isSound)) return !wait.isLoop && this.workload(false).length === 0;
     if (ends.length > 0) return true;
     // One that has sent nothing may be waiting for a job, or for a user whose answer an `assign` passes on.
-    const isForUser = (arrow: Arrow): boolean =>
-      arrow.source === wait.state || (holds(arrow.source, wait.state) && this.workload(true).includes(arrow.eventType));
-    return !wait.isLoop && !machine.reading!.arrows.some((arrow) => takesEvent(arrow) && isForUser(arrow));
+    const isForUser = (arrow: Arrow): boolean => takesEvent(arrow) && holds(arrow.source, wait.state);
+    return !wait.isLoop && !machine.reading!.arrows.some(isForUser);
   }
 
   /** Whether a machine above it could stop a machine, other than on hearing from that. */

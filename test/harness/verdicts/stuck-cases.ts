@@ -317,6 +317,7 @@ export const NOT_STUCK: Case[] = [
     },
   ],
   ['an outer event of the workload that assigns', payer(never, { root: { on: { OK: note } } }), sends('OK')],
+  ['an outer event that assigns, though the workload lacks it', payer(never, { root: { on: { OK: note } } }), {}],
   ['the return of the network', { a: page(payer(() => next(window, 'online'))) }],
   [
     'a lock that is held for ever',
