@@ -1,7 +1,6 @@
 // Keeps a check apart from the fast-check of its user, which may be configured globally, or be another major version.
 
 import fc from 'fast-check';
-import { RandomSource } from './random-source.ts';
 
 /** What arbitraries of fast-check 4 and 5 have in common. */
 export interface AnyArbitrary<T> {
@@ -72,14 +71,16 @@ export function allValuesOf<T>(arbitrary: fc.Arbitrary<T>): fc.Value<T>[] | unde
   const digits: { value: number; readonly last: number }[] = [];
   let place = 0;
   const next = (last: number): number => {
+    // A value may have kept its source of numbers, as that of `fc.gen` does.
+    if (values.length > 0 && digits.length === 0) return 0;
     if (last >= MAX_WAYS || place >= MAX_NUMBERS) throw new RangeError('There are too many.');
     return (digits[place++] ??= { value: 0, last }).value;
   };
-  const random = {
+  const random: fc.Random = {
     nextInt: (min: number, max: number) => min + next(max - min >= 0 ? max - min : Infinity),
     nextBigInt: (min: bigint, max: bigint) => min + BigInt(next(Number(max - min))),
     nextBoolean: () => next(1) === 1,
-    clone: () => RandomSource.seeded(0).generator,
+    clone: () => random,
   } as fc.Random;
   try {
     for (; values.length < MAX_WAYS; place = 0) {

@@ -109,7 +109,7 @@ function untriedPayloads({ generated }: Plan): string[] {
   const types = generated.flatMap(({ sources }) => [...sources.values()].filter((source) => !source.few().isAll));
   return [...new Set(types.map(({ type }) => type))].map(
     (type) =>
-      `The workload's ${type} has over ${FEW_PAYLOADS} payloads, or a filter, so only some were tried. List a few with fc.constantFrom, or use check.`,
+      `The workload's ${type} has over ${FEW_PAYLOADS} payloads, or ones that cannot be listed, so only some were tried. List a few with fc.constantFrom, or use check.`,
   );
 }
 

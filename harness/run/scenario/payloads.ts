@@ -11,6 +11,8 @@ import { brief } from '../../base/text.ts';
 import type { SavedEvent } from '../../model/schedule.ts';
 import type { DrawnEvent, EventSource } from '../../model/workload.ts';
 import { deterministically } from '../../platform/deterministic.ts';
+import { inScope } from '../../platform/in-scope.ts';
+import { running } from '../../platform/scope.ts';
 
 /** How many seeds' values are remembered. */
 const REMEMBERED = 2000;
@@ -46,6 +48,11 @@ function fromData({ event, serialized }: SavedEvent): NodeEvent {
       `The \`serialized\` of the schedule's ${event.type} event cannot be read: ${messageOf(error)}`,
     );
   }
+}
+
+/** A `map` that draws a number of its own has more values than its arbitrary shows. */
+function cannotBeListed(): never {
+  throw new RangeError('There are too many.');
 }
 
 /** A value of an arbitrary, and the simpler ones that have been asked for. */
@@ -112,7 +119,9 @@ export class Payloads implements EventSource {
   }
 
   private everyValue(): readonly fc.Value<unknown>[] {
-    return (this.all ??= this.ask(0, () => allValuesOf(this.arbitrary!) ?? []));
+    const list = (): fc.Value<unknown>[] | undefined =>
+      inScope({ ...running.scope!, random: cannotBeListed }, () => allValuesOf(this.arbitrary!));
+    return (this.all ??= this.ask(0, list) ?? []);
   }
 
   private first(seed: number): Shrinkable | undefined {

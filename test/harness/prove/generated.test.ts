@@ -41,6 +41,8 @@ test('it tries every payload if there are few, however unlikely', async () => {
 test.each([
   ['many payloads', fc.nat(1000)],
   ['a filter', fc.nat(3).filter((n) => n > 0)],
+  ['a map that draws', fc.constant(0).map(() => Math.floor(1e6 * Math.random()))],
+  ['fc.gen', fc.gen().map((draw) => draw(fc.nat, 1e6))],
 ])('with %s, it may find a violation but cannot hold', async (_, n) => {
   const withGuard = (guard) =>
     scenarioOf({ a: gate(guard) }, [neverIn('bad')], { workload: [user({ GO: fc.record({ n }) })] });
