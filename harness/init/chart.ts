@@ -3,6 +3,7 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { promiseLogicKind } from '../actors/chart/actor-adapter.ts';
 import { builtInAction } from '../actors/chart/adapter.ts';
+import { childrenOf } from '../actors/chart/outline-of.ts';
 import { type ImplementationKind, isMachine, namesUsedIn } from '../actors/chart/validate.ts';
 import { actionsIn, stateNodesOf } from '../actors/chart/walk.ts';
 import { escaped } from './hints.ts';
@@ -25,9 +26,7 @@ export function descendantsOf(root: AnyStateMachine): AnyActorLogic[] {
   const found = new Set<unknown>([root]);
   for (const machine of found) {
     if (!isMachine(machine)) continue;
-    const inline = [...invokesOf(machine), ...actionsOf(machine).map(builtInAction)].map((child) => child?.src);
-    for (const logic of [...Object.values(machine.implementations.actors), ...inline])
-      if (typeof logic === 'object') found.add(logic);
+    for (const { logic } of childrenOf(machine)) if (typeof logic === 'object') found.add(logic);
   }
   return [...found].slice(1) as AnyActorLogic[];
 }

@@ -23,7 +23,7 @@ function outlineOfOther(logic: AnyActorLogic): Outline {
 }
 
 /** The actors that a machine has in its `setup`, invokes or spawns by an action that can be seen. */
-function childrenOf(machine: AnyStateMachine): { logic: unknown; names: unknown[] }[] {
+export function childrenOf(machine: AnyStateMachine): { logic: unknown; names: unknown[] }[] {
   const { actors, actions } = machine.implementations;
   const nodes = stateNodesOf(machine);
   const invoked = nodes.flatMap((node) =>
