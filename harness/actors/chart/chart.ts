@@ -16,14 +16,16 @@ import { ownLiteral } from '../../modules/state/literals.ts';
 import { activeNodesOf, internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
 import { demanding, requirePattern } from './validate.ts';
-import { rebuild, stateNodesOf, transitionsOf } from './walk.ts';
-
-const pathOf = (node: AnyStateNode): string => node.path.join('.');
+import { pathOf, rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 /** A transition that does nothing keeps its event from the states further out. */
 function handlesFrom(node: AnyStateNode | undefined, type: string): boolean {
   if (!node) return false;
-  const own = node.transitions.get(type) ?? [...node.transitions].flatMap(([key, all]) => (fits(type, key) ? all : []));
+  // XState tries the type itself, and then the wildcards, the longest first.
+  const wildcards = [...node.transitions.keys()].filter((key) => key !== type && fits(type, key));
+  const own = [type, ...wildcards.sort((a, b) => b.length - a.length)].flatMap(
+    (key) => node.transitions.get(key) ?? [],
+  );
   const first = own.find(({ target, actions, guard }) => target || actions.length > 0 || !guard);
   return first ? first.target !== undefined || first.actions.length > 0 : handlesFrom(node.parent, type);
 }

@@ -1,5 +1,7 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
+export const pathOf = (node: AnyStateNode): string => node.path.join('.');
+
 /** Every state node of a machine, in document order, the root first. */
 export function stateNodesOf(machine: AnyStateMachine): AnyStateNode[] {
   const below = (node: AnyStateNode): AnyStateNode[] => [node, ...Object.values(node.states).flatMap(below)];

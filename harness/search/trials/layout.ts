@@ -5,7 +5,7 @@ import { builtInGuard } from '../../actors/chart/adapter.ts';
 import { enteredBelow, enteredBy, sentBy, statesIn } from '../../actors/chart/arrows.ts';
 import type { Chart } from '../../actors/chart/chart.ts';
 import { namesOf } from '../../actors/chart/promise-names.ts';
-import { nameOf, stateNodesOf } from '../../actors/chart/walk.ts';
+import { nameOf, pathOf, stateNodesOf } from '../../actors/chart/walk.ts';
 
 /** A transition. */
 export interface Way {
@@ -44,8 +44,6 @@ export interface Layout {
   /** The types of the events that its actions can be seen to send or raise. */
   readonly sends: readonly string[];
 }
-
-const pathOf = (node: AnyStateNode): string => node.path.join('.');
 
 function finalsOf(node: AnyStateNode): AnyStateNode[] {
   return statesIn(node).flatMap((inner) =>

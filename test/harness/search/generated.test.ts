@@ -111,6 +111,17 @@ describe('what the search sends', () => {
     expect((await check(used(machine, { GO }), { runs: 100 })).verdict).toBe('holds');
   });
 
+  test.each([
+    [{ 'key.a': { guard: () => false }, '*': 'bad' }],
+    [{ '*': {}, 'key.*': 'bad' }],
+    [{ '*': 'bad', 'key.*': {} }],
+    [{ 'key.a': {}, '*': 'bad' }],
+  ])('among wildcards, an event comes just if a real actor can take it: %j', async (on) => {
+    const machine = createMachine({ initial: 'good', states: { good: { on }, bad: {} } });
+    const inputs = inputsOf(await run(used(machine, { 'key.a': {} }), {}, { trace: true }));
+    expect(inputs.length > 0).toBe(createActor(machine).getSnapshot().can({ type: 'key.a' }));
+  });
+
   test('logic that is no machine takes any event', async () => {
     const counter = { machine: fromTransition((count, { type }) => count + (type === 'UP' ? 1 : -1), 0) };
     const properties = [safety('low', ({ nodes }) => nodes.a.context < 3)];
