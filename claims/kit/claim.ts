@@ -2,8 +2,19 @@ import type * as Plot from '@observablehq/plot';
 import type { Params } from '../../harness/index.ts';
 import type { FindingClass } from '../../properties/finding.ts';
 
-/** `qualified`: true only under a reading or a condition that the paper leaves open, which the note states. */
-export type ClaimVerdict = 'reproduced' | 'qualified' | 'refuted' | 'not reproducible';
+/** The classes under which what a paper says is wrong. Under the others it can be right. */
+type Refuting = Extract<FindingClass, 'defect' | 'slip'>;
+
+/** A verdict, and the class of a failure. The class decides whether that is `refuted` or `qualified`. */
+export type Judgement =
+  | { readonly verdict: 'reproduced' | 'not reproducible'; readonly class?: never }
+  | { readonly verdict: 'refuted'; readonly class: Refuting }
+  | { readonly verdict: 'qualified'; readonly class: Exclude<FindingClass, Refuting> };
+
+export type ClaimVerdict = Judgement['verdict'];
+
+/** A measurement of ours has no verdict. */
+export type MaybeJudged = Judgement | { readonly verdict?: never; readonly class?: never };
 
 export interface Measurement {
   readonly value: number;
@@ -13,8 +24,8 @@ export interface Measurement {
   readonly samples: number;
 }
 
-/** One thing that a paper says, beside what the machines did. The verdict is computed from the numbers. */
-export interface Claim {
+/** A claim without its verdict. */
+export interface Facts {
   /** Unique in its protocol, such as `lemma-1/set-A`. */
   readonly id: string;
   /** The quantity, and the setting that it is measured in. */
@@ -28,11 +39,11 @@ export interface Claim {
   readonly exact?: number;
   /** Absent if it cannot be sampled; the note then says why. */
   readonly measured?: Measurement;
-  readonly verdict?: ClaimVerdict;
-  /** Of a claim that is refuted or qualified. */
-  readonly class?: FindingClass;
   readonly note?: string;
 }
+
+/** One thing that a paper says, beside what the machines did. The verdict is computed from the numbers. */
+export type Claim = Facts & MaybeJudged;
 
 export type Row = Readonly<Record<string, string | number>>;
 

@@ -4,6 +4,7 @@ import type { Fault } from '../../harness/index.ts';
 import type { Claim, Experiment } from '../kit/claim.ts';
 import { measureMean } from '../kit/measure.ts';
 import { judge } from '../kit/verdict.ts';
+import { FINDINGS } from '../../properties/lease/findings.ts';
 import { paramsOf } from './params.ts';
 import { kill, screening, SECOND, WATCH_FROM } from './video.ts';
 
@@ -39,7 +40,7 @@ export const slowLinks: Experiment = {
         ...bound,
         exact: lease + delay,
         measured: { value, samples: 1 },
-        ...judge(value <= lease, 'ambiguity'),
+        ...judge(value <= lease, FINDINGS.L2),
         ...(value > lease && { note: 'L2: the bound holds if it is counted from the last grant.' }),
       });
     }

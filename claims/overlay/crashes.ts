@@ -1,6 +1,7 @@
 import type { Claim, Experiment } from '../kit/claim.ts';
 import { measureMean } from '../kit/measure.ts';
 import { FINDINGS } from '../../properties/overlay/findings.ts';
+import { judge } from '../kit/verdict.ts';
 import { panels } from './panels.ts';
 import { designOf, type Setting, settingOf } from './settings.ts';
 import { bySet, changes, latenciesOf, meanLatencies, meanOf, type Traffic } from './timing.ts';
@@ -52,9 +53,8 @@ function leafClaims(cases: readonly Case[], among: number): Claim[] {
       paper: 'the crash of a leaf must lower it',
       section: SECTION,
       ...rises,
-      ...(rises.measured.value > 0
-        ? { verdict: 'qualified', class: FINDINGS.D11.class, note }
-        : { verdict: 'reproduced' }),
+      ...judge(rises.measured.value === 0, FINDINGS.D11),
+      ...(rises.measured.value > 0 && { note }),
     },
   ];
 }

@@ -1,5 +1,6 @@
 import type { Claim, Experiment } from '../kit/claim.ts';
 import { measureShare } from '../kit/measure.ts';
+import { judge } from '../kit/verdict.ts';
 import { tooFewRoutes } from '../../properties/overlay/audit.ts';
 import { SOUND } from '../../properties/overlay/cluster.ts';
 import { FINDINGS } from '../../properties/overlay/findings.ts';
@@ -38,9 +39,7 @@ export function lemma(series: readonly Series[]): Claim {
   const { verdict, note } = byAgreement(series, ({ values }) => values.every((share) => share === 100), summary.note);
   if (verdict === 'reproduced') return { ...claim, verdict };
   const cause = 'The lemma needs room for a backup wherever the search for one ends (D2).';
-  return verdict === 'qualified'
-    ? { ...claim, verdict, class: FINDINGS.D2.class, note: `${note} ${cause}` }
-    : { ...claim, verdict: 'refuted', class: FINDINGS.D2.class, note: `${summary.note} ${cause}` };
+  return { ...claim, ...judge(false, FINDINGS.D2), note: `${verdict === 'qualified' ? note : summary.note} ${cause}` };
 }
 
 export const disjointness: Experiment = {

@@ -2,7 +2,7 @@
 // setting is known to be the paper's, and so none can refute it.
 
 import { mean } from 'simple-statistics';
-import type { Claim, Measurement } from '../kit/claim.ts';
+import type { Claim, Judgement, Measurement } from '../kit/claim.ts';
 import { amountText } from '../kit/format.ts';
 import { measureMean } from '../kit/measure.ts';
 import type { Setting } from './settings.ts';
@@ -58,7 +58,7 @@ export function byAgreement<Case extends { readonly setting: Setting }>(
   all: readonly Case[],
   agrees: (one: Case) => boolean,
   range: string,
-): Pick<Claim, 'verdict' | 'class' | 'note'> {
+): Judgement & Pick<Claim, 'note'> {
   const settings = (cases: readonly Case[]): Setting[] => cases.map(({ setting }) => setting);
   const agreeing = all.filter(agrees);
   if (agreeing.length === all.length) return { verdict: 'reproduced', note: range };
@@ -70,10 +70,7 @@ export function byAgreement<Case extends { readonly setting: Setting }>(
 }
 
 /** A claim that a change, in percent, has a sign. */
-export function bySign(
-  all: readonly Series[],
-  sign: 1 | -1,
-): Pick<Claim, 'unit' | 'measured' | 'verdict' | 'class' | 'note'> {
+export function bySign(all: readonly Series[], sign: 1 | -1): Judgement & Pick<Claim, 'unit' | 'measured' | 'note'> {
   const summary = overSettings(all, '%');
   const opposed = all.filter(({ values }) => hasSign(values, sign === 1 ? -1 : 1)).length;
   const range = opposed > 0 ? `${summary.note} The sign is clearly the other in ${opposed}.` : summary.note;

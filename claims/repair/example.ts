@@ -4,6 +4,7 @@ import type { Claim, Experiment, Figure, Measurement, Row } from '../kit/claim.t
 import { agrees, measureMean } from '../kit/measure.ts';
 import { answering, judge } from '../kit/verdict.ts';
 import { lastEnd, type Outcome, type Repair, sample } from '../../properties/repair/simulate.ts';
+import { FINDINGS } from '../../properties/repair/findings.ts';
 import { periodText, plateausOf } from './expected-load.ts';
 import { type Example, exampleOf, sampling } from './params.ts';
 
@@ -111,7 +112,7 @@ export const example: Experiment = {
         id: 'peak',
         quantity: `Peak load of a run, under ${audience.modes}`,
         section,
-        ...answering(isPapers, `a maximum of ${load}`, judge(held === runs.length)),
+        ...answering(isPapers, `a maximum of ${load}`, judge(held === runs.length, FINDINGS.R1)),
         unit: 'repairs',
         measured: meanOf('peak'),
         note: `R1: the rule fixes the mean. The peaks ran from ${min(peaks)} to ${max(peaks)}, and ${held} of ${runs.length} stayed within ${load}.`,

@@ -7,6 +7,7 @@ import { measureMean, measureShare } from '../kit/measure.ts';
 import { answering, judge } from '../kit/verdict.ts';
 import { TIERS } from '../../properties/repair/setting.ts';
 import { sample } from '../../properties/repair/simulate.ts';
+import { FINDINGS } from '../../properties/repair/findings.ts';
 import { exampleOf, modesOf, sampling } from './params.ts';
 
 function measurePercent(successes: number, trials: number): Measurement {
@@ -24,7 +25,7 @@ export const quickStart: Experiment = {
     const runs = await sample(audience, sampling(context, 8), (outcome) => outcome.repairs().map(({ start }) => start));
     const claim = (id: string, quantity: string, exact: number, holds: (starts: number[]) => boolean): Claim => {
       const measured = measurePercent(runs.filter(holds).length, runs.length);
-      const judgement = judge(measured.value === 100, 'slip');
+      const judgement = judge(measured.value === 100, FINDINGS.R2);
       return {
         id,
         quantity,

@@ -7,6 +7,7 @@ import { numberText } from '../kit/format.ts';
 import { agrees, measureMean } from '../kit/measure.ts';
 import { answering, judge } from '../kit/verdict.ts';
 import { type Audience, lastEnd, type Outcome, sample, timeoutOf } from '../../properties/repair/simulate.ts';
+import { FINDINGS } from '../../properties/repair/findings.ts';
 import { expectedLoad, type Period, periodText, plateausOf } from './expected-load.ts';
 import { type Example, exampleOf, modesOf, sampling } from './params.ts';
 
@@ -14,7 +15,7 @@ import { type Example, exampleOf, modesOf, sampling } from './params.ts';
 interface Quantity extends Pick<Claim, 'id' | 'quantity' | 'unit' | 'exact' | 'note'> {
   readonly of: (outcome: Outcome) => number;
   /** Only where the paper says something of it. */
-  readonly answer?: (measured: Measurement) => Pick<Claim, 'paper' | 'verdict' | 'class'>;
+  readonly answer?: (measured: Measurement) => ReturnType<typeof answering>;
 }
 
 interface Change {
@@ -80,7 +81,7 @@ function strictThreshold({ demand, mode, isPapers }: Example): Change {
     note:
       `R3: this is the worst case, in which all ${fast.clients} fast clients lose exactly W and join the ${slow.clients} slow ones. ` +
       `The load rises evenly with their number, from ${load} if none does.`,
-    answer: (measured) => answering(isPapers, `an average of ${load}`, judge(agrees(measured, load), 'ambiguity')),
+    answer: (measured) => answering(isPapers, `an average of ${load}`, judge(agrees(measured, load), FINDINGS.R3)),
   };
   return { audience: { mutant: 'strict-threshold' }, quantities: [quantity] };
 }

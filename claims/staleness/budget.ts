@@ -13,6 +13,7 @@ import { agrees, measureMean } from '../kit/measure.ts';
 import { judge } from '../kit/verdict.ts';
 import { setupFor } from './plan.ts';
 import { sample } from '../../properties/staleness/sample.ts';
+import { FINDINGS } from '../../properties/staleness/findings.ts';
 import { type Gap, judgeGap, measureGap, plotted, unitOf } from './judge.ts';
 import { paramsOf } from './params.ts';
 
@@ -88,7 +89,7 @@ export const squareRoot: Experiment = {
       quantity: `ρ, w = x: λ = ${listText(cubeRoots)} less the square-root split`,
       ...theorem,
       unit: unitOf(METRICS['summed-age']),
-      ...judgeGap(await contest({ ...trial, metric: 'summed-age' }, roots, cubeRoots), 'ambiguity'),
+      ...judgeGap(await contest({ ...trial, metric: 'summed-age' }, roots, cubeRoots), FINDINGS.T1),
       note: 'T1: for w = x the best rates follow the cube root. They keep their order and none is 0, as the theorem says.',
     });
     return { claims };

@@ -2,6 +2,7 @@ import { type Intervals, intervals, meanPenalty, type Metric } from '../../machi
 import type { Claim, Experiment } from '../kit/claim.ts';
 import { numberText } from '../kit/format.ts';
 import { sample } from '../../properties/staleness/sample.ts';
+import { FINDINGS } from '../../properties/staleness/findings.ts';
 import { judgeGap, measureGap } from './judge.ts';
 import { paramsOf } from './params.ts';
 
@@ -26,7 +27,7 @@ export const decay: Experiment = {
       quantity: `η, w = 1/(1+x): exponential pulls less constant ones, for exponential updates, λ = ${pullRate} and μ = 10λ`,
       section: 'Corollary 1',
       paper: 'constant pulls are best for all suitable weights, so this is not negative',
-      ...judgeGap({ exact: exactAt(10), measured }, 'ambiguity'),
+      ...judgeGap({ exact: exactAt(10), measured }, FINDINGS.T2),
       note:
         'T2: the slides offer this weight only for ρ. For η, a suitable weight has to be one that never decreases. ' +
         `With μ = λ the gap is ${numberText(exactAt(1))}, and with μ = 100λ it is ${numberText(exactAt(100))}.`,

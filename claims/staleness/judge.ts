@@ -1,10 +1,10 @@
 import { mean } from 'simple-statistics';
 import { growthOf, type Intervals, meanPenalty, type Metric, trace } from '../../machines/staleness/index.ts';
-import type { Claim, Measurement, Row } from '../kit/claim.ts';
+import type { Claim, Judgement, Measurement, Row } from '../kit/claim.ts';
 import { numberText } from '../kit/format.ts';
 import { agrees, measureMean } from '../kit/measure.ts';
-import { judge, type Judgement } from '../kit/verdict.ts';
-import type { FindingClass } from '../../properties/finding.ts';
+import { judge } from '../kit/verdict.ts';
+import type { Finding } from '../../properties/finding.ts';
 import type { SamplePath } from '../../properties/staleness/sample.ts';
 
 export const metricName = ({ penalty, weight }: Metric): string => `${penalty === 'source' ? 'η' : 'ρ'}, w = ${weight}`;
@@ -31,7 +31,7 @@ export function measureGap(first: readonly number[], second: readonly number[]):
 export type Gap = Required<Pick<Claim, 'exact' | 'measured'>>;
 
 /** For a paper that says that a gap is not negative. Either its exact value or the runs can show otherwise. */
-export function judgeGap({ exact, measured }: Gap, ifNegative?: FindingClass): Gap & Judgement {
+export function judgeGap({ exact, measured }: Gap, ifNegative?: Finding): Gap & Judgement {
   const isNegative = exact < -1e-6 || (measured.value < 0 && !agrees(measured, 0));
   return { exact, measured, ...judge(!isNegative, ifNegative) };
 }

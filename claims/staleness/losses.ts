@@ -1,7 +1,7 @@
 import { randomBernoulli, randomLcg } from 'd3-random';
 import type { Fault } from '../../harness/index.ts';
 import { intervals, meanPenalty, METRICS } from '../../machines/staleness/index.ts';
-import type { Claim, Experiment } from '../kit/claim.ts';
+import type { Claim, Experiment, Facts } from '../kit/claim.ts';
 import { numberText } from '../kit/format.ts';
 import { measureMean } from '../kit/measure.ts';
 import { sample, type Setup } from '../../properties/staleness/sample.ts';
@@ -26,7 +26,7 @@ export const losses: Experiment = {
     const gap = 1 / given.pullRate;
     const pair = { updates: intervals('exponential', 1 / given.updateRate), pulls: intervals('constant', gap) };
     const ideal = meanPenalty(METRICS.missing, pair.updates, pair.pulls);
-    const measure = async (what: string, loss: number, replyDelay: number): Promise<Omit<Claim, 'id'>> => {
+    const measure = async (what: string, loss: number, replyDelay: number): Promise<Omit<Facts, 'id'>> => {
       const setup: Setup = { sources: [pair], warmUp: WARM_UP * gap, duration: LENGTH * gap, replyDelay };
       const sampling = { seed, runs: 150, faults: lostPulls(loss, seed) };
       return {

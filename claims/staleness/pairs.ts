@@ -6,7 +6,7 @@ import {
   METRICS,
   WEIGHT_NAMES,
 } from '../../machines/staleness/index.ts';
-import type { Claim, Experiment, Figure } from '../kit/claim.ts';
+import type { Claim, Experiment, Figure, Judgement } from '../kit/claim.ts';
 import { sample } from '../../properties/staleness/sample.ts';
 import {
   againstTheorem,
@@ -75,7 +75,7 @@ function orderClaims(cells: readonly Cell[]): Claim[] {
     metric: Metric,
     worse: string,
     better: string,
-  ): Pick<Claim, 'unit' | 'exact' | 'measured' | 'verdict' | 'class'> => {
+  ): Pick<Claim, 'unit' | 'exact' | 'measured'> & Judgement => {
     const [high, low] = [worse, better].map((pair) =>
       cells.find((cell) => `${cell.updates}/${cell.pulls}` === pair && metricName(cell.metric) === metricName(metric))!,
     );

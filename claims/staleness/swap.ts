@@ -1,7 +1,7 @@
 import { intervals, meanPenalty, METRICS } from '../../machines/staleness/index.ts';
-import type { Claim, Experiment } from '../kit/claim.ts';
+import type { Claim, Experiment, Judgement } from '../kit/claim.ts';
 import { numberText } from '../kit/format.ts';
-import { answering, type Judgement } from '../kit/verdict.ts';
+import { answering } from '../kit/verdict.ts';
 import { hasValues } from '../../properties/kit.ts';
 import { sample } from '../../properties/staleness/sample.ts';
 import { againstTheorem, type Pair, readingOf } from './judge.ts';

@@ -1,5 +1,6 @@
 import type { Claim, Measurement } from '../kit/claim.ts';
 import { agrees } from '../kit/measure.ts';
+import { judge } from '../kit/verdict.ts';
 import { type FindingId, FINDINGS } from '../../properties/upload/findings.ts';
 import { copiesAsPrinted, type Setting } from './settings.ts';
 
@@ -25,16 +26,8 @@ export function judged({ paper, holds, condition, outside, note, ...facts }: Evi
   if (measured && exact !== undefined && !agrees(measured, exact)) {
     return { ...facts, paper, verdict: 'not reproducible', ...noting('The runs disagree with the exact value.') };
   }
-  if (holds) return { ...facts, paper, verdict: 'reproduced', ...noting() };
-  if (!condition) return { ...facts, paper, verdict: 'refuted', class: 'defect', ...noting() };
-  const found = FINDINGS[condition];
-  return {
-    ...facts,
-    paper,
-    verdict: 'qualified',
-    class: found.class,
-    ...noting(`Finding ${found.id}: ${found.summary}`),
-  };
+  const found = holds || !condition ? undefined : FINDINGS[condition];
+  return { ...facts, paper, ...judge(holds, found), ...noting(found && `Finding ${found.id}: ${found.summary}`) };
 }
 
 /** For the claims that rest on Lemma 1's s. */

@@ -81,7 +81,7 @@ export const FINDINGS = findingsOf({
     summary: 'The formula holds if T_stop rounds come before the direct one, and not if round T_stop is direct.',
   },
   D16: {
-    class: 'defect',
+    class: 'erratum',
     section: 'Corollary 5 and Theorem 10',
     summary: 'Any α is allowed, but the proof needs αs ≤ 1/p. No practical number of copies is affected.',
   },

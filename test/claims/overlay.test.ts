@@ -63,7 +63,7 @@ describe('verdicts over settings', () => {
 
   test.each([
     [[100, 100, 100, 100], 'reproduced', undefined],
-    [[100, 100, 50, 0], 'qualified', 'defect'],
+    [[100, 100, 50, 0], 'refuted', 'defect'],
     [[50, 50, 50, 0], 'refuted', 'defect'],
   ])('shares of %j make Lemma A.5 %s', (shares, verdict, kind) => {
     const claim = lemma(series(shares));
@@ -87,7 +87,7 @@ test('the experiments measure and draw, and disjointness depends on the capacity
   for (const experiment of claims.experiments) results.push(await conduct(experiment, context(params)));
   const all = results.flatMap((result) => result.claims);
   const byId = Object.fromEntries(all.map((claim) => [claim.id, claim]));
-  expect(byId.disjoint).toMatchObject({ verdict: 'qualified', note: expect.stringContaining('a root of 200') });
+  expect(byId.disjoint).toMatchObject({ verdict: 'refuted', note: expect.stringContaining('a root of 200') });
   expect(byId['disjoint/sound/40'].measured.value).toBe(100);
   for (const { id, section, paper, verdict, unit } of all) {
     expect([section, unit, paper === undefined], id).toEqual([expect.any(String), expect.any(String), !verdict]);

@@ -1,12 +1,15 @@
 import { parse } from 'csv-parse/sync';
 import { parseHTML } from 'linkedom';
-import { expect, test } from 'vitest';
-import type { ProtocolClaims } from '../../claims/kit/claim.ts';
+import { expect, expectTypeOf, test } from 'vitest';
+import type { Judgement, ProtocolClaims } from '../../claims/kit/claim.ts';
 import { numberText } from '../../claims/kit/format.ts';
 import { csvFiles, protocolNamed, reportHtml, resultLines, runClaims } from '../../claims/index.ts';
 import { judge } from '../../claims/kit/verdict.ts';
+import type { FindingClass } from '../../properties/finding.ts';
 
 const MARKUP = '<script>alert("x")</script>';
+
+const classed = (name: FindingClass) => ({ id: 'C1', class: name, section: '§1', summary: 'It lands on its edge.' });
 
 const coins: ProtocolClaims = {
   protocol: 'coins',
@@ -38,7 +41,7 @@ const coins: ProtocolClaims = {
               section: 'Lemma 2',
               paper: 'finite',
               exact: Infinity,
-              ...judge(false, 'slip'),
+              ...judge(false, classed('slip')),
               note: label,
             },
             { id: 'spin', quantity: 'Spin', section: '§3', unit: 's', measured: { value: 2, samples: 1 } },
@@ -127,10 +130,22 @@ test('the page and the CSV files give terms, sections and classes, and no verdic
 test.each([
   ['defect', 'refuted'],
   ['slip', 'refuted'],
+  ['erratum', 'qualified'],
   ['ambiguity', 'qualified'],
   ['beyond the model', 'qualified'],
 ] as const)('a claim that fails as %j is %s', (name, verdict) => {
-  expect([judge(false, name), judge(true, name)]).toEqual([{ verdict, class: name }, { verdict: 'reproduced' }]);
+  expect([judge(false, classed(name)), judge(true, classed(name))]).toEqual([
+    { verdict, class: name },
+    { verdict: 'reproduced' },
+  ]);
+});
+
+test('the types refuse a verdict with a class that the key forbids', () => {
+  expectTypeOf<{ verdict: 'qualified'; class: 'erratum' }>().toExtend<Judgement>();
+  expectTypeOf<{ verdict: 'qualified'; class: 'defect' }>().not.toExtend<Judgement>();
+  expectTypeOf<{ verdict: 'refuted'; class: 'ambiguity' }>().not.toExtend<Judgement>();
+  expectTypeOf<{ verdict: 'reproduced'; class: 'slip' }>().not.toExtend<Judgement>();
+  expectTypeOf<{ verdict: 'refuted' }>().not.toExtend<Judgement>();
 });
 
 test("the report holds its plots, loads nothing, and keeps a user's text as text", async () => {

@@ -34,8 +34,8 @@ test('the machines agree with every exact form, and only D15 to D17 qualify the 
   const others = [...found.values()].filter(({ verdict }) => verdict !== 'reproduced');
   expect(Object.fromEntries(others.map((claim) => [claim.id, [claim.verdict, claim.class]]))).toEqual({
     'lemma-2/other-reading': ['qualified', 'ambiguity'],
-    'corollary-5/any-s': ['qualified', 'defect'],
-    'theorem-10/any-s': ['qualified', 'defect'],
+    'corollary-5/any-s': ['qualified', 'erratum'],
+    'theorem-10/any-s': ['qualified', 'erratum'],
     'lemma-1/5-by-4': ['qualified', 'beyond the model'],
     'lemma-1/101-by-100': ['qualified', 'beyond the model'],
     'theorem-6/101-by-100': ['qualified', 'beyond the model'],
