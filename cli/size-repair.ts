@@ -10,8 +10,10 @@ import { EXIT, print, printJson, statusLine } from './output.ts';
 interface Flags {
   readonly fast: number;
   readonly fastTime?: number;
+  readonly fastRate?: number;
   readonly slow: number;
   readonly slowTime?: number;
+  readonly slowRate?: number;
   readonly servers: number;
   readonly load: number;
   readonly confidence: number;
@@ -33,6 +35,12 @@ function seconds(text: string): number {
   throw new InvalidArgumentError('Expected seconds, from 0.001 to 86400.');
 }
 
+function perSecond(text: string): number {
+  const value = decimal(text, '(?:/s)');
+  if (value >= 0.000_001 && value <= 1e9) return value;
+  throw new InvalidArgumentError('Expected repairs a second, from 0.000001 to 1000000000.');
+}
+
 function percent(text: string): number {
   const value = decimal(text, '%');
   if (value <= 100) return value;
@@ -45,9 +53,9 @@ function chance(text: string): number {
   throw new InvalidArgumentError('Expected a chance above 0 and below 1, such as 0.99 or 99%.');
 }
 
-function classOf(name: string, clients: number, time: number | undefined): PlanRequest['fast'] {
+function classOf(name: string, clients: number, time?: number, rate?: number): PlanRequest['fast'] {
   if (clients > 0 && time === undefined) throw new InputError(`--${name} needs --${name}-time, in seconds.`);
-  return { clients, seconds: time ?? 0 };
+  return { clients, seconds: time ?? 0, rate };
 }
 
 function givenMode({ mode, runs }: Flags): BackOffMode | undefined {
@@ -62,15 +70,26 @@ function givenMode({ mode, runs }: Flags): BackOffMode | undefined {
 const percentage = (share: number): string => `${Math.floor(share * 1e6 + 1e-6) / 1e4}%`;
 const rough = (share: number): string => `${(share * 100).toFixed(1)}%`;
 
+function trafficText({ rates, overRate }: RepairPlan): string {
+  const parts = Object.entries(rates).flatMap(([name, rate]) => {
+    if (rate === 0) return [];
+    return rate === Infinity
+      ? `all ${name} repairs at once`
+      : `${Number(rate.toPrecision(3))} ${name} repairs a second`;
+  });
+  const text = `The uplink and the downlink must carry ${parts.join(' and ')}`;
+  return overRate ? `✗ ${text}, which is more than they may.` : `  ${text}.`;
+}
+
 function report(plan: RepairPlan, { load, confidence }: Flags): string {
-  const { verdict, line, doneBy, guarantee, publishedLine, simulated } = plan;
-  const lines = [line, `  The last repair is over ${doneBy} s after the end of delivery.`];
+  const { line, doneBy, guarantee, publishedLine, simulated } = plan;
+  const lines = [line, `  The last repair is over ${doneBy} s after the end of delivery.`, trafficText(plan)];
   if (guarantee !== undefined) {
     lines.push(`  The chance that no server's load passes ${load} is at least ${percentage(guarantee)}.`);
   }
   if (simulated) {
-    const { held, meanPeak, highestPeak } = simulated;
-    const [mark, judgement] = verdict === 'holds' ? ['✓', 'is not significantly below'] : ['✗', 'falls short of'];
+    const { held, meanPeak, highestPeak, fallsShort } = simulated;
+    const [mark, judgement] = fallsShort ? ['✗', 'falls short of'] : ['✓', 'is not significantly below'];
     lines.push(
       `${mark} Simulated: the load stayed within ${load} in ${Math.round(held.value * held.samples)} ` +
         `of ${count(held.samples, 'run')}, which ${judgement} ${percentage(confidence)}.`,
@@ -84,8 +103,8 @@ async function sizeRepairCommand(flags: Flags): Promise<void> {
   const status = statusLine();
   const plan = await planRepair({
     ...flags,
-    fast: classOf('fast', flags.fast, flags.fastTime),
-    slow: classOf('slow', flags.slow, flags.slowTime),
+    fast: classOf('fast', flags.fast, flags.fastTime, flags.fastRate),
+    slow: classOf('slow', flags.slow, flags.slowTime, flags.slowRate),
     mode: givenMode(flags),
     progress: (share) => status.show(() => `Simulating: ${Math.floor(share * 100)}%`),
   }).finally(() => status.clear());
@@ -100,8 +119,10 @@ export function addSizeRepair(program: Command): void {
     .description('choose the back-off mode that keeps file repair within a load, and verify it by simulation')
     .option('--fast <clients>', 'how many clients lose little', wholeNumber, 0)
     .option('--fast-time <seconds>', 'the longest that one of their repairs takes', seconds)
+    .option('--fast-rate <repairs>', 'how many of their repairs the shared channels may carry a second', perSecond)
     .option('--slow <clients>', 'how many clients lose more', wholeNumber, 0)
     .option('--slow-time <seconds>', 'the longest that one of their repairs takes', seconds)
+    .option('--slow-rate <repairs>', 'how many of their repairs the shared channels may carry a second', perSecond)
     .requiredOption('--load <repairs>', 'the most repairs that one server may have in progress', positiveInteger)
     .option('--servers <n>', 'how many repair servers there are', positiveInteger, 1)
     .option('--confidence <chance>', 'the least chance that no server ever passes the load', chance, 0.99)

@@ -115,7 +115,7 @@ export const example: Experiment = {
         ...answering(isPapers, `a maximum of ${load}`, judge(held === runs.length, FINDINGS.R1)),
         unit: 'repairs',
         measured: meanOf('peak'),
-        note: `R1: the rule fixes the mean. The peaks ran from ${min(peaks)} to ${max(peaks)}, and ${held} of ${runs.length} stayed within ${load}.`,
+        note: `R1: §5 also calls ${load} an average, and that is what the rule fixes. The peaks ran from ${min(peaks)} to ${max(peaks)}, and ${held} of ${runs.length} stayed within ${load}.`,
       },
       {
         id: 'time-over',

@@ -1,6 +1,7 @@
 import type { ProtocolClaims } from '../kit/claim.ts';
 import { findingTerms } from '../../properties/finding.ts';
 import { FINDINGS } from '../../properties/repair/findings.ts';
+import { congestion } from './congestion.ts';
 import { example } from './example.ts';
 import { PARAMS } from './params.ts';
 import { quickStart, stranded, tiers, twoClients } from './small.ts';
@@ -16,9 +17,10 @@ export const claims: ProtocolClaims = {
     'backoff-mode:(W, X, Y, Z)':
       'A fast client starts its repair at a random time within X seconds of the end of delivery. A slow one waits Y seconds, and starts within Z more.',
     load: 'The number of repairs in progress at a server.',
+    'uplink, downlink': 'The radio channels that all clients share, to the servers and from them. Each is a queue.',
     'Bronze, Silver, Gold': 'Tiers of subscription, each with its own back-off mode.',
     'fail-over': 'Our addition: a client that hears nothing from its server asks another.',
     ...findingTerms(FINDINGS),
   },
-  experiments: [example, twoClients, quickStart, tiers, ...variants, stranded],
+  experiments: [example, twoClients, quickStart, tiers, ...variants, ...congestion, stranded],
 };

@@ -5,6 +5,7 @@ import { InputError } from '../../harness/index.ts';
 import {
   type BackOffMode,
   binomialMass,
+  type ClientClass,
   type Demand,
   formatMode,
   sizeForMean,
@@ -27,15 +28,21 @@ interface Simulated {
   readonly held: Measurement;
   readonly meanPeak: Measurement;
   readonly highestPeak: number;
+  /** Whether `held` is significantly below `confidence`. */
+  readonly fallsShort: boolean;
 }
 
 export interface RepairPlan {
-  /** `violated` if the runs held the load significantly less often than `confidence` asks. */
+  /** `violated` if the simulation `fallsShort`, or if `overRate`. */
   readonly verdict: 'holds' | 'violated';
   readonly line: string;
   readonly mode: BackOffMode;
   /** In seconds from the end of delivery. */
   readonly doneBy: number;
+  /** How many repairs of each class the shared channels carry in an average second. Infinity if all come at once. */
+  readonly rates: { readonly fast: number; readonly slow: number };
+  /** Whether that is more than the classes' `rate` allows. */
+  readonly overRate: boolean;
   /** A proven lower bound on the chance that the load holds. Absent for a mode that was given. */
   readonly guarantee?: number;
   /** The paper's rule for the same demand, which holds only the mean load. */
@@ -50,7 +57,7 @@ function defaultRuns(clients: number): number {
 }
 
 async function simulate(request: PlanRequest, mode: BackOffMode, runs: number): Promise<Simulated> {
-  const { fast, slow, servers, load, seed = 1, progress } = request;
+  const { fast, slow, servers, load, confidence, seed = 1, progress } = request;
   if (fast.clients + slow.clients > MAX_CLIENTS || servers > MAX_SERVERS) {
     throw new InputError(
       `At most ${MAX_CLIENTS} clients and ${MAX_SERVERS} servers can be simulated. With 0 runs, more can be sized.`,
@@ -66,11 +73,8 @@ async function simulate(request: PlanRequest, mode: BackOffMode, runs: number): 
     modes: formatMode({ ...mode, threshold: 1 }),
   };
   const peaks = await sample(audience, { seed, runs, progress }, ({ peak }) => peak);
-  return {
-    held: measureShare(peaks.filter((peak) => peak <= load).length, runs),
-    meanPeak: measureMean(peaks),
-    highestPeak: max(peaks),
-  };
+  const held = measureShare(peaks.filter((peak) => peak <= load).length, runs);
+  return { held, meanPeak: measureMean(peaks), highestPeak: max(peaks), fallsShort: fallsShort(held, confidence) };
 }
 
 /** An exact one-sided test: whether a mode that meets `confidence` would do this badly less than once in 1,000 times. */
@@ -80,20 +84,30 @@ function fallsShort({ value, samples }: Measurement, confidence: number): boolea
   return chance < 0.001;
 }
 
+function trafficOf({ fast, slow }: Demand, mode: BackOffMode): Pick<RepairPlan, 'rates' | 'overRate'> {
+  const rateOf = ({ clients }: ClientClass, window: number): number => (clients > 0 ? clients / window : 0);
+  const rates = { fast: rateOf(fast, mode.fastWindow), slow: rateOf(slow, mode.slowWindow) };
+  const [fastShare, slowShare] = [fast.rate ? rates.fast / fast.rate : 0, slow.rate ? rates.slow / slow.rate : 0];
+  const share = mode.slowOffset < mode.fastWindow ? fastShare + slowShare : Math.max(fastShare, slowShare);
+  return { rates, overRate: share > 1 + 1e-9 };
+}
+
 export async function planRepair(request: PlanRequest): Promise<RepairPlan> {
   const { fast, slow, confidence } = request;
   if (fast.clients + slow.clients === 0) throw new InputError('There are no clients. Give at least one class a size.');
   const { mode, risk } = request.mode ? { mode: request.mode, risk: undefined } : sizeForPeak(request, confidence);
   const { runs = defaultRuns(fast.clients + slow.clients) } = request;
   const simulated = runs > 0 ? await simulate(request, mode, runs) : undefined;
+  const traffic = trafficOf(request, mode);
   return {
-    verdict: simulated && fallsShort(simulated.held, confidence) ? 'violated' : 'holds',
+    verdict: traffic.overRate || simulated?.fallsShort ? 'violated' : 'holds',
     line: formatMode(mode),
     mode,
     doneBy: Math.max(
       fast.clients > 0 ? mode.fastWindow + fast.seconds : 0,
       slow.clients > 0 ? mode.slowOffset + mode.slowWindow + slow.seconds : 0,
     ),
+    ...traffic,
     guarantee: risk === undefined ? undefined : 1 - risk,
     publishedLine: formatMode(sizeForMean(request)),
     simulated,

@@ -1,3 +1,6 @@
+// The lossy broadcast that §2 starts from, and that gives each client the error rate of §3.1. The paper has no model
+// of it, so this one is ours.
+
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import type { Broadcast, Data } from './messages.ts';

@@ -1,7 +1,11 @@
+// The client: it backs off by the rule of §3.1 and §4, case 1, in the mode of its tier (§4, case 3), and picks a server
+// at random (§3.2). Time-outs, fail-over and the answer to `BUSY` are our own repairs.
+
 import { assertEvent, assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
+import { addressed } from './channel.ts';
 import { type Copy, emptyCopy, gapsOf, withBurst, withRepair } from './copy.ts';
-import type { Announce, Broadcast, Busy, RepairRequest, RepairResponse } from './messages.ts';
+import type { Announce, Broadcast, Busy, RepairResponse } from './messages.ts';
 import { type BackOffMode, mostFastLosses } from './modes.ts';
 
 export interface ClientInput {
@@ -10,10 +14,12 @@ export interface ClientInput {
   readonly tier: number;
   /** How long past the announced end it waits for `END`. */
   readonly grace: number;
-  /** How long it waits for an answer. It must exceed the longest repair plus a round trip. */
+  /** How long it waits for an answer in its first round. It must exceed the longest repair plus a round trip. */
   readonly timeout: number;
   /** How many times it goes through the list of servers before it gives up. */
   readonly rounds: number;
+  /** The shared channel that carries its requests, if any. */
+  readonly uplink?: string;
 }
 
 export interface ClientContext extends Copy {
@@ -29,6 +35,8 @@ export interface ClientContext extends Copy {
 export type ClientEvent = Broadcast | RepairResponse | Busy;
 
 const SECOND = 1000;
+/** A longer timer would fire at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
 
 function modeOf({ announced, config }: ClientContext): BackOffMode {
   return announced!.modes[config.tier];
@@ -72,20 +80,20 @@ const chart = setup({
     ruleOutServer: assign(({ context }) => ({ candidates: context.candidates.filter((id) => id !== context.server) })),
     numberAttempt: assign(({ context }) => ({ attempt: context.attempt + 1 })),
     ask: sendTo(
-      ({ system, context }) => peer(system, context.server),
-      ({ context }): RepairRequest => ({
-        type: 'REPAIR_REQUEST',
-        client: context.config.id,
-        attempt: context.attempt,
-        missing: gapsOf(context),
-      }),
+      ({ system, context }) => peer(system, context.config.uplink ?? context.server),
+      ({ context }) => {
+        const { config, server, attempt } = context;
+        const request = { type: 'REPAIR_REQUEST', client: config.id, attempt, missing: gapsOf(context) } as const;
+        return addressed(request, server, config.uplink);
+      },
     ),
   },
   delays: {
     untilAnnouncedEnd: ({ context }) => Math.max(0, context.announced!.endsAt + context.config.grace - Date.now()),
     fastBackOff: ({ context }) => Math.random() * modeOf(context).fastWindow * SECOND,
     slowBackOff: ({ context }) => (modeOf(context).slowOffset + Math.random() * modeOf(context).slowWindow) * SECOND,
-    timeout: ({ context }) => context.config.timeout,
+    /** Silence may mean congestion, which each further request makes worse. So the wait doubles with each round. */
+    timeout: ({ context: { config, round } }) => Math.min(config.timeout * 2 ** (round - 1), LONGEST_TIMER),
     retryAfter: ({ event }) => {
       assertEvent(event, 'BUSY');
       return event.retryAfter;

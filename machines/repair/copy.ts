@@ -1,5 +1,5 @@
-// A client's copy of the file. Storing a block twice changes nothing. The table of blocks is as long as the file, so
-// it is filled in place.
+// A client's copy of the file, with the missed blocks of §2. Storing a block twice changes nothing. The table of blocks
+// is as long as the file, so it is filled in place.
 
 import type { Data, RepairResponse } from './messages.ts';
 

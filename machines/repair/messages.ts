@@ -1,3 +1,6 @@
+// What the sender signals (§3.1 and §3.2), and the requests and responses of §2. The paper gives a format only for the
+// back-off mode. The others are ours, as is `BUSY`.
+
 import type { BackOffMode } from './modes.ts';
 
 /** Describes a delivery before it starts. */
@@ -41,3 +44,5 @@ export interface Busy {
   readonly attempt: number;
   readonly retryAfter: number;
 }
+
+export type RepairMessage = RepairRequest | RepairResponse | Busy;

@@ -1,3 +1,5 @@
+// The back-off mode of §3.1, and the list of modes of §4, case 3.
+
 /** The paper's `backoff-mode:(W, X, Y, Z)`. The threshold is in percent and the times are in seconds. */
 export interface BackOffMode {
   /** W: the highest error rate of the fast class. */

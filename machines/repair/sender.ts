@@ -1,3 +1,5 @@
+// The MBMS sender: it signals the back-off modes (§3.1) and the repair servers (§3.2), and then delivers the file.
+
 import { assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import type { Announce, Broadcast, Data } from './messages.ts';

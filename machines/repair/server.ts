@@ -1,8 +1,11 @@
+// A repair server (§3.2), whose repairs take the times of §5. Admission control is our own repair.
+
 import { assertEvent, assign, raise, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
-import type { Busy, RepairRequest, RepairResponse } from './messages.ts';
+import { addressed } from './channel.ts';
+import type { RepairRequest } from './messages.ts';
 
-/** How long a repair takes: `short` for up to `fewBlocks` blocks, and `long` for more. Load does not slow it. */
+/** How long a server takes over a repair: `short` for up to `fewBlocks` blocks, and `long` for more. */
 export interface RepairTimes {
   readonly fewBlocks: number;
   readonly short: number;
@@ -18,6 +21,8 @@ export interface ServerInput {
   readonly capacity: number;
   /** The most blocks in one response. */
   readonly responseBlocks: number;
+  /** The shared channel that carries its answers, if any. */
+  readonly downlink?: string;
 }
 
 export interface ServerContext extends ServerInput {
@@ -49,11 +54,11 @@ const chart = setup({
       delay: 'repairTime',
     }),
     respond: sendTo(
-      ({ system, event }) => peer(system, event.client),
-      ({ context: { repairs, file, responseBlocks }, event }): RepairResponse => {
+      ({ system, context, event }) => peer(system, context.downlink ?? event.client),
+      ({ context: { repairs, file, responseBlocks, downlink }, event }) => {
         const { attempt, missing } = repairs.get(event.client)!;
         const blocks = missing.slice(0, responseBlocks).map((index) => ({ index, data: file[index] }));
-        return { type: 'REPAIR_RESPONSE', attempt, blocks };
+        return addressed({ type: 'REPAIR_RESPONSE', attempt, blocks }, event.client, downlink);
       },
     ),
     forgetRepair: assign(({ context: { repairs }, event }) => {
@@ -61,10 +66,10 @@ const chart = setup({
       return { repairs };
     }),
     refuse: sendTo(
-      ({ system, event }) => peer(system, event.client),
-      ({ context, event }): Busy => {
+      ({ system, context, event }) => peer(system, context.downlink ?? event.client),
+      ({ context: { times, downlink }, event }) => {
         assertEvent(event, 'REPAIR_REQUEST');
-        return { type: 'BUSY', attempt: event.attempt, retryAfter: context.times.short };
+        return addressed({ type: 'BUSY', attempt: event.attempt, retryAfter: times.short }, event.client, downlink);
       },
     ),
   },

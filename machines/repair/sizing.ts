@@ -1,4 +1,4 @@
-// Two ways to choose a back-off mode for a load: the paper's, which fixes its mean, and one that bounds its peak.
+// Two ways to choose a back-off mode for a load: that of §5, which fixes its mean, and ours, which bounds its peak.
 
 import { bisect, gammaln } from 'simple-statistics';
 import type { BackOffMode } from './modes.ts';
@@ -7,6 +7,8 @@ export interface ClientClass {
   readonly clients: number;
   /** How long one of its repairs takes. */
   readonly seconds: number;
+  /** The most of its repairs that the shared channels may have to carry in an average second. */
+  readonly rate?: number;
 }
 
 export interface Demand {
@@ -53,15 +55,16 @@ function peakRisk(demand: Demand, { fastWindow, slowWindow }: BackOffMode): numb
 
 /**
  * A mode in whole seconds under which no server's load exceeds `load`, with at least the chance `confidence`. It
- * stretches the paper's windows by the least factor that brings the bound on the risk low enough.
+ * stretches the paper's windows by the least factor that brings the bound on the risk low enough. No window is shorter
+ * than the `rate` of its class allows.
  */
 export function sizeForPeak(demand: Demand, confidence: number): { mode: BackOffMode; risk: number } {
   const mean = sizeForMean(demand);
   const stretched = (logFactor: number): BackOffMode => {
     // A window no longer than a repair spreads nothing out, by this bound.
-    const widen = ({ clients, seconds }: ClientClass, window: number): number => {
+    const widen = ({ clients, seconds, rate = Infinity }: ClientClass, window: number): number => {
       const wide = window * Math.exp(logFactor);
-      return clients <= demand.load || wide <= seconds ? 0 : wide;
+      return Math.max(clients / rate, clients <= demand.load || wide <= seconds ? 0 : wide);
     };
     return inTurn(demand, widen(demand.fast, mean.fastWindow), widen(demand.slow, mean.slowWindow));
   };

@@ -1,5 +1,5 @@
 import { observer, type Observer, type StepView, type World } from '../../harness/index.ts';
-import type { Busy, Data, RepairRequest, RepairResponse } from '../../machines/repair/index.ts';
+import type { Addressed, Data, RepairMessage } from '../../machines/repair/index.ts';
 import { eventTest } from '../kit.ts';
 import { type ClientId, type Cluster, FILE, HAIR, type Setting } from './setting.ts';
 
@@ -26,7 +26,7 @@ export class Account {
 
 export type Accounts = ReadonlyMap<string, Account>;
 
-const isEvent = eventTest<Data | RepairRequest | RepairResponse | Busy>();
+const isEvent = eventTest<Data | RepairMessage>();
 
 function hear(account: Account, { first, blocks }: Data): void {
   if (account.bursts.includes(first)) return;
@@ -43,7 +43,7 @@ function followRepair(account: Account, { event, sent }: StepView, now: number, 
       account.wasImpatient ||= now < account.askedAt + timeout - HAIR;
     }
     if (account.requests++ === 0) account.startedAt = now;
-    account.server = to;
+    account.server = to === 'uplink' ? (request as Addressed).to : to;
     account.askedAt = now;
     account.unanswered = isEvent(request, 'REPAIR_REQUEST') ? request.attempt : undefined;
   }

@@ -2,10 +2,10 @@ import { findingsOf } from '../finding.ts';
 
 export const FINDINGS = findingsOf({
   R1: {
-    class: 'defect',
+    class: 'slip',
     section: '§5',
     summary:
-      'The windows are said to keep the number of simultaneous repairs to a maximum, but that number is only their mean.',
+      'The sizing speaks of "a maximum of 20" repairs at once. The same section also says "an average of 20", which is right.',
   },
   R2: {
     class: 'slip',

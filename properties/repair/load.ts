@@ -1,5 +1,6 @@
 import { observer, type Observer } from '../../harness/index.ts';
-import type { Cluster, ServerId } from './setting.ts';
+import { type Addressed, blocksIn } from '../../machines/repair/index.ts';
+import type { Channels, Cluster, ServerId } from './setting.ts';
 
 interface Load {
   /** The most repairs that any one server has had in progress. */
@@ -12,11 +13,22 @@ interface Load {
 export const serverLoad: Observer<Load, Cluster> = observer<Load, Cluster>(
   () => ({ peak: 0, changes: [{ at: 0, total: 0 }], byServer: new Map() }),
   (load, { step, nodes, now }) => {
+    if (step?.node === 'uplink') return;
     if (step?.event.type !== 'REPAIR_REQUEST' && step?.event.type !== 'REPAIR_DONE') return;
     const { size } = nodes[step.node as ServerId].context.repairs;
     load.changes.push({ at: now, total: load.changes.at(-1)!.total + size - (load.byServer.get(step.node) ?? 0) });
     load.byServer.set(step.node, size);
     load.peak = Math.max(load.peak, size);
+  },
+);
+
+/** How many blocks each shared channel has been given to carry. */
+export const traffic: Observer<Channels, Cluster> = observer<Record<keyof Channels, number>, Cluster>(
+  () => ({ uplink: 0, downlink: 0 }),
+  (blocks, { step }) => {
+    for (const { to, event } of step?.sent ?? []) {
+      if (to === 'uplink' || to === 'downlink') blocks[to] += blocksIn(event as Addressed);
+    }
   },
 );
 

@@ -1,4 +1,4 @@
-import { client, publishedClient, publishedServer } from '../../machines/repair/index.ts';
+import { client, type ClientContext, publishedClient, publishedServer } from '../../machines/repair/index.ts';
 import type { Version } from './setting.ts';
 
 const THREE_WEEKS = 21 * 86_400_000;
@@ -23,5 +23,11 @@ export const MUTANTS = {
   'wait-for-end': { client: client.provide({ delays: { untilAnnouncedEnd: THREE_WEEKS } }) },
   'trust-stale-answers': { client: client.provide({ guards: { answersLatest: () => true } }) },
 } satisfies Record<string, Version>;
+
+/** The client with a time-out that does not grow, which adds to the congestion that makes it time out. */
+export function withFixedTimeout(version: Version): Version {
+  const delays = { timeout: ({ context }: { context: ClientContext }) => context.config.timeout };
+  return { ...version, client: (version.client ?? client).provide({ delays }) };
+}
 
 export type Mutant = keyof typeof MUTANTS;

@@ -9,6 +9,7 @@ import {
 } from '../../harness/index.ts';
 import { type BackOffMode, meanRepairTime, mostFastLosses } from '../../machines/repair/index.ts';
 import type { Account, Accounts } from './accounts.ts';
+import { average, serverLoad, traffic } from './load.ts';
 import {
   type ClientId,
   type Cluster,
@@ -25,6 +26,8 @@ interface Assumptions extends Setting {
   readonly accounts: Observer<Accounts, Cluster>;
   /** When the delivery ends. */
   readonly endsAt: number;
+  /** `rounds`, and those that a client is given besides to outlast congestion. */
+  readonly allRounds: number;
 }
 
 type W = World<Cluster>;
@@ -52,7 +55,7 @@ function windowOf({ modes }: Assumptions, account: Account): [from: number, to: 
 }
 
 function requestProperties(given: Assumptions, each: ClientId[]): Property<Cluster>[] {
-  const { servers, rounds, endsAt } = given;
+  const { servers, allRounds, timeout, uplink, downlink, endsAt } = given;
   const listed = new Set<string>(servers);
   const accountOf = (w: W, id: ClientId): Account => w.read(given.accounts).get(id)!;
   const ofRequests = (
@@ -94,24 +97,34 @@ function requestProperties(given: Assumptions, each: ClientId[]): Property<Clust
     ),
     ofRequests(
       'T2 a client tries each silent server once a round',
-      ({ abandoned }) => abandoned < rounds * servers.length,
+      ({ abandoned }) => abandoned < allRounds * servers.length,
       ({ abandoned }) => `it asks again after ${abandoned} time-outs.`,
+    ),
+    ofRequests(
+      "S7 on shared channels, a client's retries grow only as the logarithm of its wait",
+      ({ abandoned, startedAt, askedAt }) =>
+        uplink + downlink === 0 ||
+        abandoned < servers.length * (Math.log2((askedAt - startedAt + HAIR) / timeout + 1) + 1),
+      ({ abandoned, startedAt, askedAt }) =>
+        `it has asked again ${abandoned} times in ${seconds(askedAt - startedAt)}.`,
     ),
   ];
 }
 
 /** What holds of a repair that took one request of a fixed duration, in a run without faults. */
 function timingProperties(given: Assumptions, each: ClientId[]): Property<Cluster>[] {
-  const { modes, times, latency, endsAt } = given;
-  // Two hops for `END`, and two for the repair; and the back-off and the repair are timers.
-  const slack = 4 * latency[1] + 2 * SHORTEST_TIMER + HAIR;
+  const { modes, times, latency, uplink, downlink, endsAt } = given;
+  // Two hops for `END`, two for the repair and one for each channel; and the back-off and the repair are timers.
+  const slack = (4 + Math.sign(uplink) + Math.sign(downlink)) * latency[1] + 2 * SHORTEST_TIMER + HAIR;
+  // At worst, a repair has waited for all that the channels were given.
+  const queued = (w: W): number => w.read(traffic).uplink * uplink + w.read(traffic).downlink * downlink;
   const ofPlainRepairs = (name: string, deadline: (account: Account) => number): Property<Cluster> =>
     safety<Cluster, ClientId>(
       name,
       (w, id) => {
         if (w.step?.event.type !== 'REPAIR_RESPONSE' || w.faults.length > 0) return true;
         const account = w.read(given.accounts).get(id)!;
-        return account.requests > 1 || w.now <= endsAt + deadline(account) + slack;
+        return account.requests > 1 || w.now <= endsAt + deadline(account) + slack + queued(w);
       },
       { each },
     );
@@ -135,7 +148,10 @@ function outcomeProperties({ servers, modes, rounds, endsAt }: Assumptions, each
     crashes(w, id) +
     w.faults.filter(({ fault }) => {
       if (fault.kind !== 'drop' && fault.kind !== 'delay') return false;
-      return fault.from === id || (servers.includes(fault.from as ServerId) && (fault.to ?? id) === id);
+      const { from, to = id } = fault;
+      // A fault between a channel and a server does not say whose message it struck.
+      if (from === id || from === 'uplink' || to === 'downlink') return true;
+      return to === id && (from === 'downlink' || servers.includes(from as ServerId));
     }).length;
   const mayFail = (w: W, id: ClientId): boolean =>
     servers.every((server) => crashes(w, server) > 0) || setbacks(w, id) >= rounds;
@@ -194,12 +210,26 @@ function loadProperty({ servers }: Setting, capacity: number): Property<Cluster>
   );
 }
 
+/** Judged when the last repair ends. The repairs that outlast their window count as if they were inside it. */
+function meanLoadProperty({ clients, servers, modes: [mode] }: Setting, meanLoad: number): Property<Cluster> {
+  const allowed = meanLoad * servers.length * (mode.fastWindow + mode.slowWindow) * SECOND;
+  const endsLastRepair = (w: W): boolean =>
+    w.step?.event.type === 'REPAIR_DONE' && w.read(serverLoad).changes.length > 2 * clients.length;
+  const busyTime = (w: W): number => w.now * average(w.read(serverLoad), 0, w.now, (total) => total);
+  return safety(
+    "S8 the servers' mean load over the windows is within the stated average",
+    (w) => !endsLastRepair(w) || busyTime(w) <= allowed * (1 + 1e-9),
+    { explain: (w) => `it is ${((meanLoad * busyTime(w)) / allowed).toFixed(2)}, and not ${meanLoad}.` },
+  );
+}
+
 export function repairProperties(given: Assumptions): Property<Cluster>[] {
   const each = given.clients.map(({ id }) => id);
   return [
     ...requestProperties(given, each),
     ...(given.times.exponential ? [] : timingProperties(given, each)),
     ...(given.capacity === undefined ? [] : [loadProperty(given, given.capacity)]),
+    ...(given.meanLoad === undefined ? [] : [meanLoadProperty(given, given.meanLoad)]),
     ...outcomeProperties(given, each),
   ];
 }

@@ -13,8 +13,9 @@ import { publishedClient, publishedServer, sizeForMean } from '../../machines/re
 import { findingText } from '../finding.ts';
 import { idsOf } from '../kit.ts';
 import { FINDINGS } from './findings.ts';
-import { type Mutant, MUTANTS } from './mutants.ts';
+import { type Mutant, MUTANTS, withFixedTimeout } from './mutants.ts';
 import {
+  type Channels,
   type ClientId,
   type Cluster,
   FILE,
@@ -31,6 +32,14 @@ import {
 import { assemble } from './system.ts';
 
 const COMMON = { times: PAPER_TIMES, timeout: 25 * SECOND, rounds: 3, latency: [5, 50] } as const;
+
+const NO_CHANNELS: Channels = { uplink: 0, downlink: 0 };
+
+function channelsOf({ uplink, downlink }: Channels): Channels {
+  requireRange('uplink', uplink, { min: 0, max: 60 * SECOND, integer: true });
+  requireRange('downlink', downlink, { min: 0, max: 60 * SECOND, integer: true });
+  return { uplink, downlink };
+}
 
 const params = {
   clients: fc.integer({ min: 1, max: 6 }),
@@ -49,6 +58,9 @@ const params = {
   /** The most repairs that a server has in progress. */
   capacity: fc.integer({ min: 1, max: 4 }),
   responseBlocks: fc.constantFrom(100, 40),
+  /** Slow enough for a few clients to congest them. */
+  uplink: fc.constantFrom(0, 8 * SECOND),
+  downlink: fc.constantFrom(0, SECOND / 2),
 };
 
 function settingOf(values: ParamValues<typeof params>): Setting {
@@ -63,6 +75,7 @@ function settingOf(values: ParamValues<typeof params>): Setting {
   requireRange('responseBlocks', responseBlocks, { min: 1, integer: true });
   return {
     ...COMMON,
+    ...channelsOf(values),
     clients: Array.from({ length: clients }, (_, index) => ({
       id: `c${index + 1}`,
       tier: tiers.length > 0 ? tiers[index % tiers.length] : index % modes.length,
@@ -101,10 +114,12 @@ export function buildRepair(values: ParamValues<typeof params>, version: Version
 export const repair = defineScenario({
   name: 'repair',
   description: 'File repair after a lossy broadcast, with back-off, admission control and fail-over',
-  params: { ...params, mutant: 'none' },
-  build: ({ mutant, ...values }) => {
+  params: { ...params, timeouts: 'doubling', mutant: 'none' },
+  formerParams: { ...NO_CHANNELS, timeouts: 'fixed' },
+  build: ({ timeouts, mutant, ...values }) => {
+    requireOneOf('timeouts', timeouts, ['doubling', 'fixed']);
     requireOneOf('mutant', mutant, Object.keys(MUTANTS) as Mutant[]);
-    return buildRepair(values, MUTANTS[mutant]);
+    return buildRepair(values, timeouts === 'fixed' ? withFixedTimeout(MUTANTS[mutant]) : MUTANTS[mutant]);
   },
 });
 
@@ -116,18 +131,21 @@ function remarkOn({ property }: Pick<Violation, 'property'>, { faults }: World<C
 
 export const publishedRepair = defineScenario({
   name: 'repair:published',
-  description: 'File repair as published: the load passes its maximum, and (defect=R8) a dead server strands clients',
+  description:
+    'File repair as published. It holds, unless the load is read as a maximum (defect=R1) or servers die (R8)',
   params: {
-    /** R1 allows no fault and holds the load to `load`. R8 lets all servers but one crash, and allows any load. */
-    defect: 'R1',
+    /** `load` is an average, but with R1 it is a maximum. R8 lets all servers but one crash, and allows any load. */
+    defect: 'none',
     fast: fc.integer({ min: 1, max: 12 }),
     slow: fc.integer({ min: 0, max: 4 }),
     servers: fc.integer({ min: 1, max: 3 }),
-    /** The maximum that the paper's rule sizes the windows for. */
+    /** The load that the paper's rule sizes the windows for. */
     load: fc.integer({ min: 1, max: 4 }),
+    ...NO_CHANNELS,
   },
-  build: ({ defect, fast, slow, servers, load }): System<Cluster> => {
-    requireOneOf('defect', defect, ['R1', 'R8']);
+  formerParams: { defect: 'R1' },
+  build: ({ defect, fast, slow, servers, load, ...channels }): System<Cluster> => {
+    requireOneOf('defect', defect, ['none', 'R1', 'R8']);
     requireRange('fast', fast, { min: 0, max: MAX_CLIENTS, integer: true });
     requireRange('slow', slow, { min: fast > 0 ? 0 : 1, max: MAX_CLIENTS - fast, integer: true });
     requireRange('servers', servers, { min: 1, max: MAX_SERVERS, integer: true });
@@ -141,10 +159,12 @@ export const publishedRepair = defineScenario({
     });
     const setting: Setting = {
       ...COMMON,
+      ...channelsOf(channels),
       clients: twoClasses(fast, slow),
       servers: idsOf('s', servers),
       modes: [mode],
       capacity: defect === 'R1' ? load : undefined,
+      meanLoad: defect === 'none' ? load : undefined,
       burst: FILE.length,
       responseBlocks: FILE.length,
     };

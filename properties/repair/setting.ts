@@ -3,6 +3,7 @@ import { constant, InputError } from '../../harness/index.ts';
 import {
   type BackOffMode,
   type bearer,
+  type channel,
   type client,
   type ClientInput,
   parseModes,
@@ -16,6 +17,8 @@ export type ServerId = `s${number}`;
 export type Cluster = {
   sender: typeof sender;
   bearer: typeof bearer;
+  uplink?: typeof channel;
+  downlink?: typeof channel;
   [id: ClientId]: typeof client;
   [id: ServerId]: typeof server;
 };
@@ -24,16 +27,25 @@ export type Cluster = {
 export interface Version {
   readonly client?: typeof client;
   readonly server?: typeof server;
+  readonly channel?: typeof channel;
+}
+
+/** How many milliseconds each shared channel takes to carry a request or a block. With 0, there is no such channel. */
+export interface Channels {
+  readonly uplink: number;
+  readonly downlink: number;
 }
 
 /** One delivery, its audience and its servers. Times are in milliseconds, except in `modes`. */
-export interface Setting extends Pick<ClientInput, 'timeout' | 'rounds'> {
+export interface Setting extends Pick<ClientInput, 'timeout' | 'rounds'>, Channels {
   readonly clients: readonly { readonly id: ClientId; readonly tier: number; readonly loses: number }[];
   readonly servers: readonly ServerId[];
   readonly modes: readonly BackOffMode[];
   readonly times: RepairTimes;
   /** The load that no server may exceed. Without it there is no limit. */
   readonly capacity?: number;
+  /** The load that the servers may not exceed on average, while the windows are open. */
+  readonly meanLoad?: number;
   readonly burst: number;
   readonly responseBlocks: number;
   readonly latency: readonly [min: number, max: number];

@@ -4,13 +4,22 @@ import { max } from 'simple-statistics';
 import { defineScenario, type Fault } from '../../harness/index.ts';
 import { idsOf, runHolding } from '../kit.ts';
 import type { Account } from './accounts.ts';
-import { average, serverLoad } from './load.ts';
+import { average, serverLoad, traffic } from './load.ts';
 import { type Mutant, MUTANTS } from './mutants.ts';
-import { type Cluster, FILE, PAPER_TIMES, readModes, SECOND, type Setting, twoClasses } from './setting.ts';
+import {
+  type Channels,
+  type Cluster,
+  FILE,
+  PAPER_TIMES,
+  readModes,
+  SECOND,
+  type Setting,
+  twoClasses,
+} from './setting.ts';
 import { assemble } from './system.ts';
 
-/** Times are in seconds. */
-export interface Audience {
+/** Times are in seconds, except those of the channels. */
+export interface Audience extends Partial<Channels> {
   readonly fast: number;
   readonly slow: number;
   /** `backoff-mode` lines. The clients take them in turn. */
@@ -27,7 +36,7 @@ export interface Audience {
 }
 
 /** One client's repair. Times are in seconds from the end of delivery, and `end` is NaN if it never completed. */
-export interface Repair extends Pick<Account, 'server'> {
+export interface Repair extends Pick<Account, 'server' | 'requests'> {
   readonly start: number;
   readonly end: number;
 }
@@ -53,7 +62,7 @@ export function timeoutOf(audience: Audience): number {
 }
 
 function settingOf(audience: Audience): Setting {
-  const { fast, slow, servers = 1, exponential, capacity } = audience;
+  const { fast, slow, servers = 1, exponential, capacity, uplink = 0, downlink = 0 } = audience;
   const [fastSeconds, slowSeconds] = secondsOf(audience);
   const modes = readModes('The back-off modes', audience.modes);
   return {
@@ -67,6 +76,8 @@ function settingOf(audience: Audience): Setting {
     burst: FILE.length,
     responseBlocks: FILE.length,
     latency: [0, 0],
+    uplink,
+    downlink,
   };
 }
 
@@ -81,7 +92,7 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
     ...system,
     // A mutant is run to measure the harm that it does, so no property may stop it.
     properties: system.properties?.filter(({ kind }) => mutant === 'none' || kind === 'reachable'),
-    observers: [accounts, serverLoad],
+    observers: [accounts, traffic, serverLoad],
   });
   const faults = nodes.map((node): Fault => ({ kind: 'crash', node, at: 1 }));
   const sinceEnd = (time: number): number => (time - endsAt) / SECOND;
@@ -93,8 +104,9 @@ export function simulator(audience: Audience): (seed: number) => Promise<Outcome
       steps,
       peak: load.peak,
       repairs: () =>
-        Array.from(world.read(accounts).values(), ({ server, startedAt, completedAt }) => ({
+        Array.from(world.read(accounts).values(), ({ server, requests, startedAt, completedAt }) => ({
           server,
+          requests,
           start: sinceEnd(startedAt),
           end: sinceEnd(completedAt),
         })),

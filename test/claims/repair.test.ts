@@ -47,22 +47,66 @@ test.each([
   ['gold-first/slow/bronze', 17.5, 6, 'reproduced'],
   ['stranded/published', 50, 50, undefined],
   ['stranded/fail-over', 0, 0, undefined],
+  // Of 900 messages that come at once, the average one is the 450.5th to be carried.
+  ['uplink/at-once', 10 + 450.5 * 0.05, 1e-6, undefined],
+  ['downlink/at-once', 10 + 450.5 * 0.1, 1e-6, undefined],
+  // At two messages a second, by the formula of Pollaczek and Khinchine for an endless queue: D + ρD / 2(1 − ρ).
+  ['uplink/windows', 10 + 0.05 + (0.1 * 0.05) / 1.8, 0.0004, undefined],
+  ['downlink/windows', 10 + 0.1 + (0.2 * 0.1) / 1.6, 0.0015, undefined],
 ])('%s is %d', (id, expected, deviation, verdict) => {
   expectNear(id, expected, deviation);
   expect([found.get(id)!.exact, found.get(id)!.verdict]).toEqual([expect.closeTo(expected, 3), verdict]);
 });
 
+test('on shared channels, the windows spare the clients long repairs and repeated requests', () => {
+  const valueOf = (id: string) => found.get(`shared/${id}`)!.measured!.value;
+  expect([valueOf('windows/requests'), valueOf('windows/time')]).toEqual([
+    expect.closeTo(1, 2),
+    expect.closeTo(11.2, 0),
+  ]);
+  expect(valueOf('at-once/requests')).toBeGreaterThan(2);
+  // The downlink alone takes 90 s over the fast class.
+  expect(valueOf('at-once/time')).toBeGreaterThan(55);
+});
+
+test("each repair ends when Lindley's recursion for two queues says", async () => {
+  const audience = { fast: 90, slow: 10, modes: 'backoff-mode:(1, 20, 0, 20)', uplink: 250, downlink: 200 };
+  // Nobody times out, since the slow class has repairs of 200 s.
+  const repairs = (await simulator({ ...audience, slowSeconds: 200 })(5)).repairs();
+  const queue = (jobs: { index: number; at: number }[], timeOf: (index: number) => number) => {
+    let free = 0;
+    return jobs
+      .toSorted((a, b) => a.at - b.at)
+      .map(({ index, at }) => ({ index, at: (free = Math.max(free, at) + timeOf(index)) }));
+  };
+  const asked = queue(
+    repairs.map(({ start }, index) => ({ index, at: start })),
+    () => 0.25,
+  );
+  const served = asked.map(({ index, at }) => ({ index, at: at + (index < 90 ? 10 : 200) }));
+  const ends = queue(served, (index) => 0.2 * (index < 90 ? 1 : 2 + (index % 9)));
+  expect(ends.map(({ index }) => repairs[index].end)).toEqual(ends.map(({ at }) => expect.closeTo(at, 6)));
+});
+
 test('only what the paper says, at its own values, fails', () => {
   expectFair(found.values(), claims.terms);
   expect([...found.values()].flatMap((claim) => (claim.class ? `${claim.id}: ${claim.class}` : []))).toEqual([
-    'peak: defect',
+    'peak: slip',
     'within-10-s: slip',
     'strict-threshold/mean-load: ambiguity',
   ]);
 });
 
 test('another audience meets the exact values, and gets no verdict on the figures of §5', async () => {
-  const params = { fast: 60, slow: 24, fastTime: 3, slowTime: 2, load: 4, repairMode: 'backoff-mode:(1, 30, 10, 12)' };
+  const params = {
+    fast: 60,
+    slow: 24,
+    fastTime: 3,
+    slowTime: 2,
+    load: 4,
+    downlink: 900,
+    repairMode: 'backoff-mode:(1, 30, 10, 12)',
+  };
   const { found: other } = await measure(claims, { ...params, repairRuns: 60 });
   expect(other.get('peak')!.quantity).toContain('backoff-mode:(1, 45, 48, 12)');
   expect(other.get('peak')).not.toHaveProperty('verdict');
@@ -73,6 +117,7 @@ test('another audience meets the exact values, and gets no verdict on the figure
 
 test.each([
   [{ load: 100 }, '"load" must be below "fast" and "slow"'],
+  [{ uplink: 0 }, '"uplink" must be a number from 1'],
   [{ fastTime: 0 }, '"fastTime" must be a number from 0.1'],
   [{ repairMode: 'backoff-mode:(5, 1, 2, 3)' }, '"repairMode" must have 1 backoff-mode line with W = 1'],
   [{ tierModes: 'Gold' }, 'Parameter "tierModes": Line 1'],

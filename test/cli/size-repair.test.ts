@@ -25,8 +25,27 @@ test("it fails the paper's mode", () => {
   const { status, stdout } = sizeRepair(`${SMALL} --mode backoff-mode:(1,90,100,20) --runs 20`);
   expect(status).toBe(1);
   expect(stdout).toMatch(
-    /^backoff-mode:\(1, 90, 100, 20\)\n.* over 140 s .*\n✗ .* in 0 of 20 runs, which falls short of 99%/,
+    /^backoff-mode:\(1, 90, 100, 20\)\n.* over 140 s .*\n.* 0.5 fast repairs a second and 0.25 slow .*\n✗ .* in 0 of 20 runs, which falls short of 99%/,
   );
+});
+
+test('it keeps each class to the rate that the shared channels may carry', () => {
+  const { status, stdout } = sizeRepair(`${SMALL} --servers 50 --fast-rate 0.5 --slow-rate 0.1/s --runs 5 --json`);
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { line: 'backoff-mode:(1, 90, 100, 50)', rates: { fast: 0.5, slow: 0.1 } },
+  ]);
+});
+
+test.each([
+  ['(1,90,90,50)', 0, /  The uplink .* 0.5 fast repairs a second and 0.1 slow repairs a second\.\n✓/],
+  ['(1,90,0,50)', 1, /✗ The uplink .* more than they may\.\n✓/],
+  ['(1,90,100,0)', 1, /✗ The uplink .* all slow repairs at once, which is more/],
+])('at those rates, the mode %s gives exit code %d', (mode, code, text) => {
+  const { status, stdout } = sizeRepair(
+    `${SMALL} --servers 50 --fast-rate 0.5 --slow-rate 0.1 --runs 5 --mode backoff-mode:${mode}`,
+  );
+  expect([status, stdout]).toEqual([code, expect.stringMatching(text)]);
 });
 
 test('with no runs it sizes an audience that is too large to simulate', () => {
@@ -41,6 +60,7 @@ test.each([
   ['--load 5', /There are no clients/],
   ['--fast 9 --load 5', /--fast needs --fast-time/],
   [`${SMALL} --confidence 99`, /such as 0\.99 or 99%/],
+  [`${SMALL} --fast-rate 0`, /Expected repairs a second/],
   [`${SMALL} --fast-time 1,5`, /Expected seconds/],
   [`${SMALL} --mode backoff-mode:(1,2,3)`, /--mode: Line 1.*four values, not 3/],
   ['--fast 50000000 --fast-time 1 --load 5000', /At most \d+ clients/],

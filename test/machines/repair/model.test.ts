@@ -1,6 +1,14 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { bearer, client, publishedClient, publishedServer, sender, server } from '../../../machines/repair/index.ts';
+import {
+  bearer,
+  channel,
+  client,
+  publishedClient,
+  publishedServer,
+  sender,
+  server,
+} from '../../../machines/repair/index.ts';
 import { repair } from '../../../properties/repair/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { rig } from '../../support/rig.ts';
@@ -49,8 +57,8 @@ describe('on a fake clock', () => {
         putOff: { on: { retryAfter: 'askedAgain' } },
         askedAgain: {},
         failedOver: { on: { respondToFirst: 'whole', silence: 'secondRound' } },
-        secondRound: { on: { silence: 'lastChance' } },
-        lastChance: { on: { respond: 'whole', silence: 'failed' } },
+        secondRound: { on: { longerSilence: 'lastChance' } },
+        lastChance: { on: { respond: 'whole', longerSilence: 'failed' } },
         whole: {},
         failed: {},
         rejected: {},
@@ -82,6 +90,7 @@ describe('on a fake clock', () => {
           fastTurn: () => waitExactly(15_000),
           slowTurn: () => waitExactly(36_000),
           silence: () => waitExactly(25_000),
+          longerSilence: () => waitExactly(50_000),
           retryAfter: () => waitExactly(4000),
           busy: () => send({ type: 'BUSY', attempt, retryAfter: 4000 }),
           respond: () => respond(attempt, 3, 7),
@@ -178,6 +187,20 @@ describe('on a fake clock', () => {
       for (const who of 'abc') send({ type: 'REPAIR_REQUEST', client: who, attempt: 1, missing: [0] });
       expect([snapshot().context.repairs.size, takeSent()]).toEqual([3, []]);
     });
+  });
+
+  test('a channel carries one message at a time, in order, for as long as its blocks take', () => {
+    const { send, wait, takeSent, snapshot } = rig(channel, { blockTime: 10 }, ['a', 'b']);
+    const response = { type: 'REPAIR_RESPONSE', to: 'a', attempt: 1, blocks: blocksAt(1, 2, 3) };
+    const busy = { type: 'BUSY', to: 'b', attempt: 1, retryAfter: 5 };
+    const sentAfter = (ms: number) => (wait(ms), takeSent());
+    send(response);
+    wait(20);
+    send(busy);
+    expect([9, 1, 9, 1].map(sentAfter)).toEqual([[], [response], [], [busy]]);
+    expect(snapshot().value).toBe('idle');
+    send(busy);
+    expect([9, 1].map(sentAfter)).toEqual([[], [busy]]);
   });
 
   describe('the sender follows its model', () => {
