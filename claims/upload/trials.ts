@@ -70,7 +70,12 @@ const CALM = { spares: 0, spread: 0, bytes: 8, crashes: 1e6, loseInFlight: false
 /** Where the server may fail it is the thesis's version, which can lose files. Only the limits on storage must then hold. */
 function systemFor(algorithm: Algorithm, setting: Setting): System<Cluster> {
   if (!setting.replacements) return buildUpload(algorithm, { ...CALM, ...setting });
-  const { departures, timeout } = versionOf(algorithm, { reading: 'kind', repairs: 'none', only: 'all' });
+  const { departures, timeout } = versionOf(algorithm, {
+    reading: 'kind',
+    repairs: 'none',
+    only: 'all',
+    tellClients: true,
+  });
   const system = buildUpload(algorithm, { ...CALM, timeout, ...setting }, departures);
   return { ...system, properties: system.properties?.filter(({ name }) => name.startsWith('S2')) };
 }

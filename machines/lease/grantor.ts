@@ -1,3 +1,6 @@
+// The VoD server of §3 and §4, which shortens its leases under load as §6 suggests. Its limit on a holder's turn, its
+// memory across a restart and its handling of duplicates are ours.
+
 import { assertEvent, assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import { type Ask, type Cancel, type Grant, isSameLease, type Refusal } from './messages.ts';

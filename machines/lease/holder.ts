@@ -1,3 +1,6 @@
+// The VoD client of §3 and §4. It counts a lease from its request, as §5 says. Its retries and its margin for drift are
+// ours.
+
 import { assertEvent, assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import type { Ask, Cancel, Grant, Refusal } from './messages.ts';

@@ -1,3 +1,5 @@
+// Requesting, renewing, cancelling, granting and denying a lease (§3, §4). Serial and sequence numbers are ours.
+
 /** A lease is named by its holder and by a serial number that the holder never uses twice. */
 export interface LeaseId {
   readonly holder: string;

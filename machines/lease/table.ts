@@ -1,4 +1,4 @@
-// The grantor's bookkeeping, as pure functions of its context and its clock.
+// The grantor's bookkeeping, with the LMIN, LMAX and TE of §4, as pure functions of its context and its clock.
 
 import { type Ask, isSameLease, type LeaseId } from './messages.ts';
 

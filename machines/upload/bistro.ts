@@ -1,3 +1,5 @@
+// The bistro of A_BI and A_IB (§2.1, Figure 5.2) and of A_F (§3.2, Figure 5.5), with our repair of D2.
+
 import { assign, enqueueActions, setup } from 'xstate';
 import { eventOf, send } from './effects.ts';
 import type { Clear, Pull, Upload } from './messages.ts';
@@ -17,7 +19,7 @@ export interface BistroContext {
   readonly shelf: Shelf;
 }
 
-/** The bistro of A_BI, A_IB and A_F. It learns of a round from the first upload. */
+/** It learns of a round from the first upload. */
 export const bistro = setup({
   types: { context: {} as BistroContext, events: {} as Upload | Pull | Clear, input: {} as BistroConfig },
   guards: {

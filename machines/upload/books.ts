@@ -1,4 +1,4 @@
-// The server's bookkeeping, as functions of its context.
+// The server's bookkeeping in Figures 5.1, 5.3, 5.4 and 5.6, as functions of its context.
 
 import { including } from './effects.ts';
 import { copiesFor, type Risk } from './formulas.ts';

@@ -1,3 +1,5 @@
+// The client of A_BI and A_IB (§2.1, Figure 5.2) and of A_F (§3.2, Figure 5.5). Asking again is our repair of D8.
+
 import { assign, enqueueActions, setup } from 'xstate';
 import { eventOf, send } from './effects.ts';
 import type { Ack, Closed, GetList, List, Nack, Submit } from './messages.ts';
@@ -24,7 +26,6 @@ type Args = { context: ClientContext; event: ClientEvent };
 
 const isFresh = (args: Args): boolean => eventOf(args, 'LIST').round.number >= args.context.round;
 
-/** The client of A_BI, A_IB and A_F. */
 export const client = setup({
   types: { context: {} as ClientContext, events: {} as ClientEvent, input: {} as ClientConfig },
   guards: {

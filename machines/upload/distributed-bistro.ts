@@ -1,3 +1,5 @@
+// The bistro of A_DF (chapter 4, Figure 5.7), with our repairs of D9, D10 and D13a.
+
 import { assign, enqueueActions, raise, setup } from 'xstate';
 import type { BistroConfig } from './bistro.ts';
 import { untilOverdue } from './distributed-client.ts';
@@ -163,7 +165,7 @@ const join = { guard: 'opensNewRound', target: '.open', actions: ['joinRound', '
 const approve = { type: 'decide', params: true } as const;
 const forward = { guard: 'isCurrent', actions: ['queueApplicant', 'consultLeader'] } as const;
 
-/** The bistro of A_DF. The next member takes over when the leader is silent: to allocate, to report and to relay. */
+/** The next member takes over when the leader is silent: to allocate, to report and to relay. */
 export const distributedBistro = chart.createMachine({
   id: 'distributedBistro',
   context: ({ input }) => ({ config: input, round: NO_ROUND, leader: 0, turn: 0, ...BLANK }),

@@ -1,7 +1,9 @@
+// The client of A_DF (chapter 4, Figure 5.8). Repeating itself unasked is our repair of D11b.
+
 import { assign, enqueueActions, setup } from 'xstate';
 import type { ClientConfig } from './client.ts';
 import { eventOf, send } from './effects.ts';
-import type { Ack, Alloc, Approve, ClientNack, Closed, Deny, Nack, Submit } from './messages.ts';
+import type { Ack, Alloc, Approve, ClientNack, Closed, Deny, Nack, NewServer, Submit } from './messages.ts';
 import { isCurrent, type Round, roundOf } from './round.ts';
 import { spread } from './shelf.ts';
 
@@ -23,7 +25,7 @@ export interface DistributedClientContext {
   readonly unanswered: number;
 }
 
-type ClientEvent = Submit | Approve | Deny | Ack | Nack | Closed;
+type ClientEvent = Submit | Approve | Deny | Ack | Nack | Closed | NewServer;
 
 /** How long a member may need to find a live leader in a group of `d`. */
 export const allocationTimeout = (d: number, timeout: number): number => 2 * d * timeout;
@@ -46,7 +48,9 @@ function planSearch({ config, round }: DistributedClientContext): Partial<Distri
   };
 }
 
-/** The client of A_DF. It finds a group by itself, and turns to the server only when it hears nothing. */
+const resendFile = { guard: 'roundIsDirect', target: '#distributedClient.submitting.goingDirect' } as const;
+
+/** It turns to the server only when it hears nothing. If it hears of a new server, it repeats what it told the old one. */
 export const distributedClient = setup({
   types: { context: {} as DistributedClientContext, events: {} as ClientEvent, input: {} as DistributedClientConfig },
   guards: {
@@ -101,6 +105,7 @@ export const distributedClient = setup({
         ACK: 'done',
         CLOSED: 'refused',
         NACK: { guard: 'opensNewRound', target: '.joining', actions: 'noteRound' },
+        NEW_SERVER: resendFile,
       },
       initial: 'joining',
       states: {
@@ -135,6 +140,7 @@ export const distributedClient = setup({
         complaining: {
           entry: 'complain',
           after: { untilVerdictIsOverdue: { guard: 'complainsAgain', target: 'complaining', reenter: true } },
+          on: { NEW_SERVER: [resendFile, { actions: 'complain' }] },
         },
         goingDirect: {
           entry: 'uploadDirect',

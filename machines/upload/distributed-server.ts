@@ -1,9 +1,11 @@
+// The server of A_DF (chapter 4, Figure 5.6). Storage that outlives it is our repair of D13b.
+
 import { acknowledgeAgain, lastWord, pulling, serverSetup, storeDirect, takeOffice } from './server-setup.ts';
 
 const closeRound = ['sendVerdicts', 'nackUnreported', 'forgetRound'] as const;
 const goDirect = { target: 'direct', actions: [{ type: 'announceRound', params: true }, ...closeRound] } as const;
 
-/** The server of A_DF. It assigns nobody, and learns from the groups' reports where the files are. */
+/** It assigns nobody, and learns from the groups' reports where the files are. */
 export const distributedServer = serverSetup.createMachine({
   id: 'distributedServer',
   context: ({ input }) => takeOffice(input),

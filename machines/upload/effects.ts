@@ -1,4 +1,4 @@
-// What the actions of all roles use.
+// What the actions of all roles use. Nothing here is from the thesis.
 
 import type { AnyActorRef, EventObject } from 'xstate';
 import { peer } from '../kit.ts';

@@ -1,5 +1,6 @@
-// The paper's symbols: n clients, C files to a bistro, p the chance that a bistro fails in a round, ε the accepted
-// chance of another round, s copies, d pieces of which m suffice, and r = αs the storage factor.
+// The formulas of Lemma 1 and Corollary 2 (§2.1) and of Lemma 9 (§3.1). The symbols: n clients, C files to a bistro, p
+// the chance that a bistro fails in a round, ε the accepted chance of another round, s copies, d pieces of which m
+// suffice, and r = αs the storage factor.
 
 import type { Code } from './reed-solomon.ts';
 

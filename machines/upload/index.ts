@@ -1,3 +1,6 @@
+// The thesis "Algorithms for Two-Tier Scalable Data Upload": A_BI (§2.1), A_IB (§2.2), A_F (§3.2) and A_DF (chapter 4).
+// Ids such as D1 name findings. published.ts takes our repairs of them back.
+
 export { bistro, type BistroConfig } from './bistro.ts';
 export type { Estate, ServerConfig } from './books.ts';
 export { client, type ClientConfig } from './client.ts';

@@ -1,12 +1,11 @@
+// The server of A_DF as the prose of chapter 4 describes it. It acknowledges nobody until it has every file, so the
+// groups keep their pieces to the end, and a server that replaces it collects them again.
+
 import { acknowledgeAgain, lastWord, pulling, serverSetup, takeOffice } from './server-setup.ts';
 
 const closeRound = ['nackFailedGroups', 'nackMissing', 'forgetFailedGroups'] as const;
 const goDirect = { target: 'direct', actions: [{ type: 'announceRound', params: true }, ...closeRound] } as const;
 
-/**
- * The server of A_DF as chapter 4 describes it. It acknowledges nobody until it has every file, so the groups keep
- * their pieces to the end, and a server that replaces it collects them again.
- */
 export const keepingServer = serverSetup.createMachine({
   id: 'keepingServer',
   context: ({ input }) => takeOffice(input),

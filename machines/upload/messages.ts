@@ -1,3 +1,5 @@
+// The messages of Figures 5.1 to 5.8. Their round numbers are ours, and so are CLOSED, ADMITTED and NEW_SERVER.
+
 import type { Piece } from './reed-solomon.ts';
 import type { Round } from './round.ts';
 

@@ -1,4 +1,4 @@
-// The thesis's pseudocode, as its departures from the sound machines. docs/protocols/upload.md describes each.
+// The pseudocode of Figures 5.1 to 5.8, as departures from the sound machines. docs/findings.md describes each.
 
 import { assign, enqueueActions } from 'xstate';
 import { bistro } from './bistro.ts';
@@ -9,7 +9,7 @@ import { distributedClient } from './distributed-client.ts';
 import { distributedServer } from './distributed-server.ts';
 import { eventOf, send } from './effects.ts';
 import { keepingServer } from './keeping-server.ts';
-import { ACK, type Upload } from './messages.ts';
+import { ACK, type NewServer, type Upload } from './messages.ts';
 import { encode } from './reed-solomon.ts';
 import { server } from './server.ts';
 import { nack, sendVerdicts, visited } from './server-setup.ts';
@@ -29,8 +29,12 @@ export const DEFECTS = {
 } as const satisfies Record<Algorithm, readonly string[]>;
 
 export type Defect = (typeof DEFECTS)[Algorithm][number];
-/** `keepFiles` is chapter 4's way to survive a server: `keepingServer`, in place of storage that outlives it. */
-export type Departure = Defect | 'keepFiles';
+/**
+ * Two that are no failing, but chapter 4's way to survive a server. `keepFiles` is `keepingServer`, in place of storage
+ * that outlives a server. With `tellClients`, clients hear of a new server as bistros do.
+ */
+export type Departure = Defect | 'keepFiles' | 'tellClients';
+type Change = Exclude<Departure, 'keepFiles'>;
 
 const never = (): boolean => false;
 const nothing = (): void => {};
@@ -52,7 +56,7 @@ const answerComplainers: NonNullable<Changes['distributedServer']>['actions'] = 
   nackUnreported: enqueueActions((args) => send(args, missingAmongKnown(args).missing, nack(args.context))),
 };
 
-const CHANGES: Record<Defect, Changes> = {
+const CHANGES: Record<Change, Changes> = {
   D1: { server: { actions: { acknowledgeGroup: nothing } } },
   D2: {
     bistro: {
@@ -143,6 +147,17 @@ const CHANGES: Record<Defect, Changes> = {
   },
   // After D11b and D12, since it takes away the NACK that they send.
   D11a: { distributedServer: { guards: { complaintNeedsNack: never }, actions: { nackUnreported: nothing } } },
+  // Chapter 4 leaves the news to the system, which the server stands in for here.
+  tellClients: {
+    distributedServer: {
+      actions: {
+        askForReports: enqueueActions((args) => {
+          const { config, estate } = args.context;
+          if (estate) send<NewServer>(args, [...config.bistros, ...config.roster], { type: 'NEW_SERVER' });
+        }),
+      },
+    },
+  },
   D13a: {
     distributedServer: { actions: { askForReports: nothing } },
     distributedBistro: { guards: { reportsAgain: never } },
@@ -158,7 +173,7 @@ export function withDefects(departures: readonly Departure[]): Roles {
   const key = departures.join();
   if (!versions.has(key)) {
     const base = departures.includes('keepFiles') ? { ...SOUND, distributedServer: keepingServer } : SOUND;
-    const defects = (Object.keys(CHANGES) as Defect[]).filter((id) => departures.includes(id));
+    const defects = (Object.keys(CHANGES) as Change[]).filter((id) => departures.includes(id));
     const roles = (Object.keys(SOUND) as (keyof Roles)[]).map((role) => {
       const changes = defects.flatMap((defect) => CHANGES[defect][role] ?? []);
       return [role, changes.reduce((machine, change) => machine.provide(change as never), base[role])];

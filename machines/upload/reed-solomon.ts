@@ -1,5 +1,6 @@
-// A systematic Reed–Solomon code over GF(256). The m stripes of a file are read, byte by byte, as the values at
-// 0 … m−1 of a polynomial of degree below m. Piece i holds its values at i, so any m pieces determine it.
+// §3.1 asks for d pieces of which any m suffice, and names no code. Ours is a systematic Reed–Solomon code over
+// GF(256). The m stripes of a file are read, byte by byte, as the values at 0 … m−1 of a polynomial of degree below m.
+// Piece i holds its values at i, so any m pieces determine it.
 
 /** `d` pieces, of which any `m` give the file back. With `m` = 1 every piece is a copy. */
 export interface Code {

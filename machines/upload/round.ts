@@ -1,4 +1,4 @@
-// The timetable of a round, and the tests of which round a message belongs to.
+// The timetable of a round, which §2.1 calls an iteration, and the tests of which round a message belongs to.
 
 /** Times are by a clock that all nodes share, as the paper's deadline is. */
 export interface Round {

@@ -1,4 +1,4 @@
-// The guards, actions and states from which the servers are made.
+// The guards, actions and states that make the servers of Figures 5.1, 5.3, 5.4 and 5.6.
 
 import { assign, enqueueActions, setup } from 'xstate';
 import {

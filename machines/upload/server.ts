@@ -1,10 +1,13 @@
+// The server of A_BI (§2.1, Figure 5.1), A_IB (§2.2, Figure 5.3) and A_F (§3.2, Figure 5.4). Its list of all clients is
+// our repair of D8.
+
 import { openBooks } from './books.ts';
 import { roundFrom } from './round.ts';
 import { acknowledgeAgain, lastWord, pulling, serverSetup, storeDirect } from './server-setup.ts';
 
 const goDirect = { target: 'direct', actions: { type: 'openRound', params: true } } as const;
 
-/** The server of A_BI, A_IB and A_F. Once finished it still answers, since an ACK may have been lost. */
+/** Once finished it still answers, since an ACK may have been lost. */
 export const server = serverSetup.createMachine({
   id: 'server',
   context: ({ input: { config } }) => openBooks(config, roundFrom(0, config.opensAt, config.timing, false)),

@@ -1,4 +1,4 @@
-// What a bistro holds, and how pieces get there and away again, in all four algorithms.
+// What a bistro holds (§2.1, §3.1), and how pieces get there and away again, in all four algorithms.
 
 import { send, type Sender } from './effects.ts';
 import type { Data, Upload } from './messages.ts';

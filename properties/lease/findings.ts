@@ -16,7 +16,8 @@ export const FINDINGS = findingsOf({
   L4: {
     class: 'slip',
     section: '§3 and §4',
-    summary: 'The prose lets a grant equal the request, and the formula LG < LR does not.',
+    summary:
+      'The prose lets a grant equal the request, and the formula LG < LR does not. Our copy of the text may have lost a ≤.',
   },
   L5: {
     class: 'beyond the model',

@@ -24,7 +24,7 @@ function diedWithServer(w: W, sender: string | number): boolean {
   );
 }
 
-/** Whether each finding would explain the failure. The first that does is named, so the one defect comes last. */
+/** Whether each finding would explain the failure. The first that does is named. */
 function explanations({ clients, directory }: Layout, { property, node }: Broken, w: W): Explanation[] {
   const { released, contacts, ignoredUpload, needlessNack } = w.read(symptoms);
   const broke = (...codes: string[]): boolean => codes.includes(property.slice(0, 2));
@@ -60,7 +60,8 @@ function explanations({ clients, directory }: Layout, { property, node }: Broken
 }
 
 function diagnose(layout: Layout, departures: readonly Departure[], violation: Broken, w: W): Finding | undefined {
-  const found = explanations(layout, violation, w).find(([id, fits]) => fits && departures.includes(id));
+  const possible = departures.filter((id) => id !== 'D11b' || !departures.includes('tellClients'));
+  const found = explanations(layout, violation, w).find(([id, fits]) => fits && possible.includes(id));
   if (found) return FINDINGS[found[0]];
   return networkFaults(w) > 0 ? FINDINGS.D8 : undefined;
 }

@@ -56,9 +56,10 @@ export const FINDINGS = findingsOf({
     summary: 'The server lists a client whose NACK it got, and never answers. In §1.1 that client uploads again.',
   },
   D11b: {
-    class: 'defect',
+    class: 'ambiguity',
     section: 'Chapter 4 and Figure 5.8',
-    summary: 'A client turns to the server only once. If that server fails, the new one never hears from the client.',
+    summary:
+      'A client turns to the server once, and that server fails. It holds if the client turns to the new one too.',
   },
   D13a: {
     class: 'ambiguity',

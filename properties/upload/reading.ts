@@ -12,7 +12,7 @@ interface Version {
 
 const READINGS = ['kind', 'literal'] as const;
 
-/** Where the thesis differs from the sound machines however it is read. The rest are slips and ambiguities. */
+/** Where the thesis differs from the sound machines however it is read. A kind reading makes up for D9 and D11b. */
 const IN_EVERY_READING: readonly Defect[] = ['D2', 'D7', 'D8', 'D9', 'D10', 'D11b', 'D12'];
 
 /** It outlasts the four messages from a request to the leader to the pieces that follow, which is what D9 needs. */
@@ -34,7 +34,7 @@ function named(parameter: string, text: string, known: readonly Defect[]): Defec
 /** What `only` names is read literally, whatever the `reading`. */
 export function versionOf(
   algorithm: Algorithm,
-  { reading, repairs, only }: Record<'reading' | 'repairs' | 'only', string>,
+  { reading, repairs, only, tellClients }: Record<'reading' | 'repairs' | 'only', string> & { tellClients?: boolean },
 ): Version {
   requireOneOf('reading', reading, READINGS);
   const known: readonly Defect[] = DEFECTS[algorithm];
@@ -45,9 +45,11 @@ export function versionOf(
   const kept = new Set(named('only', only, known).flatMap((defect) => [defect, ...(CURED_BY[defect] ?? [])]));
   const literal = known.filter((defect) => kept.has(defect) && !repaired.includes(defect));
   if (reading === 'literal' || only !== 'all') return { departures: literal, timeout: TIMEOUT };
-  const kind = literal.filter((defect) => IN_EVERY_READING.includes(defect));
+  const kind: Departure[] = literal.filter((defect) => IN_EVERY_READING.includes(defect));
+  if (algorithm === 'df' && !repaired.includes('D13b')) kind.push('keepFiles');
+  if (tellClients && kind.includes('D11b')) kind.push('tellClients');
   return {
-    departures: algorithm === 'df' && !repaired.includes('D13b') ? [...kind, 'keepFiles'] : kind,
+    departures: kind,
     timeout: kind.includes('D9') ? PATIENT_TIMEOUT : TIMEOUT,
   };
 }

@@ -162,8 +162,9 @@ function versionsOf(algorithm: Algorithm): { sound: AnyScenario; published: AnyS
         reading: 'kind',
         repairs: 'none',
         only: 'all',
+        ...(algorithm === 'df' && { tellClients: true }),
       },
-      formerParams: { reading: 'literal' },
+      formerParams: { reading: 'literal', ...(algorithm === 'df' && { tellClients: false }) },
       build: (given) => {
         const params = given as unknown as UploadParams;
         const { departures, timeout } = versionOf(algorithm, given);

@@ -34,8 +34,8 @@ followModel(
     askingOther: { secondDenies: 'complaining' },
     uploaded: { ack: 'done', nack: 'resting', roundEnds: 'complaining', directNack: 'sentWhole' },
     resting: { nextRoundOpens: 'skippedRetired' },
-    complaining: { roundEnds: 'complainingAgain', directNack: 'sentWhole', closed: 'refused' },
-    sentWhole: { ack: 'done', repeat: 'sentAgain' },
+    complaining: { roundEnds: 'complainingAgain', directNack: 'sentWhole', closed: 'refused', newServer: 'toldAgain' },
+    sentWhole: { ack: 'done', repeat: 'sentAgain', newServer: 'sentAgain' },
   },
   () => {
     const config = { id: 'c', server: 's', file, m: 2, timeout: 10, directory: [group, other], probing: 'fixed' };
@@ -66,6 +66,7 @@ followModel(
         ack: () => send({ type: 'ACK' }),
         nack: () => send({ type: 'NACK', round: { ...second, retired: [0] } }),
         directNack: () => send({ type: 'NACK', round: { ...second, direct: true } }),
+        newServer: () => send({ type: 'NEW_SERVER' }),
         closed: () => send({ type: 'CLOSED' }),
       },
       states: {
@@ -79,6 +80,7 @@ followModel(
         skippedRetired: () => expectAllocs(other),
         uploaded: sent(...group.map((to, i) => ({ to, type: 'UPLOAD', piece: pieces[i] }))),
         complaining: sent({ to: 's', type: 'CLIENT_NACK', round: 1 }),
+        toldAgain: sent({ to: 's', type: 'CLIENT_NACK', round: 1 }),
         complainingAgain: () => expect(takeSent().at(-1)).toMatchObject({ to: 's', type: 'CLIENT_NACK' }),
         outOfTime: sent({ type: 'ALLOC' }, { to: 's', type: 'CLIENT_NACK' }),
         sentWhole: sent({ to: 's', type: 'UPLOAD', piece: whole }),
@@ -359,7 +361,7 @@ test('the models and the generated schedules exercise every state and transition
   const params = { epsilon: 0.1 };
   const missed = await unexercised(
     [upload.df.sound, { runs: 100, params }],
-    [upload.df.published, { runs: 50, params: { ...params, repairs: 'D11b' } }],
+    [upload.df.published, { runs: 50, params }],
   );
   expect(missed).toEqual([]);
 });

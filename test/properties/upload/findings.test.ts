@@ -20,7 +20,8 @@ test.each([
   ['f', { only: 'D6' }, 'D6', 'slip'],
   ['bi', { network: 'slow' }, 'D8', 'beyond the model'],
   ['df', { only: 'D11a' }, 'D11a', 'slip'],
-  ['df', {}, 'D11b', 'defect'],
+  ['df', { only: 'D11b' }, 'D11b', 'ambiguity'],
+  ['df', { tellClients: false }, 'D11b', 'ambiguity'],
   ['df', { only: 'D13a' }, 'D13a', 'ambiguity'],
   ['df', { only: 'D13b' }, 'D13b', 'slip'],
   ['df', { only: 'D14' }, 'D14', 'ambiguity'],
@@ -35,7 +36,8 @@ test.each([
   ['bi', {}],
   ['ib', {}],
   ['f', {}],
-  ['df', { replacements: 0 }],
+  ['df', {}],
+  ['df', { replacements: 0, tellClients: false }],
   ['df', { repairs: 'D11' }],
   ['bi', { only: 'D5' }],
   ['ib', { only: 'D4a' }],
@@ -60,13 +62,18 @@ test.each(['D7', 'D12'])('%s.json opens with all its parameters and faults, and 
   expect(report).not.toContain('no longer has the parameter');
 });
 
-test.each(['D1', 'D3', 'D4b', 'D5', 'D6', 'D9', 'D11', 'D13a', 'D13b', 'D14'])(
+test.each(['D1', 'D3', 'D4b', 'D5', 'D6', 'D9', 'D11', 'D11b', 'D11-replaced', 'D13a', 'D13b', 'D14'])(
   'the faults of %s.json do no harm under the kindest reading',
   async (name) => {
     const { scenario, schedule } = await replay(saved(name), { catalogue });
     const { verdict, violation } = await run(scenario, {
       ...schedule,
-      params: { ...schedule.params, only: 'all', reading: 'kind' },
+      params: {
+        ...schedule.params,
+        only: 'all',
+        reading: 'kind',
+        ...('tellClients' in schedule.params && { tellClients: true }),
+      },
     });
     expect(verdict, violation?.story).toBe('holds');
   },
@@ -75,16 +82,37 @@ test.each(['D1', 'D3', 'D4b', 'D5', 'D6', 'D9', 'D11', 'D13a', 'D13b', 'D14'])(
 const LONE = { ...QUICK, n: 1, C: 1, spares: 0, spread: 0, Tstop: 2 };
 const crashOn = (node: string, handles: string): Fault => ({ kind: 'crash', node, at: { handles, nth: 1 } });
 
-test('D11b strands a client that has uploaded in time, whatever the time-out', async () => {
+test('whatever the time-out, D11b strands a client only if it never hears of the new server', async () => {
   const faults: Fault[] = [
     ...['b1', 'b2', 'b3'].map((node) => crashOn(node, 'UPLOAD')),
     { kind: 'crash', node: 'server', at: { handles: 'CLIENT_NACK', nth: 1 }, downFor: 1000 },
   ];
   for (const timeout of [60, 200, 1000]) {
-    const outcome = (repairs: string) => run(upload.df.published, { params: { ...LONE, timeout, repairs }, faults });
-    expect(named((await outcome('none')).story)).toEqual(['D11b', 'defect']);
-    expect(await outcome('D11b')).toMatchObject({ verdict: 'holds', skipped: [] });
+    const outcome = (params: object) => run(upload.df.published, { params: { ...LONE, timeout, ...params }, faults });
+    expect(named((await outcome({ tellClients: false })).story)).toEqual(['D11b', 'ambiguity']);
+    for (const params of [{}, { tellClients: false, repairs: 'D11b' }])
+      expect(await outcome(params)).toMatchObject({ verdict: 'holds', skipped: [] });
   }
+});
+
+test('a client that loses the news of a new server is stranded by the network, and not by D11b', async () => {
+  const faults: Fault[] = [
+    ...['b1', 'b2', 'b3'].map((node) => crashOn(node, 'UPLOAD')),
+    { kind: 'crash', node: 'server', at: { handles: 'CLIENT_NACK', nth: 1 }, downFor: 100 },
+    { kind: 'drop', from: 'server', to: 'c1', type: 'NEW_SERVER', nth: 1 },
+  ];
+  const { story } = await run(upload.df.published, { params: { ...LONE, network: 'lossy' }, faults });
+  expect(named(story)).toEqual(['D8', 'beyond the model']);
+});
+
+test('a client whose direct upload went to a failed server sends it to the new one', async () => {
+  const faults: Fault[] = [
+    ...['b2', 'b3'].map((node) => crashOn(node, 'UPLOAD')),
+    { kind: 'crash', node: 'server', at: { enters: 'direct', nth: 1 }, downFor: 45 },
+  ];
+  const verdictWith = async (tellClients: boolean) =>
+    (await run(upload.df.published, { params: { ...LONE, repairs: 'D13b', tellClients }, faults })).verdict;
+  expect([await verdictWith(false), await verdictWith(true)]).toEqual(['violated', 'holds']);
 });
 
 test('a new server collects again the files that groups have kept from an earlier round', async () => {
