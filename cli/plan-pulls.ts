@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { count, InputError, printable } from '../harness/base/index.ts';
 import { DEFAULT_SEED } from '../harness/search/index.ts';
-import { type Intervals, type MetricName, METRICS } from '../machines/staleness/index.ts';
+import { type Metric, type MetricName, METRICS, PENALTIES } from '../machines/staleness/index.ts';
 import { certaintyText, keepInfinity, numberText } from '../claims/kit/format.ts';
-import { LEAST, MOST, updatesFrom } from '../properties/staleness/demand.ts';
+import { LEAST, MOST, requireWeight, type Updates, updatesFrom } from '../properties/staleness/demand.ts';
 import { NUMBER, SECONDS, TIME_UNITS, type TimeUnit } from '../properties/staleness/moments.ts';
 import { planPulls, type PullPlan } from '../claims/staleness/plan.ts';
 import { integer } from './arguments.ts';
@@ -13,6 +13,8 @@ interface Flags {
   readonly target?: string;
   readonly budget?: number;
   readonly metric: MetricName;
+  readonly weight?: string;
+  readonly penalty?: Metric['penalty'];
   readonly reads?: number[];
   readonly per: TimeUnit;
   readonly column?: string;
@@ -28,6 +30,8 @@ const MEANINGS: Record<MetricName, string> = {
   'summed-age': 'Summed age',
 };
 
+const WEIGHED = { source: 'the oldest missing update', update: 'each missing update' };
+
 const inRange = (text: string): boolean => NUMBER.test(text) && Number(text) >= LEAST && Number(text) <= MOST;
 
 function amount(text: string): number {
@@ -42,17 +46,17 @@ function shares(text: string): number[] {
   return parts.map(Number);
 }
 
-function targetOf(text: string, metric: MetricName): number {
-  const number = metric === 'stale' ? text.replace(/%$/, '') : text;
+function targetOf(text: string, mayBeShare: boolean): number {
+  const number = mayBeShare ? text.replace(/%$/, '') : text;
   if (inRange(number)) return Number(number) / (number === text ? 1 : 100);
-  const example = metric === 'stale' ? '0.2 or 20%' : '0.5';
+  const example = mayBeShare ? '0.2 or 20%' : '0.5';
   throw new InputError(`--target must be a number from 1e-9 to 1e12, such as ${example}, not "${text}".`);
 }
 
 /** A time in the largest unit of which it is at least two. */
 function timeText(time: number, per: TimeUnit): string {
   const seconds = time * SECONDS[per];
-  const unit = TIME_UNITS.findLast((name) => name !== 'week' && seconds >= 2 * SECONDS[name]) ?? 'millisecond';
+  const unit = TIME_UNITS.findLast((name) => name !== 'week' && seconds >= 2 * SECONDS[name]) ?? TIME_UNITS[0];
   return time === Infinity ? '∞' : `${numberText(seconds / SECONDS[unit])} ${unit}s`;
 }
 
@@ -63,12 +67,19 @@ function table(rows: string[][]): string[] {
   );
 }
 
-function planLines(plan: PullPlan, names: string[], sources: Intervals[], per: TimeUnit): string[] {
-  const { metric, pullRate, penalty, evenSplitPenalty, measured } = plan;
-  const meaning = METRICS[metric].weight === 'x' ? `${MEANINGS[metric]} in ${per}s` : MEANINGS[metric];
+function planLines(
+  plan: PullPlan,
+  names: string[],
+  sources: Updates[],
+  metric: MetricName | Metric,
+  per: TimeUnit,
+): string[] {
+  const { pullRate, penalty, evenSplitPenalty, measured } = plan;
+  const isOwn = typeof metric !== 'string';
+  const meaning = isOwn ? 'Penalty' : `${MEANINGS[metric]}${METRICS[metric].weight === 'x' ? ` in ${per}s` : ''}`;
   const files = sources.flatMap((updates, i) =>
-    updates.kind === 'trace'
-      ? `${names[i]}: ${count(updates.gaps.length + 1, 'update')} over ${timeText(updates.mean * updates.gaps.length, per)}.`
+    'readAs' in updates
+      ? `${names[i]}: ${count(updates.gaps.length + 1, 'update')} over ${timeText(updates.mean * updates.gaps.length, per)}, read as ${updates.readAs}.`
       : [],
   );
   const rows = plan.sources.map((source, i) => [
@@ -82,6 +93,9 @@ function planLines(plan: PullPlan, names: string[], sources: Intervals[], per: T
   const starves = plan.sources.some((source) => source.share > 0 && source.pullRate === 0);
   return [
     ...files,
+    ...(isOwn
+      ? [`The penalty is ${printable(metric.weight)} for ${WEIGHED[metric.penalty]}, where x is its age in ${per}s.`]
+      : []),
     `Make ${numberText(pullRate)} pulls per ${per}, evenly spaced for each source.`,
     '',
     ...table([['Source', `Updates/${per}`, 'Reads', `Pulls/${per}`, 'Pull every', meaning], ...rows]),
@@ -90,20 +104,29 @@ function planLines(plan: PullPlan, names: string[], sources: Intervals[], per: T
     measured
       ? `On runs of the machines: ${numberText(measured.value)} (${certaintyText(measured)}).`
       : 'Not simulated: the rates are too far apart for a short run.',
-    ...(starves ? ['A source that is read is never pulled. With --metric age or missing, none is given up.'] : []),
+    ...(starves
+      ? [`A source that is read is never pulled.${isOwn ? '' : ' With --metric age or missing, none is given up.'}`]
+      : []),
   ];
 }
 
 async function planCommand(names: string[], flags: Flags): Promise<void> {
-  const { target, budget, metric, reads, per, column, timeUnit, seed, json } = flags;
+  const { target, budget, weight, penalty, reads, per, column, timeUnit, seed, json } = flags;
   if (target === undefined && budget === undefined)
     throw new InputError('Give --target, the staleness to hold, or --budget, the pulls to share out.');
-  const goal = budget === undefined ? { target: targetOf(target!, metric) } : { budget };
+  const own = (weight ?? penalty) === undefined ? undefined : { penalty: penalty ?? 'source', weight: weight ?? '1' };
+  if (own) requireWeight(own.weight);
+  const metric = own ?? flags.metric;
+  const goal = budget === undefined ? { target: targetOf(target!, metric === 'stale' || metric === own) } : { budget };
   const sources = names.map((name) => updatesFrom(name, per, { column, unit: timeUnit }));
-  const plan = await planPulls({ sources, reads, metric, goal, seed });
-  const named = plan.sources.map((source, i) => ({ source: names[i], ...source }));
-  if (json) printJson({ per, ...plan, sources: named }, keepInfinity);
-  else print(planLines(plan, names.map(printable), sources, per).join('\n'));
+  const plan = await planPulls({ sources, reads, metric: own ?? METRICS[flags.metric], goal, seed });
+  const named = plan.sources.map((source, i) => ({
+    source: names[i],
+    ...('readAs' in sources[i] && { readAs: sources[i].readAs }),
+    ...source,
+  }));
+  if (json) printJson({ per, metric, ...plan, sources: named }, keepInfinity);
+  else print(planLines(plan, names.map(printable), sources, metric, per).join('\n'));
 }
 
 export function addPlanPulls(program: Command): void {
@@ -120,11 +143,22 @@ export function addPlanPulls(program: Command): void {
     .addOption(new Option('--target <value>', 'the mean of the metric to hold, such as 20%').conflicts('budget'))
     .option('--budget <pulls>', 'the rate of pulls to share out', amount)
     .addOption(new Option('--metric <name>', metrics).choices(Object.keys(METRICS)).default('stale'))
+    .addOption(
+      new Option(
+        '--weight <formula>',
+        "in place of --metric: the cost of lacking an update for a time x, such as 'x^2' or 'x > 2'",
+      ).conflicts('metric'),
+    )
+    .addOption(
+      new Option('--penalty <name>', `source (default): weigh ${WEIGHED.source}; update: weigh ${WEIGHED.update}`)
+        .choices(PENALTIES)
+        .conflicts('metric'),
+    )
     .option('--reads <shares>', 'how often each source is read, such as 5,3,1 (default: all alike)', shares)
     .addOption(new Option('--per <unit>', 'the unit of time of all rates and ages').choices(TIME_UNITS).default('day'))
     .option('--column <name>', "a file's column of times, by heading or position")
     .addOption(
-      new Option('--time-unit <unit>', "what a file's plain numbers count (default: second)").choices(TIME_UNITS),
+      new Option('--time-unit <unit>', "what a file's plain numbers count, if they do not show it").choices(TIME_UNITS),
     )
     .option('--seed <n>', 'the seed of the runs that check the plan', integer, DEFAULT_SEED)
     .option('--json', 'print the plan as one JSON object')

@@ -11,7 +11,7 @@ import { ARTICLE, paramsOf } from './params.ts';
 const RUNS = 40;
 
 export function rateForTarget(updates: Intervals, target: number): number {
-  return ratesForTarget('stale', [{ updates, share: 1 }], target)[0];
+  return ratesForTarget(METRICS.stale, [{ updates, share: 1 }], target)[0];
 }
 
 /** The stale fraction at `rate` evenly spaced pulls a day, on runs of about `events` updates and pulls. */
@@ -33,7 +33,12 @@ export async function bandwidthFigure(
   for (const [name, updates] of Object.entries(kinds)) {
     for (const rate of rates) {
       const measured = await staleAt(updates, rate, 300, seed);
-      rows.push({ updates: name, pullsPerDay: rate, exact: penaltyAt('stale', updates, rate), ...plotted(measured) });
+      rows.push({
+        updates: name,
+        pullsPerDay: rate,
+        exact: penaltyAt(METRICS.stale, updates, rate),
+        ...plotted(measured),
+      });
     }
   }
   return {
@@ -76,7 +81,7 @@ export const bandwidth: Experiment = {
         section: 'slide "Bandwidth Estimation"',
         ...answering(hasValues(given, ARTICLE), '20% of the time', { verdict }),
         unit: unitOf(METRICS.stale),
-        exact: penaltyAt('stale', updates, rate),
+        exact: penaltyAt(METRICS.stale, updates, rate),
         measured,
         note: `Here ${numberText(100 * staleTarget)}% takes ${needs(updates)} pulls a day. ${remark}`,
       };

@@ -2,7 +2,7 @@ import { sum } from 'simple-statistics';
 import {
   type Demand,
   intervals,
-  type MetricName,
+  type Metric,
   METRICS,
   overallPenalty,
   splitBudget,
@@ -26,7 +26,7 @@ function poissonSources(rates: readonly number[], reads: readonly number[] = [])
 const listText = (values: readonly number[]): string => `(${values.map(numberText).join(', ')})`;
 
 interface Trial {
-  readonly metric: MetricName;
+  readonly metric: Metric;
   readonly demands: readonly Demand[];
   readonly seed: number;
   /** Of each run. */
@@ -34,7 +34,7 @@ interface Trial {
 }
 
 function costs({ metric, demands, seed, duration }: Trial, rates: readonly number[]): Promise<number[]> {
-  return sample(setupFor(demands, rates, duration), { seed, runs: 30 }, (path) => path.penalty(METRICS[metric]));
+  return sample(setupFor(metric, demands, rates, duration), { seed, runs: 30 }, (path) => path.penalty(metric));
 }
 
 /** How much more the `rival` rates cost than the `usual` ones. */
@@ -59,9 +59,9 @@ export const squareRoot: Experiment = {
       return weights.map((weight) => (pullBudget * weight) / sum(weights));
     };
     const roots = byPower(1 / 2);
-    const trial: Trial = { metric: 'missing', demands, seed, duration: EVENTS / (sum(sourceRates) + pullBudget) };
+    const trial: Trial = { metric: METRICS.missing, demands, seed, duration: EVENTS / (sum(sourceRates) + pullBudget) };
     const measured = measureMean(await costs(trial, roots));
-    const best = overallPenalty('missing', demands, splitBudget('missing', demands, pullBudget));
+    const best = overallPenalty(METRICS.missing, demands, splitBudget(METRICS.missing, demands, pullBudget));
     const paper = 'rates in proportion to √(qμ) are best';
     const theorem = { section: 'Theorem 4', paper: `${paper}, so this is not negative`, unit: unitOf(METRICS.missing) };
     const claims: Claim[] = [
@@ -83,13 +83,13 @@ export const squareRoot: Experiment = {
         ...judgeGap(await contest(trial, roots, rival)),
       });
     }
-    const cubeRoots = splitBudget('summed-age', demands, pullBudget);
+    const cubeRoots = splitBudget(METRICS['summed-age'], demands, pullBudget);
     claims.push({
       id: 'T1/cube-root',
       quantity: `ρ, w = x: λ = ${listText(cubeRoots)} less the square-root split`,
       ...theorem,
       unit: unitOf(METRICS['summed-age']),
-      ...judgeGap(await contest({ ...trial, metric: 'summed-age' }, roots, cubeRoots), FINDINGS.T1),
+      ...judgeGap(await contest({ ...trial, metric: METRICS['summed-age'] }, roots, cubeRoots), FINDINGS.T1),
       note: 'T1: for w = x the best rates follow the cube root. They keep their order and none is 0, as the theorem says.',
     });
     return { claims };
@@ -101,7 +101,7 @@ async function splitFigure(trial: Trial, budgets: readonly number[]): Promise<Fi
   for (const budget of budgets) {
     for (const share of [0, 0.2, 0.4, 0.6, 0.8]) {
       const rates = [(1 - share) * budget, share * budget];
-      const exact = overallPenalty('stale', trial.demands, rates);
+      const exact = overallPenalty(METRICS.stale, trial.demands, rates);
       rows.push({
         budget: `Λ = ${budget}`,
         share,
@@ -132,15 +132,15 @@ export const starvation: Experiment = {
   async run({ seed, params }) {
     const { starvedRate } = paramsOf(params);
     const demands = poissonSources([1, starvedRate]);
-    const trial: Trial = { metric: 'stale', demands, seed, duration: 400 };
+    const trial: Trial = { metric: METRICS.stale, demands, seed, duration: 400 };
     let [starved, fed] = [0.1, starvedRate];
     while (fed - starved > 1e-5) {
       const budget = (starved + fed) / 2;
-      if (splitBudget('stale', demands, budget)[1] === 0) starved = budget;
+      if (splitBudget(METRICS.stale, demands, budget)[1] === 0) starved = budget;
       else fed = budget;
     }
     const ample = starvedRate / 2;
-    const [forAmple, forAge] = [splitBudget('stale', demands, ample), splitBudget('age', demands, 1)];
+    const [forAmple, forAge] = [splitBudget(METRICS.stale, demands, ample), splitBudget(METRICS.age, demands, 1)];
     const common = { section: 'slide "Aggregation"', unit: unitOf(METRICS.stale) };
     const claims: Claim[] = [
       {
@@ -162,7 +162,7 @@ export const starvation: Experiment = {
         quantity: `η, w = x, Λ = 1: giving it a twentieth less the best split, λ = ${listText(forAge)}`,
         ...common,
         unit: unitOf(METRICS.age),
-        ...(await contest({ ...trial, metric: 'age' }, forAge, [0.95, 0.05])),
+        ...(await contest({ ...trial, metric: METRICS.age }, forAge, [0.95, 0.05])),
         note: 'Starvation needs a bounded weight. The age of a copy that is never pulled grows without end.',
       },
     ];

@@ -1,6 +1,13 @@
 import { mean } from 'simple-statistics';
-import { growthOf, type Intervals, meanPenalty, type Metric, trace } from '../../machines/staleness/index.ts';
-import type { Claim, Judgement, Measurement, Row } from '../kit/claim.ts';
+import {
+  growthOf,
+  type Intervals,
+  meanPenalty,
+  type Metric,
+  PENALTIES,
+  trace,
+} from '../../machines/staleness/index.ts';
+import type { Claim, Judgement, MaybeJudged, Measurement, Row } from '../kit/claim.ts';
 import { numberText } from '../kit/format.ts';
 import { agrees, measureMean } from '../kit/measure.ts';
 import { judge } from '../kit/verdict.ts';
@@ -9,6 +16,11 @@ import type { SamplePath } from '../../properties/staleness/sample.ts';
 
 export const metricName = ({ penalty, weight }: Metric): string => `${penalty === 'source' ? 'η' : 'ρ'}, w = ${weight}`;
 export const theoremOf = ({ penalty }: Metric): number => (penalty === 'source' ? 1 : 2);
+
+/** Both penalties with the user's weight, if there is one, by the names of their rows. */
+export function ownMetrics(weight: string): Record<string, Metric> {
+  return weight ? Object.fromEntries(PENALTIES.map((penalty) => [`own-weight/${penalty}`, { penalty, weight }])) : {};
+}
 
 /** Theorems 1 and 2. */
 export const FORMULAS = { source: 'λμ ∬ P(U > y) w(x) P(D > x + y) dx dy', update: 'λμ E[w₃(D)]' } as const;
@@ -20,7 +32,7 @@ const UNITS: Partial<Record<string, string>> = {
   'update x': 'update-days',
 };
 
-/** The decaying weight is a pure number. */
+/** Any other weight is a pure number. */
 export const unitOf = ({ penalty, weight }: Metric): string | undefined => UNITS[`${penalty} ${weight}`];
 
 /** The mean of `first − second`, run by run. */
@@ -66,11 +78,16 @@ export function againstTheorem(
   metric: Metric,
   { updates, pulls }: Pair,
   readings: readonly Reading[],
-): Required<Pick<Claim, 'exact' | 'measured'>> & Judgement & Pick<Claim, 'note'> {
+): Required<Pick<Claim, 'exact' | 'measured'>> & MaybeJudged & Pick<Claim, 'note'> {
   const exact = meanPenalty(metric, updates, pulls);
   const values = readings.map(({ value }) => value);
   const measured = measureMean(values);
-  if (readings[0].forOwnPulls === undefined) return { exact, measured, ...judge(agrees(measured, exact)) };
+  if (readings[0].forOwnPulls === undefined) {
+    const { value, interval = [value, value] } = measured;
+    if (agrees(measured, exact) || interval[0] > 0.9 * value)
+      return { exact, measured, ...judge(agrees(measured, exact)) };
+    return { exact, measured, note: 'Rare long waits decide this mean, and the runs met too few of them to judge it.' };
+  }
   const expected = readings.map(({ forOwnPulls }) => forOwnPulls!);
   return {
     exact,

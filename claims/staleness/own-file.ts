@@ -8,7 +8,7 @@ import { fileUpdates } from '../../properties/staleness/demand.ts';
 import type { TimeUnit } from '../../properties/staleness/moments.ts';
 import { sample } from '../../properties/staleness/sample.ts';
 import { bandwidthFigure, rateForTarget, staleAt } from './bandwidth.ts';
-import { againstTheorem, FORMULAS, metricName, theoremOf, unitOf } from './judge.ts';
+import { againstTheorem, FORMULAS, metricName, ownMetrics, theoremOf, unitOf } from './judge.ts';
 import { paramsOf } from './params.ts';
 
 /** A longer file is measured on stretches of this many mean gaps, from random starts. */
@@ -17,16 +17,16 @@ const LONGEST_RUN = 20_000;
 export const ownFile: Experiment = {
   title: 'Your update times',
   async run({ seed, params }) {
-    const { updatesFile, column, timeUnit, staleTarget } = paramsOf(params);
+    const { updatesFile, column, timeUnit, staleTarget, weight } = paramsOf(params);
     if (!updatesFile) return { claims: [] };
     const updates = fileUpdates(updatesFile, 'day', { column, unit: (timeUnit as TimeUnit) || undefined });
     const name = basename(updatesFile);
-    const { mean, gaps } = updates;
+    const { mean, gaps, readAs } = updates;
     const events = Math.min(LONGEST_RUN, gaps.length * Math.ceil(1000 / gaps.length));
     // Random pulls cannot lock on to a period in the file.
     const pair = { updates, pulls: intervals('exponential', mean) };
     const setup = { sources: [pair], warmUp: 20 * mean, duration: events * mean };
-    const metrics = Object.entries(METRICS);
+    const metrics = Object.entries({ ...METRICS, ...ownMetrics(weight) });
     const byRun = await sample(setup, { seed, runs: 30 }, (path) =>
       metrics.map(([, metric]) => ({ value: path.penalty(metric) })),
     );
@@ -34,7 +34,7 @@ export const ownFile: Experiment = {
       const readings = byRun.map((all) => all[index]);
       return {
         id: `file/${id}`,
-        quantity: `${metricName(metric)}: ${name}, pulled at random as often as it changes (${numberText(1 / mean)} a day)`,
+        quantity: `${metricName(metric)}: ${name}, read as ${readAs} and pulled at random as often as it changes (${numberText(1 / mean)} a day)`,
         section: `Theorem ${theoremOf(metric)}`,
         paper: FORMULAS[metric.penalty],
         unit: unitOf(metric),
@@ -43,7 +43,7 @@ export const ownFile: Experiment = {
     });
     const poisson = intervals('exponential', mean);
     const [rate, poissonRate] = [rateForTarget(updates, staleTarget), rateForTarget(poisson, staleTarget)];
-    const [exact, measured] = [penaltyAt('stale', updates, rate), await staleAt(updates, rate, 2 * events, seed)];
+    const [exact, measured] = [penaltyAt(METRICS.stale, updates, rate), await staleAt(updates, rate, 2 * events, seed)];
     claims.push({
       id: 'file/bandwidth',
       quantity: `Stale fraction of ${name} at ${numberText(rate)} evenly spaced pulls a day`,

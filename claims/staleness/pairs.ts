@@ -4,9 +4,11 @@ import {
   intervals,
   type Metric,
   METRICS,
-  WEIGHT_NAMES,
+  PENALTIES,
+  weightOf,
 } from '../../machines/staleness/index.ts';
 import type { Claim, Experiment, Figure, Judgement } from '../kit/claim.ts';
+import { FINDINGS } from '../../properties/staleness/findings.ts';
 import { sample } from '../../properties/staleness/sample.ts';
 import {
   againstTheorem,
@@ -14,6 +16,7 @@ import {
   judgeGap,
   measureGap,
   metricName,
+  ownMetrics,
   plotted,
   readingOf,
   theoremOf,
@@ -21,9 +24,10 @@ import {
 } from './judge.ts';
 import { type Given, paramsOf, ratesText } from './params.ts';
 
-const ALL_METRICS = (['source', 'update'] as const).flatMap((penalty) =>
-  WEIGHT_NAMES.map((weight): Metric => ({ penalty, weight })),
-);
+const metricsOf = ({ weight }: Given): Metric[] =>
+  PENALTIES.flatMap((penalty) =>
+    [...new Set(['1', 'x', '1/(1+x)', weight || '1'])].map((each) => ({ penalty, weight: each })),
+  );
 const RUNS = 40;
 /** Of a run, in mean times between events of either kind. */
 const LENGTH = 4000;
@@ -50,9 +54,9 @@ async function measurePair(given: Given, updates: Distribution, pulls: Distribut
   const duration = (2 * length) / (updateRate + pullRate);
   const warmUp = { constant: 1, exponential: 20, pareto: 0 }[pulls] / pullRate;
   const byRun = await sample({ sources: [pair], warmUp, duration }, { seed, runs }, (path) =>
-    ALL_METRICS.map((metric) => readingOf(metric, pair, path, duration)),
+    metricsOf(given).map((metric) => readingOf(metric, pair, path, duration)),
   );
-  return ALL_METRICS.map((metric, index) => {
+  return metricsOf(given).map((metric, index) => {
     const readings = byRun.map((all) => all[index]);
     const values = readings.map(({ value }) => value);
     return { updates, pulls, metric, values, result: againstTheorem(metric, pair, readings) };
@@ -70,7 +74,7 @@ function theoremClaim({ updates, pulls, metric, result }: Cell): Claim {
   };
 }
 
-function orderClaims(cells: readonly Cell[]): Claim[] {
+function orderClaims(given: Given, cells: readonly Cell[]): Claim[] {
   const compare = (
     metric: Metric,
     worse: string,
@@ -80,18 +84,27 @@ function orderClaims(cells: readonly Cell[]): Claim[] {
       cells.find((cell) => `${cell.updates}/${cell.pulls}` === pair && metricName(cell.metric) === metricName(metric))!,
     );
     const measured = measureGap(high.values, low.values);
-    return { unit: unitOf(metric), ...judgeGap({ exact: high.result.exact - low.result.exact, measured }) };
+    const isUnsuitable = metric.penalty === 'source' && weightOf(metric.weight).falls;
+    const gap = { exact: high.result.exact - low.result.exact, measured };
+    const note = 'T2: for η, a suitable weight has to be one that never decreases, and this one does.';
+    return {
+      unit: unitOf(metric),
+      ...judgeGap(gap, isUnsuitable ? FINDINGS.T2 : undefined),
+      ...(isUnsuitable && { note }),
+    };
   };
   return [
-    ...Object.entries({ ...METRICS, decaying: { penalty: 'update', weight: '1/(1+x)' } as const }).map(
-      ([name, metric]) => ({
-        id: `corollary-1/${name}`,
-        quantity: `${metricName(metric)}: exponential pulls less constant ones, for exponential updates`,
-        section: 'Corollary 1',
-        paper: 'constant pulls are best, so this is not negative',
-        ...compare(metric, 'exponential/exponential', 'exponential/constant'),
-      }),
-    ),
+    ...Object.entries({
+      ...METRICS,
+      decaying: { penalty: 'update', weight: '1/(1+x)' } as const,
+      ...ownMetrics(given.weight),
+    }).map(([name, metric]) => ({
+      id: `corollary-1/${name}`,
+      quantity: `${metricName(metric)}: exponential pulls less constant ones, for exponential updates`,
+      section: 'Corollary 1',
+      paper: 'constant pulls are best, so this is not negative',
+      ...compare(metric, 'exponential/exponential', 'exponential/constant'),
+    })),
     {
       id: 'theorem-7/pulls',
       quantity: 'η, w = 1: Pareto pulls less exponential ones, for exponential updates',
@@ -120,7 +133,8 @@ function figureOf(given: Given, cells: readonly Cell[]): Figure {
       exact: result.exact,
       ...plotted(result.measured),
     })),
-    plot: (Plot, rows) => {
+    plot: (Plot, all) => {
+      const rows = all.filter(({ exact, measured }) => Number.isFinite(Math.log(Number(exact) * Number(measured))));
       const place = { fy: 'metric', y: 'updates', stroke: 'pulls' };
       return {
         height: 440,
@@ -134,7 +148,7 @@ function figureOf(given: Given, cells: readonly Cell[]): Figure {
           tickFormat: '~g',
         },
         y: { label: 'Updates' },
-        fy: { label: null, domain: ALL_METRICS.map(metricName), padding: 0.2 },
+        fy: { label: null, domain: metricsOf(given).map(metricName), padding: 0.2 },
         color: { legend: true, tickFormat: (kind: string) => `${kind} pulls` },
         marks: [
           Plot.frame({ strokeOpacity: 0.15 }),
@@ -154,9 +168,9 @@ export const pairs: Experiment = {
     for (const pulls of DISTRIBUTIONS) {
       for (const updates of DISTRIBUTIONS) {
         cells.push(...(await measurePair(given, updates, pulls, seed)));
-        progress(cells.length / (9 * ALL_METRICS.length + 1));
+        progress(cells.length / (9 * metricsOf(given).length + 1));
       }
     }
-    return { claims: [...cells.map(theoremClaim), ...orderClaims(cells)], figures: [figureOf(given, cells)] };
+    return { claims: [...cells.map(theoremClaim), ...orderClaims(given, cells)], figures: [figureOf(given, cells)] };
   },
 };

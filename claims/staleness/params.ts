@@ -1,5 +1,6 @@
 import { InputError, type Params, requireOneOf, requireRange } from '../../harness/index.ts';
 import { requireList } from '../../properties/kit.ts';
+import { requireWeight } from '../../properties/staleness/demand.ts';
 import { TIME_UNITS } from '../../properties/staleness/moments.ts';
 
 /** The Wikipedia article: its updates in ten years, the α and β (in hours) of their fit, and the staleness to hold. */
@@ -14,6 +15,8 @@ export const PARAMS = {
   updateRate: 1,
   pullRate: 1,
   paretoShape: 4,
+  /** One more weight to measure, as a formula in x. */
+  weight: '',
   /** The values of m. */
   replicaCounts: [1, 2, 4, 10],
   /** Theorem 4's μ and q for each source, and Λ. Without reads, all sources are read alike. */
@@ -66,5 +69,6 @@ export function paramsOf(params: Params): Given {
   requireRange('articleScale', given.articleScale, { min: 0.1, max: 100 });
   requireRange('staleTarget', given.staleTarget, { min: 0.01, max: 0.99 });
   if (given.timeUnit) requireOneOf('timeUnit', given.timeUnit, TIME_UNITS);
+  if (given.weight) requireWeight(given.weight);
   return given;
 }

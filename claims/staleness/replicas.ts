@@ -57,7 +57,7 @@ export const replicas: Experiment = {
     const alone = (kind: Pulls, mean: number): number => meanPenalty(METRICS.stale, updates, intervals(kind, mean));
     // The copy is stale if the time since the last pull of any replica, which has this tail, exceeds that since an update.
     const overPhases = (m: number): number =>
-      expectation(updates, (age) => Math.max(0, 1 - age / (m * gap)) ** m, { kink: m * gap });
+      expectation(updates, (age) => Math.max(0, 1 - age / (m * gap)) ** m, m * gap);
     const counts = [...new Set(given.replicaCounts)].toSorted((a, b) => a - b);
     const claims: Claim[] = [];
     const rows: Row[] = [];

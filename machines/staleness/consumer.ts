@@ -1,3 +1,6 @@
+// The consumer of the slide "Staleness Cost", which reads at random times. It picks a source as on "Aggregation", and takes
+// the freshest replica as on "Load-Balancing". Its timeout is our addition.
+
 import { and, assign, enqueueActions, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import { type Beat, firstBeat, nextBeat, type Rhythm } from './intervals.ts';

@@ -1,3 +1,5 @@
+// The processes N_U and N_D of the slide "Staleness Formulation", with the Pareto tail of "Real-Life Update Process".
+
 export const DISTRIBUTIONS = ['constant', 'exponential', 'pareto'] as const;
 export type Distribution = (typeof DISTRIBUTIONS)[number];
 

@@ -1,3 +1,5 @@
+// The requests of the slide "Staleness Formulation", and their answers. The slides give no fields: these are ours.
+
 /** A replica asks a source for its content. `serial` counts the replica's pulls, and comes back in the answer. */
 export interface Pull {
   readonly type: 'PULL';

@@ -1,3 +1,6 @@
+// The replica of the slide "Staleness Formulation", whose pulls are the process N_D, with several sources as on the slide
+// "Aggregation". A download takes no time there, so the handling of late and lost answers is our addition.
+
 import { and, assertEvent, assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import { type Beat, firstBeat, nextBeat, type Rhythm } from './intervals.ts';

@@ -1,3 +1,5 @@
+// The source of the slide "Staleness Formulation", whose updates are the process N_U. That it can settle is our addition.
+
 import { assign, sendTo, setup } from 'xstate';
 import { peer } from '../kit.ts';
 import { type Beat, firstBeat, nextBeat, type Rhythm } from './intervals.ts';

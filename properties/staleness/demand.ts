@@ -1,8 +1,15 @@
 import { existsSync } from 'node:fs';
 import { InputError, unknownName } from '../../harness/index.ts';
-import { type Distribution, DISTRIBUTIONS, type Intervals, intervals, trace } from '../../machines/staleness/index.ts';
+import {
+  type Distribution,
+  DISTRIBUTIONS,
+  type Intervals,
+  intervals,
+  trace,
+  weightOf,
+} from '../../machines/staleness/index.ts';
 import { NUMBER, SECONDS, type TimeUnit } from './moments.ts';
-import { readUpdateGaps, type TimesFormat } from './update-times.ts';
+import { readUpdateTimes, type TimesFormat } from './update-times.ts';
 
 const FORMS =
   'A source is a rate of updates (12), constant:12, exponential:12, pareto:12:1.4 (rate and shape), or a file of update times.';
@@ -10,13 +17,25 @@ const FORMS =
 /** Beyond these, squares and cubes of rates would lose their digits. */
 export const [LEAST, MOST] = [1e-9, 1e12];
 
+type FileUpdates = ReturnType<typeof trace> & { readonly readAs: string };
+export type Updates = FileUpdates | Intervals;
+
+export function requireWeight(formula: string): void {
+  try {
+    weightOf(formula);
+  } catch (error) {
+    throw new InputError(`Cannot use the weight ${JSON.stringify(formula)}. ${(error as Error).message}`);
+  }
+}
+
 /** The updates in a file, with time counted in `per`. */
-export function fileUpdates(file: string, per: TimeUnit, format: TimesFormat): ReturnType<typeof trace> {
-  return trace(readUpdateGaps(file, format).map((gap) => gap / SECONDS[per]));
+export function fileUpdates(file: string, per: TimeUnit, format: TimesFormat): FileUpdates {
+  const { gaps, readAs } = readUpdateTimes(file, format);
+  return { ...trace(gaps.map((gap) => gap / SECONDS[per])), readAs };
 }
 
 /** The updates that a text such as `pareto:12:1.4` or `edits.csv` describes, with time counted in `per`. */
-export function updatesFrom(text: string, per: TimeUnit, format: TimesFormat): Intervals {
+export function updatesFrom(text: string, per: TimeUnit, format: TimesFormat): Updates {
   const refuse = (why: string): never => {
     throw new InputError(`Cannot use the source "${text}". ${why}`);
   };

@@ -1,4 +1,4 @@
-import { type Metric, WEIGHTS } from '../../machines/staleness/index.ts';
+import { type Metric, weightOf } from '../../machines/staleness/index.ts';
 import type { SourceHistory } from './history.ts';
 
 /**
@@ -12,14 +12,14 @@ export function averagePenalty(
   from: number,
   to: number,
 ): number {
-  const { integral } = WEIGHTS[weight];
+  const { w } = weightOf(weight);
   let total = 0;
   let previousCopied = -Infinity;
   for (let update = 0; update < madeAt.length; update++) {
     const made = madeAt[update];
     const copied = update < copiedAt.length ? Math.min(copiedAt[update], to) : to;
     const start = Math.max(made, from, penalty === 'source' ? previousCopied : from);
-    if (copied > start) total += integral(copied - made) - integral(start - made);
+    if (copied > start) total += w(2, copied - made) - w(2, start - made);
     previousCopied = copied;
   }
   return total / (to - from);

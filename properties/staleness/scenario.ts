@@ -24,7 +24,7 @@ import { duties } from './duties.ts';
 import { history } from './history.ts';
 import { type Mutant, MUTANTS, type Version } from './mutants.ts';
 import { stalenessProperties } from './properties.ts';
-import { readUpdateGaps } from './update-times.ts';
+import { readUpdateTimes } from './update-times.ts';
 
 const LATENCY = [1, 10] as const;
 const DRIFT = 0.02;
@@ -65,10 +65,10 @@ type Values = ParamValues<typeof params>;
 
 const scaledFiles = new WeakMap<readonly number[], Map<number, Intervals>>();
 
-/** A file's gaps keep their order and proportions, and are scaled to the mean `updateEvery`. */
+/** A file's gaps keep their order and proportions, and are scaled to the mean `updateEvery`, so any unit will do. */
 function updatesOf({ updates, updateEvery, shape, updatesFile, column }: Values): Intervals {
   if (!updatesFile) return intervals(updates, updateEvery, shape);
-  const gaps = readUpdateGaps(updatesFile, { column, unit: 'second' });
+  const { gaps } = readUpdateTimes(updatesFile, { column, unit: 'second' });
   const byMean = scaledFiles.get(gaps) ?? new Map<number, Intervals>();
   if (!byMean.has(updateEvery)) {
     const scale = updateEvery / trace(gaps).mean;

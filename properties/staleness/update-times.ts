@@ -2,23 +2,47 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError, readText, unknownName } from '../../harness/index.ts';
 import { parseTable, type TableRow } from '../table.ts';
-import { CLOCK, DATE, readMoment, SECONDS, type TimeUnit } from './moments.ts';
+import { CLOCK, DATE, expandDate, readMoment, SECONDS, type TimeUnit } from './moments.ts';
+import { unitOfHeading, unitOfNumbers } from './time-unit.ts';
 
 export interface TimesFormat {
   /** The column of the times, by its heading or its position from 1. Needed only if several could be meant. */
   readonly column?: string;
-  /** What plain numbers count. Default: seconds. */
+  /** What plain numbers count. Needed only if neither they nor their heading show it. */
   readonly unit?: TimeUnit;
 }
 
-/** Unix times in seconds stay below this for three thousand years. */
-const TOO_LATE = 1e11;
+interface UpdateTimes {
+  /** The seconds from each update to the next. */
+  readonly gaps: readonly number[];
+  /** What the times were taken for, such as "Unix milliseconds". */
+  readonly readAs: string;
+}
 
 /** Logs and database clients also separate values with bars. */
 const DELIMITERS = ['\t', ';', '|', ','];
 const TIME_HEADING = /^(\S*(time|date)\S*|\w+[_ ]at|ts?|when)$/i;
 
 const looksLikeData = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
+const isTimeHeading = (cell = ''): boolean => TIME_HEADING.test(cell) || unitOfHeading(cell) !== undefined;
+
+/** A spreadsheet saves a single column with no delimiter and no quotes, so a decimal comma seems to make two. */
+function hasDecimalCommas(rows: readonly TableRow[], headings: readonly string[], column = ''): boolean {
+  const numbers = rows.map(({ cells }) => cells.join(','));
+  if (headings.length > 1 || column === '2' || !numbers.every((text) => /^\d+(,\d+)?$/.test(text))) return false;
+  // One word is a heading, where several may be a title. A real second column is never left out, and has no 05.
+  const isOneColumn = /^\S+$/.test(headings[0] ?? '') || numbers.some((text) => /^\d+$|,0\d/.test(text));
+  return isTimeHeading(headings[0]) || (isOneColumn && numbers.every((text) => /^\d{5}/.test(text)));
+}
+
+/** Refuses what shows only in a whole column of numbers. */
+function refuseDoubtful(numbers: readonly string[]): void {
+  if (numbers.every((text) => /^\d([.,]\d{1,5})?E\+(09|1\d)$/.test(text)))
+    throw new InputError(`A spreadsheet has rounded its times, as in ${numbers[0]}. Save them with all their digits.`);
+  const dotted = numbers.find((text) => /^[1-9]\d{0,2}\.\d{3}$/.test(text));
+  if (dotted && numbers.some((text) => /,\d+$|\..*\./.test(text)))
+    throw new InputError(`The point in "${dotted}" could mark thousands or decimals. Write numbers like 1234.5.`);
+}
 
 function columnOf({ line, cells }: TableRow, headings: readonly string[], given: string | undefined): number {
   if (given) {
@@ -36,23 +60,28 @@ function columnOf({ line, cells }: TableRow, headings: readonly string[], given:
   if (only && !isSplitNumber) return only[0];
   throw new InputError(
     `Line ${line} has several values that could be the time: ${filled.map((index) => `"${cells[index]}"`).join(', ')}. ` +
-      'Name the column (--column, or the parameter column). If these are parts of one number, write it like 1234.5.',
+      'Name the column (--column, or the parameter column). If these are parts of one number, write it like 1234.5, ' +
+      'or put the heading "time" above a single column.',
   );
 }
 
-/** The update times in a text, in seconds and in order. */
-export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {}): number[] {
+export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {}): UpdateTimes {
   const all = parseTable(text, 'It', DELIMITERS);
   const start = all.findIndex(({ cells }) => cells.some(looksLikeData));
   if (start < 0) throw new InputError('It has no times. Give one a line, as a number or like 2024-01-31T12:00:00Z.');
   // Whatever follows a clear heading is data, so a faulty first time is refused and not taken for a title.
-  const clear = all.slice(0, start).findLastIndex(({ cells }) => cells.some((cell) => TIME_HEADING.test(cell)));
+  const clear = all.slice(0, start).findLastIndex(({ cells }) => cells.some(isTimeHeading));
   const head = clear >= 0 && all[clear].cells.length >= all[start].cells.length ? clear : start - 1;
   const headings = all[head]?.cells ?? [];
-  const lines = all.slice(head + 1);
-  const index = columnOf(all[start], headings, column);
-  const width = Math.max(headings.length, all[start].cells.length);
-  const isDated = DATE.test(all[start].cells[index]);
+  const rows = all.slice(head + 1);
+  const lines = hasDecimalCommas(rows, headings, column)
+    ? rows.map(({ line, cells }) => ({ line, cells: [cells.join(',')] }))
+    : rows;
+  const first = lines[start - head - 1];
+  const index = columnOf(first, headings, column);
+  const width = Math.max(headings.length, clear >= 0 && head === clear ? 0 : first.cells.length);
+  const isCompact = lines.every(({ cells }) => expandDate(cells[index] ?? ''));
+  const isDated = isCompact || DATE.test(first.cells[index]);
   const times = lines.map(({ line, cells }) => {
     const refuse = (why: string): never => {
       throw new InputError(`Line ${line}: ${why}`);
@@ -60,30 +89,32 @@ export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {
     if (cells.slice(width).some(Boolean))
       refuse(`"${cells.join(',')}" has more values than the lines before it. Write numbers like 1234.5.`);
     const [cell = '', next = ''] = cells.slice(index);
-    const value = isDated && !cell.includes(':') && CLOCK.test(next) ? `${cell} ${next}` : cell;
+    const day = isCompact ? expandDate(cell)! : cell;
+    const value = isDated && !cell.includes(':') && CLOCK.test(next) ? `${day.split('T')[0]} ${next}` : day;
     const moment = readMoment(value, refuse);
     if (DATE.test(value) !== isDated) refuse(`"${value}" mixes dates with plain numbers. Use one or the other.`);
-    if (!isDated && !unit && moment > TOO_LATE)
-      refuse(`${value} is too large to be seconds. Give its unit (--time-unit, or the parameter timeUnit).`);
-    return isDated ? moment : moment * SECONDS[unit ?? 'second'];
+    return moment;
   });
+  refuseDoubtful(lines.map(({ cells }) => cells[index]));
   times.sort((a, b) => a - b);
   if (times[0] === times.at(-1)) throw new InputError('It needs at least two different times.');
-  return times;
+  const reading = isDated
+    ? ({ unit: 'second', readAs: 'dates' } as const)
+    : unitOfNumbers(times[0], times.at(-1)!, headings[index], unit);
+  return { gaps: times.slice(1).map((time, i) => (time - times[i]) * SECONDS[reading.unit]), readAs: reading.readAs };
 }
 
-let last: { readonly key: string; readonly gaps: readonly number[] } | undefined;
+let last: { readonly key: string; readonly times: UpdateTimes } | undefined;
 
-/** The seconds from each update in a file to the next. A search builds many systems, so the last file is kept. */
-export function readUpdateGaps(file: string, format: TimesFormat = {}): readonly number[] {
+/** A search builds many systems, so the last file is kept. */
+export function readUpdateTimes(file: string, format: TimesFormat = {}): UpdateTimes {
   const stats = existsSync(file) ? statSync(file) : undefined;
   const key = JSON.stringify([resolve(file), stats?.mtimeMs, stats?.size, format]);
-  if (last?.key === key) return last.gaps;
+  if (last?.key === key) return last.times;
   const text = readText(file, 'file of update times');
   try {
-    const times = parseUpdateTimes(text, format);
-    last = { key, gaps: times.slice(1).map((time, index) => time - times[index]) };
-    return last.gaps;
+    last = { key, times: parseUpdateTimes(text, format) };
+    return last.times;
   } catch (error) {
     throw new InputError(`Cannot read the update times in ${file}. ${(error as Error).message}`);
   }

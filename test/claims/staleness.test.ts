@@ -20,12 +20,32 @@ test('a measurement that misses its theorem refutes it', () => {
   expect([verdictAt(0.4, 0.4), verdictAt(0.5, 0.4)]).toEqual(['reproduced', 'refuted']);
 });
 
+test('runs that seldom meet a cost do not refute a theorem', () => {
+  const pair = { updates: intervals('exponential', 1), pulls: intervals('exponential', 1) };
+  for (const values of [
+    [0, 0, 0, 0],
+    [0, 0, 0, 1e-8],
+  ]) {
+    const claim = againstTheorem(
+      { penalty: 'update', weight: 'x > 12' },
+      pair,
+      values.map((value) => ({ value })),
+    );
+    expect([claim.exact * Math.exp(12), claim.verdict]).toEqual([expect.closeTo(1, 6), undefined]);
+  }
+});
+
 test("the theorems hold on a user's file whose gaps are far from independent", async () => {
   // Thirty updates a minute apart, then thirty an hour apart.
   const minutes = Array.from({ length: 61 }, (_, i) => Math.min(i, 30) + 60 * Math.max(0, i - 30));
-  const params = { ...claims.params, updatesFile: scratchFile(minutes.join('\n')), timeUnit: 'minute' };
+  const params = {
+    ...claims.params,
+    updatesFile: scratchFile(minutes.join('\n')),
+    timeUnit: 'minute',
+    weight: 'x > 0.01',
+  };
   const found = await ownFile.run({ seed: 1, params, progress: () => {} });
-  expect(found.claims.map(({ verdict }) => verdict)).toEqual(Array(5).fill('reproduced'));
+  expect(found.claims.map(({ verdict }) => verdict)).toEqual(Array(7).fill('reproduced'));
   // For exponential pulls at λ = μ the stale fraction is 1 − E[exp(−λU)].
   expect(found.claims[0].exact).toBeCloseTo(1 - (Math.exp(-1 / 30.5) + Math.exp(-60 / 30.5)) / 2, 3);
 });
@@ -51,6 +71,7 @@ test("Theorem 4 takes the sources' rates, their reads and the budget", async () 
 test.each([
   [{ updateRate: 50 }, 'within a factor of 10, not 50 and 1'],
   [{ sourceReads: [1] }, 'one number for each of the 3 "sourceRates"'],
+  [{ weight: '1/x' }, 'It is not finite at x = 0'],
   [{ replicaCounts: [0] }, '"replicaCounts" must be a whole number from 1'],
 ])('%j is bad input', async (params, message) => {
   await expect(measure(claims, params, [swap])).rejects.toThrow(message);

@@ -37,10 +37,34 @@ test('a starved source is pointed out', async () => {
 test('a file of hourly updates needs 2.5 pulls an hour to be 20% stale', async () => {
   const file = scratchFile('2024-01-31 12:00\n2024-01-31 13:00\n2024-01-31 14:00\n');
   const text = await planPulls(file, '--target', '0.2', '--per', 'hour');
-  expect(text).toContain('3 updates over 2 hours.\nMake 2.5 pulls per hour');
+  expect(text).toContain('3 updates over 2 hours, read as dates.\nMake 2.5 pulls per hour');
+});
+
+test('serial dates that are two days apart need 1.25 pulls a day to be 20% stale', async () => {
+  const text = await planPulls(scratchFile('45352.33\n45354.33\n45356.33\n'), '--target', '20%');
+  expect(text).toContain("3 updates over 4 days, read as a spreadsheet's serial dates.\nMake 1.25 pulls per day");
+});
+
+test('a deadline is planned for, and the machines confirm the penalty', async () => {
+  // With a pull every 4, the first update comes after U, which is uniform up to 1, and is late for 4 − U − 2.
+  const plan = JSON.parse(await planPulls('constant:1', '--weight', 'x > 2', '--target', '37.5%', '--json'));
+  expect(plan.pullRate).toBeCloseTo(0.25, 7);
+  expect(agrees(plan.measured, 0.375)).toBe(true);
+});
+
+test('a run waits until a source that is given up has its final penalty', async () => {
+  const plan = JSON.parse(await planPulls(...'1 1 --reads 9,1 --weight x>500 --budget 0.0016 --json'.split(' ')));
+  expect(plan.sources[1]).toMatchObject({ pullRate: 0, penalty: 1 });
+  // The other is late for the last 625 − 500 − 1 of every 625 days.
+  expect(plan.penalty).toBeCloseTo(0.1 + (0.9 * 124) / 625, 7);
+  expect(agrees(plan.measured, plan.penalty)).toBe(true);
 });
 
 test.each([
+  ['12 --budget 1 --weight 1-x', 'Cannot use the weight "1-x". It is negative at x = 10.'],
+  ['12 --budget 1 --weight 1/(1+x)', 'falls as x grows'],
+  ['12 --budget 1 --weight x --metric age', 'cannot be used with'],
+  ['12 --target 12 --weight exp(-x) --penalty update', 'needs no pulls: without any, the penalty is 12.'],
   ['12', 'Give --target'],
   ['12 --target 0.2 --budget 3', 'cannot be used with'],
   ['12 --target 20', 'For 20%, write 0.2 or 20%'],

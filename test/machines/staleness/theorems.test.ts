@@ -62,19 +62,19 @@ test.each([
   ['summed-age', [1, 4, 9], 6, [1.285, 2.041, 2.674]],
   ['stale', [1, 10], 5, [2.066, 2.934]],
 ] as const)('the best split for %s, μ = %j and Λ = %d', (metric, rates, budget, expected) => {
-  expect(splitBudget(metric, poisson(...rates), budget)).toEqual(near([...expected], 3));
+  expect(splitBudget(METRICS[metric], poisson(...rates), budget)).toEqual(near([...expected], 3));
 });
 
 test('the fast source starves up to a budget of 1.880, and only under the stale fraction', () => {
-  expect(splitBudget('stale', poisson(1, 10), 1.88)[1]).toBe(0);
-  expect(splitBudget('stale', poisson(1, 10), 1.881)[1]).toBeGreaterThan(0);
-  expect(splitBudget('age', poisson(1, 10), 0.01)[1]).toBeGreaterThan(0.004);
+  expect(splitBudget(METRICS.stale, poisson(1, 10), 1.88)[1]).toBe(0);
+  expect(splitBudget(METRICS.stale, poisson(1, 10), 1.881)[1]).toBeGreaterThan(0);
+  expect(splitBudget(METRICS.age, poisson(1, 10), 0.01)[1]).toBeGreaterThan(0.004);
 });
 
 test('the pulls a day that keep the Wikipedia article 20% stale', () => {
   const fitted = [{ updates: intervals('pareto', 0.93 / 24 / 0.4, 1.4), share: 1 }];
-  expect(ratesForTarget('stale', poisson(12.13), 0.2)).toEqual(near([26.13], 2));
-  expect(ratesForTarget('stale', fitted, 0.2)).toEqual(near([15.33], 2));
+  expect(ratesForTarget(METRICS.stale, poisson(12.13), 0.2)).toEqual(near([26.13], 2));
+  expect(ratesForTarget(METRICS.stale, fitted, 0.2)).toEqual(near([15.33], 2));
 });
 
 test('no shift of pulls improves on a split, and its penalty as a target gives the budget back', () => {
@@ -83,7 +83,11 @@ test('no shift of pulls improves on a split, and its penalty as a target gives t
     fc.tuple(fc.constantFrom('constant', 'exponential', 'pareto'), mean).map(([kind, m]) => intervals(kind, m, 1.5)),
     fc.array(mean, { minLength: 1, maxLength: 5 }).map(trace),
   );
-  const metric = fc.constantFrom('stale', 'age', 'missing', 'summed-age');
+  const metric = fc.constantFrom(
+    ...Object.values(METRICS),
+    ...['x^2', '1-exp(-x)', 'x > 0.1', 'min(x, 2)'].map((weight) => ({ penalty: 'source', weight }) as const),
+    ...['1/(1+x)', 'exp(-x)', 'x > 0.1'].map((weight) => ({ penalty: 'update', weight }) as const),
+  );
   fc.assert(
     fc.property(metric, updates, updates, fc.integer({ min: 1, max: 9 }), mean, (name, a, b, tenths, budget) => {
       const demands = [
@@ -94,8 +98,11 @@ test('no shift of pulls improves on a split, and its penalty as a target gives t
       const best = overallPenalty(name, demands, rates);
       expect(rates[0] + rates[1]).toBeCloseTo(budget, 7);
       for (let part = 0; part <= 1; part += 1 / 64) {
-        expect(overallPenalty(name, demands, [part * budget, (1 - part) * budget])).toBeGreaterThan(best * (1 - 1e-7));
+        expect(overallPenalty(name, demands, [part * budget, (1 - part) * budget])).toBeGreaterThanOrEqual(
+          best * (1 - 1e-7),
+        );
       }
+      if (best === 0) return;
       const needed = ratesForTarget(name, demands, best);
       expect(needed[0] + needed[1]).toBeCloseTo(budget, 5);
     }),

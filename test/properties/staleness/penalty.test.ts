@@ -1,16 +1,22 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { intervals, METRICS, trace, WEIGHT_NAMES } from '../../../machines/staleness/index.ts';
+import { intervals, METRICS, trace } from '../../../machines/staleness/index.ts';
 import { agrees, measureMean } from '../../../claims/kit/measure.ts';
 import { averagePenalty } from '../../../properties/staleness/penalty.ts';
 import { sample } from '../../../properties/staleness/sample.ts';
 
-const W = { 1: () => 1, x: (x: number) => x, '1/(1+x)': (x: number) => 1 / (1 + x) };
+const W = {
+  1: () => 1,
+  x: (x: number) => x,
+  '1/(1+x)': (x: number) => 1 / (1 + x),
+  'x > 2.5': (x: number) => +(x > 2.5),
+  '1 - exp(-x)': (x: number) => -Math.expm1(-x),
+};
 
 test('the exact integrals match the definitions of η and ρ on a fine grid, and 0 ≤ η ≤ ρ', () => {
   const times = fc.array(fc.integer({ min: 0, max: 20 }), { maxLength: 8 }).map((all) => all.toSorted((a, b) => a - b));
   fc.assert(
-    fc.property(times, times, fc.constantFrom(...WEIGHT_NAMES), (madeAt, copies, weight) => {
+    fc.property(times, times, fc.constantFrom(...(Object.keys(W) as (keyof typeof W)[])), (madeAt, copies, weight) => {
       const copiedAt = copies.slice(0, madeAt.length).map((at, update) => Math.max(at, madeAt[update]));
       let [eta, rho] = [0, 0];
       for (let now = 3.005; now < 18; now += 0.01) {

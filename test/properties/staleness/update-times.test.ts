@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseUpdateTimes, readUpdateGaps } from '../../../properties/staleness/update-times.ts';
+import { parseUpdateTimes, readUpdateTimes } from '../../../properties/staleness/update-times.ts';
 import { scratchFile } from './scratch.ts';
 
-const gapsIn = (text: string, format = {}) => readUpdateGaps(scratchFile(text), format);
+const gapsIn = (text: string, format = {}) => readUpdateTimes(scratchFile(text), format).gaps;
 
 test.each([
   ['plain numbers', '0\n90\n3690\n'],
@@ -20,7 +20,42 @@ test.each([
   ['a spreadsheet error in another column', 'id,time\n#REF!,0\n2,90\n3,3690\n'],
   ['a semicolon in a remark', 'time,remark\n0,a\n90,b\n3690,c; d\n'],
 ])('a file with %s is read', (_, text) => {
-  expect(gapsIn(text)).toEqual([90, 3600]);
+  expect(gapsIn(text, { unit: 'second' })).toEqual([90, 3600]);
+});
+
+const SERIAL = "a spreadsheet's serial dates";
+
+// Each has a gap of 6 hours and then one of 36.
+test.each([
+  ['45352.25\n45352.5\n45354\n', SERIAL],
+  ['45352,25\n45352,5\n45354\n', SERIAL],
+  ['Datum\r\n45352,5\r\n45352,75\r\n45354,25\r\n', SERIAL],
+  ['id;time\n1;45.352,25\n2;45.352,50\n3;45.354,00\n', SERIAL],
+  ['day\n"45,352.25"\n"45,352.50"\n"45,354.00"\n', SERIAL],
+  ['1709280000\n1709301600\n1709431200\n', 'Unix seconds'],
+  ['timestamp,ms\n1709280000,7\n1709301600,9\n1709431200,8\n', 'Unix seconds'],
+  ['1709280000000\n1709301600000\n1709431200000\n', 'Unix milliseconds'],
+  ['1709280000000000\n1709301600000000\n1709431200000000\n', 'Unix microseconds'],
+  ['1709280000000000000\n1709301600000000000\n1709431200000000000\n', 'Unix nanoseconds'],
+  ['20240229180000\n20240301000000\n20240302120000\n', 'dates'],
+  ['2024022918\n2024030100\n2024030212\n', 'dates'],
+  ['date,clock\n20240229,18:00\n20240301,0:00\n20240302,12:00\n', 'dates'],
+  ['Elapsed (h)\n0,5\n6,5\n42,5\n', 'hours'],
+  ['minutes since start\n0\n360\n2520\n', 'minutes'],
+  ['id,timeMs\n1,0\n2,21600000\n3,151200000\n', 'milliseconds'],
+])('%j is read as %s', (text, readAs) => {
+  expect(parseUpdateTimes(text)).toEqual({ gaps: [expect.closeTo(21_600, 4), expect.closeTo(129_600, 4)], readAs });
+});
+
+test('a unit that is given wins, and the reading says what speaks against it', () => {
+  const readAs = `seconds, though they look like ${SERIAL}`;
+  expect(parseUpdateTimes('45352\n45354\n', { unit: 'second' })).toEqual({ gaps: [2], readAs });
+  expect(parseUpdateTimes('hours\n1\n3\n', { unit: 'second' }).readAs).toBe('seconds, though they look like hours');
+});
+
+test('naming the column does not cut off what follows a decimal comma', () => {
+  expect(gapsIn('time\n45352,25\n45353,75\n', { column: 'time' })).toEqual([129_600]);
+  expect(() => gapsIn('id,time\n1,45352,25\n2,45353,75\n', { column: 'time' })).toThrow('has more values');
 });
 
 test('a column and a unit can be given', () => {
@@ -30,9 +65,9 @@ test('a column and a unit can be given', () => {
 
 test('a file that has changed is read again', () => {
   const file = scratchFile('0\n5\n');
-  expect(readUpdateGaps(file)).toEqual([5]);
+  expect(readUpdateTimes(file, { unit: 'second' }).gaps).toEqual([5]);
   writeFileSync(file, '0\n5\n7\n');
-  expect(readUpdateGaps(file)).toEqual([5, 2]);
+  expect(readUpdateTimes(file, { unit: 'second' }).gaps).toEqual([5, 2]);
 });
 
 test.each([
@@ -45,10 +80,14 @@ test.each([
   ['2024-02-28\n2024-02-30\n', 'Line 2: "2024-02-30" is not a time'],
   ['2024-02-28\n17\n', 'Line 2: "17" mixes dates with plain numbers'],
   ['1,5\n2,5\n', 'Line 1 has several values that could be the time: "1", "5"'],
-  ['time\n1,5\n2,5\n', 'Line 2 has several values'],
-  ['time\n1\n2,5\n', 'Line 3: "2,5" has more values'],
   ['time\n0\n"1,234"\n', 'Line 3: the comma in "1,234" could mark thousands or decimals'],
-  ['1700000000000\n1700000002000\n', 'Line 1: 1700000000000 is too large to be seconds'],
+  ['time\n0\n90\n3690\n', 'from 0 to 3690, could count seconds, days or any other unit. Add their unit'],
+  ['1700000000\n1700000002000\n', 'could count seconds, days'],
+  ['638448480000000000\n638448696000000000\n', 'could count seconds, days'],
+  ['seconds\n45352\n45354\n', `look like ${SERIAL}, but their heading says seconds`],
+  ['45352,25\n45353,75\n', 'put the heading "time" above a single column'],
+  ['1.70928E+12\n1.7093E+12\n', 'A spreadsheet has rounded its times'],
+  ['seconds\n999\n1.234\n1.234.567\n', 'The point in "1.234" could mark thousands or decimals'],
   ['who,time\na,1\nb,\nc,2\n', 'Line 3: "" is not a time'],
 ])('%j is refused', (text, message) => {
   expect(() => parseUpdateTimes(text)).toThrow(message);
