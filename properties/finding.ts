@@ -2,7 +2,7 @@
 
 export const FINDING_CLASSES = {
   defect: "It fails inside the paper's own model, under every reasonable reading.",
-  slip: 'A figure or a formula contradicts the prose, and the prose is right.',
+  slip: 'A figure, a formula or a sentence contradicts the rest of the paper, which is right.',
   erratum: "A statement needs a small correction, which the paper's own proof supplies. Nothing changes in practice.",
   ambiguity: 'It fails under one reading of the paper and holds under another.',
   'beyond the model': 'It needs a fault or a case that the paper excludes.',

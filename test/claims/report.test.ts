@@ -79,7 +79,7 @@ test('the text explains its words, then gives the section, the values, the verdi
   no verdict  A measurement of ours, which answers no claim of the paper.
 
 Classes
-  slip  A figure or a formula contradicts the prose, and the prose is right.
+  slip  A figure, a formula or a sentence contradicts the rest of the paper, which is right.
 
 == coins: On Coins
 
