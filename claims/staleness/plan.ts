@@ -112,7 +112,7 @@ export async function planPulls(request: PlanRequest): Promise<PullPlan> {
     demands,
     sources.map(() => 0),
   );
-  if ('target' in goal && goal.target >= unpulled * (1 - 1e-12))
+  if ('target' in goal && goal.target >= unpulled * (1 - 5e-11))
     throw new InputError(
       `The target ${goal.target} needs no pulls: without any, the penalty is ${numberText(unpulled)}.`,
     );
