@@ -88,13 +88,12 @@ export function againstTheorem(
       return { exact, measured, ...judge(agrees(measured, exact)) };
     return { exact, measured, note: 'Rare long waits decide this mean, and the runs met too few of them to judge it.' };
   }
+  const caveat = exact === Infinity ? 'The mean is infinite, so longer runs measure ever more.' : 'The variance is infinite, so the mean converges slowly and the interval is only a guide.';
   const expected = readings.map(({ forOwnPulls }) => forOwnPulls!);
   return {
     exact,
     measured,
     ...judge(agrees(measureGap(values, expected), 0)),
-    note:
-      'The variance is infinite, so the mean converges slowly and the interval is only a guide. The verdict compares ' +
-      `it with the theorem on the download intervals that these runs drew, which gives ${numberText(mean(expected))}.`,
+    note: `${caveat} The verdict compares it with the theorem on the download intervals that these runs drew, which gives ${numberText(mean(expected))}.`,
   };
 }
