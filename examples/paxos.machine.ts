@@ -3,7 +3,7 @@
 // A proposer takes a new ballot and has a majority promise to ignore lower ones. It then asks them to accept a value:
 // the one that those promises report from the highest ballot, or else its own, which here is its id.
 
-import { broadcast, reply } from 'statequake';
+import { broadcast, reply } from 'statequake/net';
 import { assign, setup } from 'xstate';
 
 export const ACCEPTORS = ['a1', 'a2', 'a3'] as const;

@@ -71,7 +71,7 @@ export type { Packet } from './model/packet.ts';
 export { fromModule } from './modules/bench/from-module.ts';
 export { choose } from './platform/choose.ts';
 export { fromInstance, type MethodCall } from './actors/instance.ts';
-export { broadcast, reply, sendToNode } from './actors/messaging.ts';
+export { broadcast, reply, sendToNode } from '../net/messaging.ts';
 export { prove } from './prove/prove.ts';
 export type { Reduction } from './prove/model.ts';
 export type { ProveOptions, ProveProgress } from './prove/options.ts';

@@ -9,6 +9,7 @@ import { build } from 'esbuild';
 const LIBRARIES = [
   'harness/modules/loader/parser.bundle.ts',
   'harness/viewer/dagre.bundle.ts',
+  'net/devalue.bundle.ts',
   'properties/csv.bundle.ts',
   'claims/plot.bundle.ts',
 ];

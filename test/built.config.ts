@@ -16,7 +16,7 @@ const LONG = [
   'claims/{repair,staleness,upload}',
   'cli/{check,claims,endings,init,shards}',
   'docs/snippets',
-  'examples/{examples,notes,protocols,web}',
+  'examples/{examples,net,notes,protocols,web}',
   'harness/actors/equivalence',
   'harness/modules/{bench,runner}',
   'harness/platform/{conformance,processes}',
@@ -24,6 +24,7 @@ const LONG = [
   'harness/verdicts/{endless,interrupts}',
   'harness/viewer/{agreement,page,stately,truth}',
   'harness/web/*-fidelity',
+  'net/*',
   'package/*',
   'properties/overlay/overlay',
 ].map((name) => `test/${name}.test.ts`);

@@ -2,6 +2,7 @@
 
 import type { AnyEventObject, AnyStateMachine } from 'xstate';
 import { z } from 'zod';
+import { sendToNode } from '../../net/messaging.ts';
 import { InputError } from '../base/errors.ts';
 import { is, requireShape, strict } from '../base/schema.ts';
 import { brief, eventText } from '../base/text.ts';
@@ -10,7 +11,6 @@ import { choose } from '../platform/choose.ts';
 import { callerOf } from '../platform/caller.ts';
 import { mistaken } from './chart/validate.ts';
 import { assign, emit, fromPromise, setup } from './chart/xstate.ts';
-import { sendToNode } from './messaging.ts';
 
 /**
  * One operation of one client. Its `id` is new to that client, and the same in each retry.

@@ -16,7 +16,9 @@ export function rootAbove(folder: string): string {
 /** The folder that holds this copy's `harness`, compiled or not. */
 export const OWN_CODE = join(dirname(fileURLToPath(import.meta.url)), '../..');
 
-export const OWN_FOLDERS = ['harness', 'machines', 'properties', 'claims'].map((name) => join(OWN_CODE, name, sep));
+export const OWN_FOLDERS = ['harness', 'net', 'machines', 'properties', 'claims'].map((name) =>
+  join(OWN_CODE, name, sep),
+);
 
 export const isOwnCode = (file: string): boolean => OWN_FOLDERS.some((folder) => file.startsWith(folder));
 

@@ -39,6 +39,6 @@ export abstract class BaseDevice implements Device {
   /** The same for an incarnation, if it is still there by then. `text` follows the node's id in a story. */
   notify(host: Host, text: string, deliver: () => void, delay = SOONEST_MS): void {
     const arrive = (): 'now' | 'never' => (host.alive ? 'now' : 'never');
-    this.signal(this.run.nodeById(host.id)!, { event: { type: text }, arrive, deliver }, delay);
+    this.signal(this.run.nodeById(host.id)!, { event: { type: text }, awaitedBy: host, arrive, deliver }, delay);
   }
 }

@@ -40,6 +40,8 @@ export interface Notification {
   readonly strike?: Strike | undefined;
   /** Its step is worth telling only if something shows in it. */
   readonly isMinor?: boolean;
+  /** The incarnation whose process would not end before it has come. */
+  readonly awaitedBy?: object;
   arrive(signal: Signal): Arrival;
   deliver(): void;
 }

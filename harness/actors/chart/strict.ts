@@ -2,10 +2,19 @@
 // these wrappers let the node's scope see both. The tables never call `resolve`, and make the same checks themselves.
 
 import type { AnyStateMachine } from 'xstate';
+import { mistakes } from '../../../net/messaging.ts';
+import { InputError } from '../../base/errors.ts';
 import { running } from '../../platform/scope.ts';
 import { type ActionWatcher, watchAction } from './adapter.ts';
 import { badDelay, mistaken } from './validate.ts';
 import { stateNodesOf, transitionsOf } from './walk.ts';
+
+// On either engine, `sendToNode` and its kin notice a missing target themselves.
+mistakes.badRecipient = (message) => mistaken(new InputError(message));
+mistakes.unknownId = (message) => {
+  running.scope?.host?.misaddressed(undefined);
+  return mistakes.badRecipient(message);
+};
 
 const watcher: ActionWatcher = {
   target(target, { children }) {

@@ -29,9 +29,12 @@ class Programs extends BaseDevice {
 
   private isBusy(life: Incarnation): boolean {
     const { devices, queue, settled, awaited } = this.run;
-    const isAwaited = (due: Due): boolean =>
-      due.target === life.node &&
-      (due.kind === 'timer' ? due.owner === life && !due.alarm.isUnref?.() : due.kind !== 'workload');
+    // What is on its way from another node keeps no process alive. Only a socket that is open for it does.
+    const isAwaited = (due: Due): boolean => {
+      if (due.kind === 'timer') return due.owner === life && !due.alarm.isUnref?.();
+      if (due.kind === 'promise') return due.detail.life === life && due.detail.isAwaited;
+      return due.kind === 'platform' && due.detail.awaitedBy === life;
+    };
     return (
       [...devices.values()].some((device) => device.keepsRunning(life)) ||
       settled.length + awaited.length > 0 ||

@@ -106,6 +106,23 @@ test.each([
   });
 });
 
+test.each([
+  ['has closed', `socket.once('data', () => socket.destroy())`],
+  ['does not wait for', `socket.on('data', () => socket.unref())`],
+])('a program ends although bytes are on their way to a socket that it %s', async (_, code) => {
+  const files = {
+    'talker.js': `import { createServer } from 'node:net';
+      createServer((socket) => {
+        const timer = setInterval(() => socket.write('more'), 1);
+        socket.on('error', () => {}).on('close', () => clearInterval(timer));
+      }).listen(7000);`,
+    'p.js': `import { connect } from 'node:net'; const socket = connect(7000, 'talker'); ${code};`,
+  };
+  const nodes = `nodes: { talker: program('./talker.js'), p: program('./p.js') }, network: { latency: 10 }`;
+  const { world } = await run(await load(projectOf(files, nodes)));
+  expect(world.nodes.p.status).toBe('done');
+});
+
 test('a signal lets a server finish, and a restart gives it new modules and a new process id', async () => {
   const code = `${SERVER}; console.log('pid ' + process.pid); process.on('SIGTERM', () => server.close(() => console.log('closed')));`;
   const cwd = projectOf(

@@ -1,5 +1,6 @@
 // Actions that send to nodes by id. They are made of XState's own, so they run wherever a machine does.
 
+import { inspect } from 'node:util';
 import type {
   ActionArgs,
   ActionFunction,
@@ -9,11 +10,14 @@ import type {
   MachineContext,
   ParameterizedObject,
 } from 'xstate';
-import { InputError } from '../base/errors.ts';
-import { brief } from '../base/text.ts';
-import { running } from '../platform/scope.ts';
-import { mistaken } from './chart/validate.ts';
-import { enqueueActions, sendTo } from './chart/xstate.ts';
+// Imported by name, what another major version lacks would fail before the harness could say that the version is the cause.
+import * as xstate from 'xstate';
+
+/** Makes the errors that these actions throw. The harness puts in its own, which end a run. */
+export const mistakes = {
+  badRecipient: (message: string): Error => new Error(message),
+  unknownId: (message: string): Error => new Error(message),
+};
 
 type ActionParams = ParameterizedObject['params'] | undefined;
 
@@ -41,13 +45,14 @@ function isRecipient(value: unknown): value is Recipient {
   return typeof value === 'string' || typeof (value as AnyActorRef | undefined)?.send === 'function';
 }
 
+const shown = (value: unknown): string => inspect(value, { depth: 0, maxStringLength: 60, breakLength: Infinity });
+
 /** XState would take a missing recipient for the sender itself, and say nothing. */
 function addressOf(to: unknown, { system }: AnyArgs, helper: string): AnyActorRef {
-  if (!isRecipient(to)) throw mistaken(new InputError(`${helper}() was given ${brief(to, 60)} for the id of a node.`));
+  if (!isRecipient(to)) throw mistakes.badRecipient(`${helper}() was given ${shown(to)} for the id of a node.`);
   const address = typeof to === 'string' ? (system.get(to) as AnyActorRef | undefined) : to;
   if (address) return address;
-  running.scope?.host?.misaddressed(undefined);
-  throw mistaken(new InputError(`${helper}() found no node or actor with the system id ${brief(to, 60)}.`));
+  throw mistakes.unknownId(`${helper}() found no node or actor with the system id ${shown(to)}.`);
 }
 
 /**
@@ -64,7 +69,7 @@ export function sendToNode<
   to: Given<Recipient, Context, Cause, Params, Event>,
   event: Given<AnyEventObject, Context, Cause, Params, Event>,
 ): Sending<Context, Cause, Params, Event> {
-  return sendTo<Context, Cause, Params, AnyActorRef, Event>(
+  return xstate.sendTo<Context, Cause, Params, AnyActorRef, Event>(
     (args, params) => addressOf(resolved(to, args, params), args, 'sendToNode'),
     event as never,
   );
@@ -84,11 +89,12 @@ export function broadcast<
   to: Given<readonly Recipient[], Context, Cause, Params, Event>,
   event: Given<AnyEventObject, Context, Cause, Params, Event>,
 ): Sending<Context, Cause, Params, Event> {
-  return enqueueActions<Context, Cause, Params, Event, never, never, never, never, never>((args, params) => {
+  return xstate.enqueueActions<Context, Cause, Params, Event, never, never, never, never, never>((args, params) => {
     const recipients = resolved<unknown>(to, args, params);
     if (!Array.isArray(recipients)) {
-      const given = brief(recipients, 60);
-      throw mistaken(new InputError(`broadcast() takes a list of nodes, not ${given}. For one, use sendToNode().`));
+      throw mistakes.badRecipient(
+        `broadcast() takes a list of nodes, not ${shown(recipients)}. For one, use sendToNode().`,
+      );
     }
     const message = resolved<AnyEventObject>(event, args, params);
     for (const recipient of recipients) args.enqueue.sendTo(addressOf(recipient, args, 'broadcast'), message);
@@ -106,11 +112,9 @@ export function reply<
   Params extends ActionParams,
   Event extends EventObject,
 >(event: Given<AnyEventObject, Context, Cause, Params, Event>): Sending<Context, Cause, Params, Event> {
-  return sendTo<Context, Cause, Params, AnyActorRef, Event>((args) => {
+  return xstate.sendTo<Context, Cause, Params, AnyActorRef, Event>((args) => {
     const { type, from } = args.event as AnyEventObject;
     if (isRecipient(from)) return addressOf(from, args, 'reply');
-    throw mistaken(
-      new InputError(`reply() cannot answer ${type}: its \`from\` is ${brief(from, 60)}, not a node's id.`),
-    );
+    throw mistakes.badRecipient(`reply() cannot answer ${type}: its \`from\` is ${shown(from)}, not a node's id.`);
   }, event as never);
 }

@@ -1,0 +1,3 @@
+export { broadcast, reply, sendToNode } from './messaging.ts';
+export { createNode } from './node.ts';
+export type { NodeOptions } from './options.ts';

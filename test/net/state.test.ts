@@ -1,0 +1,95 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sendToNode } from 'statequake/net';
+import { expect, test } from 'vitest';
+import { assign, createMachine, sendTo } from 'xstate';
+import { scratch } from '../support/cli.ts';
+import { node, portsFor, recorder, soon } from './kit.ts';
+
+const counter = createMachine({
+  context: ({ input }) => input,
+  on: {
+    ADD: { actions: [assign({ count: ({ context }) => context.count + 1 }), sendToNode('b', { type: 'ADDED' })] },
+    THROW: {
+      actions: [assign({ count: -1 }), sendToNode('b', { type: 'THROWN' }), sendToNode('nobody', { type: 'X' })],
+    },
+  },
+});
+const durable = (file) => ({ machine: counter, input: { count: 0 }, restart: ({ context }) => context, file });
+
+test('a node starts again from what `restart` has kept, even if it was stopped in the same tick', async () => {
+  const [peers, options] = [await portsFor('a', 'b'), durable(join(scratch(), 'state'))];
+  await node('b', peers);
+  for (const count of [0, 1, 2]) {
+    const { actor, stop } = await node('a', peers, options);
+    expect(actor.getSnapshot().context).toEqual({ count });
+    actor.send({ type: 'ADD' });
+    await stop();
+  }
+});
+
+test("'snapshot' keeps what has changed in a child alone", async () => {
+  const machine = createMachine({
+    invoke: { id: 'log', src: 'log' },
+    on: { NOTE: { actions: sendTo('log', ({ event }) => event) } },
+  });
+  const options = {
+    machine: machine.provide({ actors: { log: recorder } }),
+    restart: 'snapshot',
+    file: join(scratch(), 'state'),
+  };
+  const peers = await portsFor('a');
+  const first = await node('a', peers, options);
+  await Promise.resolve();
+  first.actor.getSnapshot().children.log.send({ type: 'NOTE', bytes: new Uint8Array([7]) });
+  await first.stop();
+  const { actor } = await node('a', peers, options);
+  expect(actor.getSnapshot().children.log.getSnapshot().context.got).toEqual([
+    { type: 'NOTE', bytes: new Uint8Array([7]) },
+  ]);
+});
+
+test('a step that throws is neither saved nor heard of', async () => {
+  const [peers, options] = [await portsFor('a', 'b'), durable(join(scratch(), 'state'))];
+  const [a, b] = [await node('a', peers, options), await node('b', peers)];
+  const error = new Promise((error) => a.actor.subscribe({ error }));
+  a.actor.send({ type: 'THROW' });
+  expect((await error).message).toMatch(/no node or actor with the system id 'nobody'/);
+  const { actor } = await node('a', peers, options);
+  actor.send({ type: 'ADD' });
+  await soon(b.got).toEqual([{ type: 'ADDED' }]);
+  expect(actor.getSnapshot().context).toEqual({ count: 1 });
+});
+
+test('while it cannot save, it sends nothing and says why', async () => {
+  const [peers, file] = [await portsFor('a', 'b'), join(scratch(), 'state')];
+  const [a, b] = [await node('a', peers, durable(file)), await node('b', peers)];
+  a.actor.send({ type: 'ADD' });
+  await soon(b.got).toHaveLength(1);
+  mkdirSync(`${file}.new`);
+  a.actor.send({ type: 'ADD' });
+  await soon(() => a.warnings).toEqual([expect.stringMatching(/sends nothing until it can save to .*EISDIR/)]);
+  await new Promise((resolve) => setTimeout(resolve, 150));
+  expect(b.got()).toHaveLength(1);
+  rmSync(`${file}.new`, { recursive: true });
+  await soon(b.got).toHaveLength(2);
+});
+
+test('a file that is not its own is an error, and is left as it is', async () => {
+  const [peers, file] = [await portsFor('a', 'b'), join(scratch(), 'state')];
+  await (await node('b', peers, durable(file))).stop();
+  const own = readFileSync(file, 'utf8');
+  for (const [text, cause] of [
+    [own, /it is the state of "b"/],
+    [own.slice(0, -3), /JSON/],
+    ['', /JSON/],
+    ['[1]', /not the state of a node/],
+  ]) {
+    writeFileSync(file, text);
+    await expect(node('a', peers, durable(file))).rejects.toThrow(cause);
+    expect(readFileSync(file, 'utf8')).toBe(text);
+  }
+  await expect(node('a', peers, durable(join(scratch(), 'no/state')))).rejects.toThrow(/cannot keep its state.*ENOENT/);
+  writeFileSync(file, `\ufeff${own}\r\n`);
+  expect((await node('b', peers, durable(file))).actor.getSnapshot().context).toEqual({ count: 0 });
+});
