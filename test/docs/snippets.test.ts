@@ -27,7 +27,10 @@ function transcript(cwd: string, session: string): string {
   const outputs = commands.map((line) => {
     const { stdout, stderr } = exec(cwd, 'sh', [
       '-c',
-      line.slice(2).replace(/^(npx )?statequake/, `"${process.execPath}" "${CLI}"`),
+      line
+        .slice(2)
+        .replace(/^(npx )?statequake/, `"${process.execPath}" "${CLI}"`)
+        .replaceAll('npx tsx', `"${ROOT}/node_modules/.bin/tsx"`),
     ]);
     return `${line}\n${stdout}${stderr.replace(PROGRESS, '')}`;
   });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { createNode } from 'statequake/net';
 import { expect, onTestFinished, test } from 'vitest';
 import { exec, scratch } from '../support/cli.ts';
-import { node, portsFor, recorder, SECRET, soon } from './kit.ts';
+import { expectSoon, node, portsFor, recorder, SECRET } from './kit.ts';
 
 const greeting = (more = {}) =>
   `${JSON.stringify({ protocol: 'statequake/net 1', from: 'a', to: 'b', every: 100, ...more })}\n`;
@@ -56,9 +56,9 @@ test.each([
   const socket = connect(peers.b, '127.0.0.1').resume();
   socket.on('error', () => {}).write(text && `${text}${text.endsWith('\n') ? '[{"type":1},"AFTER"]\n' : ''}`);
   await new Promise((resolve) => socket.on('close', resolve));
-  await soon(() => b.warnings).toEqual([expect.stringMatching(warning)]);
+  await expectSoon(() => b.warnings).toEqual([expect.stringMatching(warning)]);
   (await node('a', peers)).tell('b', { type: 'FINE' });
-  await soon(b.got).toEqual([{ type: 'FINE' }]);
+  await expectSoon(b.got).toEqual([{ type: 'FINE' }]);
 });
 
 /** A key and a certificate for 127.0.0.1, which is its own authority. */
@@ -89,9 +89,9 @@ test('only those with the secret or a certificate get through, either way', asyn
     a.tell('b', { type: 'RIGHT' });
     eve.tell('b', { type: 'WRONG' });
     b.tell('eve', { type: 'PRIVATE' });
-    await soon(() => eve.warnings.join()).toMatch(/messages to b are lost/);
-    await soon(() => b.warnings.join()).toMatch(/messages to eve are lost/);
-    await soon(() => [b.got(), eve.got()]).toEqual([[{ type: 'RIGHT' }], []]);
+    await expectSoon(() => eve.warnings.join()).toMatch(/messages to b are lost/);
+    await expectSoon(() => b.warnings.join()).toMatch(/messages to eve are lost/);
+    await expectSoon(() => [b.got(), eve.got()]).toEqual([[{ type: 'RIGHT' }], []]);
   };
   await Promise.all(pairs.map(tryOut));
 });
@@ -108,12 +108,12 @@ test('with a secret, nothing on the wire can be read', async () => {
   onTestFinished(() => void relay.close());
   const receiver = await node('b', { a, b }, { secret: SECRET });
   (await node('a', { a, b: tap }, { secret: SECRET })).tell('b', { type: 'PRIVATE' });
-  await soon(receiver.got).toEqual([{ type: 'PRIVATE' }]);
+  await expectSoon(receiver.got).toEqual([{ type: 'PRIVATE' }]);
   expect(Buffer.concat(seen).toString('latin1')).not.toMatch(/PRIVATE|statequake|sixteen/);
 });
 
 test('what waits for a peer that does not read is bounded', async () => {
   const a = await node('a', await portsFor('a', 'b'), { maxBytes: 2000, timeout: 500 });
   for (let count = 0; count < 10; count++) a.tell('b', { type: 'X', text: 'x'.repeat(1900) });
-  await soon(() => a.warnings[0]).toMatch(/more than 8000 bytes are waiting/);
+  await expectSoon(() => a.warnings[0]).toMatch(/more than 8000 bytes are waiting/);
 });

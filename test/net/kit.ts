@@ -18,7 +18,7 @@ export async function portsFor(...ids) {
 
 /** Keeps every event that it gets. */
 export const recorder = createMachine({
-  context: { got: [] },
+  context: { got: [] as Record<string, string>[] },
   on: { '*': { actions: assign({ got: ({ context, event }) => [...context.got, event] }) } },
 });
 
@@ -34,8 +34,8 @@ export async function node(id, peers, options = {}) {
     got: () => actor.getSnapshot().context.got,
     tell: (to, event) => actor.system.get(to).send(event),
     /** Resolves once its port is free. */
-    stop: async () => void (await actor.stop()),
+    stop: () => (actor.stop(), Promise.resolve()),
   };
 }
 
-export const soon = (read) => expect.poll(read, { timeout: 20_000, interval: 5 });
+export const expectSoon = (read) => expect.poll(read, { timeout: 20_000, interval: 5 });

@@ -6,7 +6,7 @@ import { assign, createMachine, spawnChild, stopChild } from 'xstate';
 import { acceptor, proposer } from '../../examples/paxos.machine.ts';
 import { server } from '../../examples/raft.machine.ts';
 import { exec, project } from '../support/cli.ts';
-import { node, portsFor, SECRET, soon } from './kit.ts';
+import { expectSoon, node, portsFor, SECRET } from './kit.ts';
 
 test('Paxos, as it is checked, decides one value over TCP', async () => {
   const peers = await portsFor('p1', 'p2', 'a1', 'a2', 'a3');
@@ -16,7 +16,7 @@ test('Paxos, as it is checked, decides one value over TCP', async () => {
     const id = `p${ballot}`;
     const { actor } = await node(id, peers, { machine: proposer, input: { id, ballot }, timeout: 1000 });
     actor.send({ type: 'PROPOSE' });
-    await soon(() => actor.getSnapshot().value).toBe('decided');
+    await expectSoon(() => actor.getSnapshot().value).toBe('decided');
     decided.push(actor.getSnapshot().context.decided);
   }
   expect(decided).toEqual(['p1', 'p1']);
@@ -32,7 +32,7 @@ test('Raft, whose file imports the harness, commits a write over TCP', async () 
     if (log.length === 0) actor.send({ type: 'WRITE', value: 7 });
     return log.slice(0, length).map(({ value }) => value);
   };
-  await soon(() => nodes.map(committed)).toEqual([[7], [7], [7]]);
+  await expectSoon(() => nodes.map(committed)).toEqual([[7], [7], [7]]);
 });
 
 test.each([{}, { secret: SECRET }])('values arrive as they were sent (%o)', async (options) => {
@@ -51,7 +51,7 @@ test.each([{}, { secret: SECRET }])('values arrive as they were sent (%o)', asyn
   const large = randomBytes(3e6);
   a.tell('b', event);
   a.tell('b', { type: 'LARGE', large });
-  await soon(() => b.got().length).toBe(2);
+  await expectSoon(() => b.got().length).toBe(2);
   const { error, ...rest } = b.got()[0];
   expect({ ...rest, error: event.error }).toStrictEqual(event);
   expect([error instanceof Error, error.message, error.code]).toEqual([true, 'no luck', 'E_LUCK']);
@@ -77,21 +77,23 @@ test('a first action reaches a peer that starts later, and a node reaches itself
   const a = await node('a', peers, { machine });
   expect(a.actor.getSnapshot().status).toBe('done');
   await setTimeout(100);
-  await soon((await node('b', peers)).got).toEqual([{ type: 'HELLO' }]);
+  await expectSoon((await node('b', peers)).got).toEqual([{ type: 'HELLO' }]);
 });
 
 test('a node connects again to a peer that has started again, and says what it could not send', async () => {
   const peers = await portsFor('a', 'b');
   const [a, b] = [await node('a', peers, { timeout: 1000 }), await node('b', peers)];
   a.tell('b', { type: 'FIRST' });
-  await soon(b.got).toHaveLength(1);
+  await expectSoon(b.got).toHaveLength(1);
   await b.stop();
   await setTimeout(50);
   a.tell('b', { type: 'LOST' });
-  await soon(() => a.warnings).toEqual([expect.stringMatching(/^a: messages to b are lost: connect ECONNREFUSED/)]);
+  await expectSoon(() => a.warnings).toEqual([
+    expect.stringMatching(/^a: messages to b are lost: connect ECONNREFUSED/),
+  ]);
   const again = await node('b', peers);
   a.tell('b', { type: 'LAST' });
-  await soon(again.got).toEqual([{ type: 'LAST' }]);
+  await expectSoon(again.got).toEqual([{ type: 'LAST' }]);
 });
 
 test('references travel, keep their identity, and lead to a child only while it runs', async () => {
@@ -119,14 +121,14 @@ test('references travel, keep their identity, and lead to a child only while it 
   });
   const [a, b] = [await node('a', peers, { machine: parent }), await node('b', peers, { machine: echo })];
   const answersOf = (id) => a.actor.getSnapshot().children[id].getSnapshot().context.answers;
-  await soon(() => [answersOf('child'), a.got()]).toEqual([2, [{ type: 'ANSWER' }]]);
+  await expectSoon(() => [answersOf('child'), a.got()]).toEqual([2, [{ type: 'ANSWER' }]]);
   const [first, second] = b.got().filter((from) => from !== b.actor.system.get('a'));
   expect([b.got().length, first === second, first.id]).toEqual([3, true, 'child']);
 
   a.actor.send({ type: 'REPLACE' });
   first.send({ type: 'ANSWER' });
   b.tell('a', { type: 'END' });
-  await soon(() => [answersOf('other'), a.got()]).toEqual([2, [{ type: 'ANSWER' }, { type: 'END' }]]);
+  await expectSoon(() => [answersOf('other'), a.got()]).toEqual([2, [{ type: 'ANSWER' }, { type: 'END' }]]);
 });
 
 test('the detector suspects a peer that is down or has started again, and no other', async () => {
@@ -136,12 +138,12 @@ test('the detector suspects a peer that is down or has started again, and no oth
   for (const node of ['b', 'c']) a.tell('detector', { type: 'WATCH', node });
   await setTimeout(200);
   await b.stop();
-  await soon(notices).toEqual(['SUSPECT b']);
+  await expectSoon(notices).toEqual(['SUSPECT b']);
   const second = await node('b', peers);
-  await soon(notices).toEqual(['SUSPECT b', 'TRUST b']);
+  await expectSoon(notices).toEqual(['SUSPECT b', 'TRUST b']);
   await second.stop();
   await node('b', peers);
-  await soon(notices).toEqual(['SUSPECT b', 'TRUST b', 'SUSPECT b', 'TRUST b']);
+  await expectSoon(notices).toEqual(['SUSPECT b', 'TRUST b', 'SUSPECT b', 'TRUST b']);
   const [one, two, stillTwo, three] = a.got().map(({ incarnation }) => incarnation);
   expect([one > 0, two > one, stillTwo === two, three > two]).toEqual([true, true, true, true]);
 });

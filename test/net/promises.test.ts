@@ -53,14 +53,12 @@ const FILES = {
     });`,
 };
 
-async function checkWith(runs, file, from, to) {
+async function checkWith(runs, file = 'node.js', from = '', to = '') {
   const cwd = project(FILES);
   cpSync(join(ROOT, 'dist/net'), join(cwd, 'net'), { recursive: true });
-  if (file) {
-    const text = readFileSync(join(cwd, 'net', file), 'utf8');
-    expect(text).toContain(from);
-    writeFileSync(join(cwd, 'net', file), text.replace(from, to));
-  }
+  const text = readFileSync(join(cwd, 'net', file), 'utf8');
+  expect(text).toContain(from);
+  writeFileSync(join(cwd, 'net', file), text.replace(from, to));
   return check(await loadScenario({ module: join(cwd, 'scenario.js') }), { runs, shrink: false, workers: 1, out: cwd });
 }
 

@@ -4,7 +4,7 @@ import { sendToNode } from 'statequake/net';
 import { expect, test } from 'vitest';
 import { assign, createMachine, sendTo } from 'xstate';
 import { scratch } from '../support/cli.ts';
-import { node, portsFor, recorder, soon } from './kit.ts';
+import { expectSoon, node, portsFor, recorder } from './kit.ts';
 
 const counter = createMachine({
   context: ({ input }) => input,
@@ -57,7 +57,7 @@ test('a step that throws is neither saved nor heard of', async () => {
   expect((await error).message).toMatch(/no node or actor with the system id 'nobody'/);
   const { actor } = await node('a', peers, options);
   actor.send({ type: 'ADD' });
-  await soon(b.got).toEqual([{ type: 'ADDED' }]);
+  await expectSoon(b.got).toEqual([{ type: 'ADDED' }]);
   expect(actor.getSnapshot().context).toEqual({ count: 1 });
 });
 
@@ -65,14 +65,14 @@ test('while it cannot save, it sends nothing and says why', async () => {
   const [peers, file] = [await portsFor('a', 'b'), join(scratch(), 'state')];
   const [a, b] = [await node('a', peers, durable(file)), await node('b', peers)];
   a.actor.send({ type: 'ADD' });
-  await soon(b.got).toHaveLength(1);
+  await expectSoon(b.got).toHaveLength(1);
   mkdirSync(`${file}.new`);
   a.actor.send({ type: 'ADD' });
-  await soon(() => a.warnings).toEqual([expect.stringMatching(/sends nothing until it can save to .*EISDIR/)]);
+  await expectSoon(() => a.warnings).toEqual([expect.stringMatching(/sends nothing until it can save to .*EISDIR/)]);
   await new Promise((resolve) => setTimeout(resolve, 150));
   expect(b.got()).toHaveLength(1);
   rmSync(`${file}.new`, { recursive: true });
-  await soon(b.got).toHaveLength(2);
+  await expectSoon(b.got).toHaveLength(2);
 });
 
 test('a file that is not its own is an error, and is left as it is', async () => {
