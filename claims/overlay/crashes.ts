@@ -35,7 +35,7 @@ function leafClaims(cases: readonly Case[], among: number): Claim[] {
     series((change) => (change > 0 ? 100 : 0)),
     '%',
   );
-  const note = `${rises.note} It rises if the leaf is faster than the mean, so the words hold only of the average (D11).`;
+  const note = `${rises.note} It rises if the leaf is faster than the mean. D11: ${FINDINGS.D11.summary}`;
   return [
     {
       id: 'crashes/leaf',

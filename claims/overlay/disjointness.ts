@@ -2,15 +2,15 @@ import type { Claim, Experiment } from '../kit/claim.ts';
 import { measureShare } from '../kit/measure.ts';
 import { judge } from '../kit/verdict.ts';
 import { tooFewRoutes } from '../../properties/overlay/audit.ts';
-import { SOUND } from '../../properties/overlay/cluster.ts';
+import { readHarshly, SOUND } from '../../properties/overlay/cluster.ts';
 import { FINDINGS } from '../../properties/overlay/findings.ts';
 import { panels } from './panels.ts';
 import { designOf, settingOf } from './settings.ts';
 import { bySet } from './timing.ts';
 import { sampleAll, type Tree } from './trial.ts';
-import { byAgreement, columns, overSettings, type Series } from './verdict.ts';
+import { columns, overSettings, type Series } from './verdict.ts';
 
-const VERSIONS = ['published', 'sound'] as const;
+const VERSIONS = ['published', 'harsh', 'sound'] as const;
 
 /** 100 if no one crash cuts off a relay that has a place, and otherwise 0. */
 function percentDisjoint({ topology }: Tree): number {
@@ -26,9 +26,9 @@ function measurement(version: string, count: number, series: readonly Series[]):
   };
 }
 
-/** The lemma is stated for all capacities and maps, so unlike a simulation it can fail in any of them. */
-export function lemma(series: readonly Series[]): Claim {
-  const summary = overSettings(series, '%');
+/** The lemma is measured under the kind reading, and is reproduced only if it does not depend on that. */
+export function lemma(kind: readonly Series[], harsh: readonly Series[]): Claim {
+  const summary = overSettings(kind, '%');
   const claim = {
     id: 'disjoint',
     quantity: 'Share of builds that are node-disjoint, over all counts of relays',
@@ -36,10 +36,10 @@ export function lemma(series: readonly Series[]): Claim {
     section: 'Lemma A.5',
     ...summary,
   };
-  const { verdict, note } = byAgreement(series, ({ values }) => values.every((share) => share === 100), summary.note);
-  if (verdict === 'reproduced') return { ...claim, verdict };
-  const cause = 'The lemma needs room for a backup wherever the search for one ends (D2).';
-  return { ...claim, ...judge(false, FINDINGS.D2), note: `${verdict === 'qualified' ? note : summary.note} ${cause}` };
+  const holds = [...kind, ...harsh].every(({ values }) => values.every((share) => share === 100));
+  if (holds) return { ...claim, verdict: 'reproduced' };
+  const other = `Read harshly: ${overSettings(harsh, '%').note.replace('Over', 'over')} D2: ${FINDINGS.D2.summary}`;
+  return { ...claim, ...judge(false, FINDINGS.D2), note: `${summary.note} ${other}` };
 }
 
 export const disjointness: Experiment = {
@@ -47,8 +47,12 @@ export const disjointness: Experiment = {
   async run(context) {
     const design = designOf(context.params);
     const { relayCounts: joins, builds } = design;
-    const results = await sampleAll(context, design, [{ joins }, { joins, version: SOUND }]);
-    const [published, sound] = VERSIONS.map((_, trial) =>
+    const results = await sampleAll(context, design, [
+      { joins },
+      { joins, version: readHarshly(['D2', 'D8']) },
+      { joins, version: SOUND },
+    ]);
+    const curves = VERSIONS.map((_, trial) =>
       joins.map((count, stage) =>
         results.map(({ layout, samples }) => ({
           setting: { ...settingOf(layout), size: `${count} relays` },
@@ -57,7 +61,7 @@ export const disjointness: Experiment = {
       ),
     );
     const stages = [...new Set([0, Math.floor(joins.length / 2), joins.length - 1])];
-    const rows = [published, sound].flatMap((curve, trial) =>
+    const rows = curves.flatMap((curve, trial) =>
       curve.flatMap((series, stage) =>
         series.map(({ setting, values }) => {
           const share = measureShare(values.reduce((sum, percent) => sum + percent) / 100, builds);
@@ -67,9 +71,10 @@ export const disjointness: Experiment = {
     );
     return {
       claims: [
-        lemma(published.flat()),
-        ...stages.map((stage) => measurement('published', joins[stage], published[stage])),
-        ...stages.map((stage) => measurement('sound', joins[stage], sound[stage])),
+        lemma(curves[0].flat(), curves[1].flat()),
+        ...VERSIONS.flatMap((name, trial) =>
+          stages.map((stage) => measurement(name, joins[stage], curves[trial][stage])),
+        ),
       ],
       figures: [
         {

@@ -1,4 +1,5 @@
 import type { ProtocolClaims } from '../kit/claim.ts';
+import { findingTerms } from '../../properties/finding.ts';
 import { FINDINGS } from '../../properties/overlay/findings.ts';
 import { ablation } from './ablation.ts';
 import { crashes } from './crashes.ts';
@@ -24,14 +25,14 @@ export const claims: ProtocolClaims = {
       'A measured value is the mean over all settings, and its note has their range.',
     map: 'The round trips between sites. In "regions" the sites lie in four clusters, and in "scattered" in one wide one.',
     'node-disjoint': 'No crash of one relay cuts another off from the root, over primary and backup links together.',
-    'published, sound': "The protocol as the paper's text has it, and with Statequake's repairs.",
+    'published, harsh, sound':
+      "The protocol under the kindest reading of the paper's text, under the harsh reading of D2 and D8, and with Statequake's repairs.",
     rtt: 'The metric for how short the detour through a candidate parent is.',
     bandwidth: "The metric for the share of a candidate's capacity that is free.",
     products: "The metric for the share of the relay's feeds that a candidate already has.",
     spurious: 'The metric against feeds that a candidate already sends to two children.',
     superfluous: 'The metric against feeds that a candidate would have to fetch for the relay.',
-    D2: `The finding that ${FINDINGS.D2.summary}`,
-    D11: `The finding that ${FINDINGS.D11.summary}`,
+    ...findingTerms({ D2: FINDINGS.D2, D8: FINDINGS.D8, D11: FINDINGS.D11 }),
   },
   experiments: [latency, crashes, disjointness, ablation],
 };

@@ -2,7 +2,7 @@
 
 import { randomLcg } from 'd3-random';
 import { defineScenario, type Fault, observer, termination } from '../../harness/index.ts';
-import type { OverlayConfig } from '../../machines/overlay/index.ts';
+import { type OverlayConfig, roundTrip } from '../../machines/overlay/index.ts';
 import { runHolding } from '../../properties/kit.ts';
 import type { ExperimentContext } from '../kit/claim.ts';
 import {
@@ -16,7 +16,7 @@ import {
   ROOT,
   type Version,
 } from '../../properties/overlay/cluster.ts';
-import { drawn, geography, type Rtt } from '../../properties/overlay/geography.ts';
+import { drawn, geography } from '../../properties/overlay/geography.ts';
 import { type Topology, topologyOf } from '../../properties/overlay/topology.ts';
 import type { Design, Layout } from './settings.ts';
 
@@ -34,7 +34,7 @@ interface Trial {
 
 export interface Tree {
   readonly topology: Topology;
-  readonly rtt: Rtt;
+  readonly rtt: (from: string, to: string) => number;
 }
 
 function seedOf(base: number, index: number): number {
@@ -47,8 +47,8 @@ async function grow(trial: Trial, layout: Layout, siteSeed: number, orderSeed: n
   const count = joins.at(-1)!;
   const ids = relayIds(count);
   const [random, shuffle] = [randomLcg(siteSeed), randomLcg(orderSeed)];
-  const rtt = geography([ROOT, ...ids], random, layout.hosts);
-  const config = { ...DEFAULTS, rtt, ...trial.config };
+  const config = { ...DEFAULTS, rtt: geography([ROOT, ...ids], random, layout.hosts), ...trial.config };
+  const rtt: Tree['rtt'] = (from, to) => roundTrip(config.rtt, from, to);
   const [least, most] = layout.relayCapacity;
   const sites = ids.map((id) => ({
     id,

@@ -1,18 +1,12 @@
-export { type Batch, type FeedSet, feedSet, hasFeed, MAX_FEEDS, sizeOf } from './feeds.ts';
+export { EQUAL_WEIGHTS, metricsOf, POLICIES, roundTrip, scoreOf } from './heuristic.ts';
+export type { Candidate, Heuristic, Metrics, Policy, RoundTrips } from './heuristic.ts';
 export { isFeedName, isHostName, ldmdConf, MOST_REQUESTS } from './ldmd.ts';
-export type { Message, NodeEvent, Site } from './messages.ts';
-export { EQUAL_WEIGHTS, type Metrics, metricsOf, scoreOf } from './metrics.ts';
-export {
-  COST,
-  type Memory,
-  memoryOf,
-  type NodeContext,
-  type NodeInput,
-  type OverlayConfig,
-  POLICIES,
-  type Policy,
-} from './node.ts';
-export { publishedRelay, publishedRoot } from './published.ts';
-export { HARSH_READING } from './published-rules.ts';
+export { feedSet, hasFeed, MAX_FEEDS, sizeOf } from './messages.ts';
+export type { Batch, Delivery, FeedSet, Message, NodeEvent, Site } from './messages.ts';
+export { COST, type Memory, memoryOf, type NodeContext, type NodeInput, type OverlayConfig } from './node.ts';
+export { publishedRelay } from './published-relay.ts';
+export { publishedRoot } from './published-root.ts';
+export { HARSH_READING, harshReading, type Passage, PASSAGES } from './readings.ts';
 export { relay } from './relay.ts';
 export { root } from './root.ts';
+export { placingBy } from './walks.ts';

@@ -1,7 +1,7 @@
-// A node's links in the syntax of the LDM's `ldmd.conf`.
+// §VIII.D: a node's links in the syntax of the LDM's `ldmd.conf`.
 
-import { type FeedSet, hasFeed } from './feeds.ts';
-import { backupsOf, type NodeContext, parentOf } from './node.ts';
+import { type FeedSet, hasFeed } from './messages.ts';
+import { type NodeContext, suppliersOf } from './node.ts';
 
 /** The LDM does not start without this entry. */
 const ALLOW_LOCALHOST = String.raw`ALLOW ANY ^((localhost|loopback)|(127\.0\.0\.1\.?))$`;
@@ -37,8 +37,7 @@ export function ldmdConf(node: NodeContext, feedNames: readonly string[]): strin
     const names = feedNames.filter((_, feed) => hasFeed(feeds, feed)).map((name) => checked(name, isFeedName));
     return names.includes('ANY') ? 'ANY' : names.join('|');
   };
-  const parent = parentOf(node);
-  const requests = [...(parent ? [parent] : []), ...backupsOf(node)].flatMap(({ role, node: host }, index) => {
+  const requests = suppliersOf(node).flatMap(({ role, node: host }, index) => {
     const entry = `REQUEST ${feedset(node.carried)} ".*" ${checked(host, isHostName)}`;
     return index < MOST_REQUESTS
       ? [`# From its ${role}`, entry]

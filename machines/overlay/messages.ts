@@ -1,7 +1,38 @@
-// Messages may overtake one another. Each therefore names the link or the attempt that it belongs to, and one that
-// reports a changing value either carries a version or only ever adds to that value.
+// What nodes tell each other. §VI.C names no messages, so the names are ours. Messages may overtake one another, so each
+// names its link or its attempt, and one that reports a changing value has a version or only ever adds to the value.
 
-import type { Batch, FeedSet, Queue } from './feeds.ts';
+/** A set of feeds, one bit each, as the LDM itself keeps them. */
+export type FeedSet = number;
+
+export const MAX_FEEDS = 31;
+
+export function feedSet(feeds: Iterable<number>): FeedSet {
+  let set = 0;
+  for (const feed of feeds) set |= 1 << feed;
+  return set;
+}
+
+export function hasFeed(set: FeedSet, feed: number): boolean {
+  return (set & (1 << feed)) !== 0;
+}
+
+/** The total size of a set, given the size of each feed. */
+export function sizeOf(set: FeedSet, sizes: readonly number[]): number {
+  let total = 0;
+  for (let feed = 0; feed < sizes.length; feed++) if (hasFeed(set, feed)) total += sizes[feed];
+  return total;
+}
+
+/** The `n`th batch of a feed, from 1. */
+export interface BatchId {
+  readonly feed: number;
+  readonly n: number;
+}
+
+export interface Batch extends BatchId {
+  /** Bytes or JSON, which no node looks into. */
+  readonly data: unknown;
+}
 
 export interface Site {
   readonly id: string;
@@ -79,21 +110,24 @@ export type Message =
   | { type: 'WAIT'; from: string; epoch: number }
   | { type: 'CHANGED' | 'WAKE' }
   // On a link. The first WANT opens it.
-  | { type: 'WANT'; from: string; link: string; feeds: FeedSet; have: Queue }
+  | { type: 'WANT'; from: string; link: string; feeds: FeedSet; have: readonly BatchId[] }
   | { type: 'LOAD'; link: string; load: Load }
   | { type: 'ROUTE'; link: string; route: Route }
   | { type: 'CUT'; link: string }
-  | ({ type: 'DATA' | 'HAVE'; link: string } & Batch);
+  | ({ type: 'DATA'; link: string } & Batch)
+  | ({ type: 'HAVE'; link: string } & BatchId);
 
 /** What a node raises for itself. */
-export type Signal =
+type Signal =
   | { type: 'take' | 'deadEnd'; walk: Walk }
   | { type: 'pass' | 'push'; walk: Walk; child: Displaced }
-  | { type: 'believe'; node: string; incarnation: number }
-  | { type: 'crashed'; node: string }
+  | { type: 'crashed'; node: string; incarnation: number }
   // A backed child is owed a batch. A place may have opened for a waiting relay.
   | { type: 'owed' | 'opening' };
 
-export type Notice = { type: 'SUSPECT' | 'TRUST'; node: string; incarnation: number };
+type Notice = { type: 'SUSPECT' | 'TRUST'; node: string; incarnation: number };
 
-export type NodeEvent = Message | Signal | Notice | { type: 'PUBLISH'; feed: number };
+export type NodeEvent = Message | Signal | Notice | { type: 'PUBLISH'; feed: number; data?: unknown };
+
+/** What a relay emits to its application, once for each batch of the feeds that it wants. */
+export type Delivery = { type: 'batch' } & Batch;

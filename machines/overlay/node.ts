@@ -1,23 +1,21 @@
-// What the root or a relay knows, and what follows from it.
+// What the root or a relay knows (§V.B.1), what follows from it, and the types of the guards and actions that use it.
 
-import { feedSet, type FeedSet, type Queue } from './feeds.ts';
-import type { Exclusion, Load, Route, Site, Walk } from './messages.ts';
-import type { Metrics } from './metrics.ts';
+import { assertEvent, enqueueActions, type ExtractEvent } from 'xstate';
+import { peer } from '../kit.ts';
+import type { Metrics, Policy, RoundTrips } from './heuristic.ts';
+import { feedSet } from './messages.ts';
+import type { Batch, BatchId, Delivery, FeedSet, Load, Message, NodeEvent, Route, Site, Walk } from './messages.ts';
 
 /** The capacity that a link reserves at its upper end. */
 export const COST = { parent: 5, backup: 1 } as const;
 
-/** How candidates are ranked: by the five metrics, as the paper's randomized baseline does, or in any order at all. */
-export const POLICIES = ['metrics', 'baseline', 'arbitrary'] as const;
-export type Policy = (typeof POLICIES)[number];
-
-/** The same for every node. */
+/** The same for every node. Like the rest of a node's input, it is plain data. */
 export interface OverlayConfig {
   readonly root: string;
   /** The size of each feed, in any one unit. */
   readonly sizes: readonly number[];
-  /** Estimates the round trip between any two hosts, as the paper does with the King tool. */
-  readonly rtt: (a: string, b: string) => number;
+  /** Without it, all round trips are equal. */
+  readonly rtt?: RoundTrips;
   readonly policy: Policy;
   readonly weights: Metrics;
   /** How many backup parents a node seeks. */
@@ -40,7 +38,7 @@ export interface Neighbour {
 /** What a relay keeps on disk through maintenance. */
 export interface Memory {
   readonly since: number;
-  readonly queue: Queue;
+  readonly queue: readonly Batch[];
   readonly suppliers: readonly Neighbour[];
 }
 
@@ -72,7 +70,7 @@ export interface Downlink extends Neighbour {
   /** The last route that was sent. */
   readonly told: Route;
   /** The batches that a backed child is known to have. */
-  readonly has: Queue;
+  readonly has: readonly BatchId[];
 }
 
 export interface NodeContext {
@@ -81,9 +79,10 @@ export interface NodeContext {
   /** With the time of this start, `serial` names links and attempts, so that no later life repeats a name. */
   readonly startedAt: number;
   readonly serial: number;
+  readonly wants: FeedSet;
   /** The feeds that it wants or has ever relayed. */
   readonly carried: FeedSet;
-  readonly queue: Queue;
+  readonly queue: readonly Batch[];
   readonly route: Route;
   readonly uplinks: readonly Uplink[];
   readonly downlinks: readonly Downlink[];
@@ -111,6 +110,7 @@ export function initialContext({ input }: { input: NodeInput }): NodeContext {
     site: { id, capacity, since: memory?.since ?? startedAt },
     startedAt,
     serial: 0,
+    wants,
     carried: wants,
     queue: memory?.queue ?? [],
     route: { version: 0, path: atRoot ? [id] : [], serving: atRoot ? wants : 0 },
@@ -128,9 +128,7 @@ export function initialContext({ input }: { input: NodeInput }): NodeContext {
 }
 
 export function memoryOf(node: NodeContext): Memory {
-  const parent = parentOf(node);
-  const suppliers = [...(parent ? [parent] : []), ...backupsOf(node)].map(neighbour);
-  return { since: node.site.since, queue: node.queue, suppliers };
+  return { since: node.site.since, queue: node.queue, suppliers: suppliersOf(node).map(neighbour) };
 }
 
 /** A name for a link or an attempt that no node has used or will use. Whoever takes it adds 1 to `serial`. */
@@ -154,12 +152,13 @@ export function backupsOf({ uplinks }: NodeContext): Uplink[] {
   return uplinks.filter(({ role }) => role === 'backup');
 }
 
-export function isAttached(node: NodeContext): boolean {
-  return isRoot(node) || parentOf(node) !== undefined;
+/** The parent, and then the backups. */
+export function suppliersOf(node: NodeContext): Uplink[] {
+  return [...node.uplinks.filter(({ role }) => role === 'parent'), ...backupsOf(node)];
 }
 
-export function isLinkedTo({ uplinks, downlinks }: NodeContext, id: string): boolean {
-  return uplinks.some(({ node }) => node === id) || downlinks.some(({ node }) => node === id);
+export function isAttached(node: NodeContext): boolean {
+  return isRoot(node) || parentOf(node) !== undefined;
 }
 
 export function isPushing({ push, downlinks }: NodeContext): boolean {
@@ -184,27 +183,44 @@ export function sharedOf({ downlinks }: NodeContext): FeedSet {
   return twice;
 }
 
-/** A strict order on relays, by capacity and then by seniority. Primary links that follow it cannot form a cycle. */
-export function outranks(a: Site, b: Site): boolean {
-  if (a.capacity !== b.capacity) return a.capacity > b.capacity;
-  return a.since === b.since ? a.id < b.id : a.since < b.since;
-}
-
-export function mayBeParentOf(node: NodeContext, site: Site): boolean {
-  return isRoot(node) || (node.site.id !== site.id && outranks(node.site, site));
-}
-
-/** The child of the root that a path goes through. */
-export function branchOf(path: readonly string[]): string {
-  return path[1] ?? path[0];
-}
-
-export function isExcluded(path: readonly string[], { parent, branches }: Exclusion): boolean {
-  return path.includes(parent) || branches.includes(branchOf(path));
-}
-
 /** It has all of its backups, or a link straight from the root, which no crash can cut. */
 export function isProtected(node: NodeContext): boolean {
   const { root, backups } = node.config;
-  return node.uplinks.some((up) => up.node === root && up.role !== 'former') || backupsOf(node).length >= backups;
+  return suppliersOf(node).some((up) => up.node === root) || backupsOf(node).length >= backups;
+}
+
+export type Args = { context: NodeContext; event: NodeEvent };
+type Enqueue = typeof enqueueActions<NodeContext, NodeEvent, unknown, NodeEvent, never, never, never, never, Delivery>;
+export type Step = Parameters<Parameters<Enqueue>[0]>[0];
+export type Action = ReturnType<Enqueue>;
+
+type Types = { context: NodeContext; events: NodeEvent; input: NodeInput; emitted: Delivery; tags: 'busy' };
+export const types = {} as Types;
+
+export const act: (body: (step: Step) => void) => Action = enqueueActions;
+
+/** An action for events of some types. */
+export function actOn<Type extends NodeEvent['type']>(
+  type: Type | Type[],
+  body: (step: Step, event: ExtractEvent<NodeEvent, Type>) => void,
+): Action {
+  return act((step) => {
+    assertEvent(step.event, type);
+    body(step, step.event as never);
+  });
+}
+
+/** A guard for events of some types. */
+export function guardOn<Type extends NodeEvent['type']>(
+  type: Type | Type[],
+  test: (node: NodeContext, event: ExtractEvent<NodeEvent, Type>) => boolean,
+): (args: Args) => boolean {
+  return ({ context, event }) => {
+    assertEvent(event, type);
+    return test(context, event as never);
+  };
+}
+
+export function send({ enqueue, system }: Step, to: string, message: Message): void {
+  enqueue.sendTo(peer(system, to), message);
 }

@@ -1,28 +1,151 @@
-import { initialContext } from './node.ts';
-import { overlayNode } from './setup.ts';
-import { linkEvents, pushes, slots, walkEvents } from './supplier.ts';
+// The sound root: the source of §VI.C, with our repairs. The numbered rules are those of docs/protocols/overlay.md.
+// It places others as every sound node does, so those rules stand here and the relay takes them over.
 
-const count = { actions: 'countChange' } as const;
-const wake = { target: 'nobody', actions: ['countChange', 'wakeAll'] } as const;
+import { setup } from 'xstate';
+import { dataActions } from './data.ts';
+import { abandonBy, cut, linkActions, linkGuards, without } from './links.ts';
+import type { Exclusion, Site, Walk } from './messages.ts';
+import { act, actOn, COST, freeOf, guardOn, initialContext, isAttached, isRoot, send, types } from './node.ts';
+import type { Args, Downlink, NodeContext } from './node.ts';
+import { answerActions, answerGuards, delays, hasRoomToPromote, type Hop } from './walks.ts';
 
-/** The source of every feed. Walks start here, and relays that found no link wait here for something to change. */
-export const root = overlayNode.createMachine({
+/** Rule 1: a strict order on relays, by capacity and then by seniority. Links that follow it cannot form a cycle. */
+function outranks(a: Site, b: Site): boolean {
+  if (a.capacity !== b.capacity) return a.capacity > b.capacity;
+  return a.since === b.since ? a.id < b.id : a.since < b.since;
+}
+
+function mayBeParentOf(node: NodeContext, site: Site): boolean {
+  return isRoot(node) || (node.site.id !== site.id && outranks(node.site, site));
+}
+
+/** The child of the root that a path goes through. */
+export function branchOf(path: readonly string[]): string {
+  return path[1] ?? path[0];
+}
+
+/** Rule 3: a backup lies outside the parent's subtree, and in a branch of its own. */
+export function isExcluded(path: readonly string[], { parent, branches }: Exclusion): boolean {
+  return path.includes(parent) || branches.includes(branchOf(path));
+}
+
+/** Rule 6: the links that must go for the newest to fit. Backed children go first, then the children of lowest rank. */
+function excessOf(node: NodeContext): Downlink[] {
+  if (freeOf(node) >= 0) return [];
+  const older = node.downlinks.slice(0, -1);
+  const first =
+    older.findLast(({ role }) => role === 'backup') ??
+    older.reduce((low, down) => (outranks(low.site, down.site) ? down : low));
+  return [first, ...excessOf(without(node, first))];
+}
+
+export const soundGuards = {
+  mayTake({ context: node }: Args, { role, seeker, insists, exclude }: Walk): boolean {
+    const allowed = exclude ? !isExcluded(node.route.path, exclude) : mayBeParentOf(node, seeker.site);
+    const sheddable = insists ? node.downlinks.filter((down) => down.role === 'backup').length * COST.backup : 0;
+    return allowed && isAttached(node) && freeOf(node) + sheddable >= COST[role];
+  },
+  mayPass({ context: node }: Args, { walk: { seeker, exclude }, child }: Hop): boolean {
+    if (child.node === seeker.site.id) return false;
+    if (!exclude) return outranks(child.site, seeker.site);
+    const branch = isRoot(node) ? child.node : branchOf(node.route.path);
+    return child.node !== exclude.parent && !exclude.branches.includes(branch);
+  },
+  mayPush({ context: node }: Args, { walk: { role, seeker, insists }, child }: Hop): boolean {
+    const { site, free } = seeker;
+    const fitsBetween = mayBeParentOf(node, site) && child.node !== site.id && outranks(site, child.site);
+    return role === 'parent' && fitsBetween && (insists ? site.capacity : free) >= COST.parent;
+  },
+  mayPromote: guardOn(
+    'PROMOTE',
+    (node, request) => hasRoomToPromote(node, request) && isAttached(node) && mayBeParentOf(node, request.seeker.site),
+  ),
+};
+
+export const soundActions = {
+  /** Rule 6. Only a walk that insists is taken without room. */
+  takeRoom: act((step) => cut(step, excessOf(step.context))),
+  /** Rule 2: the suspect is told, in case it is alive. A false suspicion is then no more than a link that was cut. */
+  abandon: abandonBy(cut),
+};
+
+export const root = setup({
+  types,
+  delays,
+  guards: {
+    ...linkGuards,
+    ...answerGuards,
+    ...soundGuards,
+    missedAChange: guardOn('WAIT', (node, { epoch }) => epoch !== node.epoch),
+  },
+  actions: {
+    ...linkActions,
+    ...dataActions,
+    ...answerActions,
+    ...soundActions,
+    countChange: act(({ context, enqueue }) => enqueue.assign({ epoch: context.epoch + 1 })),
+    addToWaiting: actOn('WAIT', ({ context, enqueue }, w) => enqueue.assign({ waiting: [...context.waiting, w.from] })),
+    wakeAtOnce: actOn('WAIT', (step, { from }) => send(step, from, { type: 'WAKE' })),
+    wakeAll: act((step) => {
+      for (const id of step.context.waiting) send(step, id, { type: 'WAKE' });
+      step.enqueue.assign({ waiting: [] });
+    }),
+  },
+}).createMachine({
   id: 'root',
   context: initialContext,
   type: 'parallel',
-  on: { ...linkEvents, ...walkEvents, JOIN: { actions: 'rank' }, PUBLISH: { actions: 'publish' } },
+  on: {
+    PUBLISH: { actions: 'publish' },
+    // §VI.C.1: every walk starts here, and by rule 4 comes back if it finds nothing.
+    JOIN: { actions: 'rank' },
+    ADD: { actions: 'rank' },
+    BACK: { actions: 'rank' },
+    take: { actions: ['offerLink', 'takeRoom', 'tellNeighbours'] },
+    pass: { actions: 'passDown' },
+    deadEnd: { actions: 'giveUp' },
+    // §VI.C.2 and §VI.C.3: serving the links that it has given.
+    WANT: [{ guard: 'isOwnLink', actions: ['catchUp', 'noteWant', 'tellNeighbours'] }, { actions: 'turnDown' }],
+    LOAD: { actions: 'noteLoad' },
+    HAVE: { actions: 'noteHave' },
+    // §VI.C.4: failure recovery.
+    PROMOTE: [{ guard: 'mayPromote', actions: ['promote', 'tellNeighbours'] }, { actions: 'refusePromotion' }],
+    CUT: { actions: ['dropLink', 'tellNeighbours'] },
+    SUSPECT: { actions: 'startDoubting' },
+    TRUST: { actions: 'stopDoubting' },
+    crashed: { actions: ['abandon', 'tellNeighbours'] },
+  },
   states: {
-    pushes,
-    slots,
+    // §VI.C.1.a: it feeds both the newcomer and the displaced child for a while, and makes one push at a time.
+    pushes: {
+      initial: 'idle',
+      states: {
+        idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
+        pushing: {
+          tags: 'busy',
+          always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
+          after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
+          on: { push: { actions: 'holdWalk' } },
+        },
+      },
+    },
+    // §VI.C.3: it holds batches back from its backed children for a slot.
+    slots: {
+      initial: 'clear',
+      states: {
+        clear: { on: { owed: 'holdingBack' } },
+        holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
+      },
+    },
+    // Rule 5: relays that found no link wait here, until any node reports that a place may have opened.
     waiting: {
       initial: 'nobody',
       on: {
-        WAIT: [
-          { guard: 'missedAChange', actions: 'wakeAtOnce' },
-          { target: '.some', actions: 'addToWaiting' },
-        ],
+        WAIT: [{ guard: 'missedAChange', actions: 'wakeAtOnce' }, { target: '.some' }],
+        CHANGED: { target: '.nobody', actions: 'countChange' },
+        opening: { target: '.nobody', actions: 'countChange' },
       },
-      states: { nobody: { on: { CHANGED: count, opening: count } }, some: { on: { CHANGED: wake, opening: wake } } },
+      states: { nobody: { entry: 'wakeAll' }, some: { entry: 'addToWaiting' } },
     },
   },
 });

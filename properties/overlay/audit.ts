@@ -83,26 +83,32 @@ function ranksAbove(a: Site, b: Site): boolean {
   return (a.capacity - b.capacity || b.since - a.since || (a.id < b.id ? 1 : -1)) > 0;
 }
 
-export function refusedDespiteRoom(topology: Topology): Flaw {
+/** Whether a relay that lacks a link could count on this much room at a node. */
+export type Owes = (seeker: Place, place: Place, room: number) => boolean;
+
+export function refusedDespiteRoom(topology: Topology, owes: Owes): Flaw {
   return firstFlaw(topology, (seeker) => {
     if (seeker.report !== 'refused') return undefined;
     const mayFeed = (place: Place): boolean => place.report === 'root' || ranksAbove(place, seeker);
     return firstFlaw(topology, (place) => {
       const above = primaryPath(topology, place.id)?.at(-2);
       if (!above && place.report !== 'root') return undefined;
-      if (mayFeed(place))
-        return place.free >= COST.parent && `${seeker.id} is refused, but ${place.id} has room for it`;
-      return mayFeed(above!) && seeker.free >= COST.parent && `${seeker.id} is refused, but could go above ${place.id}`;
+      const hasRoom = (node: Place): boolean => node.free >= COST.parent && owes(seeker, node, COST.parent);
+      if (mayFeed(place)) return hasRoom(place) && `${seeker.id} is refused, but ${place.id} has room for it`;
+      const mayPush = mayFeed(above!) && hasRoom(seeker) && owes(seeker, place, 0);
+      return mayPush && `${seeker.id} is refused, but could go above ${place.id}`;
     });
   });
 }
 
-export function unprotectedDespiteRoom(topology: Topology): Flaw {
-  return firstFlaw(topology, ({ id, parent, backups, report }) => {
+export function unprotectedDespiteRoom(topology: Topology, owes: Owes): Flaw {
+  return firstFlaw(topology, (seeker) => {
+    const { id, parent, backups, report } = seeker;
     if (report !== 'unprotected' || !primaryPath(topology, id)) return undefined;
     const branches = backups.map((backup) => primaryPath(topology, backup)?.[1]);
     return firstFlaw(topology, (place) => {
-      const path = place.free >= COST.backup ? primaryPath(topology, place.id) : undefined;
+      const path =
+        place.free >= COST.backup && owes(seeker, place, COST.backup) ? primaryPath(topology, place.id) : undefined;
       const isApart = path?.every((above) => above.id !== parent) && !branches.includes(path[1]);
       return isApart && `${id} is unprotected, but ${place.id} could back it`;
     });

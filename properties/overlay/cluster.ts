@@ -1,9 +1,14 @@
+import { inspect } from 'node:util';
 import type { AnyStateMachine } from 'xstate';
-import type { NodeSpec, System, World, WorldGraph } from '../../harness/index.ts';
+import { constant, InputError, type NodeSpec, type System, type World, type WorldGraph } from '../../harness/index.ts';
 import {
   EQUAL_WEIGHTS,
   type FeedSet,
-  HARSH_READING,
+  harshReading,
+  type Heuristic,
+  type Passage,
+  PASSAGES,
+  placingBy,
   memoryOf,
   type OverlayConfig,
   publishedRelay,
@@ -23,10 +28,31 @@ export interface Version {
 
 export const SOUND: Version = { root, relay };
 export const AS_PUBLISHED: Version = { root: publishedRoot, relay: publishedRelay };
-export const READ_HARSHLY: Version = {
-  root: publishedRoot.provide(HARSH_READING),
-  relay: publishedRelay.provide(HARSH_READING),
-};
+
+/** Both machines of a version, with some guards, actions or delays replaced. */
+export function changed({ root, relay }: Version, changes: Parameters<AnyStateMachine['provide']>[0]): Version {
+  return { root: root.provide(changes), relay: relay.provide(changes) };
+}
+
+const readings = new Map<string, Version>([['', AS_PUBLISHED]]);
+
+/** The published machines, with these passages read harshly. */
+export function readHarshly(passages: readonly Passage[]): Version {
+  const key = PASSAGES.filter((id) => passages.includes(id)).join();
+  if (!readings.has(key)) readings.set(key, changed(AS_PUBLISHED, harshReading(passages)));
+  return readings.get(key)!;
+}
+
+/** A version that places relays by a user's heuristic. A node would rank NaN last, and so hide the user's mistake. */
+export function withHeuristic(version: Version, heuristic: Heuristic): Version {
+  if (typeof heuristic !== 'function') throw new InputError('A heuristic is a function from a candidate to its score.');
+  const checked: Heuristic = (candidate) => {
+    const score: unknown = heuristic(candidate);
+    if (typeof score === 'number' && !Number.isNaN(score)) return score;
+    throw new InputError(`The heuristic must return a number, but gave ${inspect(score)} for ${inspect(candidate)}.`);
+  };
+  return changed(version, placingBy(checked));
+}
 
 export const ROOT = 'root';
 export const PATIENCE = 60_000;
@@ -48,7 +74,7 @@ export const FEEDS = {
   DIFAX: 0.2,
 } as const;
 
-export const DEFAULTS: Omit<OverlayConfig, 'rtt'> = {
+export const DEFAULTS: OverlayConfig = {
   root: ROOT,
   sizes: Object.values(FEEDS),
   policy: 'metrics',
@@ -76,6 +102,7 @@ export function relayIds(count: number): string[] {
 }
 
 export function nodesOf(version: Version, config: OverlayConfig, members: readonly Member[]): System<Cluster>['nodes'] {
+  constant(config);
   const specs = members.map(({ id, capacity, wants, startAt, remembers }): [string, NodeSpec<typeof relay>] => {
     const input = { config, id, capacity, wants };
     const machine = (id === config.root ? version.root : version.relay) as typeof relay;

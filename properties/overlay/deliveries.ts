@@ -1,31 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
 import { observer } from '../../harness/index.ts';
-import { type Batch, hasFeed, type NodeInput } from '../../machines/overlay/index.ts';
+import { type Batch, type Delivery, type FeedSet, hasFeed, type NodeInput } from '../../machines/overlay/index.ts';
 import type { Cluster, W } from './cluster.ts';
 
 interface Account {
-  /** When each batch first arrived, by feed and number. */
+  /** When each batch was handed to the application, by feed and number. */
   readonly arrivals: number[][];
   /** How many batches of each feed had been published when the node first had a parent in this life. */
   placedAfter: readonly number[] | undefined;
 }
 
 interface Deliveries {
-  /** When each batch was published, by feed and number. */
+  /** When each batch was published, and with what data, by feed and number. */
   readonly published: number[][];
+  readonly data: unknown[][];
   readonly accounts: Map<string, Account>;
+  /** The first delivery that should not have been made, in words. */
+  flaw?: string;
 }
 
-/** What was published, and what the network handed to each node. It does not look at the nodes' queues. */
+function flawOf({ data, accounts }: Deliveries, id: string, wants: FeedSet, batch: Batch): string | undefined {
+  const { feed, n } = batch;
+  const what = `${id} handed on batch ${n} of feed ${feed}`;
+  if (!hasFeed(wants, feed)) return `${what}, which it does not want`;
+  if (accounts.get(id)!.arrivals[feed]?.[n - 1] !== undefined) return `${what} twice`;
+  if (!(n - 1 in (data[feed] ?? []))) return `${what}, which was never published`;
+  return isDeepStrictEqual(batch.data, data[feed][n - 1]) ? undefined : `${what} with other data than was published`;
+}
+
+/** What was published, and what each relay handed to its application. It does not look at the nodes' queues. */
 export const deliveries = observer<Deliveries, Cluster>(
-  () => ({ published: [], accounts: new Map() }),
-  ({ published, accounts }, { step, now, nodes }) => {
+  () => ({ published: [], data: [], accounts: new Map() }),
+  (all, { step, now, nodes }) => {
     if (!step) return;
+    const { published, data, accounts } = all;
     const { kind, node, event } = step;
-    if (event.type === 'DATA') {
-      const { feed, n } = event as unknown as Batch;
-      (accounts.get(node)!.arrivals[feed] ??= [])[n - 1] ??= now;
-    } else if (event.type === 'PUBLISH') {
+    for (const batch of step.emitted as readonly Delivery[]) {
+      all.flaw ??= flawOf(all, node, nodes[node].context.wants, batch);
+      (accounts.get(node)!.arrivals[batch.feed] ??= [])[batch.n - 1] ??= now;
+    }
+    if (event.type === 'PUBLISH') {
       (published[event.feed as number] ??= []).push(now);
+      (data[event.feed as number] ??= []).push(event.data);
     } else if (event.type === 'PARENT' && nodes[node].matches('place.placed')) {
       accounts.get(node)!.placedAfter ??= published.map(({ length }) => length);
     } else if (kind === 'start' || kind === 'restart') {

@@ -1,11 +1,11 @@
 // Builds an overlay for a user's own sites, by letting them join in a simulated run of the sound protocol.
 
 import { defineScenario, InputError, unknownName } from '../../harness/index.ts';
-import { COST, feedSet, ldmdConf, MAX_FEEDS } from '../../machines/overlay/index.ts';
+import { COST, feedSet, ldmdConf, MAX_FEEDS, roundTrip, type RoundTrips } from '../../machines/overlay/index.ts';
 import { runHolding } from '../kit.ts';
 import { type Cluster, DEFAULTS, DETECTOR, FEEDS, type Member, nodesOf, PATIENCE, SOUND } from './cluster.ts';
 import { deliveries } from './deliveries.ts';
-import { atRows, type Rtt } from './geography.ts';
+import { atRows } from './geography.ts';
 import { overlayProperties, SOUND_PROPERTIES } from './properties.ts';
 import { restsFrom } from './rest.ts';
 import type { RttMatrix } from './rtt-file.ts';
@@ -27,12 +27,11 @@ export interface DeployedSite extends Pick<Place, 'parent' | 'backups' | 'report
   readonly conf: string;
 }
 
-const EQUAL_RTT = 50;
 /** For a feed whose volume is not known: about the median of those whose is, in megabytes an hour. */
 const USUAL_SIZE = 100;
 
-function rttOf(matrix: RttMatrix | undefined, hosts: readonly string[]): Rtt {
-  if (!matrix) return (a, b) => (a === b ? 0 : EQUAL_RTT);
+function rttOf(matrix: RttMatrix | undefined, hosts: readonly string[]): RoundTrips | undefined {
+  if (!matrix) return undefined;
   const names = matrix.names?.map(hostName);
   if (!names && matrix.ms.length !== hosts.length) {
     throw new InputError(
@@ -103,7 +102,7 @@ export async function deploy(sites: readonly SiteRow[], options: DeploymentOptio
   const scenario = defineScenario<Cluster>({
     name: 'ldmd',
     nodes: nodesOf(SOUND, config, members),
-    network: { latency: (from, to) => config.rtt(from, to) / 2 },
+    network: { latency: (from, to) => roundTrip(config.rtt, from, to) / 2 },
     detector: DETECTOR,
     clockOffset: 0,
     horizon,

@@ -1,14 +1,14 @@
 // Which finding a failure of the published scenario is, judged by what happened in its run.
 
 import { observer } from '../../harness/index.ts';
-import type { NodeEvent } from '../../machines/overlay/index.ts';
+import type { NodeEvent, Passage } from '../../machines/overlay/index.ts';
 import { findingText } from '../finding.ts';
 import type { Cluster, W } from './cluster.ts';
 import { FINDINGS } from './findings.ts';
 
 type FindingId = keyof typeof FINDINGS;
 
-/** What each property's failure shows in a run that keeps to the paper's model and to the kind reading. */
+/** What each property's failure shows in a run that keeps to the paper's model. */
 const BY_PROPERTY: Readonly<Record<string, FindingId | undefined>> = {
   S1: 'D5',
   S1b: 'D5',
@@ -21,30 +21,38 @@ const BY_PROPERTY: Readonly<Record<string, FindingId | undefined>> = {
   E2: 'D9',
 };
 
-/** The ambiguities whose harsh reading has changed this run. */
-export const harshSteps = observer<Set<FindingId>, Cluster>(
+function isDescent(event: { type: string }): event is Extract<NodeEvent, { walk: unknown }> {
+  return event.type === 'ADD' || event.type === 'BACK';
+}
+
+/** The harsh readings that have changed this run, and `kind` if a walk took a step that only D2 or D8 read into the text. */
+export const readingsUsed = observer<Set<Passage | 'kind'>, Cluster>(
   () => new Set(),
   (seen, { step, nodes }) => {
     if (!step) return;
     const event = step.event as NodeEvent;
     const capacityOf = (id: string): number => nodes[id].context.site.capacity;
-    if ((event.type === 'ADD' || event.type === 'BACK') && event.walk.seeker.site.id === step.node) seen.add('D10');
     if (event.type === 'PARENT' && capacityOf(event.from) < capacityOf(step.node)) seen.add('D1');
+    if (isDescent(event) && event.walk.seeker.site.id === step.node) seen.add('D10');
+    for (const { to, event: sent } of step.sent) {
+      if (isDescent(sent) && (sent.walk.exclude || sent.walk.trail.at(-1)?.node === to)) seen.add('kind');
+    }
   },
 );
 
-/** A run that left the model or the kind reading shows no defect, whichever property it broke. */
-function findingOf(property: string, w: W): FindingId | undefined {
+/** A run that left the model, or needed D1 or D10, shows no defect, whichever property it broke. */
+function findingOf(property: string, w: W, harsh: readonly Passage[]): FindingId | undefined {
   const [label] = property.split(' ');
-  const harsh = w.read(harshSteps);
+  const used = w.read(readingsUsed);
   if (w.faults.some(({ fault }) => fault.kind === 'suspect')) return 'D12';
-  if (harsh.has('D10') && label !== 'S3') return 'D10';
-  if (harsh.has('D1')) return 'D1';
-  const hasRefused = Object.values(w.nodes).some((node) => node.up && node.matches('place.unplaced.refused'));
-  return label === 'T1' && hasRefused ? 'D8' : BY_PROPERTY[label];
+  if (used.has('D10') && label !== 'S3') return 'D10';
+  if (used.has('D1')) return 'D1';
+  const id = BY_PROPERTY[label];
+  const isReadHarshly = harsh.some((passage) => passage === id || (passage === 'D1' && id === 'D5'));
+  return id && (FINDINGS[id].class === 'defect' || isReadHarshly) ? id : undefined;
 }
 
-export function remarkOnFinding({ property }: { property: string }, w: W): string {
-  const id = findingOf(property, w);
+export function remarkOnFinding({ property }: { property: string }, w: W, harsh: readonly Passage[]): string {
+  const id = findingOf(property, w, harsh);
   return id ? findingText(FINDINGS[id]) : 'This is none of the known findings.';
 }

@@ -1,9 +1,7 @@
 import { randomNormal } from 'd3-random';
 import { InputError } from '../../harness/index.ts';
-import type { OverlayConfig } from '../../machines/overlay/index.ts';
+import type { RoundTrips } from '../../machines/overlay/index.ts';
 import type { RttMatrix } from './rtt-file.ts';
-
-export type Rtt = OverlayConfig['rtt'];
 
 /** Hosts lie about these centres, on a plane whose distances are round trips in ms. */
 export const MAPS = {
@@ -21,21 +19,14 @@ export const MAPS = {
 
 export type MapName = keyof typeof MAPS;
 
-/** Each pair's route is up to half as long again as its distance, so some detours are shorter. */
-function generated(ids: readonly string[], random: () => number, map: MapName): Rtt {
+function generated(ids: readonly string[], random: () => number, map: MapName): RoundTrips {
   const { centres, spread } = MAPS[map];
   const offset = randomNormal.source(random)(0, spread);
-  const hosts = new Map(
-    ids.map((id) => {
-      const [x, y] = centres[Math.floor(random() * centres.length)];
-      return [id, { x: x + offset(), y: y + offset(), access: 1 + 9 * random(), peering: random() }];
-    }),
-  );
-  return (from, to) => {
-    const [a, b] = [hosts.get(from)!, hosts.get(to)!];
-    const stretch = 1 + ((a.peering + b.peering) % 1) / 2;
-    return a === b ? 0 : a.access + b.access + stretch * Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
-  };
+  const positions = ids.map((id) => {
+    const [x, y] = centres[Math.floor(random() * centres.length)];
+    return [id, { x: x + offset(), y: y + offset(), access: 1 + 9 * random(), peering: random() }] as const;
+  });
+  return { positions: Object.fromEntries(positions) };
 }
 
 /** `count` of the items, in random order. */
@@ -45,13 +36,16 @@ export function drawn<Item>(items: readonly Item[], count: number, random: () =>
 }
 
 /** The round trips between nodes that stand at the given rows of a matrix. */
-export function atRows({ ms }: RttMatrix, ids: readonly string[], rows: readonly number[]): Rtt {
-  const rowOf = new Map(ids.map((id, index) => [id, rows[index]]));
-  return (from, to) => ms[rowOf.get(from)!][rowOf.get(to)!];
+export function atRows({ ms }: RttMatrix, ids: readonly string[], rows: readonly number[]): RoundTrips {
+  return { ms, rows: Object.fromEntries(ids.map((id, index) => [id, rows[index]])) };
 }
 
 /** Puts each node at a random host of a matrix, or on a generated map. */
-export function geography(ids: readonly string[], random: () => number, hosts: RttMatrix | MapName = 'regions'): Rtt {
+export function geography(
+  ids: readonly string[],
+  random: () => number,
+  hosts: RttMatrix | MapName = 'regions',
+): RoundTrips {
   if (typeof hosts === 'string') return generated(ids, random, hosts);
   if (hosts.ms.length < ids.length) {
     throw new InputError(

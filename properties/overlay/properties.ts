@@ -10,8 +10,10 @@ import {
 import { COST, type OverlayConfig } from '../../machines/overlay/index.ts';
 import * as audit from './audit.ts';
 import type { Cluster, Member, W } from './cluster.ts';
-import { missingBatch } from './deliveries.ts';
+import { deliveries, missingBatch } from './deliveries.ts';
+import { readingsUsed } from './diagnosis.ts';
 import { busyNodes, isDataStep, isSlotTimer, type Rest } from './rest.ts';
+import { roomSinceAsking } from './room.ts';
 import { describe, reservedBy, type Topology } from './topology.ts';
 
 interface Assumptions {
@@ -20,6 +22,8 @@ interface Assumptions {
   readonly rests: Observer<Rest, Cluster>;
   /** By this time every join and repair has had ample time to end. */
   readonly quietAt: number;
+  /** Only what the thesis promises is asked for. A relay that finds no room anywhere is then outside the model. */
+  readonly isPublished?: boolean;
 }
 
 /** A safety property, from a function that describes a violation if there is one. */
@@ -56,10 +60,11 @@ function isUnharmed({ faults }: W, patience: number): boolean {
 }
 
 /** Every property of either version, by label. */
-export function overlayProperties({ config, members, rests, quietAt }: Assumptions): Record<string, Property<Cluster>> {
+export function overlayProperties(assumptions: Assumptions): Record<string, Property<Cluster>> {
+  const { config, members, rests, quietAt, isPublished } = assumptions;
   const everyone = members.map(({ id }) => id);
   const relays = everyone.filter((id) => id !== config.root);
-  const atRest = (name: string, flaw: (topology: Topology, w: W) => string | undefined): Property<Cluster> =>
+  const atRest = (name: string, flaw: (topology: Topology, w: W) => string | undefined | false): Property<Cluster> =>
     never(name, (w) => {
       const { begins, topology } = w.read(rests);
       const found = begins && flaw(topology!, w);
@@ -72,13 +77,19 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
     const reserved = reservedBy(context);
     return reserved > context.site.capacity + allowed && `${id} has reserved ${reserved} of ${context.site.capacity}`;
   };
+  const owes = (w: W): audit.Owes => (isPublished ? roomSinceAsking(w) : () => true);
+  // A defect is shown only by a run whose walks keep to the text, so that it owes nothing to steps that we have added.
+  const leftText = (w: W): boolean => isPublished === true && w.read(readingsUsed).has('kind');
   const properties = [
     never('S1 primary links never form a cycle', primaryCycle),
     never('S1b a promotion never closes a cycle of primary links', (w) => {
       const event = w.step?.event;
       return event?.type === 'PARENT' && event.replaces !== undefined && primaryCycle(w);
     }),
-    atRest('S2 primary and backup links together form no cycle', audit.mixedCycle),
+    atRest(
+      'S2 primary and backup links together form no cycle',
+      (topology, w) => !leftText(w) && audit.mixedCycle(topology),
+    ),
     never(
       'S3 a parent has at least the capacity of its child',
       ({ nodes }, id) => {
@@ -101,9 +112,13 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
     atRest('S5 a protected node has node-disjoint routes', (topology) =>
       audit.falselyProtected(topology, config.backups),
     ),
-    atRest('S5b if every node has a backup, every node has node-disjoint routes', audit.falselyProtectedThroughout),
+    atRest(
+      'S5b if every node has a backup, every node has node-disjoint routes',
+      (topology, w) => !leftText(w) && audit.falselyProtectedThroughout(topology),
+    ),
     atRest('S6 a backup is not the parent', audit.doubleLink),
     atRest('S7 both ends hold each link, and primary links form a tree', audit.looseEnd),
+    never('S8 what a relay hands on is what was published, once', (w) => w.read(deliveries).flaw),
     progress<Cluster>('P1 a node that joins is placed or refused', {
       each: relays,
       when: ({ nodes }, id) => nodes[id].matches('place.unplaced.joining'),
@@ -120,11 +135,16 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
         `${id} has no parent`,
       relays,
     ),
-    atRest('P3 a node is refused only if there is no place for it', audit.refusedDespiteRoom),
-    atRest('P4 a node is unprotected only if no other can back it', audit.unprotectedDespiteRoom),
+    atRest('P3 a node is refused only if there is no place for it', (topology, w) =>
+      audit.refusedDespiteRoom(topology, owes(w)),
+    ),
+    atRest('P4 a node is unprotected only if no other can back it', (topology, w) =>
+      audit.unprotectedDespiteRoom(topology, owes(w)),
+    ),
     never('T1 a placed node has received every batch that it is owed', (w) => {
       const { topology } = w.read(rests);
       if (!topology || w.inFlight > 0 || (w.step && isSlotTimer(w.step))) return undefined;
+      if (isPublished && [...topology.values()].some(({ report }) => report === 'refused')) return undefined;
       const placed = members.filter(({ id }) => topology.get(id)?.parent !== undefined);
       return placed.map((member) => missingBatch(w, member, config.queue, quietAt)).find(Boolean);
     }),
@@ -140,7 +160,7 @@ export function overlayProperties({ config, members, rests, quietAt }: Assumptio
       'E1 control traffic stops',
       ({ now, step }) => now > quietAt && step && !isDataStep(step) && `${step.node} still handles ${step.event.type}`,
     ),
-    termination<Cluster>('E2 every search ends', { done: isAtRest, explain: whoWaits }),
+    termination<Cluster>('E2 every search ends', { done: (w) => isAtRest(w) || leftText(w), explain: whoWaits }),
     reachable<Cluster>('R1 a node is placed', ({ nodes }, id) => nodes[id].matches('place.placed'), { each: relays }),
   ];
   return Object.fromEntries(properties.map((property) => [property.name.split(' ')[0], property]));
@@ -154,6 +174,7 @@ export const SOUND_PROPERTIES = [
   'T3',
   'S7',
   'S5',
+  'S8',
   'P1',
   'P2',
   'P3',

@@ -1,10 +1,20 @@
 import fc from 'fast-check';
-import { defineScenario, type FaultModel, requireOneOf, requireRange } from '../../harness/index.ts';
-import { AS_PUBLISHED, type Cluster, PATIENCE, READ_HARSHLY, type W } from './cluster.ts';
+import {
+  defineScenario,
+  type FaultModel,
+  type ParamValues,
+  requireOneOf,
+  requireRange,
+  type Scenario,
+  type System,
+} from '../../harness/index.ts';
+import { type Heuristic, type Passage, PASSAGES } from '../../machines/overlay/index.ts';
+import { type Cluster, PATIENCE, readHarshly, SOUND, type Version, type W, withHeuristic } from './cluster.ts';
 import { type Defect, DEFECTS, type Hunt } from './defects.ts';
-import { harshSteps, remarkOnFinding } from './diagnosis.ts';
+import { readingsUsed, remarkOnFinding } from './diagnosis.ts';
 import { type Mutant, MUTANTS } from './mutants.ts';
 import { SOUND_PROPERTIES } from './properties.ts';
+import { requests } from './room.ts';
 import { overlaySystem, type Timeline } from './system.ts';
 
 const shared = {
@@ -18,37 +28,56 @@ const shared = {
 const DELAY = { max: 3, by: [1, 2 * PATIENCE] } as const;
 const MISTAKE = [10, 2000] as const;
 
+const soundParams = {
+  relays: fc.integer({ min: 3, max: 12 }),
+  capacities: fc.array(fc.constantFrom(5, 10, 15, 6, 11, 2), { minLength: 12, maxLength: 12 }),
+  headroom: fc.integer({ min: 0, max: 12 }),
+  stagger: fc.constantFrom(2000, 300, 50, 0),
+  policy: fc.constantFrom('metrics', 'arbitrary', 'baseline'),
+  backups: fc.constantFrom(1, 1, 2, 3),
+  returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3, size: 'max' }),
+  detector: fc.constantFrom('perfect', 'eventual'),
+  alpha: fc.constantFrom(0, 0, 3),
+  crashes: 4,
+  ...shared,
+  // Two batches of each feed are published while faults strike, so a queue of 1 overflows.
+  queue: fc.constantFrom(2, 1),
+};
+
+function soundSystem(
+  { detector, crashes, ...settings }: ParamValues<typeof soundParams>,
+  version: Version,
+): System<Cluster> {
+  requireOneOf('detector', detector, ['perfect', 'eventual']);
+  requireRange('crashes', crashes, { min: 0, integer: true });
+  return overlaySystem(settings, version, SOUND_PROPERTIES, ({ relays, lastStart }) => ({
+    until: lastStart + 4 * PATIENCE,
+    crash: { max: crashes, nodes: relays, downFor: [10, 5000], orForever: true },
+    delay: DELAY,
+    ...(detector === 'eventual' && { suspect: { max: 3, nodes: relays, for: MISTAKE } }),
+  }));
+}
+
 export const overlay = defineScenario({
   name: 'overlay',
   description: 'Overlay multicast with concurrent joins, overlapping crashes, returns and false suspicions',
-  params: {
-    relays: fc.integer({ min: 3, max: 12 }),
-    capacities: fc.array(fc.constantFrom(5, 10, 15, 6, 11, 2), { minLength: 12, maxLength: 12 }),
-    headroom: fc.integer({ min: 0, max: 12 }),
-    stagger: fc.constantFrom(2000, 300, 50, 0),
-    policy: fc.constantFrom('metrics', 'arbitrary', 'baseline'),
-    backups: fc.constantFrom(1, 1, 2, 3),
-    returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3, size: 'max' }),
-    detector: fc.constantFrom('perfect', 'eventual'),
-    alpha: fc.constantFrom(0, 0, 3),
-    crashes: 4,
-    ...shared,
-    // Two batches of each feed are published while faults strike, so a queue of 1 overflows.
-    queue: fc.constantFrom(2, 1),
-    mutant: 'none',
-  },
-  build: ({ mutant, detector, crashes, ...settings }) => {
+  params: { ...soundParams, mutant: 'none' },
+  build: ({ mutant, ...values }) => {
     requireOneOf('mutant', mutant, Object.keys(MUTANTS) as Mutant[]);
-    requireOneOf('detector', detector, ['perfect', 'eventual']);
-    requireRange('crashes', crashes, { min: 0, integer: true });
-    return overlaySystem(settings, MUTANTS[mutant], SOUND_PROPERTIES, ({ relays, lastStart }) => ({
-      until: lastStart + 4 * PATIENCE,
-      crash: { max: crashes, nodes: relays, downFor: [10, 5000], orForever: true },
-      delay: DELAY,
-      ...(detector === 'eventual' && { suspect: { max: 3, nodes: relays, for: MISTAKE } }),
-    }));
+    return soundSystem(values, MUTANTS[mutant]);
   },
 });
+
+/** The scenario `overlay`, with every node placing others by this heuristic. */
+export function overlayWith(heuristic: Heuristic): Scenario<Cluster> {
+  const version = withHeuristic(SOUND, heuristic);
+  const { policy: _, weights, ...params } = soundParams;
+  return defineScenario({
+    name: 'overlay:heuristic',
+    params,
+    build: (values) => soundSystem({ ...values, policy: 'metrics', weights }, version),
+  });
+}
 
 /** Long enough for a join or a repair in which no walk is lost. */
 const CALM = PATIENCE / 2;
@@ -66,7 +95,8 @@ function publishedFaults(
 
 export const publishedOverlay = defineScenario({
   name: 'overlay:published',
-  description: 'Overlay multicast as published, with one join or crash at a time: backups are lost and cycles form',
+  description:
+    'Overlay multicast as published, with one join or crash at a time: links form cycles, and a request is lost',
   params: {
     relays: fc.integer({ min: 3, max: 12 }),
     capacities: fc.array(fc.constantFrom(5, 10, 15), { minLength: 12, maxLength: 12 }),
@@ -77,22 +107,31 @@ export const publishedOverlay = defineScenario({
     queue: 2,
     defect: 'any',
     reading: 'auto',
+    harsh: [] as string[],
   },
-  formerParams: { reading: 'harsh' },
-  build: ({ defect, reading, alpha, ...values }) => {
+  formerParams: { reading: 'harsh', harsh: ['D2', 'D5', 'D6', 'D7a', 'D8'] },
+  build: ({ defect, reading, harsh, alpha, ...values }) => {
     requireOneOf('defect', defect, Object.keys(DEFECTS) as Defect[]);
     requireOneOf('reading', reading, ['auto', 'kind', 'harsh']);
     const hunt: Hunt = DEFECTS[defect];
-    const version = reading === 'harsh' || (reading === 'auto' && hunt.harsh) ? READ_HARSHLY : AS_PUBLISHED;
+    const asked = harsh.map((id): Passage => (requireOneOf('harsh', id, PASSAGES), id as Passage));
+    const passages = [...asked, ...{ auto: hunt.harsh ?? [], kind: [], harsh: PASSAGES }[reading]];
     const settings = {
       ...values,
       // A join whose walk is lost asks again before the next one starts.
       stagger: PATIENCE + CALM,
       backups: 1,
+      isPublished: true,
       returns: ['new'],
       alpha: hunt.hazard === 'suspicion' ? alpha : 0,
     };
-    const system = overlaySystem(settings, version, hunt.properties, (timeline) => publishedFaults(hunt, timeline));
-    return { ...system, observers: [...(system.observers ?? []), harshSteps], remark: remarkOnFinding };
+    const system = overlaySystem(settings, readHarshly(passages), hunt.properties, (timeline) =>
+      publishedFaults(hunt, timeline),
+    );
+    return {
+      ...system,
+      observers: [...(system.observers ?? []), readingsUsed, requests],
+      remark: (violation, w) => remarkOnFinding(violation, w, passages),
+    };
   },
 });

@@ -1,6 +1,13 @@
 import { randomLcg } from 'd3-random';
 import { type FaultModel, InputError, requireOneOf, requireRange, type System } from '../../harness/index.ts';
-import { COST, EQUAL_WEIGHTS, type Metrics, type OverlayConfig, POLICIES } from '../../machines/overlay/index.ts';
+import {
+  COST,
+  EQUAL_WEIGHTS,
+  type Metrics,
+  type OverlayConfig,
+  POLICIES,
+  roundTrip,
+} from '../../machines/overlay/index.ts';
 import {
   type Cluster,
   DEFAULTS,
@@ -39,6 +46,7 @@ interface Settings {
   readonly returns: readonly string[];
   readonly rtt: string;
   readonly rttUnit: string;
+  readonly isPublished?: boolean;
 }
 
 export interface Timeline {
@@ -52,6 +60,11 @@ const ROUND = 200;
 const SLOT = 700;
 /** Larger overlays are judged only at their last rest. */
 const SMALL = 30;
+
+/** No two batches are alike. Half of the feeds carry bytes, and half JSON. */
+function dataOf(feed: number, serial: number): unknown {
+  return feed % 2 === 0 ? Uint8Array.of(feed, serial, 255) : { reading: serial };
+}
 
 function weightsOf(given: Partial<Metrics>): Metrics {
   for (const [name, weight] of Object.entries(given)) {
@@ -132,11 +145,15 @@ export function overlaySystem(
     { feed, at: quietAt + 1 },
   ]);
   const rests = restsFrom(relays.length <= SMALL ? 0 : quietAt);
-  const properties = overlayProperties({ config, members, rests, quietAt });
+  const properties = overlayProperties({ config, members, rests, quietAt, isPublished: settings.isPublished });
   return {
     nodes: nodesOf(version, config, members),
-    workload: times.map(({ feed, at }) => ({ at, to: ROOT, event: { type: 'PUBLISH', feed } })),
-    network: { latency: (from, to) => [rtt(from, to) / 2, rtt(from, to)] },
+    workload: times.map(({ feed, at }, index) => ({
+      at,
+      to: ROOT,
+      event: { type: 'PUBLISH', feed, data: dataOf(feed, index) },
+    })),
+    network: { latency: (from, to) => [roundTrip(rtt, from, to) / 2, roundTrip(rtt, from, to)] },
     detector: DETECTOR,
     faults,
     clockOffset: 0,

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { conduct } from '../../claims/conduct.ts';
 import { leafChanges } from '../../claims/overlay/crashes.ts';
 import { lemma } from '../../claims/overlay/disjointness.ts';
+import { compareLatency } from '../../claims/overlay/heuristic.ts';
 import { claims } from '../../claims/overlay/index.ts';
 import { crossing } from '../../claims/overlay/latency.ts';
 import { designOf } from '../../claims/overlay/settings.ts';
@@ -63,10 +64,9 @@ describe('verdicts over settings', () => {
 
   test.each([
     [[100, 100, 100, 100], 'reproduced', undefined],
-    [[100, 100, 50, 0], 'refuted', 'defect'],
-    [[50, 50, 50, 0], 'refuted', 'defect'],
-  ])('shares of %j make Lemma A.5 %s', (shares, verdict, kind) => {
-    const claim = lemma(series(shares));
+    [[100, 100, 50, 0], 'qualified', 'ambiguity'],
+  ])('shares of %j under the harsh reading make Lemma A.5 %s', (shares, verdict, kind) => {
+    const claim = lemma(series([100, 100, 100, 100]), series(shares));
     expect([claim.verdict, claim.class]).toEqual([verdict, kind]);
   });
 });
@@ -81,13 +81,17 @@ test('a trial keeps the tree after each count of joins and of crashes, and order
   expect(sites(second, 'since')).not.toEqual(sites(first, 'since'));
 });
 
-test('the experiments measure and draw, and disjointness depends on the capacity of the root', async () => {
+test('the experiments measure and draw, and disjointness depends on the reading', async () => {
   const params = { ...ONE_LAYOUT, rootCapacities: [30, 200], relayCounts: [10, 40], crashAmong: 20, batchSeconds: [1] };
   const results = [];
   for (const experiment of claims.experiments) results.push(await conduct(experiment, context(params)));
   const all = results.flatMap((result) => result.claims);
   const byId = Object.fromEntries(all.map((claim) => [claim.id, claim]));
-  expect(byId.disjoint).toMatchObject({ verdict: 'refuted', note: expect.stringContaining('a root of 200') });
+  expect(byId.disjoint).toMatchObject({ verdict: 'qualified', class: 'ambiguity', measured: { value: 100 } });
+  expect(byId['disjoint/harsh/40'].measured.value).toBeLessThan(100);
+  for (const text of [byId.disjoint.note, byId['crashes/rises'].note, claims.terms!.D2, claims.terms!.D11]) {
+    expect(text).toContain('were not available');
+  }
   expect(byId['disjoint/sound/40'].measured.value).toBe(100);
   for (const { id, section, paper, verdict, unit } of all) {
     expect([section, unit, paper === undefined], id).toEqual([expect.any(String), expect.any(String), !verdict]);
@@ -115,4 +119,34 @@ test.each([
   [{ linkMbps: 0 }, '"linkMbps" must be a number above 0'],
 ])('the parameters %j are refused', (params, message) => {
   expect(() => designOf(params)).toThrow(message);
+});
+
+describe('compareLatency', () => {
+  const small = { ...ONE_LAYOUT, relayCounts: [15], batchSeconds: [0.01], builds: 4 };
+
+  test('equation 6.6, given as a heuristic, makes no difference', async () => {
+    const sum = ({ metrics: m }) => m.rtt + m.bandwidth + m.products - m.spurious - m.superfluous;
+    const [{ thesis, yours, change }] = await compareLatency(sum, small);
+    expect([yours, change.mean, thesis.unplaced]).toEqual([thesis, 0, 0]);
+  });
+
+  test('a heuristic that builds chains is clearly slower', async () => {
+    const [{ change }] = await compareLatency(({ depth }) => depth, small);
+    expect(change.low).toBeGreaterThan(0);
+  });
+
+  test('relays without a place are counted', async () => {
+    // A root of 5 feeds one relay, which has no capacity to pass anything on.
+    const [{ yours }] = await compareLatency(() => 0, { ...small, rootCapacities: [5], relayCapacities: [[0, 0]] });
+    expect(yours.unplaced).toBe(14);
+  });
+
+  test.each([
+    [() => NaN, small, 'must return a number, but gave NaN'],
+    [async () => 1, small, 'must return a number, but gave Promise'],
+    ['metrics', small, 'A heuristic is a function'],
+    [() => 0, { build: 2 }, 'Did you mean "builds"?'],
+  ])('a mistake is named: %#', async (heuristic, options, message) => {
+    await expect(compareLatency(heuristic as never, options as never)).rejects.toThrow(message);
+  });
 });

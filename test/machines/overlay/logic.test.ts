@@ -1,6 +1,6 @@
 import { createActor, fromCallback } from 'xstate';
 import { expect, test } from 'vitest';
-import { isKnown, withBatch } from '../../../machines/overlay/feeds.ts';
+import { isKnown, withBatch } from '../../../machines/overlay/data.ts';
 import { EQUAL_WEIGHTS, feedSet, ldmdConf, metricsOf, relay, root, scoreOf } from '../../../machines/overlay/index.ts';
 import { config } from './stage.ts';
 
@@ -61,10 +61,19 @@ function plainOverlay() {
 
 test('the machines build an overlay and carry data under plain createActor', () => {
   const actors = plainOverlay();
-  actors[0].send({ type: 'PUBLISH', feed: 0 });
-  const { route, queue } = actors[1].getSnapshot().context;
-  expect(route.path).toEqual(['idd.edu', 'b.x.edu', 'a.x.edu']);
-  expect(queue).toEqual([{ feed: 0, n: 1 }]);
+  const delivered = actors.slice(1).map((actor) => {
+    const batches = [];
+    actor.on('batch', (batch) => batches.push(batch));
+    return batches;
+  });
+  actors[0].send({ type: 'PUBLISH', feed: 0, data: Uint8Array.of(7, 0) });
+  actors[0].send({ type: 'PUBLISH', feed: 1, data: { wind: 12 } });
+  expect(actors[1].getSnapshot().context.route.path).toEqual(['idd.edu', 'b.x.edu', 'a.x.edu']);
+  // b passes feed 0 on to a, but does not want it itself.
+  expect(delivered).toEqual([
+    [{ type: 'batch', feed: 0, n: 1, data: Uint8Array.of(7, 0) }],
+    [{ type: 'batch', feed: 1, n: 1, data: { wind: 12 } }],
+  ]);
 });
 
 test('links render as REQUEST and ALLOW entries, with the parent first and hosts escaped in patterns', () => {

@@ -94,7 +94,7 @@ describe('a published relay seeks its links as the paper says', () => {
         fed: {
           on: {
             backup: 'safe',
-            noBackup: 'exposed',
+            noBackup: 'climbingLater',
             silence: 'askingForBoth',
             adopt: 'pushedDown',
             parentDies: 'alone',
@@ -108,7 +108,7 @@ describe('a published relay seeks its links as the paper says', () => {
         rejoined: { on: { noBackup: 'unaware' } },
         climbing: { on: { noBackup: 'exposed', silence: 'stuck' } },
         ...Object.fromEntries(
-          'refused unmoved complete pushedDown pushedWhileAsking alone climbingAtOnce exposed fedStill unaware stuck'
+          'refused unmoved complete pushedDown pushedWhileAsking alone climbingLater climbingAtOnce exposed fedStill unaware stuck'
             .split(' ')
             .map((end) => [end, {}]),
         ),
@@ -130,6 +130,7 @@ describe('a published relay seeks its links as the paper says', () => {
         refused: () => expectIn('unplaced.refused'),
         fed: () => expectIn('placed.expecting', 'WANT>P'),
         climbingAtOnce: () => expectIn('placed.climbing', 'WANT>P', 'FIND_BACKUP>P'),
+        climbingLater: () => expectIn('placed.climbing', 'FIND_BACKUP>P'),
         askingForBoth: () => expectIn('unplaced.joining', 'JOIN>R'),
         fedStill: () => expectIn('placed.climbing', 'FIND_BACKUP>P'),
         safe: () => expectIn('placed.protected', 'WANT>B'),
@@ -276,9 +277,9 @@ test.each([
   ['the parent passes it up', publishedRelay, 'P', 5, 'C', 'FIND_BACKUP>R'],
   ['a grandparent with room takes it', publishedRelay, 'P', 5, 'CQ', 'BACKUP>C'],
   ['a full grandparent passes it up', publishedRelay, 'P', 0, 'CQ', 'FIND_BACKUP>R'],
-  ['a cycle ends it', publishedRelay, 'P', 0, 'CR', 'NO_ROOM>C'],
+  ['read harshly, a cycle ends it', publishedRelay.provide(HARSH_READING), 'P', 0, 'CR', 'NO_ROOM>C'],
   ['a root with room takes it', publishedRoot, 'R', 5, 'CQ', 'BACKUP>C'],
-  ['a full root ends it', publishedRoot, 'R', 0, 'CQ', 'NO_ROOM>C'],
+  ['a full root without other branches ends it', publishedRoot, 'R', 0, 'CQ', 'NO_ROOM>C'],
 ])('find-new-backup-parent: %s', (_, machine, id, capacity, visited, expected) => {
   const { send, snapshot, takeSent, expectSent } = stage(machine, { id, capacity });
   send({ type: 'PARENT', from: 'R', link: 'RP', route: route('R', 3), attempt: snapshot().context.attempt });

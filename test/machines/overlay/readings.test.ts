@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, test, vi } from 'vitest';
-import { HARSH_READING, publishedRelay } from '../../../machines/overlay/index.ts';
+import { HARSH_READING, harshReading, publishedRelay } from '../../../machines/overlay/index.ts';
 import { route, stage, walk } from './stage.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
@@ -17,12 +17,28 @@ test('find-new-backup-parent: an ancestor that the seeker backs is its neighbour
 });
 
 test.each([
-  ['kindly', 10, publishedRelay, ['CUT>C', 'PARENT>C']],
-  ['kindly', 11, publishedRelay, ['NO_ROOM>C']],
+  ['kindly', 9, publishedRelay, ['CUT>C', 'PARENT>C']],
+  ['kindly', 10, publishedRelay, ['NO_ROOM>C']],
+  ['as in D5', 10, publishedRelay.provide(harshReading(['D5'])), ['CUT>C', 'PARENT>C']],
+  ['as in D5', 11, publishedRelay.provide(harshReading(['D5'])), ['NO_ROOM>C']],
   ['harshly', 11, publishedRelay.provide(HARSH_READING), ['CUT>C', 'PARENT>C']],
 ])('read %s, a backup of capacity 10 answers an orphan of %i', (_, capacity, machine, expected) => {
   const { send, takeSent, expectSent } = stage(machine, { id: 'B', capacity: 10 });
   takeSent();
   send({ type: 'PROMOTE', seeker: walk('C', capacity).seeker, replaces: 'BC' });
+  expectSent(...expected);
+});
+
+test.each([
+  ['kindly', 'first', publishedRelay, ['CUT>P', 'JOIN>R']],
+  ['kindly', 'second', publishedRelay, ['CUT>P', 'JOIN>R']],
+  ['as in D7a', 'first', publishedRelay.provide(harshReading(['D7a'])), ['ADOPT>M', 'WANT>P']],
+])('read %s, a relay without room answers a push that comes %s', (_, order, machine, expected) => {
+  const { send, snapshot, takeSent, expectSent } = stage(machine, { id: 'C', capacity: 4 });
+  const { attempt } = snapshot().context;
+  if (order === 'second') send({ type: 'NO_ROOM', role: 'backup', attempt, epoch: 0 });
+  takeSent();
+  const displaced = { site: { id: 'M', capacity: 2, since: 0 }, feeds: 1, link: 'PM' };
+  send({ type: 'PARENT', from: 'P', link: 'PC', route: route('RP', 3), attempt, displaced });
   expectSent(...expected);
 });

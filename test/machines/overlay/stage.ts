@@ -9,7 +9,6 @@ export const DOUBT = 30;
 export const config: OverlayConfig = {
   root: 'R',
   sizes: [1, 1],
-  rtt: () => 10,
   // Under this policy a node with room always takes the seeker itself.
   policy: 'baseline',
   weights: EQUAL_WEIGHTS,
@@ -81,7 +80,7 @@ export function seeker(machine) {
     staleAdopt: () => offer('ADOPT', 'N', { replaces: 'earlier' }),
     fed: () => node.send({ type: 'ROUTE', link: 'NC', route: route('RPN', 1, 2) }),
     newcomerDies: () => node.suspect('N'),
-    batch: () => node.send({ type: 'DATA', link: 'PC', feed: 0, n: 1 }),
+    batch: () => node.send({ type: 'DATA', link: 'PC', feed: 0, n: 1, data: 'rain' }),
   };
   return { ...node, events, expectIn };
 }

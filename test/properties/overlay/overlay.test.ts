@@ -2,7 +2,7 @@ import { check, defineScenario, run, script, termination } from 'statequake';
 import { describe, expect, test } from 'vitest';
 import { PATIENCE } from '../../../properties/overlay/cluster.ts';
 import { deliveries, missingBatch } from '../../../properties/overlay/deliveries.ts';
-import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
+import { overlay, overlayWith, publishedOverlay } from '../../../properties/overlay/scenario.ts';
 import { describe as shapeOf, topologyOf } from '../../../properties/overlay/topology.ts';
 import { judgedBy } from '../../support/judged-by.ts';
 
@@ -32,11 +32,9 @@ test('overlay holds with 100 relays and overlapping crashes', async () => {
 });
 
 test('overlay:published is violated, in a setting where the sound protocol holds', async () => {
-  const { violation, report } = await check(publishedOverlay, {
-    params: { relays: 3, capacities: [5, 5, 10], headroom: 0 },
-  });
+  const { violation, report } = await check(publishedOverlay, { shrink: false });
   expect(report).toContain('Class: defect.');
-  const { defect: _, reading: __, ...params } = violation!.schedule.params;
+  const { defect: _, reading: __, harsh: ___, ...params } = violation!.schedule.params;
   expect((await run(overlay, { params })).verdict).toBe('holds');
 });
 
@@ -45,8 +43,8 @@ test('a published push does not interrupt the displaced child', async () => {
   expect(verdict, report).toBe('holds');
 });
 
-test.each(['D1', 'D7b'])('read kindly, the search for %s finds nothing', async (defect) => {
-  const { verdict, report } = await check(publishedOverlay, { runs: 200, params: { defect, reading: 'kind' } });
+test.each(['D1', 'D2', 'D7b', 'D8'])('read kindly, the search for %s finds nothing', async (defect) => {
+  const { verdict, report } = await check(publishedOverlay, { runs: 100, params: { defect, reading: 'kind' } });
   expect(verdict, report).toBe('holds');
 });
 
@@ -88,6 +86,8 @@ describe('each property can fail', () => {
     ['S5', 'keep-stale-backups', tight],
     ['S6', 'keep-stale-backups', tight],
     ['S7', 'keep-unwanted-offers', { relays: 4 }],
+    ['S8', 'deliver-oldest', { relays: 2, queue: 2 }],
+    ['S8', 'deliver-twice', { relays: 4 }],
     ['P1', 'never-retry', { relays: 4 }],
     ['P2', 'cut-before-fed', { relays: 4 }],
     ['P3', 'never-backtrack', tight],
@@ -114,6 +114,35 @@ describe('each property can fail', () => {
     });
     expect((await run(slowLinks)).violation?.property).toMatch(/^E1/);
   });
+});
+
+describe('a heuristic of your own', () => {
+  test.each([
+    ['the deepest', ({ depth }) => depth],
+    ['none at all', () => -Infinity],
+    ['all alike', () => Infinity],
+  ])('that prefers %s cannot break a property', async (_, heuristic) => {
+    const { verdict, report } = await check(overlayWith(heuristic), { runs: 25, params: { relays: 7 } });
+    expect(verdict, report).toBe('holds');
+  });
+
+  test('decides the tree', async () => {
+    const { policy: _, ...params } = { ...CALM, relays: 3, capacities: [15], headroom: 0 };
+    const shapeBy = async (heuristic) => shape((await run(overlayWith(heuristic), { params })).world);
+    expect(await shapeBy(({ depth }) => -depth)).toBe('root15 A15(root) B15(root) C15(root)');
+    expect(await shapeBy(({ depth, newcomer }) => (newcomer.seeks === 'parent' ? depth : -depth))).toBe(
+      'root15 A15(root) B15(A,root) C15(B,root)',
+    );
+  });
+
+  test('that returns no number is a mistake, and no violation', async () => {
+    await expect(run(overlayWith(() => undefined as never))).rejects.toThrow('must return a number, but gave undefined');
+  });
+});
+
+test('the input of every node is plain data', () => {
+  const { nodes } = overlay.build({ ...overlay.params, ...CALM, relays: 3, capacities: [5], headroom: 0 });
+  for (const { input } of Object.values(nodes)) expect(JSON.parse(JSON.stringify(input))).toEqual(input);
 });
 
 describe('scripted runs', () => {
@@ -194,5 +223,6 @@ test.each([
 });
 
 test('an unknown reading is refused', async () => {
+  await expect(run(publishedOverlay, { params: { harsh: ['D7'] } })).rejects.toThrow('"harsh": "D7"');
   await expect(run(publishedOverlay, { params: { reading: 'hash' } })).rejects.toThrow('Did you mean "harsh"?');
 });
