@@ -8,7 +8,7 @@ const all = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf8'
 const dependsOnDefault = 'format-1/zero-delay.json';
 // These hold under the kindest reading. test/properties/upload/findings.test.ts replays them, and overlay.test.ts those of overlay.
 const withdrawn = ['upload/D7.json', 'upload/D12.json'];
-const files = all.filter((name) => name !== dependsOnDefault && !withdrawn.includes(name) && !/^(overlay|format-2)/.test(name));
+const files = all.filter((name) => name !== dependsOnDefault && !withdrawn.includes(name) && !/^(overlay|format-1\/overlay|format-2)/.test(name));
 
 test.each(files)('%s replays step for step to the violation that it names', async (name) => {
   const file = join(import.meta.dirname, name);

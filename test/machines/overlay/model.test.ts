@@ -1,6 +1,13 @@
 import { createTestMachine, createTestModel } from '@xstate/test';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { HARSH_READING, publishedRelay, publishedRoot, relay, root } from '../../../machines/overlay/index.ts';
+import {
+  HARSH_READING,
+  harshReading,
+  publishedRelay,
+  publishedRoot,
+  relay,
+  root,
+} from '../../../machines/overlay/index.ts';
 import { overlay, publishedOverlay } from '../../../properties/overlay/scenario.ts';
 import { unexercised } from '../../support/coverage.ts';
 import { judgedBy } from '../../support/judged-by.ts';
@@ -89,6 +96,7 @@ describe('a published relay seeks its links as the paper says', () => {
         joining: {
           on: { parent: 'fed', noBackup: 'forewarned', backup: 'backed', noParent: 'refused', staleParent: 'unmoved' },
         },
+        refused: { on: { backup: 'onlyBacked' } },
         forewarned: { on: { parent: 'climbingAtOnce' } },
         backed: { on: { parent: 'complete' } },
         fed: {
@@ -108,7 +116,7 @@ describe('a published relay seeks its links as the paper says', () => {
         rejoined: { on: { noBackup: 'unaware' } },
         climbing: { on: { noBackup: 'exposed', silence: 'stuck' } },
         ...Object.fromEntries(
-          'refused unmoved complete pushedDown pushedWhileAsking alone climbingLater climbingAtOnce exposed fedStill unaware stuck'
+          'onlyBacked unmoved complete pushedDown pushedWhileAsking alone climbingLater climbingAtOnce exposed fedStill unaware stuck'
             .split(' ')
             .map((end) => [end, {}]),
         ),
@@ -128,6 +136,7 @@ describe('a published relay seeks its links as the paper says', () => {
         pushedWhileAsking: () => expectIn('unplaced.joining', 'WANT>N'),
         alone: () => expectIn('unplaced.joining', 'JOIN>R'),
         refused: () => expectIn('unplaced.refused'),
+        onlyBacked: () => expectIn('unplaced.refused', 'WANT>B'),
         fed: () => expectIn('placed.expecting', 'WANT>P'),
         climbingAtOnce: () => expectIn('placed.climbing', 'WANT>P', 'FIND_BACKUP>P'),
         climbingLater: () => expectIn('placed.climbing', 'FIND_BACKUP>P'),
@@ -361,6 +370,20 @@ test('a relay takes a relay that insists, too', () => {
   takeSent();
   send({ type: 'ADD', walk: walk('N', 5, { insists: true, trail: ['R', 'P'] }) });
   expectSent('PARENT>N');
+});
+
+test.each([
+  ['kindly', 'first', publishedRelay, ['CUT>P', 'JOIN>R']],
+  ['kindly', 'second', publishedRelay, ['CUT>P', 'JOIN>R']],
+  ['as in D7a', 'first', publishedRelay.provide(harshReading(['D7a'])), ['ADOPT>M', 'WANT>P']],
+])('read %s, a relay without room answers a push that comes %s', (_, order, machine, expected) => {
+  const { send, snapshot, takeSent, expectSent } = stage(machine, { id: 'C', capacity: 4 });
+  const { attempt } = snapshot().context;
+  if (order === 'second') send({ type: 'NO_ROOM', role: 'backup', attempt, epoch: 0 });
+  takeSent();
+  const displaced = { site: { id: 'M', capacity: 2, since: 0 }, feeds: 1, link: 'PM' };
+  send({ type: 'PARENT', from: 'P', link: 'PC', route: route('RP', 3), attempt, displaced });
+  expectSent(...expected);
 });
 
 test('the models and the generated schedules exercise every state and transition', async () => {

@@ -28,17 +28,3 @@ test.each([
   send({ type: 'PROMOTE', seeker: walk('C', capacity).seeker, replaces: 'BC' });
   expectSent(...expected);
 });
-
-test.each([
-  ['kindly', 'first', publishedRelay, ['CUT>P', 'JOIN>R']],
-  ['kindly', 'second', publishedRelay, ['CUT>P', 'JOIN>R']],
-  ['as in D7a', 'first', publishedRelay.provide(harshReading(['D7a'])), ['ADOPT>M', 'WANT>P']],
-])('read %s, a relay without room answers a push that comes %s', (_, order, machine, expected) => {
-  const { send, snapshot, takeSent, expectSent } = stage(machine, { id: 'C', capacity: 4 });
-  const { attempt } = snapshot().context;
-  if (order === 'second') send({ type: 'NO_ROOM', role: 'backup', attempt, epoch: 0 });
-  takeSent();
-  const displaced = { site: { id: 'M', capacity: 2, since: 0 }, feeds: 1, link: 'PM' };
-  send({ type: 'PARENT', from: 'P', link: 'PC', route: route('RP', 3), attempt, displaced });
-  expectSent(...expected);
-});

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { run } from 'statequake';
 import { expect, test } from 'vitest';
 import { parseRtt } from '../../../properties/overlay/rtt-file.ts';
+import { roundTrip } from '../../../machines/overlay/index.ts';
 import { overlay } from '../../../properties/overlay/scenario.ts';
 import { scratch, writeFiles } from '../../support/cli.ts';
 
@@ -69,6 +70,6 @@ test('the parameter rtt sets the round trips of a run', async () => {
   writeFiles(folder, { 'rtt.csv': '0,77,77\n77,0,77\n77,77,0\n' });
   const rtt = join(folder, 'rtt.csv');
   const { world, verdict } = await run(overlay, { params: { rtt, relays: 2 } });
-  expect([verdict, world.nodes.A.context.config.rtt('A', 'root')]).toEqual(['holds', 77]);
+  expect([verdict, roundTrip(world.nodes.A.context.config.rtt, 'A', 'root')]).toEqual(['holds', 77]);
   await expect(run(overlay, { params: { rtt, relays: 3 } })).rejects.toThrow('Use at most 2 relays');
 });
