@@ -44,9 +44,7 @@ function relay(step: Step, batch: Batch, arrivedOn?: string): void {
   if (takers.some(({ role }) => role === 'backup')) step.enqueue.raise({ type: 'owed' });
 }
 
-export const dataGuards = {
-  isNewBatch: guardOn('DATA', ({ queue, config }, batch) => !isKnown(queue, batch, config.queue)),
-};
+export const isNewBatch = guardOn('DATA', ({ queue, config }, batch) => !isKnown(queue, batch, config.queue));
 
 export const dataActions = {
   publish: actOn('PUBLISH', (step, { feed, data }) => {

@@ -4,8 +4,8 @@
 
 import { peer } from '../kit.ts';
 import type { FeedSet, Offer, Role, Site } from './messages.ts';
-import { act, type Action, actOn, freeOf, guardOn, nextName, parentOf, send, sharedOf } from './node.ts';
-import type { Downlink, Neighbour, NodeContext, Step, Uplink } from './node.ts';
+import { act, actOn, freeOf, guardOn, isPushing, nextName, parentOf, send, sharedOf } from './node.ts';
+import type { Action, Args, Downlink, Neighbour, NodeContext, Step, Uplink } from './node.ts';
 
 export function changed<Link extends Neighbour>(links: readonly Link[], id: string, changes: Partial<Link>): Link[] {
   return links.map((link) => (link.link === id ? { ...link, ...changes } : link));
@@ -146,6 +146,7 @@ const passRouteOn = act((step) => {
 
 export const linkGuards = {
   isOwnLink: guardOn('WANT', ({ downlinks }, { link }) => named(downlinks, link) !== undefined),
+  isPushOver: ({ context }: Args): boolean => !isPushing(context),
 };
 
 export const linkActions = {

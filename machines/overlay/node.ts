@@ -128,16 +128,13 @@ export function initialContext({ input }: { input: NodeInput }): NodeContext {
 }
 
 export function memoryOf(node: NodeContext): Memory {
-  return { since: node.site.since, queue: node.queue, suppliers: suppliersOf(node).map(neighbour) };
+  const suppliers = suppliersOf(node).map((up) => ({ node: up.node, link: up.link }));
+  return { since: node.site.since, queue: node.queue, suppliers };
 }
 
 /** A name for a link or an attempt that no node has used or will use. Whoever takes it adds 1 to `serial`. */
 export function nextName({ site, startedAt, serial }: NodeContext): string {
   return `${site.id}@${startedAt}#${serial + 1}`;
-}
-
-export function neighbour({ node, link }: Neighbour): Neighbour {
-  return { node, link };
 }
 
 export function isRoot({ site, config }: NodeContext): boolean {
@@ -181,12 +178,6 @@ export function sharedOf({ downlinks }: NodeContext): FeedSet {
     once |= feeds;
   }
   return twice;
-}
-
-/** It has all of its backups, or a link straight from the root, which no crash can cut. */
-export function isProtected(node: NodeContext): boolean {
-  const { root, backups } = node.config;
-  return suppliersOf(node).some((up) => up.node === root) || backupsOf(node).length >= backups;
 }
 
 export type Args = { context: NodeContext; event: NodeEvent };

@@ -1,15 +1,20 @@
 // A relay as the text of §VI.C describes it. Ids such as D6 mark a kind reading, whose other is in readings.ts.
 
 import { or, setup } from 'xstate';
-import { dataActions, dataGuards } from './data.ts';
+import { dataActions, isNewBatch } from './data.ts';
 import { cut, linkActions, linkGuards } from './links.ts';
+import type { Walk } from './messages.ts';
 import { act, actOn, backupsOf, COST, freeOf, guardOn, initialContext, parentOf, send, types } from './node.ts';
-import type { NodeContext } from './node.ts';
+import type { NodeContext, Step } from './node.ts';
 import { publishedActions, publishedGuards } from './readings.ts';
-import { answerActions, answerGuards, arrive, askActions, askGuards, delays, walkFor } from './walks.ts';
+import { answerActions, arrive, askActions, askGuards, delays, walkFor } from './walks.ts';
 
 function isChildOfRoot(node: NodeContext): boolean {
   return parentOf(node)?.node === node.config.root;
+}
+
+function climb(step: Step, walk: Walk, to = parentOf(step.context)!.node): void {
+  send(step, to, { type: 'FIND_BACKUP', walk: arrive(step.context, walk) });
 }
 
 export const publishedRelay = setup({
@@ -17,8 +22,7 @@ export const publishedRelay = setup({
   delays,
   guards: {
     ...linkGuards,
-    ...dataGuards,
-    ...answerGuards,
+    isNewBatch,
     ...askGuards,
     ...publishedGuards,
     isChildOfRoot: ({ context }) => isChildOfRoot(context),
@@ -38,17 +42,10 @@ export const publishedRelay = setup({
     ...answerActions,
     ...askActions,
     ...publishedActions,
-    askAncestors: act((step) => {
-      const walk = arrive(step.context, walkFor(step.context, 'backup'));
-      send(step, parentOf(step.context)!.node, { type: 'FIND_BACKUP', walk });
-    }),
-    passUp: actOn('FIND_BACKUP', (step, { walk }) => {
-      send(step, parentOf(step.context)!.node, { type: 'FIND_BACKUP', walk: arrive(step.context, walk) });
-    }),
+    askAncestors: act((step) => climb(step, walkFor(step.context, 'backup'))),
+    passUp: actOn('FIND_BACKUP', (step, { walk }) => climb(step, walk)),
     /** D2: an orphan has no parent to pass the request to, so it leaves the search to the root. */
-    searchOtherBranches: actOn('FIND_BACKUP', (step, { walk }) => {
-      send(step, step.context.config.root, { type: 'FIND_BACKUP', walk: arrive(step.context, walk) });
-    }),
+    searchOtherBranches: actOn('FIND_BACKUP', (step, { walk }) => climb(step, walk, step.context.config.root)),
     /** §VI.C.4.a and §VI.C.3: a new backup replaces the old one, and a child of the root needs none. */
     cutOldBackup: act((step) =>
       cut(step, backupsOf(step.context).slice(0, isChildOfRoot(step.context) ? undefined : -1)),
@@ -112,16 +109,12 @@ export const publishedRelay = setup({
               entry: ['newAttempt', 'askProspect'],
               after: { patience: { target: 'choosing', actions: 'skipProspect' } },
               on: {
-                PARENT: {
-                  guard: 'answersAttempt',
-                  target: '#relay.place.placed',
-                  actions: ['takeParent', 'dropReplaced'],
-                },
+                PARENT: { guard: 'answersAttempt', target: '#placed', actions: ['takeParent', 'dropReplaced'] },
                 NO_ROOM: { guard: 'deniesParent', target: 'choosing', actions: 'skipProspect' },
                 crashed: {
                   guard: 'isProspect',
                   target: 'choosing',
-                  actions: ['abandon', 'tellNeighbours', 'skipProspect'],
+                  actions: ['skipProspect', 'abandon', 'tellNeighbours'],
                 },
               },
             },
@@ -140,7 +133,7 @@ export const publishedRelay = setup({
                   on: {
                     PARENT: {
                       guard: 'mayAcceptParent',
-                      target: '#relay.place.placed.expecting',
+                      target: '#placed.expecting',
                       actions: ['takeParent', 'adoptDisplaced'],
                     },
                     BACKUP: {
@@ -153,20 +146,17 @@ export const publishedRelay = setup({
                 },
                 awaitingParent: {
                   on: {
-                    PARENT: {
-                      guard: 'mayAcceptParent',
-                      target: '#relay.place.placed',
-                      actions: ['takeParent', 'adoptDisplaced'],
-                    },
+                    PARENT: { guard: 'mayAcceptParent', target: '#placed', actions: ['takeParent', 'adoptDisplaced'] },
                   },
                 },
               },
             },
-            denied: { always: [{ guard: 'isOrphan', target: 'refused' }, { target: '#relay.place.placed' }] },
+            denied: { always: [{ guard: 'isOrphan', target: 'refused' }, { target: '#placed' }] },
             refused: {},
           },
         },
         placed: {
+          id: 'placed',
           initial: 'checking',
           on: {
             ADOPT: { guard: 'replacesParent', target: '.checking', actions: 'takeParent' },

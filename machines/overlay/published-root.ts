@@ -5,14 +5,13 @@ import { dataActions } from './data.ts';
 import { linkActions, linkGuards } from './links.ts';
 import { actOn, guardOn, initialContext, types } from './node.ts';
 import { publishedActions, publishedGuards } from './readings.ts';
-import { answerActions, answerGuards, delays, deny, withTried } from './walks.ts';
+import { answerActions, delays, deny, withTried } from './walks.ts';
 
 export const publishedRoot = setup({
   types,
   delays,
   guards: {
     ...linkGuards,
-    ...answerGuards,
     ...publishedGuards,
     /** The walk has not come back from a branch, so its twin for a backup has yet to start. */
     isFirstTry: guardOn(['pass', 'deadEnd'], (_, { walk }) => walk.trail[0].tried.length === 0),

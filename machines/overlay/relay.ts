@@ -2,13 +2,13 @@
 // from crashes (§VI.C.4), with our repairs. The numbered rules are those of docs/protocols/overlay.md.
 
 import { setup } from 'xstate';
-import { dataActions, dataGuards } from './data.ts';
+import { dataActions, isNewBatch } from './data.ts';
 import { cut, linkActions, linkGuards, named } from './links.ts';
 import type { Exclusion } from './messages.ts';
 import { act, actOn, backupsOf, guardOn, initialContext, parentOf, send, types } from './node.ts';
 import type { NodeContext, Uplink } from './node.ts';
 import { branchOf, isExcluded, soundActions, soundGuards } from './root.ts';
-import { answerActions, answerGuards, askActions, askGuards, askRoot, delays } from './walks.ts';
+import { answerActions, askActions, askGuards, askRoot, delays } from './walks.ts';
 
 function exclusion(node: NodeContext, backups = backupsOf(node)): Exclusion {
   return { parent: parentOf(node)!.node, branches: backups.map(({ route }) => branchOf(route.path)) };
@@ -28,8 +28,7 @@ export const relay = setup({
   delays,
   guards: {
     ...linkGuards,
-    ...dataGuards,
-    ...answerGuards,
+    isNewBatch,
     ...askGuards,
     ...soundGuards,
     /** A backup has moved to another branch of the root, or below the parent. */
@@ -112,16 +111,12 @@ export const relay = setup({
               entry: ['newAttempt', 'askProspect'],
               after: { patience: { target: 'choosing', actions: 'skipProspect' } },
               on: {
-                PARENT: {
-                  guard: 'answersAttempt',
-                  target: '#relay.place.placed',
-                  actions: ['takeParent', 'dropReplaced'],
-                },
+                PARENT: { guard: 'answersAttempt', target: '#placed', actions: ['takeParent', 'dropReplaced'] },
                 NO_ROOM: { guard: 'deniesParent', target: 'choosing', actions: 'skipProspect' },
                 crashed: {
                   guard: 'isProspect',
                   target: 'choosing',
-                  actions: ['abandon', 'tellNeighbours', 'skipProspect'],
+                  actions: ['skipProspect', 'abandon', 'tellNeighbours'],
                 },
               },
             },
@@ -144,6 +139,7 @@ export const relay = setup({
         },
         // Rule 3, in place of §VI.C.4.b: whenever a supplier changes, it checks its backups and seeks those it lacks.
         placed: {
+          id: 'placed',
           initial: 'checking',
           on: {
             ADOPT: { guard: 'replacesParent', target: '.checking', actions: 'takeParent' },

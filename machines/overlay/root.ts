@@ -7,7 +7,7 @@ import { abandonBy, cut, linkActions, linkGuards, without } from './links.ts';
 import type { Exclusion, Site, Walk } from './messages.ts';
 import { act, actOn, COST, freeOf, guardOn, initialContext, isAttached, isRoot, send, types } from './node.ts';
 import type { Args, Downlink, NodeContext } from './node.ts';
-import { answerActions, answerGuards, delays, hasRoomToPromote, type Hop } from './walks.ts';
+import { answerActions, delays, hasRoomToPromote, type Hop } from './walks.ts';
 
 /** Rule 1: a strict order on relays, by capacity and then by seniority. Links that follow it cannot form a cycle. */
 function outranks(a: Site, b: Site): boolean {
@@ -74,7 +74,6 @@ export const root = setup({
   delays,
   guards: {
     ...linkGuards,
-    ...answerGuards,
     ...soundGuards,
     missedAChange: guardOn('WAIT', (node, { epoch }) => epoch !== node.epoch),
   },

@@ -4,8 +4,7 @@
 import { type Heuristic, metricsOf, roundTrip, scoreOf } from './heuristic.ts';
 import { accept, cut, followParent, forget, named, reserve, tellDetector } from './links.ts';
 import type { NodeEvent, Role, Walk } from './messages.ts';
-import { act, actOn, backupsOf, COST, freeOf, guardOn, isProtected, isPushing, neighbour } from './node.ts';
-import { nextName, parentOf, send, sharedOf } from './node.ts';
+import { act, actOn, backupsOf, COST, freeOf, guardOn, nextName, parentOf, send, sharedOf } from './node.ts';
 import type { Action, Args, Downlink, NodeContext, Step } from './node.ts';
 
 const DESCENT = { parent: 'ADD', backup: 'BACK' } as const;
@@ -94,8 +93,6 @@ const offerPromotion = actOn('PROMOTE', (step, { seeker, replaces }) => {
   send(step, seeker.site.id, { type: 'PARENT', attempt: seeker.attempt, replaces, ...reserve(step, 'parent', seeker) });
 });
 
-export const answerGuards = { isPushOver: ({ context }: Args): boolean => !isPushing(context) };
-
 /** What a node does for others that seek a link. */
 export const answerActions = {
   rank: rankBy(),
@@ -141,7 +138,10 @@ export const askGuards = {
   isProspect: guardOn('crashed', ({ prospects }, { node }) => prospects[0].node === node),
   hasProspect: ({ context }: Args): boolean => context.prospects.length > 0,
   isOrphan: ({ context }: Args): boolean => parentOf(context) === undefined,
-  isProtected: ({ context }: Args): boolean => isProtected(context),
+  /** It has all of its backups, or a link straight from the root, which no crash can cut. */
+  isProtected: ({ context: node }: Args): boolean =>
+    node.uplinks.some((up) => up.node === node.config.root && up.role !== 'former') ||
+    backupsOf(node).length >= node.config.backups,
 };
 
 /** What a relay does to get its own links. */
@@ -149,7 +149,7 @@ export const askActions = {
   /** Answers to earlier attempts will be turned down. */
   newAttempt: act(({ context, enqueue }) => enqueue.assign({ attempt: nextName(context), serial: context.serial + 1 })),
   countTimeout: act(({ context, enqueue }) => enqueue.assign({ timeouts: context.timeouts + 1 })),
-  listBackups: act(({ context, enqueue }) => enqueue.assign({ prospects: backupsOf(context).map(neighbour) })),
+  listBackups: act(({ context, enqueue }) => enqueue.assign({ prospects: backupsOf(context) })),
   skipProspect: act(({ context, enqueue }) => enqueue.assign({ prospects: context.prospects.slice(1) })),
   askProspect: act((step) => {
     const [{ node, link }] = step.context.prospects;
