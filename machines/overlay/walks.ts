@@ -4,7 +4,7 @@
 import { type Heuristic, metricsOf, roundTrip, scoreOf } from './heuristic.ts';
 import { accept, cut, followParent, forget, named, reserve, tellDetector } from './links.ts';
 import type { NodeEvent, Role, Walk } from './messages.ts';
-import { act, actOn, backupsOf, COST, freeOf, guardOn, nextName, parentOf, send, sharedOf } from './node.ts';
+import { act, actOn, backupsOf, COST, freeOf, guardOn, memoryOf, nextName, parentOf, send, sharedOf } from './node.ts';
 import type { Action, Args, Downlink, NodeContext, Step } from './node.ts';
 
 const DESCENT = { parent: 'ADD', backup: 'BACK' } as const;
@@ -149,7 +149,7 @@ export const askActions = {
   /** Answers to earlier attempts will be turned down. */
   newAttempt: act(({ context, enqueue }) => enqueue.assign({ attempt: nextName(context), serial: context.serial + 1 })),
   countTimeout: act(({ context, enqueue }) => enqueue.assign({ timeouts: context.timeouts + 1 })),
-  listBackups: act(({ context, enqueue }) => enqueue.assign({ prospects: backupsOf(context) })),
+  listBackups: act(({ context, enqueue }) => enqueue.assign({ prospects: memoryOf(context).suppliers })),
   skipProspect: act(({ context, enqueue }) => enqueue.assign({ prospects: context.prospects.slice(1) })),
   askProspect: act((step) => {
     const [{ node, link }] = step.context.prospects;
