@@ -16,6 +16,7 @@ import { type Frame, Link } from './link.ts';
 import { Listener } from './listener.ts';
 import { type NodeOptions, type Settings, settingsOf } from './options.ts';
 import { type Origin, StateFile } from './state-file.ts';
+import { rearm, timersOf } from './timers.ts';
 
 const SAVE_AGAIN_AFTER = 100;
 
@@ -54,8 +55,9 @@ class Node {
     // The port comes first, so that a second process for this node fails before it touches the file.
     await this.listener.listen();
     try {
-      const origin = (this.file?.read() ?? { input }) as object;
-      return createActor(machine, { ...origin, id, inspect: (event) => this.follow(event) });
+      const { timers = [], ...origin } = this.file?.read() ?? { input };
+      rearm(createActor(machine, { ...origin, id, inspect: (event) => this.follow(event) }), timers);
+      return this.root;
     } catch (error) {
       this.listener.close();
       throw error;
@@ -66,6 +68,8 @@ class Node {
   private follow(event: InspectionEvent): void {
     const actor = event.actorRef as AnyActor;
     if (!this.root) this.adopt(actor);
+    // A delayed event for a peer changes no snapshot, but its timer is gone.
+    else if (actor instanceof Address) this.noteState();
     else if (event.type === '@xstate.event') this.commitSoon();
     else if (event.type === '@xstate.snapshot') {
       if (event.snapshot.status !== 'active') this.addresses.forget(actor);
@@ -84,6 +88,13 @@ class Node {
     };
     this.root = this.addresses.root = root;
     system.get = ((name: string) => getLocal(name) ?? getRemote(name)) as typeof system.get;
+    // Older versions of XState lack `getAll`.
+    const listing = system as { getAll?(): object };
+    const getAllLocal = listing.getAll?.bind(system);
+    listing.getAll = () => ({
+      ...Object.fromEntries([...peers.keys()].map((peer) => [peer, getRemote(peer)])),
+      ...getAllLocal?.(),
+    });
     // Nothing else tells of an actor that is stopped before it has started.
     root.stop = () => {
       this.isStopped = true;
@@ -93,12 +104,18 @@ class Node {
   }
 
   private noteState(): void {
-    const { restart } = this.options;
-    const last = this.root.getSnapshot();
+    const {
+      root,
+      options: { restart, rearmTimers },
+    } = this;
+    const last = root.getSnapshot();
     this.commitSoon();
     // A stopped snapshot would be restored as stopped.
     if (!restart || last.status === 'stopped' || last.status === 'error') return;
-    this.unsaved = restart === 'snapshot' ? { snapshot: this.root.getPersistedSnapshot() } : { input: restart(last) };
+    this.unsaved =
+      restart === 'snapshot'
+        ? { snapshot: root.getPersistedSnapshot(), timers: rearmTimers ? timersOf(root) : [] }
+        : { input: restart(last) };
   }
 
   /** A message for a child is sent with the child's key. */

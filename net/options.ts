@@ -6,7 +6,7 @@ import { inspect } from 'node:util';
 import type { AnyActorLogic, InputFrom, SnapshotFrom } from 'xstate';
 
 /**
- * The options of `createNode`. `machine`, `input` and `restart` mean what they do for a node of a scenario.
+ * The options of `createNode`. `machine`, `input`, `restart` and `rearmTimers` mean what they do for a node of a scenario.
  *
  * @example const options: NodeOptions<typeof acceptor> = { id: 'a1', machine: acceptor, peers: { a1: 7001, p1: 7002 } };
  */
@@ -25,6 +25,8 @@ export interface NodeOptions<Logic extends AnyActorLogic = AnyActorLogic> {
   /** What outlives the process: its snapshot, or the input that a function makes from that. It needs `file`. */
   readonly restart?: 'snapshot' | ((last: SnapshotFrom<Logic>) => InputFrom<Logic>);
   readonly file?: string;
+  /** With `'snapshot'`: its delayed events outlive the process too. */
+  readonly rearmTimers?: boolean;
   /** For how many milliseconds a message waits for a connection, and a peer may be silent. Default: 5000. */
   readonly timeout?: number;
   /** The size of the largest message, as it is sent. Default: 16 MiB. */
@@ -46,7 +48,7 @@ export interface Settings extends Pick<NodeOptions, 'id' | 'secret' | 'tls'> {
   warn(message: string): void;
 }
 
-const NAMES = 'id machine input peers listen secret tls restart file timeout maxBytes warn'.split(' ');
+const NAMES = 'id machine input peers listen secret tls restart file rearmTimers timeout maxBytes warn'.split(' ');
 const MiB = 2 ** 20;
 
 const loopback = new BlockList();
@@ -84,6 +86,7 @@ export function settingsOf(options: NodeOptions): Settings {
     !restart || restart === 'snapshot' || typeof restart === 'function',
     "needs 'snapshot' or a function for `restart`.",
   );
+  demand(!options.rearmTimers || restart === 'snapshot', "needs `restart: 'snapshot'` for `rearmTimers`.");
   demand(timeout >= 40 && timeout < 2 ** 31, 'needs a `timeout` from 40 to 2,147,483,647 ms.');
   demand(maxBytes >= 1024 && maxBytes <= 256 * MiB, 'needs a `maxBytes` from 1 KiB to 256 MiB.');
   const peers = new Map(Object.entries(options.peers).map(([peer, at]) => [peer, endpointOf(at, `the peer ${peer}`)]));

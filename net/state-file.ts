@@ -12,10 +12,16 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import type { Snapshot } from 'xstate';
 import type { Codec } from './codec.ts';
+import type { SavedTimer } from './timers.ts';
 
-/** What `createActor` is given at the next start. */
-export type Origin = { readonly input: unknown } | { readonly snapshot: unknown };
+/** What the next start begins from: an input, or else a snapshot. */
+export interface Origin {
+  readonly input?: unknown;
+  readonly snapshot?: Snapshot<unknown>;
+  readonly timers?: readonly SavedTimer[];
+}
 
 export class StateFile {
   readonly path: string;

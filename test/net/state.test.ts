@@ -49,6 +49,22 @@ test("'snapshot' keeps what has changed in a child alone", async () => {
   ]);
 });
 
+test('with `rearmTimers`, each delayed event goes off once, whichever life that is in', async () => {
+  const child = createMachine({ after: { 300: { actions: sendToNode('b', { type: 'OF_CHILD' }) } } });
+  const later = (type, delay) => sendTo(({ system }) => system.get('b'), { type }, { delay });
+  const machine = createMachine(
+    { invoke: { id: 'child', src: 'child' }, entry: [later('EARLY', 1), later('LATE', 400)] },
+    { actors: { child } },
+  );
+  const options = { machine, restart: 'snapshot', rearmTimers: true, file: join(scratch(), 'state') };
+  const peers = await portsFor('a', 'b');
+  const [b, a] = [await node('b', peers), await node('a', peers, options)];
+  await expectSoon(() => b.got()[0]).toEqual({ type: 'EARLY' });
+  await a.stop();
+  await node('a', peers, options);
+  await expectSoon(() => b.got().map(({ type }) => type)).toEqual(['EARLY', 'OF_CHILD', 'LATE']);
+});
+
 test('a step that throws is neither saved nor heard of', async () => {
   const [peers, options] = [await portsFor('a', 'b'), durable(join(scratch(), 'state'))];
   const [a, b] = [await node('a', peers, options), await node('b', peers)];
