@@ -107,15 +107,15 @@ export const publishedOverlay = defineScenario({
     queue: 2,
     defect: 'any',
     reading: 'auto',
-    harsh: [] as string[],
+    harsh: [] as Passage[],
   },
   formerParams: { reading: 'harsh', harsh: ['D2', 'D5', 'D6', 'D7a', 'D8'] },
   build: ({ defect, reading, harsh, alpha, ...values }) => {
     requireOneOf('defect', defect, Object.keys(DEFECTS) as Defect[]);
     requireOneOf('reading', reading, ['auto', 'kind', 'harsh']);
     const hunt: Hunt = DEFECTS[defect];
-    const asked = harsh.map((id): Passage => (requireOneOf('harsh', id, PASSAGES), id as Passage));
-    const passages = [...asked, ...{ auto: hunt.harsh ?? [], kind: [], harsh: PASSAGES }[reading]];
+    for (const id of harsh) requireOneOf('harsh', id, PASSAGES);
+    const passages = [...harsh, ...{ auto: hunt.harsh ?? [], kind: [], harsh: PASSAGES }[reading]];
     const settings = {
       ...values,
       // A join whose walk is lost asks again before the next one starts.
