@@ -1,6 +1,7 @@
 // References to the actors of other nodes, and the names by which references travel in messages.
 
 import type { AnyActorRef, AnyEventObject } from 'xstate';
+import type { Settings } from './options.ts';
 
 /** A node's root actor, or else one of its children, by the child's id and by a key that no later child has. */
 export type ActorName = readonly [node: string, id?: string, key?: string];
@@ -37,24 +38,21 @@ export class Addresses {
   );
 
   constructor(
-    private readonly id: string,
-    private readonly incarnation: number,
-    private readonly peers: { has(id: string): boolean },
+    private readonly settings: Settings,
     private readonly post: (to: ActorName, event: AnyEventObject) => void,
   ) {}
 
   nameOf(ref: AnyActorRef): ActorName {
     if (ref instanceof Address) return ref.name;
-    if (ref === this.root) return [this.id];
+    if (ref === this.root) return [this.settings.id];
     if (ref.getSnapshot().status === 'active') this.children.set(this.keyOf(ref), ref);
-    return [this.id, ref.id, this.keyOf(ref)];
+    return [this.settings.id, ref.id, this.keyOf(ref)];
   }
 
   /** What is sent to an actor of this node that has stopped is lost. */
   find(name: ActorName): AnyActorRef {
     const [node, , key] = name;
-    const isOwn = node === this.id;
-    if (!isOwn && !this.peers.has(node)) throw new Error(`${JSON.stringify(node)} is not among the peers`);
+    const isOwn = node === this.settings.id;
     const own = isOwn && (key === undefined ? this.root : this.children.get(key));
     if (own) return own;
     const text = JSON.stringify([node, key]);
@@ -72,6 +70,6 @@ export class Addresses {
   }
 
   private keyOf({ sessionId }: AnyActorRef): string {
-    return `${this.incarnation}/${sessionId}`;
+    return `${this.settings.incarnation}/${sessionId}`;
   }
 }

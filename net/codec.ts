@@ -13,20 +13,25 @@ const bytesOf = ([text]: [string]): Buffer => Buffer.from(String(text), 'base64'
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
+const isInstance = (value: unknown): boolean =>
+  Object.prototype.toString.call(value) === '[object Object]' &&
+  ![Object.prototype, null].includes(Object.getPrototypeOf(value));
+
 const isRef = (value: unknown): value is AnyActorRef =>
   isObject(value) && 'sessionId' in value && typeof (value as AnyActorRef).send === 'function';
 
 export class Codec {
   constructor(private readonly addresses: Addresses) {}
 
-  /** `what` begins the message of the error for a value that cannot leave the process. */
-  encode(value: unknown, what: string): string {
+  /** `what` begins the error for a value that cannot leave the process. With `flatten`, an instance is what JSON makes of it. */
+  encode(value: unknown, what: string, flatten = false): string {
     try {
       return stringify(value, {
         Buffer: (part) => Buffer.isBuffer(part) && base64Of(part),
         Bytes: (part) => part instanceof Uint8Array && base64Of(part),
         Error: (part) => part instanceof Error && [part.message, Object.assign({ name: part.name }, part)],
         Actor: (part) => isRef(part) && this.addresses.nameOf(part),
+        Json: (part) => flatten && isInstance(part) && JSON.stringify(part),
         // JSON may have this key, and the library would refuse it.
         Entries: (part) => isObject(part) && Object.hasOwn(part, '__proto__') && Object.entries(part),
       });
@@ -42,7 +47,8 @@ export class Codec {
       Buffer: bytesOf,
       Bytes: (part: [string]) => new Uint8Array(bytesOf(part)),
       Error: ([message, fields]: [string, object]) => Object.assign(new Error(message), fields),
-      Actor: (name: ActorName) => this.addresses.find(name),
+      Actor: ([node, id, key]: ActorName) => this.addresses.find([node, id, key]),
+      Json: (json: string) => JSON.parse(json) as unknown,
       Entries: (entries: [string, unknown][]) => Object.fromEntries(entries),
     });
   }

@@ -16,8 +16,13 @@ const FIRST_PAUSE = 20;
 /** How many of the largest messages may wait for a peer that does not read. */
 const BACKLOG = 4;
 
-/** Calls `onSilence` whenever `heard` has not been called for about `timeout`. It counts ticks, so a process that was held up blames nobody. */
-export function watchSilence(timeout: number, onSilence: () => void): { heard(): void; stop(): void } {
+export interface Silence {
+  heard(): void;
+  stop(): void;
+}
+
+/** Calls `onSilence` while nothing has been heard for `timeout`. It counts ticks, so a process that was held up blames nobody. */
+export function watchSilence(timeout: number, onSilence: () => void): Silence {
   let ticks = 0;
   const timer = setInterval(() => ++ticks > ANSWERS && onSilence(), timeout / ANSWERS);
   return { heard: () => void (ticks = 0), stop: () => clearInterval(timer) };
@@ -33,11 +38,12 @@ export class Link {
   /** Between two tries to connect. */
   private pause: NodeJS.Timeout | undefined;
   private failures = 0;
-  private watcher: ((incarnation: number) => void) | undefined;
+  private staysOpen = false;
 
   constructor(
     private readonly settings: Settings,
     private readonly to: string,
+    private readonly answered: (incarnation: number) => void,
   ) {}
 
   send(frame: Frame): void {
@@ -50,20 +56,20 @@ export class Link {
     this.proceed();
   }
 
-  /** While there is a watcher, the link stays connected and shows it each answer. */
-  watch(watcher: Link['watcher']): void {
-    this.watcher = watcher;
+  /** Whether to connect, and connect again, even with nothing to send. */
+  keepOpen(staysOpen: boolean): void {
+    this.staysOpen = staysOpen;
     this.proceed();
   }
 
   /** What is waiting is still sent. */
   close(): void {
     this.isClosing = true;
-    this.watch(undefined);
+    this.keepOpen(false);
   }
 
   private proceed(): void {
-    const isNeeded = this.waiting.length > 0 || this.watcher !== undefined;
+    const isNeeded = this.waiting.length > 0 || this.staysOpen;
     if (this.isOpen) {
       for (const { bytes } of this.waiting.splice(0)) this.socket!.write(bytes);
       this.waitingBytes = 0;
@@ -77,10 +83,10 @@ export class Link {
 
   private connect(): void {
     const { settings, to } = this;
-    const { id, peers, timeout } = settings;
+    const { id, incarnation, peers, timeout } = settings;
     const socket = (this.socket = connect(settings, peers.get(to)!).setNoDelay());
     const silence = watchSilence(timeout, () => socket.destroy(new Error(`it was silent for ${timeout} ms`)));
-    const greeting: Greeting = { protocol: PROTOCOL, from: id, to, every: timeout / ANSWERS };
+    const greeting: Greeting = { protocol: PROTOCOL, from: id, incarnation, to, every: timeout / ANSWERS };
     socket.write(`${JSON.stringify(greeting)}\n`);
     readLines(
       socket,
@@ -92,7 +98,7 @@ export class Link {
         this.isOpen = true;
         this.failures = 0;
         this.proceed();
-        this.watcher?.(Number(line));
+        this.answered(Number(line));
       },
     );
     let cause = 'it closed the connection';
@@ -100,6 +106,7 @@ export class Link {
     socket.on('end', () => socket.destroy());
     socket.on('close', () => {
       silence.stop();
+      if (this.isOpen && socket.errored) settings.warn(`messages to ${to} may be lost: ${cause}.`);
       this.isOpen = false;
       this.socket = undefined;
       this.expire(cause);

@@ -16,8 +16,8 @@ export class Listener {
 
   constructor(
     private readonly settings: Settings,
-    private readonly incarnation: number,
     private readonly read: Reader,
+    private readonly greeted: (from: string, incarnation: number) => void,
   ) {
     this.server = createServer(settings, (socket) => this.accept(socket));
     this.server.on('connection', (socket) => {
@@ -40,11 +40,11 @@ export class Listener {
   }
 
   private accept(socket: Socket): void {
-    const { timeout, maxBytes, warn } = this.settings;
+    const { incarnation, timeout, maxBytes, warn } = this.settings;
     let from: string | undefined;
     let timer = setTimeout(() => socket.destroy(new Error(`it did not say who it is within ${timeout} ms`)), timeout);
     const answer = (): void => {
-      if (socket.writable && socket.writableLength === 0) socket.write(`${this.incarnation}\n`);
+      if (socket.writable && socket.writableLength === 0) socket.write(`${incarnation}\n`);
     };
     const welcome = (greeting: Greeting) => (): void => {
       from = greeting.from;
@@ -54,6 +54,7 @@ export class Listener {
       clearTimeout(timer);
       timer = setInterval(answer, greeting.every);
       answer();
+      this.greeted(from, greeting.incarnation);
     };
     readLines(
       socket,
@@ -79,8 +80,9 @@ export class Listener {
   private greetingIn(line: string): Greeting {
     const { id, peers } = this.settings;
     const greeting = Object(JSON.parse(line)) as Greeting;
-    const { protocol, from, to, every } = greeting;
-    if (protocol !== PROTOCOL || !(every >= 10 && every < 2 ** 31)) throw new Error(`it is no greeting of ${PROTOCOL}`);
+    const { protocol, from, incarnation, to, every } = greeting;
+    const hasNumbers = Number.isInteger(incarnation) && typeof every === 'number' && every >= 10 && every < 2 ** 31;
+    if (protocol !== PROTOCOL || !hasNumbers) throw new Error(`it is no greeting of ${PROTOCOL}`);
     if (to !== id) throw new Error(`it is meant for ${JSON.stringify(to)}`);
     if (!peers.has(from)) throw new Error(`it is from ${JSON.stringify(from)}, which is not among the peers`);
     return greeting;

@@ -16,7 +16,7 @@ import { type Frame, Link } from './link.ts';
 import { Listener } from './listener.ts';
 import { type NodeOptions, type Settings, settingsOf } from './options.ts';
 import { type Origin, StateFile } from './state-file.ts';
-import { rearm, timersOf } from './timers.ts';
+import { rearm, type SavedTimer } from './timers.ts';
 
 const SAVE_AGAIN_AFTER = 100;
 
@@ -29,34 +29,49 @@ class Node {
   private readonly file: StateFile | undefined;
   private readonly links = new Map<string, Link>();
   private root!: AnyActor;
-  /** What the steps since the last commit have left to save, and then to send. */
-  private unsaved: Origin | undefined;
-  private outbox: (Frame & { readonly to: string })[] = [];
+  /** The saved timers, until they are set again. */
+  private timers: SavedTimer[] = [];
+  /** What the steps since the last commit have sent. */
+  private outbox: (Frame & { readonly link: Link })[] = [];
   private isCommitDue = false;
   private isStopped = false;
 
   constructor(private readonly options: NodeOptions) {
     const settings = (this.settings = settingsOf(options));
-    const { id, peers, timeout } = settings;
-    const incarnation = Date.now();
-    this.addresses = new Addresses(id, incarnation, peers, (to, event) => this.post(to, event));
+    this.addresses = new Addresses(settings, (to, event) => this.post(to, event));
     this.codec = new Codec(this.addresses);
-    this.listener = new Listener(settings, incarnation, (line) => this.read(line));
     this.detector = new Detector(
-      timeout,
+      settings.timeout,
       (node) => this.linkTo(node),
       (notice) => this.deliver(this.root, notice),
     );
-    this.file = options.file ? new StateFile(options.file, id, this.codec) : undefined;
+    this.listener = new Listener(
+      settings,
+      (line) => this.read(line),
+      (node, incarnation) => this.detector.heard(node, incarnation),
+    );
+    this.file = options.file ? new StateFile(options, this.codec) : undefined;
   }
 
   async create(): Promise<AnyActor> {
     const { id, machine, input } = this.options;
+    let saved: Origin | undefined;
+    // XState tells of the root before it reads the rest of its options. So a saved reference to the root can be
+    // restored, and the first actions find their peers.
+    const inspect = (event: InspectionEvent): void => {
+      if (this.root) return this.follow(event);
+      const root = event.actorRef as AnyActor;
+      this.adopt(root);
+      saved = this.file?.read();
+      this.timers = saved?.timers ?? [];
+      for (const given of [options, root.options]) Object.assign(given, saved);
+    };
+    const options = { id, input, inspect };
     // The port comes first, so that a second process for this node fails before it touches the file.
     await this.listener.listen();
     try {
-      const { timers = [], ...origin } = this.file?.read() ?? { input };
-      rearm(createActor(machine, { ...origin, id, inspect: (event) => this.follow(event) }), timers);
+      const { status, error } = createActor(machine, options).getSnapshot();
+      if (saved && status === 'error') throw this.file!.unusable(error);
       return this.root;
     } catch (error) {
       this.listener.close();
@@ -64,38 +79,19 @@ class Node {
     }
   }
 
-  /** XState tells of the root before it has a state, and so before its first actions look for a peer. */
-  private follow(event: InspectionEvent): void {
-    const actor = event.actorRef as AnyActor;
-    if (!this.root) this.adopt(actor);
-    // A delayed event for a peer changes no snapshot, but its timer is gone.
-    else if (actor instanceof Address) this.noteState();
-    else if (event.type === '@xstate.event') this.commitSoon();
-    else if (event.type === '@xstate.snapshot') {
-      if (event.snapshot.status !== 'active') this.addresses.forget(actor);
-      this.noteState();
-    }
-  }
-
   private adopt(root: AnyActor): void {
     const { id, peers } = this.settings;
-    const { system } = root;
-    const [getLocal, stop] = [system.get.bind(system), root.stop.bind(root)];
     const detector = new Address(['detector'], (request) => this.detector.request(request)).ref;
-    const getRemote = (name: string): AnyActorRef | undefined => {
-      if (name === id || peers.has(name)) return this.addresses.find([name]);
-      return name === 'detector' ? detector : undefined;
-    };
+    const remote = new Map<string, AnyActorRef>([['detector', detector]]);
     this.root = this.addresses.root = root;
-    system.get = ((name: string) => getLocal(name) ?? getRemote(name)) as typeof system.get;
+    for (const node of [id, ...peers.keys()]) remote.set(node, this.addresses.find([node]));
     // Older versions of XState lack `getAll`.
-    const listing = system as { getAll?(): object };
-    const getAllLocal = listing.getAll?.bind(system);
-    listing.getAll = () => ({
-      ...Object.fromEntries([...peers.keys()].map((peer) => [peer, getRemote(peer)])),
-      ...getAllLocal?.(),
-    });
+    const system = root.system as { get(id: string): unknown; getAll?(): object };
+    const { get, getAll } = system;
+    system.get = (name) => get(name) ?? remote.get(name);
+    system.getAll = () => ({ ...Object.fromEntries([...remote].filter(([, ref]) => ref !== detector)), ...getAll?.() });
     // Nothing else tells of an actor that is stopped before it has started.
+    const stop = root.stop.bind(root);
     root.stop = () => {
       this.isStopped = true;
       this.commitSoon();
@@ -103,19 +99,17 @@ class Node {
     };
   }
 
-  private noteState(): void {
-    const {
-      root,
-      options: { restart, rearmTimers },
-    } = this;
-    const last = root.getSnapshot();
+  private follow(event: InspectionEvent): void {
+    const actor = event.actorRef as AnyActor;
+    if (event.type !== '@xstate.event' && event.type !== '@xstate.snapshot') return;
+    if (event.type === '@xstate.snapshot') {
+      if (event.snapshot.status !== 'active') this.addresses.forget(actor);
+      // At its first snapshot the root has started, and has not yet taken an event.
+      if (actor === this.root) rearm(actor, this.timers.splice(0));
+    }
+    // A delayed event for a peer changes no snapshot, but its timer is gone.
+    if (event.type === '@xstate.snapshot' || actor instanceof Address) this.file?.note(this.root);
     this.commitSoon();
-    // A stopped snapshot would be restored as stopped.
-    if (!restart || last.status === 'stopped' || last.status === 'error') return;
-    this.unsaved =
-      restart === 'snapshot'
-        ? { snapshot: root.getPersistedSnapshot(), timers: rearmTimers ? timersOf(root) : [] }
-        : { input: restart(last) };
   }
 
   /** A message for a child is sent with the child's key. */
@@ -125,14 +119,14 @@ class Node {
     const bytes = Buffer.from(`${this.codec.encode(key === undefined ? event : [event, key], what)}\n`);
     if (bytes.length > maxBytes)
       throw new Error(`${what}: it has ${bytes.length} bytes, and \`maxBytes\` is ${maxBytes}.`);
-    this.outbox.push({ to, bytes, expiresAt: performance.now() + timeout });
+    this.outbox.push({ link: this.linkTo(to), bytes, expiresAt: performance.now() + timeout });
     this.commitSoon();
   }
 
   private read(line: string): () => void {
-    const [event, key] = [this.codec.decode(line)].flat() as [AnyEventObject?, string?];
-    // XState's own events would let a peer stop the machine, or fire its timers.
-    if (typeof event?.type !== 'string' || event.type.startsWith('xstate.')) throw new Error('it holds no message');
+    const value = this.codec.decode(line);
+    const [event, key] = (Array.isArray(value) ? value : [value]) as [AnyEventObject?, string?];
+    if (typeof event?.type !== 'string' || event.type === 'xstate.stop') throw new Error('it holds no message');
     const target = this.addresses.find([this.settings.id, undefined, key]);
     return () => this.deliver(target, event);
   }
@@ -151,37 +145,28 @@ class Node {
     this.isCommitDue = true;
   }
 
-  /** Saves, and then sends. An error leaves things as a crash before the step would. */
+  /** Saves, and then sends. A machine that throws, or is stopped while it cannot save, ends as if it had crashed. */
   private commit(): void {
-    const hasFailed = this.root.getSnapshot().status === 'error';
-    if (!hasFailed && !this.save()) return void setTimeout(() => this.commit(), SAVE_AGAIN_AFTER);
+    const hasThrown = this.root.getSnapshot().status === 'error';
+    const failure = hasThrown ? undefined : this.file?.save();
+    if (failure) this.settings.warn(`sends nothing until it can save to ${this.file!.path}: ${failure.message}.`);
+    if (failure && !this.isStopped) {
+      this.outbox = this.outbox.filter(({ expiresAt }) => expiresAt > performance.now());
+      return void setTimeout(() => this.commit(), SAVE_AGAIN_AFTER);
+    }
     this.isCommitDue = false;
-    for (const frame of this.outbox.splice(0)) if (!hasFailed) this.linkTo(frame.to).send(frame);
+    for (const frame of this.outbox.splice(0)) if (!hasThrown && !failure) frame.link.send(frame);
     if (!this.isOver) return;
     this.listener.close();
     this.detector.close();
     for (const link of this.links.values()) link.close();
   }
 
-  private save(): boolean {
-    const { file, unsaved } = this;
-    if (!file || !unsaved) return true;
-    const text = file.textOf(unsaved);
-    try {
-      file.write(text);
-    } catch (error) {
-      this.settings.warn(`sends nothing until it can save to ${file.path}: ${(error as Error).message}.`);
-      this.outbox = this.outbox.filter(({ expiresAt }) => expiresAt > performance.now());
-      return false;
-    }
-    this.unsaved = undefined;
-    return true;
-  }
-
   private linkTo(node: string): Link {
     const { id, peers } = this.settings;
     if (!peers.has(node)) throw new Error(`Node '${id}' does not have ${JSON.stringify(node)} among its peers.`);
-    if (!this.links.has(node)) this.links.set(node, new Link(this.settings, node));
+    if (!this.links.has(node))
+      this.links.set(node, new Link(this.settings, node, (incarnation) => this.detector.heard(node, incarnation)));
     return this.links.get(node)!;
   }
 }

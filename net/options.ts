@@ -38,11 +38,15 @@ export interface NodeOptions<Logic extends AnyActorLogic = AnyActorLogic> {
 export interface Endpoint {
   readonly host: string;
   readonly port: number;
+  /** The name in its certificate, if that is not `host`. */
+  readonly servername?: string;
 }
 
 export interface Settings extends Pick<NodeOptions, 'id' | 'secret' | 'tls'> {
   readonly peers: ReadonlyMap<string, Endpoint>;
   readonly listen: Endpoint;
+  /** The date at which the node started, which tells one of its lives from another. */
+  readonly incarnation: number;
   readonly timeout: number;
   readonly maxBytes: number;
   warn(message: string): void;
@@ -64,10 +68,13 @@ export function settingsOf(options: NodeOptions): Settings {
     if (!condition) throw new Error(`Node ${inspect(id)} ${otherwise}`);
   }
   function endpointOf(given: unknown, what: string): Endpoint {
-    const [, ipv6, name = 'localhost', port] = /^(?:(?:\[(.+)\]|([^\s:/]+)):)?(\d+)$/.exec(String(given)) ?? [];
+    const [, ipv6, name = '127.0.0.1', port] = /^(?:(?:\[(.+)\]|([^\s:/]+)):)?(\d+)$/.exec(String(given)) ?? [];
     demand(+port >= 1 && +port <= 65_535, `has ${inspect(given)} for ${what}. Give a port, or 'host:port'.`);
     // Some systems take `localhost` for ::1 and others for 127.0.0.1.
-    const endpoint = { host: ipv6 ?? (name === 'localhost' ? '127.0.0.1' : name), port: +port };
+    const endpoint = {
+      port: +port,
+      ...(name === 'localhost' ? { host: '127.0.0.1', servername: name } : { host: ipv6 ?? name }),
+    };
     const isSafe = isLoopback(endpoint) || secret !== undefined || tls !== undefined;
     demand(isSafe, `has ${inspect(given)} for ${what}. That is not on loopback, so it needs a \`secret\` or \`tls\`.`);
     return endpoint;
@@ -78,8 +85,8 @@ export function settingsOf(options: NodeOptions): Settings {
   demand(typeof id === 'string' && id && options.peers, 'needs an `id` and `peers`.');
   demand(typeof options.machine?.transition === 'function', 'needs a `machine`.');
   demand(secret === undefined || tls === undefined, 'has both a `secret` and `tls`. Give one of them.');
-  demand(secret === undefined || secret.length >= 16, 'needs a `secret` of 16 characters or more.');
-  demand(tls === undefined || tls.ca, 'needs a `ca` in `tls`, or anyone with a public certificate could join.');
+  demand(secret === undefined || secret?.length >= 16, 'needs a `secret` of 16 characters or more.');
+  demand(tls === undefined || tls?.ca, 'needs a `ca` in `tls`, or anyone with a public certificate could join.');
   demand(!tls || tls.pfx || (tls.key && tls.cert), 'needs its own `key` and `cert` in `tls`.');
   demand(!restart === !file, 'needs both `restart` and `file`, or neither.');
   demand(
@@ -87,6 +94,7 @@ export function settingsOf(options: NodeOptions): Settings {
     "needs 'snapshot' or a function for `restart`.",
   );
   demand(!options.rearmTimers || restart === 'snapshot', "needs `restart: 'snapshot'` for `rearmTimers`.");
+  demand(typeof warn === 'function', 'needs a function for `warn`.');
   demand(timeout >= 40 && timeout < 2 ** 31, 'needs a `timeout` from 40 to 2,147,483,647 ms.');
   demand(maxBytes >= 1024 && maxBytes <= 256 * MiB, 'needs a `maxBytes` from 1 KiB to 256 MiB.');
   const peers = new Map(Object.entries(options.peers).map(([peer, at]) => [peer, endpointOf(at, `the peer ${peer}`)]));
@@ -101,5 +109,15 @@ export function settingsOf(options: NodeOptions): Settings {
     setTimeout(() => recent.delete(message), timeout).unref();
     warn(`${id}: ${message}`);
   };
-  return { id, peers, listen, secret, tls, timeout: +timeout, maxBytes: +maxBytes, warn: warnOnce };
+  return {
+    id,
+    incarnation: Date.now(),
+    peers,
+    listen,
+    secret,
+    tls,
+    timeout: +timeout,
+    maxBytes: +maxBytes,
+    warn: warnOnce,
+  };
 }

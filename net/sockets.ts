@@ -14,6 +14,7 @@ export const PROTOCOL = 'statequake/net 1';
 export interface Greeting {
   readonly protocol: typeof PROTOCOL;
   readonly from: string;
+  readonly incarnation: number;
   readonly to: string;
   /** The milliseconds that the sender wants between two answers. */
   readonly every: number;
@@ -21,6 +22,9 @@ export interface Greeting {
 
 /** The longest line that is not a message. */
 export const SHORT_LINE = 4096;
+
+/** How many milliseconds one connection may keep timers and other connections waiting. */
+const TURN = 10;
 
 /** A secret is a pre-shared key. TLS 1.3 would let a server show a certificate in its place, and this cipher does not. */
 const BY_SECRET = { ciphers: 'ECDHE-PSK-CHACHA20-POLY1305', maxVersion: 'TLSv1.2' } as const;
@@ -50,6 +54,7 @@ export function readLines(socket: net.Socket, limit: () => number, take: (line: 
   let parts: Buffer[] = [];
   let size = 0;
   socket.on('data', (chunk: Buffer) => {
+    const began = performance.now();
     for (let start = 0; start < chunk.length && !socket.destroyed;) {
       const found = chunk.indexOf('\n', start);
       const end = found < 0 ? chunk.length : found;
@@ -61,6 +66,9 @@ export function readLines(socket: net.Socket, limit: () => number, take: (line: 
         const line = Buffer.concat(parts).toString();
         [parts, size] = [[], 0];
         take(line);
+        if (performance.now() - began < TURN) continue;
+        socket.pause().unshift(chunk.subarray(start));
+        return void setImmediate(() => socket.resume());
       }
     }
   });

@@ -1,6 +1,6 @@
 // Starts the nodes of an example as real processes on this computer, and follows what they print.
 
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -22,7 +22,12 @@ const secret = randomUUID();
 /** A folder for the nodes' files, which goes when this process ends. */
 export const folder = mkdtempSync(join(tmpdir(), 'statequake-net-'));
 
-process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+const children: ChildProcess[] = [];
+
+process.on('exit', () => {
+  for (const child of children) child.kill('SIGKILL');
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 /** A free port on loopback for each node. */
@@ -40,7 +45,7 @@ export function start(program: URL, id: string, plan: object): Started {
     env: { ...process.env, PLAN: JSON.stringify(plan), SECRET: secret },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
-  process.prependListener('exit', () => child.kill('SIGKILL'));
+  children.push(child);
   const said: string[] = [];
   let hasEnded = false;
   const closed = once(child, 'close').then(() => void (hasEnded = true));

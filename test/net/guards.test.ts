@@ -10,7 +10,7 @@ import { exec, scratch } from '../support/cli.ts';
 import { expectSoon, node, portsFor, recorder, SECRET } from './kit.ts';
 
 const greeting = (more = {}) =>
-  `${JSON.stringify({ protocol: 'statequake/net 1', from: 'a', to: 'b', every: 100, ...more })}\n`;
+  `${JSON.stringify({ protocol: 'statequake/net 1', from: 'a', incarnation: 1, to: 'b', every: 100, ...more })}\n`;
 
 test.each([
   [{ listen: '0.0.0.0:7000' }, /'0.0.0.0:7000' for `listen`. That is not on loopback, so it needs a `secret` or `tls`/],
@@ -25,6 +25,8 @@ test.each([
   [{ tls: { key: 'k', cert: 'c' } }, /needs a `ca`/],
   [{ tls: { ca: 'c' } }, /needs its own `key` and `cert`/],
   [{ restart: 'snapshot' }, /both `restart` and `file`/],
+  [{ warn: false }, /a function for `warn`/],
+  [{ secret: null }, /16 characters or more/],
   [{ timeout: NaN }, /`timeout` from 40/],
 ])('it refuses the options %o', async (options, message) => {
   await expect(createNode({ id: 'a', machine: recorder, peers: { a: 7000 }, ...options })).rejects.toThrow(message);
@@ -48,8 +50,8 @@ test.each([
   ['half a value', `${greeting()}[{"type":1},\n`, /not JSON/],
   ['a value that points nowhere', `${greeting()}[{"type":9}]\n`, /bad frame/],
   ['no event', `${greeting()}[7]\n`, /holds no message/],
-  ["one of XState's own events", `${greeting()}[{"type":1},"xstate.stop"]\n`, /holds no message/],
-  ['an unknown node', `${greeting()}[{"type":1,"from":2},"X",["Actor",3],[4],"eve"]\n`, /"eve" is not among/],
+  ["XState's event to stop", `${greeting()}[{"type":1},"xstate.stop"]\n`, /holds no message/],
+  ['an array of four billion holes', `${greeting()}[[-7,4294967295]]\n`, /holds no message/],
 ])('it closes a connection that sends %s, and goes on', async (_, text, warning) => {
   const peers = await portsFor('a', 'b');
   const b = await node('b', peers, { maxBytes: 10_000, timeout: 500 });
@@ -61,11 +63,11 @@ test.each([
   await expectSoon(b.got).toEqual([{ type: 'FINE' }]);
 });
 
-/** A key and a certificate for 127.0.0.1, which is its own authority. */
+/** A key and a certificate for localhost, which is its own authority. */
 function certificate() {
   const cwd = scratch();
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=node';
-  expect(exec(cwd, 'openssl', [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1']).status).toBe(0);
+  expect(exec(cwd, 'openssl', [...request.split(' '), '-addext', 'subjectAltName=DNS:localhost']).status).toBe(0);
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
   return { key, cert, ca: cert };
 }
@@ -80,7 +82,8 @@ test('only those with the secret or a certificate get through, either way', asyn
     [{ tls }, {}],
   ];
   const tryOut = async ([right, wrong]) => {
-    const peers = await portsFor('a', 'b', 'eve');
+    const ports = Object.entries(await portsFor('a', 'b', 'eve'));
+    const peers = Object.fromEntries(ports.map(([id, port]) => [id, `localhost:${port}`]));
     const [a, b, eve] = [
       await node('a', peers, right),
       await node('b', peers, { ...right, timeout: 1000 }),

@@ -148,6 +148,40 @@ test('the detector suspects a peer that is down or has started again, and no oth
   expect([one > 0, two > one, stillTwo === two, three > two]).toEqual([true, true, true, true]);
 });
 
+test('the detector notices a restart of a peer that has only sent to it', async () => {
+  const peers = await portsFor('a', 'b');
+  const [a, b] = [await node('a', peers), await node('b', peers)];
+  b.tell('a', { type: 'HELLO' });
+  await expectSoon(a.got).toHaveLength(1);
+  await b.stop();
+  a.tell('detector', { type: 'WATCH', node: 'b' });
+  await node('b', peers);
+  await expectSoon(() => a.got().map(({ type }) => type)).toEqual(['HELLO', 'SUSPECT', 'TRUST']);
+});
+
+test('a burst of slow messages does not hold up the timers by which a node shows that it is alive', async () => {
+  const peers = await portsFor('a', 'b');
+  let count = 0;
+  const work = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1) && count++;
+  const machine = createMachine({ on: { JOB: { actions: work } } });
+  await node('b', peers, { machine });
+  let [longest, last] = [0, 0];
+  const timer = setInterval(() => ([longest, last] = [Math.max(longest, count - last), count]), 1);
+  const a = await node('a', peers);
+  for (let job = 0; job < 500; job++) a.tell('b', { type: 'JOB' });
+  await expectSoon(() => last).toBe(500);
+  clearInterval(timer);
+  expect(longest).toBeLessThan(50);
+});
+
+test("a node may pass on XState's events, and a reference to a node that it does not know", async () => {
+  const { a, b, c } = await portsFor('a', 'b', 'c');
+  const [sender, receiver] = [await node('a', { a, b, c }), await node('b', { a, b })];
+  sender.tell('b', { type: 'xstate.done.actor.job', third: sender.actor.system.get('c') });
+  await expectSoon(receiver.got).toHaveLength(1);
+  expect(() => receiver.got()[0].third.send({ type: 'X' })).toThrow(/does not have "c" among its peers/);
+});
+
 test('it loads only XState and its own folder, and a process ends when its machine does', async () => {
   const { a, b } = await portsFor('a', 'b');
   const cwd = project({

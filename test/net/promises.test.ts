@@ -69,10 +69,10 @@ test('a message comes at most once, in order and only once its cause is saved, a
 
 test.each([
   ['does not sync the file', 'state-file.js', 'flush: true', 'flush: false', 'no machine throws'],
-  ['does not sync the folder', 'state-file.js', 'fsyncSync(folder)', '', 'numbers rise'],
+  ['does not sync the folder', 'state-file.js', 'fs.fsyncSync(folder)', '', 'numbers rise'],
   ['reads on from an earlier connection', 'listener.js', 'this.latest.get(from)?.destroy()', '', 'numbers rise'],
   ['waits for ever for a silent peer', 'link.js', '++ticks > ANSWERS', 'false', 'messages get through again'],
-  ['sends what it could not save', 'node.js', 'return false', 'return true', 'numbers rise'],
+  ['sends what it could not save', 'state-file.js', 'return error', 'return undefined', 'numbers rise'],
 ])('a runtime that %s is found out', async (_, file, from, to, property) => {
   expect((await checkWith(5000, file, from, to)).violation?.property).toBe(property);
 });

@@ -97,15 +97,46 @@ test('a file that is not its own is an error, and is left as it is', async () =>
   const own = readFileSync(file, 'utf8');
   for (const [text, cause] of [
     [own, /it is the state of "b"/],
-    [own.slice(0, -3), /JSON/],
-    ['', /JSON/],
-    ['[1]', /not the state of a node/],
+    [own.slice(0, -3), /it is damaged/],
+    [own.replace(',0]', ',9]'), /it is damaged/],
+    ['', /it is damaged/],
   ]) {
     writeFileSync(file, text);
     await expect(node('a', peers, durable(file))).rejects.toThrow(cause);
     expect(readFileSync(file, 'utf8')).toBe(text);
   }
-  await expect(node('a', peers, durable(join(scratch(), 'no/state')))).rejects.toThrow(/cannot keep its state.*ENOENT/);
-  writeFileSync(file, `\ufeff${own}\r\n`);
+  await expect(node('a', peers, durable(join(scratch(), 'no/state')))).rejects.toThrow(/cannot start from.*ENOENT/);
+  writeFileSync(file, `\ufeff${own.trim()}\r\n`);
   expect((await node('b', peers, durable(file))).actor.getSnapshot().context).toEqual({ count: 0 });
+});
+
+test('a kept reference to the node itself is that of its new life', async () => {
+  const machine = createMachine({ context: ({ input, self }) => input ?? { leader: self } });
+  const [peers, options] = [
+    await portsFor('a'),
+    { machine, restart: ({ context }) => context, file: join(scratch(), 'state') },
+  ];
+  await (await node('a', peers, options)).stop();
+  const { actor } = await node('a', peers, options);
+  expect(actor.getSnapshot().context.leader).toBe(actor);
+});
+
+test('a snapshot keeps of an instance what JSON does, and one that no longer fits its machine is an error', async () => {
+  class Money {
+    cents = 5;
+  }
+  const machineWith = (state) =>
+    createMachine({ context: { price: new Money() }, initial: state, states: { [state]: {} } });
+  const [peers, file] = [await portsFor('a'), join(scratch(), 'state')];
+  const start = (state) => node('a', peers, { machine: machineWith(state), restart: 'snapshot', file });
+  await (await start('old')).stop();
+  await expect(start('renamed')).rejects.toThrow(/cannot start from .*state: State 'old' does not exist/);
+  expect((await start('old')).actor.getSnapshot().context).toStrictEqual({ price: { cents: 5 } });
+});
+
+test('a node that cannot save can still be stopped', async () => {
+  const [peers, file] = [await portsFor('a', 'b'), join(scratch(), 'state')];
+  mkdirSync(`${file}.new`);
+  await (await node('a', peers, durable(file))).stop();
+  await expectSoon(() => node('a', peers)).toBeDefined();
 });
