@@ -83,7 +83,7 @@ test('only those with the secret or a certificate get through, either way', asyn
   ];
   const tryOut = async ([right, wrong]) => {
     const ports = Object.entries(await portsFor('a', 'b', 'eve'));
-    const peers = Object.fromEntries(ports.map(([id, port]) => [id, `localhost:${port}`]));
+    const peers = Object.fromEntries(ports.map(([id, port]) => [id, `localhost:${String(port)}`]));
     const [a, b, eve] = [
       await node('a', peers, right),
       await node('b', peers, { ...right, timeout: 1000 }),

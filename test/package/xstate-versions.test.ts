@@ -35,6 +35,7 @@ test.each(['xstate-oldest', 'xstate'])('the published types compile with %s', (x
       ${protocols.map((name) => `import * as ${name} from 'statequake/machines/${name}';`).join('\n')}
       import type { SnapshotFrom } from 'xstate';
       export { catalogue } from 'statequake/catalogue';
+      export { createNode } from 'statequake/net';
       declare const snapshot: SnapshotFrom<typeof lease.holder>;
       snapshot.matches({ watching: 'requesting' });
       // @ts-expect-error
