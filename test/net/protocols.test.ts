@@ -1,6 +1,7 @@
 // Published protocols over TCP. Upload and the lease run as whole programs in test/examples/net.test.ts.
 
 import { expect, test } from 'vitest';
+import { EQUAL_WEIGHTS, relay, root } from '../../machines/overlay/index.ts';
 import { bearer, client, parseModes, sender, server } from '../../machines/repair/index.ts';
 import { intervals, replica, source } from '../../machines/staleness/index.ts';
 import { expectSoon, node, portsFor } from './kit.ts';
@@ -35,4 +36,34 @@ test('a replica catches up with its source', async () => {
   const { version } = s.actor.getSnapshot().context;
   expect(version).toBeGreaterThan(0);
   await expectSoon(() => r.actor.getSnapshot().context.versions).toEqual({ s: version });
+});
+
+test('an overlay carries bytes to its relays, and mends itself when one of them dies', async () => {
+  const peers = await portsFor('root', 'big', 'leaf');
+  const timing = { slot: 100, patience: 2000, doubt: 0 };
+  const config = {
+    root: 'root',
+    sizes: [1],
+    policy: 'metrics',
+    weights: EQUAL_WEIGHTS,
+    backups: 1,
+    queue: 9,
+    ...timing,
+  };
+  const start = (id, capacity) =>
+    node(id, peers, { machine: id === 'root' ? root : relay, input: { config, id, capacity }, timeout: 1000 });
+  const parentOf = ({ actor }) => actor.getSnapshot().context.uplinks.find(({ role }) => role === 'parent')?.node;
+  // The root has room for one child and one backup.
+  const [source, big] = [await start('root', 6), await start('big', 6)];
+  await expectSoon(() => parentOf(big)).toBe('root');
+  const leaf = await start('leaf', 0);
+  const got = [];
+  leaf.actor.on('batch', ({ data }) => got.push(data));
+  await expectSoon(() => parentOf(leaf)).toBe('big');
+  const batches = [Uint8Array.of(0, 255), Uint8Array.of(10)];
+  source.actor.send({ type: 'PUBLISH', feed: 0, data: batches[0] });
+  await expectSoon(() => got).toHaveLength(1);
+  await big.stop();
+  source.actor.send({ type: 'PUBLISH', feed: 0, data: batches[1] });
+  await expectSoon(() => [parentOf(leaf), got]).toEqual(['root', batches]);
 });
