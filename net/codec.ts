@@ -14,7 +14,7 @@ const bytesOf = ([text]: [string]): Buffer => Buffer.from(String(text), 'base64'
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
 const isInstance = (value: unknown): boolean =>
-  Object.prototype.toString.call(value) === '[object Object]' &&
+  /^\[object (Object|Error)]$/.test(Object.prototype.toString.call(value)) &&
   ![Object.prototype, null].includes(Object.getPrototypeOf(value));
 
 const isRef = (value: unknown): value is AnyActorRef =>
@@ -29,9 +29,9 @@ export class Codec {
       return stringify(value, {
         Buffer: (part) => Buffer.isBuffer(part) && base64Of(part),
         Bytes: (part) => part instanceof Uint8Array && base64Of(part),
-        Error: (part) => part instanceof Error && [part.message, Object.assign({ name: part.name }, part)],
         Actor: (part) => isRef(part) && this.addresses.nameOf(part),
         Json: (part) => flatten && isInstance(part) && JSON.stringify(part),
+        Error: (part) => part instanceof Error && [part.message, Object.assign({ name: part.name }, part)],
         // JSON may have this key, and the library would refuse it.
         Entries: (part) => isObject(part) && Object.hasOwn(part, '__proto__') && Object.entries(part),
       });

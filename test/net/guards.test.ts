@@ -54,7 +54,7 @@ test.each([
   ['an array of four billion holes', `${greeting()}[[-7,4294967295]]\n`, /holds no message/],
 ])('it closes a connection that sends %s, and goes on', async (_, text, warning) => {
   const peers = await portsFor('a', 'b');
-  const b = await node('b', peers, { maxBytes: 10_000, timeout: 500 });
+  const b = await node('b', peers, { maxBytes: 10_000, timeout: text ? 5000 : 200 });
   const socket = connect(peers.b, '127.0.0.1').resume();
   socket.on('error', () => {}).write(text && `${text}${text.endsWith('\n') ? '[{"type":1},"AFTER"]\n' : ''}`);
   await new Promise((resolve) => socket.on('close', resolve));

@@ -125,13 +125,14 @@ test('a snapshot keeps of an instance what JSON does, and one that no longer fit
   class Money {
     cents = 5;
   }
+  const error = Object.assign(new Error('no luck'), { retry: () => {}, toJSON: () => 'no luck' });
   const machineWith = (state) =>
-    createMachine({ context: { price: new Money() }, initial: state, states: { [state]: {} } });
+    createMachine({ context: { price: new Money(), error }, initial: state, states: { [state]: {} } });
   const [peers, file] = [await portsFor('a'), join(scratch(), 'state')];
   const start = (state) => node('a', peers, { machine: machineWith(state), restart: 'snapshot', file });
   await (await start('old')).stop();
   await expect(start('renamed')).rejects.toThrow(/cannot start from .*state: State 'old' does not exist/);
-  expect((await start('old')).actor.getSnapshot().context).toStrictEqual({ price: { cents: 5 } });
+  expect((await start('old')).actor.getSnapshot().context).toStrictEqual({ price: { cents: 5 }, error: 'no luck' });
 });
 
 test('a node that cannot save can still be stopped', async () => {

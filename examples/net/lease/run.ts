@@ -21,7 +21,7 @@ console.log('Killed ada. Nobody tells the grantor.');
 // Whatever is still sent to her port arrives here.
 const late: number[] = [];
 createSocket('udp4', () => late.push(Date.now() - killedAt)).bind(ports.ada, '127.0.0.1');
-await grantor.says('closes the stream to ada');
+await Promise.all([grantor.says('closes the stream to ada'), setTimeout(LEASE)]);
 await setTimeout(LEASE / 2);
 const count = late.length;
 await Promise.all([setTimeout(LEASE), bob.says('has got 24 frames')]);

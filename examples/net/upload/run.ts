@@ -27,7 +27,12 @@ await Promise.all(bistros.map((bistro) => bistro.says('listens')));
 // The other two take about as long to start.
 const opensAt = 2 * Date.now() - began;
 const [server, client] = ['server', 'client'].map((id) => start(at(`${id}.ts`), id, { ...plan, opensAt }));
-await Promise.all(bistros.map((bistro) => bistro.says('holds piece')));
+const wentDirect = server.says('has the file').then(() => {
+  throw new Error(
+    'This computer is so busy that the client missed its rounds, and sent the file to the server itself.',
+  );
+});
+await Promise.race([Promise.all(bistros.map((bistro) => bistro.says('holds piece'))), wentDirect]);
 await bistros[0].kill();
 console.log('Killed b1, which had the first half of the file.');
 
