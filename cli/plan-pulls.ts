@@ -114,12 +114,13 @@ async function planCommand(names: string[], flags: Flags): Promise<void> {
   const { target, budget, weight, penalty, reads, per, column, timeUnit, seed, json } = flags;
   if (target === undefined && budget === undefined)
     throw new InputError('Give --target, the staleness to hold, or --budget, the pulls to share out.');
-  const own = (weight ?? penalty) === undefined ? undefined : { penalty: penalty ?? 'source', weight: weight ?? '1' };
-  if (own) requireWeight(own.weight);
-  const metric = own ?? flags.metric;
-  const goal = budget === undefined ? { target: targetOf(target!, metric === 'stale' || metric === own) } : { budget };
+  const isOwn = weight !== undefined || penalty !== undefined;
+  const weighing: Metric = isOwn ? { penalty: penalty ?? 'source', weight: weight ?? '1' } : METRICS[flags.metric];
+  requireWeight(weighing.weight);
+  const metric = isOwn ? weighing : flags.metric;
+  const goal = budget === undefined ? { target: targetOf(target!, isOwn || metric === 'stale') } : { budget };
   const sources = names.map((name) => updatesFrom(name, per, { column, unit: timeUnit }));
-  const plan = await planPulls({ sources, reads, metric: own ?? METRICS[flags.metric], goal, seed });
+  const plan = await planPulls({ sources, reads, metric: weighing, goal, seed });
   const named = plan.sources.map((source, i) => ({
     source: names[i],
     ...('readAs' in sources[i] && { readAs: sources[i].readAs }),

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { count, InputError } from '../harness/base/index.ts';
 import { DEFAULT_SEED } from '../harness/search/index.ts';
 import type { BackOffMode } from '../machines/repair/index.ts';
+import { keepInfinity } from '../claims/kit/format.ts';
 import { planRepair, type PlanRequest, type RepairPlan } from '../claims/repair/plan.ts';
 import { readModes } from '../properties/repair/setting.ts';
 import { integer, positiveInteger, wholeNumber } from './arguments.ts';
@@ -70,15 +71,16 @@ function givenMode({ mode, runs }: Flags): BackOffMode | undefined {
 const percentage = (share: number): string => `${Math.floor(share * 1e6 + 1e-6) / 1e4}%`;
 const rough = (share: number): string => `${(share * 100).toFixed(1)}%`;
 
-function trafficText({ rates, overRate }: RepairPlan): string {
+function trafficText({ rates, overRate, mode }: RepairPlan): string {
   const parts = Object.entries(rates).flatMap(([name, rate]) => {
     if (rate === 0) return [];
     return rate === Infinity
       ? `all ${name} repairs at once`
       : `${Number(rate.toPrecision(3))} ${name} repairs a second`;
   });
+  const overlap = parts.length > 1 && mode.slowOffset < mode.fastWindow;
   const text = `The uplink and the downlink must carry ${parts.join(' and ')}`;
-  return overRate ? `✗ ${text}, which is more than they may.` : `  ${text}.`;
+  return overRate ? `✗ ${text}, which ${overlap ? 'together ' : ''}is more than they may.` : `  ${text}.`;
 }
 
 function report(plan: RepairPlan, { load, confidence }: Flags): string {
@@ -108,7 +110,7 @@ async function sizeRepairCommand(flags: Flags): Promise<void> {
     mode: givenMode(flags),
     progress: (share) => status.show(() => `Simulating: ${Math.floor(share * 100)}%`),
   }).finally(() => status.clear());
-  if (flags.json) printJson(plan);
+  if (flags.json) printJson(plan, keepInfinity);
   else print(report(plan, flags));
   process.exitCode = EXIT[plan.verdict];
 }

@@ -36,9 +36,13 @@ export function lemma(kind: readonly Series[], harsh: readonly Series[]): Claim 
     section: 'Lemma A.5',
     ...summary,
   };
-  const holds = [...kind, ...harsh].every(({ values }) => values.every((share) => share === 100));
-  if (holds) return { ...claim, verdict: 'reproduced' };
-  const other = `Read harshly: ${overSettings(harsh, '%').note.replace('Over', 'over')} D2: ${FINDINGS.D2.summary}`;
+  const holds = (all: readonly Series[]): boolean => all.every(({ values }) => values.every((share) => share === 100));
+  if (!holds(kind)) {
+    const note = `${summary.note} The lemma assumes room for every link, and the paper's own capacities are not known.`;
+    return { ...claim, verdict: 'not reproducible', note };
+  }
+  if (holds(harsh)) return { ...claim, verdict: 'reproduced' };
+  const other = `With D2 and D8 read harshly, ${overSettings(harsh, '%').note.replace('Over', 'over')} D2: ${FINDINGS.D2.summary}`;
   return { ...claim, ...judge(false, FINDINGS.D2), note: `${summary.note} ${other}` };
 }
 

@@ -84,11 +84,14 @@ export function againstTheorem(
   const measured = measureMean(values);
   if (readings[0].forOwnPulls === undefined) {
     const { value, interval = [value, value] } = measured;
-    if (agrees(measured, exact) || interval[0] > 0.9 * value)
-      return { exact, measured, ...judge(agrees(measured, exact)) };
+    const [isMet, isPrecise] = [agrees(measured, exact), interval[0] > 0.9 * value];
+    if (isMet || isPrecise) return { exact, measured, ...judge(isMet) };
     return { exact, measured, note: 'Rare long waits decide this mean, and the runs met too few of them to judge it.' };
   }
-  const caveat = exact === Infinity ? 'The mean is infinite, so longer runs measure ever more.' : 'The variance is infinite, so the mean converges slowly and the interval is only a guide.';
+  const caveat =
+    exact === Infinity
+      ? 'The mean is infinite, so longer runs measure ever more.'
+      : 'The variance is infinite, so the mean converges slowly and the interval is only a guide.';
   const expected = readings.map(({ forOwnPulls }) => forOwnPulls!);
   return {
     exact,

@@ -53,10 +53,11 @@ async function measurePair(given: Given, updates: Distribution, pulls: Distribut
   const { runs, length } = isLocked ? LOCKED : { runs: RUNS, length: LENGTH };
   const duration = (2 * length) / (updateRate + pullRate);
   const warmUp = { constant: 1, exponential: 20, pareto: 0 }[pulls] / pullRate;
+  const metrics = metricsOf(given);
   const byRun = await sample({ sources: [pair], warmUp, duration }, { seed, runs }, (path) =>
-    metricsOf(given).map((metric) => readingOf(metric, pair, path, duration)),
+    metrics.map((metric) => readingOf(metric, pair, path, duration)),
   );
-  return metricsOf(given).map((metric, index) => {
+  return metrics.map((metric, index) => {
     const readings = byRun.map((all) => all[index]);
     const values = readings.map(({ value }) => value);
     return { updates, pulls, metric, values, result: againstTheorem(metric, pair, readings) };
@@ -134,6 +135,7 @@ function figureOf(given: Given, cells: readonly Cell[]): Figure {
       ...plotted(result.measured),
     })),
     plot: (Plot, all) => {
+      // A logarithmic axis has no place for 0 or infinity.
       const rows = all.filter(({ exact, measured }) => Number.isFinite(Math.log(Number(exact) * Number(measured))));
       const place = { fy: 'metric', y: 'updates', stroke: 'pulls' };
       return {

@@ -107,11 +107,8 @@ export async function planPulls(request: PlanRequest): Promise<PullPlan> {
     );
   const allReads = sum([...reads]);
   const demands = sources.map((updates, i) => ({ updates, share: reads[i] / allReads }));
-  const unpulled = overallPenalty(
-    metric,
-    demands,
-    sources.map(() => 0),
-  );
+  const noPulls = sources.map(() => 0);
+  const unpulled = overallPenalty(metric, demands, noPulls);
   if ('target' in goal && goal.target >= unpulled * (1 - 5e-11))
     throw new InputError(
       `The target ${goal.target} needs no pulls: without any, the penalty is ${numberText(unpulled)}.`,

@@ -76,3 +76,12 @@ export const dataActions = {
     }
   }),
 };
+
+/** A region of every node (§VI.C.3): it holds batches back from its backed children for a slot. */
+export const slots = {
+  initial: 'clear',
+  states: {
+    clear: { on: { owed: 'holdingBack' } },
+    holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
+  },
+} as const;

@@ -1,3 +1,5 @@
+// Shah, "Improvements in Distribution of Meteorological Data Using Application Layer Multicast", chapters V and VI.
+
 export { EQUAL_WEIGHTS, metricsOf, POLICIES, roundTrip, scoreOf } from './heuristic.ts';
 export type { Candidate, Heuristic, Metrics, Policy, RoundTrips } from './heuristic.ts';
 export { isFeedName, isHostName, ldmdConf, MOST_REQUESTS } from './ldmd.ts';

@@ -1,13 +1,13 @@
 // A relay as the text of §VI.C describes it. Ids such as D6 mark a kind reading, whose other is in readings.ts.
 
 import { or, setup } from 'xstate';
-import { dataActions, isNewBatch } from './data.ts';
+import { dataActions, isNewBatch, slots } from './data.ts';
 import { cut, linkActions, linkGuards } from './links.ts';
 import type { Walk } from './messages.ts';
 import { act, actOn, backupsOf, COST, freeOf, guardOn, initialContext, parentOf, send, types } from './node.ts';
 import type { NodeContext, Step } from './node.ts';
 import { publishedActions, publishedGuards } from './readings.ts';
-import { answerActions, arrive, askActions, askGuards, delays, walkFor } from './walks.ts';
+import { answerActions, arrive, askActions, askGuards, delays, pushes, walkFor } from './walks.ts';
 
 function isChildOfRoot(node: NodeContext): boolean {
   return parentOf(node)?.node === node.config.root;
@@ -198,26 +198,7 @@ export const publishedRelay = setup({
         },
       },
     },
-    // §VI.C.1.a: it feeds both the newcomer and the displaced child for a while, and makes one push at a time.
-    pushes: {
-      initial: 'idle',
-      states: {
-        idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
-        pushing: {
-          tags: 'busy',
-          always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
-          after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
-          on: { push: { actions: 'holdWalk' } },
-        },
-      },
-    },
-    // §VI.C.3: it holds batches back from its backed children for a slot.
-    slots: {
-      initial: 'clear',
-      states: {
-        clear: { on: { owed: 'holdingBack' } },
-        holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
-      },
-    },
+    pushes, // §VI.C.1.a
+    slots, // §VI.C.3
   },
 });

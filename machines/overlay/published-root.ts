@@ -1,11 +1,11 @@
 // The root as the text of §VI.C describes it. Ids such as D2 mark a kind reading, whose other is in readings.ts.
 
 import { setup } from 'xstate';
-import { dataActions } from './data.ts';
+import { dataActions, slots } from './data.ts';
 import { linkActions, linkGuards } from './links.ts';
 import { actOn, guardOn, initialContext, types } from './node.ts';
 import { publishedActions, publishedGuards } from './readings.ts';
-import { answerActions, delays, deny, withTried } from './walks.ts';
+import { answerActions, delays, deny, pushes, withTried } from './walks.ts';
 
 export const publishedRoot = setup({
   types,
@@ -75,26 +75,7 @@ export const publishedRoot = setup({
         backing: { entry: 'rank' },
       },
     },
-    // §VI.C.1.a: it feeds both the newcomer and the displaced child for a while, and makes one push at a time.
-    pushes: {
-      initial: 'idle',
-      states: {
-        idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
-        pushing: {
-          tags: 'busy',
-          always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
-          after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
-          on: { push: { actions: 'holdWalk' } },
-        },
-      },
-    },
-    // §VI.C.3: it holds batches back from its backed children for a slot.
-    slots: {
-      initial: 'clear',
-      states: {
-        clear: { on: { owed: 'holdingBack' } },
-        holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
-      },
-    },
+    pushes, // §VI.C.1.a
+    slots, // §VI.C.3
   },
 });

@@ -2,13 +2,13 @@
 // from crashes (§VI.C.4), with our repairs. The numbered rules are those of docs/protocols/overlay.md.
 
 import { setup } from 'xstate';
-import { dataActions, isNewBatch } from './data.ts';
+import { dataActions, isNewBatch, slots } from './data.ts';
 import { cut, linkActions, linkGuards, named } from './links.ts';
 import type { Exclusion } from './messages.ts';
 import { act, actOn, backupsOf, guardOn, initialContext, parentOf, send, types } from './node.ts';
 import type { NodeContext, Uplink } from './node.ts';
 import { branchOf, isExcluded, soundActions, soundGuards } from './root.ts';
-import { answerActions, askActions, askGuards, askRoot, delays } from './walks.ts';
+import { answerActions, askActions, askGuards, askRoot, delays, pushes } from './walks.ts';
 
 function exclusion(node: NodeContext, backups = backupsOf(node)): Exclusion {
   return { parent: parentOf(node)!.node, branches: backups.map(({ route }) => branchOf(route.path)) };
@@ -169,26 +169,7 @@ export const relay = setup({
         },
       },
     },
-    // §VI.C.1.a: it feeds both the newcomer and the displaced child for a while, and makes one push at a time.
-    pushes: {
-      initial: 'idle',
-      states: {
-        idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
-        pushing: {
-          tags: 'busy',
-          always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
-          after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
-          on: { push: { actions: 'holdWalk' } },
-        },
-      },
-    },
-    // §VI.C.3: it holds batches back from its backed children for a slot.
-    slots: {
-      initial: 'clear',
-      states: {
-        clear: { on: { owed: 'holdingBack' } },
-        holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
-      },
-    },
+    pushes, // §VI.C.1.a
+    slots, // §VI.C.3
   },
 });

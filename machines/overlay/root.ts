@@ -2,12 +2,12 @@
 // It places others as every sound node does, so those rules stand here and the relay takes them over.
 
 import { setup } from 'xstate';
-import { dataActions } from './data.ts';
+import { dataActions, slots } from './data.ts';
 import { abandonBy, cut, linkActions, linkGuards, without } from './links.ts';
 import type { Exclusion, Site, Walk } from './messages.ts';
 import { act, actOn, COST, freeOf, guardOn, initialContext, isAttached, isRoot, send, types } from './node.ts';
 import type { Args, Downlink, NodeContext } from './node.ts';
-import { answerActions, delays, hasRoomToPromote, type Hop } from './walks.ts';
+import { answerActions, delays, hasRoomToPromote, pushes, type Hop } from './walks.ts';
 
 /** Rule 1: a strict order on relays, by capacity and then by seniority. Links that follow it cannot form a cycle. */
 function outranks(a: Site, b: Site): boolean {
@@ -115,27 +115,8 @@ export const root = setup({
     crashed: { actions: ['abandon', 'tellNeighbours'] },
   },
   states: {
-    // §VI.C.1.a: it feeds both the newcomer and the displaced child for a while, and makes one push at a time.
-    pushes: {
-      initial: 'idle',
-      states: {
-        idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
-        pushing: {
-          tags: 'busy',
-          always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
-          after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
-          on: { push: { actions: 'holdWalk' } },
-        },
-      },
-    },
-    // §VI.C.3: it holds batches back from its backed children for a slot.
-    slots: {
-      initial: 'clear',
-      states: {
-        clear: { on: { owed: 'holdingBack' } },
-        holdingBack: { after: { slot: { target: 'clear', actions: 'sendSlowly' } } },
-      },
-    },
+    pushes, // §VI.C.1.a
+    slots, // §VI.C.3
     // Rule 5: relays that found no link wait here, until any node reports that a place may have opened.
     waiting: {
       initial: 'nobody',

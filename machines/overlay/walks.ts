@@ -180,3 +180,17 @@ export const delays = {
   /** Doubling lets a walk of any length finish in the end. */
   patience: ({ context }: Args): number => context.config.patience * 2 ** context.timeouts,
 };
+
+/** A region of every node (§VI.C.1.a): it feeds both the newcomer and the displaced child for a while, one push at a time. */
+export const pushes = {
+  initial: 'idle',
+  states: {
+    idle: { on: { push: { target: 'pushing', actions: ['startPush', 'tellNeighbours'] } } },
+    pushing: {
+      tags: 'busy',
+      always: { guard: 'isPushOver', target: 'idle', actions: 'resumeWalks' },
+      after: { pushDeadline: { actions: ['cutDisplaced', 'tellNeighbours'] } },
+      on: { push: { actions: 'holdWalk' } },
+    },
+  },
+} as const;

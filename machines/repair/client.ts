@@ -2,7 +2,7 @@
 // at random (§3.2). Time-outs, fail-over and the answer to `BUSY` are our own repairs.
 
 import { assertEvent, assign, sendTo, setup } from 'xstate';
-import { peer } from '../kit.ts';
+import { LONGEST_TIMER, peer } from '../kit.ts';
 import { addressed } from './channel.ts';
 import { type Copy, emptyCopy, gapsOf, withBurst, withRepair } from './copy.ts';
 import type { Announce, Broadcast, Busy, RepairResponse } from './messages.ts';
@@ -35,8 +35,6 @@ export interface ClientContext extends Copy {
 export type ClientEvent = Broadcast | RepairResponse | Busy;
 
 const SECOND = 1000;
-/** A longer timer would fire at once. */
-export const LONGEST_TIMER = 2 ** 31 - 1;
 
 function modeOf({ announced, config }: ClientContext): BackOffMode {
   return announced!.modes[config.tier];

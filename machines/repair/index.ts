@@ -2,14 +2,7 @@
 
 export { bearer, type BearerInput, type Listener } from './bearer.ts';
 export { type Addressed, blocksIn, channel, type ChannelInput } from './channel.ts';
-export {
-  client,
-  type ClientContext,
-  type ClientEvent,
-  type ClientInput,
-  LONGEST_TIMER,
-  publishedClient,
-} from './client.ts';
+export { client, type ClientContext, type ClientEvent, type ClientInput, publishedClient } from './client.ts';
 export type { Announce, Broadcast, Busy, Data, RepairMessage, RepairRequest, RepairResponse } from './messages.ts';
 export { type BackOffMode, formatMode, mostFastLosses, parseModes } from './modes.ts';
 export { deliveryTime, sender, type SenderInput } from './sender.ts';

@@ -24,13 +24,20 @@ export function parseFormula(text: string): { whole: Curve; parts: Curve[] } {
   if (tokens.length > MOST_TOKENS) throw new RangeError(`It has more than ${MOST_TOKENS} numbers and symbols.`);
   const parts: Curve[] = [];
   let at = 0;
-  const take = (token: string): boolean => tokens[at] === token && ++at > 0;
+  const take = (token: string): boolean => {
+    if (tokens[at] !== token) return false;
+    at++;
+    return true;
+  };
   const refuse = (wanted: string): never => {
     throw new RangeError(`It needs ${wanted} ${at < tokens.length ? `before "${tokens[at]}"` : 'at its end'}. ${HELP}`);
   };
-  const after = (token: string): Curve => (take(token) ? operation(0) : refuse(`"${token}"`));
-  const apply = (operate: Operation, a: Curve, b: Curve = () => 0): Curve =>
-    parts[parts.push((x) => operate(a(x), b(x))) - 1];
+  const formulaAfter = (token: string): Curve => (take(token) ? operation(0) : refuse(`"${token}"`));
+  const apply = (operate: Operation, a: Curve, b: Curve = () => 0): Curve => {
+    const part: Curve = (x) => operate(a(x), b(x));
+    parts.push(part);
+    return part;
+  };
 
   function operand(): Curve {
     const token = tokens[at] ?? '';
@@ -41,8 +48,9 @@ export function parseFormula(text: string): { whole: Curve; parts: Curve[] } {
     if (call) at++;
     else if (/^[a-z]/i.test(token)) throw new RangeError(`"${token}" is not known. ${HELP}`);
     else if (token !== '(') refuse('a value');
-    const [a, b] = [after('('), call?.length === 2 ? after(',') : undefined];
+    const [a, b] = [formulaAfter('('), call?.length === 2 ? formulaAfter(',') : undefined];
     if (!take(')')) refuse('")"');
+    // min and max bend where their arguments cross.
     if (b) apply((first, second) => first - second, a, b);
     return call ? apply(call, a, b) : a;
   }

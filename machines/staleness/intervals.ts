@@ -1,5 +1,7 @@
 // The processes N_U and N_D of the slide "Staleness Formulation", with the Pareto tail of "Real-Life Update Process".
 
+import { LONGEST_TIMER } from '../kit.ts';
+
 export const DISTRIBUTIONS = ['constant', 'exponential', 'pareto'] as const;
 export type Distribution = (typeof DISTRIBUTIONS)[number];
 
@@ -35,9 +37,6 @@ export function paretoScale({ mean, shape }: { mean: number; shape: number }): n
 }
 
 const unitExponential = (): number => -Math.log1p(-Math.random());
-
-/** Node and browsers fire a longer timer at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 function beat({ longest = LONGEST_TIMER }: Rhythm, wait: number, position = 0): Beat {
   return { wait: Math.min(wait, longest), position };

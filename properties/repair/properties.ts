@@ -213,6 +213,7 @@ function loadProperty({ servers }: Setting, capacity: number): Property<Cluster>
 /** Judged when the last repair ends. The repairs that outlast their window count as if they were inside it. */
 function meanLoadProperty({ clients, servers, modes: [mode] }: Setting, meanLoad: number): Property<Cluster> {
   const allowed = meanLoad * servers.length * (mode.fastWindow + mode.slowWindow) * SECOND;
+  // The record has an entry for the start of the run, and two for each repair.
   const endsLastRepair = (w: W): boolean =>
     w.step?.event.type === 'REPAIR_DONE' && w.read(serverLoad).changes.length > 2 * clients.length;
   const busyTime = (w: W): number => w.now * average(w.read(serverLoad), 0, w.now, (total) => total);

@@ -1,5 +1,6 @@
 import { constant, type FaultModel, InputError, type Observer, type System } from '../../harness/index.ts';
-import { bearer, channel, client, deliveryTime, LONGEST_TIMER, sender, server } from '../../machines/repair/index.ts';
+import { LONGEST_TIMER } from '../../machines/kit.ts';
+import { bearer, channel, client, deliveryTime, sender, server } from '../../machines/repair/index.ts';
 import { type Accounts, clientAccounts } from './accounts.ts';
 import { serverLoad, traffic } from './load.ts';
 import { repairProperties } from './properties.ts';
@@ -46,8 +47,9 @@ export function assemble(setting: Setting, version: Version, faults: FaultModel<
     sender: { machine: sender, input: delivery },
     bearer: { machine: bearer, input: { listeners: clients } },
   };
-  if (uplink > 0) nodes.uplink = { machine: version.channel ?? channel, input: { blockTime: uplink } };
-  if (downlink > 0) nodes.downlink = { machine: version.channel ?? channel, input: { blockTime: downlink } };
+  for (const id of ['uplink', 'downlink'] as const) {
+    if (setting[id] > 0) nodes[id] = { machine: version.channel ?? channel, input: { blockTime: setting[id] } };
+  }
   const capacity = setting.capacity ?? Infinity;
   for (const id of servers) {
     const input = { file: FILE, times, capacity, responseBlocks, ...(downlink > 0 && { downlink: 'downlink' }) };

@@ -65,42 +65,66 @@ function columnOf({ line, cells }: TableRow, headings: readonly string[], given:
   );
 }
 
-export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {}): UpdateTimes {
+/** The column with the time of day, if dates lack it: the one that is headed so, or else the next. */
+function clockColumnOf({ cells }: TableRow, headings: readonly string[], dateColumn: number): number {
+  const headed = headings.findIndex(
+    (heading, index) => /^(time|clock)$/i.test(heading) && CLOCK.test(cells[index] ?? ''),
+  );
+  return headed >= 0 ? headed : dateColumn + 1;
+}
+
+interface Body {
+  readonly headings: readonly string[];
+  readonly rows: readonly TableRow[];
+  /** The first row that looks like data. */
+  readonly first: TableRow;
+  /** How many values a row may have. */
+  readonly width: number;
+}
+
+/** The table without its titles. */
+function bodyOf(text: string, column: string | undefined): Body {
   const all = parseTable(text, 'It', DELIMITERS);
   const start = all.findIndex(({ cells }) => cells.some(looksLikeData));
   if (start < 0) throw new InputError('It has no times. Give one a line, as a number or like 2024-01-31T12:00:00Z.');
   // Whatever follows a clear heading is data, so a faulty first time is refused and not taken for a title.
   const clear = all.slice(0, start).findLastIndex(({ cells }) => cells.some(isTimeHeading));
-  const head = clear >= 0 && all[clear].cells.length >= all[start].cells.length ? clear : start - 1;
+  const hasClearHeading = clear >= 0 && (clear === start - 1 || all[clear].cells.length >= all[start].cells.length);
+  const head = hasClearHeading ? clear : start - 1;
   const headings = all[head]?.cells ?? [];
-  const rows = all.slice(head + 1);
-  const lines = hasDecimalCommas(rows, headings, column)
-    ? rows.map(({ line, cells }) => ({ line, cells: [cells.join(',')] }))
-    : rows;
-  const first = lines[start - head - 1];
+  const split = all.slice(head + 1);
+  const rows = hasDecimalCommas(split, headings, column)
+    ? split.map(({ line, cells }) => ({ line, cells: [cells.join(',')] }))
+    : split;
+  const first = rows[start - head - 1];
+  return { headings, rows, first, width: Math.max(headings.length, hasClearHeading ? 0 : first.cells.length) };
+}
+
+export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {}): UpdateTimes {
+  const { headings, rows, first, width } = bodyOf(text, column);
   const index = columnOf(first, headings, column);
-  const width = Math.max(headings.length, clear >= 0 && head === clear ? 0 : first.cells.length);
-  const isCompact = lines.every(({ cells }) => expandDate(cells[index] ?? ''));
+  const clockIndex = clockColumnOf(first, headings, index);
+  const isCompact = rows.every(({ cells }) => expandDate(cells[index] ?? ''));
   const isDated = isCompact || DATE.test(first.cells[index]);
-  const times = lines.map(({ line, cells }) => {
+  const times = rows.map(({ line, cells }) => {
     const refuse = (why: string): never => {
       throw new InputError(`Line ${line}: ${why}`);
     };
     if (cells.slice(width).some(Boolean))
       refuse(`"${cells.join(',')}" has more values than the lines before it. Write numbers like 1234.5.`);
-    const [cell = '', next = ''] = cells.slice(index);
+    const [cell, clock] = [cells[index] ?? '', cells[clockIndex] ?? ''];
     const day = isCompact ? expandDate(cell)! : cell;
-    const value = isDated && !cell.includes(':') && CLOCK.test(next) ? `${day.split('T')[0]} ${next}` : day;
+    const value = isDated && !cell.includes(':') && CLOCK.test(clock) ? `${day.split('T')[0]} ${clock}` : day;
     const moment = readMoment(value, refuse);
     if (DATE.test(value) !== isDated) refuse(`"${value}" mixes dates with plain numbers. Use one or the other.`);
     return moment;
   });
-  refuseDoubtful(lines.map(({ cells }) => cells[index]));
+  refuseDoubtful(rows.map(({ cells }) => cells[index]));
   times.sort((a, b) => a - b);
   if (times[0] === times.at(-1)) throw new InputError('It needs at least two different times.');
   const reading = isDated
     ? ({ unit: 'second', readAs: 'dates' } as const)
-    : unitOfNumbers(times[0], times.at(-1)!, headings[index], unit);
+    : unitOfNumbers(times, headings[index], unit);
   return { gaps: times.slice(1).map((time, i) => (time - times[i]) * SECONDS[reading.unit]), readAs: reading.readAs };
 }
 

@@ -69,6 +69,10 @@ describe('verdicts over settings', () => {
     const claim = lemma(series([100, 100, 100, 100]), series(shares));
     expect([claim.verdict, claim.class]).toEqual([verdict, kind]);
   });
+
+  test('Lemma A.5 is not said to hold under a reading when it fails under both', () => {
+    expect(lemma(series([100, 100, 100, 0]), series([100, 100, 50, 0])).verdict).toBe('not reproducible');
+  });
 });
 
 test('a trial keeps the tree after each count of joins and of crashes, and orders differ', async () => {

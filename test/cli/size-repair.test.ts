@@ -39,13 +39,18 @@ test('it keeps each class to the rate that the shared channels may carry', () =>
 
 test.each([
   ['(1,90,90,50)', 0, /  The uplink .* 0.5 fast repairs a second and 0.1 slow repairs a second\.\n✓/],
-  ['(1,90,0,50)', 1, /✗ The uplink .* more than they may\.\n✓/],
+  ['(1,90,0,50)', 1, /✗ The uplink .* together is more than they may\.\n✓/],
   ['(1,90,100,0)', 1, /✗ The uplink .* all slow repairs at once, which is more/],
 ])('at those rates, the mode %s gives exit code %d', (mode, code, text) => {
   const { status, stdout } = sizeRepair(
     `${SMALL} --servers 50 --fast-rate 0.5 --slow-rate 0.1 --runs 5 --mode backoff-mode:${mode}`,
   );
   expect([status, stdout]).toEqual([code, expect.stringMatching(text)]);
+});
+
+test('a class that asks all at once has an infinite rate in JSON too', () => {
+  const { stdout } = sizeRepair(`${SMALL} --runs 1 --json --mode backoff-mode:(1,90,100,0)`);
+  expect(JSON.parse(stdout).rates).toEqual({ fast: 0.5, slow: 'Infinity' });
 });
 
 test('with no runs it sizes an audience that is too large to simulate', () => {

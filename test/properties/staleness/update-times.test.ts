@@ -16,6 +16,11 @@ test.each([
   ['bars', 'a|0,5\nb|90,5\nc|3690,5\n'],
   ['zones', '2024-01-31T12:00:00Z\n2024-01-31 13:01:30 +0100\n"2024/1/31 8:01:30.000-05:00"\n'],
   ['dates and clocks apart', 'date,time\n2024-01-31,12:00\n2024-01-31,12:01:30\n2024-01-31,13:01:30\n'],
+  [
+    'a column between date and clock',
+    'date,who,time\n2024-01-31,a,12:00\n2024-01-31,b,12:01:30\n2024-01-31,c,13:01:30\n',
+  ],
+  ['the clock before the date', 'Time,Date\n12:00,2024-01-31\n12:01:30,2024-01-31\n13:01:30,2024-01-31\n'],
   ['quotes everywhere', '"who","time"\n"a","0"\n"b","90"\n"c","3690"\n'],
   ['a spreadsheet error in another column', 'id,time\n#REF!,0\n2,90\n3,3690\n'],
   ['a semicolon in a remark', 'time,remark\n0,a\n90,b\n3690,c; d\n'],
@@ -32,7 +37,9 @@ test.each([
   ['Datum\r\n45352,5\r\n45352,75\r\n45354,25\r\n', SERIAL],
   ['id;time\n1;45.352,25\n2;45.352,50\n3;45.354,00\n', SERIAL],
   ['day\n"45,352.25"\n"45,352.50"\n"45,354.00"\n', SERIAL],
+  ['43890.25\n43890.5\n43892\n', SERIAL], // The same days, counted from 1904.
   ['1709280000\n1709301600\n1709431200\n', 'Unix seconds'],
+  ['seconds since epoch\n1709280000\n1709301600\n1709431200\n', 'Unix seconds'],
   ['timestamp,ms\n1709280000,7\n1709301600,9\n1709431200,8\n', 'Unix seconds'],
   ['1709280000000\n1709301600000\n1709431200000\n', 'Unix milliseconds'],
   ['1709280000000000\n1709301600000000\n1709431200000000\n', 'Unix microseconds'],
@@ -45,6 +52,10 @@ test.each([
   ['id,timeMs\n1,0\n2,21600000\n3,151200000\n', 'milliseconds'],
 ])('%j is read as %s', (text, readAs) => {
   expect(parseUpdateTimes(text)).toEqual({ gaps: [expect.closeTo(21_600, 4), expect.closeTo(129_600, 4)], readAs });
+});
+
+test('serial dates without a time of day are read under a heading that names a date', () => {
+  expect(parseUpdateTimes('Date\n45352\n45354\n')).toEqual({ gaps: [172_800], readAs: SERIAL });
 });
 
 test('a unit that is given wins, and the reading says what speaks against it', () => {
@@ -85,6 +96,12 @@ test.each([
   ['1700000000\n1700000002000\n', 'could count seconds, days'],
   ['638448480000000000\n638448696000000000\n', 'could count seconds, days'],
   ['seconds\n45352\n45354\n', `look like ${SERIAL}, but their heading says seconds`],
+  ['Time since start [s]\n40000.5\n41000\n', `look like ${SERIAL}, but their heading says seconds`],
+  ['uptime_ms\n900000000\n900005000\n', 'look like Unix seconds, but their heading says milliseconds'],
+  ['monotonic_ns\n1200000000000\n1200005000000\n', 'look like Unix milliseconds, but their heading says nanoseconds'],
+  ['elapsed\n36000.12\n40080.3\n', '"elapsed" is no heading for dates'],
+  ['time\n36005\n43080\n', 'whole numbers of this size may as well count seconds'],
+  ['date\n33000.5\n33003\n', 'could count seconds, days'],
   ['45352,25\n45353,75\n', 'put the heading "time" above a single column'],
   ['1.70928E+12\n1.7093E+12\n', 'A spreadsheet has rounded its times'],
   ['seconds\n999\n1.234\n1.234.567\n', 'The point in "1.234" could mark thousands or decimals'],
