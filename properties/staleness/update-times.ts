@@ -117,7 +117,8 @@ export function parseUpdateTimes(text: string, { column, unit }: TimesFormat = {
     const value = isDated && !cell.includes(':') && CLOCK.test(clock) ? `${day.split('T')[0]} ${clock}` : day;
     const moment = readMoment(value, refuse);
     if (DATE.test(value) !== isDated) refuse(`"${value}" mixes dates with plain numbers. Use one or the other.`);
-    return moment;
+    const isSerialDay = /^\d{5}$/.test(value) && (unit ?? 'day') === 'day' && CLOCK.test(clock);
+    return isSerialDay ? moment + readMoment(`1970-01-01 ${clock}`, refuse) / SECONDS.day : moment;
   });
   refuseDoubtful(rows.map(({ cells }) => cells[index]));
   times.sort((a, b) => a - b);

@@ -54,6 +54,11 @@ test.each([
   expect(parseUpdateTimes(text)).toEqual({ gaps: [expect.closeTo(21_600, 4), expect.closeTo(129_600, 4)], readAs });
 });
 
+test('a serial date takes its time of day from the next column', () => {
+  const { gaps } = parseUpdateTimes('date,clock\n45352,06:00\n45352,18:00\n45353,00:00\n');
+  expect(gaps).toEqual([12 * 3600, 6 * 3600]);
+});
+
 test('serial dates without a time of day are read under a heading that names a date', () => {
   expect(parseUpdateTimes('Date\n45352\n45354\n')).toEqual({ gaps: [172_800], readAs: SERIAL });
 });
