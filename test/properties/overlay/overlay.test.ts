@@ -136,7 +136,9 @@ describe('a heuristic of your own', () => {
   });
 
   test('that returns no number is a mistake, and no violation', async () => {
-    await expect(run(overlayWith(() => undefined as never))).rejects.toThrow('must return a number, but gave undefined');
+    await expect(run(overlayWith(() => undefined as never))).rejects.toThrow(
+      'must return a number, but gave undefined',
+    );
   });
 });
 
