@@ -2,7 +2,7 @@
 
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { check } from 'statequake';
+import { check, run } from 'statequake';
 import { expect, test } from 'vitest';
 import { loadScenario } from '../../harness/run/index.ts';
 import { project, ROOT } from '../support/cli.ts';
@@ -75,4 +75,14 @@ test.each([
   ['sends what it could not save', 'state-file.js', 'return error', 'return undefined', 'numbers rise'],
 ])('a runtime that %s is found out', async (_, file, from, to, property) => {
   expect((await checkWith(5000, file, from, to)).violation?.property).toBe(property);
+});
+
+test.each([
+  ['the same secret hear', "'known to all the nodes'", true],
+  ['different secrets never hear', '`known only to the ${id}`', false],
+])('as on real sockets, programs with %s from each other', async (_, secret, hears) => {
+  const code = FILES['node.js'].replace('./net/index.js', 'statequake/net').replace("'known to all the nodes'", secret);
+  const cwd = project({ ...FILES, 'node.js': code });
+  const { world } = await run(await loadScenario({ module: join(cwd, 'scenario.js') }));
+  expect(world.nodes.receiver.exports.got.length > 0).toBe(hears);
 });

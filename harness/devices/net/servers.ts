@@ -16,7 +16,7 @@ import { proxyRequest, proxySocket } from './proxy.ts';
 import { pair } from './pair.ts';
 import { limitRequests, stopLooking } from './request-limits.ts';
 import { socketOn } from './sockets.ts';
-import { secured, skipHandshakes } from './tls.ts';
+import { refusesKey, secured, skipHandshakes } from './tls.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
 /** A Unix socket has a file, which a crash leaves behind, unless its name is abstract. */
@@ -44,6 +44,10 @@ class ServerHandle implements Listener {
     const { host } = this;
     const isSecure = 'url' in opening && /^(https|wss|tls):/.test(opening.url);
     if (opening.packet === 'connect') {
+      if (refusesKey(this.server, opening)) {
+        host.note('refuses it for its pre-shared key');
+        return port.abort(true);
+      }
       port.send({ type: 'answer to connect', packet: 'connected' });
       return this.connect(port, opening.fromPort, isSecure, false);
     }

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import net from 'node:net';
 import type { Host } from '../../model/host.ts';
+import type { Packet } from '../../model/packet.ts';
 import { type Native, patch, patchForNodes } from '../../platform/patch.ts';
 import { Connections } from '../connections/connections.ts';
 import type { Port } from '../connections/packets.ts';
@@ -11,7 +12,10 @@ import { addressesOf, freePort, urlFor } from './addresses.ts';
 import { socketError } from './errors.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
-export type Options = Partial<net.TcpNetConnectOpts & net.IpcNetConnectOpts> & { readonly socket?: net.Socket };
+export type Options = Partial<net.TcpNetConnectOpts & net.IpcNetConnectOpts> & { readonly socket?: net.Socket } & Pick<
+    Packet<'connect'>,
+    'psk'
+  >;
 
 /** The options and the listener, from any form of the arguments of `connect`. */
 export function normalized(args: unknown[]): [Options, (() => void) | null] {
@@ -71,7 +75,13 @@ function connect(host: Host, args: unknown[], native: Native, socket: Inside): u
     process.nextTick(() => socket.destroy(error));
   } else {
     const impatience = options.keepAlive ? 'if it is cut off' : 'if it cannot send';
-    const opening = { type: 'connect', packet: 'connect', url: url!, fromPort } as const;
+    const opening = {
+      type: 'connect',
+      packet: 'connect',
+      url: url!,
+      fromPort,
+      ...(options.psk && { psk: options.psk }),
+    } as const;
     handle.attach(Connections.of(host).connect(host, id, opening, impatience, () => {}));
   }
   return socket;

@@ -1,8 +1,11 @@
-// TLS is left out. A socket says that it is encrypted and is not, and no certificate is looked at.
+// TLS is left out. A socket says that it is encrypted and is not, and no certificate is looked at. Only pre-shared keys
+// have to agree.
 
+import { createHash } from 'node:crypto';
 import net from 'node:net';
 import tls from 'node:tls';
 import type { Host } from '../../model/host.ts';
+import type { Packet } from '../../model/packet.ts';
 import { patchClass, patchForNodes } from '../../platform/patch.ts';
 import { normalized, type Options } from './sockets.ts';
 import { TcpHandle } from './tcp-handle.ts';
@@ -24,6 +27,18 @@ export function secured<S extends net.Socket>(socket: S): S {
   });
 }
 
+const digestOf = (key: NodeJS.ArrayBufferView): string => createHash('sha256').update(key).digest('hex').slice(0, 16);
+
+const serverOptions = new WeakMap<net.Server, tls.TlsOptions>();
+
+/** Whether a handshake would fail on the client's pre-shared key. A server that has none for it may show a certificate. */
+export function refusesKey(server: net.Server, { psk }: Packet<'connect'>): boolean {
+  const { pskCallback, cert, pfx, SNICallback } = serverOptions.get(server) ?? {};
+  if (!psk || !pskCallback) return false;
+  const key = pskCallback(secured(new net.Socket()) as tls.TLSSocket, psk.identity);
+  return key ? digestOf(key) !== psk.digest : !cert && !pfx && !SNICallback;
+}
+
 function connectSecurely(_: Host, args: unknown[]): net.Socket {
   const [given, connected] = normalized(args);
   const options: Options = { ...given, ...args.slice(1).find((arg) => typeof arg === 'object') };
@@ -31,7 +46,9 @@ function connectSecurely(_: Host, args: unknown[]): net.Socket {
   const announce = (): void => void socket.emit('secureConnect');
   if (connected) socket.once('secureConnect', connected);
   if (options.timeout) socket.setTimeout(options.timeout);
-  if (!options.socket) socket.connect(options as net.TcpNetConnectOpts);
+  const offered = (options as tls.ConnectionOptions).pskCallback?.(null);
+  const psk = offered ? { identity: offered.identity, digest: digestOf(offered.psk) } : undefined;
+  if (!options.socket) socket.connect({ ...options, psk } as net.TcpNetConnectOpts);
   if (socket.connecting) socket.once('connect', announce);
   else process.nextTick(announce);
   return socket;
@@ -50,7 +67,9 @@ function passOn(this: net.Server, socket: net.Socket): void {
 
 export function installTls(): void {
   patchForNodes(tls, 'connect', connectSecurely);
-  patchForNodes(tls.Server.prototype, 'setSecureContext', () => {});
+  patchForNodes<tls.Server>(tls.Server.prototype, 'setSecureContext', (_, [options], __, server) => {
+    serverOptions.set(server, { ...serverOptions.get(server), ...(options as tls.TlsOptions) });
+  });
   patchClass(tls, 'TLSSocket', (args, create) => {
     const [socket] = args as [net.Socket];
     if (!TcpHandle.of(socket)) return create(args);
