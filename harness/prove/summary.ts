@@ -18,6 +18,7 @@ import { FEW_PAYLOADS } from '../run/scenario/payloads.ts';
 import { describeCoverage, type Tally } from '../search/trials/tally.ts';
 import { type Bound, boundsOf } from './layers.ts';
 import type { Limit } from './limits.ts';
+import type { Locals } from './nodes/locals.ts';
 import type { Proof } from './proof.ts';
 import { type Costs, COUNTED, type Counted } from './space/costs.ts';
 import { untriedFaults } from './space/faults.ts';
@@ -113,6 +114,13 @@ function untriedPayloads({ generated }: Plan): string[] {
   );
 }
 
+function untriedDraws({ undersampled }: Locals): string[] {
+  if (undersampled === undefined) return [];
+  return [
+    `Node "${undersampled}" picks at random among more options than prove's values of Math.random take. Pick with choose(), or use check.`,
+  ];
+}
+
 export function summaryOf(proof: Proof): Summary {
   const { model, search, usage, done, states, stoppedBy, hasGivenWay } = proof;
   const { plan, costs, judge } = model;
@@ -130,6 +138,7 @@ export function summaryOf(proof: Proof): Summary {
     shortfall: shortfallOf(proof),
     gaps: [
       ...untriedPayloads(plan),
+      ...untriedDraws(model.locals),
       ...unmetNames(namesOf(proof)).map(({ problem }) => problem),
       ...untriedFaults(plan, usage, isTimed ? costs : undefined),
       ...unexercised.map(({ kind, name }) =>

@@ -50,6 +50,8 @@ export class Locals {
   readonly hidden = new Map<string, string>();
   /** Whether a step has drawn random bytes, which have one value each. */
   hasMadeIds = false;
+  /** The id of a node whose random numbers have more options than the values that are tried take. */
+  undersampled: string | undefined = undefined;
   readonly describer: Describer;
   private readonly byKey: Map<string, Local>[];
   private readonly restorer: Restorer;
@@ -81,11 +83,13 @@ export class Locals {
   private tryAll(from: Local, trigger: Trigger, crash: CrashEnd | undefined): Outcome[] {
     const outcomes: Outcome[] = [];
     const untried: (readonly number[])[] = [NONE];
+    let site: string | undefined;
     for (const decisions of untried) {
       const [outcome, effects] = this.attempt(from, { trigger, decisions, crash });
       const met = effects.decisions;
       this.variations.test(outcome, effects);
       outcomes.push(outcome);
+      site ??= effects.sites.find((one) => !this.refinements.dependence.idSites.has(one));
       for (let place = decisions.length; place < met.length; place++) {
         const before = Array.from({ length: place }, (_, index) => decisions[index] ?? 0);
         const { options } = met[place];
@@ -100,6 +104,8 @@ export class Locals {
       this.repeated += cost;
       this.repeat(outcome);
     }
+    if (site && !crash && !this.undersampled && outcomes.every(({ failure }) => !failure))
+      if (this.variations.missesOption(outcomes, site)) this.undersampled = this.plan.nodes[from.node].id;
     return outcomes;
   }
 

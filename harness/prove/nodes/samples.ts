@@ -26,8 +26,8 @@ export type Nudges = ReadonlyMap<string, 'alike' | 'apart'>;
 export class Samples {
   /** For a step that is taken only to see what it depends on. */
   nudges: Nudges | undefined = undefined;
-  /** For the same: gives every number, in place of the values that are tried. */
-  other: (() => number) | undefined = undefined;
+  /** For the same: gives the number of a site, in place of the values that are tried. */
+  other: ((site: string) => number | undefined) | undefined = undefined;
   /** Whether a kind of step has turned out to be crowded. */
   isStale = false;
   private readonly ids: number[];
@@ -59,10 +59,11 @@ export class Samples {
     const place = sites.length;
     const site = `${step} ${place}`;
     sites.push(site);
-    if (this.other) {
+    const other = this.other?.(site);
+    if (other !== undefined) {
       // The decisions that follow keep their places.
       pick(SAMPLED_DRAWS.length);
-      return this.other();
+      return other;
     }
     if (place >= MAX_COMBINED && !crowdedSteps.has(step)) this.isStale = !!crowdedSteps.add(step);
     let index: number;

@@ -12,7 +12,7 @@ import type { Describer } from './describe.ts';
 import type { Act } from './trigger.ts';
 import type { Local, Outcome } from './local.ts';
 import type { Restorer } from './restorer.ts';
-import type { Nudges } from './samples.ts';
+import type { Nudges, Samples } from './samples.ts';
 import type { Effects, Stepper } from './stepper.ts';
 
 /** Primes, so that the remainders of the ids change too. The second is for code that takes a bit of an id's hash. */
@@ -20,18 +20,31 @@ const SESSIONS_SKIPPED = [1_000_003, 7];
 
 /** How often a step is taken with other random numbers, to see whether it can go another way. */
 const OTHER_DRAWS = 2000;
+/** In the nth state in which a site draws, an nth of those are tried for a missed option, but at least so many. */
+const FEWEST_DRAWS = 24;
 
 /** What a step is taken with in place of the usual. */
 interface Change {
   readonly skipped?: number;
   readonly nudges?: Nudges;
-  readonly other?: () => number;
+  readonly other?: Samples['other'];
+  /** The steps before it keep their numbers. */
+  readonly isLastOnly?: boolean;
+}
+
+/** The numbers for one of so many rounds. The first numbers of all rounds are evenly spread. */
+function numbersOf(round: number, rounds: number): () => number {
+  let draws = 0;
+  return () => (draws++ === 0 ? (round + 0.5) / rounds : unit(mix(round, draws)));
 }
 
 /** The sites of the sampled numbers that may have had a part in a step. */
 export const sitesAfter = (from: Local, { sites }: Effects): string[] => [...new Set([...from.sites, ...sites])];
 
 export class Variations {
+  /** By site: in how many states it has been searched for a missed option. */
+  private readonly searched = new Map<string, number>();
+
   constructor(
     private readonly stepper: Stepper,
     private readonly restorer: Restorer,
@@ -66,17 +79,34 @@ export class Variations {
   mayGoOtherwise({ from, act, isSampled }: Outcome, known: readonly Outcome[]): boolean {
     if (!isSampled && from.sites.length === 0) return false;
     const results = new Set(known.map((outcome) => this.vary(from, outcome.act, {})));
-    for (let round = 0; round < OTHER_DRAWS; round++) {
-      let draws = 0;
-      // The first numbers are evenly spread.
-      const other = (): number => (draws++ === 0 ? (round + 0.5) / OTHER_DRAWS : unit(mix(round, draws)));
-      if (!results.has(this.vary(from, act, { other }))) return true;
+    for (let round = 0; round < OTHER_DRAWS; round++)
+      if (!results.has(this.vary(from, act, { other: numbersOf(round, OTHER_DRAWS) }))) return true;
+    return false;
+  }
+
+  /**
+   * Whether a step that draws at a site has an option, such as a face of a die, that none of its `known` outcomes takes.
+   * An option is a result that comes twice, which an id never does.
+   */
+  missesOption(known: readonly Outcome[], site: string): boolean {
+    const nth = (this.searched.get(site) ?? 0) + 1;
+    this.searched.set(site, nth);
+    const rounds = Math.max(FEWEST_DRAWS, Math.ceil(OTHER_DRAWS / nth));
+    const results = new Set(['', ...known.map(({ from, act }) => this.vary(from, act, {}))]);
+    const others = new Set<string>();
+    for (let round = 0; round < rounds; round++) {
+      const { from, act } = known[round % known.length];
+      const next = numbersOf(round, rounds);
+      const other = (at: string): number | undefined => (this.dependence.idSites.has(at) ? undefined : next());
+      const result = this.vary(from, act, { other, isLastOnly: true });
+      if (others.has(result)) return true;
+      if (!results.has(result)) others.add(result);
     }
     return false;
   }
 
   /** What comes of an act, if the steps since the last saved state are all taken with other ids or numbers. */
-  private vary(from: Local, act: Act, { skipped = 0, nudges, other }: Change): string {
+  private vary(from: Local, act: Act, { skipped = 0, nudges, other, isLastOnly }: Change): string {
     const { stepper, restorer } = this;
     const node = stepper.nodes[from.node];
     const path: Local[] = [];
@@ -90,7 +120,7 @@ export class Variations {
     try {
       for (const local of path) {
         // Only a number that a state may be keeping unseen has a part in the later steps.
-        stepper.samples.other = local.sites.length > 0 ? other : undefined;
+        stepper.samples.other = local.sites.length > 0 && !isLastOnly ? other : undefined;
         timed(() => stepper.perform(node, local.act!), undefined);
       }
       stepper.samples.other = other;

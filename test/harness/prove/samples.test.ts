@@ -37,6 +37,19 @@ test.each([
     expect(await verdictOf(scenarioOf({ a: drawing(draw) }, [never(value)]))).toBe('violated');
 });
 
+// The values that are tried give the faces 0, 1, 3, 4 and 5 of a die.
+test.each([
+  ['a die', () => pick(6), 2],
+  ['a die beside an id', () => `${pick(6)} ${Math.random()}`, /^2 /],
+  ['a narrow range in the middle', () => Math.abs(Math.random() - 0.6) < 0.002, true],
+  ['one of a thousand', () => pick(1000), 377],
+  ['six coins', () => Array.from({ length: 6 }, () => pick(2)).join(''), '110100'],
+])('it does not pass %s, of which it misses an option', async (_, draw, value) => {
+  const safe = safety('never', ({ nodes }) => !String(nodes.a.context.value).match(value));
+  const { verdict, doubts } = await search(scenarioOf({ a: drawing(draw) }, [safe]));
+  expect([verdict, doubts]).toEqual(['inconclusive', [expect.stringContaining('Pick with choose()')]]);
+});
+
 test('a loop over random numbers ends', async () => {
   const a = drawing(() => {
     for (;;) if (Math.random() > 0.9) return 1;
