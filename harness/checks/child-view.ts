@@ -42,7 +42,7 @@ export function matches(
 ): boolean {
   const matched = state ? state.matches(asked) : hasState(outline, asked) ? false : null;
   if (matched !== null) return matched;
-  for (const path of pathsAsked(asked)) if (!outline.statePaths.includes(path)) names.strays.add(`${of}-state ${path}`);
+  for (const path of pathsAsked(asked)) if (!outline.shownPaths.includes(path)) names.strays.add(`${of}-state ${path}`);
   return false;
 }
 

@@ -12,9 +12,16 @@ interface DriftFault {
   readonly rate: number;
 }
 
+interface DriftSetting<M> extends FaultScope<M> {
+  /** By how much a clock may run fast or slow, from time 0 on. 0.01 is 1%. */
+  readonly rate: number;
+  /** The most nodes that may drift in one run. Default: all. */
+  readonly max?: number;
+}
+
 declare module '../model/fault.ts' {
   interface FaultKinds<M> {
-    drift: { fault: DriftFault; setting: FaultScope<M> & { readonly rate: number; readonly max?: number } };
+    drift: { fault: DriftFault; setting: DriftSetting<M> };
   }
 }
 

@@ -26,6 +26,7 @@ interface PartitionFault {
   readonly for?: number;
 }
 
+/** Its `nodes` are those that may be cut off. A message is lost if its link is cut as it leaves or when it is due. */
 interface PartitionSetting<M = Machines> extends CountedScope<M> {
   /** How long until it heals. Without it, it never does. */
   readonly for?: Range;

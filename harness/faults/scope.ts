@@ -26,7 +26,8 @@ export interface MessageFaultScope<M = Machines> extends CountedScope<M> {
 export interface PromiseFaultScope<M = Machines> extends CountedScope<M> {
   /**
    * The promise actors it may strike, at any depth: by name in `setup`, id or system id. Of one that makes requests, it
-   * strikes those. Default: all.
+   * strikes those. Default: all, but for those that wait for a socket, a file, a lock or another page. A node's own
+   * logic is never struck as a promise actor.
    */
   readonly actors?: readonly PromiseActorName<M[keyof M]>[];
 }

@@ -7,7 +7,11 @@ export interface Outline {
   /** The same for machines that differ only in their implementations. */
   readonly hash: number;
   readonly statePaths: readonly string[];
+  /** The states and the tags that a snapshot can show. */
+  readonly shownPaths: readonly string[];
   readonly tags: ReadonlySet<string>;
+  /** The other states and tags, which an `always` leaves at once. */
+  readonly transient: readonly string[];
   readonly transitionNames: readonly string[];
   /** The actors that it is known to invoke or spawn, at any depth. */
   readonly descendants: readonly Descendant[];
@@ -43,7 +47,7 @@ export interface State extends Coverable {
   readonly value: StateValue;
   /** The innermost active states, such as `holding.renewing`. */
   readonly label: string;
-  /** Null, rather than false, for a path that the chart does not have. */
+  /** Null, rather than false, for a path that no snapshot of the chart can show. */
   matches(state: StateValue): boolean | null;
   hasTag(tag: string): boolean;
   /** Whether an event of some type does anything in it, if the guards pass. */
@@ -100,8 +104,8 @@ export function pathsAsked(state: StateValue): string[] {
   return typeof state === 'string' ? [state.replace(/\\(.)/g, '$1')] : pathsOf(state);
 }
 
-export function hasState({ statePaths }: Outline, state: StateValue): boolean {
-  return pathsAsked(state).every((path) => statePaths.includes(path));
+export function hasState({ shownPaths }: Outline, state: StateValue): boolean {
+  return pathsAsked(state).every((path) => shownPaths.includes(path));
 }
 
 /** The innermost of some active states, such as `holding.renewing + watching`. */

@@ -5,7 +5,8 @@ import type { PropertyKind } from './property-kinds.ts';
 import type { Machines, NodeId, World } from './world.ts';
 
 /**
- * A question about the world. `id` is given only to properties with `each`.
+ * A question about the world. `id` is given only to properties with `each`. One that reads the time is also asked just
+ * before each step and fault, and at some moments in between.
  *
  * @example const isUp: Predicate = ({ nodes }, id) => nodes[id].up;
  */
@@ -18,6 +19,7 @@ interface PropertyOptions<M, Id> {
   /**
    * Judges the property separately for each of these nodes: after that node's steps, and whenever something else that
    * its predicates read has changed. If they read that node alone, a step costs the same however many nodes there are.
+   * `step` is defined only for the node's own steps.
    */
   readonly each?: readonly Id[];
   /** Says in words what is wrong, for the story of a violation. */
@@ -121,7 +123,8 @@ export function progress<M = Machines, Id extends NodeId<M> = NodeId<M>>(
 }
 
 /**
- * Holds when `recovers` is true within `within` of each moment at which the last active fault ends.
+ * Holds when `recovers` is true within `within` of each moment at which the last active fault ends. If another fault
+ * strikes first, the wait starts again when that one ends. A fault that lasts for good ends as it strikes.
  *
  * @example tolerance('it reconnects', { recovers: ({ nodes }) => nodes.a.matches('connected'), within: 2000 });
  */

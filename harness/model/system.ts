@@ -19,7 +19,8 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   readonly input?: NoInfer<InputFrom<Machine>>;
   /**
    * What comes back after a crash. By default nothing: the node starts again from `input`. A function turns the last
-   * snapshot into a new `input`. `'snapshot'` is XState's persist, JSON and restore, which loses `after` timers.
+   * snapshot into a new `input`. `'snapshot'` is XState's persist, JSON and restore, which loses `after` timers and
+   * references to other nodes.
    */
   readonly restart?: 'snapshot' | ((last: NoInfer<SnapshotFrom<Machine>>) => NoInfer<InputFrom<Machine>>);
   /** With `restart: 'snapshot'`: the delayed events of the machine and its children come back too, due when they were due. */
@@ -27,7 +28,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   /** A crash that cuts a step short keeps the snapshot from before the step, although some of its sends have left. */
   readonly sendsBeforePersisting?: boolean;
   /**
-   * Makes it a page at this URL, with `window`, `location`, storage and the rest. A crash is then a reload.
+   * Makes it a page at this URL, with `window`, `location`, storage and the rest.
    *
    * @example { machine: checkout, origin: 'https://shop.test' }
    */
@@ -66,7 +67,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
  */
 export type WorkloadEvent<M = Machines> = {
   [K in NodeId<M>]: {
-    /** A range is searched, and shrunk. */
+    /** A range is searched, and shrunk towards its start. The event is lost if the node is down then. */
     readonly at: Range;
     readonly to: K;
     readonly event: M[K] extends AnyActorLogic ? EventFromLogic<M[K]> : never;
@@ -112,7 +113,7 @@ interface KeepLiterals {
  * @example const network: Network = { latency: [20, 80], fifo: true };
  */
 export interface Network<Id = string> {
-  /** Default `[1, 10]`. A function gives each directed link its own. */
+  /** Default `[1, 10]`. A function gives each directed link its own. Whole ends give whole latencies. */
   readonly latency?: Range | ((from: Id, to: Id) => Range);
   /** Whether each link delivers in the order of sending. Default false. */
   readonly fifo?: boolean;
@@ -173,13 +174,18 @@ export interface System<M = Machines> {
    */
   readonly promiseLatency?: Range | { readonly [Name in PromiseActorName<NoInfer<M>[keyof M]> | '*']?: Range };
   readonly faults?: FaultModel<NoInfer<M>>;
-  /** Adds a failure detector at the address `detector`. It notices a crash after `delay`. */
+  /**
+   * Adds a failure detector at the address `detector`. It reports every crash, however short, after `delay`. Its notices
+   * keep their order and are never lost. A watcher's own crash ends its watches.
+   */
   readonly detector?: { readonly delay: Range };
   /** What the wall clock of a node without a `clockOffset` of its own shows at time 0. Default: `START_DATE`. */
   readonly clockOffset?: number;
+  /** How long to simulate, in virtual milliseconds. A run goes on past it for an active fault or an unmet goal. */
   readonly horizon: number;
   /** What must hold. A machine that throws or loops for ever is a violation without any. */
   readonly properties?: readonly Property<NoInfer<M>>[];
+  /** The observers whose records properties may `read`. */
   readonly observers?: readonly Observer<unknown, NoInfer<M>>[];
   /**
    * Hints for the search: things that have to happen on the way to a deep bug. It keeps the runs that reach one, and
@@ -199,6 +205,7 @@ export interface System<M = Machines> {
   readonly metrics?: Readonly<Record<string, (world: World<NoInfer<M>>) => number>>;
   /** Adds lines to the end of a violation's story, such as a pointer to a known bug. */
   readonly remark?: (violation: Violation, world: World<NoInfer<M>>) => string | undefined;
+  /** Edges that the viewer draws beside each step. The first `kind` to appear decides where the nodes stand. */
   readonly graph?: (world: World<NoInfer<M>>) => WorldGraph;
   readonly limits?: Partial<Limits>;
 }

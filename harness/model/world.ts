@@ -28,7 +28,7 @@ export interface ActorView<Logic = AnyActorLogic> {
   hasTag(tag: TagOf<Logic>): boolean;
   /**
    * An actor that it has invoked or spawned and not yet stopped: by its id, its `systemId` or its name in `setup`. A
-   * name that fits several is a mistake.
+   * name that fits several is a mistake. An actor from `createActor` goes by its id, or else by its machine's.
    *
    * @example nodes.tab.child('form')?.matches('valid') === true
    */

@@ -27,8 +27,8 @@ interface UsedName {
 export interface NameList {
   /** By `keyOf` a used name: whether a run has met what it names, where its user could act on it. */
   met: Record<string, boolean>;
-  /** Some of the names that there are. */
-  existing: Partial<Record<NameSort, string[]>>;
+  /** Some of the names that there are, and the states and tags that no snapshot shows. */
+  existing: Partial<Record<NameSort | 'transient', string[]>>;
 }
 
 /** Names can be made up at run time, and these serve only to suggest one. */
@@ -42,7 +42,7 @@ export function keyOfEvent({ nodes, byId }: Plan, to: string, type: string): str
   return keyOf({ sort: 'event', name: type, user: nodes.find(({ chart }) => chart.hash === hash)!.id });
 }
 
-export function addExisting({ existing }: NameList, sort: NameSort, names: Iterable<string>): void {
+export function addExisting({ existing }: NameList, sort: NameSort | 'transient', names: Iterable<string>): void {
   const all = new Set([...(existing[sort] ?? []), ...names]);
   if (all.size > (existing[sort]?.length ?? 0))
     existing[sort] = [...all]
@@ -55,8 +55,9 @@ export function addNames(total: NameList, part: NameList): void {
   for (const [sort, names] of Object.entries(part.existing)) addExisting(total, sort as NameSort, names);
 }
 
-export function addOutline(list: NameList, { statePaths, tags, descendants }: Outline): void {
-  addExisting(list, 'child-state', statePaths);
+export function addOutline(list: NameList, { shownPaths, tags, transient, descendants }: Outline): void {
+  addExisting(list, 'transient', transient);
+  addExisting(list, 'child-state', shownPaths);
   addExisting(list, 'child-tag', tags);
   addExisting(
     list,
@@ -70,8 +71,8 @@ export function addOutline(list: NameList, { statePaths, tags, descendants }: Ou
   );
 }
 
-export function addNodeOutline(list: NameList, { statePaths, tags }: Outline): void {
-  addExisting(list, 'node-state', statePaths);
+export function addNodeOutline(list: NameList, { shownPaths, tags }: Outline): void {
+  addExisting(list, 'node-state', shownPaths);
   addExisting(list, 'node-tag', tags);
 }
 
@@ -146,6 +147,10 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
       const word = sort.replace(/.*-/, '');
       if (met[key] || (exists && (isStatic || user === 'promiseLatency'))) return [];
       const subject = `${user} ${user === 'A property' ? 'asks about' : 'names'} the ${word} "${name}"`;
+      if (isStatic && existing.transient?.includes(name)) {
+        const problem = `${subject}, which no snapshot shows, since an \`always\` leaves it at once. Have that state emit an event or change the context, and ask about that.`;
+        return { name, sort, problem, isSlip: false, isUnknown: true, accuses: true };
+      }
       if (isStatic && existing[`child-${word}` as NameSort]?.includes(name)) {
         const problem = `${subject} of a node, but only a child actor has it. Ask the child, as in nodes.a.child(id).`;
         return { name, sort, problem, isSlip: false, isUnknown: true, accuses: true };

@@ -16,7 +16,7 @@ import { ownLiteral } from '../../modules/state/literals.ts';
 import { activeNodesOf, internalsAreRecognised } from './adapter.ts';
 import { makeStrict } from './strict.ts';
 import { demanding, requirePattern } from './validate.ts';
-import { pathOf, rebuild, stateNodesOf, transitionsOf } from './walk.ts';
+import { isTransient, pathOf, rebuild, stateNodesOf, transitionsOf } from './walk.ts';
 
 /** A transition that does nothing keeps its event from the states further out. */
 function handlesFrom(node: AnyStateNode | undefined, type: string): boolean {
@@ -112,6 +112,8 @@ export class Chart implements Outline {
   readonly name: string;
   readonly hash: number;
   readonly statePaths: readonly string[];
+  readonly shownPaths: readonly string[];
+  readonly transient: readonly string[];
   /** The names of its states, each without its path. */
   readonly keys: ReadonlySet<string>;
   readonly tags: ReadonlySet<string>;
@@ -129,8 +131,11 @@ export class Chart implements Outline {
     this.literalContext = typeof context === 'object' && context !== null ? context : undefined;
     this.machine = this.isWrapped ? original : this.adapt(original);
     const nodes = stateNodesOf(this.machine);
-    this.tags = new Set(nodes.flatMap((node) => node.tags));
-    this.statePaths = nodes.filter((node) => node.parent && node.type !== 'history').map(pathOf);
+    const states = nodes.filter((node) => node.parent && node.type !== 'history');
+    this.statePaths = states.map(pathOf);
+    this.shownPaths = states.filter((node) => !isTransient(node)).map(pathOf);
+    this.tags = new Set(nodes.flatMap((node) => (node.parent && isTransient(node) ? [] : node.tags)));
+    this.transient = states.filter(isTransient).flatMap((node) => [pathOf(node), ...node.tags]);
     this.keys = new Set(nodes.map((node) => node.key));
     this.name = original.id;
     const arrows = nodes

@@ -19,7 +19,8 @@ function outlineOfOther(logic: AnyActorLogic): Outline {
         ? '(promise)'
         : '(actor)';
   const hash = hashText(name + String(logic.config));
-  return { name, isMachine: false, hash, statePaths: [], tags: new Set(), transitionNames: [], descendants: [] };
+  const noStates = { statePaths: [], shownPaths: [], tags: new Set<string>(), transient: [], transitionNames: [] };
+  return { name, isMachine: false, hash, ...noStates, descendants: [] };
 }
 
 /** The actors that a machine has in its `setup`, invokes or spawns by an action that can be seen. */

@@ -13,6 +13,13 @@ export function transitionsOf(node: AnyStateNode): AnyTransitionDefinition[][] {
   return [...node.transitions.values(), node.always ?? []];
 }
 
+/** Whether a state is sure to be left by an `always`, whatever the guards say, so that no snapshot shows it. */
+export function isTransient(node: AnyStateNode): boolean {
+  const { always = [], type } = node;
+  const tried = always.slice(0, always.findIndex(({ guard }) => !guard) + 1);
+  return type === 'atomic' && tried.length > 0 && tried.every(({ target }) => target?.length && !target.includes(node));
+}
+
 /** A new machine with its own state nodes, like `machine` except for its context and implementations. */
 export function rebuild(
   machine: AnyStateMachine,

@@ -72,8 +72,14 @@ const generated = strict({ ...named, params: record, formerParams: record, build
  */
 export function defineScenario<M, P extends Params>(
   definition: Named & {
+    /** Each is a default value or a fast-check arbitrary. Values are saved in schedule files, and so have to be JSON. */
     readonly params?: P;
+    /** What a saved schedule gets for these parameters, if it is from before they were added. */
     readonly formerParams?: Partial<ParamValues<P>>;
+    /**
+     * It has to depend on its parameters alone. Create machines outside it, since one that it creates is analysed again
+     * for each set of parameters.
+     */
     readonly build: (params: ParamValues<P>) => System<M>;
   },
 ): Scenario<M, ParamValues<P>>;
@@ -100,6 +106,8 @@ export function defineScenario(
 
 /**
  * Wrap what `build` returns in this, and TypeScript infers the nodes for its properties as it does in a fixed scenario.
+ * For a cluster with several kinds of node, give `build` a return type such as
+ * ``System<{ server: typeof server; [id: `c${number}`]: typeof client }>`` instead.
  *
  * @example
  * const build = ({ horizon }: { horizon: number }) =>

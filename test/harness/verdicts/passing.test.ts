@@ -174,7 +174,7 @@ describe('no subscriber sees', () => {
   test('a state that `always` leaves', async () => {
     const a = createMachine({
       initial: 'idle',
-      states: { idle: { on: { GO: 'between' } }, between: { always: 'over' }, over: {} },
+      states: { idle: { on: { GO: 'between' } }, between: { always: { guard: () => true, target: 'over' } }, over: {} },
     });
     expect(await verdictOf({ a }, [neverBetween])).toBe('holds');
   });

@@ -1,6 +1,6 @@
-import { assertScenario, replay, run, safety } from 'statequake';
+import { assertScenario, progress, prove, replay, run, safety } from 'statequake';
 import { expect, test } from 'vitest';
-import { createMachine } from 'xstate';
+import { createActor, createMachine } from 'xstate';
 import { scratch, writeFiles } from '../../support/cli.ts';
 import { events, forwarder } from '../../support/toys.ts';
 import { checked, idle, listener, plain, verdictOf } from './kit.ts';
@@ -71,6 +71,39 @@ test.each([[undefined], [{ leaf: undefined }], [['leaf.open']], [{ 'leaf.open': 
     ).rejects.toThrow('`matches`');
   },
 );
+
+const leavingBy = (always) =>
+  createMachine({
+    initial: 'busy',
+    states: { busy: { after: { 10: 'failed' } }, failed: { tags: 'bad', always }, idle: {} },
+  });
+const no = () => false;
+
+test.each([
+  ['idle', false],
+  [[{ guard: no, target: 'busy' }, 'idle'], false],
+  [{ guard: no, target: 'idle' }, true],
+  [[{ guard: () => true }, 'idle'], true],
+])('a state with the `always` %j may be asked about only if XState can show it', async (always, isShown) => {
+  const machine = leavingBy(always);
+  const actor = createActor(machine).start();
+  actor.send({ type: 'xstate.after.10.(machine).busy' });
+  expect(actor.getSnapshot().matches('failed')).toBe(isShown);
+  actor.stop();
+
+  const nodes = { a: machine, b: createMachine({ invoke: { id: 'job', src: machine } }) };
+  for (const ask of [({ a }) => a.matches('failed'), ({ b }) => b.child('job').hasTag('bad')]) {
+    const never = { properties: [safety('p', (world) => !ask(world.nodes))] };
+    const inTheEnd = { properties: [progress('p', { eventually: (world) => ask(world.nodes) })] };
+    if (isShown) {
+      expect([await verdictOf(nodes, never), await verdictOf(nodes, inTheEnd)]).toEqual(['violated', 'holds']);
+      continue;
+    }
+    await expect(checked(nodes, never)).rejects.toThrow('an `always` leaves it at once');
+    await expect(checked(nodes, inTheEnd)).rejects.toThrow('an `always` leaves it at once');
+    await expect(prove(plain(nodes, never))).rejects.toThrow('an `always` leaves it at once');
+  }
+});
 
 test('a state may have a dot in its name', async () => {
   const a = createMachine({ initial: 'v1.2', states: { 'v1.2': { initial: 'on', states: { on: {} } } } });
