@@ -95,13 +95,11 @@ test.each([
   for (const ask of [({ a }) => a.matches('failed'), ({ b }) => b.child('job').hasTag('bad')]) {
     const never = { properties: [safety('p', (world) => !ask(world.nodes))] };
     const inTheEnd = { properties: [progress('p', { eventually: (world) => ask(world.nodes) })] };
-    if (isShown) {
-      expect([await verdictOf(nodes, never), await verdictOf(nodes, inTheEnd)]).toEqual(['violated', 'holds']);
-      continue;
-    }
-    await expect(checked(nodes, never)).rejects.toThrow('an `always` leaves it at once');
-    await expect(checked(nodes, inTheEnd)).rejects.toThrow('an `always` leaves it at once');
-    await expect(prove(plain(nodes, never))).rejects.toThrow('an `always` leaves it at once');
+    const results = [() => checked(nodes, never), () => checked(nodes, inTheEnd), () => prove(plain(nodes, never))];
+    const answers = [];
+    for (const result of results) answers.push(await result().then(({ verdict }) => verdict, String));
+    const refused = expect.stringContaining('an `always` leaves it at once');
+    expect(answers).toEqual(isShown ? ['violated', 'holds', 'violated'] : [refused, refused, refused]);
   }
 });
 
