@@ -28,7 +28,7 @@ export interface Rest {
 
 /**
  * The overlay is at rest when nothing is in flight and no node searches, pushes or doubts. Rests before `from` are
- * passed over, since judging one takes time in proportion to the number of nodes.
+ * passed over, for a caller that has only the finished overlay to judge.
  */
 export function restsFrom(from: number): Observer<Rest, Cluster> {
   return observer<Rest, Cluster>(

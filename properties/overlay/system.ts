@@ -58,8 +58,6 @@ const SIZES = DEFAULTS.sizes.slice(0, 4);
 /** One round of doubt, and one slot on a backup link: short, so that both interleave with joins and repairs. */
 const ROUND = 200;
 const SLOT = 700;
-/** Larger overlays are judged only at their last rest. */
-const SMALL = 30;
 
 /** No two batches are alike. Half of the feeds carry bytes, and half JSON. */
 function dataOf(feed: number, serial: number): unknown {
@@ -144,7 +142,7 @@ export function overlaySystem(
     { feed, at: lastStart + ((feed + 1) * (faults.until - lastStart)) / SIZES.length - 1000 },
     { feed, at: quietAt + 1 },
   ]);
-  const rests = restsFrom(relays.length <= SMALL ? 0 : quietAt);
+  const rests = restsFrom(0);
   const properties = overlayProperties({ config, members, rests, quietAt, isPublished: settings.isPublished });
   return {
     nodes: nodesOf(version, config, members),

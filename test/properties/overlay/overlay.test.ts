@@ -31,6 +31,12 @@ test('overlay holds with 100 relays and overlapping crashes', async () => {
   expect([verdict, skipped], story).toEqual(['holds', []]);
 });
 
+test('a large overlay is judged each time it comes to rest, and not only the last time', async () => {
+  // The mutant refuses a relay although another has room. Later joins give that relay a place.
+  const params = { ...CALM, relays: 31, capacities: [10, 15, 5], headroom: 0, mutant: 'never-backtrack' };
+  expect((await run(overlay, { params })).violation?.property).toMatch(/^P3 /);
+});
+
 test('overlay:published is violated, in a setting where the sound protocol holds', async () => {
   const { violation, report } = await check(publishedOverlay, { shrink: false });
   expect(report).toContain('Class: defect.');
