@@ -90,8 +90,9 @@ function report(plan: RepairPlan, { load, confidence }: Flags): string {
     lines.push(`  The chance that no server's load passes ${load} is at least ${percentage(guarantee)}.`);
   }
   if (simulated) {
-    const { held, meanPeak, highestPeak, fallsShort } = simulated;
-    const [mark, judgement] = fallsShort ? ['✗', 'falls short of'] : ['✓', 'is not significantly below'];
+    const { held, meanPeak, highestPeak, fallsShort, isUndecided } = simulated;
+    const passed = isUndecided ? ['?', 'takes more --runs to compare with'] : ['✓', 'is not significantly below'];
+    const [mark, judgement] = fallsShort ? ['✗', 'falls short of'] : passed;
     lines.push(
       `${mark} Simulated: the load stayed within ${load} in ${Math.round(held.value * held.samples)} ` +
         `of ${count(held.samples, 'run')}, which ${judgement} ${percentage(confidence)}.`,
@@ -115,6 +116,16 @@ async function sizeRepairCommand(flags: Flags): Promise<void> {
   process.exitCode = EXIT[plan.verdict];
 }
 
+const NOTES = `
+The guarantee assumes that no repair takes longer than stated, and that no
+server fails. To survive the loss of a server, size for one fewer.
+
+As a rate, give about half of what the slower channel can carry. No window is
+made shorter than its rate allows, but the simulation has no channels.
+
+The exit code is 1 if a --mode exceeds a rate, or if significantly too few runs
+stay within the load. It is 3 if a --mode needs more runs to be judged.`;
+
 export function addSizeRepair(program: Command): void {
   program
     .command('size-repair')
@@ -133,5 +144,6 @@ export function addSizeRepair(program: Command): void {
     .option('--runs <n>', 'how many deliveries to simulate (default: 200,000 clients in all, up to 2,000)', wholeNumber)
     .option('--seed <n>', 'the same seed gives the same result', integer, DEFAULT_SEED)
     .option('--json', 'print the result as one JSON object')
+    .addHelpText('after', NOTES)
     .action(sizeRepairCommand);
 }

@@ -30,11 +30,13 @@ interface Simulated {
   readonly highestPeak: number;
   /** Whether `held` is significantly below `confidence`. */
   readonly fallsShort: boolean;
+  /** Whether more runs are needed to judge a mode that has no guarantee. */
+  readonly isUndecided: boolean;
 }
 
 export interface RepairPlan {
-  /** `violated` if the simulation `fallsShort`, or if `overRate`. */
-  readonly verdict: 'holds' | 'violated';
+  /** `violated` if the simulation `fallsShort`, or if `overRate`. Otherwise `inconclusive` if it `isUndecided`. */
+  readonly verdict: 'holds' | 'violated' | 'inconclusive';
   readonly line: string;
   readonly mode: BackOffMode;
   /** In seconds from the end of delivery. */
@@ -74,7 +76,11 @@ async function simulate(request: PlanRequest, mode: BackOffMode, runs: number): 
   };
   const peaks = await sample(audience, { seed, runs, progress }, ({ peak }) => peak);
   const held = measureShare(peaks.filter((peak) => peak <= load).length, runs);
-  return { held, meanPeak: measureMean(peaks), highestPeak: max(peaks), fallsShort: fallsShort(held, confidence) };
+  const isShort = fallsShort(held, confidence);
+  // Passing the test says nothing if the runs did worse than asked, or were so few that none could have failed it.
+  const isWeak = held.value < confidence || !fallsShort({ value: 0, samples: runs }, confidence);
+  const isUndecided = request.mode !== undefined && !isShort && isWeak;
+  return { held, meanPeak: measureMean(peaks), highestPeak: max(peaks), fallsShort: isShort, isUndecided };
 }
 
 /** An exact one-sided test: whether a mode that meets `confidence` would do this badly less than once in 1,000 times. */
@@ -100,7 +106,7 @@ export async function planRepair(request: PlanRequest): Promise<RepairPlan> {
   const simulated = runs > 0 ? await simulate(request, mode, runs) : undefined;
   const traffic = trafficOf(request, mode);
   return {
-    verdict: traffic.overRate || simulated?.fallsShort ? 'violated' : 'holds',
+    verdict: traffic.overRate || simulated?.fallsShort ? 'violated' : simulated?.isUndecided ? 'inconclusive' : 'holds',
     line: formatMode(mode),
     mode,
     doneBy: Math.max(

@@ -29,6 +29,15 @@ test("it fails the paper's mode", () => {
   );
 });
 
+test.each([
+  ['one run, in which all 45 ask at once', '(1,0,10,20) --runs 1'],
+  ['one run that stays within the load', '(1,90,100,20) --servers 50 --runs 1'],
+  ['three runs that all fail, as one in eight would at 50%', '(1,0,10,20) --confidence 50% --runs 3'],
+])('a given mode does not pass on %s', (_, flags) => {
+  const { status, stdout } = sizeRepair(`${SMALL} --mode backoff-mode:${flags}`);
+  expect([status, stdout]).toEqual([3, expect.stringMatching(/^\? Simulated: .* takes more --runs/m)]);
+});
+
 test('it keeps each class to the rate that the shared channels may carry', () => {
   const { status, stdout } = sizeRepair(`${SMALL} --servers 50 --fast-rate 0.5 --slow-rate 0.1/s --runs 5 --json`);
   expect([status, JSON.parse(stdout)]).toMatchObject([
