@@ -67,6 +67,19 @@ async function ldmdCommand(file: string, flags: Flags): Promise<void> {
   if (sites.some(({ report }) => report === 'refused')) process.exitCode = EXIT.violated;
 }
 
+const NOTES = `
+A child takes 5 of a site's capacity, and being a backup takes 1. No site may
+have more capacity than the root. Join a site's feeds with |, or write ANY.
+Sites join in the order of the file, and no host is contacted. The exit code is
+1 if a site gets no parent.
+
+A matrix without host names is in the order of the sites. The two directions of
+a pair are averaged, and a gap takes the other direction or the median.
+
+The files hold only links: merge each with the site's other entries. The LDM may
+swap parent and backup if the backup is faster, and it cannot limit a backup to
+a fifth of the rate.`;
+
 export function addLdmd(program: Command): void {
   program
     .command('ldmd')
@@ -79,5 +92,6 @@ export function addLdmd(program: Command): void {
     .option('--out <dir>', 'write <host>.conf for each site there (default: print them all)')
     .option('--force', 'replace files that exist')
     .option('--json', 'print the result as one JSON object')
+    .addHelpText('after', NOTES)
     .action(ldmdCommand);
 }

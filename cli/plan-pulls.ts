@@ -130,6 +130,18 @@ async function planCommand(names: string[], flags: Flags): Promise<void> {
   else print(planLines(plan, names.map(printable), sources, metric, per).join('\n'));
 }
 
+const NOTES = `
+pareto:12:1.4 is updates in bursts, at a rate of 12 and with the shape 1.4. The
+lower the shape, the burstier they are.
+
+A file has one update on each line, in any order, as a list or as a table with
+commas, semicolons, tabs or |. A time is a date with the year first, which is
+UTC unless it says otherwise, a Unix time or a spreadsheet's serial date. Other
+numbers need --time-unit, or a heading such as days or time_ms.
+
+A weight counts x in the unit of --per. It may use numbers, + - * / ^, brackets,
+min, max, abs, sqrt, exp, ln, and comparisons, which give 1 or 0.`;
+
 export function addPlanPulls(program: Command): void {
   const metrics =
     'stale: the share of time out of date; age: the time since the first missed update; ' +
@@ -163,5 +175,6 @@ export function addPlanPulls(program: Command): void {
     )
     .option('--seed <n>', 'the seed of the runs that check the plan', integer, DEFAULT_SEED)
     .option('--json', 'print the plan as one JSON object')
+    .addHelpText('after', NOTES)
     .action(planCommand);
 }

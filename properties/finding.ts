@@ -19,17 +19,20 @@ export interface Finding {
   readonly section: string;
   /** What goes wrong, in a sentence. */
   readonly summary: string;
+  /** What the sound version does about it, in a sentence. For a finding that `check` can report. */
+  readonly repair?: string;
 }
 
-/** A paper's findings, each with its key as its id. docs/findings.md lists the same ones. */
+/** A paper's findings, each with its key as its id. Its page in docs/protocols/ lists the same ones. */
 export function findingsOf<Id extends string>(table: Record<Id, Omit<Finding, 'id'>>): Readonly<Record<Id, Finding>> {
   const entries = Object.entries<Omit<Finding, 'id'>>(table).map(([id, finding]) => [id, { id, ...finding }]);
   return Object.fromEntries(entries) as Record<Id, Finding>;
 }
 
 /** For a scenario's `remark`. */
-export function findingText({ id, class: name, section, summary }: Finding): string {
-  return `Finding ${id} (${section})\nClass: ${name}. ${FINDING_CLASSES[name]}\n${summary}`;
+export function findingText({ id, class: name, section, summary, repair }: Finding): string {
+  const text = `Finding ${id} (${section})\nClass: ${name}. ${FINDING_CLASSES[name]}\n${summary}`;
+  return repair ? `${text}\n${repair}` : text;
 }
 
 /** For the `terms` of a protocol's claims, whose notes name findings by id. */

@@ -80,7 +80,10 @@ export interface ProtocolClaims {
   readonly protocol: string;
   /** The paper's title. */
   readonly paper: string;
-  /** What `--param` may set, with the defaults. */
+  /**
+   * What `--param` may set, with the paper's values as defaults. When all protocols run, each takes every name that it
+   * knows, so no two should share one.
+   */
   readonly params?: Params;
   /** What the codes and names in its claims mean. */
   readonly terms?: Readonly<Record<string, string>>;

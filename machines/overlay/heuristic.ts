@@ -28,10 +28,15 @@ export function roundTrip(rtt: RoundTrips | undefined, from: string, to: string)
 
 /** The d, o, p, r and s of equations 6.1 to 6.5. */
 export interface Metrics {
+  /** How nearly the candidate lies on the way to the newcomer: `direct / detour`. */
   readonly rtt: number;
+  /** The share of its capacity that is free. */
   readonly bandwidth: number;
+  /** The share of the newcomer's feeds that it carries. Feeds are weighed by their size. */
   readonly products: number;
+  /** The newcomer's feeds that it already sends to two children, divided by all that it carries. Less is better. */
   readonly spurious: number;
+  /** The newcomer's feeds that it lacks, divided by all that it carries. Less is better. */
   readonly superfluous: number;
 }
 
@@ -41,6 +46,7 @@ export const EQUAL_WEIGHTS: Metrics = { rtt: 1, bandwidth: 1, products: 1, spuri
 export interface Standing {
   readonly capacity: number;
   readonly free: number;
+  /** The feeds that it wants or has relayed, with one bit for each. */
   readonly carried: FeedSet;
   /** The feeds that it already sends to two or more children. */
   readonly shared: FeedSet;

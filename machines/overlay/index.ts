@@ -1,4 +1,8 @@
 // Shah, "Improvements in Distribution of Meteorological Data Using Application Layer Multicast", chapters V and VI.
+//
+// To run these under plain `createActor`, give each node its id as its `systemId`, and add an actor called `detector`,
+// which takes WATCH and UNWATCH and answers with SUSPECT and TRUST. Send the root `{ type: 'PUBLISH', feed, data }`,
+// with feeds numbered from 0. A relay emits `{ type: 'batch', feed, n, data }`.
 
 export { EQUAL_WEIGHTS, metricsOf, POLICIES, roundTrip, scoreOf } from './heuristic.ts';
 export type { Candidate, Heuristic, Metrics, Policy, RoundTrips } from './heuristic.ts';

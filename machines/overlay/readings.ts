@@ -1,5 +1,12 @@
 // The rules of §VI.C that the published root and relay both follow. We did not have the thesis's figures, which hold
 // its pseudocode. So where the text allows two readings, the machines take the kind one, and `harshReading` the other.
+//
+// Where the text is silent, both readings give the thesis the benefit of the doubt:
+// - Children report their state whenever it changes, and a node checks its own room before it gives a link.
+// - A relay turns down an offer that is out of date. A new supplier sends it the batches in its queue.
+// - A newcomer whose walk finds no backup asks its ancestors for one. A relay whose search fails gives up.
+// - A new parent or backup replaces the old one, and no relay links to itself.
+// - The baseline pushes just as the heuristic does, and starts its search for a newcomer's backup only at the root.
 
 import { abandonBy, forget } from './links.ts';
 import type { Walk } from './messages.ts';

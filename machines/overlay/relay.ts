@@ -1,5 +1,5 @@
 // The sound relay: a site that gets a parent and backups (§VI.C.1), passes feeds on (§VI.C.2 and §VI.C.3) and recovers
-// from crashes (§VI.C.4), with our repairs. The numbered rules are those of docs/protocols/overlay.md.
+// from crashes (§VI.C.4), with our repairs. The numbered rules are explained in root.ts.
 
 import { setup } from 'xstate';
 import { dataActions, isNewBatch, slots } from './data.ts';

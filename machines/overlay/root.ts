@@ -1,5 +1,25 @@
-// The sound root: the source of §VI.C, with our repairs. The numbered rules are those of docs/protocols/overlay.md.
-// It places others as every sound node does, so those rules stand here and the relay takes them over.
+// The sound root: the source of §VI.C, with our repairs.
+// It places others as every sound node does, so those guards stand here and the relay takes them over.
+//
+// There is no lock or token. Joins and repairs may overlap because of seven rules of ours, which each node follows
+// alone:
+// 1. A parent outranks its child. So primary links form no cycle, however old a message and whoever is wrongly
+//    suspected.
+// 2. Only the supplier reserves room for a link, as it offers it. A relay accepts only the answer to its latest
+//    request. Either end may cut a link, and tells the other even if it suspects that the other is dead.
+// 3. A backup lies outside the parent's subtree, and k backups lie in k branches of the root. A link straight from the
+//    root counts as all k. A relay checks this whenever a path changes. With all its backups it is protected.
+// 4. A walk fails only after it has tried every node that could serve. A request without an answer is repeated.
+// 5. A relay that finds nothing waits, and the root wakes it when any node reports that a place may have opened.
+// 6. A relay that has had a parent may insist on one again, and take room from backed children and from children of
+//    lower rank. Those repair their own links in turn. Rank falls along that chain, so the chain ends.
+// 7. A parent makes one push at a time, and cuts the displaced child if the push has not ended by a deadline.
+//
+// By rule 3, no k crashes cut off a relay if it and all above it are protected. Take the highest relay on its path that
+// is cut off. It has lost its parent, which takes one crash, and the other k − 1 block at most k − 1 of its k branches.
+//
+// The price is that a relay knows its whole path from the root, and that the root hears of each change. Primary and
+// backup links together may form cycles, which do no harm, since a batch that comes round again is ignored.
 
 import { setup } from 'xstate';
 import { dataActions, slots } from './data.ts';

@@ -1,4 +1,5 @@
-// The pseudocode of Figures 5.1 to 5.8, as departures from the sound machines. docs/findings.md describes each.
+// The pseudocode of Figures 5.1 to 5.8, as departures from the sound machines.
+// properties/upload/findings.ts describes each.
 
 import { assign, enqueueActions } from 'xstate';
 import { bistro } from './bistro.ts';

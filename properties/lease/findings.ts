@@ -7,11 +7,13 @@ export const FINDINGS = findingsOf({
     summary:
       'Counted from the last grant, a failure goes unnoticed for at most one lease. Counted from the crash, the delay of a message under way is added.',
   },
+  // The paper says that a renewal extends a lease, but also gives its end as TE = TG + LG.
   L3: {
     class: 'ambiguity',
     section: '§4',
     summary:
       'If a renewal replaces the end of a lease, a short one revokes it early. If a renewal only extends it, all is well.',
+    repair: 'In the sound version, a renewal never moves the end earlier.',
   },
   L4: {
     class: 'slip',
@@ -19,11 +21,14 @@ export const FINDINGS = findingsOf({
     summary:
       'The prose lets a grant equal the request, and the formula LG < LR does not. Our copy of the text may have lost a ≤.',
   },
+  // The paper takes the rates to be nearly equal.
   L5: {
     class: 'beyond the model',
     section: '§5',
     summary: 'If clock rates differ by more than a holder allows for, it trusts a lease that the grantor has closed.',
+    repair: 'The sound holder shortens its trust by enough to cover the drift.',
   },
+  // The paper asks for leases that leave time for a renewal.
   L6: {
     class: 'beyond the model',
     section: '§3',

@@ -114,7 +114,7 @@ function remarkOn(timing: Timing): System<Cluster>['remark'] {
 
 export const lease = defineScenario({
   name: 'lease',
-  description: 'Leases on video streams, under every kind of fault',
+  description: 'Leases on video streams, under crashes, pauses, a faulty network and clocks that drift but do not jump',
   params: { ...params, drift: DRIFT, mutant: 'none' },
   build: ({ mutant, ...values }) => {
     requireOneOf('mutant', mutant, Object.keys(MUTANTS) as Mutant[]);

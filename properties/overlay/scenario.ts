@@ -18,8 +18,11 @@ import { requests } from './room.ts';
 import { overlaySystem, type Timeline } from './system.ts';
 
 const shared = {
+  /** Seeds where the sites are and which feeds they want. */
   map: fc.nat({ max: 9999 }),
+  /** Weights other than 1 for the metrics, such as `{"rtt":2,"spurious":0}`. */
   weights: {},
+  /** A file of round trips in place of the map, and its unit, `ms` or `s`. A saved schedule needs the file too. */
   rtt: '',
   rttUnit: '',
 };
@@ -33,10 +36,14 @@ const soundParams = {
   capacities: fc.array(fc.constantFrom(5, 10, 15, 6, 11, 2), { minLength: 12, maxLength: 12 }),
   headroom: fc.integer({ min: 0, max: 12 }),
   stagger: fc.constantFrom(2000, 300, 50, 0),
+  /** How nodes choose: by the thesis's heuristic, wholly at random, or as its random baseline does. */
   policy: fc.constantFrom('metrics', 'arbitrary', 'baseline'),
   backups: fc.constantFrom(1, 1, 2, 3),
+  /** How each relay, in turn, comes back from a crash: with nothing, or with its rank and its queue. */
   returns: fc.array(fc.constantFrom('new', 'maintained'), { minLength: 1, maxLength: 3, size: 'max' }),
+  /** An `eventual` detector may suspect a live relay for a while. */
   detector: fc.constantFrom('perfect', 'eventual'),
+  /** The α of §IX.B: for how many rounds a suspicion must last before a node acts on it. */
   alpha: fc.constantFrom(0, 0, 3),
   crashes: 4,
   ...shared,
@@ -105,8 +112,11 @@ export const publishedOverlay = defineScenario({
     alpha: 3,
     ...shared,
     queue: 2,
+    /** The finding to look for, with only the property and the faults that concern it. */
     defect: 'any',
+    /** `auto` reads harshly only the passage that `defect` needs. `kind` and `harsh` apply to all passages. */
     reading: 'auto',
+    /** Findings whose passages are read harshly in any case. */
     harsh: [] as Passage[],
   },
   formerParams: { reading: 'harsh', harsh: ['D2', 'D5', 'D6', 'D7a', 'D8'] },

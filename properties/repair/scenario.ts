@@ -57,8 +57,9 @@ const params = {
   tiers: [] as number[],
   /** The most repairs that a server has in progress. */
   capacity: fc.integer({ min: 1, max: 4 }),
+  /** The most blocks in one response. The client asks again for the rest. */
   responseBlocks: fc.constantFrom(100, 40),
-  /** Slow enough for a few clients to congest them. */
+  /** The time that each shared channel takes over a block, or 0 for none. Slow enough for a few clients to congest it. */
   uplink: fc.constantFrom(0, 8 * SECOND),
   downlink: fc.constantFrom(0, SECOND / 2),
 };

@@ -146,7 +146,8 @@ function build(values: Values): System<Cluster> {
 
 export const staleness = defineScenario({
   name: 'staleness',
-  description: 'Replicas that pull from sources that never push, under every kind of fault',
+  description:
+    'Replicas that pull from sources that never push, under crashes, pauses, a faulty network and clocks that drift',
   params,
   build,
 });

@@ -32,7 +32,9 @@ export interface UploadParams extends Dimensions {
   readonly timeout?: number | null;
   /** The most bistros that crash in a run. Null is 6, or enough to lose a group and one more. */
   readonly crashes: number | null;
+  /** Whether a crash also loses the messages that the node has sent and that have not arrived. */
   readonly loseInFlight: boolean;
+  /** A `slow` one delays messages and pauses a bistro. A `lossy` one also drops and duplicates messages. */
   readonly network: string;
   /** Only in A_DF: the most times that the server is replaced, and the order in which clients try groups. */
   readonly replacements?: number;
@@ -44,6 +46,7 @@ function paramsOf(algorithm: Algorithm): Params {
   return {
     n: fc.integer({ min: 1, max: 5 }),
     C: fc.integer({ min: 1, max: 2 }),
+    /** p and ε only decide the sizes. They do not limit which bistros the search may crash. */
     p: 0.1,
     // The smaller ε needs more than three copies, which is where the thesis's own code exists.
     epsilon: coded
@@ -159,9 +162,13 @@ function versionsOf(algorithm: Algorithm): { sound: AnyScenario; published: AnyS
         ...paramsOf(algorithm),
         loseInFlight: false,
         network: 'reliable',
+        /** `literal` follows the figures wherever they slip or can be misread. */
         reading: 'kind',
+        /** The points at which to use the sound version, such as `D1,D3`. */
         repairs: 'none',
+        /** The points to read literally. All others are repaired, unless that would cure these too. */
         only: 'all',
+        /** Whether clients hear of a new server as bistros do. Without that, D11b shows. */
         ...(algorithm === 'df' && { tellClients: true }),
       },
       formerParams: { reading: 'literal', ...(algorithm === 'df' && { tellClients: false }) },

@@ -8,17 +8,12 @@ import { FINDINGS as staleness } from '../../properties/staleness/findings.ts';
 import { FINDINGS as upload } from '../../properties/upload/findings.ts';
 import { ROOT } from '../support/cli.ts';
 
-const sections = readFileSync(join(ROOT, 'docs/findings.md'), 'utf8').split(/^## /m);
-
-test.each([
-  ['Bistro upload', upload],
-  ['Overlay multicast', overlay],
-  ['File repair', repair],
-  ['Leases', lease],
-  ['Lazy replication', staleness],
-])('the table of "%s" has the ids, sections and classes that the reports give', (title, findings) => {
-  const rows = sections.find((text) => text.startsWith(title))!.match(/^\| [A-Z]\d.*/gm)!;
-  expect(rows.map((row) => row.split(/ *\| */).slice(1, 4))).toEqual(
-    Object.values(findings).map((finding) => [finding.id, finding.section, finding.class]),
-  );
-});
+test.each(Object.entries({ upload, overlay, repair, lease, staleness }))(
+  'the page of %s has the ids, sections and classes that the reports give',
+  (protocol, findings) => {
+    const rows = readFileSync(join(ROOT, `docs/protocols/${protocol}.md`), 'utf8').match(/^\| [A-Z]\d.*/gm)!;
+    expect(rows.map((row) => row.split(/ *\| */).slice(1, 4))).toEqual(
+      Object.values(findings).map((finding) => [finding.id, finding.section, finding.class]),
+    );
+  },
+);

@@ -30,7 +30,7 @@ test('repair:published strands the client of a dead server (R8)', async () => {
   const { violation, report } = await check(publishedRepair, { params: { defect: 'R8' } });
   expect(violation?.property).toMatch(/^F2/);
   expect(violation?.faults).toMatchObject([{ kind: 'crash', node: expect.stringMatching(/^s\d/) }]);
-  expect(report).toMatch(/Finding R8 \(§3.2\).*\nClass: beyond the model/);
+  expect(report).toMatch(/Finding R8 \(§3.2\).*\nClass: beyond the model[^]*\nThe sound client times out/);
 });
 
 test.each([
