@@ -12,6 +12,7 @@ import type { AnyActorLogic, InputFrom, SnapshotFrom } from 'xstate';
  */
 export interface NodeOptions<Logic extends AnyActorLogic = AnyActorLogic> {
   readonly id: string;
+  /** It has no parent, so use `emit` in place of `sendParent`. */
   readonly machine: Logic;
   readonly input?: InputFrom<Logic>;
   /** Where each node is, by its id: a port on loopback, or `'host:port'`. */
@@ -24,12 +25,19 @@ export interface NodeOptions<Logic extends AnyActorLogic = AnyActorLogic> {
   readonly tls?: SecureContextOptions & Required<Pick<SecureContextOptions, 'ca'>>;
   /** What outlives the process: its snapshot, or the input that a function makes from that. It needs `file`. */
   readonly restart?: 'snapshot' | ((last: SnapshotFrom<Logic>) => InputFrom<Logic>);
+  /**
+   * Where that is kept. Subscribers in the same process hear of a step before it is saved. If it cannot be, the node warns,
+   * holds its messages and tries again. `createNode` fails on a file that is damaged or does not fit the machine.
+   */
   readonly file?: string;
   /** With `'snapshot'`: its delayed events outlive the process too. */
   readonly rearmTimers?: boolean;
   /** For how many milliseconds a message waits for a connection, and a peer may be silent. Default: 5000. */
   readonly timeout?: number;
-  /** The size of the largest message, as it is sent. Default: 16 MiB. */
+  /**
+   * The size of the largest message, in which bytes count for a third more. Messages are lost while four times as much is
+   * waiting for their peer. Default: 16 MiB.
+   */
   readonly maxBytes?: number;
   /** Is told of what is lost or refused. Default: `console.warn`. */
   readonly warn?: (message: string) => void;

@@ -9,7 +9,7 @@ import type { NodeSpec } from './system.ts';
 export interface ProgramOptions extends Pick<NodeSpec, 'startAt' | 'clockOffset' | 'globals' | 'files' | 'disk'> {
   /** A URL that leads to the first port on which it listens, as a proxy would. Its id is a host name in any case. */
   readonly origin?: string;
-  /** What is added to its `process.env`. */
+  /** What is added to its `process.env`, from which a test runner's variables are removed. */
   readonly env?: Readonly<Record<string, string>>;
   /** What follows its own path in `process.argv`. */
   readonly argv?: readonly string[];

@@ -21,9 +21,15 @@ export type CallHandler = (body: Any, caller: { readonly from: string; readonly 
  * @example const handlers: Handlers = { fetch: () => Response.json({ ok: true }), calls: { ping: () => 'pong' } };
  */
 export interface Handlers {
-  /** A standard handler, such as the `fetch` of a Hono app. If it throws, the answer is a 500. */
+  /**
+   * A standard handler, such as the `fetch` of a Hono app. If it throws, the answer is a 500. To reset the connection,
+   * return `Response.error()`.
+   */
   readonly fetch?: FetchHandler;
-  /** Is given the service's end of each new WebSocket, which is open, and the request that opened it. */
+  /**
+   * Is given the service's end of each new WebSocket, which is open, and the request that opened it. The socket has the
+   * first subprotocol that the client offers.
+   */
   readonly socket?: SocketHandler;
   /** Is asked before `socket`. It refuses the WebSocket by returning a `Response`, such as a 401. */
   readonly handshake?: (request: Request) => Response | undefined | Promise<Response | undefined>;
@@ -50,7 +56,8 @@ export interface ServiceOptions<State> extends Pick<
   readonly origin?: string;
   /**
    * Its database. It is copied for each run, survives crashes, and is its `context` in properties. A function
-   * makes it anew for each run instead, for what cannot be copied, such as the handle of a database.
+   * makes it anew for each run instead, for what cannot be copied, such as the handle of a database. Its `close` is called
+   * when the next is made. What the function writes to the disk is there for good, and what it opens stays open.
    */
   readonly state?: State | (() => State);
   /** Is called at each start. All that it makes dies in a crash. Until it has returned, connections are refused. */

@@ -28,7 +28,8 @@ export interface NodeSpec<Machine = AnyActorLogic> {
   /** A crash that cuts a step short keeps the snapshot from before the step, although some of its sends have left. */
   readonly sendsBeforePersisting?: boolean;
   /**
-   * Makes it a page at this URL, with `window`, `location`, storage and the rest.
+   * Makes it a page at this URL, with `window`, `location`, storage and the rest. When it navigates, properties find
+   * `{ type: 'navigate', url }` in `step.emitted`.
    *
    * @example { machine: checkout, origin: 'https://shop.test' }
    */
@@ -44,7 +45,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
    * @example files: { '/data/notes.json': '[]', '/data/uploads/': '' }
    */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
-  /** Nodes that give the same name here share a disk, as the processes of one computer do. Default: one of its own. */
+  /** Nodes that give the same name here share a disk and ports, as the processes of one computer do. Default: one of its own. */
   readonly disk?: string;
   /**
    * Makes further globals for its code, at each start. After a crash it is given those that it made the time before.
@@ -161,7 +162,8 @@ export interface WorldGraph {
 export interface System<M = Machines> {
   readonly nodes: { readonly [K in keyof M]: NodeSpec<M[K]> };
   /**
-   * For all node code: modules that stand in for others. Paths count from the file that defines the scenario.
+   * For all node code: modules that stand in for others. Paths count from the file that defines the scenario. A stand-in
+   * may import what it replaces. That file's own imports are not replaced, so use `fromModule` if one cannot be loaded.
    *
    * @example mocks: { stripe: './stripe.stub.ts', './src/analytics.ts': './silent.ts' }
    */

@@ -1,5 +1,7 @@
 // Time-outs and intervals on a node's clock. The global functions make virtual ones. Any other way, such as
 // node:timers/promises or a function that was stored early, makes a real one, which is then adopted.
+// @sinonjs/fake-timers would not do: it has one clock for the whole process, and a queue of its own. Here each node has a
+// clock, its timers share a queue with messages and faults, and the test around the run keeps its own time.
 
 import timers from 'node:timers';
 import type { Alarm, Host } from '../model/host.ts';

@@ -56,6 +56,7 @@ function requireNode(host: Host, node: string, doing: string): void {
 /**
  * Asks a service to run one of its `calls`, and gives what that returns or throws. The request and the reply cross the
  * network. It rejects with the code `ECONNREFUSED` if the service is down, and `ECONNRESET` if it crashes meanwhile.
+ * The body and the result are copied. An error keeps its name, its message and its data, but not its class.
  *
  * @example const { ok } = await call('api', 'charge', { amount: 5 }, { timeout: 1000 });
  */

@@ -66,7 +66,8 @@ const windows = ((running as { [WINDOWS]?: object })[WINDOWS] ??= new Map()) as 
 
 /**
  * The window of a page, as another page holds it: the target of `postMessage`, and the `source` of what that page posts.
- * It may stand in an `input`, and stays the same when the page reloads.
+ * It may stand in an `input`, and stays the same when the page reloads. A browser neither loses nor repeats such
+ * messages, so `drop` and `duplicate` strike them only if their `types` names them, or if every node is a page.
  *
  * @example { machine: host, origin: 'https://app.test', input: { frame: windowOf('widget') } }
  */

@@ -44,6 +44,9 @@ function receive(event: AnyEventObject): void {
  * A node that runs a module as `node path` would, such as a server made with Express. Its id is its host name, as in
  * `http://api:3000`. `path` counts from the file that calls this.
  *
+ * It is `done` when it has nothing left to wait for, or exits with 0. An event that is named after a signal is that
+ * signal, and any other goes to `process.on('message')`. `nodes[id].exports` is undefined until each export has its value.
+ *
  * @example api: program('./server/main.ts', { origin: 'https://notes.test', env: { PORT: '3000' } })
  */
 // oxlint-disable-next-line typescript/no-explicit-any -- nothing says what the module exports

@@ -30,6 +30,7 @@ function picked(exports: Namespace, path: string, pick: string | ((exports: neve
 /**
  * Actor logic from a module that only the node loads, each time that it starts and with its own globals in place.
  * `path` counts from the file that calls this. `pick` is the name of an export, or a function of the exports.
+ * Without it, the node runs the default export. For types, give that of the module, as in `fromModule<typeof Notes>(…)`.
  *
  * @example
  * const tab = { machine: fromModule('./src/notes.ts', 'notes'), origin: 'https://notes.test' };
