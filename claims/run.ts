@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { Thread } from '../harness/base/thread.ts';
 import { InputError, type Params } from '../harness/index.ts';
 import type { Experiment, ProtocolClaims } from './kit/claim.ts';
 import { conduct } from './conduct.ts';
@@ -40,30 +41,26 @@ async function runHere(tasks: readonly Task[], report: () => void): Promise<Expe
   return results;
 }
 
-function deathOf(error: unknown): InputError {
-  const cause = error instanceof Error ? error.message : String(error);
-  return new InputError(`A worker thread died: ${cause}\nWith --workers 1, the experiments use no worker threads.`);
-}
-
-async function runInPool(tasks: readonly Task[], report: () => void, threads: number): Promise<ExperimentResult[]> {
-  const { Piscina } = await import('piscina');
-  const filename = new URL('worker.js', import.meta.url).href;
-  const pool = new Piscina<Job, Reply>({ filename, minThreads: threads, maxThreads: threads });
+async function runInThreads(tasks: readonly Task[], report: () => void, count: number): Promise<ExperimentResult[]> {
+  const threads = Array.from({ length: count }, () => new Thread<Job, Reply>(new URL('worker.js', import.meta.url)));
   const ticker = setInterval(report, 100);
-  // A thread that dies between jobs is reported to the pool, and to no job.
-  const idleDeath = new Promise<never>((_, reject) => pool.on('error', (error) => reject(deathOf(error))));
-  const results = tasks.map(async ({ job }) => {
-    const reply = await pool.run(job).catch((error: unknown) => Promise.reject(deathOf(error)));
-    if ('badInput' in reply) throw new InputError(reply.badInput);
-    if ('bug' in reply) throw reply.bug;
-    job.done[0] = 1;
-    return reply;
-  });
+  const results: ExperimentResult[] = [];
+  const waiting = tasks.entries();
+  const employ = async (thread: Thread<Job, Reply>): Promise<void> => {
+    for (const [index, { job }] of waiting) {
+      const reply = await thread.run(job);
+      if ('badInput' in reply) throw new InputError(reply.badInput);
+      if ('bug' in reply) throw reply.bug;
+      job.done[0] = 1;
+      results[index] = reply;
+    }
+  };
   try {
-    return await Promise.race([Promise.all(results), idleDeath]);
+    await Promise.all(threads.map(employ));
+    return results;
   } finally {
     clearInterval(ticker);
-    await pool.destroy();
+    await Promise.all(threads.map((thread) => thread.close()));
   }
 }
 
@@ -85,7 +82,7 @@ export async function runClaims(chosen: readonly ProtocolClaims[], options: Clai
   // A thread loads the catalogue by name, and only from compiled code.
   const portable = import.meta.url.endsWith('.js') && chosen.every((claims) => protocols.includes(claims));
   const threads = portable ? Math.min(workers, tasks.length) : 1;
-  const results = await (threads > 1 ? runInPool(tasks, report, threads) : runHere(tasks, report));
+  const results = await (threads > 1 ? runInThreads(tasks, report, threads) : runHere(tasks, report));
   return {
     seed,
     protocols: chosen.map((claims) => ({

@@ -1,3 +1,4 @@
+import { serve } from '../harness/base/thread.ts';
 import { isInputError, type Params } from '../harness/index.ts';
 import { conduct } from './conduct.ts';
 import { protocolNamed } from './protocols.ts';
@@ -16,7 +17,7 @@ export interface Job {
 /** An error loses its name between threads, so bad input comes back as a value, and only a death rejects. */
 export type Reply = ExperimentResult | { readonly badInput: string } | { readonly bug: unknown };
 
-export default async function work({ protocol, index, seed, params, done }: Job): Promise<Reply> {
+async function work({ protocol, index, seed, params, done }: Job): Promise<Reply> {
   const experiment = protocolNamed(protocol).experiments[index];
   try {
     return await conduct(experiment, { seed, params, progress: (share) => void (done[0] = share) });
@@ -24,3 +25,5 @@ export default async function work({ protocol, index, seed, params, done }: Job)
     return isInputError(error) ? { badInput: error.message } : { bug: error };
   }
 }
+
+await serve(() => work);

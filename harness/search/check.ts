@@ -128,13 +128,8 @@ class Check implements Budget {
       // A slip is worth telling before a long search, not after it.
       if (tally.runs < 1000) rejectNamesSoFar(tally.names, scenario);
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
-      if (helpers > pool.size) {
-        await pool.grow(helpers, {
-          source: sourceForWorkers(scenario, options),
-          params: options.params ?? {},
-          engine,
-        });
-      }
+      if (helpers > pool.threads.length)
+        pool.start(helpers, { source: sourceForWorkers(scenario, options), params: options.params ?? {}, engine });
       const results = await pool.work(batches, knowledge);
       for (const { unfollowed } of results) this.farTimers.add(unfollowed);
       this.report(results.reduce((runs, result) => runs + result.tally.runs, tally.runs));

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI, project, ROOT, statequake } from '../support/cli.ts';
@@ -55,6 +55,16 @@ test.each([
   const args = ['check', 's.mjs', '--time', '1m', '--workers', '2'];
   const { status, stderr } = statequake(cwd, args, ['--max-old-space-size=200']);
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test('a check that ends early lets its workers finish loading, since to stop them there can abort Node', () => {
+  const pause = (ms) => `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${ms})`;
+  const head = `${HELPERS} import { existsSync, writeFileSync } from 'node:fs';
+    if (!isMainThread) { writeFileSync('loading', ''); ${pause(500)}; writeFileSync('loaded', ''); }
+    const waitForWorker = () => { while (!existsSync('loading')) ${pause(10)}; return false; };`;
+  const cwd = project({ 's.mjs': scenarioSource(head, '!waitForWorker()') });
+  expect(statequake(cwd, ['check', 's.mjs', '--runs', '1', '--workers', '2']).status).toBe(0);
+  expect(existsSync(join(cwd, 'loaded'))).toBe(true);
 });
 
 test('a worker of claims that dies is named as the cause', () => {

@@ -3,8 +3,8 @@
 
 import { extname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Piscina } from 'piscina';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { Thread, WITHOUT_THREADS } from '../../base/thread.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
 import { loadedFiles } from '../../modules/loader/project.ts';
@@ -31,7 +31,7 @@ type Share = [index: number, result: BatchResult][];
 export type Reply =
   | { readonly share: Share; readonly newFiles: readonly string[] }
   | { readonly unloadable: string }
-  | { readonly bug: Error };
+  | { readonly error: Error };
 export type BatchRunner = (source: BatchSource) => Promise<void>;
 
 const NEXT = 0;
@@ -56,22 +56,9 @@ export async function takeShare(generation: Generation, run: BatchRunner, isOver
 /** After an interrupt or a death, the other workers get this long to hand in what they have. */
 const GRACE_MS = 200;
 
-const ALONE = 'With --workers 1, the check uses no worker threads.';
-
-function deathOf(error: unknown): InputError {
-  const cause =
-    (error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY'
-      ? 'it ran out of memory. Raise the limit with NODE_OPTIONS=--max-old-space-size=<MB>'
-      : messageOf(error).replace(/^worker exited with code: (\d+)$/, 'process.exit($1) was called in it');
-  const message = `A worker thread died: ${cause.replace(/\.$/, '')}.\n${ALONE}`;
-  return new InputError(message, { cause: error });
-}
-
 export class WorkerPool {
-  private pool: Piscina<Generation, Reply> | undefined = undefined;
-  /** How many worker threads there are. */
-  size = 0;
-  private busy = 0;
+  readonly threads: Thread<Generation, Reply>[] = [];
+  private readonly idle: Thread<Generation, Reply>[] = [];
   private failure: Error | undefined = undefined;
   /** Ends the present wait of `work`. */
   private wake = (): void => {};
@@ -83,34 +70,30 @@ export class WorkerPool {
     private readonly signal?: AbortSignal,
   ) {}
 
-  async grow(helpers: number, assignment: Assignment): Promise<void> {
-    const { Piscina } = await import('piscina');
-    const filename = new URL(`worker${extname(import.meta.url)}`, import.meta.url).href;
-    this.size = helpers;
-    this.pool = new Piscina({ filename, minThreads: helpers, maxThreads: helpers, workerData: assignment });
-    this.pool.on('error', (error) => this.fail(deathOf(error)));
+  start(helpers: number, assignment: Assignment): void {
+    const file = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
+    while (this.threads.length < helpers) this.threads.push(new Thread(file, assignment));
+    this.idle.push(...this.threads);
     this.signal?.addEventListener('abort', this.onAbort);
   }
 
-  private fail(error: Error): void {
-    this.failure ??= error;
-    this.wake();
-  }
-
-  private async employ(generation: Generation, collect: (share: Share) => void): Promise<void> {
-    this.busy++;
-    const reply = await this.pool!.run(generation).catch(deathOf);
-    if (reply instanceof InputError) {
-      this.fail(reply);
-    } else if ('share' in reply) {
+  private async employ(
+    thread: Thread<Generation, Reply>,
+    job: Generation,
+    collect: (share: Share) => void,
+  ): Promise<void> {
+    const reply = await thread.run(job).catch((error: Error) => ({ error }));
+    if ('share' in reply) {
       collect(reply.share);
       for (const file of reply.newFiles) loadedFiles.add(file);
+      this.idle.push(thread);
     } else if ('unloadable' in reply) {
-      this.fail(new InputError(`A worker thread could not load the scenario. ${reply.unloadable}\n${ALONE}`));
+      this.failure ??= new InputError(
+        `A worker thread could not load the scenario. ${reply.unloadable}\n${WITHOUT_THREADS}`,
+      );
     } else {
-      this.fail(reply.bug);
+      this.failure ??= reply.error;
     }
-    this.busy--;
     this.wake();
   }
 
@@ -122,7 +105,7 @@ export class WorkerPool {
     const generation = { batches, knowledge, control: new Int32Array(new SharedArrayBuffer(8)) };
     const results = new Map<number, BatchResult>();
     const collect = (share: Share): void => share.forEach(([index, result]) => results.set(index, result));
-    while (this.busy < this.size) void this.employ(generation, collect);
+    for (const thread of this.idle.splice(0)) void this.employ(thread, generation, collect);
     collect(await takeShare(generation, this.run, () => this.failure !== undefined || this.isOver()));
     const taken = Math.min(batches.length, Atomics.exchange(generation.control, NEXT, batches.length));
     while (results.size < taken && !this.failure && !this.signal?.aborted)
@@ -135,6 +118,6 @@ export class WorkerPool {
 
   async close(): Promise<void> {
     this.signal?.removeEventListener('abort', this.onAbort);
-    await this.pool?.destroy();
+    await Promise.all(this.threads.map((thread) => thread.close()));
   }
 }

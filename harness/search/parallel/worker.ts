@@ -1,5 +1,5 @@
-import { workerData } from 'piscina';
 import { messageOf } from '../../base/errors.ts';
+import { serve } from '../../base/thread.ts';
 import { loadedFiles } from '../../modules/loader/project.ts';
 import { withVirtualGlobals } from '../../platform/globals.ts';
 import { Runner } from '../../run/runner.ts';
@@ -21,18 +21,18 @@ async function prepare({ source, params: fixed, engine }: Assignment): Promise<B
   return (batches) => runBatches(trials, params, batches, () => false);
 }
 
-const prepared = await prepare(workerData as Assignment).catch((error: unknown) => ({ unloadable: messageOf(error) }));
-
 const reported = new Set<string>();
 
-export default async function work(generation: Generation): Promise<Reply> {
-  if (typeof prepared !== 'function') return prepared;
-  try {
-    const share = await takeShare(generation, prepared, () => false);
-    const newFiles = [...loadedFiles].filter((file) => !reported.has(file));
-    for (const file of newFiles) reported.add(file);
-    return { share, newFiles };
-  } catch (error) {
-    return { bug: error as Error };
-  }
+async function work(generation: Generation, run: BatchRunner): Promise<Reply> {
+  const share = await takeShare(generation, run, () => false);
+  const newFiles = [...loadedFiles].filter((file) => !reported.has(file));
+  for (const file of newFiles) reported.add(file);
+  return { share, newFiles };
 }
+
+await serve<Generation, Reply>((assignment: Assignment) =>
+  prepare(assignment).then(
+    (run) => (generation) => work(generation, run).catch((error: Error) => ({ error })),
+    (error: unknown) => () => Promise.resolve({ unloadable: messageOf(error) }),
+  ),
+);
