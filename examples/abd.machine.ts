@@ -3,7 +3,7 @@
 // A client asks a majority of the replicas for the newest version that they have, and then stores a version at a
 // majority. A write stores a newer one. A read stores the one that it found, so that no later read finds an older one.
 
-import { broadcast, choose, reply } from 'statequake';
+import { broadcast, choose, reply } from 'statequake/net';
 import { assign, emit, setup } from 'xstate';
 
 export const REPLICAS = ['r1', 'r2', 'r3'] as const;

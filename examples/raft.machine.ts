@@ -4,7 +4,7 @@
 // A follower that hears from no leader stands for election in a new term. A server votes once in a term, and only for a
 // candidate whose log is as recent as its own. The winner copies its log to the others, and commits what a majority has.
 
-import { broadcast, choose, reply, sendToNode } from 'statequake';
+import { broadcast, choose, reply, sendToNode } from 'statequake/net';
 import { and, assign, enqueueActions, raise, setup } from 'xstate';
 
 export interface Entry {

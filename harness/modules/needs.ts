@@ -17,7 +17,7 @@ import { changeable } from './state/literals.ts';
 import { type Place, Reach, placeText } from './state/reach.ts';
 import { changed, Watch } from './state/watch.ts';
 
-noteOwnFile(choose, new URL('../platform/choose.js', import.meta.url).href);
+noteOwnFile(choose, new URL('../../net/choose.js', import.meta.url).href);
 
 /** Where a system was built. */
 export interface Provenance {

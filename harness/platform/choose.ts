@@ -1,13 +1,11 @@
+// What `choose` does once the harness is loaded.
+
+import { choose, chooser } from '../../net/choose.ts';
 import { InputError } from '../base/errors.ts';
 import { brief } from '../base/text.ts';
 import { running } from './scope.ts';
 
-/**
- * Picks one of some options. In a node, the run records the choice, and `check` steers it. Outside a run it picks at random.
- *
- * @example const answer = choose(['approved', 'declined']);
- */
-export function choose<const Option>(options: readonly Option[]): Option {
+chooser.pick = <Option>(options: readonly Option[]): Option => {
   const { scope } = running;
   if (!Array.isArray(options) || options.length === 0) {
     const mistake = new InputError(`choose() takes a list of one or more options, not ${brief(options, 60)}.`);
@@ -18,4 +16,6 @@ export function choose<const Option>(options: readonly Option[]): Option {
   const option = (options as readonly Option[])[Math.floor(fraction * options.length)];
   scope?.host?.chose(option, options.length);
   return option;
-}
+};
+
+export { choose };

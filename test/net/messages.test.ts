@@ -22,7 +22,7 @@ test('Paxos, as it is checked, decides one value over TCP', async () => {
   expect(decided).toEqual(['p1', 'p1']);
 });
 
-test('Raft, whose file imports the harness, commits a write over TCP', async () => {
+test('Raft commits a write over TCP', async () => {
   const ids = ['s1', 's2', 's3'];
   const peers = await portsFor(...ids);
   const inputOf = (id) => ({ id, peers: ids.filter((other) => other !== id), term: 0, log: [] });
