@@ -129,6 +129,8 @@ export async function fetchOnBus(host: Host, args: unknown[], native?: Native): 
   let outgoing = plainOutgoing(resolved, init) ?? (await outgoingOf(new Request(resolved, init), init?.body));
   const { url, redirect } = outgoing;
   if (native && (url.protocol === 'data:' || url.protocol === 'blob:')) return native(url) as Promise<Response>;
+  // Node reads a body before it sends anything, so an abort in the code that follows the call stops the request.
+  if (!page && outgoing.signal && outgoing.body) await Promise.resolve();
   const failed = (why: string): TypeError => networkError(host, new Error(why));
   for (;;) {
     const obstacle = obstacleTo(host, outgoing);

@@ -50,6 +50,19 @@ test.each(Object.entries(ofFetch))('a node fetches as Node does: %s', async (_, 
   await expectSame(behaviour, {}, await behaviour({ ...real, id: ++ids, outcome }));
 });
 
+test('a request with a body never leaves Node if it is aborted at once', async () => {
+  const behaviour = async ({ base, id, outcome }) => {
+    const controller = new AbortController();
+    const marking = fetch(`${base}/mark?id=${id}`, { method: 'POST', body: 'a', signal: controller.signal });
+    controller.abort();
+    return [
+      await outcome(() => marking),
+      await outcome(() => fetch(`${base}/await?id=${id}`, { signal: AbortSignal.timeout(200) }).then(() => 'marked')),
+    ];
+  };
+  await expectSame(behaviour, {}, await behaviour({ ...real, id: ++ids, outcome }));
+});
+
 describe.skipIf(!chromiumPath)('a page does as Chromium does', () => {
   let browser, page;
   beforeAll(async () => {
