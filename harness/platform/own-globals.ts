@@ -21,6 +21,23 @@ let depth = 0;
  */
 const pages = { up: 0, names: [] as readonly string[], layer: undefined as object | undefined, isLaid: false };
 
+/** A function that pages find on one of the language's objects, unless something else is there. */
+export type Member = readonly [owner: object, name: string, value: unknown];
+
+let members: readonly Member[] = [];
+/** Each takes one of those off again. */
+const removals: (() => void)[] = [];
+
+function addForPages([owner, name, value]: Member): void {
+  if (name in owner) return;
+  const get = (): unknown => (running.scope?.host?.page ? value : undefined);
+  function set(this: object, own: unknown): void {
+    Reflect.defineProperty(this, name, { value: own, writable: true, configurable: true });
+  }
+  Reflect.defineProperty(owner, name, { get, set, configurable: true });
+  removals.push(() => Object.getOwnPropertyDescriptor(owner, name)?.get === get && Reflect.deleteProperty(owner, name));
+}
+
 function ownWith(name: Name): Globals | undefined {
   const own = running.scope?.host?.globals;
   return own && Object.hasOwn(own, name) ? own : undefined;
@@ -71,6 +88,7 @@ function coverForPages(): void {
     Object.fromEntries(pages.names.map((name) => [name, accessorFor(name)])),
   ) as object;
   for (const name of pages.names) if (Object.hasOwn(globalThis, name)) cover(name);
+  members.forEach(addForPages);
   pages.isLaid = Reflect.setPrototypeOf(globalThis, pages.layer);
   if (!pages.isLaid) pages.names.forEach(cover);
 }
@@ -91,6 +109,7 @@ export function coverGlobals(): () => void {
     if (--depth > 0) return;
     if (pages.isLaid) Reflect.setPrototypeOf(globalThis, Object.getPrototypeOf(pages.layer) as object);
     pages.isLaid = false;
+    for (const remove of removals.splice(0)) remove();
     for (const [name, before] of covered) {
       if (before) Reflect.defineProperty(globalThis, name, before);
       else Reflect.deleteProperty(globalThis, name);
@@ -109,8 +128,9 @@ export function expose(host: Host, names: readonly Name[]): void {
   names.forEach(cover);
 }
 
-/** The same for a page, and the names that all pages have. */
-export function exposePage(host: Host, names: Iterable<string>): void {
+/** The same for a page, and the names and members that all pages have. */
+export function exposePage(host: Host, names: Iterable<string>, added: readonly Member[]): void {
+  members = added;
   if (!pages.layer) pages.names = [...names];
   pages.up++;
   host.atEnd(() => pages.up--);

@@ -11,6 +11,7 @@ import { Connectivity } from './connectivity.ts';
 import { fire, Target } from './event-target.ts';
 import { isPageGlobal, makeGlobal, pageGlobals } from './globals.ts';
 import { HANDLER, membersOf, withLazyMembers } from './lacking.ts';
+import { NEWER_FUNCTIONS } from './language.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { Location } from './location.ts';
 import { hearPort, type Parcel } from './message-channel.ts';
@@ -100,7 +101,7 @@ installBlobStreams();
 export function openPage(host: Host): void {
   const window = (host.globals = windowFor(host));
   const navigator = navigatorFor(host);
-  exposePage(host, pageGlobals());
+  exposePage(host, pageGlobals(), NEWER_FUNCTIONS);
   window.navigator = window.clientInformation = navigator;
   const { localStorage } = window as { localStorage: Storage };
   reportErrors(host, window);

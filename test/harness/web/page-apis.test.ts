@@ -42,6 +42,13 @@ test.each([
   await expect(inPage(caught)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
 });
 
+test('only pages are given what this Node lacks of the language', async () => {
+  const look = () => typeof Promise.try;
+  const before = [look(), 'try' in Promise];
+  const { value, world } = await asClient(() => sleep(5).then(look), { tab: page(look) });
+  expect([world.nodes.tab.output, value, 'try' in Promise]).toEqual(['function', ...before]);
+});
+
 test('`globals` can supply what a page lacks, or take it away', async () => {
   const look = () => [
     [typeof Worker, 'Worker' in window, 'serviceWorker' in navigator, 'caches' in globalThis && caches.keys()],

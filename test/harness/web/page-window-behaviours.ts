@@ -1,6 +1,31 @@
 // What one tab can do and see beside its DOM. Each is given to a browser as source.
 
 export const windowBehaviours = {
+  'functions of the language that Node 20 lacks': async ({ outcome }) => {
+    const [kept, broken] = [Promise.withResolvers(), Promise.withResolvers()];
+    kept.resolve(1);
+    broken.reject('no');
+    const promises = [Object.keys(kept), await broken.promise.catch(String), await kept.promise];
+    promises.push(await Promise.try((a, b) => a + b, 1, 2), await Promise.try(JSON.parse, '{').catch(() => 'threw'));
+    const named = Object.groupBy([1, '1', 2, '__proto__'], (item) => item);
+    const groups = [Object.entries(named), Object.getPrototypeOf(named), [...Map.groupBy('abc', (_, i) => i % 2)]];
+    const arrays = [
+      await Array.fromAsync([Promise.resolve(1), 2], async (item, index) => item + index),
+      await Array.fromAsync({ length: 1, 0: Promise.resolve('a') }),
+      await Array.fromAsync(
+        (async function* () {
+          yield 3;
+        })(),
+      ),
+      await outcome(() => Array.fromAsync([Promise.reject(new RangeError('no'))])),
+    ];
+    const others = [[], [2, 1], [4, 3, 1], [4, 3, 2, 1], [9]].map((keys) => new Map(keys.map((key) => [key, 0])));
+    const sets = 'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom'
+      .split(' ')
+      .flatMap((name) => others.map((other) => new Set([1, 2, 3])[name](other)))
+      .map((result) => (result instanceof Set ? [...result] : result));
+    return [promises, groups, arrays, sets];
+  },
   'timers have numbers': async ({ sleep }) => {
     const seen = [];
     const ids = [setTimeout(() => seen.push('wrong'), 5), setInterval(() => seen.push('wrong'), 5)];
