@@ -5,7 +5,7 @@ const LOOK = { width: 720, height: 360, marginTop: 30, marginLeft: 56, marginBot
 
 /** Plot and the DOM are slow to load, so only a run that has a figure loads them. */
 async function draw(figure: Figure): Promise<DrawnFigure> {
-  const { Plot, parseHTML } = await import('./plot.bundle.ts');
+  const [Plot, { parseHTML }] = await Promise.all([import('@observablehq/plot'), import('linkedom')]);
   const { id, title, rows } = figure;
   const { document } = parseHTML('<!doctype html><html><body></body></html>');
   return { id, title, rows, html: Plot.plot({ ...LOOK, ...figure.plot(Plot, rows), document }).outerHTML };

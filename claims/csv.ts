@@ -1,4 +1,4 @@
-import { stringify } from '../properties/csv.bundle.ts';
+import { stringify } from 'csv-stringify/sync';
 import { claimsOf, figuresOf, type Results } from './results.ts';
 
 export const CLAIMS_CSV = 'claims.csv';

@@ -1,18 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { addCheck } from './check.ts';
-import { addClaims } from './claims.ts';
-import { addInit } from './init.ts';
-import { addInspect } from './inspect.ts';
-import { addLdmd } from './ldmd.ts';
-import { addList } from './list.ts';
-import { addMerge } from './merge.ts';
 import { EXIT } from './output.ts';
-import { addPlanPulls } from './plan-pulls.ts';
-import { addProve } from './prove.ts';
-import { addReplay } from './replay.ts';
-import { addShrink } from './shrink.ts';
-import { addSizeRepair } from './size-repair.ts';
 
 const { version } = createRequire(import.meta.url)('statequake/package.json') as { version: string };
 
@@ -20,24 +8,29 @@ const program = new Command('statequake')
   .description('Finds the crashes and delays that break XState actors.')
   .version(version)
   .exitOverride();
-for (const add of [
-  addInit,
-  addCheck,
-  addProve,
-  addReplay,
-  addShrink,
-  addInspect,
-  addMerge,
-  addClaims,
-  addList,
-  addLdmd,
-  addSizeRepair,
-  addPlanPulls,
-])
-  add(program);
+
+type Add = (program: Command) => void;
+
+const COMMANDS = new Map<string, () => Promise<Add>>([
+  ['init', async () => (await import('./init.ts')).addInit],
+  ['check', async () => (await import('./check.ts')).addCheck],
+  ['prove', async () => (await import('./prove.ts')).addProve],
+  ['replay', async () => (await import('./replay.ts')).addReplay],
+  ['shrink', async () => (await import('./shrink.ts')).addShrink],
+  ['inspect', async () => (await import('./inspect.ts')).addInspect],
+  ['merge', async () => (await import('./merge.ts')).addMerge],
+  ['claims', async () => (await import('./claims.ts')).addClaims],
+  ['list', async () => (await import('./list.ts')).addList],
+  ['ldmd', async () => (await import('./ldmd.ts')).addLdmd],
+  ['size-repair', async () => (await import('./size-repair.ts')).addSizeRepair],
+  ['plan-pulls', async () => (await import('./plan-pulls.ts')).addPlanPulls],
+]);
 
 /** Runs the command that the process's arguments name, and returns its exit code. */
 export async function runProgram(): Promise<number> {
+  // Only the help needs them all.
+  const named = COMMANDS.get(process.argv[2]);
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
   try {
     await program.parseAsync();
     return Number(process.exitCode ?? 0);

@@ -1,7 +1,7 @@
 // Turns messages and saved state into one line of text, and back.
 
 import type { AnyActorRef } from 'xstate';
-import { DevalueError, parse, stringify } from './devalue.bundle.ts';
+import { DevalueError, parse, stringify } from 'devalue';
 import type { ActorName, Addresses } from './addresses.ts';
 
 /** A view is sent without the rest of its buffer, which for a `Buffer` holds unrelated memory. */

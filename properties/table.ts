@@ -1,6 +1,6 @@
 // The one reader of the CSV and TSV files that users bring.
 
-import { parse } from './csv.bundle.ts';
+import { parse } from 'csv-parse/sync';
 import { InputError } from '../harness/index.ts';
 
 export interface TableRow {

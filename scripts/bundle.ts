@@ -1,59 +1,78 @@
-// The second half of the build. It bundles the viewer's page, and the libraries that would each add many packages to a
-// user's install, and writes their licences beside them.
+// Writes the JavaScript in dist/, and the licences of the libraries in it. tsc writes the declarations.
 
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { build } from 'esbuild';
+import { basename, join, relative, sep } from 'node:path';
+import { build as buildAlone } from 'esbuild';
+import { build } from 'rolldown';
 
-/** Each only passes on a library. Its bundle takes the place of what tsc has made of it. */
-const LIBRARIES = [
-  'harness/modules/loader/parser.bundle.ts',
-  'harness/viewer/dagre.bundle.ts',
-  'net/devalue.bundle.ts',
-  'properties/csv.bundle.ts',
-  'claims/plot.bundle.ts',
-];
+const pathOf = (file: string): string => relative('.', file).replaceAll(sep, '/');
+const packageOf = (file: string): string | undefined => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(pathOf(file))?.[0];
 
-const common = { bundle: true, minify: true, logLevel: 'warning' } as const;
+const sources = ['claims', 'cli', 'harness', 'machines', 'net', 'properties']
+  .flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => pathOf(join(folder, file))),
+  )
+  .filter((file) => /(?<!\.d)\.ts$/.test(file) && !file.startsWith('harness/viewer/page/'))
+  .toSorted();
+const isLazy = (file: string): boolean => file.endsWith('.lazy.ts');
 
-await build({
-  ...common,
+/** These stay files of their own: one starts a thread, and the frames of the other are told by their file. */
+const APART = ['harness/search/parallel/worker.ts', 'harness/modules/bench/recording.ts'];
+
+/**
+ * Where the code of a source goes. Node needs about a millisecond for each file, so that of a folder such as `harness/run`
+ * is joined in one. The folders must not import each other in a circle, so `faults` goes with `devices`.
+ */
+function codeFileOf(id: string): string | undefined {
+  const file = pathOf(id);
+  if (!sources.includes(file)) return undefined;
+  const folder = /^[^/]+\/[^/]+\//.exec(file.replace(/^harness\/faults\//, 'harness/devices/'));
+  return folder && !APART.includes(file) ? `${folder[0]}folder.code` : file.replace(/ts$/, 'code');
+}
+
+const { output } = await build({
+  // Each source still has a file that exports what it does.
+  input: Object.fromEntries(sources.filter((file) => !isLazy(file)).map((file) => [file.replace(/\.ts$/, ''), file])),
+  platform: 'node',
+  // Other libraries are bundled. Of those, users install zod all the same, since the declarations name its types.
+  external: [/^(xstate|fast-check|pure-rand)(\/|$)/, 'canvas'],
+  preserveEntrySignatures: 'allow-extension',
+  output: {
+    dir: 'dist',
+    comments: false,
+    keepNames: true,
+    minifyInternalExports: false,
+    chunkFileNames: ({ name, moduleIds }) =>
+      name.endsWith('.code') ? '[name].js' : `libraries/${basename(packageOf(moduleIds.at(-1)!) ?? name)}.js`,
+    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: codeFileOf, debugName: 'folders' }] },
+  },
+});
+
+const alone = { bundle: true, minify: true, logLevel: 'warning', metafile: true } as const;
+
+await buildAlone({
+  ...alone,
   entryPoints: ['harness/viewer/page/main.ts', 'harness/viewer/page/style.css'],
   outdir: 'dist/viewer',
 });
 
-const { metafile } = await build({
-  ...common,
-  entryPoints: LIBRARIES,
-  outbase: '.',
-  outdir: 'dist',
-  platform: 'node',
-  format: 'esm',
-  // Two of the DOM library's modules try to `require` a package that is optional.
-  external: ['canvas'],
-  metafile: true,
-});
-
 // These are CommonJS, so that a node's code can have one loaded in the middle of a step.
-const lazy = await build({
-  ...common,
-  entryPoints: readdirSync('harness', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.lazy.ts'))
-    .map((file) => ({ in: join('harness', file), out: basename(file, '.lazy.ts') })),
+const lazy = await buildAlone({
+  ...alone,
+  entryPoints: sources.filter(isLazy).map((file) => ({ in: file, out: basename(file, '.lazy.ts') })),
   outdir: 'dist/lazy',
   outExtension: { '.js': '.cjs' },
   platform: 'node',
   format: 'cjs',
   keepNames: true,
   external: ['bufferutil', 'utf-8-validate'],
-  metafile: true,
 });
 
-const folders = new Set(
-  Object.keys({ ...metafile.inputs, ...lazy.metafile.inputs }).flatMap(
-    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-  ),
-);
+const bundled = [
+  ...output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : [])),
+  ...Object.keys(lazy.metafile.inputs),
+];
+const folders = new Set(bundled.flatMap((file) => packageOf(file) ?? []));
 const licences = [...folders].toSorted().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string>;
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

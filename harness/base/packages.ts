@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { dirname, extname, join, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError } from './errors.ts';
 
 /** A folder and all those above it, nearest first. */
@@ -16,9 +16,12 @@ export function rootAbove(folder: string): string {
 /** The folder that holds this copy's `harness`, compiled or not. */
 export const OWN_CODE = join(dirname(fileURLToPath(import.meta.url)), '../..');
 
-export const OWN_FOLDERS = ['harness', 'net', 'machines', 'properties', 'claims'].map((name) =>
-  join(OWN_CODE, name, sep),
-);
+export const OWN_FOLDERS = ['harness', 'net', 'machines', 'properties', 'claims', 'libraries']
+  .map((name) => join(OWN_CODE, name, sep))
+  .filter(existsSync);
+
+/** One of this copy's modules, such as `harness/index`, as a source or as built. */
+export const ownModule = (path: string): URL => pathToFileURL(join(OWN_CODE, path + extname(import.meta.url)));
 
 export const isOwnCode = (file: string): boolean => OWN_FOLDERS.some((folder) => file.startsWith(folder));
 

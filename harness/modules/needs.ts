@@ -103,7 +103,10 @@ export class Needs {
     this.shared = firstPlace([...used, ...opaque.values()], false) ?? (bench ? undefined : (kept ?? loads[0]));
     // What that function gives out is for the service to change.
     if (firstPlace(ofState.data.values(), true)) this.keeps ??= 'its `state` comes from a module';
-    const watch = reach.changesInPlace ? new Watch([...data].filter(([object]) => !writes.has(object))) : undefined;
+    // Nodes with modules of their own never touch the bench's imports, though a property may fill their caches.
+    const isWatched = ([object, { isImported }]: [object, Place]): boolean =>
+      !writes.has(object) && !(isImported && bench && this.keeps);
+    const watch = reach.changesInPlace ? new Watch([...data].filter(isWatched)) : undefined;
     this.watch = watch?.isEmpty ? undefined : watch;
   }
 

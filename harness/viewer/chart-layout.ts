@@ -1,7 +1,7 @@
 // Lays a statechart out from the inside: dagre places the children of one state at a time. An arrow joins two such
 // siblings. A transition that does not start at an arrow's tail is written inside the state that has it.
 
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from './dagre.bundle.ts';
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
 import type { AnyStateNode } from 'xstate';
 import type { Chart } from '../actors/chart/chart.ts';
 import { eventLabel } from '../base/event-label.ts';

@@ -1,6 +1,6 @@
 // The scenario's graph over a whole run. Each node has one place throughout, so that a step moves only edges.
 
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from './dagre.bundle.ts';
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
 import type { Moment } from '../story/lines.ts';
 import type { GraphEdge, PageGraph, Point, Size } from './data.ts';
 import { textWidth } from './text-width.ts';

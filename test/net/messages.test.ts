@@ -200,6 +200,8 @@ test('it loads only XState and its own folder, and a process ends when its machi
   const { status, stdout, stderr } = exec(cwd, process.execPath, ['main.js']);
   expect([status, stdout]).toEqual([0, 'got it\n']);
   const loaded = stderr.trim().split('\n');
-  expect(loaded).toContainEqual(expect.stringContaining('/dist/net/node.js'));
-  expect(loaded.filter((url) => !/^node:|\/dist\/net\/|\/node_modules\/xstate\//.test(url))).toEqual([]);
+  expect(loaded).toContainEqual(expect.stringContaining('/dist/net/node.code.js'));
+  expect(
+    loaded.filter((url) => !/^node:|\/dist\/(net\/|libraries\/(devalue|rolldown))|\/node_modules\/xstate\//.test(url)),
+  ).toEqual([]);
 });

@@ -53,12 +53,13 @@ const FILES = {
     });`,
 };
 
-async function checkWith(runs, file = 'node.js', from = '', to = '') {
+async function checkWith(runs, file = 'node', from = '', to = '') {
   const cwd = project(FILES);
-  cpSync(join(ROOT, 'dist/net'), join(cwd, 'net'), { recursive: true });
-  const text = readFileSync(join(cwd, 'net', file), 'utf8');
+  for (const folder of ['net', 'libraries']) cpSync(join(ROOT, 'dist', folder), join(cwd, folder), { recursive: true });
+  const path = join(cwd, 'net', `${file}.code.js`);
+  const text = readFileSync(path, 'utf8');
   expect(text).toContain(from);
-  writeFileSync(join(cwd, 'net', file), text.replace(from, to));
+  writeFileSync(path, text.replace(from, to));
   return check(await loadScenario({ module: join(cwd, 'scenario.js') }), { runs, shrink: false, workers: 1, out: cwd });
 }
 
@@ -68,11 +69,11 @@ test('a message comes at most once, in order and only once its cause is saved, a
 });
 
 test.each([
-  ['does not sync the file', 'state-file.js', 'flush: true', 'flush: false', 'no machine throws'],
-  ['does not sync the folder', 'state-file.js', 'fs.fsyncSync(folder)', '', 'numbers rise'],
-  ['reads on from an earlier connection', 'listener.js', 'this.latest.get(from)?.destroy()', '', 'numbers rise'],
-  ['waits for ever for a silent peer', 'link.js', '++ticks > ANSWERS', 'false', 'messages get through again'],
-  ['sends what it could not save', 'state-file.js', 'return error', 'return undefined', 'numbers rise'],
+  ['does not sync the file', 'state-file', 'flush: true', 'flush: false', 'no machine throws'],
+  ['does not sync the folder', 'state-file', 'fs.fsyncSync(folder)', '', 'numbers rise'],
+  ['reads on from an earlier connection', 'listener', 'this.latest.get(from)?.destroy()', '', 'numbers rise'],
+  ['waits for ever for a silent peer', 'link', '++ticks > ANSWERS', 'false', 'messages get through again'],
+  ['sends what it could not save', 'state-file', 'return error', 'return undefined', 'numbers rise'],
 ])('a runtime that %s is found out', async (_, file, from, to, property) => {
   expect((await checkWith(5000, file, from, to)).violation?.property).toBe(property);
 });

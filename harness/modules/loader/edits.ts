@@ -1,5 +1,5 @@
 import type { AnyNode } from 'acorn';
-import { decode, encode } from './parser.bundle.ts';
+import { decode, encode } from '@jridgewell/sourcemap-codec';
 
 /** At one place, what closes comes first, and what is replaced comes last. */
 const [CLOSE, OPEN, REPLACE] = [0, 1, 2];

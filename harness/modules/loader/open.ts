@@ -1,4 +1,5 @@
-import { extname, dirname } from 'node:path';
+import { dirname } from 'node:path';
+import { ownModule } from '../../base/packages.ts';
 import { outside } from '../../platform/in-scope.ts';
 import { Graph, type Import } from './graph.ts';
 import { Project } from './project.ts';
@@ -11,7 +12,7 @@ const projects = new Map<string, Promise<Project>>();
 export const importOf = (file: string): Import => ({ specifier: file, importer: file, how: 'import' });
 
 async function open(file: string): Promise<Project> {
-  const statequake = (await import(new URL(`../../index${extname(import.meta.url)}`, import.meta.url).href)) as object;
+  const statequake = (await import(ownModule('harness/index').href)) as object;
   const settings = await viteSettingsFor(file, async (config) => {
     const realm = new Realm(Graph.of(new Project(config, settingsOf(dirname(config)), statequake, true), 'node'));
     await realm.prepare(importOf(config));

@@ -1,6 +1,7 @@
 import type { AnyNode, Options, Program } from 'acorn';
 import type { Reference, ScopeManager } from 'eslint-scope';
-import { analyze, parse } from './parser.bundle.ts';
+import { parse } from 'acorn';
+import { analyze } from 'eslint-scope';
 
 /** Some parsed JavaScript, with the variable that each name refers to. */
 export class Syntax {

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import { extname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { InputError } from '../../base/errors.ts';
-import { isOwnCode, OWN_CODE } from '../../base/packages.ts';
+import { isOwnCode, ownModule } from '../../base/packages.ts';
 import type { AnyScenario } from '../../run/scenario/define.ts';
 import type { ScenarioSource } from '../../run/scenario/load.ts';
 import { homeOf } from '../../run/scenario/reload.ts';
@@ -27,7 +27,7 @@ export function sourceForWorkers(scenario: AnyScenario, { source }: CheckOptions
   if (source) return { module: source.module, name: source.name };
   const { name, definedIn = '' } = scenario;
   const { file, isLoadable } = homeOf(scenario);
-  if (isOwnCode(definedIn)) return { module: join(OWN_CODE, 'properties', `index${extname(definedIn)}`), name };
+  if (isOwnCode(definedIn)) return { module: fileURLToPath(ownModule('properties/index')), name };
   if (isLoadable) return { module: file!, name };
   throw new InputError(
     `Workers have to load "${name}" themselves. Export it from a module that is not a test file, or give \`source\`.`,

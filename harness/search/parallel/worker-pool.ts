@@ -1,9 +1,9 @@
 // Shares a generation's batches among threads. Each thread, the main one too, takes the next batch from a counter in
 // shared memory, so nobody waits to be handed work and a thread that is still starting up holds nobody back.
 
-import { extname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
+import { ownModule } from '../../base/packages.ts';
 import { Thread, WITHOUT_THREADS } from '../../base/thread.ts';
 import type { Engine } from '../../model/process.ts';
 import type { Params } from '../../model/schedule.ts';
@@ -71,7 +71,7 @@ export class WorkerPool {
   ) {}
 
   start(helpers: number, assignment: Assignment): void {
-    const file = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
+    const file = ownModule('harness/search/parallel/worker');
     while (this.threads.length < helpers) this.threads.push(new Thread(file, assignment));
     this.idle.push(...this.threads);
     this.signal?.addEventListener('abort', this.onAbort);

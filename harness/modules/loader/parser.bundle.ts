@@ -1,3 +1,0 @@
-export { decode, encode } from '@jridgewell/sourcemap-codec';
-export { parse } from 'acorn';
-export { analyze } from 'eslint-scope';
