@@ -64,7 +64,9 @@ interface Common<Name extends FaultKind, F, Setting> {
   readonly weight: number;
   /** One fault, or a burst of up to `room`; none if the run has no place for it. */
   propose(aim: Aim, setting: Setting, room: number): F[];
+  /** A random one, for `scheduleArbitrary`. */
   guess(guess: Guess, setting: Setting): F;
+  /** Those that an exhaustive search tries at one place. */
   placements(place: Place, setting: Setting): Iterable<F>;
   /** For shrinking: plainer forms of a fault. Earlier and shorter ones are tried anyway. */
   simpler?(fault: F, setting: Setting): Iterable<F>;
@@ -94,6 +96,7 @@ interface AtMoment<F> {
   duration?(fault: F): number | undefined;
   /** Undoes it, and sees to it that the strike ends. */
   end?(run: RunState, fault: F, strike: Strike): void;
+  /** Its words in a story and in the viewer. */
   episode(fault: F, strike?: Strike): Episode;
 }
 

@@ -164,6 +164,7 @@ export class Isolation {
     const { bench, setUps } = twin ?? this.provenance;
     const { spec } = twin ?? node;
     if (needs.watch) host.afterStep = () => this.look(needs, host);
+    // A reference run has fresh modules, and so confirms that a node could do without them.
     const isOwn =
       this.reasonFor(node) || (isReference && bench && needs.usesImports && !this.ofProperties.knowIdentities);
     if (!isOwn) return twin && (() => ({ spec, exports: undefined }));

@@ -1,5 +1,6 @@
 // The events of a run's generated workloads. Each comes only if its node takes it. Where the schedule leaves one open,
-// the run tries those that the node's state has a transition for, until it takes one.
+// the run tries those that the node's state has a transition for, until it takes one. To ask the guards beforehand would
+// run them twice, so the event is delivered, and the step is undone if nothing comes of it.
 
 import type { NodeEvent } from '../base/actor-ref.ts';
 import { copyInput } from '../base/copy.ts';
