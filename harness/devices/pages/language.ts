@@ -55,7 +55,7 @@ function groupInObject(items: Iterable<unknown>, keyOf: KeyOf): unknown {
 async function fromAsync(items: Iterable<unknown>, map?: KeyOf, self?: unknown): Promise<unknown[]> {
   const isIterable = Symbol.asyncIterator in Object(items) || Symbol.iterator in Object(items);
   const all: unknown[] = [];
-  for await (const item of (isIterable ? items : Array.from(items)) as AsyncIterable<unknown>)
+  for await (const item of (isIterable ? items : Array.from(items)) as Iterable<unknown> | AsyncIterable<unknown>)
     all.push(map ? await map.call(self, item, all.length) : item);
   return all;
 }
