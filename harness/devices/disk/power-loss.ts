@@ -19,7 +19,6 @@ import {
 } from '../../faults/crash.ts';
 import type { Kind } from '../../faults/kind.ts';
 import { mayStrikeNode } from '../../faults/scope.ts';
-import type { Plan } from '../../model/plan.ts';
 import { isPage } from '../../model/page.ts';
 import type { NodeSpec, System } from '../../model/system.ts';
 import type { Strike } from '../../world/fault-log.ts';
@@ -108,21 +107,15 @@ const begins = (strike: Strike | undefined): string => `loses power${strike?.out
 function mistakeIn({ nodes, faults }: System): string | undefined {
   const specs = nodes as Record<string, NodeSpec>;
   const ids = Object.keys(specs);
-  const others = ids.filter((id) => !isPage(specs[id]));
-  const struck = faults!.powerLoss!.nodes ?? (others.length > 0 ? others : ids);
+  const struck = faults!.powerLoss!.nodes ?? ids;
   const isStruck = (id: string): boolean =>
     struck.some((other) => other === id || (specs[id].disk !== undefined && specs[id].disk === specs[other].disk));
   const page = ids.find((id) => isPage(specs[id]) && isStruck(id));
   return (
     page &&
     `It would strike the page "${page}", and what a browser keeps through a loss of power is not simulated. ` +
-      'Use `crash` for pages.'
+      'Use `crash` for pages, and list only other nodes under `nodes`.'
   );
-}
-
-function offPages({ nodes }: Plan, setting: CrashSetting): CrashSetting {
-  const others = nodes.filter(({ site }) => site?.kind !== 'page');
-  return setting.nodes || others.length === nodes.length ? setting : { ...setting, nodes: others.map(({ id }) => id) };
 }
 
 export const powerLoss: Kind<typeof kind> = {
@@ -166,20 +159,18 @@ export const powerLoss: Kind<typeof kind> = {
   weight: 2,
   propose(aim, setting, room) {
     const { plan, run, random } = aim;
-    const { step, crashes } = aimCrashes(aim, offPages(plan, setting), room);
+    const { step, crashes } = aimCrashes(aim, setting, room);
     return crashes.map((crash) => ({ kind, ...crash, ...someLosses(unsyncedAt({ plan, run, step }, crash), random) }));
   },
   guess(guess, setting) {
-    const { plan, random } = guess;
-    const node =
-      plan.byId.get(guess.node)!.site?.kind === 'page' ? random.pick(offPages(plan, setting).nodes!) : guess.node;
+    const { random } = guess;
     const torn = random.chance(0.5) && { from: random.bySize([1, 64]) };
     const loses = random.chance(0.7) && { loses: [{ last: random.bySize([1, 4]), ...torn }] };
     const side = random.chance(0.5) && { at: { after: random.pick(['write', 'rename']), nth: guess.promise.nth } };
-    return { kind, ...guessCrash({ ...guess, node }, setting), ...side, ...loses };
+    return { kind, ...guessCrash(guess, setting), ...side, ...loses };
   },
   *placements(place, setting) {
-    for (const crash of placeCrashes(place, offPages(place.plan, setting))) {
+    for (const crash of placeCrashes(place, setting)) {
       const fault = { kind, ...crash } as const;
       yield fault;
       const changes = unsyncedAt(place, crash).slice(-MOST_ALONE);

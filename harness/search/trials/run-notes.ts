@@ -40,12 +40,6 @@ export function hurriedWrites(run: RunState): string[] {
   ];
 }
 
-export function sparedPages({ plan }: RunState): string[] {
-  const { powerLoss } = plan.faults;
-  if (!powerLoss || powerLoss.nodes || !plan.nodes.some(({ site }) => site?.kind === 'page')) return [];
-  return ['`powerLoss` did not strike the pages. Declare `crash` for them, or list the other nodes under its `nodes`.'];
-}
-
 /** Names the goals that a run had met, and that the timers which it followed past its horizon have undone. */
 export function lapsedGoals({ plan, world, judge, violation }: Simulation): string[] {
   const { firstStep, unfollowed } = judge.end.timers!;

@@ -196,17 +196,16 @@ test('it takes down every node on the disk, and no other', async () => {
   );
 });
 
-test('a page is not struck, and to aim at one is a mistake', async () => {
+test('it is a mistake if it could strike a page', async () => {
   const [page, server] = [running(() => {}, { origin: 'https://a.test' }), running(() => fs.writeFileSync('/f', 'x'))];
   const properties = [safety('the page stays up', ({ nodes }) => nodes.page.up)];
   const checking = (nodes: object, more = {}) =>
     check(scenarioOf(nodes, { faults: { powerLoss: { max: 1, ...more } }, properties }), { runs: 50 });
-  const { verdict, notes } = await checking({ page, server });
-  expect(verdict).toBe('holds');
-  expect(notes).toEqual([expect.stringContaining('did not strike the pages')]);
+  expect((await checking({ page, server }, { nodes: ['server'] })).verdict).toBe('holds');
+  await expect(checking({ page, server })).rejects.toThrow('list only other nodes');
   await expect(checking({ page, server }, { nodes: ['page'] })).rejects.toThrow('Use `crash`');
   await expect(checking({ page })).rejects.toThrow('Use `crash`');
-  await expect(checking({ page: { ...page, disk: 'd' }, server: { ...server, disk: 'd' } })).rejects.toThrow(
-    'Use `crash`',
-  );
+  await expect(
+    checking({ page: { ...page, disk: 'd' }, server: { ...server, disk: 'd' } }, { nodes: ['server'] }),
+  ).rejects.toThrow('Use `crash`');
 });
