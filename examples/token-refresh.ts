@@ -3,10 +3,14 @@
 import { type AnyScenario, defineScenario, progress, safety, service } from 'statequake';
 import { fromPromise, setup } from 'xstate';
 
-async function refresh(): Promise<void> {
-  const response = await fetch('/refresh', { method: 'POST', body: localStorage.getItem('token') });
+async function renewed(token: string | null): Promise<string> {
+  const response = await fetch('/refresh', { method: 'POST', body: token });
   if (!response.ok) throw new Error('The session has ended.');
-  localStorage.setItem('token', await response.text());
+  return response.text();
+}
+
+async function refresh(): Promise<void> {
+  localStorage.setItem('token', await renewed(localStorage.getItem('token')));
 }
 
 // The bug: both tabs may read the token before either has stored the next one.
@@ -23,9 +27,31 @@ const session = setup({
   },
 });
 
-// The fix: one tab at a time.
-const mendedSession = session.provide({
+// Half a fix: one tab at a time. But a tab can get the lock before it sees the other's write to localStorage.
+const lockedSession = session.provide({
   actors: { refresh: fromPromise<void>(() => navigator.locks.request('token', refresh)) },
+});
+
+const resultOf = <T>(request: IDBRequest<T>): Promise<T> =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error!);
+  });
+
+// The fix: under the lock, each new token goes to IndexedDB, where a read waits for all earlier writes.
+async function refreshInDatabase(): Promise<void> {
+  const opening = indexedDB.open('app');
+  opening.onupgradeneeded = () => opening.result.createObjectStore('session');
+  const db = await resultOf(opening);
+  const store = (): IDBObjectStore => db.transaction('session', 'readwrite').objectStore('session');
+  const stored = (await resultOf(store().get('token'))) as string | undefined;
+  const token = await renewed(stored ?? localStorage.getItem('token'));
+  await resultOf(store().put(token, 'token'));
+  db.close();
+}
+
+const mendedSession = session.provide({
+  actors: { refresh: fromPromise<void>(() => navigator.locks.request('token', refreshInDatabase)) },
 });
 
 const auth = service({
@@ -53,12 +79,15 @@ function twoTabsOf(name: string, machine: typeof session): AnyScenario {
     properties: [
       safety('nobody is signed out', ({ nodes }, id) => !nodes[id].matches('signedOut'), { each: ['left', 'right'] }),
       progress('the tabs have the latest token', {
-        eventually: ({ nodes }) => nodes.left.localStorage.token === `token-${nodes.auth.context.issued}`,
+        eventually: ({ nodes: { left, auth: server } }) =>
+          (left.indexedDB.app?.session?.get('token') ?? left.localStorage.token) === `token-${server.context.issued}`,
         within: 100,
       }),
     ],
   });
 }
+
+export const locked = twoTabsOf('token-refresh:locked', lockedSession);
 
 export const mended = twoTabsOf('token-refresh:mended', mendedSession);
 

@@ -39,6 +39,11 @@ test.each(EXAMPLES)('the mended %s holds', async (_, { mended }) => {
   expect(verdict, report).toBe('holds');
 });
 
+test('a lock alone does not mend token-refresh, since a tab may not see the last write yet', async () => {
+  const { violation } = await check(token.locked);
+  expect(violation.story).toContain('does not see the last write to localStorage.token yet');
+});
+
 test.each([
   ['module', 'sockets', 'chat.ts'],
   ['commonjs', 'requests', 'token-refresh.ts'],

@@ -5,7 +5,6 @@ import type { Host } from '../../model/host.ts';
 import { keep } from '../../platform/callback.ts';
 import { BaseDevice } from '../device.ts';
 import { storageKeyOf } from '../page-links/browsers.ts';
-import { PageLinks } from '../page-links/page-links.ts';
 
 /** A request for a lock, and then the lock. */
 interface Claim {
@@ -106,7 +105,6 @@ export class LockManager {
       const use = keep(host, () => {
         if (signal?.aborted) return;
         signal?.removeEventListener('abort', abort);
-        PageLinks.of(host).handOver(host);
         run({ name, mode }).finally(release).then(resolve, reject);
       });
       const lose = (): void =>

@@ -5,11 +5,9 @@ import type { RunState } from '../../world/state.ts';
 /** The packets that are on their way to one incarnation of a page. One that is lost takes no other with it. */
 export class Inbox implements Carrier {
   readonly request = undefined;
-  /** The index of the last step of another page that it has heard of, by a message or a lock. */
-  heardUpTo = -1;
-  /** The packets of a lane arrive in order. A packet may be in several. */
+  /** The packets of a lane arrive in order. */
   private readonly lanes = new Map<unknown, Set<Message>>();
-  private readonly lanesOf = new Map<Message, Set<Message>[]>();
+  private readonly laneOf = new Map<Message, Set<Message>>();
   /** Those that have come due before their turn. */
   private readonly early = new Set<Message>();
   /** The incarnation, or undefined if the page was down. */
@@ -30,13 +28,10 @@ export class Inbox implements Carrier {
     return this.lanes.get(name)!;
   }
 
-  add(packet: Message, lanes: readonly unknown[]): void {
+  add(packet: Message, lane: unknown): void {
     packet.port = this;
     packet.transport = 'browser';
-    this.lanesOf.set(
-      packet,
-      lanes.map((name) => this.lane(name).add(packet)),
-    );
+    this.laneOf.set(packet, this.lane(lane).add(packet));
   }
 
   stopped(packet: Message): void {
@@ -62,14 +57,15 @@ export class Inbox implements Carrier {
   }
 
   private isFirst(packet: Message): boolean {
-    return this.lanesOf.get(packet)?.every(([first]) => first === packet) ?? true;
+    const [first = packet] = this.laneOf.get(packet) ?? [];
+    return first === packet;
   }
 
   private remove(packet: Message): void {
-    const lanes = this.lanesOf.get(packet) ?? [];
-    this.lanesOf.delete(packet);
-    for (const lane of lanes) lane.delete(packet);
-    const free = lanes.flatMap(([first]) => (this.isFirst(first) && this.early.delete(first) ? first : []));
-    this.run.queue.pushAhead(free, this.run.now);
+    const lane = this.laneOf.get(packet);
+    this.laneOf.delete(packet);
+    lane?.delete(packet);
+    const [next] = lane ?? [];
+    if (this.early.delete(next)) this.run.queue.pushAhead([next], this.run.now);
   }
 }

@@ -1,5 +1,5 @@
-// What passes between the pages of a browser. It never meets the network. What one page sends another keeps its order,
-// and so do all the storage events that a page gets.
+// What passes between the pages of a browser. It never meets the network. The messages that one page sends another keep
+// their order, and so do all the storage events that a page gets. As in Chromium, a message or a lock may overtake a write.
 
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
@@ -17,15 +17,8 @@ export class PageLinks extends BaseDevice {
 
   /** What each page does with the packets of others. */
   readonly listeners = new Map<Host, (packet: Packet, from: string) => void>();
-  /** Whether a page has seen a delayed write only because a lock or a message has brought it along. */
-  hasHurriedWrite = false;
   /** By node, and then by incarnation. */
   private readonly inboxes: Inbox[][] = [];
-  /**
-   * In Chromium a message or a lock can overtake a write to storage, but only by moments. A `delay` may be meant for
-   * the network and last for seconds, so it has to name storage events to allow that.
-   */
-  private readonly mayOvertakeStorage = this.run.plan.faults.delay?.types?.includes(STORAGE) === true;
 
   /** The other pages of a node's origin in its browser, if it is a page. */
   peersOf(host: Host): SimNode[] {
@@ -41,33 +34,21 @@ export class PageLinks extends BaseDevice {
     }
     const target = this.run.nodeById(to)!;
     const message = (host as Incarnation).transmit(target, packet);
-    const lanes = packet.type !== STORAGE ? [host] : this.mayOvertakeStorage ? [STORAGE] : [STORAGE, host];
-    if (message) this.inboxOf(target).add(message, lanes);
+    if (message) this.inboxOf(target).add(message, packet.type === STORAGE ? STORAGE : host);
     return message;
-  }
-
-  /** A page has been given a lock, which another may have let go of just now. */
-  handOver(host: Host): void {
-    this.inboxOf((host as Incarnation).node).heardUpTo = this.run.steps - 1;
   }
 
   /** The first storage event that a fault keeps from a page. The page sees neither that write nor any after it. */
   keptFrom(host: Host): Message | undefined {
-    const inbox = this.inboxOf((host as Incarnation).node);
-    for (const event of inbox.lane(STORAGE)) {
-      if (event.delay === 0) continue;
-      if (this.mayOvertakeStorage || event.cause > inbox.heardUpTo) return event;
-      this.hasHurriedWrite = true;
-    }
+    for (const event of this.inboxOf((host as Incarnation).node).lane(STORAGE)) if (event.delay > 0) return event;
     return undefined;
   }
 
   private inboxOf(page: SimNode): Inbox {
     const incarnation = page.incarnation + (page.up ? 0 : 1);
     const inboxes = (this.inboxes[page.index] ??= []);
-    return (inboxes[incarnation] ??= new Inbox(this.run, page, incarnation, ({ event, from, cause }) => {
-      inboxes[incarnation].heardUpTo = Math.max(inboxes[incarnation].heardUpTo, cause);
-      this.listeners.get(page.life!)?.(event as Packet, from);
-    }));
+    return (inboxes[incarnation] ??= new Inbox(this.run, page, incarnation, ({ event, from }) =>
+      this.listeners.get(page.life!)?.(event as Packet, from),
+    ));
   }
 }

@@ -1,4 +1,3 @@
-import { PageLinks } from '../../devices/page-links/page-links.ts';
 import { shorten } from '../../base/shorten.ts';
 import type { PropertyData } from '../../model/properties.ts';
 import { PROPERTY_KINDS } from '../../model/property-kinds.ts';
@@ -30,14 +29,6 @@ export function handlerErrors(run: RunState): string[] {
   return [...run.handlerErrors].map(
     ([id, error]) => `A handler of "${id}" threw, which failed its request: ${shorten(error, 200)}`,
   );
-}
-
-export function hurriedWrites(run: RunState): string[] {
-  if (!run.devices.has(PageLinks.id) || !run.device(PageLinks).hasHurriedWrite) return [];
-  return [
-    "A tab used localStorage after a lock or a message, and was shown another tab's delayed write. Chromium does not " +
-      "promise that. To try it without, give `delay` the `types: ['storage']`.",
-  ];
 }
 
 /** Names the goals that a run had met, and that the timers which it followed past its horizon have undone. */

@@ -18,7 +18,7 @@ import { EvidenceCollector } from './evidence-collector.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
-import { handlerErrors, hurriedWrites, lapsedGoals, unsettledPromises } from './run-notes.ts';
+import { handlerErrors, lapsedGoals, unsettledPromises } from './run-notes.ts';
 import { requireIndependence } from './shared-state.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { Usage } from './usage.ts';
@@ -113,8 +113,6 @@ export class Trials {
     this.evidence.noteChances(sim, log);
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
-    for (const note of hurriedWrites(sim))
-      if (!tally.notes.includes(note)) tally.notes.push(note);
     this.noteLapses(sim);
 
     const { violation } = sim;

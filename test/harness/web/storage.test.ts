@@ -140,7 +140,7 @@ const handOvers = {
   },
 };
 
-test.each(Object.entries(handOvers))('%s overtakes a write only if the delay names storage', async (_, add) => {
+test.each(Object.entries(handOvers))('%s overtakes a write that is delayed', async (_, add) => {
   const nodes = { a: page(() => sleep(1).then(add)), b: { ...page(add), origin: `${origin}/#second` } };
   const properties = [progress('both count', { eventually: ({ nodes }) => nodes.a.localStorage.n === '2' })];
   const verdicts = [];
@@ -148,16 +148,7 @@ test.each(Object.entries(handOvers))('%s overtakes a write only if the delay nam
     const faults = { delay: { max: 2, by: [1, 100], types } };
     verdicts.push((await check(web(nodes, { faults, properties }), { runs: 40 })).verdict);
   }
-  expect(verdicts).toEqual(['holds', 'violated']);
-});
-
-test('a check says when a lock has brought a delayed write along', async () => {
-  const notesOf = async (add) => {
-    const nodes = { a: page(() => sleep(1).then(add)), b: page(add) };
-    return (await check(web(nodes, { faults: { delay: { max: 2, by: [1, 100] } } }), { runs: 40 })).notes;
-  };
-  expect(await notesOf(handOvers['a lock'])).toEqual([expect.stringContaining('Chromium does not promise that')]);
-  expect(await notesOf(() => (localStorage.n = 1))).toEqual([]);
+  expect(verdicts).toEqual(['violated', 'violated']);
 });
 
 test('a tab that starts again sees a write that was kept from it', async () => {
