@@ -21,6 +21,10 @@ const MANY_CASES = 64;
 
 const mayBeInstant = (latency: Network['latency']): boolean => isRange(latency) && low(latency) === 0;
 
+const lapseOf = (name: string, by: number): string =>
+  `"${name}" was met, but a timer past the horizon had undone that by ${ms(by)}, and it was not met again. If it has to ` +
+  'last, raise the horizon past that. If not, write a `progress` with a `when` that is true only beforehand.';
+
 /** One property in one run. All kinds have this one shape, which keeps the loop that judges them quick. */
 class Monitored {
   readonly judged: KindRules['judged'];
@@ -203,7 +207,7 @@ export class Monitor {
     const isOn = when === undefined || isTrue(data, this.ask(when, false));
     if (this.reads.has(Read.step)) property.isTriggeredBySteps = true;
     if (!isOn) this.armed?.add(key);
-    return isOn && this.armed?.has(key) !== false;
+    return isOn;
   }
 
   /** A step is shown only when it is over. If it then turns out to be a trigger, all that it has passed through came later. */
@@ -216,10 +220,7 @@ export class Monitor {
     } catch {}
   }
 
-  /**
-   * Nothing is owed, and the run goes on for its timers. What has been achieved may now lapse, as when a session times
-   * out. So termination is not judged again, and only a trigger that turns true anew opens an obligation.
-   */
+  /** Nothing is owed, and the run goes on for its timers. Every trigger is asked, to learn which are false. */
   passHorizon(): void {
     const { run } = this;
     const { step } = run;
@@ -227,7 +228,7 @@ export class Monitor {
     this.armed = new Set();
     run.step = undefined;
     this.properties.forEach((property, index) => {
-      if (property.when) for (const node of this.nodesOf(property)) this.judge(index, node);
+      if (property.ifFalse === 'owed') for (const node of this.nodesOf(property)) this.judge(index, node);
     });
     run.step = step;
   }
@@ -324,11 +325,11 @@ export class Monitor {
     this.violate(key, `It is still not met ${ms(property.within!)} after ${from}`, { at: deadline, since });
   }
 
-  /** The keys of the properties that are judged at the end, and are false now. Only a goal without suspects may lapse. */
+  /** The keys of the properties that are judged at the end, and are false now. */
   unterminated(isAnew = this.mayOpen): number[] {
     return this.properties.flatMap((property, index) => {
       const { judged, data, suspects } = property;
-      if (judged !== 'at the end' || (this.armed && !suspects)) return [];
+      if (judged !== 'at the end') return [];
       this.reads.begin(data, -1);
       const isDone = suspects ? suspects.areGone(this.evaluator.call(data.suspects!), isAnew) : this.isMet(property);
       this.noteReads(property, index);
@@ -347,11 +348,18 @@ export class Monitor {
     return !this.properties.some(({ open }) => open?.size) && this.unterminated().length === 0;
   }
 
-  /** Ends the run with the violation of a case. */
+  /** Whether a case is owed only because a timer past the horizon has undone its goal, as a session may time out by design. */
+  hasLapsed(key: number): boolean {
+    const { kind } = this.propertyOf(key);
+    return this.armed?.has(key) === false && (kind === 'progress' || kind === 'termination');
+  }
+
+  /** Ends the run with the violation of a case, or undecided if that has only lapsed. */
   violate(key: number, what: string, facts?: Partial<Pick<Violation, 'since' | 'at' | 'cycle'>>): void {
     const { run } = this;
     const { data, isDenied, wasSilent, wasMetInPassing, suspects } = this.properties[key % this.properties.length];
     const { kind, name, explain } = data;
+    if (this.hasLapsed(key)) return run.end({ kind: 'limit', message: lapseOf(name, facts?.since ?? run.now) });
     // A goal that has never said false may just lack its `return`.
     if (wasSilent && !isDenied) throw notAnAnswer(nameOf(data), undefined);
     const node = this.nodeOf(key);

@@ -83,10 +83,11 @@ export class RunEnd {
     else if (dependents.timedCount === 0) run.end({ kind: 'silence' });
   }
 
-  /** The cases that are owed. `isAnew` takes in suspects that have not been followed so far. */
+  /** The cases that are owed, with those last that have only lapsed. `isAnew` takes in suspects that have not been followed so far. */
   owed(isAnew?: boolean): number[] {
     const { monitor } = this;
-    return [...monitor.obligations(true).map(({ key }) => key), ...monitor.unterminated(isAnew)];
+    const keys = [...monitor.obligations(true).map(({ key }) => key), ...monitor.unterminated(isAnew)];
+    return keys.sort((a, b) => Number(monitor.hasLapsed(a)) - Number(monitor.hasLapsed(b)));
   }
 
   /** Nothing is owed. */

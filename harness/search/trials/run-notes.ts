@@ -1,8 +1,4 @@
 import { shorten } from '../../base/shorten.ts';
-import type { PropertyData } from '../../model/properties.ts';
-import { PROPERTY_KINDS } from '../../model/property-kinds.ts';
-import { inScope } from '../../platform/in-scope.ts';
-import type { Simulation } from '../../run/simulation.ts';
 import type { RunState } from '../../world/state.ts';
 import type { Log } from './log.ts';
 
@@ -28,26 +24,5 @@ export function unsettledPromises({ queue, nodes }: RunState, log: Log): string[
 export function handlerErrors(run: RunState): string[] {
   return [...run.handlerErrors].map(
     ([id, error]) => `A handler of "${id}" threw, which failed its request: ${shorten(error, 200)}`,
-  );
-}
-
-/** Names the goals that a run had met, and that the timers which it followed past its horizon have undone. */
-export function lapsedGoals({ plan, world, judge, violation }: Simulation): string[] {
-  const { firstStep, unfollowed } = judge.end.timers!;
-  if (firstStep === undefined || unfollowed || violation) return [];
-  const hasLapsed = ({ kind, goal, when, each, suspects }: PropertyData): boolean => {
-    if (suspects) return false;
-    const { judged, ifFalse } = PROPERTY_KINDS[kind];
-    if (judged !== 'at the end' && !(judged === 'after each step' && ifFalse === 'owed')) return false;
-    try {
-      return (each ?? [undefined]).some((id) => (!when || when(world, id!)) && !goal(world, id!));
-    } catch {
-      return true;
-    }
-  };
-  return inScope(judge.evaluator, () => plan.properties.filter(hasLapsed)).map(
-    ({ name }) =>
-      `"${name}" was met, but a timer past the horizon undid that, which this check does not count against it. ` +
-      'If it has to last, raise the horizon.',
   );
 }

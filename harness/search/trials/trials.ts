@@ -18,7 +18,7 @@ import { EvidenceCollector } from './evidence-collector.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
-import { handlerErrors, lapsedGoals, unsettledPromises } from './run-notes.ts';
+import { handlerErrors, unsettledPromises } from './run-notes.ts';
 import { requireIndependence } from './shared-state.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
 import { Usage } from './usage.ts';
@@ -113,8 +113,6 @@ export class Trials {
     this.evidence.noteChances(sim, log);
     if (sampled || sim.violation) tally.notes.push(...new Set(unsettledPromises(sim, log)), ...handlerErrors(sim));
 
-    this.noteLapses(sim);
-
     const { violation } = sim;
     const { firstStep, unfollowed } = sim.judge.end.timers!;
     if (unfollowed) this.unfollowed.push({ ...unfollowed, candidate });
@@ -138,13 +136,7 @@ export class Trials {
     const sim = await runner.execute(schedule, { engine, coverage, seen, patience: Infinity });
     this.tally.steps += sim.steps;
     this.noteExercised(sim);
-    this.noteLapses(sim);
     return sim;
-  }
-
-  private noteLapses(sim: Simulation): void {
-    const { notes } = this.tally;
-    for (const note of lapsedGoals(sim)) if (!notes.includes(note)) notes.push(note);
   }
 
   private noteExercised({ judge }: Simulation): void {

@@ -3,7 +3,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { check, progress, reachable, replay, run, safety, termination } from 'statequake';
+import { check, progress, prove, reachable, replay, run, safety, termination } from 'statequake';
 import { expect, test } from 'vitest';
 import { assign, createMachine, fromCallback, fromPromise, raise } from 'xstate';
 import { to } from '../../support/toys.ts';
@@ -121,28 +121,62 @@ const session = createMachine({
   states: { starting: { after: { 10: 'done' } }, done: { after: { 1_800_000: 'expired' } }, expired: {} },
 });
 
-test('what was achieved may lapse past the horizon, but a new trigger there has to be met', async () => {
-  const achieved = [
-    reachable('it lapses', ({ nodes }) => nodes.a.matches('expired')),
-    termination('ends', isDone),
-    progress('gets there', { eventually: isDone }),
-    progress('if started', { when: ({ nodes }) => nodes.a.started, eventually: isDone, within: 20 }),
-  ];
-  expect(await verdictOf({ a: session, b: beating(100) }, { properties: achieved })).toBe('holds');
-  const properties = [progress('renews', { when: ({ nodes }) => !isDone({ nodes }), eventually: isDone })];
-  expect((await checked({ a: session }, { properties })).violation).toMatchObject({ since: 1_800_000 + 10 });
+test.each([
+  termination('ends', isDone),
+  progress('gets there', { eventually: isDone }),
+  progress('in time', { eventually: isDone, within: 20 }),
+  progress('for each', { eventually: isDone, each: ['a'] }),
+  progress('if started', { when: ({ nodes }) => nodes.a.started, eventually: isDone }),
+])('a goal that lapses for good is violated by the horizon, and in doubt past it: $name', async (property) => {
+  const properties = [property];
+  for (const nodes of [{ a: session }, { a: session, b: beating(10_000) }]) {
+    const { verdict, report } = await checked(nodes, { properties }, { runs: 3 });
+    expect(verdict).toBe('inconclusive');
+    expect(report).toMatch(/a timer past the horizon had undone that .* raise the horizon/);
+  }
+  expect(await verdictOf({ a: session }, { properties, horizon: 5 })).toBe('inconclusive');
+  expect(await verdictOf({ a: session }, { properties, horizon: 2_000_000 })).toBe('violated');
+  expect((await prove(plain({ a: session }, { properties }))).verdict).toBe('violated');
 });
 
-test('a check names the goals that lapse past the horizon, and only those', async () => {
+test('a new trigger past the horizon has to be met, even beside a goal that lapses', async () => {
+  const properties = [
+    progress('gets there', { eventually: isDone }),
+    progress('renews', { when: (world) => !isDone(world), eventually: isDone }),
+  ];
+  for (const nodes of [{ a: session }, { a: session, b: beating(10_000) }])
+    expect((await checked(nodes, { properties })).violation).toMatchObject({ property: 'renews', since: 1_800_010 });
+});
+
+test('a goal may lapse past the horizon if it is met again, or is not owed again', async () => {
+  const renewing = createMachine({
+    initial: 'starting',
+    states: { starting: { after: { 3000: 'done' } }, done: { after: { 1_800_000: 'starting' } } },
+  });
+  const always = [termination('ends', isDone), progress('gets there', { eventually: isDone })];
+  expect(await verdictOf({ a: renewing }, { properties: always }, { runs: 5 })).toBe('holds');
+  const once = [
+    reachable('it lapses', ({ nodes }) => nodes.a.matches('expired')),
+    progress('starts', { when: ({ nodes }) => nodes.a.matches('starting'), eventually: isDone, within: 20 }),
+  ];
+  expect(await verdictOf({ a: session, b: beating(10_000) }, { properties: once })).toBe('holds');
+});
+
+test.each([
+  ['a poller', 30, 5000],
+  ['a lease that is renewed', 900, 100],
+  ['a cache that is filled again', 200, 60_000],
+])('%s holds, wherever the horizon cuts its round', async (_, starting, done) => {
+  const a = createMachine({
+    initial: 'starting',
+    states: { starting: { after: { [starting]: 'done' } }, done: { after: { [done]: 'starting' } } },
+  });
   const properties = [
     termination('ends', isDone),
     progress('gets there', { eventually: isDone }),
-    progress('starts', { eventually: ({ nodes }) => !nodes.a.matches('starting') }),
+    progress('in time', { eventually: isDone, within: starting }),
   ];
-  for (const nodes of [{ a: session }, { a: session, b: beating(1000) }]) {
-    const { notes } = await checked(nodes, { properties }, { runs: 5 });
-    const named = notes.map((note) => /^"(.*)" was met, but a timer past the horizon undid that/.exec(note)?.[1]);
-    expect(named).toEqual(['ends', 'gets there']);
-  }
-  expect(await verdictOf({ a: session }, { properties, horizon: 2_000_000 })).toBe('violated');
+  for (const horizon of [10, 950, 1000, 3333, 5030])
+    for (const nodes of [{ a }, { a, b: beating(170) }])
+      expect(await verdictOf(nodes, { properties, horizon }, { runs: 3 }), `at ${horizon}`).toBe('holds');
 });
