@@ -8,6 +8,7 @@ import { unstruckKinds } from '../search/trials/tally.ts';
 import type { Limits } from './limits.ts';
 import type { Subject } from './model.ts';
 import type { Facts } from './result.ts';
+import type { Searches } from './searches.ts';
 
 /** It has so many runs, or as many as fit in its time. It has more if the searches have left something to it. */
 const RUNS = 100;
@@ -38,15 +39,26 @@ export class ClosingCheck {
     return true;
   }
 
-  async addTo(facts: Facts): Promise<Facts> {
+  async addTo(facts: Facts, searches: Searches): Promise<Facts> {
     const { summary, doubts, notes } = facts;
     const { plan } = this.subject;
     // The searches have ignored what narrows these.
-    const hasWindow =
-      !summary.isTimed && !this.limits.options.anyTiming && (plan.faults.from ?? plan.faults.until) !== undefined;
+    const { anyTiming } = this.limits.options;
+    const lacksTiming = !summary.isTimed && !anyTiming;
+    const hasWindow = lacksTiming && (plan.faults.from ?? plan.faults.until) !== undefined;
     const narrowed = plan.kinds.filter((kind) => plan.faults[kind]!.when ?? hasWindow);
     const isPartial = doubts.length + narrowed.length > 0 || summary.isSampled || summary.hasMadeIds;
-    const isViolated = await this.findsViolation(isPartial ? RUNS_IN_DOUBT : RUNS);
+    let isViolated = await this.findsViolation(isPartial ? RUNS_IN_DOUBT : RUNS);
+    // What the searches have reached may have taken other timing, or a fault that a `when` refuses.
+    const hasWhen = !anyTiming && plan.kinds.some((kind) => plan.faults[kind]!.when);
+    const unconfirmed = (): string[] =>
+      doubts.length === 0 && (lacksTiming || hasWhen)
+        ? missing(this.result!.exercised).filter((name) => !this.isLeftOut(name))
+        : [];
+    if (!isPartial && !this.result!.violation && unconfirmed().length > 0) {
+      this.result = undefined;
+      isViolated = await this.findsViolation();
+    }
     const result = this.result!;
     const { violation } = result;
     if (isViolated) {
@@ -62,11 +74,13 @@ export class ClosingCheck {
         (kind) =>
           `faults.${kind} is declared, but its \`when\`, \`from\` and \`until\` let none strike in a short check.`,
       );
-    const mayLackTiming = doubts.length === 0 && !summary.isTimed && !this.limits.options.anyTiming;
-    const unseen = missing(result.exercised)
-      .filter((name) => mayLackTiming && !this.isLeftOut(name))
-      .map((name) => `A short check did not reach or trigger "${name}". That may take timing which is not declared.`);
-    return { ...facts, doubts: [...doubts, ...unstruck], notes: [...notes, ...unseen] };
+    const names = unconfirmed();
+    const unseen = (names.length === 0 || hasWhen ? names : await searches.unexercisedOnTime(names)).map(
+      (name) =>
+        `prove found no run that reaches or triggers "${name}" with the timing and the faults as declared. ` +
+        (hasWhen ? 'Narrow faults without `when`, or use check.' : 'If other timing counts, use --any-timing.'),
+    );
+    return { ...facts, doubts: [...doubts, ...unstruck, ...unseen] };
   }
 
   private isLeftOut(name: string): boolean {

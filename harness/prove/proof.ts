@@ -22,8 +22,10 @@ const MAX_WALK_MOVES = 30_000;
 
 export interface Task {
   readonly timing: TimingRule;
-  /** A path of the untimed search, to which it keeps. It is short work, and so goes on after the time is over. */
+  /** A path of the untimed search, to which it keeps. */
   readonly along?: Path;
+  /** Whether it is short work, and so goes on after the time is over. */
+  readonly isShort?: boolean;
   /** Whether it is to stop, so that another search can have its turn. */
   readonly givesWay?: (proof: Proof) => boolean;
 }
@@ -129,7 +131,7 @@ export class Proof {
 
   mustStop(): boolean {
     const limit = this.limits.reachedBy(this.search);
-    this.stoppedBy = limit === 'time' && this.task.along ? undefined : limit;
+    this.stoppedBy = limit === 'time' && this.task.isShort ? undefined : limit;
     return this.stoppedBy !== undefined;
   }
 }

@@ -65,7 +65,7 @@ export async function proveOrSearch(
     const found = await searches.run(async () => (await closing?.findsViolation()) === true);
     const facts = factsOf(subject, limits, params, found, searches.notes);
     const isOver = !closing || found.violation || found.summary.stoppedBy === 'interrupt';
-    return resultOf(isOver ? facts : await closing.addTo(facts));
+    return resultOf(isOver ? facts : await closing.addTo(facts, searches));
   });
 }
 

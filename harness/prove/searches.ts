@@ -20,7 +20,7 @@ import { whyUntimeable } from './timed/timed-space.ts';
  * time-outs. None of those depends on the speed of the computer.
  */
 const FIRST_TURN = { states: 20_000, steps: 10_000, timeouts: 100 };
-const ALONG_A_PATH = { states: 50_000, steps: 50_000, timeouts: 1000 };
+const SHORT_WORK = { states: 50_000, steps: 50_000, timeouts: 1000 };
 
 export interface Findings {
   /** Of the search that the verdict rests on. */
@@ -71,6 +71,20 @@ export class Searches {
     return this.goOnFrom(untimed);
   }
 
+  /** Those of some properties that a short search with time does not reach or trigger. */
+  async unexercisedOnTime(names: readonly string[]): Promise<string[]> {
+    if (whyUntimeable(this.subject.plan)) return [...names];
+    const left = ({ model }: Proof): string[] => names.filter((name) => !model.judge.exercised.has(name));
+    const givesWay = (proof: Proof): boolean => left(proof).length === 0 || after(SHORT_WORK)(proof);
+    const proof = new Proof(this.subject, this.limits, { timing: 'exact', isShort: true, givesWay });
+    try {
+      await proof.run();
+      return left(proof);
+    } finally {
+      proof.close();
+    }
+  }
+
   /** Makes a timed search, unless the untimed one has settled the matter. */
   private async goOnFrom(untimed: Unsettled, givesWay?: Task['givesWay']): Promise<Findings> {
     const { summary, path, violation } = untimed;
@@ -96,7 +110,8 @@ export class Searches {
       mayUseTime && this.wantsTime(proof.owedAtEdge !== 0) && hasHadItsTurn(proof);
     const found = await this.search({ timing: 'any', givesWay });
     if (!found.path || found.path.hasChance || !mayUseTime) return found;
-    const { violation } = await this.search({ timing: 'exact', along: found.path, givesWay: after(ALONG_A_PATH) });
+    const task = { timing: 'exact', along: found.path, isShort: true, givesWay: after(SHORT_WORK) } as const;
+    const { violation } = await this.search(task);
     return violation ? { summary: found.summary, runs: 1, violation } : found;
   }
 
