@@ -69,6 +69,8 @@ export interface Copying {
   readonly copies?: Map<object, unknown>;
   /** Only an input has it too: what is left to fill in of a structure that is too deep for the stack. */
   readonly later?: (() => void)[];
+  /** What takes the place of an object in an input that cannot be copied. Default: itself. */
+  readonly standIn?: ((value: object) => unknown) | undefined;
   /** Whether the copy is to share nothing, even where that takes long. */
   readonly isTree?: true;
 }
@@ -105,7 +107,7 @@ function copyObject(value: object, how: Copying, depth: number): unknown {
   } else if (kind === RECORD) target = { ...value };
   else if (kind === REF) return how.addressOf(value as AnyActorRef);
   else if (isOpaque(value) || (how.copies && hasOwnMethods(value, kind))) {
-    if (how.copies) return value;
+    if (how.copies) return how.standIn?.(value) ?? value;
     throw new Uncopyable(`a ${value.constructor.name}, whose state is private`);
   } else target = kind.blank ? Object.assign(kind.blank(value), kind.isLeaf ? {} : value) : { ...value };
   how.copies?.set(value, target);
@@ -166,10 +168,10 @@ export function copyTree<T>(data: T): T {
   return copyMessage(data, AS_TREE);
 }
 
-export function copyInput<T>(input: T, addressOf = asItIs): T {
+export function copyInput<T>(input: T, addressOf = asItIs, standIn?: Copying['standIn']): T {
   if (typeof input !== 'object') return input;
   const later: (() => void)[] = [];
-  const result = copy(input, { addressOf, copies: new Map(), later }, 0) as T;
+  const result = copy(input, { addressOf, copies: new Map(), later, standIn }, 0) as T;
   for (const finish of later) finish();
   return result;
 }

@@ -26,6 +26,17 @@ function outliving(life: Life, delayed: DelayedEvent): DelayedEvent {
   return { ...delayed, event: inScope(life, () => copyInput(delayed.event, (ref) => life.addressOf(ref))) };
 }
 
+/** Stands for an object as it was before a step that is undone. Nothing can put back what the step has changed in it. */
+function unknowable(object: object): object {
+  const refuse = (): never => {
+    throw new InputError(
+      `With sendsBeforePersisting, it needs a ${object.constructor.name} as it was before a step, but its state is ` +
+        'private and cannot be copied. Keep what the node saves as plain data, and return only that.',
+    );
+  };
+  return new Proxy({}, { get: refuse, has: refuse, ownKeys: refuse, getPrototypeOf: refuse });
+}
+
 /** For a node that has yet to get a snapshot in this life. */
 export function lastDurable({ remains }: SimNode): Durable {
   return remains ?? { view: { state: undefined, context: undefined, status: 'active' }, timers: [] };
@@ -36,16 +47,18 @@ export function lastDurable({ remains }: SimNode): Durable {
  * its context in place.
  */
 export function takeDurable({ queue, backlogs }: RunState, node: SimNode, next?: Stimulus | 'goes on'): Durable {
-  const { restart, rearmTimers } = node.planned.spec;
+  const { restart, rearmTimers, sendsBeforePersisting } = node.planned.spec;
   // One that is still loading its modules has what it came back with.
   if (!node.life!.process.self) return lastDurable(node);
   const context = next ? inScope(node.life, () => copyInput(node.context)) : node.context;
+  const saved = (): unknown =>
+    next && sendsBeforePersisting ? inScope(node.life, () => copyInput(context, undefined, unknowable)) : context;
   const pending = rearmTimers
     ? [...(backlogs.get(node) ?? []), next === 'goes on' ? undefined : next, ...queue.entries]
     : [];
   return {
     view: { state: node.state, context, status: node.status },
-    snapshot: typeof restart === 'function' ? { ...node.life!.process.snapshot(), context } : undefined,
+    snapshot: typeof restart === 'function' ? { ...node.life!.process.snapshot(), context: saved() } : undefined,
     json: restart === 'snapshot' ? persist(node) : undefined,
     timers: pending
       .filter((due): due is Timer => due?.kind === 'timer' && due.owner === node.life && !due.cleared)
