@@ -43,9 +43,10 @@ export interface GivenUp {
 
 /**
  * When a run is given up: as soon as it is suspect and has taken so many steps, which may accuse a correct machine unless
- * that is Infinity; or as an earlier run of its schedule was, but where that is no longer worth telling.
+ * that is Infinity; or as an earlier run of its schedule was, but where that is no longer worth telling. With `skipsAt`,
+ * the clocks are put far ahead at that time, and the run has a few more rounds to meet what it owes.
  */
-export type Patience = number | GivenUp;
+export type Patience = number | GivenUp | { readonly skipsAt: number };
 
 /** What has happened since the last new kind of step. */
 class Repetition {

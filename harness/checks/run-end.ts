@@ -7,6 +7,7 @@ import type { RunState } from '../world/state.ts';
 import type { Step } from '../world/step.ts';
 import type { Monitor } from './monitor.ts';
 import { type GivenUp, Overtime, type Patience } from './overtime.ts';
+import { AHEAD } from './trends.ts';
 import { WaitingTimers } from './waiting-timers.ts';
 
 /** Whether a fault is active that will end by itself. A script's faults may never. */
@@ -30,6 +31,7 @@ export class RunEnd {
   readonly timers: WaitingTimers | undefined;
   private overtime: Overtime | undefined = undefined;
   private isFollowing = false;
+  private hasSkipped = false;
   private silentAt: number | undefined = undefined;
 
   constructor(
@@ -93,7 +95,7 @@ export class RunEnd {
   /** Nothing is owed. */
   private followOrClose(): void {
     const { run, silentAt } = this;
-    const later = silentAt === undefined ? this.timers?.nextStop() : undefined;
+    const later = silentAt === undefined && !this.hasSkipped ? this.timers?.nextStop() : undefined;
     if (later === undefined) {
       run.now = silentAt ?? run.now;
       return run.end({ kind: silentAt === undefined ? 'horizon' : 'silence' });
@@ -111,11 +113,21 @@ export class RunEnd {
     const [key] = this.owed();
     if (key === undefined) return;
     if (monitor.lost !== undefined) return this.accuse(monitor.lost, 'for good');
-    if (typeof patience === 'object' && run.now >= patience.at) return this.giveUp(patience);
+    if (typeof patience === 'object') {
+      if (!('skipsAt' in patience)) {
+        if (run.now >= patience.at) return this.giveUp(patience);
+      } else if (run.now >= patience.skipsAt) this.skipAhead();
+    }
     const steps = typeof patience === 'number' ? patience : Infinity;
     const next = overtime.nextStop(steps, this.silentAt !== undefined, () => monitor.isCaseMet(key));
     if (typeof next === 'number') this.at = next;
     else this.giveUp({ ...next, key });
+  }
+
+  private skipAhead(): void {
+    for (const { clock } of this.run.nodes) clock.reach(clock.running + AHEAD);
+    this.hasSkipped = true;
+    this.patience = 2 * this.run.steps;
   }
 
   private giveUp(givenUp: GivenUp): void {

@@ -11,7 +11,7 @@ import type { SimNode } from '../world/node.ts';
 import type { Step } from '../world/step.ts';
 
 /** How far the rising numbers and the clocks are put ahead. It leaves their differences, and most remainders, as they are. */
-const AHEAD = 720_720 * 10_000;
+export const AHEAD = 720_720 * 10_000;
 /** Where a count may be meant to end, besides the numbers that the contexts hold. */
 const ROUND = [1e3, 1e4, 1e5, 1e6, 1e7].flatMap((unit) =>
   [10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90].map((n) => n * unit),

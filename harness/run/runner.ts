@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Engines } from '../actors/engines.ts';
 import type { GivenUp, Patience } from '../checks/overtime.ts';
 import type { Plan, PlannedNode } from '../model/plan.ts';
-import type { Process } from '../model/process.ts';
+import type { Engine, Process } from '../model/process.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { moduleOfLogic } from '../modules/bench/from-module.ts';
 import { projectOf } from '../modules/loader/open.ts';
@@ -110,12 +110,23 @@ export class Runner {
       const sim = new Simulation(this.engines, plan, schedule, options);
       yield* this.watchdog.driveAndClose(sim);
       if (isolation?.hasChangedPackage()) continue;
-      const { givenUp } = sim.judge.end;
-      const isFinal = patience === Infinity && (runIndex === undefined || !sim.judge.dependsOnSampling);
+      const isFollowed = patience === Infinity;
+      let { givenUp } = sim.judge.end;
+      const mayHope = isFollowed && (yield* this.waitsForClock(sim, engine));
+      if (mayHope) patience = givenUp = { ...givenUp!, hope: 'it seems to wait for a time that is far off' };
+      const isFinal = isFollowed && (runIndex === undefined || !sim.judge.dependsOnSampling);
       if (givenUp && isFinal) this.givenUp.set(JSON.stringify(schedule), givenUp);
-      if (sim.ending?.kind !== 'rerun') return sim as Finished<W>;
-      engine = sim.ending.engine ?? engine;
+      if (sim.ending?.kind === 'rerun') engine = sim.ending.engine ?? engine;
+      else if (!mayHope) return sim as Finished<W>;
     }
+  }
+
+  /** Whether a run that has got nowhere does with its clocks far ahead. Its code may keep a deadline in a local variable. */
+  private *waitsForClock({ judge, violation, nodes, schedule }: Simulation, engine: Engine): Work<boolean> {
+    const { givenUp } = judge.end;
+    if (!givenUp || !violation || nodes.every(({ clock }) => clock.readings === 0)) return false;
+    const { ending } = yield* this.attempt(schedule, { engine }, { skipsAt: givenUp.at });
+    return ending?.kind === 'horizon' || ending?.kind === 'silence';
   }
 
   execute<W extends Watcher | undefined = undefined>(
