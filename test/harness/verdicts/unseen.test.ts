@@ -34,7 +34,7 @@ describe('a `reachable` in a proof', () => {
   });
 
   test('is reached by declared timing that is too rare for a short check', async () => {
-    const ids = [...'cdefgh'];
+    const ids = ['c', 'd', 'e', 'f', 'g', 'h'];
     const senders = ids.map((id, i) => [id, createMachine({ after: { [1 + i * 19]: { actions: sends('b', id) } } })]);
     const reversed = reachable('reversed', ({ nodes }) => nodes.b.context.heard === 'hgfedc');
     const nodes = { b: hearer, ...Object.fromEntries(senders) };
