@@ -45,7 +45,7 @@ export interface NodeSpec<Machine = AnyActorLogic> {
    * @example files: { '/data/notes.json': '[]', '/data/uploads/': '' }
    */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
-  /** Nodes that give the same name here share a disk and ports, as the processes of one computer do. Default: one of its own. */
+  /** Nodes that give the same name here are processes of one computer, with one disk and one `localhost`. Default: its own. */
   readonly disk?: string;
   /**
    * Makes further globals for its code, at each start. After a crash it is given those that it made the time before.

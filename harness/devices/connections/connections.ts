@@ -52,9 +52,11 @@ export class Connections extends BaseDevice implements Network<Endpoint> {
     return end;
   }
 
-  acceptorFor(life: Life, opening: Opening): Acceptor | undefined {
+  acceptorFor(life: Life, opening: Opening, caller: Life): Acceptor | undefined {
     const { listeners } = this;
-    const acceptor = listeners.acceptorFor(life, opening);
+    const acceptor = listeners.acceptorFor(life, opening, caller);
+    // A node refuses itself when it tries a port of its computer on which no other listens yet.
+    if (!acceptor && caller === life && life.node.planned.spec.disk !== undefined) return undefined;
     if (!listeners.tried.get(life.id)) listeners.tried.set(life.id, acceptor !== undefined);
     return acceptor;
   }

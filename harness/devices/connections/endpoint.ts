@@ -187,7 +187,7 @@ export class Endpoint implements Port, Carrier {
     if (!this.isOpen) this.tell(end);
     // A copy of a request comes whole, on a connection of its own.
     const opening = isCopy ? ({ ...this.opening, isBodyLate: undefined } as Opening) : this.opening!;
-    this.network.acceptorFor(life, opening)!(end, opening);
+    this.network.acceptorFor(life, opening, this.life)!(end, opening);
     if (event.packet === 'data') end.receive(event);
   }
 
@@ -228,7 +228,7 @@ export class Endpoint implements Port, Carrier {
   private isTaken(packet: Message): boolean {
     const { target, receiver } = this;
     if (packet.copyOf > 0 || isOpening(packet.event as Packet)) {
-      if (target.up && this.network.acceptorFor(target.life!, this.opening!)) return true;
+      if (target.up && this.network.acceptorFor(target.life!, this.opening!, this.life)) return true;
       packet.stop('refused', target.up ? undefined : target.downFrom);
       // A refusal tells a caller that nothing has been done, which is untrue if a copy has got through.
       if (this.accepted.length === 0) this.hearFrom(undefined, 'refused');

@@ -4,12 +4,19 @@ import type { Host } from '../../model/host.ts';
 import type { Life } from '../../world/node.ts';
 import type { Acceptor, Opening } from './packets.ts';
 
-/** A port's number, or the path of a Unix socket. */
+/** A port's number, or the abstract name of a Unix socket, or what stands for its file. */
 export type Place = number | string;
+
+/** A socket goes with its file, whatever path leads to that now. */
+export const placeOfFile = (ino: number): Place => `inode ${ino}`;
 
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'ws:': 80, 'https:': 443, 'wss:': 443 };
 
-const portOf = ({ port, protocol }: URL): number => Number(port || DEFAULT_PORTS[protocol]);
+const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[?::1?\]?)$/;
+
+export const isLoopback = (hostname: string): boolean => LOOPBACK.test(hostname);
+
+export const portOf = ({ port, protocol }: URL): number => Number(port || DEFAULT_PORTS[protocol]);
 
 /** Whether a URL leads to an origin, whatever its scheme. */
 export function isAt(origin: URL | undefined, url: URL): boolean {
@@ -20,7 +27,13 @@ export function isAt(origin: URL | undefined, url: URL): boolean {
 export interface Listener {
   readonly accept: Acceptor;
   readonly isUnref: boolean;
+  readonly address: string | undefined;
 }
+
+const isAny = (address: string | undefined): boolean => address === '0.0.0.0' || address === '::';
+
+/** Whether two processes cannot both bind a port at these addresses. */
+export const clash = (a: string | undefined, b: string | undefined): boolean => a === b || isAny(a) || isAny(b);
 
 export class Listeners {
   /** The services that have started, and whether each has a handler for HTTP. */
@@ -37,17 +50,27 @@ export class Listeners {
     return this.places.get(host)!;
   }
 
+  /** Where some nodes listen now. */
+  among(ids: readonly string[]): { id: string; place: Place; listener: Listener }[] {
+    return [...this.places]
+      .filter(([{ id, alive }]) => alive && ids.includes(id))
+      .flatMap(([{ id }, own]) => [...own].map(([place, listener]) => ({ id, place, listener })));
+  }
+
   keepRunning(host: Host): boolean {
     return [...(this.places.get(host)?.values() ?? [])].some(({ isUnref }) => !isUnref);
   }
 
-  acceptorFor(host: Host, opening: Opening): Acceptor | undefined {
+  acceptorFor(host: Host, opening: Opening, caller: Host): Acceptor | undefined {
     const [service, places] = [this.services.get(host), this.places.get(host)];
-    if (!places || opening.packet === 'call') return service?.accept;
-    if (opening.url.startsWith('unix:')) return places.get(opening.url.slice('unix:'.length))?.accept;
+    if ((!places && caller !== host) || opening.packet === 'call') return service?.accept;
+    if (opening.packet === 'connect' && opening.place !== undefined) return places?.get(opening.place)?.accept;
     const url = new URL(opening.url);
     const isByOrigin = isAt(host.siteOf(host.id)?.url, url);
-    const there = isByOrigin ? undefined : places.get(portOf(url));
+    const there = isByOrigin ? undefined : places?.get(portOf(url));
+    // A service's handlers are on no port of its computer.
+    if (!isByOrigin && isLoopback(url.hostname)) return there?.accept;
+    if (!places) return service?.accept;
     return (there ?? (service?.servesHttp ? service : isByOrigin ? [...places.values()][0] : undefined))?.accept;
   }
 }

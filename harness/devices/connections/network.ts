@@ -12,7 +12,7 @@ export interface Network<End = unknown> {
   /** The index of the step in progress, or of the last one. */
   readonly lastStep: number;
   /** What takes a new connection to a node, unless it is to be refused. */
-  acceptorFor(life: Life, opening: Opening): Acceptor | undefined;
+  acceptorFor(life: Life, opening: Opening, caller: Life): Acceptor | undefined;
   /** The next number in [0, 1) of a stream that the schedule's seed decides. */
   draw(): number;
   /** Has something that was out of order come due again, now. */

@@ -30,8 +30,8 @@ export interface ConnectionPackets {
   ping: { data: Payload };
   pong: { data: Payload };
   close: { code: number; reason: string };
-  /** Its `url` is `tcp://host:port`, `tls://host:port` or, for a Unix socket, `unix:path`. */
-  connect: { url: string; fromPort: number; psk?: { identity: string; digest: string } };
+  /** Its `url` is `tcp://host:port`, `tls://host:port` or, for a Unix socket, `unix:path`, which has led to `place`. */
+  connect: { url: string; place?: number | string; fromPort: number; psk?: { identity: string; digest: string } };
   connected: object;
   /** If the bytes are part of a request, an answer or a WebSocket, `part` is the packet that they amount to. */
   data: { body: Payload; part?: object };

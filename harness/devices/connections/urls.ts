@@ -4,16 +4,32 @@ import { some } from '../../base/text.ts';
 import type { Host } from '../../model/host.ts';
 import { refuse } from '../../platform/caller.ts';
 import { perScope } from '../../platform/scope.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
+import { sharersOf } from '../disk/disks.ts';
 import { Connections } from './connections.ts';
-import { isAt } from './listeners.ts';
-
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[?::1?\]?)$/;
-
-export const isLoopback = (hostname: string): boolean => LOOPBACK.test(hostname);
+import { isAt, isLoopback, portOf } from './listeners.ts';
 
 export function addressOf(host: Host, id: string): string {
   const number = host.ids().indexOf(id) + 1;
   return `10.0.${number >> 8}.${number & 255}`;
+}
+
+/** The nodes of a node's computer, itself included. */
+export function neighboursOf(host: Host, id = host.id): string[] {
+  const { nodes, byId } = (host as Incarnation).run.plan;
+  return sharersOf(nodes, byId.get(id)!).map((node) => node.id);
+}
+
+/** Who has the port of a URL on a node's computer. Several may, if they have bound different addresses. */
+function holderOf(host: Host, id: string, url: URL): string | undefined {
+  const all = Connections.of(host).listeners.among(neighboursOf(host, id));
+  const holders = all.filter(({ place }) => place === portOf(url));
+  const address = url.hostname.replace(/^\[|\]$/g, '');
+  return (
+    holders.find(({ listener }) => listener.address === address) ??
+    holders.find((holder) => holder.id === id) ??
+    holders.at(-1)
+  )?.id;
 }
 
 const serversOf = (host: Host): string[] => host.ids().filter((id) => host.siteOf(id)?.kind !== 'page');
@@ -30,11 +46,19 @@ export function nodeNamed(host: Host, hostname: string): string | undefined {
 function find(host: Host, url: URL): string | undefined {
   const byOrigin = serversOf(host).find((id) => isAt(host.siteOf(id)?.url, url));
   if (byOrigin !== undefined) return byOrigin;
-  if (isLoopback(url.hostname)) return Connections.of(host).listeners.places.has(host) ? host.id : undefined;
+  if (isLoopback(url.hostname)) {
+    // The node itself refuses the connection, if nobody has the port though somebody on its computer might.
+    const mayListen = Connections.of(host).listeners.places.has(host) || neighboursOf(host).length > 1;
+    return mayListen ? (holderOf(host, host.id, url) ?? host.id) : undefined;
+  }
   const id = nodeNamed(host, url.hostname);
-  const site = id === undefined ? undefined : host.siteOf(id);
+  if (id === undefined) return undefined;
+  const site = host.siteOf(id);
   // A service that has an origin answers to nothing else.
-  return site?.kind === 'service' && site.url && url.hostname !== addressOf(host, id!) ? undefined : id;
+  if (site?.kind === 'service' && site.url && url.hostname !== addressOf(host, id)) return undefined;
+  // The name of a node leads to every port of its computer. A service's handlers have the default one.
+  const isOwn = neighboursOf(host, id).length === 1 || (site?.kind === 'service' && url.port === '');
+  return isOwn ? id : (holderOf(host, id, url) ?? id);
 }
 
 const knownTo = perScope(() => new Map<string, string>());
@@ -44,9 +68,11 @@ const DOING = { fetch: 'fetched', socket: 'opened a socket to', net: 'connected 
 /** The node that answers to a URL. `client` is what is asking. */
 export function serviceAt(host: Host, url: URL, client: keyof typeof DOING): string {
   const known = knownTo(host);
-  const found = known.get(url.host) ?? find(host, url);
+  if (known.has(url.host)) return known.get(url.host)!;
+  const found = find(host, url);
   if (found === undefined) return refuseHost(host, `${DOING[client]} ${shown(url)}`, url, client);
-  known.set(url.host, found);
+  // A port may pass from one node of a computer to another.
+  if (neighboursOf(host, found).length === 1) known.set(url.host, found);
   return found;
 }
 

@@ -6,10 +6,11 @@ import { count } from '../../base/text.ts';
 import { type Change, Naming, type Slot, Truncation, Write } from './changes.ts';
 import type { Disk, Place } from './disk.ts';
 import { codeOf, fail } from './errors.ts';
-import { Directory, File, type Inode, Link } from './inodes.ts';
+import { Directory, File, type Inode, Link, Special } from './inodes.ts';
 import { CONTENTS, STATUS } from './overlap.ts';
 
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_DSYNC, O_EXCL, O_NOFOLLOW, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
+const { S_IFSOCK } = constants;
 
 /** Far above the real ones, so that one which gets out of a run cannot name a real file. */
 export const FIRST_DESCRIPTOR = 1_000_000;
@@ -153,7 +154,8 @@ export abstract class Files {
     if (isExclusive) fail('EEXIST');
     if (inode.kind !== 'directory' && (wantsDirectory || flags & O_DIRECTORY)) fail('ENOTDIR');
     if (inode.kind === 'link') fail('ELOOP');
-    if (inode.kind === 'special') this.refuse(`opens ${path}, which is a device, a pipe or a socket`);
+    if (inode.kind === 'special' && inode.type === S_IFSOCK) fail('ENXIO');
+    if (inode.kind === 'special') this.refuse(`opens ${path}, which is a device or a pipe`);
     if (inode.kind === 'directory' && (isWritable(flags) || flags & (O_CREAT | O_TRUNC))) fail('EISDIR');
     if (inode.kind === 'file' && flags & O_TRUNC) this.resize(inode, 0);
     return this.add({ inode, flags, position: 0 });
@@ -306,6 +308,14 @@ export abstract class Files {
     const place = target === '' ? fail('ENOENT') : this.vacancy(path);
     const inode = Object.assign(new Link(this.disk.nextIno(), 0o777, this.now()), { target });
     this.name('link', `links ${shownAt(place)} to ${shown(target)}`, { ...place, inode });
+  }
+
+  /** Gives a Unix socket its file, and returns the number of that. */
+  bind(path: string): number {
+    const place = this.vacancy(path);
+    const inode = Object.assign(new Special(this.disk.nextIno(), 0o777 & ~UMASK, this.now()), { type: S_IFSOCK });
+    this.name('create', `creates ${shownAt(place)}`, { ...place, inode });
+    return inode.ino;
   }
 
   /** These reach the disk at once. */

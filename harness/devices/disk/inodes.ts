@@ -102,8 +102,8 @@ export class Link extends Attributes {
   target = '';
 }
 
-/** A real device, pipe or socket. Only its name is simulated. */
-class Special extends Attributes {
+/** A socket, or a real device or pipe. Only its name is simulated. */
+export class Special extends Attributes {
   readonly kind = 'special';
   type = 0;
 }

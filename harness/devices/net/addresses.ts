@@ -6,17 +6,21 @@ import os from 'node:os';
 import type { Host } from '../../model/host.ts';
 import { patchForNodes } from '../../platform/patch.ts';
 import { perScope } from '../../platform/scope.ts';
-import { addressOf, nodeNamed, refuseHost } from '../connections/urls.ts';
+import { addressOf, neighboursOf, nodeNamed, refuseHost } from '../connections/urls.ts';
 import type { Address } from './tcp-handle.ts';
 
 /** Where Linux begins to count the ports that it picks. */
 const FIRST_FREE_PORT = 32_768;
 
-const portsOf = perScope(() => ({ next: FIRST_FREE_PORT }));
+const portsOf = perScope(() => ({ taken: 0 }));
 
-export const freePort = (host: Host): number => portsOf(host).next++;
+/** The nodes of one computer take turns, so that no two pick the same. */
+export function freePort(host: Host): number {
+  const neighbours = neighboursOf(host);
+  return FIRST_FREE_PORT + neighbours.length * portsOf(host).taken++ + neighbours.indexOf(host.id);
+}
 
-/** The two ends of a connection between a node and another, or itself. */
+/** The two ends of a connection between a node and another. On one computer, it is over loopback. */
 export function addressesOf(
   host: Host,
   peer: string,
@@ -24,7 +28,7 @@ export function addressesOf(
   remotePort: number,
 ): Record<'local' | 'remote', Required<Address>> {
   const at = (id: string, port: number): Required<Address> => ({
-    address: peer === host.id ? '127.0.0.1' : addressOf(host, id),
+    address: neighboursOf(host).includes(peer) ? '127.0.0.1' : addressOf(host, id),
     family: 'IPv4',
     port,
   });

@@ -10,7 +10,8 @@ import type { Arrival, Carrier, Message } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life } from '../../world/node.ts';
 import { bodyOf, bytesOf } from '../connections/body.ts';
-import { isLoopback, nodeNamed, refuseHost } from '../connections/urls.ts';
+import { clash, isLoopback } from '../connections/listeners.ts';
+import { neighboursOf, nodeNamed, refuseHost } from '../connections/urls.ts';
 import { BaseDevice } from '../device.ts';
 import { addressesOf, freePort, urlFor } from './addresses.ts';
 import { socketError } from './errors.ts';
@@ -20,6 +21,9 @@ const BUFFER_BYTES = 212_992;
 
 const isGroup = (address: string): boolean => /^(22[4-9]|23\d)\.|^ff[\da-f]{2}:/i.test(address);
 const isBroadcast = (address: string): boolean => /^[\d.]+\.255$/.test(address);
+
+const nodeAt = (host: Host, address: string): string | undefined =>
+  isLoopback(address) ? host.id : nodeNamed(host, address);
 
 class Datagrams extends BaseDevice implements Carrier {
   static readonly id = 'datagrams';
@@ -32,13 +36,29 @@ class Datagrams extends BaseDevice implements Carrier {
     const ids =
       isGroup(address) || isBroadcast(address)
         ? nodes.filter(({ life }) => life && this.takers(life, packet).length > 0).map(({ id }) => id)
-        : [isLoopback(address) ? host.id : nodeNamed(host, address)];
+        : [this.receiverAt(host, address, packet.port)];
     for (const id of ids) {
       if (id === undefined)
         refuseHost(host, `sent a datagram to ${address}`, urlFor('udp', address, packet.port), 'net');
       const message = (host as Incarnation).transmit(this.run.nodeById(id)!, packet);
       if (message) message.port = this;
     }
+  }
+
+  /** The sockets that have a port on the computer of the node `id`. */
+  holders(host: Host, id: string, port: number): Socket[] {
+    const neighbours = neighboursOf(host, id);
+    return [...this.bound].filter((socket) => socket.port === port && neighbours.includes(socket.host.id));
+  }
+
+  private receiverAt(host: Host, address: string, port: number): string | undefined {
+    const id = nodeAt(host, address);
+    const holders = id === undefined ? [] : this.holders(host, id, port);
+    const holder =
+      holders.find((socket) => socket.boundAddress === address) ??
+      holders.find((socket) => socket.host.id === id) ??
+      holders.at(-1);
+    return holder?.host.id ?? id;
   }
 
   override crashed(life: Life): void {
@@ -95,7 +115,7 @@ class Socket extends EventEmitter {
   readonly groups = new Set<string>();
   port: number | undefined = undefined;
   isUnref = false;
-  #address: string;
+  boundAddress: string;
   #isClosed = false;
   #remote: { port: number; address: string } | undefined;
 
@@ -105,7 +125,7 @@ class Socket extends EventEmitter {
   ) {
     super();
     this.type = options.type;
-    this.#address = this.type === 'udp6' ? '::' : '0.0.0.0';
+    this.boundAddress = this.type === 'udp6' ? '::' : '0.0.0.0';
     options.signal?.addEventListener('abort', () => this.#isClosed || this.close());
   }
 
@@ -114,17 +134,19 @@ class Socket extends EventEmitter {
     if (this.port !== undefined) throw misuse('ERR_SOCKET_ALREADY_BOUND', 'Socket is already bound');
     const [first, second] = args.filter((arg) => typeof arg !== 'function');
     const given = (typeof first === 'object' && first ? first : { port: first, address: second }) as dgram.BindOptions;
-    const [port, address] = [Number(given.port) || freePort(this.host), given.address || this.#address];
-    const { bound } = Datagrams.of(this.host);
-    const isTaken = [...bound].some(
-      (other) => other.host === this.host && other.port === port && !this.options.reuseAddr,
-    );
+    const { host } = this;
+    const port = Number(given.port) || freePort(host);
+    const address = given.address === 'localhost' ? '127.0.0.1' : given.address || this.boundAddress;
+    const datagrams = Datagrams.of(host);
+    const isTaken =
+      !this.options.reuseAddr &&
+      datagrams.holders(host, host.id, port).some((other) => other.host === host || clash(other.boundAddress, address));
     if (typeof args.at(-1) === 'function') this.once('listening', args.at(-1) as () => void);
     if (isTaken) return this.#announce('error', socketError('bind', 'EADDRINUSE', { address, port }));
     if (given.port) (this.host as Life).node.hasListened = true;
     this.port = port;
-    this.#address = address === 'localhost' ? '127.0.0.1' : address;
-    bound.add(this);
+    this.boundAddress = address;
+    datagrams.bound.add(this);
     return this.#announce('listening');
   }
 
@@ -166,10 +188,7 @@ class Socket extends EventEmitter {
   take({ body, fromPort }: Packet<'datagram'>, from: string): void {
     const { host } = this;
     const remote = this.#remote;
-    if (
-      remote &&
-      (remote.port !== fromPort || (isLoopback(remote.address) ? host.id : nodeNamed(host, remote.address)) !== from)
-    )
+    if (remote && (remote.port !== fromPort || !neighboursOf(host, from).includes(nodeAt(host, remote.address)!)))
       return;
     const bytes = Buffer.from(bytesOf(body).buffer);
     const sender = { ...addressesOf(host, from, 0, fromPort).remote, size: bytes.length };
@@ -195,7 +214,7 @@ class Socket extends EventEmitter {
   address(): object {
     this.#requireOpen();
     if (this.port === undefined) throw socketError('getsockname', 'EBADF');
-    return { address: this.#address, family: this.type === 'udp6' ? 'IPv6' : 'IPv4', port: this.port };
+    return { address: this.boundAddress, family: this.type === 'udp6' ? 'IPv6' : 'IPv4', port: this.port };
   }
 
   remoteAddress(): object {

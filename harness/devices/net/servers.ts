@@ -1,6 +1,6 @@
 // `net.Server` in node code. Other nodes reach it whichever address it binds, as they would through a proxy.
 
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type http from 'node:http';
 import net from 'node:net';
 import { errnoOf } from '../../base/errno.ts';
@@ -9,8 +9,11 @@ import { keep } from '../../platform/callback.ts';
 import { refuseRealWorld } from '../../platform/caller.ts';
 import { patch, patchForNodes } from '../../platform/patch.ts';
 import { Connections } from '../connections/connections.ts';
-import type { Listener, Place } from '../connections/listeners.ts';
+import { clash, type Listener, type Place, placeOfFile } from '../connections/listeners.ts';
 import type { Opening, Port } from '../connections/packets.ts';
+import { neighboursOf } from '../connections/urls.ts';
+import { Disks } from '../disk/disks.ts';
+import { codeOf } from '../disk/errors.ts';
 import { addressesOf, freePort } from './addresses.ts';
 import { proxyRequest, proxySocket } from './proxy.ts';
 import { pair } from './pair.ts';
@@ -19,25 +22,33 @@ import { socketOn } from './sockets.ts';
 import { refusesKey, secured, skipHandshakes } from './tls.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
 
+const UV_TCP_REUSEPORT = 2;
+
 /** A Unix socket has a file, which a crash leaves behind, unless its name is abstract. */
 const hasFile = (place: Place): place is string => typeof place === 'string' && !place.startsWith('\0');
 
 /** What stands beneath a server in place of libuv's handle. */
 class ServerHandle implements Listener {
   isUnref = false;
+  readonly address: string | undefined;
   /** Node sets this. It makes a socket of a handle. */
   onconnection!: (error: number, handle: TcpHandle) => void;
   readonly getsockname: ((out: object) => number) | undefined;
+  /** What it is listed under, once it listens. */
+  private key: Place;
   private readonly places: Map<Place, Listener>;
 
   constructor(
     private readonly host: Host,
     private readonly server: net.Server,
     private readonly place: Place,
-    address: Address,
+    bound: Address,
+    private readonly reusesPort: boolean,
   ) {
     this.places = Connections.of(host).listeners.placesOf(host);
-    if (typeof place === 'number') this.getsockname = (out) => (Object.assign(out, address, { port: place }), 0);
+    this.key = place;
+    this.address = bound.address;
+    if (typeof place === 'number') this.getsockname = (out) => (Object.assign(out, bound, { port: place }), 0);
   }
 
   readonly accept = (port: Port, opening: Opening): void => {
@@ -71,24 +82,33 @@ class ServerHandle implements Listener {
     if (handle.socket?.parser) limitRequests(host, server as http.Server, handle);
   }
 
+  private get isTaken(): boolean {
+    const { host, place, address } = this;
+    if (this.places.has(place)) return true;
+    const others = this.reusesPort ? [] : Connections.of(host).listeners.among(neighboursOf(host));
+    return others.some((other) => other.place === place && clash(other.listener.address, address));
+  }
+
   // Node calls the rest.
 
   listen(): number {
-    if (this.places.has(this.place)) return errnoOf('EADDRINUSE');
-    try {
-      if (hasFile(this.place)) writeFileSync(this.place, '', { flag: 'wx' });
-    } catch (error) {
-      if (!this.host.alive) throw error;
-      return errnoOf((error as NodeJS.ErrnoException).code === 'EEXIST' ? 'EADDRINUSE' : 'EACCES');
-    }
-    this.places.set(this.place, this);
-    this.host.note(`listens on ${typeof this.place === 'number' ? 'port ' : ''}${this.place}`);
+    const { host, place } = this;
+    if (hasFile(place)) {
+      const files = Disks.of(host).filesOf(host);
+      try {
+        this.key = placeOfFile(files.call(() => files.bind(place), true, place)!);
+      } catch (thrown) {
+        return errnoOf(codeOf(thrown) === 'EEXIST' ? 'EADDRINUSE' : 'EACCES');
+      }
+    } else if (this.isTaken) return errnoOf('EADDRINUSE');
+    this.places.set(this.key, this);
+    host.note(`listens on ${typeof place === 'number' ? 'port ' : ''}${place}`);
     return 0;
   }
 
   close(): void {
-    if (this.places.get(this.place) !== this) return;
-    this.places.delete(this.place);
+    if (this.places.get(this.key) !== this) return;
+    this.places.delete(this.key);
     if (hasFile(this.place)) rmSync(this.place, { force: true });
   }
 
@@ -119,7 +139,8 @@ export function installServers(): void {
     const bound = address ? { address, family: `IPv${type}` } : { address: '::', family: 'IPv6' };
     skipHandshakes(server);
     server.once('listening', () => stopLooking(server));
-    Reflect.set(server, '_handle', new ServerHandle(host, server, place, bound));
+    const reusesPort = ((args[5] as number) & UV_TCP_REUSEPORT) !== 0;
+    Reflect.set(server, '_handle', new ServerHandle(host, server, place, bound, reusesPort));
     return native.apply(server, args);
   });
 }

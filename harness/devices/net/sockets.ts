@@ -1,13 +1,14 @@
 // `net.Socket` in node code.
 
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import net from 'node:net';
 import type { Host } from '../../model/host.ts';
 import type { Packet } from '../../model/packet.ts';
 import { type Native, patch, patchForNodes } from '../../platform/patch.ts';
 import { Connections } from '../connections/connections.ts';
+import { type Place, placeOfFile } from '../connections/listeners.ts';
 import type { Port } from '../connections/packets.ts';
-import { serviceAt } from '../connections/urls.ts';
+import { neighboursOf, serviceAt } from '../connections/urls.ts';
 import { addressesOf, freePort, urlFor } from './addresses.ts';
 import { socketError } from './errors.ts';
 import { type Address, type Inside, TcpHandle } from './tcp-handle.ts';
@@ -31,17 +32,25 @@ export function socketOn(host: Host, port: Port, local: Address = {}, remote: Ad
   return (handle.socket = new net.Socket({ handle, allowHalfOpen: !isNear } as net.SocketConstructorOpts) as Inside);
 }
 
-/** The node at which some options lead, and its address there. Undefined for a path at which nobody listens. */
-function destinationOf(
-  host: Host,
-  { path, port, host: name }: Options,
-  isSecure: boolean,
-): [id: string, url: string, Address] | undefined {
-  if (path) {
-    const { places } = Connections.of(host).listeners;
-    const owner = [...places].find(([{ alive }, own]) => alive && own.has(path))?.[0];
-    return owner && [owner.id, `unix:${path}`, {}];
+type Destination = [id: string, url: string, Address, Place?];
+
+function destinationAt(host: Host, path: string): Destination | string {
+  let place: Place = path;
+  try {
+    if (!path.startsWith('\0')) place = placeOfFile(statSync(path).ino);
+  } catch (error) {
+    if (!host.alive) throw error;
+    return (error as NodeJS.ErrnoException).code!;
   }
+  const found = Connections.of(host)
+    .listeners.among(neighboursOf(host))
+    .find((other) => other.place === place);
+  return found ? [found.id, `unix:${path}`, {}, place] : 'ECONNREFUSED';
+}
+
+/** The node at which some options lead, and its address there. For a path at which nobody listens, an error's code. */
+function destinationOf(host: Host, { path, port, host: name }: Options, isSecure: boolean): Destination | string {
+  if (path) return destinationAt(host, path);
   const url = urlFor(isSecure ? 'tls' : 'tcp', name || 'localhost', Number(port));
   const id = serviceAt(host, url, 'net');
   return [id, url.href, addressesOf(host, id, 0, Number(port)).remote];
@@ -62,16 +71,13 @@ function connect(host: Host, args: unknown[], native: Native, socket: Inside): u
   (Reflect.get(socket, '_undestroy') as Native).call(socket);
   Object.assign(socket, { connecting: true, _peername: null, _sockname: null, _hadError: false });
   const fromPort = freePort(host);
-  const [id, url, remote] = found ?? [];
+  const [id, url, remote, place] = typeof found === 'string' ? [] : found;
   const local = id === undefined || options.path ? {} : addressesOf(host, id, fromPort, 0).local;
   const handle = (socket._handle = new TcpHandle(host, local, remote ?? {}));
   handle.socket = socket;
   socket._unrefTimer();
   if (id === undefined) {
-    const address = options.path!;
-    const error = socketError('connect', address.startsWith('\0') || existsSync(address) ? 'ECONNREFUSED' : 'ENOENT', {
-      address,
-    });
+    const error = socketError('connect', found as string, { address: options.path! });
     process.nextTick(() => socket.destroy(error));
   } else {
     const impatience = options.keepAlive ? 'if it is cut off' : 'if it cannot send';
@@ -80,6 +86,7 @@ function connect(host: Host, args: unknown[], native: Native, socket: Inside): u
       packet: 'connect',
       url: url!,
       fromPort,
+      ...(place && { place }),
       ...(options.psk && { psk: options.psk }),
     } as const;
     handle.attach(Connections.of(host).connect(host, id, opening, impatience, () => {}));

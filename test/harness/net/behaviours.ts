@@ -4,7 +4,17 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import dgram from 'node:dgram';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import http from 'node:http';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
@@ -283,13 +293,40 @@ export const behaviours = {
       const seen = [await codeOf(net.connect(path))];
       const server = echo().listen(path);
       seen.push(
-        existsSync(path),
+        [
+          statSync(path).isSocket(),
+          statSync(path).isFile(),
+          readdirSync(folder, { withFileTypes: true })[0].isSocket(),
+        ],
+        await readFile(path).catch(({ code }) => code),
         await text(net.connect(path).end('a')),
         await once(server.close(), 'close'),
         existsSync(path),
       );
       writeFileSync(path, '');
       seen.push(await codeOf(echo().listen(path)), await codeOf(net.connect(path)));
+      rmSync(folder, { recursive: true });
+      return seen;
+    },
+  },
+  'a Unix socket is found by its file': {
+    server: echo,
+    async client() {
+      const folder = mkdtempSync(join(tmpdir(), 'statequake-'));
+      const [first, second, link] = ['first', 'second', 'link'].map((name) => join(folder, name));
+      const ask = (path) => text(net.connect(path)).catch(({ code }) => code);
+      const saying = (word) => net.createServer((socket) => socket.end(word)).listen(first);
+      const old = saying('old');
+      symlinkSync(first, link);
+      const seen = [await ask(link), await ask(`${folder}/./first`), await ask(join(first, 'below'))];
+      renameSync(first, second);
+      seen.push(await ask(first), await ask(second));
+      const next = saying('new');
+      seen.push(await ask(first), await ask(second));
+      rmSync(first);
+      seen.push(await ask(first));
+      await Promise.all([old, next].map((server) => once(server.close(), 'close')));
+      seen.push(await ask(second));
       rmSync(folder, { recursive: true });
       return seen;
     },
