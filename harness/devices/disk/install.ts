@@ -10,8 +10,10 @@ import { ownFiles } from '../../modules/loader/realm.ts';
 import { refuseRealWorld } from '../../platform/caller.ts';
 import { patchClass, patchForNodes } from '../../platform/patch.ts';
 import { running } from '../../platform/scope.ts';
+import type { Incarnation } from '../../world/incarnation.ts';
 import { installBinding } from './binding.ts';
 import { Disks } from './disks.ts';
+import { shown } from './files.ts';
 import { installPastBinding, MOVED } from './past-binding.ts';
 import { installSleeping } from './polling.ts';
 import { installWatching } from './watch.ts';
@@ -23,6 +25,11 @@ export function installDisks(): void {
   installSleeping();
   ownFiles.read = (host, file) =>
     !isInPackage(file) && Disks.of(host).isOwn(host.id, file) ? Disks.of(host).read(host.id, file) : undefined;
+  ownFiles.requireReal = (host, file) => {
+    if (!(host as Incarnation).run.devices.has(Disks.id) || isInPackage(file)) return;
+    const disks = Disks.of(host);
+    if (disks.isOwn(host.id, file)) disks.filesOf(host).refuse(`loads ${shown(file)} from its own disk`);
+  };
   const blockProcess = (host: Host): never => refuseRealWorld(host, 'a process or thread');
   patchForNodes(childProcess.ChildProcess.prototype, 'spawn', blockProcess);
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) patchForNodes(childProcess, name, blockProcess);

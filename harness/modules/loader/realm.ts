@@ -1,7 +1,7 @@
 // One evaluation of each of some modules: those of one life of a node, or those of the test bench.
 
 import nodeModule, { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute, resolve as resolvePath } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError, suggestion } from '../../base/errors.ts';
 import { isInPackage } from '../../base/packages.ts';
@@ -18,8 +18,19 @@ import { NAMESPACE, type Namespace, namespaceOf } from './namespace.ts';
 /** Marks the functions that load more code when they are called. */
 export const LOADER = Symbol('loader');
 
-/** The text of a file, if a node has another on its disk than the real one. A node may save what it has `require`d. */
-export const ownFiles = { read: (_host: Host, _file: string): string | undefined => undefined };
+export const ownFiles = {
+  /** The text of a file, if a node has another on its disk than the real one. A node may save what it has `require`d. */
+  read: (_host: Host, _file: string): string | undefined => undefined,
+  /** Code is compiled from the real file, so this ends the run if a node has written over that. */
+  requireReal(_host: Host, _file: string): void {},
+};
+
+/** The files that a specifier may mean, if it is a path. */
+function filesMeant({ specifier, importer }: Import): string[] {
+  const path = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
+  if (!path.startsWith('.') && !isAbsolute(path)) return [];
+  return ['', '.js', '.json', '/index.js'].map((ending) => resolvePath(dirname(importer), path) + ending);
+}
 
 /** The imports whose names are known to exist. */
 const checked = new WeakSet<Import>();
@@ -57,6 +68,7 @@ export class Instance {
     const host = running.scope?.host;
     const saved = host && !compiled.isModule && file.endsWith('.json') ? ownFiles.read(host, file) : undefined;
     if (saved !== undefined) return (this.exports = JSON.parse(saved));
+    if (host) ownFiles.requireReal(host, file);
     if (host && compiled.changesProcess) giveProcess(host);
     const evaluate = compiled.evaluator(this.realm.isFirstBench);
     const common = [this, isInstance, own, recorded, globalObject, globalObject];
@@ -78,10 +90,16 @@ export class Instance {
   }
 
   private requireFrom(importer: string): { main: unknown } {
-    const require = (specifier: string): unknown =>
-      isModuleApi(specifier)
-        ? this.moduleApi()
-        : this.realm.require(this.realm.graph.required(specifier, importer), this.module);
+    const require = (specifier: string): unknown => {
+      if (isModuleApi(specifier)) return this.moduleApi();
+      const wanted = this.realm.graph.required(specifier, importer);
+      try {
+        this.realm.graph.moduleOf(wanted);
+      } catch (error) {
+        return this.realm.savedAt(wanted, error);
+      }
+      return this.realm.require(wanted, this.module);
+    };
     require[LOADER] = true;
     require.cache = {};
     require.main = this.realm.mainModule;
@@ -130,7 +148,13 @@ export class Instance {
     const realm =
       (this.module.compiled.isBench && (host?.modules as { realm?: Realm } | undefined)?.realm) || this.realm;
     return new Promise<void>((resolve) => (host ? afterPoolWork(host, 'import()', resolve) : resolve()))
-      .then(() => realm.prepare(wanted))
+      .then(() => {
+        try {
+          return realm.prepare(wanted);
+        } catch (error) {
+          return void realm.savedAt(wanted, error);
+        }
+      })
       .then(() => realm.import(wanted, this.module));
   }
 
@@ -159,6 +183,7 @@ export class Realm {
   main: Module | undefined = undefined;
   mainModule: object | undefined = undefined;
   private ownEnv: object | undefined = undefined;
+  private saved: Map<string, unknown> | undefined = undefined;
 
   constructor(
     readonly graph: Graph,
@@ -239,6 +264,19 @@ export class Realm {
   require(wanted: Import, _by?: Module): unknown {
     const module = this.graph.moduleOf(wanted);
     return 'file' in module ? this.asked(module, wanted).exports : module.exports;
+  }
+
+  /** What the real disk lacks, a node may have on its own. If it has not, `error` stands. */
+  savedAt(wanted: Import, error: unknown): unknown {
+    const host = running.scope?.host;
+    for (const file of host ? filesMeant(wanted) : []) {
+      if (this.saved?.has(file)) return this.saved.get(file);
+      const text = ownFiles.read(host!, file);
+      if (text === undefined) continue;
+      if (wanted.how === 'import' || !file.endsWith('.json')) ownFiles.requireReal(host!, file);
+      else return (this.saved ??= new Map()).set(file, JSON.parse(text)).get(file);
+    }
+    throw error;
   }
 
   import(wanted: Import, by?: Module, names?: readonly string[]): Namespace {

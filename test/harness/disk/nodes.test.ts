@@ -89,7 +89,7 @@ describe('is refused', () => {
     ['a process or thread', () => execSync(`rm ${real}`)],
     ['a process or thread', () => spawn('rm', [real])],
     ['a process or thread', () => new Worker(`require('fs').rmSync(${JSON.stringify(real)})`, { eval: true })],
-    ['a device, a pipe or a socket', () => fs.openSync('/dev/zero', 'r')],
+    ['a device or a pipe', () => fs.openSync('/dev/zero', 'r')],
   ])('%s', async (words, body) => {
     await expect(run(scenarioOf({ a: running(body) }))).rejects.toThrow(words);
     expect(existsSync(real)).toBe(true);
@@ -198,6 +198,28 @@ test('a program finds what it has saved when it requires that after a crash, and
   const rest = `faults: { from: 50, crash: { max: 1, downFor: 10 } },
     properties: [safety('counted', ({ nodes: { a } }) => a.exports.lives === a.incarnation && a.exports.depth === 1)]`;
   expect(checkProgram({ 'main.cjs': main, 'db.json': '{ "lives": 0 }' }, rest)).toContain('✓ p: holds');
+});
+
+test('a program finds what it has saved in a file that the real disk lacks', () => {
+  const main = `
+    let db = { lives: 0 };
+    try { db = require('./db'); } catch {}
+    require('node:fs').writeFileSync(__dirname + '/db.json', JSON.stringify({ lives: ++db.lives }));
+    exports.lives = require('./db.json').lives;
+    setInterval(() => {}, 1000);`;
+  const rest = `faults: { from: 50, crash: { max: 1, downFor: 10 } },
+    properties: [safety('counted', ({ nodes: { a } }) => a.exports.lives === a.incarnation)]`;
+  expect(checkProgram({ 'main.cjs': main }, rest)).toContain('✓ p: holds');
+});
+
+test.each([
+  ['old.cjs', "try { require('./old.cjs') } catch {}"],
+  ['new.cjs', "try { require('./new.cjs') } catch {}"],
+  ['new.cjs', "import('./new.cjs').catch(() => {})"],
+])('a program that writes %s is refused at %s', (name, load) => {
+  const main = `require('node:fs').writeFileSync(__dirname + '/${name}', 'module.exports = 2'); ${load}`;
+  const files = { 'main.cjs': main, 'old.cjs': 'module.exports = 1' };
+  expect(checkProgram(files, `properties: [safety('t', () => true)]`)).toContain(`loads ${name} from its own disk`);
 });
 
 test('what a program exports stays as it was at a crash, though its `catch` runs', () => {
