@@ -13,8 +13,7 @@ import type { AnyScenario } from './scenario/define.ts';
 import type { Simulation } from './simulation.ts';
 
 /** The `node-` sorts are those of the nodes' own machines, and the `child-` sorts those of any machine. */
-type NameSort =
-  `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | keyof typeof UNUSED;
+type NameSort = `${'node' | 'child'}-${'state' | 'tag'}` | 'child' | 'promise actor' | 'message type' | UnusedSort;
 
 /** A name that a scenario relies on. `user` says what does: a property, or a setting. */
 interface UsedName {
@@ -112,7 +111,7 @@ interface UnmetName {
 }
 
 const NO_MACHINE = 'no machine of the scenario has';
-const ABSENT: Record<Exclude<NameSort, keyof typeof UNUSED>, string> = {
+const ABSENT: Record<Exclude<NameSort, UnusedSort>, string> = {
   'node-state': NO_MACHINE,
   'node-tag': NO_MACHINE,
   'child-state': NO_MACHINE,
@@ -122,13 +121,20 @@ const ABSENT: Record<Exclude<NameSort, keyof typeof UNUSED>, string> = {
   'message type': 'no node ever sent to another',
 };
 
-const UNUSED: Record<'service' | 'listener' | 'mock' | 'event', (name: string, user: string) => string> = {
+/** What a scenario declares, though its runs may never bring it into play. */
+export type UnusedSort = 'service' | 'listener' | 'mock' | 'event' | 'pause';
+
+const isUnusedSort = (sort: string): sort is UnusedSort => sort in UNUSED;
+
+const UNUSED: Record<UnusedSort, (name: string, user: string) => string> = {
   service: (id) =>
     `No run reached the service "${id}". If \`fetch\` or a client is mocked, the mock has taken its requests: remove the mock, or the service.`,
   listener: (id) =>
     `Node "${id}" refused every connection. Check that it is a service or listens, and that its clients have the right port.`,
   mock: (key) => `\`mocks\` names "${key}", which no node ever imported.`,
   event: (type, node) => `The workload lists the event "${type}", but ${node} never took it.`,
+  pause: (id) =>
+    `Node "${id}" makes a synchronous call on a file that another node uses, right after another or after it reads the clock, and \`pause\` cannot strike in between. Use node:fs/promises there, or leave the node out of faults.pause.nodes.`,
 };
 
 /** The names that no run has met. */
@@ -137,7 +143,7 @@ export function unmetNames({ met, existing }: NameList): UnmetName[] {
     .toSorted()
     .flatMap((key) => {
       const [sort, name, user] = JSON.parse(key) as [NameSort, string, string];
-      if (sort === 'service' || sort === 'listener' || sort === 'mock' || sort === 'event')
+      if (isUnusedSort(sort))
         return met[key]
           ? []
           : { name, sort, problem: UNUSED[sort](name, user), isSlip: false, isUnknown: false, accuses: false };

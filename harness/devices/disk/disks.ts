@@ -1,12 +1,14 @@
 // The disks of a run. Each node has one, which others share if they give it the same name.
 
 import { resolve } from 'node:path';
+import { mayStrikeNode } from '../../faults/scope.ts';
 import type { Host } from '../../model/host.ts';
 import type { PlannedNode } from '../../model/plan.ts';
 import type { System } from '../../model/system.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { BaseDevice } from '../device.ts';
 import { Disk } from './disk.ts';
+import { Gaps } from './gaps.ts';
 import { NodeFiles, type NodeRecord } from './node-files.ts';
 import { Overlap } from './overlap.ts';
 
@@ -49,13 +51,23 @@ export class Disks extends BaseDevice {
     return (this.lives.get(life)?.watchers.size ?? 0) > 0;
   }
 
+  /** The nodes whose synchronous calls a real pause could have come between, to some effect. */
+  unpaused(): string[] {
+    const disks = new Set([...this.records.values()].map(({ disk }) => disk));
+    return [...disks].flatMap(({ overlap }) => [...(overlap?.gaps?.untried() ?? [])]);
+  }
+
   recordOf(id: string): NodeRecord {
     const { records, run } = this;
     if (records.has(id)) return records.get(id)!;
     const disk = new Disk();
     const sharers = sharersOf(run.plan.nodes, run.plan.byId.get(id)!);
     const nodes = sharers.map(({ index }) => run.nodes[index]);
-    if (nodes.length > 1) disk.overlap = new Overlap(disk, nodes);
+    if (nodes.length > 1) {
+      const { pause } = run.plan.faults;
+      const pausable = pause?.max ? nodes.map((node) => node.id).filter((one) => mayStrikeNode(pause, one)) : [];
+      disk.overlap = new Overlap(disk, nodes, pausable.length > 0 ? new Gaps(pausable) : undefined);
+    }
     for (const node of sharers) {
       for (const [path, contents] of Object.entries(node.spec.files ?? {}))
         disk.install(path, contents, node.clockOffset);

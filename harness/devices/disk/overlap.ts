@@ -10,6 +10,7 @@ import type { SimNode } from '../../world/node.ts';
 import type { Step } from '../../world/step.ts';
 import { SOONEST_MS } from '../device.ts';
 import type { Change } from './changes.ts';
+import type { Gaps } from './gaps.ts';
 import type { Inode } from './inodes.ts';
 
 /** The chance that two such steps overlap, and that the second catches up a little before each further call. */
@@ -58,6 +59,7 @@ export class Overlap {
   constructor(
     private readonly disk: { unsynced: Change[] },
     readonly nodes: readonly SimNode[],
+    readonly gaps: Gaps | undefined,
   ) {}
 
   get lastChange(): Change | undefined {
@@ -76,6 +78,7 @@ export class Overlap {
     if (step.isUpToDate || hasWaited(step)) this.catchUp(0);
     this.nextSteps.delete(step.target);
     const using = (this.using = []);
+    this.gaps?.begin(step);
     try {
       return this.attempt(make);
     } finally {
@@ -88,7 +91,10 @@ export class Overlap {
 
   /** The outcome of the call in progress depends on a part of an inode. */
   uses(inode: Inode, part: string): void {
-    this.using?.push(keyOf(inode, part));
+    if (!this.using) return;
+    const key = keyOf(inode, part);
+    this.using.push(key);
+    this.gaps?.note('uses', key);
   }
 
   /** To look at a file and then remove it, as `rm` does, leaves room for a write in between. */
@@ -98,6 +104,11 @@ export class Overlap {
 
   /** The call in progress is about to change some parts of an inode. */
   claims(inode: Inode, ...parts: string[]): void {
+    for (const part of this.gaps && this.using ? parts : []) {
+      this.gaps!.note('changes', keyOf(inode, part));
+      // The order of two writes to a file matters, though not that of two new names in a directory.
+      if (inode.kind !== 'directory') this.gaps!.note('uses', keyOf(inode, part));
+    }
     if (!this.lifted) return;
     const { used, changes } = this.leader!;
     const seen = changes.length - this.unseen.length;

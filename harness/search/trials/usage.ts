@@ -1,4 +1,5 @@
 import { Connections } from '../../devices/connections/connections.ts';
+import { Disks } from '../../devices/disk/disks.ts';
 import { waitsForNobody } from '../../devices/services/service.ts';
 import type { AskedNames } from '../../checks/child-view.ts';
 import { kindNamed } from '../../faults/kinds.ts';
@@ -19,6 +20,7 @@ import {
   keyOfEvent,
   type NameList,
   namesInSettings,
+  type UnusedSort,
 } from '../../run/names.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { SimNode } from '../../world/node.ts';
@@ -53,10 +55,10 @@ export class Usage {
   /** The services and mocks that some run has come to. */
   private readonly used = new Set<string>();
 
-  /** Notes which services a run has reached, and which mocks its nodes have imported. */
+  /** Notes which services a run has reached, which mocks its nodes have imported, and where no pause could strike. */
   noteUsed(sim: Simulation, isolation: Isolation): void {
     const { nodes, plan } = sim;
-    const mark = (sort: 'service' | 'listener' | 'mock', name: string, isUsed: () => boolean): void => {
+    const mark = (sort: UnusedSort, name: string, isUsed: () => boolean): void => {
       if (this.used.has(sort + name)) return;
       const key = keyOf({ sort, name, user: '' });
       const was = this.known.met[key];
@@ -69,6 +71,8 @@ export class Usage {
     }
     if (sim.devices.has(Connections.id))
       for (const [id, hasAccepted] of sim.device(Connections).listeners.tried) mark('listener', id, () => hasAccepted);
+    if (plan.faults.pause && sim.devices.has(Disks.id))
+      for (const id of sim.device(Disks).unpaused()) mark('pause', id, () => false);
     for (const key in plan.system.mocks) mark('mock', key, () => isolation.mocksUsed.includes(key));
   }
 

@@ -91,6 +91,39 @@ test('a node is never behind itself', async () => {
   ).toBe('holds');
 });
 
+describe('under `pause`', () => {
+  const paused = (a: () => unknown, b = a, scope = {}) =>
+    check(pair(a, b, { faults: { pause: { max: 1, for: [1, 50], ...scope } } }), { runs: 30 });
+  const later = (body: () => unknown) => () => sleep(20).then(body);
+
+  test.each([
+    ['two synchronous calls', increment],
+    ['a look at the clock and a write', () => Date.now() > 0 && fs.appendFileSync('/d/n', '1')],
+  ])('a pass is doubted if a pause between %s could matter', async (_, body) => {
+    const { verdict, doubts } = await paused(body, later(increment), { nodes: ['a'] });
+    expect([verdict, doubts]).toEqual(['inconclusive', [expect.stringContaining('"a" makes a synchronous call')]]);
+  });
+
+  const { readFile, writeFile, rename, rm } = fs.promises;
+  test.each<[string, () => unknown]>([
+    ['only read', () => [read('/d/n'), read('/d/n')]],
+    ['keep to their own files', () => fs.writeFileSync(`/d/${process.pid}`, read('/d/n'))],
+    ['append once', () => fs.appendFileSync('/d/n', 'x')],
+    [
+      'await each call',
+      async () => {
+        await writeFile(`/d/${process.pid}`, await readFile('/d/n'));
+        await rename(`/d/${process.pid}`, '/d/n');
+        await writeFile('/d/n', String(Date.now()));
+        await rm('/d/none', { force: true });
+      },
+    ],
+  ])('nodes that %s are not', async (_, body) => {
+    const { verdict, doubts } = await paused(later(body));
+    expect([verdict, doubts]).toEqual(['holds', []]);
+  });
+});
+
 describe('a watcher', () => {
   const overwrite = () => fs.writeFileSync('/d/n', '1');
   const replace = () => (fs.writeFileSync('/d/new', '1'), fs.renameSync('/d/new', '/d/n'));
