@@ -140,6 +140,8 @@ export function linearize<Op extends Operation>(
     const init = states.numberOf(model.init);
     const orders = new Orders(states, entries);
     const end = orders.find([startAt(init)], budget);
+    if (!end && entries.some(({ rank }) => rank === undefined))
+      for (const entry of entries) if (entry.rank !== undefined) states.requireUnknown(entry);
     if (!end) return violated(() => witnessOf(states, init, entries, orders).map((index) => part[index]));
     if (end === TOO_HARD) undecided ??= inconclusive(part.length, budget);
     else for (const index of takenUpTo(end)) order.push(part[index]);

@@ -98,4 +98,22 @@ export class States {
     }
     return next;
   }
+
+  /**
+   * Throws if the model lets an operation that has returned change a state, and would refuse the same one unanswered. It
+   * would accuse a correct store as soon as a client saw the effect of an operation that is still under way.
+   */
+  requireUnknown(returned: Exchange): void {
+    const { input } = returned;
+    for (const [state, next] of this.moves.get(returned) ?? []) {
+      if (next === IMPOSSIBLE || next === state) continue;
+      const value = this.values[state];
+      if (askModel(input, () => this.model.step(copyTree(value), input, undefined, true)) !== undefined) return;
+      throw new InputError(
+        `The model lets ${brief(input, 60)} change the state ${brief(value, 60)}, but refuses it if it has no output. An ` +
+          'operation may take effect before it returns. If `isUnknown`, the fourth argument of `step`, is true, give the ' +
+          'state that it would leave.',
+      );
+    }
+  }
 }

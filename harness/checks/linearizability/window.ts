@@ -139,6 +139,7 @@ export function addEnd(
     const leads = window.leads.map(numbered);
     const before = states.spent;
     const end = orders.find([...leads, ...starts], BUDGET - window.spent);
+    if (how === 'return') states.requireUnknown(entry);
     if (!end || end === TOO_HARD) return end === TOO_HARD && end;
     if (states.spent - before > COSTLY) window.spent += states.spent - before;
     if (window.returns > SHORT) window.leads = leadsOf(end, window.leads, states);
