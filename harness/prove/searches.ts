@@ -139,7 +139,8 @@ export class Searches {
       if (violation) return { summary, runs: 1, ...(await this.examine(proof, violation)) };
       if (hasGivenWay || task.along || stoppedBy === 'interrupt') return { summary, runs: 0 };
       if (!stoppedBy) rejectNames(namesOf(proof), ({ isUnknown }) => isUnknown);
-      return { summary, runs: await confirmSome(runner, search, this.base) };
+      const { runs, gaps } = await confirmSome(runner, search, this.base);
+      return { summary: { ...summary, gaps: [...summary.gaps, ...gaps] }, runs };
     } finally {
       proof.close();
     }

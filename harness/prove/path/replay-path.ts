@@ -10,6 +10,7 @@ import type { OrderedScheduler } from '../../schedulers/ordered.ts';
 import type { Search } from '../search.ts';
 import type { Space } from '../space/space.ts';
 import { TimedSpace } from '../timed/timed-space.ts';
+import { dependsOnIds } from './other-ids.ts';
 import { PathSchedule } from './path-schedule.ts';
 import { timesFor } from './timing.ts';
 import { type Path, waysTo } from './trace-back.ts';
@@ -21,6 +22,10 @@ const PATHS_CONFIRMED = 8;
 /** A far longer one takes very long to run. */
 const MAX_DEPTH = 300;
 const VALUES_COMPARED = 10_000;
+
+const OTHER_IDS =
+  'What the nodes do depends on the values of random ids, as when they are sorted, and prove tries one value of each. ' +
+  'Take such values from choose(), or use check.';
 
 const runOf = (runner: Runner, schedule: Schedule): Promise<Simulation> =>
   runner.execute(schedule, { engine: 'xstate' });
@@ -72,12 +77,19 @@ export async function runsOf(
   };
 }
 
-/** Runs the paths to some states of a search, and throws unless every node ends as it does there. Returns how many. */
-export async function confirmSome(runner: Runner, search: Search, base: Base): Promise<number> {
+/**
+ * Runs the paths to some states of a search, and throws unless every node ends as it does there. Returns how many, and
+ * what they show that the search has not tried.
+ */
+export async function confirmSome(
+  runner: Runner,
+  search: Search,
+  base: Base,
+): Promise<{ runs: number; gaps: string[] }> {
   const { space, layers, early } = search;
   const size = layers.filled.findLast(({ firstDepth }) => firstDepth < MAX_DEPTH)?.starts.at(-1) ?? 0;
   const indexes = Array.from({ length: PATHS_CONFIRMED }, (_, i) => Math.ceil((size * (i + 1)) / PATHS_CONFIRMED) - 1);
-  let runs = 0;
+  let [runs, needsOtherIds] = [0, false];
   for (const index of new Set(indexes)) {
     if (index < 0 || early.has(index)) continue;
     const [edges] = await inNextTurn(() => waysTo(search, index));
@@ -97,7 +109,9 @@ export async function confirmSome(runner: Runner, search: Search, base: Base): P
     if (differing)
       throw sharesState(`node "${sim.nodes[differing.node].id}" acts differently beside the others than alone`);
     if (!schedulerOf(sim).isComplete) throw sharesState('a path cannot be run');
+    if (sim.nodes.some(({ byteDraws }) => byteDraws > 0))
+      needsOtherIds ||= await dependsOnIds(runner, sim.schedule, runs);
     runs++;
   }
-  return runs;
+  return { runs, gaps: needsOtherIds ? [OTHER_IDS] : [] };
 }

@@ -92,6 +92,38 @@ describe.each([
   });
 });
 
+describe('two nodes that swap random ids', () => {
+  const swapping = (makeId, outcome) => {
+    const peer = (other) =>
+      createMachine({
+        context: () => ({ id: makeId() }),
+        entry: sendToNode(other, ({ context }) => ({ type: 'ID', id: context.id })),
+        on: { ID: { actions: assign(({ context, event }) => ({ value: outcome(context.id, event.id) })) } },
+      });
+    return scenarioOf({ a: peer('b'), b: peer('a') }, [fine]);
+  };
+  const uuid = () => crypto.randomUUID();
+
+  test.each([
+    ['compare them', (mine, theirs) => mine < theirs],
+    ['name a winner', (mine, theirs) => (mine < theirs ? 'won' : 'lost')],
+    ['sort them', (mine, theirs) => [mine, theirs].toSorted((x, y) => (x < y ? -1 : 1))],
+    ['pick a shard by one', (mine) => parseInt(mine[0], 16) % 3],
+  ])('are not passed if they %s', async (_, outcome) => {
+    const { verdict, doubts } = await search(swapping(uuid, outcome));
+    expect([verdict, doubts]).toEqual(['inconclusive', [expect.stringContaining('the values of random ids')]]);
+  });
+
+  test.each([
+    ['test them for equality', uuid, (mine, theirs) => mine === theirs],
+    ['use them as keys', uuid, (mine, theirs) => [{ [theirs]: 1 }, new Map([[mine, theirs]]), new Set([mine])]],
+    ['join them', uuid, (mine, theirs) => `${mine}/${theirs.slice(0, 8)}`],
+    ['keep them as bytes', () => crypto.getRandomValues(new Uint8Array(16)), (_, theirs) => theirs],
+  ])('hold if they only %s', async (_, makeId, outcome) => {
+    expect(await verdictOf(swapping(makeId, outcome))).toBe('holds');
+  });
+});
+
 test('an id that only a promise knows is not the same twice', async () => {
   const src = fromPromise(async ({ system }) => {
     const id = Math.random().toString(36);
