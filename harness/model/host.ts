@@ -137,6 +137,8 @@ export interface Host extends Scope {
   wentAsync(): void;
   /** Holds the whole run, at the end of this step, until some real work is over. No virtual time passes meanwhile. */
   waitFor(work: Promise<unknown>): void;
+  /** Whether the next piece of work on another thread is slow. None is, unless the schedule has a `jitter`. */
+  isNextJobSlow(): boolean;
   /** Calls `cleanUp` when it crashes or its run ends. That is not node code, and has no scope. */
   atEnd(cleanUp: () => void): void;
   /** The same, but only when its run ends. */

@@ -6,11 +6,17 @@ import { inNextLoopTurn } from './immediates.ts';
 import { outside } from './in-scope.ts';
 import type { Native } from './patch.ts';
 
-const POOL_WORK_MS = 1;
+export const QUICK_MS = 1;
+const SLOW_MS = 5;
 
 /** Calls back when a piece of work that starts now is over, in a step called `name`. */
-export function afterPoolWork(host: Host, name: string, callback: () => void): void {
-  host.setTimer(POOL_WORK_MS, alarm(name, keep(host, callback)));
+export function afterPoolWork(
+  host: Host,
+  name: string,
+  callback: () => void,
+  ms = host.isNextJobSlow() ? SLOW_MS : QUICK_MS,
+): void {
+  host.setTimer(ms, alarm(name, keep(host, callback)));
 }
 
 /** Starts some real work, and gives node code a promise of its result. */

@@ -55,6 +55,7 @@ export class Incarnation implements Life {
   private readonly wallAtStart: number;
   /** The last id that `system.get` did not find. */
   private missed: string | undefined = undefined;
+  private jobs = 0;
   private cleanUps: (() => void)[] | undefined = undefined;
 
   constructor(
@@ -314,6 +315,11 @@ export class Incarnation implements Life {
 
   waitFor(work: Promise<unknown>): void {
     this.run.awaited.push(work);
+  }
+
+  isNextJobSlow(): boolean {
+    const { schedule, seedKey } = this.run;
+    return (schedule.jitter ?? 'even') !== 'even' && mix(mix(~seedKey, this.pid), ++this.jobs) < 0;
   }
 
   outlived(): void {

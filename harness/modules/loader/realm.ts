@@ -10,7 +10,7 @@ import type { Host } from '../../model/host.ts';
 import { globalObject } from '../../platform/global-object.ts';
 import { giveProcess } from '../../platform/own-process.ts';
 import { running } from '../../platform/scope.ts';
-import { afterPoolWork } from '../../platform/thread-pool.ts';
+import { afterPoolWork, QUICK_MS } from '../../platform/thread-pool.ts';
 import { declareClasses, isInstance } from './classes.ts';
 import type { Graph, Import, Module, Native } from './graph.ts';
 import { NAMESPACE, type Namespace, namespaceOf } from './namespace.ts';
@@ -141,13 +141,13 @@ export class Instance {
     return this.realm.import(wanted, this.module, this.module.compiled.requests[index].names);
   }
 
-  /** In a node, `import()` takes as long as any work on another thread. */
+  /** In a node, `import()` always takes the same time, since two of one module have to end in order. */
   import(specifier: unknown): Promise<Namespace> {
     const wanted: Import = { specifier: String(specifier), importer: this.module.file, how: 'import' };
     const host = running.scope?.host;
     const realm =
       (this.module.compiled.isBench && (host?.modules as { realm?: Realm } | undefined)?.realm) || this.realm;
-    return new Promise<void>((resolve) => (host ? afterPoolWork(host, 'import()', resolve) : resolve()))
+    return new Promise<void>((resolve) => (host ? afterPoolWork(host, 'import()', resolve, QUICK_MS) : resolve()))
       .then(() => {
         try {
           return realm.prepare(wanted);

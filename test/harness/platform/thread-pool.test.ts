@@ -2,7 +2,9 @@ import { scrypt } from 'node:crypto';
 import { setImmediate as immediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { check, safety } from 'statequake';
 import { expect, test } from 'vitest';
+import { running, scenarioOf } from '../disk/kit.ts';
 import { inNode } from './in-node.ts';
 
 test.each([
@@ -14,10 +16,23 @@ test.each([
   expect(await inNode(() => work().then(() => performance.now()))).toBe(ms);
 });
 
-test('work ends in the order in which it began, however long it really takes', async () => {
+test('how long work really takes does not decide the order in which it ends', async () => {
   const race = () =>
     Promise.race([20_000_000, 1].map((size) => crypto.subtle.digest('SHA-256', new Uint8Array(size)).then(() => size)));
   expect(await inNode(race)).toBe(20_000_000);
+});
+
+test.each([
+  ['side by side', 'violated', (save: (text: string) => Promise<unknown>) => Promise.all([save('old'), save('new')])],
+  ['in turn', 'holds', (save: (text: string) => Promise<unknown>) => save('old').then(() => save('new'))],
+])('two saves that hash first, %s: %s', async (_, verdict, saveBoth) => {
+  const a = running(async () => {
+    let saved;
+    await saveBoth((text) => crypto.subtle.digest('SHA-256', Buffer.from(text)).then(() => (saved = text)));
+    return saved;
+  });
+  const properties = [safety('the last one stays', ({ nodes }) => nodes.a.output !== 'old')];
+  expect((await check(scenarioOf({ a }, { properties }), { runs: 50 })).verdict).toBe(verdict);
 });
 
 test('an immediate can still be aborted after the run has waited for the pool', async () => {
