@@ -19,7 +19,7 @@ export function receivingText(packet: Packet, from: string): string {
 
 /** What a device tells a node. */
 export function newsText(event: AnyEventObject): string {
-  return 'packet' in event ? receivingText(event as Packet, '') : event.type;
+  return 'packet' in event ? receivingText(event as Packet, (event.peer as string | undefined) ?? '') : event.type;
 }
 
 /** A packet in a word or two, for an arrow. */

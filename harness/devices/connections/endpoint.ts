@@ -51,6 +51,8 @@ export class Endpoint implements Port, Carrier {
   /** Whether it has sent a request or an answer. */
   private hasExchanged = false;
   private timeOut: Signal | undefined = undefined;
+  /** Whether its computer has answered the caller while its node was paused. */
+  private hasGreeted = false;
 
   constructor(
     private readonly network: Network<Endpoint>,
@@ -82,6 +84,7 @@ export class Endpoint implements Port, Carrier {
 
   send(packet: Packet): void {
     running.actor?.ends?.add(this);
+    if (this.hasGreeted && packet.packet === 'connected') return;
     const message = this.isOpen ? (this.life as Incarnation).transmit(this.target, packet) : undefined;
     if (!message) return;
     message.port = this;
@@ -170,7 +173,9 @@ export class Endpoint implements Port, Carrier {
     const arrival = packet.arrived ? 'now' : this.cross(packet);
     if (arrival !== 'now') return arrival;
     packet.arrived = true;
-    return this.isTaken(packet) ? 'now' : 'never';
+    if (!this.isTaken(packet)) return 'never';
+    if (this.target.suspendedBy && !this.served) this.greet(packet.event as Packet);
+    return 'now';
   }
 
   deliver(packet: Message): void {
@@ -178,17 +183,38 @@ export class Endpoint implements Port, Carrier {
     const isCopy = packet.copyOf > 0;
     if (!isCopy && !isOpening(event))
       return this.receiver!.take(event, (this.outbox.first?.at ?? Infinity) <= packet.at);
-    const life = this.target.life!;
-    const end = new Endpoint(this.network, life, this.life.node, this.about);
+    const end = isCopy ? this.makeEnd() : (this.served ??= this.makeEnd());
+    // A copy of a request comes whole, on a connection of its own.
+    const opening = isCopy ? ({ ...this.opening, isBodyLate: undefined } as Opening) : this.opening!;
+    this.network.acceptorFor(end.life, opening, this.life)!(end, opening);
+    if (event.packet === 'data') end.receive(event);
+  }
+
+  /** Makes an end for it at the server. */
+  private makeEnd(): Endpoint {
+    const end = new Endpoint(this.network, this.target.life!, this.life.node, this.about);
     end.other = this;
     end.request = this.request;
     this.accepted.push(end);
-    if (!isCopy) this.served = end;
     if (!this.isOpen) this.tell(end);
-    // A copy of a request comes whole, on a connection of its own.
-    const opening = isCopy ? ({ ...this.opening, isBodyLate: undefined } as Opening) : this.opening!;
-    this.network.acceptorFor(life, opening, this.life)!(end, opening);
-    if (event.packet === 'data') end.receive(event);
+    return end;
+  }
+
+  /** A kernel completes the handshake of TCP for a server that is paused. That of TLS needs the server's own code. */
+  private greet(opening: Packet): void {
+    if (opening.packet !== 'connect' || opening.url.startsWith('tls:') || !this.isOpen) return;
+    const end = (this.served = this.makeEnd());
+    const event = { type: 'answer to connect', packet: 'connected', peer: this.peer } as const;
+    const arrive = (signal: Signal): Arrival => {
+      if (end.outbox.has(signal) && this.hear(signal) === 'later') return 'later';
+      end.outbox.remove(signal);
+      this.other = end;
+      return this.isOpen && !this.isBroken ? 'now' : 'never';
+    };
+    const deliver = (): void => this.take(event, false);
+    end.hasGreeted = true;
+    end.outbox.add(this.network.inform(this.target, this.life.node, { event, arrive, deliver }));
+    this.network.streamOpened(this);
   }
 
   /** Has it give up in the end if its connection is silent, and not otherwise. */
@@ -229,9 +255,11 @@ export class Endpoint implements Port, Carrier {
     const { target, receiver } = this;
     if (packet.copyOf > 0 || isOpening(packet.event as Packet)) {
       if (target.up && this.network.acceptorFor(target.life!, this.opening!, this.life)) return true;
-      packet.stop('refused', target.up ? undefined : target.downFrom);
+      const isGreeted = packet.copyOf === 0 && this.served?.hasGreeted;
+      packet.stop(isGreeted ? 'lost' : 'refused', target.up ? undefined : target.downFrom);
       // A refusal tells a caller that nothing has been done, which is untrue if a copy has got through.
       if (this.accepted.length === 0) this.hearFrom(undefined, 'refused');
+      else if (isGreeted) this.served!.abort(true);
     } else if (!receiver) packet.stop('lost', target.downFrom);
     else if (receiver.isOpen && (receiver.other ??= this) === this) return true;
     else {

@@ -270,6 +270,47 @@ test('a crash ends a connection as closing it would, unless something was left u
   expect([await after(''), await after('unread')]).toEqual(['end', 'ECONNRESET']);
 });
 
+// A server on Linux does the same when it has been stopped with SIGSTOP.
+describe('the computer of a paused server accepts a connection', () => {
+  const pause = { kind: 'pause', node: 'api', at: 5, for: 1000 };
+  const echo = () => net.createServer((socket) => socket.on('error', () => {}).pipe(socket)).listen(7000);
+  const closing = () => {
+    const server = echo();
+    setTimeout(() => server.close(), 7);
+  };
+  const client = async () => {
+    const events = [];
+    const socket = net.connect(7000, 'api').end('hi');
+    for (const name of ['connect', 'data', 'error'])
+      socket.on(name, (what) => events.push(`${what?.code ?? what ?? name} ${Math.round(performance.now())}`));
+    await new Promise((resolve) => socket.on('close', resolve));
+    return events;
+  };
+
+  // Each message takes 10 ms.
+  test.each([
+    ['which it serves later', echo, [pause], 'hi 1015'],
+    ['which a crash resets', echo, [pause, { kind: 'crash', node: 'api', at: 500, downFor: 1 }], 'ECONNRESET 510'],
+    ['which is reset if the server closes first', closing, [pause], 'ECONNRESET 1015'],
+    ['and answers once if the pause is short', echo, [{ ...pause, for: 6 }], 'hi 40'],
+  ])('%s', async (_, serve, faults, then) => {
+    const declared = { faults: { ...FAULTS, pause: { max: 1, for: [1, 1000] } } };
+    const { value, story } = await asClient(client, { api: { machine: doing(serve) } }, options(faults, declared));
+    expect(value).toEqual(['connect 20', then]);
+    expect(story).toMatch(/20 ms +client +is connected to api/);
+  });
+
+  test('so a check does not blame a client for a time-out in connecting', async () => {
+    const machine = doing(async () => {
+      await once(net.connect(7000, 'api'), 'connect', { signal: AbortSignal.timeout(100) });
+    });
+    const faults = { pause: { max: 1, for: [200, 1000], nodes: ['api'] }, from: 1 };
+    const scenario = web({ api: { machine: doing(echo) }, client: { machine } }, { faults, network: { latency: 10 } });
+    const { verdict, report } = await check(scenario, { runs: 100 });
+    expect(verdict, report).toBe('holds');
+  });
+});
+
 test('TLS is left out, and needs no true certificate', async () => {
   const serve = () =>
     https
