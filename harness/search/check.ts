@@ -21,6 +21,7 @@ import { exhaust, scopeLines } from './exhaustive/exhaustive.ts';
 import { evidenceOf, joinEvidence } from './trials/evidence.ts';
 import { FarTimers } from './trials/far-timers.ts';
 import { drawParams, runBatches } from './guided/batch.ts';
+import { Repeats } from './guided/repeats.ts';
 import { type Budget, type Executor, search, type SearchOptions } from './guided/search.ts';
 import { type Weights, WEIGHTS } from './guided/weights.ts';
 import { sourceForWorkers, threadsWanted } from './parallel/threads.ts';
@@ -124,13 +125,17 @@ class Check implements Budget {
       isOver,
       options.signal,
     );
+    const repeats = new Repeats();
     const execute: Executor = async (batches, knowledge) => {
       // A slip is worth telling before a long search, not after it.
       if (tally.runs < 1000) rejectNamesSoFar(tally.names, scenario);
       const helpers = threadsWanted(options, this.elapsedMs, tally.runs / this.runs) - 1;
       if (helpers > pool.threads.length)
         pool.start(helpers, { source: sourceForWorkers(scenario, options), params: options.params ?? {}, engine });
-      const results = await pool.work(batches, knowledge);
+      const results = await pool.work(
+        batches.map((batch) => repeats.marked(batch)),
+        knowledge,
+      );
       for (const { unfollowed } of results) this.farTimers.add(unfollowed);
       this.report(results.reduce((runs, result) => runs + result.tally.runs, tally.runs));
       return results;

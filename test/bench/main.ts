@@ -1,4 +1,5 @@
-// `npm run bench` runs the timings one after another, each in a process of its own. Name some to run only those.
+// `npm run bench` runs the timings one after another, each in a process of its own. `npm run bench -- NAME` runs one,
+// with the arguments that follow.
 
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
@@ -16,6 +17,8 @@ const TIMINGS: Record<string, string[]> = {
 
 /** These take long or install something, so they run only when they are named. */
 const EXTRAS: Record<string, string[]> = {
+  against: ['commands/against.ts'],
+  'time-to-bug': ['commands/time-to-bug.ts'],
   memory: ['speed/memory.ts'],
   quint: ['speed/quint.ts'],
   bugs: ['bugs.ts'],
@@ -25,18 +28,17 @@ const EXTRAS: Record<string, string[]> = {
 };
 
 const all = { ...TIMINGS, ...EXTRAS };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIMINGS);
-const unknown = names.find((name) => !(name in all));
-if (unknown) {
-  console.error(`Unknown benchmark "${unknown}". Choose from ${Object.keys(all).join(', ')}.`);
+const [chosen, ...rest] = process.argv.slice(2);
+if (chosen && !(chosen in all)) {
+  console.error(`Unknown benchmark "${chosen}". Choose from ${Object.keys(all).join(', ')}.`);
   process.exit(2);
 }
 
 console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0].model} (${process.arch})`);
-for (const name of names) {
+for (const name of chosen ? [chosen] : Object.keys(TIMINGS)) {
   console.log(`\n## ${name}\n`);
   for (const script of all[name]) {
-    const args = ['--expose-gc', '--import', 'tsx', join(import.meta.dirname, script)];
+    const args = ['--expose-gc', '--import', 'tsx', join(import.meta.dirname, script), ...rest];
     if (spawnSync(process.execPath, args, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
   }
 }

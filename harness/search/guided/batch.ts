@@ -12,12 +12,13 @@ import type { Work } from '../../run/work.ts';
 import { eventsOf } from '../../world/chosen-events.ts';
 import { randomSchedule } from '../schedules/blind.ts';
 import { type Knowledge, slotOf, Tier } from '../trials/features.ts';
-import { firstAbove, type Log } from '../trials/log.ts';
+import { firstAbove, Log } from '../trials/log.ts';
 import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
 import type { Candidate, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
 import { extend } from './extend.ts';
 import { type Interest, interestOf } from './interest.ts';
+import type { Base } from './repeats.ts';
 import type { Weights } from './weights.ts';
 
 /** A unit of work. Its result depends on this and on the knowledge alone, whichever thread does it. */
@@ -28,6 +29,8 @@ export interface Batch {
   readonly runs: number;
   /** The schedule to extend, or `fresh` if the batch starts from new ones. */
   readonly start: Candidate | 'fresh';
+  /** The place in the check of a run that has been made of that schedule, if one has. */
+  readonly repeats?: number | undefined;
   readonly weights: Weights;
   /** The feature that it was kept for. */
   readonly slot?: number;
@@ -78,9 +81,7 @@ const FOLLOW_NEW = 0.85;
 const FOLLOW_KEPT = 0.45;
 
 /** A run of this batch. */
-interface Attempt {
-  readonly candidate: Candidate;
-  readonly run: LoggedRun;
+interface Attempt extends Base {
   /** The chance that the next run extends this one, and not the batch's first. */
   readonly follow: number;
   /** Worked out when it is first extended. */
@@ -92,16 +93,23 @@ class Exploration {
   readonly finds: Find[] = [];
   private readonly random: RandomSource;
   private runs = 0;
-  /** The run that it is building on, and its latest run. Their logs are kept. */
-  private root: Attempt | undefined = undefined;
+  /** Its latest run, whose log is kept. */
   private last: Attempt | undefined = undefined;
 
   constructor(
     private readonly trials: Trials,
     private readonly batch: Batch,
+    private readonly knowledge: Knowledge,
     private readonly isOver: () => boolean,
   ) {
     this.random = RandomSource.seeded(batch.seed);
+    this.countFromHere();
+  }
+
+  private countFromHere(): void {
+    this.trials.features.beginBatch(this.knowledge);
+    this.trials.forgetRuns();
+    this.runs = this.finds.length = 0;
   }
 
   private get goesOn(): boolean {
@@ -116,8 +124,19 @@ class Exploration {
   }
 
   private *buildOn(start: Candidate): Work<void> {
-    let last = (this.root = yield* this.attempt(start));
-    while (this.goesOn) last = yield* this.attempt(this.extended(this.random.chance(last.follow) ? last : this.root));
+    const { trials, random } = this;
+    const { repeats, slot } = this.batch;
+    const known = repeats === undefined ? undefined : trials.bases.get(start);
+    const { candidate, run } = known ?? (yield* this.attempt(start, new Log(), repeats));
+    if (!trials.stop && trials.tally.cuts.length === 0) {
+      trials.bases.keep(start, { candidate, run });
+      // Whether this thread had to make the run again must not show in the result.
+      if (repeats !== undefined) this.countFromHere();
+      if (repeats !== undefined && slot !== undefined) trials.features.count(slot);
+    }
+    const root: Attempt = { candidate, run, follow: 0 };
+    for (let last = root; this.goesOn;)
+      last = yield* this.attempt(this.extended(random.chance(last.follow) ? last : root));
   }
 
   private *startFresh(params: fc.Arbitrary<Params>): Work<void> {
@@ -142,10 +161,13 @@ class Exploration {
     return { ...candidate, schedule: { ...schedule, workloadEvents } };
   }
 
-  private *attempt(tried: Candidate): Work<Attempt> {
-    const { trials, root, last } = this;
-    const log = trials.logs.find((free) => free !== root?.run.log && free !== last?.run.log)!;
-    const sim = yield* trials.run(this.withFewEvents(tried), this.batch.firstRun + this.runs++, log);
+  private *attempt(
+    tried: Candidate,
+    log = this.trials.logs.find((free) => free !== this.last?.run.log)!,
+    runIndex = this.batch.firstRun + this.runs,
+  ): Work<Attempt> {
+    this.runs++;
+    const sim = yield* this.trials.run(this.withFewEvents(tried), runIndex, log);
     return (this.last = this.learnFrom(sim, { schedule: scheduleAsRun(sim), paramSeed: tried.paramSeed }, log));
   }
 
@@ -222,9 +244,7 @@ function* exploreAll(
   isOver: () => boolean,
 ): Work<void> {
   for (; progress.batch; progress.batch = source.next()) {
-    const exploration = new Exploration(trials, progress.batch, isOver);
-    trials.features.beginBatch(source.knowledge);
-    trials.forgetRuns();
+    const exploration = new Exploration(trials, progress.batch, source.knowledge, isOver);
     yield* exploration.explore(params);
     source.finish(resultOf(trials, exploration.finds));
   }

@@ -120,7 +120,7 @@ export class Features {
     return (this.hits(RUNS) + 1) / (this.hits(slot) + 1);
   }
 
-  private count(slot: number): void {
+  count(slot: number): void {
     if (this.inBatch[slot]++ === 0) this.batchSlots.push(slot);
   }
 }

@@ -13,6 +13,7 @@ import { Fingerprint } from '../../checks/fingerprint.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { connectionsOf } from '../../devices/connections/connections.ts';
+import { RecentBases } from '../guided/repeats.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { EvidenceCollector } from './evidence-collector.ts';
 import { FeatureCollector } from './feature-collector.ts';
@@ -50,8 +51,9 @@ function isSampled(runIndex: number): boolean {
 /** Runs the schedules of one check in one thread, and keeps count of what they exercise. */
 export class Trials {
   readonly features = new Features();
-  /** Enough for the run that a batch builds on, its latest run and the one in progress. */
-  readonly logs = [new Log(), new Log(), new Log()];
+  /** Enough for a batch's latest run and the one in progress. */
+  readonly logs = [new Log(), new Log()];
+  readonly bases = new RecentBases();
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   /** The runs that this was too few for, until they are taken. */
