@@ -3,8 +3,8 @@
 
 export type Work<T> = Generator<Promise<unknown> | undefined, T, void>;
 
-/** Work keeps the process to itself for about this long at a time. */
-export const SLICE_MS = 50;
+/** Work keeps the process to itself for about this long at a time. Each slice costs Node a thread, for its time limit. */
+export const SLICE_MS = 150;
 
 /** Waits for a promise, within some work. */
 export function* awaiting<T>(promise: Promise<T>): Work<T> {
