@@ -1,5 +1,7 @@
 // How the search divides its runs. Setting a weight to 0 takes that part away, which is how `test/bench/ablation.ts`
-// measures what each one earns.
+// measures what each one earns. Three are there for particular bugs, which an average hides. `crashAmidSends` finds
+// `abd:stamp-reused-after-crash` and `3pc:precommit-never-undone` many times sooner. `redraw` and `reseed` reach rare
+// random numbers and orders of ties, as `test/harness/search/reach.test.ts` requires.
 
 export const WEIGHTS = {
   // What a batch of runs starts from.
