@@ -14,7 +14,10 @@ describe("Gray and Lamport's two-phase commit has the states that Stateright's t
     [3, 288],
     [5, 8832],
   ])('and so has its form with a node for each of %i, once spent messages are left out', async (count, states) => {
-    expect(await prove(nodes(count), { reductions: ['ignored'] })).toMatchObject({ verdict: 'holds', states });
+    expect(await prove(nodes(count), { reductions: ['ignored'], anyTiming: true })).toMatchObject({
+      verdict: 'holds',
+      states,
+    });
   });
 
   test('with interchangeable managers, one state stands for each multiset of theirs', async () => {

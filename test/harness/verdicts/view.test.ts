@@ -283,7 +283,7 @@ describe('in an order that no timed run has, a proof', () => {
       },
     );
     const properties = ['waiting', 'done'].map((value) => reachable(value, ({ read }) => read(atEnd).ofA === value));
-    expect((await prove(plain(racers, { observers: [atEnd], properties }))).doubts).toEqual([]);
+    expect((await prove(plain(racers, { observers: [atEnd], properties }), { anyTiming: true })).doubts).toEqual([]);
   });
 
   test('notices a predicate that changes what it reads', async () => {

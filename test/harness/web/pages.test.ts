@@ -49,7 +49,10 @@ test.each([
   };
   const tab = page(() => (locks ? navigator.locks.request('count', add) : add()));
   const both = progress('both count', { eventually: ({ nodes }) => nodes.a.localStorage.count === '2' });
-  const scenario = web({ a: tab, b: tab, api }, { faults: { delay: { max: 2, by: [1, 100] } }, properties: [both] });
+  const scenario = web(
+    { a: tab, b: tab, api },
+    { faults: { delay: { max: 2, by: [1, 100], types: ['GET /'] } }, properties: [both] },
+  );
   expect((await check(scenario, { runs: 100 })).verdict).toBe(expected);
 });
 
