@@ -49,8 +49,11 @@ export function packageFolder(name: string, folder: string): string | undefined 
     .find((installed) => existsSync(join(installed, 'package.json')));
 }
 
+const haveXState5 = new Set<string>();
+
 /** Throws an `InputError` if code in `folder` would get an XState outside the peer range. */
 export function requireXState5(folder: string): void {
+  if (haveXState5.has(folder)) return;
   const installed = packageFolder('xstate', folder);
   const version = installed && manifestIn(installed).version;
   if (!version) return;
@@ -60,4 +63,5 @@ export function requireXState5(folder: string): void {
       `Statequake works with XState 5, from 5.20 on, but ${installed} is XState ${version}. Run: npm install xstate@5`,
     );
   }
+  haveXState5.add(folder);
 }
