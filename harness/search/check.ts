@@ -38,7 +38,7 @@ import { startOf } from './start.ts';
 import { confirm, nondeterminism, printsOf } from './trials/confirm.ts';
 import { requireFreshViolation, requireIndependence } from './trials/shared-state.ts';
 import { emptyTally, type Shard, type Tally } from './trials/tally.ts';
-import { type Stop, Trials } from './trials/trials.ts';
+import { type Sample, type Stop, Trials } from './trials/trials.ts';
 
 /** Shrinking an endless step may waste this much real time on others like it. */
 const MAX_WASTED_MS = 3000;
@@ -55,6 +55,7 @@ class Check implements Budget {
   private readonly from: Schedule | undefined;
   private readonly tally: Tally = emptyTally();
   private readonly farTimers = new FarTimers();
+  private readonly samples: Sample[] = [];
   private exhaustive: Findings['exhaustive'];
 
   constructor(
@@ -89,7 +90,7 @@ class Check implements Budget {
     const { scenario, options, tally, seed } = this;
     tally.notes.push(...notes);
     const found = await (options.exhaustive === undefined ? this.search() : this.exhaust(options.exhaustive));
-    const stop = found ?? (await this.followFarTimers());
+    const stop = found ?? (await this.confirmSamples()) ?? (await this.followFarTimers());
     if (stop?.kind === 'mistake') throw new InputError(stop.message);
     const isWhole = !stop && !options.shard && !options.signal?.aborted && tally.cuts.length === 0;
     rejectEvidentNames(tally.names, scenario, stop?.kind === 'violation');
@@ -136,7 +137,10 @@ class Check implements Budget {
         batches.map((batch) => repeats.marked(batch)),
         knowledge,
       );
-      for (const { unfollowed } of results) this.farTimers.add(unfollowed);
+      for (const { unfollowed, samples } of results) {
+        this.farTimers.add(unfollowed);
+        this.samples.push(...samples);
+      }
       this.report(results.reduce((runs, result) => runs + result.tally.runs, tally.runs));
       return results;
     };
@@ -156,7 +160,17 @@ class Check implements Budget {
     const complete = await exhaust(trials, base, most, this.shard, this, this.tally, this.farTimers).catch(
       unlessInterrupted(false),
     );
+    this.samples.push(...trials.samples);
     this.exhaustive = { faults: most, complete, scope: scopeLines(most, params, trials.runner.plans.for(params)) };
+    return trials.stop;
+  }
+
+  private async confirmSamples(): Promise<Stop | undefined> {
+    const { trials, tally, options } = this;
+    for (const sample of this.samples) {
+      if (trials.stop || options.signal?.aborted) break;
+      await trials.runner.watchdog.perform(() => trials.confirm(sample, tally)).catch(unlessInterrupted(undefined));
+    }
     return trials.stop;
   }
 

@@ -15,7 +15,7 @@ import { type Knowledge, slotOf, Tier } from '../trials/features.ts';
 import { firstAbove, Log } from '../trials/log.ts';
 import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
-import type { Candidate, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
+import type { Candidate, Sample, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
 import { extend } from './extend.ts';
 import { type Interest, interestOf } from './interest.ts';
 import type { Base } from './repeats.ts';
@@ -61,6 +61,7 @@ export interface BatchResult {
   readonly finds: readonly Find[];
   readonly learnt: Int32Array;
   readonly unfollowed: readonly UnfollowedRun[];
+  readonly samples: readonly Sample[];
   readonly stop: Stop | undefined;
 }
 
@@ -256,6 +257,7 @@ function resultOf(trials: Trials, finds: readonly Find[]): BatchResult {
     finds,
     learnt: trials.features.learnt(),
     unfollowed: trials.unfollowed.splice(0),
+    samples: trials.samples.splice(0),
     stop: trials.stop,
   };
 }

@@ -9,7 +9,7 @@ import { recipes } from '../../modules/bench/recipes.ts';
 import type { Finished, Runner } from '../../run/runner.ts';
 import { origins } from '../../run/scenario/origin.ts';
 import type { Unfollowed } from '../../checks/waiting-timers.ts';
-import { Fingerprint } from '../../checks/fingerprint.ts';
+import { Fingerprint, type StepPrint } from '../../checks/fingerprint.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { connectionsOf } from '../../devices/connections/connections.ts';
@@ -48,6 +48,18 @@ function isSampled(runIndex: number): boolean {
   return runIndex < 4 || (runIndex & (runIndex - 1)) === 0;
 }
 
+/** A run that is to be repeated on stock actors. */
+export interface Sample {
+  readonly schedule: Schedule;
+  readonly prints: readonly StepPrint[];
+}
+
+/**
+ * Only a pass needs its samples confirmed, so most wait until the search has found nothing. The first and the late ones
+ * do not, so that a long search is not made in vain.
+ */
+const mayWait = (runIndex: number): boolean => runIndex > 0 && runIndex < 4096;
+
 /** Runs the schedules of one check in one thread, and keeps count of what they exercise. */
 export class Trials {
   readonly features = new Features();
@@ -58,6 +70,8 @@ export class Trials {
   stop: Stop | undefined = undefined;
   /** The runs that this was too few for, until they are taken. */
   readonly unfollowed: UnfollowedRun[] = [];
+  /** Those that wait to be confirmed, until they are taken. */
+  readonly samples: Sample[] = [];
   private readonly evidence = new EvidenceCollector();
   private readonly coverage = new Coverage(this.evidence);
   private readonly charts = new Map<number, Outline>();
@@ -125,11 +139,17 @@ export class Trials {
     } else if (sim.ending?.kind === 'limit') {
       tally.cuts.push(sim.ending.message);
     } else if (sampled && (runIndex === 0 || !plan.nodes.some(({ chart }) => runner.engines.isSlowOnStock(chart)))) {
-      const note = yield* confirm(runner, schedule, engine, printsOf(sim, sim.watcher.fingerprint!));
-      if (note) this.stop = { kind: 'disagreement', note };
-      else tally.confirmed++;
+      const sample = { schedule, prints: printsOf(sim, sim.watcher.fingerprint!) };
+      if (mayWait(runIndex)) this.samples.push(sample);
+      else yield* this.confirm(sample, tally);
     }
     return sim;
+  }
+
+  *confirm({ schedule, prints }: Sample, tally: Tally): Work<void> {
+    const note = yield* confirm(this.runner, schedule, this.engine, prints);
+    if (note) this.stop = { kind: 'disagreement', note };
+    else tally.confirmed++;
   }
 
   /** Makes a run again, for longer. Its steps count, and what it exercises, but it is no new run. */
@@ -180,7 +200,7 @@ export class Trials {
     const { tally } = this;
     Object.assign(tally, { runs: 0, steps: 0, confirmed: 0, cuts: [], milestones: {} });
     for (const kind of FAULT_KINDS) tally.faults[kind] &&= 0;
-    this.unfollowed.length = 0;
+    this.unfollowed.length = this.samples.length = 0;
   }
 
   /** Hands over what has been counted since the last call. */
