@@ -116,5 +116,7 @@ export function conclude(facts: Findings): CheckResult {
   ]
     .map(printable)
     .join('\n');
-  return { verdict, ...findings, doubts, report };
+  // Only a merge needs these. A thread stops adding to them when it has no use for them, so they depend on the threads.
+  const spent = !shard && { names: { ...findings.names, existing: {} }, refusals: {} };
+  return { verdict, ...findings, ...spent, doubts, report };
 }
