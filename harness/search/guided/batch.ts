@@ -113,9 +113,12 @@ class Exploration {
     this.runs = this.finds.length = 0;
   }
 
+  private get isStopped(): boolean {
+    return this.trials.stop !== undefined || this.trials.tally.cuts.length > 0;
+  }
+
   private get goesOn(): boolean {
-    const { runs, batch, trials } = this;
-    return runs < batch.runs && !trials.stop && trials.tally.cuts.length === 0 && !(runs > 0 && this.isOver());
+    return this.runs < this.batch.runs && !this.isStopped && !(this.runs > 0 && this.isOver());
   }
 
   *explore(params: fc.Arbitrary<Params>): Work<void> {
@@ -129,11 +132,12 @@ class Exploration {
     const { repeats, slot } = this.batch;
     const known = repeats === undefined ? undefined : trials.bases.get(start);
     const { candidate, run } = known ?? (yield* this.attempt(start, new Log(), repeats));
-    if (!trials.stop && trials.tally.cuts.length === 0) {
-      trials.bases.keep(start, { candidate, run });
+    if (this.isStopped) return;
+    trials.bases.keep(start, { candidate, run });
+    if (repeats !== undefined) {
       // Whether this thread had to make the run again must not show in the result.
-      if (repeats !== undefined) this.countFromHere();
-      if (repeats !== undefined && slot !== undefined) trials.features.count(slot);
+      this.countFromHere();
+      if (slot !== undefined) trials.features.count(slot);
     }
     const root: Attempt = { candidate, run, follow: 0 };
     for (let last = root; this.goesOn;)
