@@ -15,10 +15,9 @@ import { type Knowledge, slotOf, Tier } from '../trials/features.ts';
 import { firstAbove, Log } from '../trials/log.ts';
 import { LoggedRun } from '../trials/logged-run.ts';
 import type { Tally } from '../trials/tally.ts';
-import type { Candidate, Sample, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
+import type { Base, Candidate, Sample, Stop, Trials, UnfollowedRun } from '../trials/trials.ts';
 import { extend } from './extend.ts';
 import { type Interest, interestOf } from './interest.ts';
-import type { Base } from './repeats.ts';
 import type { Weights } from './weights.ts';
 
 /** A unit of work. Its result depends on this and on the knowledge alone, whichever thread does it. */
@@ -130,10 +129,10 @@ class Exploration {
   private *buildOn(start: Candidate): Work<void> {
     const { trials, random } = this;
     const { repeats, slot } = this.batch;
-    const known = repeats === undefined ? undefined : trials.bases.get(start);
+    const known = repeats === undefined ? undefined : trials.bases.get(start.schedule);
     const { candidate, run } = known ?? (yield* this.attempt(start, new Log(), repeats));
     if (this.isStopped) return;
-    trials.bases.keep(start, { candidate, run });
+    trials.bases.keep(start.schedule, { candidate, run });
     if (repeats !== undefined) {
       // Whether this thread had to make the run again must not show in the result.
       this.countFromHere();

@@ -13,12 +13,13 @@ import { Fingerprint, type StepPrint } from '../../checks/fingerprint.ts';
 import type { Simulation } from '../../run/simulation.ts';
 import type { Work } from '../../run/work.ts';
 import { connectionsOf } from '../../devices/connections/connections.ts';
-import { RecentBases } from '../guided/repeats.ts';
 import { confirm, printsOf } from './confirm.ts';
 import { EvidenceCollector } from './evidence-collector.ts';
 import { FeatureCollector } from './feature-collector.ts';
 import { Features } from './features.ts';
 import { Log } from './log.ts';
+import type { LoggedRun } from './logged-run.ts';
+import { RecentRuns } from './recent-runs.ts';
 import { handlerErrors, unsettledPromises } from './run-notes.ts';
 import { requireIndependence } from './shared-state.ts';
 import { describeCoverage, emptyTally, type Tally } from './tally.ts';
@@ -29,6 +30,12 @@ export interface Candidate {
   readonly schedule: Schedule;
   /** Undefined if they came from a saved schedule. */
   readonly paramSeed: number | undefined;
+}
+
+/** A run that others can be made from. Its schedule has only the faults that struck. */
+export interface Base {
+  readonly candidate: Candidate;
+  readonly run: LoggedRun;
 }
 
 /** Why a search cannot go on as it was. */
@@ -65,7 +72,7 @@ export class Trials {
   readonly features = new Features();
   /** Enough for a batch's latest run and the one in progress. */
   readonly logs = [new Log(), new Log()];
-  readonly bases = new RecentBases();
+  readonly bases = new RecentRuns<Base>();
   tally: Tally = emptyTally();
   stop: Stop | undefined = undefined;
   /** The runs that this was too few for, until they are taken. */
