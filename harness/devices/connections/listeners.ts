@@ -35,6 +35,15 @@ const isAny = (address: string | undefined): boolean => address === '0.0.0.0' ||
 /** Whether two processes cannot both bind a port at these addresses. */
 export const clash = (a: string | undefined, b: string | undefined): boolean => a === b || isAny(a) || isAny(b);
 
+/** Which of those that have a port on one computer gets what is sent to the node `id` at an address. */
+export function holderAmong(
+  holders: readonly { readonly id: string; readonly address: string | undefined }[],
+  id: string,
+  address: string,
+): string | undefined {
+  return (holders.find((one) => one.address === address) ?? holders.find((one) => one.id === id) ?? holders.at(-1))?.id;
+}
+
 export class Listeners {
   /** The services that have started, and whether each has a handler for HTTP. */
   readonly services = new Map<Host, { readonly accept: Acceptor; readonly servesHttp: boolean }>();

@@ -7,7 +7,7 @@ import { perScope } from '../../platform/scope.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import { sharersOf } from '../disk/disks.ts';
 import { Connections } from './connections.ts';
-import { isAt, isLoopback, portOf } from './listeners.ts';
+import { holderAmong, isAt, isLoopback, portOf } from './listeners.ts';
 
 export function addressOf(host: Host, id: string): string {
   const number = host.ids().indexOf(id) + 1;
@@ -23,13 +23,10 @@ export function neighboursOf(host: Host, id = host.id): string[] {
 /** Who has the port of a URL on a node's computer. Several may, if they have bound different addresses. */
 function holderOf(host: Host, id: string, url: URL): string | undefined {
   const all = Connections.of(host).listeners.among(neighboursOf(host, id));
-  const holders = all.filter(({ place }) => place === portOf(url));
-  const address = url.hostname.replace(/^\[|\]$/g, '');
-  return (
-    holders.find(({ listener }) => listener.address === address) ??
-    holders.find((holder) => holder.id === id) ??
-    holders.at(-1)
-  )?.id;
+  const holders = all
+    .filter(({ place }) => place === portOf(url))
+    .map((holder) => ({ id: holder.id, address: holder.listener.address }));
+  return holderAmong(holders, id, url.hostname.replace(/^\[|\]$/g, ''));
 }
 
 const serversOf = (host: Host): string[] => host.ids().filter((id) => host.siteOf(id)?.kind !== 'page');

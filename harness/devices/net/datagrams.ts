@@ -10,7 +10,7 @@ import type { Arrival, Carrier, Message } from '../../world/due.ts';
 import type { Incarnation } from '../../world/incarnation.ts';
 import type { Life } from '../../world/node.ts';
 import { bodyOf, bytesOf } from '../connections/body.ts';
-import { clash, isLoopback } from '../connections/listeners.ts';
+import { clash, holderAmong, isLoopback } from '../connections/listeners.ts';
 import { neighboursOf, nodeNamed, refuseHost } from '../connections/urls.ts';
 import { BaseDevice } from '../device.ts';
 import { addressesOf, freePort, urlFor } from './addresses.ts';
@@ -53,12 +53,9 @@ class Datagrams extends BaseDevice implements Carrier {
 
   private receiverAt(host: Host, address: string, port: number): string | undefined {
     const id = nodeAt(host, address);
-    const holders = id === undefined ? [] : this.holders(host, id, port);
-    const holder =
-      holders.find((socket) => socket.boundAddress === address) ??
-      holders.find((socket) => socket.host.id === id) ??
-      holders.at(-1);
-    return holder?.host.id ?? id;
+    if (id === undefined) return undefined;
+    const holders = this.holders(host, id, port).map((one) => ({ id: one.host.id, address: one.boundAddress }));
+    return holderAmong(holders, id, address) ?? id;
   }
 
   override crashed(life: Life): void {
