@@ -2,7 +2,7 @@
 
 import { isBuiltin } from 'node:module';
 import { InputError } from '../base/errors.ts';
-import { isInPackage } from '../base/packages.ts';
+import { isInPackage, ownModule } from '../base/packages.ts';
 import { shownPath } from '../base/text.ts';
 import { stateMakers } from '../model/service.ts';
 import { choose } from '../platform/choose.ts';
@@ -17,7 +17,7 @@ import { changeable } from './state/literals.ts';
 import { type Place, Reach, placeText } from './state/reach.ts';
 import { changed, Watch } from './state/watch.ts';
 
-noteOwnFile(choose, new URL('../../net/choose.js', import.meta.url).href);
+noteOwnFile(choose, ownModule('net/choose').href);
 
 /** Where a system was built. */
 export interface Provenance {
